@@ -1,0 +1,62 @@
+"""How a run is done."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from ascemu.isa import CODES, Array, InputError, Space
+
+INSTRUCTION_LIMIT = 100_000_000
+
+
+class Progress(NamedTuple):
+    instructions: int
+    blocks_done: int
+    blocks: int
+
+
+class Preload(NamedTuple):
+    """Bytes that every core with that memory finds there at its start."""
+
+    space: Space
+    address: int
+    data: Array
+
+
+@dataclass(frozen=True)
+class Options:
+    instruction_limit: int = INSTRUCTION_LIMIT
+    """Over all cores."""
+    trace: int = 0
+    """Record a timeline of at most this many events. Every core is then timed by itself."""
+    warm_l2: bool = False
+    """Start with the tensors in L2, as far as they fit, as a repeated launch does."""
+    dirty: bool = False
+    """Start cores with the mask and the atomic mode that a careless kernel might leave."""
+    waive: Collection[str] = ()
+    """Codes that are not reported."""
+    replay: int | None = None
+    """Take outputs from a second run in which data moves by the clock. A seed other than 0 varies the timing."""
+    preload: Sequence[Preload] = ()
+    keep_state: bool = False
+    """Keep each core's registers and on-chip memory in the result."""
+    progress: Callable[[Progress], None] | None = None
+    # Shortcuts. Turning one off changes no value and no finding.
+    share_work: bool = True
+    """Check cores together while they issue the same instructions."""
+    batch_data: bool = True
+    """Move such cores' data in one NumPy call."""
+    share_time: bool = True
+    """Time such cores together while they hardly contend. This one may move cycle counts slightly."""
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> "Options":
+        names = [option.name for option in fields(cls)]
+        for name in given.keys() - names:
+            raise InputError(f"there is no option {name!r}; there are {', '.join(names)}")
+        options = cls(**given)
+        for code in sorted(set(options.waive) - CODES.keys()):
+            raise InputError(f"cannot waive {code!r}; the codes are {', '.join(CODES)}")
+        if options.instruction_limit < 1:
+            raise InputError("the instruction limit must be at least 1")
+        return options

@@ -1,0 +1,116 @@
+"""What a run gives back."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ascemu.isa import Array, Chip, CoreKind, Diagnostic, Kernel, Location, Space
+
+from .timeline import Timeline
+
+
+class CoreId(NamedTuple):
+    """One core's part in one block."""
+
+    kind: CoreKind
+    block: int
+    subblock: int = 0
+    mixed: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"block{self.block}.{self.kind}" + (str(self.subblock) if self.mixed and self.kind == "aiv" else "")
+
+
+class PipeTime(NamedTuple):
+    """Whole cycles. With the idle ones they add up to the core's."""
+
+    busy: int = 0
+    stall: int = 0
+
+
+@dataclass
+class CoreState:
+    registers: list[int]
+    memory: dict[Space, Array]
+    """Bytes."""
+    unwritten: dict[Space, Array]
+    """True for each byte that holds undefined data."""
+
+
+@dataclass
+class CoreResult:
+    id: CoreId
+    start: int
+    """The cycle at which its block got a core."""
+    cycles: int
+    """From `start` until it had drained."""
+    pipes: dict[str, PipeTime]
+    instructions: int
+    stopped_at: Location | None = None
+    """Where its dispatch stood, if it did not finish."""
+    counts: list[int] | None = None
+    """With a trace: how often it ran each statement of its code."""
+    state: CoreState | None = None
+
+    @property
+    def name(self) -> str:
+        return self.id.name
+
+    def to_dict(self) -> dict[str, Any]:
+        pipes = {name: time._asdict() for name, time in self.pipes.items()}
+        return {"name": self.name, "cycles": self.cycles, "instructions": self.instructions, "pipes": pipes}
+
+
+@dataclass(repr=False)
+class Result:
+    kernel: Kernel
+    chip: Chip
+    blocks: int
+    cycles: int
+    time_us: float
+    instructions: int
+    stdout: str
+    cores: list[CoreResult]
+    diagnostics: list[Diagnostic]
+    counts: dict[CoreKind, list[int]]
+    """How often each statement of `kernel.code` ran, over all cores."""
+    outputs: dict[str, Array] = field(default_factory=dict)
+    parameters: dict[str, int | float] = field(default_factory=dict)
+    addresses: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Each tensor's GM address and size in bytes."""
+    waived: int = 0
+    """Findings that a waiver kept out of `diagnostics`."""
+    timeline: Timeline | None = None
+
+    def __repr__(self) -> str:
+        codes = sorted({diagnostic.code for diagnostic in self.diagnostics})
+        return f"<Result of {self.kernel.name}: {self.cycles} cycles, {', '.join(codes) or 'no findings'}>"
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.is_error]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "kernel": self.kernel.name,
+            "chip": self.chip.name,
+            "blocks": self.blocks,
+            "cycles": self.cycles,
+            "time_us": self.time_us,
+            "instructions": self.instructions,
+            "stdout": self.stdout,
+            "cores": [core.to_dict() for core in self.cores],
+            "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
+        }
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a run, with the line that each running core had reached."""
+
+    def __init__(self, positions: dict[str, Location | None]) -> None:
+        super().__init__()
+        self.positions = positions

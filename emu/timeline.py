@@ -1,0 +1,72 @@
+"""What the clock records for traces and profiles."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ascemu.isa import Form, Pipe, Statement
+from ascemu.isa.costs import Cost
+
+
+class Traffic(NamedTuple):
+    """One transfer between GM and a core. Lines have 512 bytes."""
+
+    address: int
+    size: int
+    is_write: bool
+    hits: int
+    misses: int
+    aligned: bool
+    evicted: float
+    """Dirty lines that it pushed out of L2."""
+    bypass: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Event:
+    """One instruction on a pipe, or one stretch of the scalar unit's time. Times are cycles since launch.
+
+    On each pipe, `start` to `free` of successive events never overlap. `kind` is one of:
+
+    - `work`: busy from `start` to `end`; the next instruction may start at `free`.
+    - `scalar`: the scalar unit computes, or hands `statement` to its pipe. Busy, on S.
+    - `set`, `signal`: takes no time on its pipe, and fires at `end`.
+    - `flag`, `barrier`, `mask`, `unit-flag`, `queue`, `cross-core`, `poll`, `result`: a stall from `start` to `end`,
+      often of no length. `queue` is dispatch at a full queue; `result` is dispatch waiting for a special register.
+    """
+
+    kind: str
+    core: int
+    """An index into `Result.cores`."""
+    pipe: Pipe
+    statement: Statement | None
+    number: int
+    """The instruction's place in its core's dispatch order, as in `Occurrence`."""
+    dispatched: float
+    start: float
+    free: float
+    end: float
+    after: "Event | None" = None
+    """What it waited for last: the event that decided a stall's `end`, a set's firing, or anything else's `start`.
+    Following these links from `Timeline.last` gives the critical path."""
+    source: "Event | None" = None
+    """For a wait: the set, signal or write that it took, even if that came in time."""
+    form: Form | None = None
+    """The operands' values; see `values` for those that a form sees as 0."""
+    values: tuple[int, ...] = ()
+    """GM addresses and `Data` operands, in operand order."""
+    cost: Cost | None = None
+    conflict: float = 0
+    """Cycles of its occupancy that are due to bank conflicts."""
+    contention: float = 0
+    """Cycles of its occupancy that were spent waiting for HBM or L2."""
+    traffic: Traffic | None = None
+
+
+@dataclass
+class Timeline:
+    events: list[Event] = field(default_factory=list)
+    """In order on each pipe of each core."""
+    last: Event | None = None
+    """The event that ended last."""
+    dropped: int = 0
+    """Events past the limit, which were timed but not kept."""

@@ -1,0 +1,148 @@
+"""Chips are data: sizes and timing figures, read from TOML files."""
+
+import difflib
+import math
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .diagnostic import InputError
+from .machine import AIC, CoreKind, Space
+from .text import decode_text
+
+FOLDER = Path(__file__).parent / "chips"
+DEFAULT_CHIP = "910b1"
+FORMAT = 1
+BASES = ("published", "measured", "fitted", "guessed")
+FILE_LIMIT = 1 << 20
+_COMMON = "a2"
+_VECTOR_FIGURE = re.compile(r"vector\.\w+\.(rate|rate_16|rate_32|latency|fixed|least)")
+
+
+class Figure(NamedTuple):
+    value: float
+    basis: str
+    source: str
+
+
+@dataclass(frozen=True, eq=False)
+class Chip:
+    name: str
+    figures: Mapping[str, Figure]
+    """By dotted key, such as `gm.miss_latency`."""
+
+    def __getitem__(self, key: str) -> float:
+        return self.figures[key].value
+
+    def get(self, key: str, default: float) -> float:
+        return self.figures[key].value if key in self.figures else default
+
+    @property
+    def clock_mhz(self) -> float:
+        return self["chip.clock_mhz"]
+
+    def cores(self, kind: CoreKind) -> int:
+        return int(self["chip.groups"]) * (1 if kind is AIC else 2)
+
+    def size(self, space: Space) -> int:
+        return int(self[f"memory.{space}"])
+
+    def with_figures(self, changes: Mapping[str, float]) -> "Chip":
+        """The same chip with some figures changed, to ask "what if"."""
+        changed = {key: _figure(key, value, "override") for key, value in changes.items()}
+        return Chip(self.name, {**self.figures, **changed})
+
+
+def chip_names() -> list[str]:
+    return sorted((path.stem for path in FOLDER.glob("9*.toml")), key=lambda name: (len(name), name))
+
+
+def load_chip(chip: "str | PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
+    """A bundled chip by name, or a chip file by path."""
+    if isinstance(chip, Chip):
+        return chip
+    if not isinstance(chip, str | PathLike):
+        raise InputError(f"chip must be a name, a path or a Chip, not {type(chip).__name__}")
+    name = str(chip).lower().removeprefix("ascend")
+    if name in chip_names():
+        return _bundled(name)
+    if not name.endswith(".toml"):
+        raise InputError(f"there is no chip {str(chip)!r}; choose one of {', '.join(chip_names())}, or a .toml file")
+    return _read(Path(chip))
+
+
+@cache
+def _bundled(name: str) -> Chip:
+    document = tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+    inherited = _bundled(document["extends"]).figures if "extends" in document else {}
+    figures = {key: Figure(**entry) for key, entry in _entries(document)}
+    sources = document.get("sources", {})
+    named = {key: f._replace(source=sources.get(f.source, f.source)) for key, f in figures.items()}
+    return Chip(name, {**inherited, **named})
+
+
+def _read(path: Path) -> Chip:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(FILE_LIMIT + 1)
+        if len(raw) > FILE_LIMIT:
+            raise InputError("a chip file may have at most 1 MiB")
+        document = tomllib.loads(decode_text(raw))
+        if document.get("format", FORMAT) != FORMAT:
+            raise InputError(f"it has format {document['format']!r}, and this release reads format {FORMAT}")
+        base = document.get("extends", DEFAULT_CHIP)
+        if not isinstance(base, str) or base.lower() not in (*chip_names(), _COMMON):
+            raise InputError(f"extends must be one of {', '.join(chip_names())}, not {base!r}")
+        figures = {key: _figure(key, entry, path.name) for key, entry in _entries(document)}
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except RecursionError:
+        raise InputError(f"{path}: its tables nest too deep") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Chip(str(document.get("name", path.stem)), {**_bundled(base.lower()).figures, **figures})
+
+
+def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, entry in table.items():
+        if isinstance(entry, dict) and "value" not in entry:
+            if prefix or key != "sources":
+                yield from _entries(entry, f"{prefix}{key}.")
+        elif prefix or key not in ("format", "extends", "name"):
+            yield prefix + key, entry
+
+
+def _figure(key: str, entry: Any, source: str) -> Figure:
+    known = _bundled(_COMMON).figures
+    if key not in known and not _VECTOR_FIGURE.fullmatch(key):
+        close = difflib.get_close_matches(key, known, 1)
+        raise InputError(f"there is no figure {key!r}" + "".join(f"; did you mean {name}?" for name in close))
+    entry = entry if isinstance(entry, dict) else {"value": entry}
+    if extra := sorted(entry.keys() - set(Figure._fields)):
+        raise InputError(f"{key} has {extra[0]!r}, but a figure has only a value, a basis and a source")
+    value, basis = entry["value"], entry.get("basis", "guessed")
+    low, high, whole = _limits(key)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        raise InputError(f"{key} must be a number from {low:g} to {high:g}, not {value!r}")
+    if whole and value != math.floor(value):
+        raise InputError(f"{key} must be a whole number, not {value!r}")
+    if basis not in BASES:
+        raise InputError(f"the basis of {key} must be one of {', '.join(BASES)}, not {basis!r}")
+    return Figure(value, basis, str(entry.get("source", source)))
+
+
+def _limits(key: str) -> tuple[float, float, bool]:
+    """What the emulator can work with: the least and greatest value, and whether it must be whole."""
+    section, name = key.split(".")[0], key.rsplit(".")[-1]
+    if section == "memory":
+        return 1024, {"gm": 1 << 40, "l2": 1 << 34}.get(name, 1 << 24), True
+    if section == "queue" or key in ("chip.groups", "banks.groups", "banks.write_delay"):
+        return 1, 256, True
+    if section == "scalar" or key == "banks.bank_span":
+        return (32 if section == "banks" else 1), 1 << 24, True
+    return (1e-3 if name.startswith(("rate", "requests")) or name.endswith(("mhz", "gbps")) else 0), 1e7, False

@@ -1,0 +1,3 @@
+from ..form import Instruction
+
+INSTRUCTIONS: tuple[Instruction, ...] = ()

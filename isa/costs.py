@@ -1,0 +1,54 @@
+"""How much work an instruction is. The chip file turns these amounts into cycles."""
+
+from typing import NamedTuple
+
+from .dtypes import Array, DType
+
+
+class Stream(NamedTuple):
+    """The 32-byte blocks of UB that one vector operand uses in each repeat, for bank conflicts."""
+
+    operand: str
+    address: int
+    block_stride: int = 1
+    repeat_stride: int = 8
+    blocks: int = 8
+
+
+class VectorCost(NamedTuple):
+    timed_as: str
+    """A key under `[vector]` in the chip file; an unlisted one gets `vector.default`."""
+    dtype: DType
+    """The widest type, which some rates depend on."""
+    repeats: int
+    sources: tuple[Stream, ...] = ()
+    dest: Stream | None = None
+    operations: int = 0
+    """Arithmetic operations on enabled lanes, for the roofline; 0 for a move."""
+
+
+class PathCost(NamedTuple):
+    """Work at a steady rate that needs nothing outside the core."""
+
+    path: str
+    """A key under `[path]` in the chip file."""
+    amount: float
+    """Bytes; for `mad`, steps of 16 x 16 x k0."""
+    operations: int = 0
+    """Arithmetic operations (two for a multiply-add), for the roofline."""
+
+
+class TransferCost(NamedTuple):
+    """Bursts between GM and the core."""
+
+    port: str
+    """A key under `[port]` in the chip file: `to_ub to_l1 to_l0a to_l0b from_ub from_l1 from_l0c`."""
+    starts: Array
+    """Where each burst starts, in bytes from the GM operand."""
+    length: int
+    """Bytes of GM in a burst."""
+    chip_bytes: int = 0
+    """Bytes that pass the port, where that is not what GM sees (a converting fixpipe store)."""
+
+
+Cost = VectorCost | PathCost | TransferCost

@@ -1,0 +1,172 @@
+"""What an instruction does once its operands and the mode are known. The emulator knows these, and no mnemonic."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .costs import Cost
+from .dtypes import Array, DType
+from .footprint import Access
+from .machine import Pipe, Space
+from .mode import Setting
+
+UNWRITTEN = 1
+"""The mark of a byte that nothing wrote. 0 is defined data; higher marks also say who first read it."""
+
+
+class Fault(Exception):
+    """One instruction is wrong. Raised from `bind`, it skips the instruction; in `Work.faults` it does not."""
+
+    def __init__(self, code: str, message: str, operand: str = "", help: str = "") -> None:
+        super().__init__(message)
+        self.code, self.message, self.operand, self.help = code, message, operand, help
+
+
+class Step(NamedTuple):
+    """Read some patterns, compute, and write one.
+
+    Several cores may run a step at once, so every array has an extra first axis with one entry for each core.
+    Arguments are views of memory and must not be changed.
+    """
+
+    reads: tuple[Access, ...]
+    write: Access
+    compute: Callable[..., Array] | None = None
+    """From one array for each read (then the scalar) to one that broadcasts to the write, in the write's type.
+    None moves the only read, which must have that type and broadcast likewise."""
+    scalar: DType | None = None
+    """Pass the instruction's `Data` operand as this type's storage, with the write's number of axes."""
+    spread: Callable[[Sequence[Array], Sequence[Array]], Array] | None = None
+    """How undefined data flows: from (marks, values) of the reads to the marks of the write. Marks are u8, one for
+    each element and 0 in disabled lanes; combine them with `max`. None follows a move byte by byte, and
+    otherwise takes the maximum of the reads' marks, which must then broadcast to the write."""
+    undefines: bool = False
+    """Whether the result may hold undefined data although the reads hold none. With no `spread`, all of it."""
+
+
+class UnitFlag(NamedTuple):
+    """The ownership bits of L0C, one for each 512 bytes."""
+
+    units: Array
+    wants: int
+    flips: bool
+
+
+class Work(NamedTuple):
+    """An instruction that moves or computes data. Its steps run in order; with none it does nothing."""
+
+    steps: Sequence[Step] = ()
+    cost: Cost | None = None
+    touches: Sequence[Access] = ()
+    """Also read, as far as races and bounds go. An empty one only has its address checked against the memory."""
+    faults: Sequence[Fault] = ()
+    atomic: str = ""
+    """The operation and type of an atomic store, whose steps read GM as well as write it."""
+    gm_align: int = 1
+    unit_flag: UnitFlag | None = None
+    drains: bool = False
+    """Whether it acts as if a barrier on its pipe followed."""
+
+
+class Dependent(NamedTuple):
+    """Work whose footprint depends on data in the core, such as a gather. Slower: use only where it does."""
+
+    reads: tuple[Access, ...]
+    decide: Callable[..., Hashable]
+    """From one core's arrays (no core axis) to all that the footprint depends on."""
+    build: Callable[[Any], "Work | Dependent"]
+    """From that decision to the work. Its steps must list whatever they read again."""
+    addresses: bool = False
+    """Whether the data are addresses, so that undefined ones are an error."""
+
+
+class SetMode(NamedTuple):
+    changes: Mapping[Setting, int]
+    waits_for_vector: bool = False
+    """A mask write takes its turn in the vector queue. That costs time and orders nothing."""
+    clears_units: bool = False
+
+
+class Flag(NamedTuple):
+    src: Pipe
+    dst: Pipe
+    id: int
+    memory: Space | None = None
+    """Early flags are separate flags, one set for each memory."""
+
+    def __str__(self) -> str:
+        return f"{self.src.name} to {self.dst.name}, id {self.id}" + (f" ({self.memory})" if self.memory else "")
+
+
+class SetFlag(NamedTuple):
+    flag: Flag
+    deferred: bool = False
+    """Whether it acts after the next instruction of its pipe that touches the flag's memory."""
+
+
+class WaitFlag(NamedTuple):
+    flag: Flag
+
+
+class Barrier(NamedTuple):
+    """On `Pipe.S` it holds dispatch until scalar accesses are complete."""
+
+    pipe: Pipe
+
+
+class Signal(NamedTuple):
+    pipe: Pipe
+    mode: int
+    id: int
+
+
+class WaitSignal(NamedTuple):
+    id: int
+
+
+class Load(NamedTuple):
+    """One element into the result register."""
+
+    access: Access
+    dtype: DType
+    cached: bool = False
+
+
+class Store(NamedTuple):
+    """The `Data` operand into one element."""
+
+    access: Access
+    cached: bool = False
+    atomic: str = ""
+    combine: Callable[[int, int], int] | None = None
+    """From the old bits and the operand to the new bits."""
+
+
+class Flush(NamedTuple):
+    """Write back and drop one line of the scalar cache, or all."""
+
+    entire: bool
+
+
+class Query(NamedTuple):
+    """A value for the result register: a number, or `ticks` or `core`, which only the clock knows."""
+
+    value: int | str
+
+
+class Print(NamedTuple):
+    render: Callable[..., str]
+    """From the `Data` operands, or from the array of `access`, to text."""
+    access: Access | None = None
+
+
+class Stop(NamedTuple):
+    """Abort the task."""
+
+    code: str
+    render: Callable[..., str]
+
+
+Effect = (
+    Work | Dependent | SetMode | SetFlag | WaitFlag | Barrier | Signal | WaitSignal
+    | Load | Store | Flush | Query | Print | Stop
+)  # fmt: skip

@@ -1,0 +1,24 @@
+"""Reading the text files that users bring."""
+
+from .diagnostic import InputError
+
+
+def decode_text(raw: bytes) -> str:
+    """A text file as editors save it: UTF-8, UTF-16 or UTF-32 with or without a mark, or GBK; any line ending."""
+    head = raw[:256]
+    if raw.startswith((b"\xff\xfe\0\0", b"\0\0\xfe\xff")):
+        encodings = ["utf-32"]
+    elif raw.startswith((b"\xff\xfe", b"\xfe\xff")):
+        encodings = ["utf-16"]
+    elif head.count(0) > len(head) // 8:
+        encodings = ["utf-16-le" if head[1::2].count(0) >= head[::2].count(0) else "utf-16-be"]
+    else:
+        encodings = ["utf-8-sig", "gb18030", "cp1252"]
+    for encoding in encodings:
+        try:
+            text = raw.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError("this is not a text file in UTF-8, UTF-16 or GBK")
