@@ -1,0 +1,120 @@
+"""Between the arrays that users hold and the bytes of global memory."""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+
+from ascemu.isa import BF16, DTYPES, S4, Array, DType, InputError
+
+_DLPACK_CODE_OFFSET = ctypes.sizeof(ctypes.c_void_p) + 12
+_DLPACK_UINT, _DLPACK_BFLOAT = 1, 4
+
+
+def as_array(name: str, dtype: DType, value: Any) -> Array:
+    """An array of the tensor's type, in any byte order and layout. Lists are converted; arrays never are."""
+    if isinstance(value, list | tuple | range | int | float):
+        return _from_numbers(name, dtype, value)
+    if not any(hasattr(value, hook) for hook in ("__array__", "__array_interface__", "__dlpack__", "tobytes")):
+        raise InputError(f"{name} is a tensor and needs an array of {dtype}, not {type(value).__name__}")
+    try:
+        array = _import(value)
+    except (TypeError, ValueError, RuntimeError, BufferError) as error:
+        raise InputError(f"cannot read {name} as an array in this computer's memory: {error}") from None
+    if dtype is S4 and array.dtype.name == "int4":
+        return array.astype(np.int8)
+    if array.dtype.name != dtype.numpy.name:
+        wanted = "ml_dtypes.bfloat16" if dtype is BF16 else f"np.{dtype.numpy.name}"
+        raise InputError(
+            f"{name} holds {type_name(array.dtype)}, but the kernel declares {dtype}; convert it with .astype({wanted})"
+        )
+    return array
+
+
+def type_name(dtype: np.dtype[Any]) -> str:
+    """A NumPy type as the assembler spells it, if it can."""
+    names = {t.storage.name: t.name for t in DTYPES.values() if t not in (BF16, S4)} | {"bfloat16": "bf16"}
+    return names.get(dtype.name, dtype.name)
+
+
+def stored_bytes(name: str, dtype: DType, array: Array) -> Array:
+    """Flat little-endian bytes, without a copy if the array is already so. An even s4 takes the low half-byte."""
+    flat = np.ascontiguousarray(array, dtype.numpy).reshape(-1).view(np.uint8)
+    if dtype is not S4:
+        return flat
+    _check_range(name, dtype, flat.view(np.int8))
+    packed = flat[::2] & 15
+    packed[: flat.size // 2] |= flat[1::2] << 4
+    return packed
+
+
+def stored_values(dtype: DType, data: Array, count: int) -> Array:
+    """The first elements that some bytes hold."""
+    if dtype is not S4:
+        return data[: count * dtype.size].view(dtype.numpy)
+    pairs = data[: (count + 1) // 2].view(np.int8)
+    return np.stack([pairs << 4 >> 4, pairs >> 4], axis=1).reshape(-1)[:count]
+
+
+def _check_range(name: str, dtype: DType, values: Array) -> None:
+    low, high = dtype.limits
+    for value in (values.min(), values.max()) if values.size else ():
+        if not low <= value <= high:
+            raise InputError(f"{name} holds {value}, but {dtype} holds {low} to {high}")
+
+
+def _from_numbers(name: str, dtype: DType, numbers: Any) -> Array:
+    try:
+        array = np.array(numbers)
+        if not dtype.is_float and array.dtype.kind not in "biu":
+            array = np.array(numbers, object)  # NumPy would round 64-bit integers to floats
+            if any(item != int(item) for item in array.flat):
+                raise ValueError
+        elif array.dtype.kind in "USc":
+            raise ValueError
+        if dtype.is_float:
+            wide = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError):
+        kind = "numbers" if dtype.is_float else "whole numbers"
+        raise InputError(f"{name} is a tensor of {dtype} and needs {kind}, in rows of equal length") from None
+    if not dtype.is_float:
+        _check_range(name, dtype, array)
+        return array.astype(dtype.numpy)
+    with np.errstate(over="ignore", invalid="ignore"):
+        narrow = wide.astype(dtype.numpy)
+        if (lost := np.isinf(narrow) & np.isfinite(wide)).any():
+            raise InputError(f"{name} holds {wide[lost][0]}, which is too large for {dtype}")
+    return narrow
+
+
+def _import(value: Any) -> Array:
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+        return np.asarray(value)
+    exporter = _Exporter(value.detach() if hasattr(value, "detach") else value)
+    try:
+        array = np.from_dlpack(exporter)
+    except (TypeError, ValueError, RuntimeError, BufferError):
+        if not hasattr(value, "__array__"):
+            raise
+        return np.asarray(value)
+    return array.view(BF16.numpy) if exporter.is_bf16 else array
+
+
+class _Exporter:
+    """NumPy refuses bf16 over DLPack, so this hands it over as u16."""
+
+    def __init__(self, source: Any) -> None:
+        self.source = source
+        self.is_bf16 = False
+
+    def __dlpack_device__(self) -> Any:
+        return self.source.__dlpack_device__()
+
+    def __dlpack__(self, **_: Any) -> Any:
+        capsule = self.source.__dlpack__()  # with no version asked for, it holds a bare DLManagedTensor
+        signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        address = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
+        code = ctypes.c_uint8.from_address(address + _DLPACK_CODE_OFFSET)
+        if code.value == _DLPACK_BFLOAT:
+            code.value, self.is_bf16 = _DLPACK_UINT, True
+        return capsule
