@@ -1,3 +1,5 @@
-from ..form import Instruction
+"""Burst copies between global memory, UB and L1."""
 
-INSTRUCTIONS: tuple[Instruction, ...] = ()
+from . import atomics, blocks, nd2nz, padded
+
+INSTRUCTIONS = (*blocks.INSTRUCTIONS, *padded.INSTRUCTIONS, *nd2nz.INSTRUCTIONS, *atomics.INSTRUCTIONS)
