@@ -1,0 +1,77 @@
+// The host's side of the device. Every call, launches included, is complete when it returns.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int aclError;
+typedef uint16_t aclFloat16;
+typedef void* aclrtStream;
+typedef void* aclrtContext;
+typedef void* aclrtEvent;
+
+static const aclError ACL_SUCCESS = 0;
+static const aclError ACL_ERROR_NONE = 0;
+static const aclError ACL_ERROR_INVALID_PARAM = 100000;
+static const aclError ACL_ERROR_BAD_ALLOC = 200000;
+static const aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
+static const aclError ACL_ERROR_FAILURE = 500000;
+static const aclError ACL_ERROR_RT_AICORE_EXCEPTION = 507015;
+
+typedef enum aclrtMemMallocPolicy {
+    ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY,
+} aclrtMemMallocPolicy;
+typedef enum aclrtMemcpyKind {
+    ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEVICE_TO_HOST, ACL_MEMCPY_DEVICE_TO_DEVICE,
+    ACL_MEMCPY_DEFAULT,
+} aclrtMemcpyKind;
+typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
+typedef enum aclrtDevAttr {
+    ACL_DEV_ATTR_AICORE_CORE_NUM = 101, ACL_DEV_ATTR_CUBE_CORE_NUM = 102, ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+} aclrtDevAttr;
+
+extern "C" {
+aclError aclInit(const char* config);
+aclError aclFinalize();
+const char* aclGetRecentErrMsg();
+const char* aclrtGetSocName();
+aclError aclrtGetRunMode(aclrtRunMode* mode);
+
+aclError aclrtSetDevice(int32_t device);
+aclError aclrtResetDevice(int32_t device);
+aclError aclrtGetDevice(int32_t* device);
+aclError aclrtGetDeviceCount(uint32_t* count);
+aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value);
+aclError aclrtSynchronizeDevice();
+
+aclError aclrtCreateContext(aclrtContext* context, int32_t device);
+aclError aclrtDestroyContext(aclrtContext context);
+aclError aclrtSetCurrentContext(aclrtContext context);
+aclError aclrtGetCurrentContext(aclrtContext* context);
+
+aclError aclrtCreateStream(aclrtStream* stream);
+aclError aclrtDestroyStream(aclrtStream stream);
+aclError aclrtSynchronizeStream(aclrtStream stream);
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds);
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+
+// Events measure the emulated time of the launches between them.
+aclError aclrtCreateEvent(aclrtEvent* event);
+aclError aclrtDestroyEvent(aclrtEvent event);
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtSynchronizeEvent(aclrtEvent event);
+aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);
+
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy);
+aclError aclrtFree(void* pointer);
+aclError aclrtMallocHost(void** pointer, size_t size);
+aclError aclrtFreeHost(void* pointer);
+aclError aclrtMemset(void* pointer, size_t room, int32_t value, size_t count);
+aclError aclrtMemsetAsync(void* pointer, size_t room, int32_t value, size_t count, aclrtStream stream);
+aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind);
+aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream);
+
+float aclFloat16ToFloat(aclFloat16 value);
+aclFloat16 aclFloatToFloat16(float value);
+}

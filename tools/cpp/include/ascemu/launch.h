@@ -1,0 +1,90 @@
+// `kernel<<<blocks, x, stream>>>(args)` becomes `launcher<site>(a lambda that calls kernel, blocks, x, stream)(args)`.
+// The host sends the arguments' bytes and a key, under which each core's process finds the same lambda.
+#pragma once
+#include <typeinfo>
+
+#include "runtime.h"
+
+namespace ascemu {
+
+using Entry = void (*)(const void* arguments);
+
+// The first statement of each kernel. On the host, it notes the kernel's name and kind and has it return.
+bool enter(const char* name, const char* kind);
+bool enroll(uint64_t site, const char* type, Entry entry);
+void launch(uint64_t site, const char* type, Entry entry, int64_t blocks, const void* arguments, size_t size);
+
+template <class... T>
+struct Pack {
+    template <class Call, class... Done>
+    void apply(Done&... done) const
+    {
+        Call{}(done...);
+    }
+};
+
+template <class First, class... Rest>
+struct Pack<First, Rest...> {
+    First first;
+    Pack<Rest...> rest;
+
+    Pack() = default;
+    Pack(First& first, Rest&... rest) : first(first), rest(rest...) {}
+    template <class Call, class... Done>
+    void apply(Done&... done) const
+    {
+        rest.template apply<Call>(done..., const_cast<First&>(first));
+    }
+};
+
+template <uint64_t SITE, class Call, class... T>
+struct Closure {
+    static void run(const void* arguments) { static_cast<const Pack<T...>*>(arguments)->template apply<Call>(); }
+    static inline const bool enrolled = enroll(SITE, typeid(Closure).name(), run);
+};
+
+template <uint64_t SITE, class Call>
+struct Launcher {
+    int64_t blocks;
+
+    template <class... T>
+    void operator()(T... values) const
+    {
+        using Target = Closure<SITE, Call, T...>;
+        Pack<T...> pack{values...};
+        if (Target::enrolled) launch(SITE, typeid(Target).name(), Target::run, blocks, &pack, sizeof pack);
+    }
+};
+
+template <uint64_t SITE, class Call, class... Ignored>
+Launcher<SITE, Call> launcher(Call, int64_t blocks, Ignored...)
+{
+    return {blocks};
+}
+
+// A kernel that Python calls: the host asks the emulator for each argument, then launches as usual.
+void fetch_argument(uint8_t tag, void* value, size_t size);
+int64_t fetch_blocks();
+extern void (*called_from_python)();
+
+template <class T>
+T argument()
+{
+    alignas(T) char bytes[sizeof(T)];
+    fetch_argument(tag_of<T>(), bytes, sizeof(T));
+    return *reinterpret_cast<T*>(bytes);
+}
+
+template <auto KERNEL, class... T>
+bool expose(void (*)(T...))
+{
+    called_from_python = [] {
+        struct Launch {
+            Launch(std::decay_t<T>... values) { launcher<0>([](auto&... a) { KERNEL(a...); }, fetch_blocks())(values...); }
+        };
+        Launch{argument<std::decay_t<T>>()...};  // braces keep the order of evaluation
+    };
+    return true;
+}
+
+}  // namespace ascemu

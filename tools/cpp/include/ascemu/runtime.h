@@ -1,0 +1,155 @@
+// What kernels, and libraries of kernel code, may ask of the runtime.
+#pragma once
+#include "types.h"
+
+namespace ascemu {
+
+// Device memory appears in two windows of the address space, so that plain C++ can dereference pointers into it.
+constexpr uint64_t UB_WINDOW = 1ull << 44;
+constexpr uint64_t GM_WINDOW = 1ull << 45;
+// Added to a GM pointer, it reaches the same bytes without keeping them in L2.
+constexpr uint64_t L2_BYPASS = 1ull << 44;
+
+// The type of a value, or with POINTER of what it points at. wire.py has the same list.
+enum Tag : uint8_t { ABSENT, OPAQUE, S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32, F64, TEXT, POINTER = 0x80 };
+
+template <class Qualified>
+consteval uint8_t tag_of()
+{
+    using T = std::remove_cv_t<Qualified>;
+    if constexpr (std::is_same_v<T, half>) return F16;
+    else if constexpr (std::is_same_v<T, bfloat16_t>) return BF16;
+    else if constexpr (std::is_same_v<T, float>) return F32;
+    else if constexpr (std::is_floating_point_v<T>) return F64;
+    else if constexpr (std::is_enum_v<T>) return tag_of<std::underlying_type_t<T>>();
+    else if constexpr (std::is_integral_v<T>) return S8 + 2 * __builtin_ctz(sizeof(T)) + std::is_unsigned_v<T>;
+    else if constexpr (std::is_pointer_v<T>) return POINTER | tag_of<std::remove_pointer_t<T>>();
+    else if constexpr (std::is_null_pointer_v<T>) return POINTER | OPAQUE;
+    else return OPAQUE;
+}
+
+struct Text {
+    const char* start;
+};
+
+// An argument of an intrinsic. It keeps its C++ type, from which the emulator takes the instruction's suffix,
+// and is converted there as the vendor's prototype would convert it.
+struct Arg {
+    uint64_t bits = 0;
+    uint8_t tag = ABSENT;
+
+    Arg() = default;
+    ASCEMU_UNWATCHED Arg(Text text) : bits(reinterpret_cast<uint64_t>(text.start)), tag(TEXT) {}
+    template <class T>
+    ASCEMU_UNWATCHED Arg(T value) : tag(tag_of<T>())
+    {
+        if constexpr (tag_of<T>() == F16 || tag_of<T>() == BF16) bits = __builtin_bit_cast(uint16_t, value);
+        else if constexpr (tag_of<T>() == F32) bits = __builtin_bit_cast(uint32_t, value);
+        else if constexpr (tag_of<T>() == F64) bits = __builtin_bit_cast(uint64_t, static_cast<double>(value));
+        else if constexpr (tag_of<T>() == OPAQUE) bits = static_cast<int64_t>(value), tag = S64;
+        else bits = (uint64_t)value;
+    }
+};
+
+// Hand an instruction to the emulator. `mnemonic` is a string literal. Only `ask` waits, for the result register.
+void issue(const char* mnemonic, const Arg* args, int count);
+uint64_t ask(const char* mnemonic, const Arg* args, int count);
+
+// Scalar accesses through a pointer of any kind, as `*pointer` makes them but faster.
+void read(const volatile void* from, void* to, size_t size);
+void write(volatile void* to, const void* from, size_t size);
+
+template <class T>
+ASCEMU_UNWATCHED std::remove_cv_t<T> load(T* pointer)
+{
+    std::remove_cv_t<T> value;
+    read(pointer, &value, sizeof value);
+    return value;
+}
+
+template <class T>
+ASCEMU_UNWATCHED void store(T* pointer, std::type_identity_t<T> value)
+{
+    write(pointer, &value, sizeof value);
+}
+
+// End the program with status 2, a message formatted as by C's printf, and the user's line.
+[[noreturn]] void refuse(const char* format, ...);
+
+// Charge scalar cycles to the next instruction, for bookkeeping that takes time on the chip.
+void spend(unsigned cycles);
+
+// While one of these lives, what the core does bears its mark.
+extern uint8_t marks;
+template <uint8_t MARK>
+struct Marked {
+    uint8_t before;
+    ASCEMU_UNWATCHED Marked() : before(marks) { marks |= MARK; }
+    ASCEMU_UNWATCHED ~Marked() { marks = before; }
+};
+constexpr uint8_t AUTO_SYNC = 1, POLL = 2;
+// The vendor's compiler orders these instructions and accesses among themselves.
+using AutoSync = Marked<AUTO_SYNC>;
+// The value of each load decides whether a loop reads it again.
+using Poll = Marked<POLL>;
+
+// Formats as C does, except that each value is read by its own type: %d takes any integer, and %f a half.
+int print(const char* format, const Arg* args, int count);
+[[noreturn]] void fail_assertion(const char* condition, const char* format, const Arg* args, int count);
+
+template <class T>
+ASCEMU_UNWATCHED Arg printable(T value)
+{
+    if constexpr (std::is_convertible_v<T, const char*>) return Text{value};
+    else return value;
+}
+
+template <class... T>
+[[noreturn]] void assertion(const char* condition, const char* format = "", T... values)
+{
+    Arg args[] = {printable(values)..., {}};
+    fail_assertion(condition, format, args, sizeof...(T));
+}
+
+// Print `count` elements in the pointer's type. `memory` is "dump.gm", "dump.ub", "dump.l1", "dump.l0c" and so on.
+template <class T>
+void dump(const char* memory, T* start, uint64_t count, const char* label = "", unsigned columns = 8)
+{
+    Arg args[] = {start, count, Text{label}, columns};
+    issue(memory, args, 4);
+}
+
+// What a cast to `__ubuf__ T*` goes through: an address in UB becomes a pointer into the window.
+struct Ub {
+    uint64_t address;
+
+    template <class T>
+    ASCEMU_UNWATCHED Ub(T value) : address((uint64_t)value)
+    {
+        // Host pointers stay as they are, since libraries cast arrays on the stack too.
+        if (address >> 32 == 0) address += UB_WINDOW;
+    }
+    template <class T>
+    ASCEMU_UNWATCHED operator T*() const
+    {
+        return reinterpret_cast<T*>(address);
+    }
+};
+
+template <class Pointer>
+ASCEMU_UNWATCHED Pointer ub_cast(Ub from)
+{
+    return reinterpret_cast<Pointer>(from.address);
+}
+
+// The address of the next array that a kernel declares in an on-chip memory.
+uint64_t reserve(const char* qualifier, size_t size, size_t alignment);
+
+struct Place {
+    int64_t block, blocks, subblock, subblocks;
+};
+extern Place place;
+// False in the host program.
+extern bool on_core;
+
+}  // namespace ascemu

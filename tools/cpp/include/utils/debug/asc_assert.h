@@ -1,0 +1,3 @@
+// assert is part of the prelude.
+#pragma once
+#include "ascemu/prelude.h"

@@ -1,0 +1,3 @@
+// printf is part of the prelude.
+#pragma once
+#include "ascemu/prelude.h"
