@@ -1,3 +1,5 @@
-from ..form import Instruction
+"""The vector unit: a module for each family of instructions."""
 
-INSTRUCTIONS: tuple[Instruction, ...] = ()
+from . import elementwise, moves, registers
+
+INSTRUCTIONS = (*registers.INSTRUCTIONS, *elementwise.INSTRUCTIONS, *moves.INSTRUCTIONS)
