@@ -1,7 +1,45 @@
 """An instruction-level emulator and assembler for the Ascend AI Core (A2/A3, 910B)."""
 
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
 
 _here = Path(__file__).parent
 if not (_here / "isa").is_dir():  # a checkout: the parts stand beside us
     __path__.append(str(_here.parent))
+
+# Names are imported on first use, because pytest loads our plugin into every project in the environment.
+_NAMES = {
+    "asm": ("assemble", "listing", "load"),
+    "emu": ("Device", "Result", "run"),
+    "isa": ("AssemblyError", "Chip", "Diagnostic", "InputError", "Kernel", "chip_names", "load_chip"),
+}
+_MODULES = {name: name for name in ("asm", "emu", "isa", "kernels", "tools")} | {"layouts": "isa.layouts"}
+
+__all__ = [
+    "AssemblyError", "Chip", "Device", "Diagnostic", "InputError", "Kernel", "Result", "__version__", "assemble",
+    "chip_names", "kernels", "layouts", "listing", "load", "load_chip", "run",
+]  # fmt: skip
+
+if TYPE_CHECKING:
+    from isa import layouts
+
+    from . import kernels
+    from .asm import assemble, listing, load
+    from .emu import Device, Result, run
+    from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, load_chip
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return import_module(f".{_MODULES[name]}", __name__)
+        for part, names in _NAMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f".{part}", __name__), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -1,0 +1,1 @@
+"""What users see: the command line, reports, the test bench and the reference."""

@@ -1,0 +1,27 @@
+from typing import NamedTuple
+
+import pytest
+
+pytest_plugins = ["pytester"]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs `ascemu ARGUMENTS` in this process, in an empty folder."""
+    from ascemu.tools.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+
+    def call(*arguments):
+        with pytest.raises(SystemExit) as exit:
+            main([str(argument) for argument in arguments])
+        return Outcome(exit.value.code or 0, *capsys.readouterr())
+
+    return call

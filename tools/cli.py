@@ -1,0 +1,94 @@
+"""The `ascemu` command. It imports only the subcommand that is asked for, and turns each failure into a message."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from ascemu import __version__
+
+from .terminal import INTERRUPTED, PIPE_CLOSED, WRONG_INPUT, complain, describe_failure
+
+
+class Commands(click.Group):
+    """Each module in `commands/` is the command of that name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        modules = (Path(__file__).parent / "commands").glob("[a-z]*.py")
+        return sorted(path.stem.replace("_", "-") for path in modules)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f".commands.{cmd_name.replace('-', '_')}", __package__).command
+        command.name = cmd_name
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, names = args[0], self.list_commands(ctx)
+        if name not in names and not name.startswith("-") and not ctx.resilient_parsing:
+            from .text import did_you_mean
+
+            hint = f"; to run it, write ascemu run {name}" if name.endswith(".s") else did_you_mean(name, names)
+            ctx.fail(f"there is no command {name!r}{hint}")
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        """Failures are caught here, before click would take Ctrl-C for an abort and a closed pipe for status 1."""
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _drop_output()
+            ctx.exit(PIPE_CLOSED)
+        except KeyboardInterrupt as interrupt:
+            complain(describe_failure(interrupt))
+            ctx.exit(INTERRUPTED)
+        except (ValueError, OSError, MemoryError) as error:
+            from ascemu.isa import InputError
+
+            if isinstance(error, ValueError) and not isinstance(error, InputError):
+                raise
+            complain(describe_failure(error, ctx.meta.get("format", "full")))
+            if isinstance(error, OSError):
+                _drop_output()
+            ctx.exit(WRONG_INPUT)
+
+
+def _drop_output() -> None:
+    """Python flushes standard output again as it exits, and would fail again."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="ascemu")
+def cli() -> None:
+    """Emulator and assembler for the Ascend AI Core (A2/A3, 910B).
+
+    \b
+    Start with:
+      ascemu kernels      list the bundled kernels
+      ascemu run hello    run one
+
+    Exit status: 0 if all is well, 1 if the run found an error, 2 if the source, an argument or a file is wrong.
+    """
+
+
+def main(args: Sequence[str] | None = None) -> NoReturn:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # started with it closed
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    cli.main(args, prog_name="ascemu")

@@ -1,0 +1,46 @@
+"""`ascemu chips`."""
+
+import json
+
+import click
+
+from ascemu.isa import AIC, AIV, DEFAULT_CHIP, Chip, Space, chip_names, load_chip
+
+from ..launch import choose_chip, set_option
+from ..terminal import say
+from ..text import byte_size, harmless, table
+
+
+@click.command()
+@click.argument("chip", required=False)
+@set_option
+def command(chip: str | None, figures: dict[str, str]) -> None:
+    """List the chips, or print one with the source of each figure.
+
+    What it prints is a chip file: save it, change it, and pass it to --chip.
+    """
+    if chip or figures:
+        say(harmless(chip_file(choose_chip(chip or DEFAULT_CHIP, figures))))
+        return
+    rows = [["chip", "cube cores", "vector cores", "MHz", "memory", "L2", ""]]
+    for each in map(load_chip, chip_names()):
+        counts = [str(each.cores(AIC)), str(each.cores(AIV)), f"{each.clock_mhz:g}"]
+        sizes = [byte_size(each.size(Space.GM)), byte_size(each["memory.l2"])]
+        rows.append([each.name, *counts, *sizes, "default" if each.name == DEFAULT_CHIP else ""])
+    say("\n".join(table(rows, "<>>>>>")))
+
+
+def chip_file(chip: Chip) -> str:
+    """Every figure, as TOML that `load_chip` reads back."""
+    sections: dict[str, list[str]] = {}
+    for key, (value, basis, source) in chip.figures.items():
+        section, _, name = key.partition(".")
+        entry = f"{name} = {{ value = {value!r}, basis = {_quoted(basis)}, source = {_quoted(source)} }}"
+        sections.setdefault(section, []).append(entry)
+    head = "# Times are core cycles and sizes are bytes, unless a name says otherwise."
+    parts = [f"{head}\nformat = 1\nname = {_quoted(chip.name)}"]
+    return "\n\n".join(parts + ["\n".join([f"[{section}]", *entries]) for section, entries in sections.items()])
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())

@@ -1,0 +1,36 @@
+"""`ascemu isa`."""
+
+import shutil
+
+import click
+
+from ascemu.isa import ELSEWHERE, FAMILIES, INSTRUCTIONS, InputError
+
+from ..reference import describe, index, overview, search
+from ..terminal import say
+from ..text import did_you_mean
+
+
+@click.command()
+@click.argument("mnemonic", required=False)
+def command(mnemonic: str | None) -> None:
+    """Look up an instruction: operands, ranges, pipe, meaning and an example.
+
+    With no MNEMONIC it lists them all. A family (scalar, sync, vector, copy, cube) or any other word lists those
+    that it fits.
+    """
+    columns = min(shutil.get_terminal_size((120, 24)).columns, 120)
+    if not mnemonic:
+        say(overview(columns))
+        return
+    word = mnemonic.strip().lower()
+    parts = word.split(".")
+    names = [".".join(parts[:count]) for count in (2, 1)]  # without a type suffix
+    if name := next((name for name in names if name in INSTRUCTIONS), None):
+        say(describe(INSTRUCTIONS[name], columns))
+    elif parts[0] in ELSEWHERE:
+        raise InputError(f"{parts[0]} is not emulated: {ELSEWHERE[parts[0]]}")
+    elif found := FAMILIES.get(word) or search(word):
+        say(index(found, columns))
+    else:
+        raise InputError(f"there is no instruction {mnemonic!r}{did_you_mean(parts[0], INSTRUCTIONS)}")

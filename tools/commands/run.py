@@ -1,0 +1,128 @@
+"""`ascemu run`."""
+
+import json
+import math
+import sys
+from collections.abc import Mapping
+
+import click
+
+from ascemu.emu import Result
+from ascemu.emu.arguments import resolve_shapes
+from ascemu.emu.arrays import as_array
+from ascemu.isa import S4, Array, InputError, Kernel
+
+from ..compare import Comparison, Tolerance, compare
+from ..files import STDOUT, check_outputs, check_tensor_name, read_tensor, write_tensor, write_text
+from ..launch import Launch, Request, launch_options, pair_option, prepare
+from ..render import render_all
+from ..reports.summary import summary
+from ..terminal import FOUND_ERROR, can_draw, has_colour, say
+from ..text import did_you_mean, harmless
+
+
+@click.command()
+@launch_options
+@pair_option("--out", "outs", metavar="NAME=FILE", help="Save an output, or a random input, as .npy or .bin.")
+@click.option("--json", "json_file", metavar="FILE", help="Write the result as JSON; - is standard output.")
+@pair_option("--expect", "goldens", metavar="NAME=FILE", help="Compare an output with a golden file.")
+@click.option("--rtol", type=click.FloatRange(0), default=0.0, metavar="X", help="Relative tolerance of --expect.")
+@click.option("--atol", type=click.FloatRange(0), default=0.0, metavar="X", help="Absolute tolerance of --expect.")
+@click.option("--ulps", type=click.IntRange(0), default=0, metavar="N", help="Or allow N steps of the output's type.")
+@click.option(
+    "--replay",
+    type=click.IntRange(0),
+    metavar="SEED",
+    help="Move data by the clock, to see what a race does to the outputs. Seeds above 0 vary the timing.",
+)
+@click.option("-q", "--quiet", is_flag=True, help="Leave out the summary.")
+def command(
+    request: Request,
+    outs: dict[str, str],
+    json_file: str | None,
+    goldens: dict[str, str],
+    rtol: float,
+    atol: float,
+    ulps: int,
+    replay: int | None,
+    quiet: bool,
+) -> None:
+    """Run a kernel: values, cycles and hazards.
+
+    KERNEL is a .s file or the name of a bundled kernel. Inputs that are not passed get seeded random data.
+
+    \b
+    Example:
+      ascemu run add.s --arg x=x.npy --arg y=y.npy --out z=z.npy
+    """
+    if not math.isfinite(rtol + atol):
+        raise InputError("--rtol and --atol must be finite")
+    launch = prepare(request)
+    expected = {name: _read_golden(launch, name, path) for name, path in goldens.items()}
+    _check_outs(launch, outs)
+    protected = launch.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
+    check_outputs([*outs.values(), json_file], protected)
+
+    result = launch.run(replay=replay)
+
+    tolerance, tensors = Tolerance(ulps, rtol, atol), launch.kernel.tensors
+    comparisons = [compare(n, tensors[n].dtype, result.outputs[n], array, tolerance) for n, array in expected.items()]
+    # Files go first, so that a closed pipe loses none of them.
+    for name, path in outs.items():
+        array = (
+            result.outputs[name]
+            if name in result.outputs
+            else as_array(name, tensors[name].dtype, launch.arguments[name])
+        )
+        write_tensor(path, tensors[name].dtype, array.reshape(launch.shapes[name]))
+    if json_file:
+        extra = {"expectations": [comparison.to_dict() for comparison in comparisons]} if comparisons else {}
+        write_text(json_file, json.dumps(result.to_dict() | extra, indent=2) + "\n")
+    _print(launch, result, comparisons, request.format, quiet, to_stderr=json_file in (STDOUT, "/dev/stdout"))
+    if not result.ok or not all(comparison.ok for comparison in comparisons):
+        sys.exit(FOUND_ERROR)
+
+
+def _outputs(kernel: Kernel) -> list[str]:
+    return [name for name, tensor in kernel.tensors.items() if tensor.role in ("output", "inout")]
+
+
+def _no_output(kernel: Kernel, option: str, name: str) -> InputError:
+    hint = did_you_mean(name, _outputs(kernel)) or f"; it has {', '.join(_outputs(kernel)) or 'none'}"
+    return InputError(f"{option}: {kernel.name} has no output {name!r}{hint}")
+
+
+def _check_outs(launch: Launch, outs: Mapping[str, str]) -> None:
+    for name, path in outs.items():
+        if name not in launch.kernel.tensors or launch.kernel.tensors[name].role == "workspace":
+            raise _no_output(launch.kernel, "--out", name)
+        check_tensor_name(path)
+
+
+def _read_golden(launch: Launch, name: str, path: str) -> Array:
+    if name not in _outputs(launch.kernel):
+        raise _no_output(launch.kernel, "--expect", name)
+    golden = read_tensor(path, launch.kernel.tensors[name].dtype)
+    if launch.kernel.tensors[name].dtype is S4 and golden.shape == ((count := math.prod(launch.shapes[name])) + 1,):
+        golden = golden[:count]  # an odd number of s4 leaves half a byte of padding in a .bin
+    try:
+        resolve_shapes(launch.kernel, launch.arguments | {name: golden}, launch.blocks, launch.chip)
+    except InputError as error:
+        raise InputError(f"--expect {name}={path}: {error}") from None
+    return golden
+
+
+def _print(
+    launch: Launch, result: Result, comparisons: list[Comparison], format: str, quiet: bool, to_stderr: bool
+) -> None:
+    stream = sys.stderr if to_stderr else sys.stdout
+    colour = has_colour(stream)
+    parts = [
+        "" if to_stderr else harmless(result.stdout).removesuffix("\n"),
+        render_all(result.diagnostics, format, colour=colour),
+        ""
+        if quiet
+        else summary(result, random=launch.random, seed=launch.seed, colour=colour, unicode=can_draw(stream)),
+        *(str(c) if c.ok else f"error: {c}" for c in comparisons if not (quiet and c.ok)),
+    ]
+    say("\n\n".join(filter(None, parts)), stream)

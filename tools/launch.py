@@ -1,0 +1,259 @@
+"""What every command that assembles or runs a kernel shares: its options, and the way from them to a launch.
+
+@click.command()
+@launch_options
+def command(request: Request) -> None:
+    result = prepare(request).run()
+"""
+
+import os
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from ascemu import kernels
+from ascemu.asm import load
+from ascemu.emu import Result, run
+from ascemu.emu.arguments import resolve_shapes, unknown_argument
+from ascemu.emu.options import INSTRUCTION_LIMIT, Options
+from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, load_chip
+
+from .files import read_tensor
+from .render import FORMATS
+from .terminal import progress_line
+from .text import did_you_mean
+from .values import parse_number, parse_values
+
+Command = Callable[..., Any]
+_SHORTCUTS = ("share_work", "batch_data", "share_time")
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options as they were typed. It can be pickled, and varied with `dataclasses.replace`."""
+
+    kernel: str
+    chip: str = DEFAULT_CHIP
+    figures: Mapping[str, str] = field(default_factory=dict)
+    defines: Mapping[str, str] = field(default_factory=dict)
+    include: tuple[str, ...] = ()
+    format: str = "full"
+    blocks: int | None = None
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    seed: int = 0
+    instruction_limit: int = INSTRUCTION_LIMIT
+    warm_l2: bool = False
+    dirty: bool = False
+    waive: tuple[str, ...] = ()
+    no_shortcuts: bool = False
+
+
+@dataclass
+class Launch:
+    kernel: Kernel
+    arguments: dict[str, Any]
+    blocks: int | None
+    chip: Chip
+    options: dict[str, Any]
+    """Keywords for `ascemu.run`."""
+    shapes: dict[str, tuple[int, ...]]
+    seed: int
+    random: list[str]
+    """The inputs that were not passed, and so were made up."""
+    files: dict[str, str]
+    """Each file that was read, and what it is: for `files.check_outputs`."""
+
+    def run(self, kernel: Kernel | None = None, **options: Any) -> Result:
+        """Run it, or a changed kernel on the same arguments, with progress on a terminal."""
+        with progress_line() as progress:
+            options = {"progress": progress, **self.options, **options}
+            return run(kernel or self.kernel, self.arguments, blocks=self.blocks, chip=self.chip, **options)
+
+
+def pairs(context: click.Context, option: click.Parameter, given: Iterable[str]) -> dict[str, str]:
+    """A click callback for an option that is repeated as NAME=VALUE. As in C, `-D NAME` means 1."""
+    found: dict[str, str] = {}
+    for item in given:
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not equals and option.name == "defines":
+            value = "1"
+        if not name or not value:
+            raise click.BadParameter(f"write {option.metavar}, not {item!r}")
+        if found.setdefault(name, value) != value:
+            raise click.BadParameter(f"{name} is given twice")
+    return found
+
+
+def pair_option(*names: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    return click.option(*names, multiple=True, callback=pairs, metavar=metavar, help=help)
+
+
+def _remember_format(context: click.Context, option: click.Parameter, format: str) -> str:
+    context.meta["format"] = format  # the group prints assembly errors
+    return format
+
+
+chip_option = click.option(
+    "--chip", default=DEFAULT_CHIP, show_default=True, metavar="NAME|FILE", help="A bundled chip, or a .toml chip file."
+)
+set_option = pair_option("--set", "figures", metavar="FIGURE=VALUE", help="Change one of the chip's figures.")
+format_option = click.option(
+    "--format",
+    type=click.Choice(FORMATS),
+    default="full",
+    callback=_remember_format,
+    help="Show errors with their source lines, or as one file:line: each.",
+)
+_SOURCE = (
+    click.argument("kernel"),
+    chip_option,
+    set_option,
+    pair_option("-D", "defines", metavar="NAME=VALUE", help="Define a constant, or override its default."),
+    click.option("-I", "include", multiple=True, metavar="DIR", help="Also look here for .include files."),
+    format_option,
+)
+_RUN = (
+    click.option("--blocks", type=int, metavar="N", help="Blocks to launch.  [default: the kernel's .blocks]"),
+    pair_option(
+        "--arg", "arguments", metavar="NAME=VALUE", help="A number, or for a tensor a .npy or .bin file or a list."
+    ),
+    click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed for inputs that are not passed."),
+    click.option(
+        "--instruction-limit",
+        type=click.IntRange(1),
+        default=INSTRUCTION_LIMIT,
+        metavar="N",
+        help=f"Stop after this many, over all cores.  [default: {INSTRUCTION_LIMIT}]",
+    ),
+    click.option("--warm-l2", is_flag=True, help="Start with the tensors in L2, as a repeated launch does."),
+    click.option("--dirty", is_flag=True, help="Start cores with a mask and modes that another kernel left."),
+    click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding."),
+    click.option("--no-shortcuts", is_flag=True, help="Check, compute and time every core by itself."),
+)
+
+
+def _gather(command: Command, options: Iterable[Callable[[Command], Command]]) -> Command:
+    @wraps(command)
+    def gathered(**given: Any) -> Any:
+        ours = {item.name: given.pop(item.name) for item in fields(Request) if item.name in given}
+        return command(request=Request(**ours), **given)
+
+    decorated: Command = gathered
+    for option in reversed(list(options)):
+        decorated = option(decorated)
+    return decorated
+
+
+def source_options(command: Command) -> Command:
+    """KERNEL and the options that decide how it assembles. The command gets them as `request`."""
+    return _gather(command, _SOURCE)
+
+
+def launch_options(command: Command) -> Command:
+    """Those of `source_options`, and all that decide how it runs."""
+    return _gather(command, (*_SOURCE, *_RUN))
+
+
+def choose_chip(name: str, figures: Mapping[str, str]) -> Chip:
+    chip = load_chip(os.path.expanduser(name))
+    changes = {key: _number(f"--set {key}", text) for key, text in figures.items()}
+    return chip.with_figures(changes) if changes else chip
+
+
+def find_source(name: str) -> Path:
+    """A file, or else the bundled kernel of that name."""
+    path = Path(os.path.expanduser(name))
+    if name in kernels.names() and not path.is_file():
+        return kernels.find(name).path
+    if os.path.lexists(path):
+        if path.suffix.lower() in (".cpp", ".cc", ".cce", ".asc"):
+            raise InputError(f"{name} is C++; run it with ascemu exec")
+        return path
+    nearby = [str(file) for file in path.parent.glob("*.s")] if os.path.isdir(path.parent) else []
+    what = "file" if path.suffix or path.name != name else "file or bundled kernel"
+    raise InputError(f"there is no {what} {name!r}{did_you_mean(name, [*nearby, *kernels.names()])}")
+
+
+def load_source(request: Request) -> tuple[Kernel, Chip]:
+    chip = choose_chip(request.chip, request.figures)
+    include = [os.path.expanduser(folder) for folder in request.include]
+    for folder in include:
+        if not os.path.isdir(folder):
+            raise InputError(f"-I {folder}: there is no such folder")
+    return load(find_source(request.kernel), defines=dict(request.defines), include=include, chip=chip), chip
+
+
+def source_files(request: Request, kernel: Kernel) -> dict[str, str]:
+    """The files that no output may replace, for `files.check_outputs`."""
+    chip = {request.chip: "the chip file"} if request.chip.lower().endswith(".toml") else {}
+    return dict.fromkeys([kernel.file, *kernel.sources], "the kernel's source") | chip
+
+
+def prepare(request: Request) -> Launch:
+    """Assemble, read the arguments, and make up the inputs that are missing. Raises `InputError`."""
+    options = {name: getattr(request, name) for name in ("instruction_limit", "warm_l2", "dirty")}
+    options["waive"] = [code.strip() for codes in request.waive for code in codes.split(",")]
+    options |= dict.fromkeys(_SHORTCUTS, not request.no_shortcuts)
+    Options.of(options)
+    kernel, chip = load_source(request)
+    files = source_files(request, kernel)
+    arguments: dict[str, Any] = {}
+    for name, text in request.arguments.items():
+        if name in kernel.parameters:
+            arguments[name] = _number(f"--arg {name}", text)
+        elif name not in kernel.tensors:
+            raise unknown_argument(kernel, name)
+        elif (values := _inline(text)) is not None:
+            arguments[name] = values
+        else:
+            arguments[name] = read_tensor(text, kernel.tensors[name].dtype)
+            files.setdefault(text, f"the input {name}")
+    resolved = resolve_shapes(kernel, arguments, request.blocks, chip)
+    random = [t.name for t in kernel.tensors.values() if t.role in ("input", "inout") and t.name not in arguments]
+    if random:
+        bundled = kernels.at_path(Path(kernel.file))
+        suitable = bundled.inputs(np.random.default_rng(request.seed), **resolved.parameters) if bundled else {}
+        for name in random:
+            dtype, shape = kernel.tensors[name].dtype, resolved.shapes[name]
+            # A -D may have changed the type or the shape that the bundled inputs were made for.
+            fits = name in suitable and (suitable[name].dtype, suitable[name].size) == (dtype.numpy, np.prod(shape))
+            arguments[name] = suitable[name] if fits else random_tensor(name, dtype, shape, request.seed)
+    arguments |= resolved.parameters
+    return Launch(kernel, arguments, request.blocks, chip, options, resolved.shapes, request.seed, random, files)
+
+
+def random_tensor(name: str, dtype: DType, shape: tuple[int, ...], seed: int) -> Array:
+    """Floats from -1 to 1, signed integers from -8 to 7, unsigned ones from 0 to 15. Each name has its own stream."""
+    rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
+    if not dtype.is_float:
+        low = -8 if dtype.is_signed else 0
+        return rng.integers(low, low + 16, shape, np.int8).astype(dtype.numpy)
+    values = rng.random(shape, np.float32)
+    values *= 2
+    values -= 1
+    return values.astype(dtype.numpy, copy=False)
+
+
+def _number(option: str, text: str) -> int | float:
+    try:
+        return parse_number(text)
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
+
+
+def _inline(text: str) -> list[Any] | None:
+    """A tensor's values, if they are written out and not a file's name."""
+    if os.path.lexists(text):
+        return None
+    try:
+        return parse_values(text)
+    except InputError:
+        if set(text) <= set("0123456789+-.,*e[] "):
+            raise
+        return None

@@ -1,0 +1,122 @@
+"""The few lines that follow a run: outputs, time, how busy each pipe was, and what was found."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import click
+import numpy as np
+
+from ascemu.emu import Result
+from ascemu.isa import AIC, AIV, PIPES_OF, Array, CoreKind, Location
+
+from ..text import one_line, plural, table
+
+_BAR = 20
+_FIRST = 4
+_RANGES = 6
+_CHUNK = 1 << 20
+_KINDS = {AIC: "cube core", AIV: "vector core"}
+
+
+def summary(
+    result: Result, *, random: Sequence[str] = (), seed: int = 0, colour: bool = False, unicode: bool = True
+) -> str:
+    """`random` names the inputs that were made up from `seed`."""
+    values = [f"{name} = {value}" for name, value in result.parameters.items()]
+    title = ", ".join([f"{result.kernel.name} on {result.chip.name}", plural(result.blocks, "block"), *values])
+    time = f"{result.time_us:,.2f} us with the launch"
+    sections = {
+        "inputs": [f"random data (seed {seed}) for {', '.join(random)}; pass your own with --arg"] if random else [],
+        "outputs": table([_describe(result, name) for name in result.outputs]),
+        "time": [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"],
+        "pipes": [line for kind in _KINDS for line in _pipes(result, kind, "█░·" if unicode else "#-.")],
+        "not run": _never_ran(result),
+        "findings": [_verdict(result)],
+    }
+    lines = [click.style(one_line(title), bold=True) if colour else one_line(title)]
+    for label, section in sections.items():
+        lines += [f"  {'' if index else label:9} {one_line(line)}" for index, line in enumerate(section)]
+    if colour:
+        lines[-1] = click.style(lines[-1], fg="red" if result.errors else "yellow" if result.diagnostics else "green")
+    return "\n".join(lines)
+
+
+def lines_never_run(result: Result) -> list[Location]:
+    """Source lines of which no instruction ran on any core, in order. A macro's line counts over all its uses."""
+    places: dict[tuple[str, int], Location] = {}
+    ran = set()
+    for kind, code in result.kernel.code.items():
+        for statement, count in zip(code, result.counts.get(kind, ()), strict=False):
+            at: Location | None = statement.location
+            while at:
+                places.setdefault((at.file, at.line), at)
+                if count:
+                    ran.add((at.file, at.line))
+                at = at.caller
+    return [places[key] for key in sorted(places.keys() - ran)]
+
+
+def _never_ran(result: Result) -> list[str]:
+    lines = lines_never_run(result)
+    own = [at.line for at in lines if at.file == result.kernel.file]
+    ranges = list(_ranges(own))
+    parts = [f"line{'s' * (len(own) > 1)} {', '.join(ranges[:_RANGES])}{', ...' * (len(ranges) > _RANGES)}"] * bool(own)
+    if elsewhere := len(lines) - len(own):
+        parts.append(f"{plural(elsewhere, 'line')} of included files")
+    return [f"{' and '.join(parts)} never ran, so went unchecked"] if lines else []
+
+
+def _ranges(numbers: list[int]) -> Iterator[str]:
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        first, *rest = (number for _, number in group)
+        yield f"{first}-{rest[-1]}" if rest else str(first)
+
+
+def _describe(result: Result, name: str) -> list[str]:
+    array = result.outputs[name]
+    flat = array.reshape(-1)
+    first = " ".join(map(_number, flat[:_FIRST].tolist())) + (" ..." if flat.size > _FIRST else "")
+    kind = f"{result.kernel.tensors[name].dtype}{list(array.shape)}"
+    return [name, kind, first, _statistics(flat) if flat.size > _FIRST else ""]
+
+
+def _number(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.5g}"
+
+
+def _statistics(flat: Array) -> str:
+    if flat.dtype.kind in "iu":
+        return f"min {flat.min()}, max {flat.max()}"
+    ends, nans = [], 0
+    with np.errstate(invalid="ignore"):
+        for start in range(0, flat.size, _CHUNK):
+            part = flat[start : start + _CHUNK].astype(np.float32)
+            nans += int(np.isnan(part).sum())
+            ends += [np.fmin.reduce(part), np.fmax.reduce(part)]
+    if nans == flat.size:
+        return "all NaN"
+    return f"min {np.nanmin(ends):.5g}, max {np.nanmax(ends):.5g}" + (f", {nans:,} NaN" if nans else "")
+
+
+def _pipes(result: Result, kind: CoreKind, shades: str) -> list[str]:
+    """Each pipe's share of the time for which the cores of one kind ran."""
+    cores = [core for core in result.cores if core.id.kind is kind]
+    total = sum(core.cycles for core in cores)
+    if not total:
+        return []
+    rows = [["", plural(len(cores), _KINDS[kind]), "busy", "stalled"]]
+    for pipe in PIPES_OF[kind]:
+        times = [core.pipes[pipe.name] for core in cores if pipe.name in core.pipes]
+        busy, stall = sum(time.busy for time in times) / total, sum(time.stall for time in times) / total
+        if busy or stall:
+            bar = (shades[0] * round(busy * _BAR)).ljust(round((busy + stall) * _BAR), shades[1]).ljust(_BAR, shades[2])
+            rows.append([pipe.name, bar, f"{busy:.1%}", f"{stall:.1%}"])
+    rows[0][0] = "    "  # as wide as MTE2, so that the two kinds of core line up
+    return table(rows, "<<>>")
+
+
+def _verdict(result: Result) -> str:
+    counts = {"error": len(result.errors), "warning": len(result.diagnostics) - len(result.errors)}
+    found = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+    codes = ", ".join(dict.fromkeys(diagnostic.code for diagnostic in result.diagnostics))
+    return (f"{found} ({codes})" if found else "none") + (f"; {result.waived:,} waived" if result.waived else "")
