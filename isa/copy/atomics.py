@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from .. import arith
 from ..costs import Cost
 from ..dtypes import F32, Array, DType
 from ..effects import Effect, Fault, SetMode, Step, Work
@@ -32,8 +33,6 @@ def _combine(operation: str, dtype: DType, keep_infinity: bool, new: Array, old:
     if not dtype.is_float:
         exact: dict[str, Combine] = {"add": np.add, "max": np.maximum, "min": np.minimum}
         return exact[operation](old, new)
-    from .. import arith
-
     functions: dict[str, Combine] = {"add": np.add, "max": arith.maximum, "min": arith.minimum}
     result = functions[operation](arith.to_f32(old, dtype), arith.to_f32(new, dtype))
     return arith.from_f32(result, dtype, keep_infinity)

@@ -67,9 +67,11 @@ def transfer(port: str, gm: Access, *, join: bool = False, chip_bytes: int = 0) 
     return TransferCost(port, starts, length, chip_bytes)
 
 
-def fill(write: Access, value: int | None) -> Step:
-    """Write the low bits of a value to every element, of an unsigned type. None is a register that nothing set."""
-    element = np.array((value or 0) & ((1 << 8 * write.dtype.itemsize) - 1), write.dtype, ndmin=len(write.shape) + 1)
+def fill(write: Access, value: int | None, size: int = 0) -> Step:
+    """Repeat the low `size` bytes of a value (by default one element's). None stands for undefined data."""
+    size = size or write.dtype.itemsize
+    pattern = ((value or 0) % (1 << 8 * size)).to_bytes(size, "little") * (write.dtype.itemsize // size)
+    element = np.frombuffer(pattern, write.dtype).reshape((1,) * (len(write.shape) + 1))
     return Step((), write, lambda: element, undefines=value is None)
 
 

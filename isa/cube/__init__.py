@@ -1,3 +1,7 @@
-from ..form import Instruction
+"""The cube unit and the paths into and out of it."""
 
-INSTRUCTIONS: tuple[Instruction, ...] = ()
+from . import fills, fixpipe, img2col, loads, mad, tables
+
+INSTRUCTIONS = tuple(
+    instruction for family in (loads, fills, tables, img2col, mad, fixpipe) for instruction in family.INSTRUCTIONS
+)

@@ -1,0 +1,136 @@
+"""The arithmetic of `mad`, and how undefined elements flow through it.
+
+After the leading core axis, A comes as (fractal row, line, fractal column, element), B as (fractal row, fractal
+column, line, element), and C and the bias as (fractal column, row, column).
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import arith
+from ..dtypes import F32, S4, S32, Array, DType
+from ..effects import UNWRITTEN
+
+CACHED_CELLS = 1 << 15
+"""Cores are taken together until their sums have this many cells; more would fall out of the host's cache."""
+
+
+def round_hf32(values: Array, ties_away: bool) -> Array:
+    """f32 values with 11 fraction bits, and no subnormals."""
+    bits = values.view(np.uint32)
+    half = np.uint32(0x800) if ties_away else (bits >> 12 & 1) + np.uint32(0x7FF)
+    rounded = np.where(bits & 0x7F800000, (bits + half) & 0xFFFFF000, bits & 0x80000000)
+    return np.where(np.isnan(values), values, rounded.view(np.float32))
+
+
+def _nibbles(packed: Array) -> Array:
+    both = np.stack([packed << 4, packed], -1).view(np.int8) >> 4
+    return both.reshape(*packed.shape[:-1], -1)
+
+
+def _rows(a: Array) -> Array:
+    """A as (row, k)."""
+    return a.reshape(len(a), a.shape[1] * a.shape[2], -1)
+
+
+def _panels(b: Array) -> Array:
+    """B as (fractal column, k, column), so that a product comes out in the layout of C."""
+    return b.transpose(0, 2, 1, 4, 3).reshape(len(b), b.shape[2], -1, b.shape[3])
+
+
+def _saturated(a: Array, b: Array, start: Array | None) -> Array:
+    """An integer product of rows and panels. In f64 it is exact, and far faster than in integers."""
+    sums = a.astype(np.float64)[:, None] @ b.astype(np.float64, order="C")
+    if start is not None:
+        sums += start
+    saturated: Array = sums.clip(*S32.limits, out=sums).astype(S32.storage)
+    return saturated
+
+
+class Product(NamedTuple):
+    dtype: DType
+    m: int
+    k: int
+    n: int
+    hf32: bool = False
+    ties_away: bool = False
+
+    def compute(self, a: Array, b: Array, start: Array | None = None) -> Array:
+        if not self.dtype.is_float:
+            a, b = (_nibbles(a), _nibbles(b)) if self.dtype is S4 else (a, b)
+            return _saturated(_rows(a)[..., : self.k], _panels(b)[..., : self.k, :], start)
+        result = np.empty((len(a), b.shape[2], a.shape[1] * a.shape[2], b.shape[3]), np.float32)
+        together = max(CACHED_CELLS // result[0].size, 1)
+        for first in range(0, len(a), together):
+            cores = slice(first, first + together)
+            self._accumulate(a[cores], b[cores], None if start is None else start[cores], result[cores])
+        return arith.from_f32(result, F32, True)
+
+    def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
+        left = _rows(self._widened(a))[:, None]
+        right = _panels(self._widened(b.transpose(0, 2, 1, 4, 3)).transpose(0, 2, 1, 4, 3))
+        line = a.shape[-1]
+        sums, wide = np.empty((2, *result.shape))
+        for low in range(0, self.k, line):
+            step = slice(low, min(low + line, self.k))
+            np.matmul(left[..., step], right[..., step, :], out=sums)
+            if start is not None:
+                # Three plain passes are faster than one that converts as it adds.
+                wide[...] = start
+                sums += wide
+            result[...] = sums
+            start = result
+
+    def _widened(self, stored: Array) -> Array:
+        values = arith.to_f32(stored, self.dtype)
+        return (round_hf32(values, self.ties_away) if self.hf32 else values).astype(np.float64, order="C")
+
+    def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
+        a, b, *start = marks
+        depth = self.k // 2 if self.dtype is S4 else self.k
+        rows, columns = _rows(a)[..., :depth].max(-1), _panels(b)[..., :depth, :].max(-2)
+        return _cells(self.m, self.n, rows[:, None, :, None], columns[:, :, None], *start)
+
+
+class SparseProduct(NamedTuple):
+    """Its indices come as B does, with four to an element."""
+
+    m: int
+    k: int
+    n: int
+
+    def compute(self, a: Array, b: Array, indices: Array, start: Array | None = None) -> Array:
+        first, second = self._chosen(indices)
+        pairs = self._doubled(b).astype(np.int16)
+        return _saturated(_rows(a)[..., : self.k], first * pairs[0] + second * pairs[1], start)
+
+    def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
+        a, b, indices, *start = marks
+        columns = self._doubled(np.maximum(b, indices.repeat(4, -1))).max((0, -2))
+        rows, used = _rows(a)[:, None, :, : self.k], np.logical_or(*self._chosen(values[2])).astype(np.float32)
+        through_a = [((rows == mark) @ used > 0) * mark for mark in np.unique(rows)]
+        return _cells(self.m, self.n, columns[:, :, None], *through_a, *start)
+
+    def _doubled(self, b: Array) -> Array:
+        """Panels of full depth that hold each group's first value in all its 4 rows, and panels of the second."""
+        panels = _panels(b)
+        return np.stack([panels[:, :, 0::2], panels[:, :, 1::2]]).repeat(4, -2)[..., : self.k, :]
+
+    def _chosen(self, indices: Array) -> tuple[Array, Array]:
+        """The rows of B that each group's first and second value stand for."""
+        fields = indices[..., None] >> np.array([0, 2, 4, 6], np.uint8) & 3
+        first, second = self._doubled(fields.reshape(*indices.shape[:-1], -1))
+        place = np.arange(self.k)[:, None] % 4
+        return first == place, second + 1 == place
+
+
+def _cells(m: int, n: int, *marks: Array) -> Array:
+    """The marks of C: the greatest of those given, and undefined outside m x n."""
+    rows, columns = np.arange(m + -m % 16), np.arange(n + -n % 16).reshape(-1, 1, 16)
+    inside = (rows < m)[:, None] & (columns < n)
+    combined = marks[0]
+    for other in marks[1:]:
+        combined = np.maximum(combined, other)
+    return np.where(inside, combined, np.uint8(UNWRITTEN))
