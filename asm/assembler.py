@@ -1,0 +1,225 @@
+"""The passes in order: read and expand, place buffers, settle declarations, then build each core's code."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+
+from ascemu.isa import (
+    AIC,
+    AIV,
+    DEFAULT_CHIP,
+    REGISTERS,
+    U64,
+    WORD,
+    Chip,
+    Expression,
+    InputError,
+    Kernel,
+    Location,
+    Parameter,
+    Register,
+    Requirement,
+    Tensor,
+    load_chip,
+    signed,
+)
+
+from . import limits, terms
+from .buffers import Placer
+from .code import Coder
+from .directives import Program
+from .macros import Expander
+from .parse import REGISTER_NAMES, Parser
+from .problems import Problem, Problems, Reported, suggest
+from .source import Reader, read_text
+from .symbols import Symbol, Symbols
+from .syntax import Field, Line
+
+PathName = str | PathLike[str]
+Defines = Mapping[str, int | float | str]
+
+
+def assemble(
+    text: str,
+    *,
+    file: str = "<text>",
+    defines: Defines | None = None,
+    include: Iterable[PathName] | PathName = (),
+    chip: PathName | Chip = DEFAULT_CHIP,
+) -> Kernel:
+    """Assemble a source, or raise `AssemblyError` with all that is wrong in it.
+
+    `defines` override the source's constants, `include` lists folders for `.include`, and `chip` gives the sizes of
+    the memories that the buffers must fit in.
+    """
+    if not isinstance(text, str):
+        raise InputError(f"assemble takes the text of a source, not {type(text).__name__}; load takes a path")
+    folders = [Path(folder) for folder in ([include] if isinstance(include, str | PathLike) else include)]
+    assembly = _Assembly(str(file), load_chip(chip))
+    if len(text) > limits.FILE_BYTES:
+        assembly.problems.stop(Problem(f"a source may have at most {limits.FILE_BYTES >> 20} MiB"), None)
+    try:
+        return assembly.run(text, defines or {}, folders)
+    except RecursionError:  # the limits leave room on the stack, unless the caller has used it up
+        assembly.problems.stop(Problem("expressions nest too deep for the room left on Python's stack"), None)
+
+
+def load(
+    path: PathName,
+    *,
+    defines: Defines | None = None,
+    include: Iterable[PathName] | PathName = (),
+    chip: PathName | Chip = DEFAULT_CHIP,
+) -> Kernel:
+    """Assemble a file, in any encoding and with any line ending that editors save."""
+    try:
+        text = read_text(Path(path), pipes=True)
+    except InputError as error:
+        Problems().stop(Problem(str(error)), None)
+    return assemble(text, file=str(path), defines=defines, include=include, chip=chip)
+
+
+class _Assembly:
+    def __init__(self, file: str, chip: Chip) -> None:
+        self.chip = chip
+        self.problems = Problems()
+        self.parser = Parser()
+        self.symbols = Symbols(self.problems)
+        self.program = Program(self.symbols)
+        self.kernel = Kernel("kernel" if file.startswith("<") else Path(file).stem, file, {})
+
+    def run(self, text: str, defines: Defines, folders: list[Path]) -> Kernel:
+        kernel, symbols, program = self.kernel, self.symbols, self.program
+        for name, value in defines.items():
+            self._attempt(None, partial(self._define, name, value))
+        reader = Reader(self.parser, self.problems)
+        expander = Expander(reader, program, folders)
+        expander.expand(kernel.file, text)
+        kernel.sources = reader.sources
+        self._check_defines(defines)
+        self._choose_registers()
+        kernel.buffers = Placer(symbols, self.chip).place_all()
+        for kind, settle in (("constant", self._constant), ("parameter", self._parameter), ("tensor", self._tensor)):
+            for symbol in symbols.of_kind(kind):
+                self._attempt(symbol.location, partial(settle, symbol))
+        for word, (field, location) in program.settings.items():
+            self._attempt(location, partial(self._setting, word, field))
+        for line, field, message in program.conditions:
+            self._attempt(line.location, partial(self._condition, line, field, message))
+        for core in (AIC, AIV):
+            coder = Coder(program, core, expander.macros, self.parser.registers)
+            coder.build()
+            if coder.code or (core is AIV and not kernel.code):
+                kernel.code[core], kernel.labels[core] = coder.code, coder.labels
+        self.problems.check()
+        return kernel
+
+    def _attempt(self, location: Location | None, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Problem as problem:
+            self.problems.add(problem, location)
+
+    def _define(self, name: str, value: object) -> None:
+        if not isinstance(name, str) or not name.isidentifier() or name in REGISTER_NAMES:
+            raise Problem(f"{name!r} cannot be the name of a define")
+        symbol = self.symbols.table[name] = Symbol(name, "constant", None, overridden=True, failed=True)
+        try:
+            if isinstance(value, str):
+                if not value.strip():
+                    raise Problem("the value is empty")
+                symbol.fields["value"] = self.parser.expression(value)
+            elif isinstance(value, Integral):
+                if not -(1 << 63) <= int(value) <= WORD:
+                    raise Problem("the value does not fit in 64 bits")
+                symbol.value = signed(int(value))
+            elif isinstance(value, Real):
+                symbol.value = float(value)
+            else:
+                raise Problem(f"the value must be a number or an expression, not {type(value).__name__}")
+        except Problem as problem:
+            raise Problem(f"in the define {name}: {problem.message}", problem.help) from None
+        symbol.failed = False
+
+    def _check_defines(self, defines: Defines) -> None:
+        declared = [symbol.name for symbol in self.symbols.of_kind("constant") if symbol.location]
+        for name in defines:
+            symbol = self.symbols.table.get(name)
+            if symbol and not symbol.failed and name not in self.parser.names and not self.problems.diagnostics:
+                help = suggest(name, declared) or (declared and "its constants are " + ", ".join(declared[:20]))
+                self.problems.add(
+                    Problem(f"{name} is given as a define, but the source never uses it", help or ""), None
+                )
+
+    def _choose_registers(self) -> None:
+        free = [number for number in range(1, REGISTERS) if number not in self.parser.registers]
+        for symbol in self.symbols.of_kind("register"):
+            if symbol.value is None and free:
+                symbol.value = Register(free.pop(0))
+            if isinstance(symbol.value, Register):
+                self.kernel.register_names[symbol.name] = symbol.value
+            else:
+                symbol.failed = True
+                help = f"x1 to x31 are all taken; share one with .reg {symbol.name}, xN"
+                problem = Problem(f"no register is left for {symbol.name}", help, columns=symbol.fields["name"].columns)
+                self.problems.add(problem, symbol.location)
+
+    def _constant(self, symbol: Symbol) -> None:
+        with suppress(Reported):
+            value = terms.plain(self.symbols.lookup(symbol.name))
+            if isinstance(value, int | float):
+                self.kernel.constants[symbol.name] = value
+
+    def _parameter(self, symbol: Symbol) -> None:
+        dtype = symbol.dtype
+        assert dtype and symbol.location
+        default: Expression | float | None = None
+        if (field := symbol.fields.get("default")) and dtype.is_float:
+            value = terms.plain(self.symbols.value(field))
+            if not isinstance(value, int | float):
+                raise Problem("the default of a floating-point parameter must be a constant", columns=field.columns)
+            default = float(value)
+        elif field:
+            default = self.symbols.formula(field, "a parameter's default")
+            low, high = dtype.limits
+            if isinstance(default, int):
+                default = default & WORD if dtype is U64 else default
+                if not low <= default <= high:
+                    problem = Problem(f"the default is {default}, but {dtype} holds {low} to {high}")
+                    raise self.symbols.explained(problem, field)
+            elif symbol.name in field.names:
+                raise Problem(f"{symbol.name} is defined in terms of itself", columns=field.columns)
+        self.kernel.parameters[symbol.name] = Parameter(symbol.name, dtype, default, symbol.location)
+
+    def _tensor(self, symbol: Symbol) -> None:
+        assert symbol.dtype and symbol.location
+        shape = tuple(self.symbols.formula(field, "a dimension", least=0) for field in symbol.fields.values())
+        role = self.program.roles[symbol.name]
+        self.kernel.tensors[symbol.name] = Tensor(symbol.name, role, symbol.dtype, shape, symbol.location)
+
+    def _setting(self, word: str, field: Field) -> None:
+        if word == ".blocks":
+            self.kernel.blocks = self.symbols.formula(field, "the number of blocks", least=1)
+        elif word == ".mix":
+            self.kernel.vector_cores = self.symbols.constant(field, "the number of vector cores")
+            if self.kernel.vector_cores not in (1, 2):
+                raise Problem("a block of a mix kernel has 1 or 2 vector cores", columns=field.columns)
+        elif name := field.node if isinstance(field.node, str) else field.word:
+            self.kernel.name = name
+        else:
+            raise Problem("the kernel needs a name here", columns=field.columns)
+
+    def _condition(self, line: Line, field: Field, message: str) -> None:
+        written = line.location.text[slice(*field.columns)]
+        condition = self.symbols.formula(field, "a condition")
+        if condition == 0:
+            raise self.symbols.explained(Problem(message or f"{written} does not hold"), field)
+        if isinstance(condition, int):
+            return
+        if line.word.lower() == ".assert":
+            help = ".require checks parameters at launch, and the instruction assert checks anything during the run"
+            raise Problem("the condition of .assert must be a constant", help, columns=field.columns)
+        self.kernel.requirements.append(Requirement(condition, message or f"{written} must hold", line.location))

@@ -1,0 +1,151 @@
+"""Which instruction, types and form a line means, and whether the hardware could take it."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ascemu.isa import (
+    AIC,
+    DTYPES,
+    ELSEWHERE,
+    INSTRUCTIONS,
+    WORD,
+    CoreKind,
+    Fault,
+    Form,
+    Instruction,
+    Number,
+    Operand,
+    Pointer,
+    Special,
+    Statement,
+    Types,
+)
+
+from .problems import Problem, Unknown, suggest
+from .syntax import Field, Line
+
+
+def role_of(operand: Operand) -> str:
+    return operand.kind.role if isinstance(operand.kind, Special) else ""
+
+
+def core_name(core: CoreKind) -> str:
+    return "cube" if core is AIC else "vector"
+
+
+def find_instruction(word: str, macros: Collection[str]) -> tuple[Instruction, Types]:
+    parts = word.lower().split(".")
+    for length in range(min(len(parts), 3), 0, -1):
+        if instruction := INSTRUCTIONS.get(".".join(parts[:length])):
+            return instruction, _types(instruction, parts[length:])
+    stem = parts[0]
+    if stem in ELSEWHERE:
+        raise Problem(f"{stem} is not available: {ELSEWHERE[stem]}")
+    if stem in macros:
+        raise Problem(f"the macro {stem} is called before its definition", "move the definition up")
+    if relatives := [mnemonic for mnemonic in INSTRUCTIONS if mnemonic.startswith(stem + ".")]:
+        raise Problem(f"there is no instruction {'.'.join(parts[:2])}", "there are " + ", ".join(relatives))
+    help = suggest(stem, [*INSTRUCTIONS, *macros]) or suggest(word, INSTRUCTIONS)
+    raise Unknown(f"there is no instruction or macro {word.partition('.')[0]}", help, name=word.partition(".")[0])
+
+
+def _types(instruction: Instruction, names: list[str]) -> Types:
+    suffix = ".".join(names)
+    if suffix in instruction.aliases:
+        return instruction.aliases[suffix]
+    if all(name in DTYPES for name in names):
+        types = tuple(DTYPES[name] for name in names)
+        for spelling in (types, types[:1] if len(types) == 2 and types[0] is types[1] else types):
+            if spelling in instruction.types:
+                return spelling
+    mnemonic = instruction.mnemonic
+    choices = ", ".join("".join(f".{dtype}" for dtype in types) or "none" for types in instruction.types)
+    if instruction.types == ((),):
+        raise Problem(f"{mnemonic} takes no type suffix", f"write plain {mnemonic}")
+    message = f"{mnemonic} does not take the type .{suffix}" if suffix else f"{mnemonic} needs a type suffix"
+    raise Problem(message, f"it takes {choices}")
+
+
+def check_core(instruction: Instruction, core: CoreKind) -> None:
+    if core not in instruction.cores:
+        other = instruction.cores[0]
+        message = f"{instruction.mnemonic} runs only on a {core_name(other)} core, but this is {core_name(core)} code"
+        raise Problem(message, f"put it after .{other}")
+
+
+def usage(instruction: Instruction, form: type[Form]) -> str:
+    names = ", ".join(operand.name if operand.required else f"[{operand.name}]" for operand in form.operands)
+    return f"it is: {instruction.mnemonic} {names}".strip()
+
+
+def match_operands(instruction: Instruction, line: Line) -> tuple[type[Form], list[tuple[Operand, Field]]]:
+    """The form, and the operand that each field stands for. A `values` operand comes once for each value."""
+    positional = [field for field in line.fields if not field.key]
+    named = line.fields[len(positional) :]
+    if any(not field.key for field in named):
+        stray = next(field for field in named if not field.key)
+        raise Problem("an operand without a name cannot follow one with a name", columns=stray.columns)
+    usual = instruction.form_for(len(positional), bool(named))
+    try:
+        return usual, _match(instruction, usual, positional, named)
+    except Problem as problem:
+        first = problem
+    for form in instruction.forms[1:] if named else ():
+        try:
+            return form, _match(instruction, form, positional, named)
+        except Problem:
+            continue
+    first.notes += [
+        usage(instruction, form).replace("it is", "or", 1) for form in instruction.forms if form is not usual
+    ]
+    raise first
+
+
+def _match(
+    instruction: Instruction, form: type[Form], positional: list[Field], named: tuple[Field, ...]
+) -> list[tuple[Operand, Field]]:
+    operands, mnemonic = form.operands, instruction.mnemonic
+    pairs = list(zip(operands, positional, strict=False))
+    if extra := positional[len(operands) :]:
+        if not operands or role_of(operands[-1]) != "values":
+            most = f"at most {len(operands)}" if operands else "no"
+            message = f"{mnemonic} takes {most} operand{'s' * (len(operands) != 1)}, but {len(positional)} are given"
+            raise Problem(message, usage(instruction, form), columns=(extra[0].columns[0], extra[-1].columns[1]))
+        pairs += [(operands[-1], field) for field in extra]
+    rest = {operand.name: operand for operand in operands[len(positional) :]}
+    for field in named:
+        if field.key not in rest:
+            names = [operand.name for operand in operands]
+            if field.key in names:
+                raise Problem(f"{field.key} is given twice", usage(instruction, form), columns=field.columns)
+            help = suggest(field.key, names) or usage(instruction, form)
+            raise Problem(f"{mnemonic} has no operand named {field.key}", help, columns=field.columns, name=field.key)
+        pairs.append((rest.pop(field.key), field))
+    if missing := [name for name, operand in rest.items() if operand.required]:
+        raise Problem(
+            f"{mnemonic} needs its operand{'s' * (len(missing) > 1)} {', '.join(missing)}", usage(instruction, form)
+        )
+    return pairs
+
+
+def as_seen(operand: Operand, value: int) -> int:
+    """A constant as the form gets it."""
+    kind = operand.kind
+    return value & WORD if isinstance(kind, Pointer) or (isinstance(kind, Number) and kind.high >= 1 << 63) else value
+
+
+def check_constants(statement: Statement, core: CoreKind) -> Fault | None:
+    """What the form objects to, judging by the operands that are known now."""
+    given: Mapping[str, Any] = statement.operands
+    known: dict[str, Any] = {}
+    for operand in statement.form.operands:
+        value = given.get(operand.name, () if role_of(operand) == "values" else operand.default)
+        if isinstance(value, int):
+            known[operand.name] = as_seen(operand, value)
+        elif value is None or isinstance(value, str | tuple):
+            known[operand.name] = value
+    try:
+        statement.form.check_constants(known, statement.types, core)
+    except Fault as fault:
+        return fault
+    return None

@@ -1,0 +1,198 @@
+"""From the lines of one kind of core to its statements."""
+
+from collections.abc import Collection, Set
+from typing import Any
+
+from ascemu.isa import (
+    F16,
+    F32,
+    INSTRUCTIONS,
+    Argument,
+    Bound,
+    CoreKind,
+    Data,
+    Fault,
+    Form,
+    Instruction,
+    Operand,
+    Pipe,
+    Pointer,
+    Register,
+    Space,
+    Statement,
+    Types,
+    Value,
+    printf,
+)
+
+from . import check, limits, terms
+from .directives import Label, Program, text_of, too_long
+from .lower import Lowering
+from .problems import Problem, Unknown, suggest
+from .syntax import Apply, Field, Line, Name, Node
+from .terms import Op, Place, Real, Term
+
+
+class Coder:
+    def __init__(self, program: Program, core: CoreKind, macros: Collection[str], reserved: Set[int]) -> None:
+        self.program, self.core, self.macros, self.reserved = program, core, macros, reserved
+        self.symbols, self.problems = program.symbols, program.symbols.problems
+        self.code: list[Statement] = []
+        self.labels: dict[str, int] = {}
+        self._jumps: list[tuple[dict[str, Any], str, str]] = []
+        self._words: dict[str, tuple[Instruction, Types]] = {}
+        self._mov = INSTRUCTIONS["mov"]
+
+    def build(self) -> None:
+        for line in self.program.code[self.core]:
+            if isinstance(line, Label):
+                self.labels[line.name] = len(self.code)
+                continue
+            try:
+                self._statement(line)
+            except Problem as problem:
+                self.problems.add(problem.at(line.columns), line.location)
+            if len(self.code) > limits.STATEMENTS:
+                self.problems.stop(too_long(), line.location.outermost)
+        for operands, name, label in self._jumps:
+            operands[name] = self.labels[label]
+
+    def _statement(self, line: Line) -> None:
+        if line.word not in self._words:
+            found = check.find_instruction(line.word, self.macros)
+            check.check_core(found[0], self.core)
+            self._words[line.word] = found
+        instruction, types = self._words[line.word]
+        form, pairs = check.match_operands(instruction, line)
+        operands: dict[str, Any] = {}
+        bounds: dict[str, Bound] = {}
+        columns = {"": line.columns}
+        statement = Statement(instruction, form, types, operands, line.location, bounds, columns, line.waived)
+        lowering = Lowering(self.code, line, self.reserved)
+        failed = False
+        for operand, field in pairs:
+            name = operand.name
+            columns[name] = lowering.columns = field.columns
+            try:
+                if isinstance(operand.kind, Pointer):
+                    operands[name] = self._pointer(operand, operand.kind, field, lowering, bounds)
+                elif field.bound is not None:
+                    raise Problem("only a pointer can be followed by @")
+                elif role := check.role_of(operand):
+                    operands[name] = self._special(role, name, field, lowering, operands)
+                else:
+                    term = self._number(operand, field, statement)
+                    if instruction is self._mov and isinstance(term, Op) and "rd" in operands:
+                        lowering.into(operands["rd"], term)
+                        return
+                    operands[name] = lowering.value(term)
+            except Problem as problem:
+                self.problems.add(self.symbols.explained(problem, field), line.location)
+                failed = True
+        if not failed:
+            self._check(statement, pairs)
+            self.code.append(statement)
+
+    def _check(self, statement: Statement, pairs: list[tuple[Operand, Field]]) -> None:
+        if statement.form.check_constants.__func__ is Form.check_constants.__func__:  # type: ignore[attr-defined]
+            return
+        if fault := check.check_constants(statement, self.core):
+            problem = Problem(fault.message, fault.help)
+            blamed = next((field for operand, field in pairs if operand.name == fault.operand), None)
+            raise self.symbols.explained(problem, blamed) if blamed else problem
+
+    def _number(self, operand: Operand, field: Field, statement: Statement) -> Term:
+        term = self.symbols.evaluate(field.node)
+        if isinstance(operand.kind, Data):
+            dtype = operand.kind.dtype or (statement.types[-1] if statement.types else None)
+            return terms.bits_of(term, dtype) if dtype else _word(term)
+        if not isinstance(term, int):
+            term = _word(term) if statement.instruction is self._mov or isinstance(term, Real) else term
+            term = terms.plain(terms.integer(term))
+        if isinstance(term, int) and (reason := operand.misfit(check.as_seen(operand, term))):
+            about = operand.kind.about
+            raise Problem(reason, about and f"{operand.name}: {about}")
+        return term
+
+    def _special(self, role: str, name: str, field: Field, lowering: Lowering, operands: dict[str, Any]) -> Any:
+        if role == "text":
+            return text_of(field)
+        if role == "label":
+            self._jumps.append((operands, name, self._label(field.node)))
+            return 0
+        if role == "pipe":
+            try:
+                return lowering.value(terms.integer(self.symbols.evaluate(field.node, pipe=True)))
+            except Unknown as problem:
+                problem.help = "the pipes are " + ", ".join(Pipe.__members__) + ", with or without PIPE_"
+                raise
+        term = self.symbols.evaluate(field.node)
+        if role == "result":
+            if not isinstance(term, Register):
+                raise Problem(f"{name} receives the result, so it must be a register")
+            return term
+        earlier = operands.get(name, ())
+        conversion = _conversion(operands, len(earlier))
+        if conversion and conversion[-1] in printf.FLOAT_LETTERS:
+            return (*earlier, lowering.value(terms.bits_of(term, F16 if conversion[:-1] == "h" else F32)))
+        return (*earlier, lowering.value(_word(term)))
+
+    def _label(self, node: Node) -> str:
+        if not isinstance(node, Name):
+            raise Problem("a label is needed here")
+        label, labels = node.label or node.text, self.program.labels
+        if label in labels[self.core]:
+            return label
+        if any(label in defined for defined in labels.values()):
+            raise Problem(f"the label {label} is not in the code of the {check.core_name(self.core)} core")
+        if any(name.startswith(label + ".") for name in labels[self.core]):
+            raise Unknown(f"there is no label {label} here", "a label in a macro or a .rept is local to it")
+        raise Unknown(f"there is no label {node.text}", suggest(node.text, labels[self.core]))
+
+    def _pointer(
+        self, operand: Operand, kind: Pointer, field: Field, lowering: Lowering, bounds: dict[str, Bound]
+    ) -> Value:
+        term = terms.integer(self.symbols.evaluate(field.node))
+        node = field.node
+        if field.bound is not None:
+            named = self.symbols.evaluate(field.bound)
+            if not isinstance(named, Place):
+                raise Problem("a tensor, a buffer or a slot must follow @")
+            place = _named_place(operand, kind.space, named)
+        elif kind.packed and isinstance(node, Apply) and node.operator == "|":
+            places = [_named_place(operand, kind.space, self.symbols.evaluate(part)) for part in node.parts]
+            place = None if all(places) else places[0] or places[1]
+        else:
+            place = _named_place(operand, kind.space, term)
+        if place:
+            bounds[operand.name] = Bound(place.name, None if place.slot is None else lowering.value(place.slot))
+        return lowering.value(term)
+
+
+def _word(term: Term) -> Term:
+    """As a register would hold it."""
+    if isinstance(term, Real):
+        return Argument(term.name)
+    return terms.bits_of(term, F32) if terms.is_real(term) else term
+
+
+def _conversion(operands: dict[str, Any], index: int) -> str:
+    text = next((value for value in operands.values() if isinstance(value, str)), "")
+    try:
+        return printf.conversions(text)[index]
+    except (Fault, IndexError):  # the form's own check says what is wrong
+        return ""
+
+
+def _named_place(operand: Operand, space: Space, term: Term) -> Place | None:
+    """The one tensor or buffer that a pointer is an offset from."""
+    if isinstance(term, Place) and term.space is space:
+        return term
+    places = [(part, factor) for part, factor in terms.parts_of(term).parts if isinstance(part, Place)]
+    for place, factor in places:
+        # The distance between two buffers is a plain number, wherever they lie.
+        if place.space is not space and factor == 1 and sum(n for other, n in places if other.space is place.space):
+            what = "a tensor in gm" if place.space is Space.GM else f"a buffer in {place.space}"
+            raise Problem(f"{operand.name} is an address in {space}, but {place.name} is {what}", name=place.name)
+    own = [(place, factor) for place, factor in places if place.space is space]
+    return own[0][0] if len(own) == 1 and own[0][1] == 1 else None

@@ -1,0 +1,210 @@
+"""Declarations and sections: everything that a source says besides its instructions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+from ascemu.isa import AIC, AIV, ALIGNMENT, DTYPES, S4, Argument, CoreKind, Location, Register, Space
+
+from . import limits
+from .parse import REGISTER_NAMES
+from .problems import Problem, Reported, suggest, twice
+from .symbols import Symbol, Symbols
+from .syntax import Field, Line
+from .terms import Place, Real
+
+T = TypeVar("T")
+ROLES = ("input", "output", "inout", "workspace")
+_EXPANDED = (".macro", ".endm", ".rept", ".endr", ".if", ".elif", ".else", ".endif", ".include", ".set", ".loc")
+_DECLARING = (".param", ".buffer", ".equ", ".default", ".set", ".reg", *(f".{role}" for role in ROLES))
+_FOREIGN = {".ifdef": "write .if defined(NAME)", ".ifndef": "write .if !defined(NAME)", ".define": "write .equ"}
+
+
+class Label(NamedTuple):
+    name: str
+    location: Location
+
+
+def take(line: Line, *names: str) -> dict[str, Field]:
+    """The operands of a directive or a macro by name. A name that ends in `?` is optional."""
+    keys = [name.rstrip("?") for name in names]
+    given: dict[str, Field] = {}
+
+    def wrong(message: str, field: Field | None = None, help: str = "") -> Problem:
+        usage = ", ".join(f"[{name[:-1]}]" if name.endswith("?") else name for name in names)
+        return Problem(message, help or f"it is: {line.word} {usage}".strip(), columns=field.columns if field else None)
+
+    for index, field in enumerate(line.fields):
+        if not field.key and index and line.fields[index - 1].key:
+            raise wrong("an operand without a name cannot follow one with a name", field)
+        if not field.key and index >= len(keys):
+            raise wrong(f"too many operands for {line.word}", field)
+        key = field.key or keys[index]
+        if key not in keys:
+            raise wrong(f"{line.word} has no operand named {key}", field, suggest(key, keys))
+        if key in given:
+            raise wrong(f"{key} is given twice", field)
+        given[key] = field._replace(key="") if field.key else field
+    if missing := [name for name in names if not name.endswith("?") and name not in given]:
+        raise wrong(f"{line.word} needs its operand {missing[0]}")
+    return given
+
+
+def text_of(field: Field) -> str:
+    if not isinstance(field.node, str):
+        raise Problem("a string in double quotes is needed here", columns=field.columns)
+    return field.node
+
+
+def _choice(field: Field, what: str, choices: Mapping[str, T]) -> T:
+    if field.word.lower() not in choices:
+        message = f"there is no {what} {field.word}" if field.word else f"a {what} is needed here"
+        raise Problem(message, "it can be " + ", ".join(choices), columns=field.columns)
+    return choices[field.word.lower()]
+
+
+class Program:
+    """The source after expansion, with its expressions still to be evaluated."""
+
+    def __init__(self, symbols: Symbols) -> None:
+        self.symbols = symbols
+        self.core = AIV
+        self.code: dict[CoreKind, list[Line | Label]] = {AIC: [], AIV: []}
+        self.labels: dict[CoreKind, dict[str, Location]] = {AIC: {}, AIV: {}}
+        self.roles: dict[str, str] = {}
+        self.settings: dict[str, tuple[Field, Location]] = {}
+        """The operands of `.kernel`, `.blocks` and `.mix`."""
+        self.conditions: list[tuple[Line, Field, str]] = []
+        """Each `.assert` and `.require`, with its condition and its message."""
+        self._register_cores: dict[str, CoreKind] = {}
+        self._statements = 0
+        self._handlers: dict[str, Callable[[Line], None]] = {
+            **dict.fromkeys((".aic", ".aiv"), self._section),
+            **dict.fromkeys((".kernel", ".blocks", ".mix"), self._setting),
+            **dict.fromkeys((".equ", ".default"), self._constant),
+            **dict.fromkeys((".assert", ".require"), self._condition),
+            **{f".{role}": self._tensor for role in ROLES},
+            ".param": self._parameter,
+            ".buffer": self._buffer,
+            ".reg": self._registers,
+            ".error": self._error,
+        }
+
+    def label(self, name: str, location: Location) -> None:
+        if name in self.labels[self.core]:
+            raise twice(f"the label {name}", self.labels[self.core][name])
+        self.labels[self.core][name] = location
+        self.symbols.labels.add(name)
+        self.code[self.core].append(Label(name, location))
+
+    def instruction(self, line: Line) -> None:
+        self._statements += 1
+        if self._statements > limits.STATEMENTS:
+            self.symbols.problems.stop(too_long(), line.location.outermost)
+        self.code[self.core].append(line)
+
+    def directive(self, line: Line) -> None:
+        word = line.word.lower()
+        try:
+            if word not in self._handlers:
+                help = _FOREIGN.get(word) or suggest(word, [*self._handlers, *_EXPANDED])
+                raise Problem(f"there is no directive {line.word}", help)
+            self._handlers[word](line)
+        except Problem:
+            self.forget(word, line.fields)
+            raise
+
+    def forget(self, word: str, fields: Sequence[Field]) -> None:
+        """Keep quiet about the names that a wrong line may have been meant to declare."""
+        if word in _DECLARING or (word.startswith(".") and word not in self._handlers and word not in _EXPANDED):
+            for field in fields if word == ".reg" else fields[:1]:
+                if (name := field.key or field.word) and name not in REGISTER_NAMES:
+                    self.symbols.table.setdefault(name, Symbol(name, "constant", None, failed=True))
+
+    def _section(self, line: Line) -> None:
+        self.core = CoreKind(line.word[1:].lower())
+        take(line)
+
+    def _setting(self, line: Line) -> None:
+        word = line.word.lower()
+        if word in self.settings:
+            raise twice(word, self.settings[word][1])
+        (field,) = take(line, {".kernel": "name", ".blocks": "count", ".mix": "vector_cores"}[word]).values()
+        self.settings[word] = field, line.location
+
+    def _constant(self, line: Line) -> None:
+        given = take(line, "name", "value")
+        earlier = self.symbols.table.get(given["name"].word)
+        if earlier and earlier.kind == "constant":
+            if earlier.location is None:
+                earlier.location = line.location
+                return
+            if line.word.lower() == ".default":
+                return
+        symbol = self.symbols.declare(given["name"], "constant", line.location)
+        symbol.fields, symbol.failed = {"value": given["value"]}, False
+        # Settling it now, if that is possible, keeps long chains of constants from recursing.
+        used = [self.symbols.table.get(name) for name in given["value"].names]
+        if all(other and other.value is not None for other in used):
+            with suppress(Reported):
+                self.symbols.lookup(symbol.name)
+
+    def _condition(self, line: Line) -> None:
+        given = take(line, "condition", "message?")
+        message = text_of(given["message"]) if "message" in given else ""
+        self.conditions.append((line, given["condition"], message))
+
+    def _error(self, line: Line) -> None:
+        raise Problem(text_of(take(line, "message")["message"]) or "the source has an .error here")
+
+    def _parameter(self, line: Line) -> None:
+        given = take(line, "name", "type", "default?")
+        symbol = self.symbols.declare(given.pop("name"), "parameter", line.location)
+        dtype = symbol.dtype = _choice(given.pop("type"), "type", {k: t for k, t in DTYPES.items() if t is not S4})
+        symbol.value = Real(symbol.name, dtype) if dtype.is_float else Argument(symbol.name)
+        symbol.fields, symbol.failed = given, False
+
+    def _tensor(self, line: Line) -> None:
+        dimensions = [f"dimension{index}?" for index in range(1, min(max(len(line.fields) - 1, 2), 33))]
+        given = take(line, "name", "type", *dimensions)
+        symbol = self.symbols.declare(given.pop("name"), "tensor", line.location)
+        symbol.dtype = _choice(given.pop("type"), "type", DTYPES)
+        symbol.value = Place(symbol.name, Space.GM, None, Argument(symbol.name))
+        symbol.fields, symbol.failed = given, False
+        self.roles[symbol.name] = line.word[1:].lower()
+
+    def _buffer(self, line: Line) -> None:
+        given = take(line, "name", "memory", "size", "slots?", "at?", "align?")
+        if len(line.fields) > 3 and not line.fields[3].key:
+            raise Problem("say what this is: slots=, at= or align=", columns=line.fields[3].columns)
+        symbol = self.symbols.declare(given.pop("name"), "buffer", line.location)
+        symbol.space = _choice(given.pop("memory"), "on-chip memory", {space.value: space for space in ALIGNMENT})
+        symbol.fields, symbol.failed = given, False
+
+    def _registers(self, line: Line) -> None:
+        if not line.fields:
+            raise Problem(".reg needs a name", "it is: .reg name, x5   or: .reg name, name, ...")
+        fields = list(line.fields)
+        while fields:
+            name = fields.pop(0)
+            if name.key:
+                raise Problem("a register follows its name after a comma", columns=name.columns)
+            register = _register(fields[0]) if fields else None
+            fields = fields[1:] if register else fields
+            earlier = self.symbols.table.get(name.word)
+            if earlier and earlier.kind == "register" and earlier.location and earlier.value == register:
+                # The same line in another expansion, or the same name on the other kind of core.
+                same_line = earlier.location[:2] == line.location[:2]
+                if register or same_line or self._register_cores[name.word] is not self.core:
+                    continue
+            symbol = self.symbols.declare(name, "register", line.location)
+            symbol.value, symbol.fields, symbol.failed = register, {"name": name}, False
+            self._register_cores[name.word] = self.core
+
+
+def _register(field: Field) -> Register | None:
+    return field.node if isinstance(field.node, Register) else REGISTER_NAMES.get(field.word)
+
+
+def too_long() -> Problem:
+    return Problem(f"the kernel has more than {limits.STATEMENTS:,} instructions", "use a loop instead of unrolling")

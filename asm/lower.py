@@ -1,0 +1,64 @@
+"""Turning the run-time parts of operands into scalar instructions."""
+
+from collections.abc import Iterator, Set
+from itertools import count
+
+from ascemu.isa import INSTRUCTIONS, REGISTERS, Argument, Register, Statement, Types, Value
+
+from . import limits, terms
+from .problems import Problem
+from .syntax import Line
+from .terms import Op, Term
+
+
+class Lowering:
+    """For one line. Each intermediate value gets its own temporary, and equal ones are computed once."""
+
+    def __init__(self, code: list[Statement], line: Line, reserved: Set[int]) -> None:
+        self.code, self.line = code, line
+        self._free: Iterator[int] = (number for number in count(REGISTERS) if number not in reserved)
+        self._known: dict[Op, Register] = {}
+        self.columns = line.columns
+        """Of the operand that is being lowered."""
+
+    def value(self, term: Term) -> Value:
+        term = terms.plain(term)
+        if isinstance(term, int | Register | Argument):
+            return term
+        assert isinstance(term, Op), term
+        if term not in self._known:
+            number = next(self._free)
+            if number >= REGISTERS + limits.TEMPORARIES:
+                raise Problem(f"this line needs more than {limits.TEMPORARIES} temporaries")
+            self.into(Register(number), term)
+            self._known[term] = Register(number)
+        return self._known[term]
+
+    def into(self, result: Register, term: Term) -> None:
+        """Only the last instruction writes the result, so the term may read that register."""
+        if not isinstance(term, Op) or term in self._known:
+            self._emit("mov", result, self.value(term))
+        elif term.mnemonic == "sel" and any(isinstance(arm, Op) and arm.may_fault for arm in term.inputs[1:]):
+            self._branch(result, *term.inputs)
+        else:
+            self._emit(term.mnemonic, result, *[self.value(part) for part in term.inputs], types=term.types)
+
+    def _branch(self, result: Register, test: Term, yes: Term, no: Term) -> None:
+        """As in C, the side that is not taken must not divide by zero."""
+        leave = self._emit("beq", self.value(test), 0)
+        known = dict(self._known)
+        self.into(result, yes)
+        finish = self._emit("jmp")
+        leave["target"], self._known = len(self.code), dict(known)
+        self.into(result, no)
+        finish["target"], self._known = len(self.code), known
+
+    def _emit(self, mnemonic: str, *values: Value, types: Types = ()) -> dict[str, Value]:
+        instruction = INSTRUCTIONS[mnemonic]
+        form = instruction.forms[0]
+        operands = {operand.name: value for operand, value in zip(form.operands, values, strict=False)}
+        columns = dict.fromkeys(["", *operands], self.columns)
+        self.code.append(
+            Statement(instruction, form, types, operands, self.line.location, {}, columns, self.line.waived)
+        )
+        return operands

@@ -1,0 +1,107 @@
+"""What the parser makes of a line."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from ascemu.isa import Columns, Location, Register
+
+from . import limits
+from .problems import Problem
+
+if TYPE_CHECKING:
+    from .terms import Term
+
+
+class Name(NamedTuple):
+    text: str
+    label: str = ""
+    """The unique name of the local label that it means where a label is expected."""
+    value: "Term | None" = None
+    """What a `.set` symbol or a `.rept` counter held at this point."""
+
+
+class Apply(NamedTuple):
+    operator: str
+    """As written for a unary or binary one. Else `?`, or `(` (a call), `[` (a slot) or `=` (a named argument)."""
+    parts: "tuple[Node, ...]"
+    name: str
+    """Of the function or the argument."""
+    size: int
+    depth: int
+
+
+Node = int | float | str | Register | Name | Apply
+"""A `str` is a string literal."""
+
+
+class Field(NamedTuple):
+    """An operand as it was written."""
+
+    key: str
+    node: Node
+    bound: Node | None
+    """What follows `@`."""
+    columns: Columns
+    names: frozenset[str]
+
+    @property
+    def word(self) -> str:
+        """The name that it consists of, if it does."""
+        return self.node.text if isinstance(self.node, Name) else ""
+
+
+class Parsed(NamedTuple):
+    labels: tuple[tuple[str, Columns], ...]
+    word: str
+    """The mnemonic, directive or macro name."""
+    columns: Columns
+    fields: tuple[Field, ...]
+    size: int = 0
+    broken: bool = False
+    """It has a syntax error, and holds only as much as keeps other lines from failing too."""
+
+
+class Line(NamedTuple):
+    """An instruction or a directive, with macro arguments in place."""
+
+    location: Location
+    word: str
+    columns: Columns
+    fields: tuple[Field, ...]
+    waived: frozenset[str]
+
+
+def apply(operator: str, parts: tuple[Node, ...], name: str = "") -> Apply:
+    size = depth = 1
+    for part in parts:
+        if isinstance(part, Apply):
+            size, depth = size + part.size, max(depth, part.depth + 1)
+        else:
+            size += 1
+    check_size(size, depth)
+    return Apply(operator, parts, name, size, depth)
+
+
+def check_size(size: int, depth: int) -> None:
+    if depth > limits.EXPRESSION_DEPTH:
+        raise Problem(f"this expression nests more than {limits.EXPRESSION_DEPTH} deep")
+    if size > limits.EXPRESSION_SIZE:
+        raise Problem(f"this expression has more than {limits.EXPRESSION_SIZE} parts")
+
+
+def size_of(node: Node) -> int:
+    return node.size if isinstance(node, Apply) else 1
+
+
+def names_in(node: Node | None) -> frozenset[str]:
+    if isinstance(node, Apply):
+        return frozenset().union(*map(names_in, node.parts))
+    return frozenset([node.text] if isinstance(node, Name) else [])
+
+
+def substitute(node: Node, meanings: Mapping[str, Node]) -> Node:
+    if isinstance(node, Name):
+        return meanings.get(node.text, node)
+    if isinstance(node, Apply):
+        return apply(node.operator, tuple([substitute(part, meanings) for part in node.parts]), node.name)
+    return node
