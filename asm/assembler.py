@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
+from graphlib import CycleError, TopologicalSorter
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -14,8 +15,10 @@ from ascemu.isa import (
     REGISTERS,
     U64,
     WORD,
+    Argument,
     Chip,
     Expression,
+    Formula,
     InputError,
     Kernel,
     Location,
@@ -82,6 +85,12 @@ def load(
     return assemble(text, file=str(path), defines=defines, include=include, chip=chip)
 
 
+def _arguments(expression: Expression | float | None) -> list[str]:
+    if isinstance(expression, Formula):
+        return [name for part in expression.inputs for name in _arguments(part)]
+    return [expression.name] if isinstance(expression, Argument) else []
+
+
 class _Assembly:
     def __init__(self, file: str, chip: Chip) -> None:
         self.chip = chip
@@ -101,10 +110,13 @@ class _Assembly:
         kernel.sources = reader.sources
         self._check_defines(defines)
         self._choose_registers()
+        for symbol in symbols.of_kind("constant"):
+            symbols.settle_early(symbol)
         kernel.buffers = Placer(symbols, self.chip).place_all()
         for kind, settle in (("constant", self._constant), ("parameter", self._parameter), ("tensor", self._tensor)):
             for symbol in symbols.of_kind(kind):
                 self._attempt(symbol.location, partial(settle, symbol))
+        self._check_defaults()
         for word, (field, location) in program.settings.items():
             self._attempt(location, partial(self._setting, word, field))
         for line, field, message in program.conditions:
@@ -190,9 +202,18 @@ class _Assembly:
                 if not low <= default <= high:
                     problem = Problem(f"the default is {default}, but {dtype} holds {low} to {high}")
                     raise self.symbols.explained(problem, field)
-            elif symbol.name in field.names:
-                raise Problem(f"{symbol.name} is defined in terms of itself", columns=field.columns)
         self.kernel.parameters[symbol.name] = Parameter(symbol.name, dtype, default, symbol.location)
+
+    def _check_defaults(self) -> None:
+        parameters = self.kernel.parameters
+        try:
+            TopologicalSorter({name: _arguments(entry.default) for name, entry in parameters.items()}).prepare()
+        except CycleError as error:
+            name = error.args[1][0]
+            columns = self.symbols.table[name].fields["default"].columns
+            self.problems.add(
+                Problem(f"the default of {name} depends on itself", columns=columns), parameters[name].location
+            )
 
     def _tensor(self, symbol: Symbol) -> None:
         assert symbol.dtype and symbol.location

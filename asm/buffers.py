@@ -11,6 +11,7 @@ from .symbols import Symbol, Symbols
 from .terms import Place
 
 _LISTED = 24
+_ROUNDS = 8
 
 
 def _round_up(value: int, multiple: int) -> int:
@@ -30,8 +31,8 @@ class Placer:
         if len(declared) > limits.BUFFERS:
             problem = Problem(f"there are more than {limits.BUFFERS} buffers")
             symbols.problems.stop(problem, declared[limits.BUFFERS].location)
-        # An at= may name another buffer, and then waits for it.
-        for chosen in ([symbol for symbol in declared if "at" in symbol.fields], declared):
+        # An at= may name another buffer, and then waits for a round in which that one has its place.
+        for chosen in ([symbol for symbol in declared if "at" in symbol.fields], *[declared] * _ROUNDS):
             for symbol in chosen:
                 with suppress(Unknown):
                     self._try(symbol)

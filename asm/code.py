@@ -160,13 +160,20 @@ class Coder:
                 raise Problem("a tensor, a buffer or a slot must follow @")
             place = _named_place(operand, kind.space, named)
         elif kind.packed and isinstance(node, Apply) and node.operator == "|":
-            places = [_named_place(operand, kind.space, self.symbols.evaluate(part)) for part in node.parts]
-            place = None if all(places) else places[0] or places[1]
+            places = [_named_place(operand, kind.space, self.symbols.evaluate(part)) for part in _ored(node)]
+            named_ones = [place for place in places if place]
+            place = named_ones[0] if len(named_ones) == 1 else None
         else:
             place = _named_place(operand, kind.space, term)
         if place:
             bounds[operand.name] = Bound(place.name, None if place.slot is None else lowering.value(place.slot))
         return lowering.value(term)
+
+
+def _ored(node: Node) -> list[Node]:
+    if isinstance(node, Apply) and node.operator == "|":
+        return [leaf for part in node.parts for leaf in _ored(part)]
+    return [node]
 
 
 def _word(term: Term) -> Term:

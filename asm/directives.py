@@ -1,14 +1,14 @@
 """Declarations and sections: everything that a source says besides its instructions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from ascemu.isa import AIC, AIV, ALIGNMENT, DTYPES, S4, Argument, CoreKind, Location, Register, Space
 
 from . import limits
+from .expr import predefined
 from .parse import REGISTER_NAMES
-from .problems import Problem, Reported, suggest, twice
+from .problems import Problem, suggest, twice
 from .symbols import Symbol, Symbols
 from .syntax import Field, Line
 from .terms import Place, Real
@@ -143,11 +143,9 @@ class Program:
                 return
         symbol = self.symbols.declare(given["name"], "constant", line.location)
         symbol.fields, symbol.failed = {"value": given["value"]}, False
-        # Settling it now, if that is possible, keeps long chains of constants from recursing.
-        used = [self.symbols.table.get(name) for name in given["value"].names]
-        if all(other and other.value is not None for other in used):
-            with suppress(Reported):
-                self.symbols.lookup(symbol.name)
+        # A predefined name may yet be declared by the user, whose symbol then wins.
+        if all(name in self.symbols.table or predefined(name) is None for name in given["value"].names):
+            self.symbols.settle_early(symbol)
 
     def _condition(self, line: Line) -> None:
         given = take(line, "condition", "message?")

@@ -9,7 +9,7 @@ from ascemu.isa import CONSTANTS, DTYPES, PACKINGS, DType, Pipe, signed
 from . import limits, terms
 from .problems import Problem, suggest
 from .syntax import Apply, Name, Node
-from .terms import Bits, Term, binary
+from .terms import Term, binary
 
 OPERATORS = {
     "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "<<": "shl", ">>": "shr", "&": "and", "|": "or",
@@ -31,15 +31,8 @@ def _align(a: Term, b: Term) -> Term:
     return binary("mul", _ceildiv(a, b), b)
 
 
-def _pattern(term: Term) -> Term:
-    term = terms.plain(terms.integer(term))
-    if isinstance(term, terms.Op):
-        return term._replace(raw=True)
-    return Bits(term) if isinstance(term, int) else term
-
-
 def _bits_in(dtype: DType, term: Term) -> Term:
-    return _pattern(terms.bits_of(term, dtype))
+    return terms.pattern(terms.bits_of(term, dtype))
 
 
 _FUNCTIONS: dict[str, tuple[int, Callable[..., Term]]] = {
@@ -47,8 +40,9 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., Term]]] = {
     "align": (2, _align),
     "abs": (1, terms.absolute),
     "sqrt": (1, terms.root),
-    "bits": (1, _pattern),
-    **{name: (1, partial(_bits_in, dtype)) for name, dtype in DTYPES.items() if dtype.is_float},
+    "bits": (1, terms.pattern),
+    "f32": (1, terms.to_float),
+    **{f"{name}_bits": (1, partial(_bits_in, dtype)) for name, dtype in DTYPES.items()},
     **{name: (2, partial(binary, name)) for name in ("divu", "remu", "shru", "sltu", "sleu", "sgtu", "sgeu")},
 }
 

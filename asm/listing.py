@@ -57,7 +57,7 @@ def _float(bits: int, dtype: DType) -> str:
     for digits in range(1, 10):
         short = float(f"{value:.{digits}g}")
         if dtype.encode(short) == bits:
-            return repr(short) if abs(short) < float("inf") else f"bits({bits:#x})"
+            return repr(short)
     return f"bits({bits:#x})"
 
 
@@ -185,7 +185,7 @@ def _value(value: Value, dtype: DType | None = None) -> str:
     if isinstance(value, Register):
         return str(value)
     if isinstance(value, Argument):
-        return value.name if value.as_type in (None, dtype) else f"{value.as_type}({value.name})"
+        return value.name if value.as_type in (None, dtype) else f"{value.as_type}_bits({value.name})"
     if dtype and dtype.is_float:
         return _float(value, dtype)
     return _integer(int(dtype.decode(value)) if dtype else value)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import TypeVar
@@ -85,6 +86,14 @@ class Symbols(Evaluator):
                 raise Unknown(f"the {what} of {name} is not chosen yet at this point", name=name)
             symbol.value = self.resolve(symbol, lambda: self.value(symbol.fields["value"]))
         return symbol.value
+
+    def settle_early(self, symbol: Symbol) -> None:
+        """Evaluate a constant if what it uses is known already, which keeps long chains of them from recursing."""
+        if symbol.value is None and not symbol.failed:
+            used = [self.table[name] for name in symbol.fields["value"].names if name in self.table]
+            if all(other.value is not None or other.kind == "buffer" for other in used):
+                with suppress(Reported, Unknown):
+                    self.lookup(symbol.name)
 
     def resolve(self, symbol: Symbol, work: Callable[[], T]) -> T:
         """Evaluate part of a declaration. What is wrong there is reported there, once."""

@@ -165,7 +165,7 @@ def integer(term: Term) -> Term:
         return Argument(term.name, term.dtype)
     if is_real(term):
         what = repr(term) if isinstance(term, float) else "a floating-point value"
-        raise Problem(f"an integer is needed here, not {what}", "f32(...) and f16(...) give the bits of a number")
+        raise Problem(f"an integer is needed here, not {what}", "f32_bits(...) and f16_bits(...) give its bit pattern")
     return term
 
 
@@ -228,7 +228,7 @@ def _float_binary(mnemonic: str, a: Term, b: Term) -> Term:
 
 def _single(term: Term) -> Term:
     if isinstance(term, Op) and term.raw and not term.real and term.mnemonic != "sel":
-        help = "a register beside a float is read as f32 bits; convert an integer with cvt.f32.s64 first"
+        help = "a register beside a float is read as f32 bits; f32(...) converts an integer"
         raise Problem("this mixes integer arithmetic on registers with floating point", help)
     return bits_of(term, F32)
 
@@ -294,10 +294,30 @@ def bits_of(term: Term, dtype: DType) -> Term:
     if not term.real and (term.raw or not dtype.is_float):
         return term
     if dtype is not F32:
-        help = f"compute it in a register, as in mov x1, f32(...), and convert that with cvt.{dtype}.f32"
+        help = f"compute it first, with cvt.{dtype}.f32 x1, ..., and pass the register"
         raise Problem(f"floating-point arithmetic at run time gives an f32, but this operand is {dtype}", help)
     single = term if term.real else _op("cvt", term, types=(F32, S64))
     return single._replace(real=False, raw=True)
+
+
+def pattern(term: Term) -> Term:
+    """An integer that stays as it is where a floating-point value is expected."""
+    if isinstance(term, Argument) and not term.as_type:
+        return _op("mov", term)._replace(raw=True)
+    term = plain(integer(term))
+    if isinstance(term, Op):
+        return term._replace(raw=True)
+    return Bits(term) if isinstance(term, int) else term
+
+
+def to_float(term: Term) -> Term:
+    """C's cast to float. Here a register counts as an integer."""
+    term = plain(term)
+    if isinstance(term, int | float):
+        return float(F32.decode(F32.encode(term)))
+    if isinstance(term, Real) and term.dtype is not F32:
+        return _op("mov", Argument(term.name, F32), real=True)
+    return term if is_real(term) else _op("cvt", term, real=True, types=(F32, S64))
 
 
 def _encode(value: int | float, dtype: DType, pattern: bool = False) -> int:
