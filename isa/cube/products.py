@@ -12,6 +12,7 @@ import numpy as np
 from .. import arith
 from ..dtypes import F32, S4, S32, Array, DType
 from ..effects import UNWRITTEN
+from ..layouts import unpack_s4
 
 CACHED_CELLS = 1 << 15
 """Cores are taken together until their sums have this many cells; more would fall out of the host's cache."""
@@ -23,11 +24,6 @@ def round_hf32(values: Array, ties_away: bool) -> Array:
     half = np.uint32(0x800) if ties_away else (bits >> 12 & 1) + np.uint32(0x7FF)
     rounded = np.where(bits & 0x7F800000, (bits + half) & 0xFFFFF000, bits & 0x80000000)
     return np.where(np.isnan(values), values, rounded.view(np.float32))
-
-
-def _nibbles(packed: Array) -> Array:
-    both = np.stack([packed << 4, packed], -1).view(np.int8) >> 4
-    return both.reshape(*packed.shape[:-1], -1)
 
 
 def _rows(a: Array) -> Array:
@@ -59,7 +55,7 @@ class Product(NamedTuple):
 
     def compute(self, a: Array, b: Array, start: Array | None = None) -> Array:
         if not self.dtype.is_float:
-            a, b = (_nibbles(a), _nibbles(b)) if self.dtype is S4 else (a, b)
+            a, b = (unpack_s4(a), unpack_s4(b)) if self.dtype is S4 else (a, b)
             return _saturated(_rows(a)[..., : self.k], _panels(b)[..., : self.k, :], start)
         result = np.empty((len(a), b.shape[2], a.shape[1] * a.shape[2], b.shape[3]), np.float32)
         together = max(CACHED_CELLS // result[0].size, 1)

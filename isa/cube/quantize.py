@@ -9,6 +9,7 @@ import numpy as np
 from .. import arith
 from ..dtypes import BF16, F16, F32, S4, S8, S16, S32, Array, DType
 from ..effects import UNWRITTEN
+from ..layouts import pack_s4
 
 NO_RELU, RELU, LEAKY_RELU, PRELU = range(4)
 
@@ -90,9 +91,7 @@ class Conversion(NamedTuple):
         if self.result.is_float:
             return arith.from_f32(y, self.result, self.keep_infinity)
         if self.result is S4:
-            nibbles = (_rounded(y, -16, 15) + (_field(words, 41, 37) ^ 16) - 16).clip(-8, 7).astype(np.uint8)
-            packed: Array = nibbles[..., 0::2] & 15 | nibbles[..., 1::2] << 4
-            return packed
+            return pack_s4((_rounded(y, -16, 15) + (_field(words, 41, 37) ^ 16) - 16).clip(*S4.limits))
         least = -128 * _field(words, 46, 46)
         shifted = _rounded(y, -256, 255) + (_field(words, 45, 37) ^ 256) - 256
         return shifted.clip(least, least + 255).astype(self.result.storage)
