@@ -1,5 +1,6 @@
-"""The vector unit: a module for each family of instructions."""
+"""The vector unit: a module for each family of instructions, on top of `lanes`, `repeats` and `forms`."""
 
-from . import elementwise, moves, registers
+from . import compact, compare, convert, elementwise, gather, moves, reduce, registers, sort, transpose
 
-INSTRUCTIONS = (*registers.INSTRUCTIONS, *elementwise.INSTRUCTIONS, *moves.INSTRUCTIONS)
+_FAMILIES = (registers, elementwise, compare, reduce, compact, convert, moves, gather, transpose, sort)
+INSTRUCTIONS = tuple(instruction for family in _FAMILIES for instruction in family.INSTRUCTIONS)
