@@ -24,12 +24,10 @@ __all__ = [
 ]  # fmt: skip
 
 if TYPE_CHECKING:
-    from isa import layouts
-
     from . import kernels
     from .asm import assemble, listing, load
     from .emu import Device, Result, run
-    from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, load_chip
+    from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, layouts, load_chip
 else:
 
     def __getattr__(name: str) -> Any:

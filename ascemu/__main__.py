@@ -1,3 +1,3 @@
-from .tools.cli import main
+from importlib import import_module
 
-main()
+import_module("ascemu.tools.cli").main()

@@ -216,14 +216,13 @@ class _Solver:
     def _default(self) -> bool:
         """Take one default, since it may be all that inference lacks. What no array mentions goes first."""
         mentioned = {name for _, factors, _ in self.equations for name in self._unknown(*factors)}
-        for name, dtype, default, _ in sorted(self.kernel.parameters.values(), key=lambda p: p.name in mentioned):
+        for name, _, default, _ in sorted(self.kernel.parameters.values(), key=lambda p: p.name in mentioned):
             if name in self.known or default is None:
                 continue
             if isinstance(default, int | float):
                 return self._set(name, default, "its default")
             if not self._unknown(default):
-                value = self.value(default, f"the default of {name}")
-                return self._set(name, dtype.decode(value) if dtype.is_float else value, "its default")
+                return self._set(name, self.value(default, f"the default of {name}"), "its default")
         return False
 
 

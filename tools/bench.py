@@ -7,11 +7,11 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
+from ascemu.emu.arrays import as_array, stored_bytes, stored_values, type_name
+from ascemu.emu.options import Options, Preload
 
 from ascemu.asm import assemble
 from ascemu.emu import Result, run
-from ascemu.emu.arrays import as_array, stored_bytes, stored_values, type_name
-from ascemu.emu.options import Options, Preload
 from ascemu.isa import (
     ALIGNMENT,
     CODES,

@@ -7,7 +7,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
 
 import click
@@ -55,6 +55,8 @@ def search(word: str) -> list[Instruction]:
 
 def _accepts(operand: Operand) -> str:
     kind = operand.kind
+    if isinstance(kind, Number) and kind.low == kind.high:
+        return f"only {kind.low}"
     if isinstance(kind, Number):
         return "64-bit integer" if kind.high - kind.low >= (1 << 64) - 1 else f"{kind.low} to {_bound(kind.high)}"
     if isinstance(kind, Pointer):
@@ -68,18 +70,20 @@ def _bound(number: int) -> str:
     return f"2^{number.bit_length()} - 1" if number > 1 << 20 and not number & (number + 1) else str(number)
 
 
-def _operand_rows(form: type[Form]) -> list[list[str]]:
-    """Name, range, default and meaning. Neighbours that differ only in name share a row."""
+def _operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
+    """Name, range, default and meaning of the last form's operands, but for those that an earlier form explains.
+
+    Neighbours that differ only in name share a row.
+    """
 
     def facts(operand: Operand) -> list[str]:
         default = _CONTIGUOUS if operand.default is None else repr(operand.default).replace("'", '"')
-        return [
-            _accepts(operand),
-            "" if operand.required or operand.kind[0] == "values" else default,
-            operand.kind.about,
-        ]
+        has_default = not operand.required and operand.kind[0] != "values"
+        return [_accepts(operand), default if has_default else "", operand.kind.about]
 
-    return [[", ".join(o.name for o in same), *key] for key, same in groupby(form.operands, facts)]
+    known = {(operand.name, operand.kind) for form in forms[:-1] for operand in form.operands}
+    new = [operand for operand in forms[-1].operands if (operand.name, operand.kind) not in known]
+    return [[", ".join(operand.name for operand in same), *key] for key, same in groupby(new, facts)]
 
 
 def _syntax(form: type[Form]) -> str:
@@ -133,6 +137,22 @@ def index(instructions: Sequence[Instruction], columns: int) -> str:
     return "\n".join(line for lines in wrapped for line in lines)
 
 
+def _operand_table(shared: list[list[str]], columns: int) -> Iterator[str]:
+    """A meaning stands beside the first operand that has it if there is room, else under the last."""
+    head = ["operand", "takes", "default" if any(default for _, _, default, _ in shared) else ""]
+    rows = [[name, takes, default] for names, takes, default, _ in shared for name in names.split(", ")]
+    lines = table([head, *rows])
+    room = max(map(len, lines)) + 4
+    yield f"  {lines.pop(0)}"
+    for names, _, _, about in shared:
+        own = [f"  {lines.pop(0)}" for _ in names.split(", ")]
+        if columns - room < 40:
+            yield from [*own, *_wrap(about, columns, " " * 6, " " * 6)]
+            continue
+        for line, words in zip_longest(own, _wrap(about, columns - room), fillvalue=""):
+            yield f"{line:{room}}{words or 'likewise' * bool(about)}".rstrip()
+
+
 def describe(instruction: Instruction, columns: int) -> str:
     name = instruction.mnemonic + (".TYPE" if any(instruction.types) else "")
     lines = [*_wrap(f"{instruction.mnemonic}: {instruction.summary}", columns, "", "  "), _where(instruction)]
@@ -144,9 +164,8 @@ def describe(instruction: Instruction, columns: int) -> str:
             *([f"{_overload(form)}:"] if number else []),
             *_wrap(f"{name} {_syntax(form)}", columns, "", "    "),
         ]
-        if form.operands:
-            rows = [[operand, *facts] for names, *facts in _operand_rows(form) for operand in names.split(", ")]
-            lines += ["", *(f"  {line}" for line in table([["operand", "takes", "default", ""], *rows]))]
+        if rows := _operand_rows(instruction.forms[: number + 1]):
+            lines += ["", *_operand_table(rows, columns)]
     lines += ["", "Example:", textwrap.indent(example(instruction), "  ")]
     if instruction.inferred:
         lines += ["", "Inferred, not published:"]
@@ -184,16 +203,13 @@ def _section(group: Sequence[Instruction]) -> Iterator[str]:
     first = group[0]
     names = [each.mnemonic for each in group]
     yield "## " + (", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more")
-    if len(group) == 1:
-        yield f"{_plain(first.summary)}." + (f" Types: {_suffixes(first)}." if _suffixes(first) else "")
-    else:
-        rows = [[f"`{each.mnemonic}`", _suffixes(each), _plain(each.summary)] for each in group]
-        yield _markdown_table(["instruction", "types", "meaning"], rows)
+    rows = [[f"`{each.mnemonic}`", _suffixes(each), _plain(each.summary)] for each in group]
+    yield _markdown_table(["instruction", "types", "meaning"], rows)
     for number, form in enumerate(first.forms):
         lead = _overload(form) if number else f"{_where(first)} Operands"
         yield f"{lead}: {f'`{_syntax(form)}`' if form.operands else 'none'}"
-        if form.operands:
-            rows = [[_code(names.split(", ")), *map(_plain, facts)] for names, *facts in _operand_rows(form)]
+        if shared := _operand_rows(first.forms[: number + 1]):
+            rows = [[_code(names.split(", ")), *map(_plain, facts)] for names, *facts in shared]
             yield _markdown_table(["operand", "takes", "default", "meaning"], rows)
     yield f"```asm\n{example(first)}\n```"
 

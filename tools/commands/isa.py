@@ -14,7 +14,7 @@ from ..text import did_you_mean
 @click.command()
 @click.argument("mnemonic", required=False)
 def command(mnemonic: str | None) -> None:
-    """Look up an instruction: operands, ranges, pipe, meaning and an example.
+    """Look up an instruction's operands, meaning and example.
 
     With no MNEMONIC it lists them all. A family (scalar, sync, vector, copy, cube) or any other word lists those
     that it fits.

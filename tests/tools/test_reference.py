@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import pytest
+from ascemu.tools.reference import REGENERATE, describe, example, pages, stale_pages
+
+import ascemu
+from ascemu.isa import INSTRUCTIONS
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_the_generated_pages_are_current():
+    assert stale_pages(DOCS) == [], f"run {REGENERATE}"
+
+
+def test_a_changed_page_is_noticed(tmp_path):
+    (tmp_path / "isa").mkdir()
+    for name, text in pages().items():
+        (tmp_path / name).write_text(text + "edited" * (name == "inferred.md"), encoding="utf-8")
+    assert stale_pages(tmp_path) == ["inferred.md"]
+
+
+@pytest.mark.parametrize("instruction", INSTRUCTIONS.values(), ids=str)
+def test_the_example_runs_and_is_described(instruction):
+    kernel = ascemu.assemble(example(instruction))
+    assert any(statement.instruction is instruction for code in kernel.code.values() for statement in code)
+    assert [error.message for error in ascemu.run(kernel).errors] == []
+    text = describe(instruction, 120)
+    assert all(operand.name in text for form in instruction.forms for operand in form.operands)
