@@ -4,7 +4,7 @@ Arrays are in a type's `storage`. No function changes its arguments. Callers sil
 """
 
 from collections.abc import Callable, Hashable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,8 @@ from . import half
 from .dtypes import BF16, F16, F32, Array, DType
 
 _INFINITY = {F16: 0x7C00, BF16: 0x7F80}
-_NAN = {2: np.uint16(0x7FFF).view(np.float16), 4: np.uint32(0x7FFFFFFF).view(np.float32)}
-_SIGNED = {2: np.dtype("<i2"), 4: np.dtype("<i4")}
+_NAN: dict[int, Any] = {2: np.uint16(0x7FFF).view(np.float16), 4: np.uint32(0x7FFFFFFF).view(np.float32)}
+_SIGNED: dict[int, np.dtype[Any]] = {2: np.dtype("<i2"), 4: np.dtype("<i4")}
 
 
 def has_nan(values: Array) -> bool:
@@ -60,6 +60,8 @@ def from_f32(values: Array, dtype: DType, keep_infinity: bool = True) -> Array:
     if dtype is F32:
         return canonical(values)
     if dtype is F16:
+        if values.size >= half.WORTHWHILE and (finite := half.in_chunks(half.rounded_bits, values)) is not None:
+            return finite
         stored = canonical(values.astype(np.float16))
     else:
         bits = values.view(np.uint32)
@@ -70,9 +72,8 @@ def from_f32(values: Array, dtype: DType, keep_infinity: bool = True) -> Array:
 
 
 def _extreme(choose: np.ufunc, a: Array, b: Array) -> Array:
-    result: Array
     if a.dtype.kind != "f":
-        result = choose(a, b)
+        result: Array = choose(a, b)
         return result
     # Floats order as their bits do, but backwards when both are negative.
     x, y = a.view(_SIGNED[a.itemsize]), b.view(_SIGNED[a.itemsize])
@@ -121,10 +122,10 @@ class Arithmetic(NamedTuple):
         return saturated(values, F16) if self.saturate and values.itemsize == 2 else canonical(values)
 
     def add(self, a: Array, b: Array) -> Array:
-        return self._sum(np.add, a, b)
+        return self._apply(np.add, a, b)
 
     def subtract(self, a: Array, b: Array) -> Array:
-        return self._sum(np.subtract, a, b)
+        return self._apply(np.subtract, a, b)
 
     def multiply(self, a: Array, b: Array) -> Array:
         if a.dtype != self.dtype.storage:  # f16 factors, whose product is exact in f32
@@ -147,13 +148,19 @@ class Arithmetic(NamedTuple):
         """NumPy's narrower exp and log differ between CPUs; rounded from f64 they do not."""
         return self.finish(function(a, dtype=np.float64).astype(a.dtype))
 
-    def _sum(self, operation: np.ufunc, a: Array, b: Array) -> Array:
-        if self.dtype is F16 and a.size >= half.WORTHWHILE and half.is_moderate(a) and half.is_moderate(b):
-            return half.add_or_subtract(operation, a, b)
-        return self._apply(operation, a, b)
-
     def _apply(self, operation: np.ufunc, a: Array, b: Array) -> Array:
-        if self.saturate and not self.dtype.is_float:
+        if self.dtype is F16:
+            if a.size >= half.WORTHWHILE and a.shape == np.broadcast(a, b).shape:
+                is_sum = operation in (np.add, np.subtract)
+                finite = half.in_chunks(partial(half.sum_bits if is_sum else _bits_through_f32, operation), a, b)
+                if finite is not None:
+                    return finite
+        elif self.saturate and not self.dtype.is_float:
             clamped: Array = operation(a, b, dtype=np.int64).clip(*self.dtype.limits).astype(a.dtype)
             return clamped
         return self.finish(operation(a, b))
+
+
+def _bits_through_f32(operation: np.ufunc, a: Array, b: Array) -> Array | None:
+    """An f16 product or quotient rounds correctly by way of f32."""
+    return half.rounded_bits(operation(to_f32(a, F16), to_f32(b, F16)))

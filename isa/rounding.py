@@ -81,4 +81,5 @@ def _redirect(nearest: Array, exact: Array, dtype: DType, mode: str) -> Array:
         bits = inner | inexact
     else:
         bits = inner if mode == "z" else inner + (inexact & ((exact < 0) if mode == "f" else (exact > 0)))
-    return bits.view(dtype.storage)
+    redirected: Array = bits.view(dtype.storage)
+    return redirected

@@ -25,7 +25,7 @@ class Conversion(NamedTuple):
     target: DType
     mode: str = "r"
 
-    def __call__(self, saturate: bool, stored: Array) -> Array:
+    def apply(self, saturate: bool, stored: Array) -> Array:
         source, target, mode = self
         if not target.is_float:
             return to_integer(stored, source, target, mode, saturate)
@@ -37,8 +37,8 @@ class Conversion(NamedTuple):
         saturate = self.target is not F32 and not at.mode.ctrl_bit(bit)
         is_quick = self.source is BF16 and self.target is F32
         if self.source.bits == 16 and not is_quick:
-            return tabulated(self, self.source, saturate)
-        return partial(self, saturate)
+            return tabulated(Conversion.apply, self.source, self, saturate)
+        return partial(self.apply, saturate)
 
 
 def _work(
@@ -61,7 +61,8 @@ def _work(
 def _nibbles_as_f16() -> Array:
     """For each byte, its two s4 values as a pair of f16."""
     nibbles = np.arange(256)[:, None] >> np.array([0, 4]) & 15
-    return ((nibbles ^ 8) - 8).astype(np.float16).view(np.uint32).ravel()
+    pairs: Array = ((nibbles ^ 8) - 8).astype(np.float16).view(np.uint32).ravel()
+    return pairs
 
 
 class Convert(OneSource):
@@ -95,7 +96,7 @@ class ConvertNibbles(OneSource):
 
     @staticmethod
     def _pack(convert: Callable[[Array], Array], pairs: Array) -> Array:
-        nibbles = convert(pairs.view(np.float16)).view(np.uint8)
+        nibbles = convert(np.ascontiguousarray(pairs).view(np.float16)).view(np.uint8)
         packed: Array = nibbles[..., ::2] & 15 | nibbles[..., 1::2] << 4
         return packed
 
@@ -159,7 +160,8 @@ def _quantize(values: Array, factors: Array) -> Array:
     scales = (factors & 0xFFFFE000).astype(np.uint32).view(np.float32)
     offsets = ((factors >> 37 & 0x1FF).astype(np.int32) ^ 0x100) - 0x100
     shifted = to_integer(values * scales, F32, S16, "r").clip(-256, 255) + offsets
-    return np.where(factors >> 46 & 1, shifted.clip(-128, 127), shifted.clip(0, 255)).astype(np.uint8)
+    clamped: Array = np.where(factors >> 46 & 1, shifted.clip(-128, 127), shifted.clip(0, 255))
+    return clamped.astype(np.uint8)
 
 
 class ScaleToBytes(Scaled):

@@ -98,7 +98,7 @@ _BYTES = "Offsets and offset_addr count bytes, as in all examples and code; the 
 _ZEROS = "vector_dup.u32 512, 0, repeat=2\npipe_barrier PIPE_V\n"
 INSTRUCTIONS = (
     define(
-        "vgather", Gather, B16 + B32, "each enabled lane of dst = the element at offset_addr + that lane's offset in src",
+        "vgather", Gather, B16 + B32, "each enabled lane of dst = the element at offset_addr + its offset in src",
         "0, 512, 1024, 8, 1", None, _BYTES,
         "The mask applies, although one summary table says not, and a disabled lane fetches nothing.",
         setup=_ZEROS, aliases=_ALIASES,

@@ -221,7 +221,7 @@ def _extreme(name: str, greatest: bool) -> tuple[Instruction, ...]:
     return (
         define(
             f"vc{name}", Extreme, FLOATS,
-            f"the {word} enabled lane of each repeat, as v{name} orders them, and its lowest lane number as an integer. "
+            f"the {word} enabled lane of each repeat, as v{name} orders them, and its first lane as an integer. "
             "order 0 writes value and index, 1 index and value, 2 the value, 3 the index as u32. Sets MAX_MIN_CNT",
             "0, 256, 4, 1, 1, 8, VALUE_INDEX", greatest,
             "The index of a NaN result is that of the first NaN.",

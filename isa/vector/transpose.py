@@ -119,7 +119,7 @@ def _through_registers(form: type[Form], dtype: DType, rule: str) -> Instruction
 
 
 INSTRUCTIONS = (
-    define("vtranspose", Transpose, B16, "transpose one packed 16 x 16 matrix, also in place; no mask applies", "0, 512"),
+    define("vtranspose", Transpose, B16, "transpose one packed 16 x 16 matrix, also in place, with no mask", "0, 512"),
     define(
         "set_va_reg_sb", SetAddresses, ((),), "put the block numbers of eight byte addresses in a VA register",
         "VA0, 0, 32, 64, 96, 128, 160, 192, 224",
