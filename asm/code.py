@@ -14,6 +14,7 @@ from ascemu.isa import (
     Fault,
     Form,
     Instruction,
+    Number,
     Operand,
     Pipe,
     Pointer,
@@ -41,23 +42,44 @@ class Coder:
         self.labels: dict[str, int] = {}
         self._jumps: list[tuple[dict[str, Any], str, str]] = []
         self._words: dict[str, tuple[Instruction, Types]] = {}
+        self._equal: dict[tuple[str, int], Statement] = {}
         self._mov = INSTRUCTIONS["mov"]
 
     def build(self) -> None:
+        wrong: set[tuple[object, ...]] = set()  # a line that is expanded many times is reported once
         for line in self.program.code[self.core]:
             if isinstance(line, Label):
                 self.labels[line.name] = len(self.code)
                 continue
+            if wrong and line.location[:2] in wrong:
+                continue
+            before = self.problems.count
             try:
                 self._statement(line)
             except Problem as problem:
                 self.problems.add(problem.at(line.columns), line.location)
+            if self.problems.count > before:
+                wrong.add(line.location[:2])
             if len(self.code) > limits.STATEMENTS:
                 self.problems.stop(too_long(), line.location.outermost)
         for operands, name, label in self._jumps:
             operands[name] = self.labels[label]
 
     def _statement(self, line: Line) -> None:
+        key = line.word, id(line.fields)  # the parser gives equal lines the same fields
+        if (same := self._equal.get(key)) and same.columns[""] == line.columns:
+            shared = same.instruction, same.form, same.types, same.operands
+            self.code.append(Statement(*shared, line.location, same.bounds, same.columns, line.waived))
+            return
+        before = len(self.code), len(self._jumps)
+        statement = self._new_statement(line)
+        if statement:
+            if before == (len(self.code), len(self._jumps)):
+                self._equal[key] = statement
+            self.code.append(statement)
+
+    def _new_statement(self, line: Line) -> Statement | None:
+        """What its operands need is emitted on the way."""
         if line.word not in self._words:
             found = check.find_instruction(line.word, self.macros)
             check.check_core(found[0], self.core)
@@ -73,6 +95,10 @@ class Coder:
         for operand, field in pairs:
             name = operand.name
             columns[name] = lowering.columns = field.columns
+            node, kind = field.node, operand.kind
+            if type(node) is int and type(kind) is Number and kind.low <= node <= kind.high and field.bound is None:
+                operands[name] = node  # by far the commonest operand
+                continue
             try:
                 if isinstance(operand.kind, Pointer):
                     operands[name] = self._pointer(operand, operand.kind, field, lowering, bounds)
@@ -84,14 +110,15 @@ class Coder:
                     term = self._number(operand, field, statement)
                     if instruction is self._mov and isinstance(term, Op) and "rd" in operands:
                         lowering.into(operands["rd"], term)
-                        return
+                        return None
                     operands[name] = lowering.value(term)
             except Problem as problem:
                 self.problems.add(self.symbols.explained(problem, field), line.location)
                 failed = True
-        if not failed:
-            self._check(statement, pairs)
-            self.code.append(statement)
+        if failed:
+            return None
+        self._check(statement, pairs)
+        return statement
 
     def _check(self, statement: Statement, pairs: list[tuple[Operand, Field]]) -> None:
         if statement.form.check_constants.__func__ is Form.check_constants.__func__:  # type: ignore[attr-defined]
@@ -198,7 +225,8 @@ def _named_place(operand: Operand, space: Space, term: Term) -> Place | None:
     places = [(part, factor) for part, factor in terms.parts_of(term).parts if isinstance(part, Place)]
     for place, factor in places:
         # The distance between two buffers is a plain number, wherever they lie.
-        if place.space is not space and factor == 1 and sum(n for other, n in places if other.space is place.space):
+        balance = sum([count for other, count in places if other.space is place.space])
+        if place.space is not space and factor == 1 and balance:
             what = "a tensor in gm" if place.space is Space.GM else f"a buffer in {place.space}"
             raise Problem(f"{operand.name} is an address in {space}, but {place.name} is {what}", name=place.name)
     own = [(place, factor) for place, factor in places if place.space is space]

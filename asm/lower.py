@@ -22,26 +22,35 @@ class Lowering:
         """Of the operand that is being lowered."""
 
     def value(self, term: Term) -> Value:
-        term = terms.plain(term)
-        if isinstance(term, int | Register | Argument):
-            return term
-        assert isinstance(term, Op), term
-        if term not in self._known:
-            number = next(self._free)
-            if number >= REGISTERS + limits.TEMPORARIES:
-                raise Problem(f"this line needs more than {limits.TEMPORARIES} temporaries")
-            self.into(Register(number), term)
-            self._known[term] = Register(number)
-        return self._known[term]
+        if not isinstance(term, Op):
+            term = terms.plain(term)
+            if isinstance(term, (int, Register, Argument)):
+                return term
+            assert isinstance(term, Op), term
+        result = self._known.get(term)
+        if result is None:
+            result = self._known[term] = self.into(None, term)
+        return result
 
-    def into(self, result: Register, term: Term) -> None:
-        """Only the last instruction writes the result, so the term may read that register."""
-        if not isinstance(term, Op) or term in self._known:
-            self._emit("mov", result, self.value(term))
+    def into(self, result: Register | None, term: Term) -> Register:
+        """Only the last instruction writes the result, so the term may read that register. None takes a temporary."""
+        if not isinstance(term, Op):
+            mnemonic, inputs = "mov", [self.value(term)]
         elif term.mnemonic == "sel" and any(isinstance(arm, Op) and arm.may_fault for arm in term.inputs[1:]):
+            result = result or self._temporary()
             self._branch(result, *term.inputs)
+            return result
         else:
-            self._emit(term.mnemonic, result, *[self.value(part) for part in term.inputs], types=term.types)
+            mnemonic, inputs = term.mnemonic, [self.value(part) for part in term.inputs]
+        result = result or self._temporary()
+        self._emit(mnemonic, result, *inputs, types=term.types if isinstance(term, Op) else ())
+        return result
+
+    def _temporary(self) -> Register:
+        number = next(self._free)
+        if number >= REGISTERS + limits.TEMPORARIES:
+            raise Problem(f"this line needs more than {limits.TEMPORARIES} temporaries")
+        return Register(number)
 
     def _branch(self, result: Register, test: Term, yes: Term, no: Term) -> None:
         """As in C, the side that is not taken must not divide by zero."""

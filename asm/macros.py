@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from .directives import Program, take, text_of
 from .parse import REGISTER_NAMES
 from .problems import Problem, Reported, Unknown, twice
 from .source import Block, Body, Reader, SourceLine, read_text
-from .syntax import Field, Line, Name, Node, names_in, size_of, substitute
+from .syntax import Apply, Field, Line, Name, Node, names_in, size_of, substitute
 
 
 class Frame(NamedTuple):
@@ -63,12 +64,14 @@ class Expander:
         self._variables: dict[str, Node] = {}
         self._files: dict[str, Body] = {}
         self._mnemonics = {mnemonic.partition(".")[0] for mnemonic in INSTRUCTIONS}
+        self._labels: dict[int, frozenset[str]] = {}
         self._origin: Location | None = None
         self._lines = self._size = self._expansions = 0
 
     def expand(self, file: str, text: str) -> None:
         files = () if "\0" in file else (os.path.realpath(file),)
-        stack = [_run(self.reader.read(file, text), Frame({}, None, frozenset(), files))]
+        self._files[file] = self.reader.read(file, text)
+        stack = [_run(self._files[file], Frame({}, None, frozenset(), files))]
         while stack:  # not recursive, so that nesting cannot overflow Python's stack
             for item, frame in stack[-1]:
                 inner = self._block(item, frame) if isinstance(item, Block) else self._statement(item, frame)
@@ -130,7 +133,7 @@ class Expander:
         except Problem as problem:
             raise problem.at(field.columns) from None
         self._size += size_of(node) - size_of(field.node)
-        return Field(field.key, node, bound, field.columns, names_in(node) | names_in(bound))
+        return Field(field.key, node, bound, field.columns, names_in(node, bound))
 
     def _statement(self, source: SourceLine, frame: Frame) -> Run | None:
         parsed, location = source.parsed, self._locate(source, frame)
@@ -205,8 +208,10 @@ class Expander:
             problem = Problem(f"the count of .rept is {count}, but may be at most {limits.REPEATS:,}", "use a loop")
             raise self.symbols.explained(problem, given["count"])
         counter = _new_name(source.parsed.fields[line.fields.index(given["counter"])]) if "counter" in given else ""
-        labels = _labels(body)
-        self._spend(line.location, count)
+        if id(body) not in self._labels:
+            self._labels[id(body)] = _labels(body)
+        labels = self._labels[id(body)]
+        self._spend(line.location, count, count * (len(labels) + len(frame.scope)))
 
         def run() -> Run:
             for index in range(count):
@@ -253,16 +258,26 @@ class Expander:
             if name in given and given[name].bound is not None:
                 raise Problem("an argument of a macro cannot have @", columns=given[name].columns)
             if name in given:
-                scope[name] = given[name].node
+                scope[name] = self._folded(given[name])
             elif default is not None:  # it may use the parameters before it
                 scope[name] = substitute(default, {**self._variables, **scope})
         return _run(macro.body, self._enter(line, frame, scope, frame.files))
+
+    def _folded(self, argument: Field) -> Node:
+        """Arithmetic on plain numbers is done now, so that it does not pile up in a macro that calls itself."""
+        if isinstance(argument.node, Apply) and not argument.names:
+            with suppress(Problem):  # it may never be used
+                value = self.symbols.evaluate(argument.node)
+                if isinstance(value, int | float):
+                    return value
+        return argument.node
 
     def _enter(self, line: Line, frame: Frame, scope: Mapping[str, Node], files: tuple[str, ...]) -> Frame:
         if frame.depth == limits.NESTING:
             help = "a macro that calls itself needs an .if that ends the recursion"
             problem = Problem(f"macros and includes nest more than {limits.NESTING} deep", help, columns=line.columns)
             self.problems.stop(problem, line.location._replace(caller=line.location.outermost))
+        self._spend(line.location, 0, len(scope))
         return Frame(scope, line.location, line.waived, files, frame.depth + 1)
 
     def _include(self, line: Line, frame: Frame) -> Run:

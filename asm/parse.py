@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,12 +16,13 @@ from ascemu.isa import REGISTERS, WORD, Columns, Register, signed
 
 from . import limits
 from .problems import Problem
-from .syntax import Field, Name, Node, Parsed, apply, names_in, size_of
+from .syntax import Apply, Field, Name, Node, Parsed, apply, names_in, size_of
 
 REGISTER_NAMES = {f"{x}{number}": Register(number) for x in "xX" for number in range(REGISTERS)}
 STRING = r'"(?:[^"\\\n]|\\.)*"'
 _INTEGER = r"(?i)(0x[0-9a-f_]+|0b[01_]+|[0-9][0-9_]*)(?:ul{0,2}|l{1,2}u?)?"
 _FLOAT = r"(?i)((?:[0-9]+\.[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|[0-9]+e[-+]?[0-9]+)f?"
+_PLAIN_INTEGER = re.compile(r"(?<![\w.$])(?<![eE][-+])(0x[0-9a-fA-F]{1,15}|[1-9][0-9]{0,17}|0)(?![\w.])")
 _ESCAPES = dict(zip("ntr0abefv\\\"'", "\n\t\r\0\a\b\x1b\f\v\\\"'", strict=True))
 _LOOKALIKES = {"、": ",", "。": ".", "“": '"', "”": '"', "【": "[", "】": "]", "−": "-", "–": "-", "—": "-", "×": "*"}
 _HINTS = {
@@ -76,7 +78,7 @@ class _Builder(Transformer[Token, Any]):
 
     def named(self, parts: list[Any]) -> Field:
         key, node, bound = parts
-        return Field(str(key), node, bound, (0, 0), names_in(node) | names_in(bound))
+        return Field(str(key), node, bound, (0, 0), names_in(node, bound))
 
     def choice(self, parts: list[Node]) -> Node:
         return apply("?", tuple(parts))
@@ -189,6 +191,12 @@ def _explain(error: UnexpectedInput, text: str) -> Problem:
     return Problem(f"unexpected {str(token)!r}", help, columns=_span(token))
 
 
+def _refill(node: Node, numbers: Iterator[int]) -> Node:
+    if isinstance(node, Apply):
+        return Apply(node.operator, tuple([_refill(part, numbers) for part in node.parts]), *node[2:])
+    return next(numbers) if isinstance(node, str) else node
+
+
 class Parser:
     """Remembers the lines and the operands that it has seen."""
 
@@ -227,7 +235,7 @@ class Parser:
         word, title, first = statement or (None, None, None)
         fields = [Field("", Name(str(title)), None, _span(title), frozenset())] if title else []
         if first:
-            start = len(head) - len(head[_span(title or word)[1] :].lstrip())
+            start = len(head) - len(head[_span(title or statement[0])[1] :].lstrip())
             fields.append(self._place(first, start, len(head.rstrip())))
         offset = len(head) + 1
         if rest and not fields:
@@ -257,6 +265,22 @@ class Parser:
         return Field(field.key, field.node, field.bound, (start, end), field.names)
 
     def _parse(self, text: str, rule: str, offset: int) -> Any:
+        """Unrolled code differs mostly in its integers, so the shape around them is parsed, and they are put back."""
+        if (text, rule) in self._results or '"' in text or len(parts := _PLAIN_INTEGER.split(text)) == 1:
+            return self._parse_exactly(text, rule, offset)
+        try:
+            shape = self._parse_exactly('""'.join(parts[::2]), rule, offset)
+        except Problem:
+            return self._parse_exactly(text, rule, offset)  # for the right columns
+        field = shape if rule == "operand" else shape[1][2]
+        numbers = iter([int(digits, 0) for digits in parts[1::2]])
+        node = _refill(field.node, numbers)
+        bound = None if field.bound is None else _refill(field.bound, numbers)
+        field = Field(field.key, node, bound, field.columns, field.names)
+        result = self._results[text, rule] = field if rule == "operand" else (shape[0], (*shape[1][:2], field))
+        return result
+
+    def _parse_exactly(self, text: str, rule: str, offset: int) -> Any:
         if (text, rule) not in self._results:
             try:
                 self._results[text, rule] = _lark().parse(text, rule)

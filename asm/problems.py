@@ -43,10 +43,17 @@ class Problems:
         self.diagnostics: list[Diagnostic] = []
         self.skipped_code = False
         """A mistake hid some lines, so a name that seems unknown may well be defined there."""
+        self.count = 0
+        """With those that are not shown."""
         self._seen: set[object] = set()
 
     def add(self, problem: Problem, location: Location | None) -> None:
-        if isinstance(problem, Reported) or (isinstance(problem, Unknown) and self.skipped_code):
+        if isinstance(problem, Reported):
+            return
+        self.count += 1
+        if self.count > 10 * limits.ERRORS:
+            self.check()
+        if isinstance(problem, Unknown) and self.skipped_code:
             return
         key = (location.file, location.line, problem.columns) if location else problem.message
         if key in self._seen:  # the same line in another expansion

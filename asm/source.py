@@ -59,10 +59,10 @@ class Reader:
 
     def read(self, file: str, text: str) -> Body:
         text = self.sources[file] = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        if text.count("\n") > limits.FILE_LINES:
+            self.problems.stop(Problem(f"{file} has more than {limits.FILE_LINES:,} lines"), None)
         texts = text.split("\n")
         codes, waivers = self._strip_comments(file, text, texts)
-        if sum(1 for code in codes if code) > limits.EXPANDED_LINES:
-            self.problems.stop(Problem(f"{file} has more than {limits.EXPANDED_LINES:,} lines of code"), None)
         lines = []
         for number, code in enumerate(codes, 1):
             if code:

@@ -93,10 +93,14 @@ def size_of(node: Node) -> int:
     return node.size if isinstance(node, Apply) else 1
 
 
-def names_in(node: Node | None) -> frozenset[str]:
-    if isinstance(node, Apply):
-        return frozenset().union(*map(names_in, node.parts))
-    return frozenset([node.text] if isinstance(node, Name) else [])
+def names_in(*nodes: Node | None) -> frozenset[str]:
+    names, rest = [], list(nodes)
+    for node in rest:
+        if isinstance(node, Name):
+            names.append(node.text)
+        elif isinstance(node, Apply):
+            rest += node.parts
+    return frozenset(names)
 
 
 def substitute(node: Node, meanings: Mapping[str, Node]) -> Node:

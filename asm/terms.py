@@ -82,28 +82,30 @@ _NEUTRAL = {"and": -1, "or": 0, "xor": 0, "div": 1, "divu": 1, "shr": 0, "shru":
 
 
 def is_real(term: Term) -> bool:
-    return isinstance(term, float | Real) or (isinstance(term, Op) and term.real)
+    return isinstance(term, (float, Real)) or (isinstance(term, Op) and term.real)
 
 
 def _is_raw(term: Term) -> bool:
     if isinstance(term, Argument):
         return term.as_type is not None
-    return term.raw if isinstance(term, Op) else isinstance(term, Register | Bits)
+    return term.raw if isinstance(term, Op) else isinstance(term, (Register, Bits))
 
 
 def _op(mnemonic: str, *inputs: Term, real: bool = False, types: Types = ()) -> Op:
-    inner = [term for term in inputs if isinstance(term, Op)]
-    size, depth = 1 + sum(term.size for term in inner), 1 + max((term.depth for term in inner), default=0)
+    size = depth = 1
+    may_fault = INSTRUCTIONS[mnemonic].function.divides and not isinstance(inputs[1], int)
+    for term in inputs:
+        if isinstance(term, Op):
+            size, depth, may_fault = size + term.size, max(depth, term.depth + 1), may_fault or term.may_fault
     check_size(size, depth)
-    divides = INSTRUCTIONS[mnemonic].function.divides and not isinstance(inputs[1], int)
-    raw = any(map(_is_raw, inputs[1:] if mnemonic == "sel" else inputs)) and mnemonic not in _TESTS
-    return Op(mnemonic, inputs, types, real, raw, divides or any(term.may_fault for term in inner), size, depth)
+    raw = mnemonic not in _TESTS and any(map(_is_raw, inputs[1:] if mnemonic == "sel" else inputs))
+    return Op(mnemonic, inputs, types, real, raw, may_fault, size, depth)
 
 
 def parts_of(term: Term) -> Sum:
     if isinstance(term, Sum):
         return term
-    if isinstance(term, int | Bits):
+    if isinstance(term, (int, Bits)):
         return Sum(term if isinstance(term, int) else term.value, ())
     return Sum(0, ((term, 1),))
 
@@ -112,6 +114,9 @@ def _combine(*scaled: tuple[Term, int]) -> Term:
     constant = 0
     factors: dict[Term, int] = {}
     for term, scale in scaled:
+        if isinstance(term, int):
+            constant += term * scale
+            continue
         whole = parts_of(term)
         constant += whole.constant * scale
         for part, factor in whole.parts:
@@ -126,7 +131,7 @@ def _combine(*scaled: tuple[Term, int]) -> Term:
 def _without_names(term: Term) -> Term:
     if isinstance(term, Place):
         return term.address
-    if isinstance(term, Sum):
+    if isinstance(term, Sum) and Place in [type(part) for part, _ in term.parts]:
         parts = [(part.address if isinstance(part, Place) else part, factor) for part, factor in term.parts]
         return _combine((term.constant, 1), *parts)
     return term.value if isinstance(term, Bits) else term
@@ -134,7 +139,7 @@ def _without_names(term: Term) -> Term:
 
 def plain(term: Term) -> Term:
     """The same value without `Place`, `Sum` or `Bits`."""
-    if isinstance(term, int):
+    if not isinstance(term, (Place, Sum, Bits)):
         return term
     term = _without_names(term)
     if not isinstance(term, Sum):
@@ -171,12 +176,16 @@ def integer(term: Term) -> Term:
 
 def binary(mnemonic: str, a: Term, b: Term) -> Term:
     """The term for an integer instruction, or for its f32 twin if an input is a floating-point number."""
+    if type(a) is int and type(b) is int and mnemonic in ("add", "sub", "mul"):
+        return signed(int(_FLOAT[mnemonic](a, b)))
     if is_real(a) or is_real(b):
         if mnemonic in _FLOAT:
             return _float_binary(mnemonic, a, b)
         if mnemonic == "rem":
             raise Problem("% takes integers")
         a, b = integer(a), integer(b)
+    if mnemonic == "add" and type(b) is int and b and type(a) in (Place, Register, Argument):
+        return Sum(b, ((a, 1),))
     if mnemonic in ("add", "sub"):
         return _combine((a, 1), (b, 1 if mnemonic == "add" else -1))
     a, b = _without_names(a), _without_names(b)
