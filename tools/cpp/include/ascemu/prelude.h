@@ -44,6 +44,13 @@ inline int64_t get_block_num() { return ascemu::place.blocks; }
 inline int64_t get_subblockid() { return ascemu::place.subblock; }
 inline int64_t get_subblockdim() { return ascemu::place.subblocks; }
 
+inline void dcci(ascemu::Arg address, ascemu::Arg entire, ascemu::Arg type = {})
+{
+    ascemu::Arg args[] = {address, entire, type};
+    ascemu::issue("dcci", args, 3);
+    ascemu::expect_poll();
+}
+
 template <class T>
 std::remove_cv_t<T> ld_dev(T* address, int16_t offset = 0)
 {

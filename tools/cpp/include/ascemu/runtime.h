@@ -92,6 +92,8 @@ constexpr uint8_t AUTO_SYNC = 1, POLL = 2;
 using AutoSync = Marked<AUTO_SYNC>;
 // The value of each load decides whether a loop reads it again.
 using Poll = Marked<POLL>;
+// The same for the next load from GM only.
+void expect_poll();
 
 // Formats as C does, except that each value is read by its own type: %d takes any integer, and %f a half.
 int print(const char* format, const Arg* args, int count);

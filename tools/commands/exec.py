@@ -1,0 +1,170 @@
+"""`ascemu exec`."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ascemu.emu import Result
+from ascemu.isa import Diagnostic, InputError
+
+from ..cpp.build import Program, Recipe, build
+from ..cpp.compiler import BuildError
+from ..cpp.kinds import Kind
+from ..cpp.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
+from ..files import STDOUT, check_outputs, write_text
+from ..launch import chip_option, choose_chip, format_option, pair_option, set_option
+from ..render import render_all
+from ..reports.summary import summary
+from ..terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
+from ..text import harmless, one_line, plural
+
+
+class _WithProgramArguments(click.Command):
+    """What follows `--` is the program's, where click would add it to the sources."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["program"] = tuple(args[end + 1 :])
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- ARGUMENT...]"]
+
+
+@click.command(cls=_WithProgramArguments)
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("-I", "include", multiple=True, metavar="DIR", help="Also look here for headers.")
+@click.option("--isystem", multiple=True, metavar="DIR", help="The same for a library: findings name its callers.")
+@pair_option("-D", "defines", metavar="NAME=VALUE", help="Define a macro.")
+@click.option("-l", "libraries", multiple=True, metavar="LIBRARY", help="Link a host library.")
+@click.option("-L", "folders", multiple=True, metavar="DIR", help="Also look here for libraries.")
+@click.option("--kind", type=click.Choice([kind.value for kind in Kind]), help="The cores of kernels that state none.")
+@click.option("--no-auto-sync", is_flag=True, help="Leave out the ordering that the vendor's compiler inserts.")
+@chip_option
+@set_option
+@click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding.")
+@click.option("--dirty", is_flag=True, help="Start cores with a mask and modes that another kernel left.")
+@click.option(
+    "--instruction-limit",
+    type=click.IntRange(1),
+    default=INSTRUCTION_LIMIT,
+    metavar="N",
+    help=f"Stop a launch after this many, over all cores.  [default: {INSTRUCTION_LIMIT}]",
+)
+@click.option(
+    "--timeout",
+    type=click.IntRange(0),
+    default=TIMEOUT,
+    metavar="SECONDS",
+    help=f"Stop a core that only computes for this long; 0 never does.  [default: {TIMEOUT}]",
+)
+@click.option("--json", "json_file", metavar="FILE", help="Write every launch's result as JSON; - is standard output.")
+@click.option("--save-launch", metavar="FILE.s", help="Save a launch as assembly, with its inputs beside it.")
+@click.option("--launch", "chosen", type=click.IntRange(1), default=1, metavar="N", help="Which one.  [default: 1]")
+@format_option
+@click.option("-v", "--verbose", is_flag=True, help="Show each launch's pipes, and all that the compiler says.")
+@click.option("-q", "--quiet", is_flag=True, help="Leave out the line about each launch.")
+@click.pass_context
+def command(context: click.Context, /, **given: Any) -> None:
+    """Build and run a C++ program, with its kernels on the emulator.
+
+    The program runs natively, with your rights: this is no sandbox. It keeps standard output; findings and times go to
+    standard error. It needs g++ 12 or later, on Linux.
+
+    \b
+    Example:
+      ascemu exec add.asc
+      ascemu exec kernel.cpp main.cpp -I include -- --size 4096
+    """
+    json_file, saved = given["json_file"], given["save_launch"]
+    if saved is not None and not saved.endswith(".s"):
+        raise InputError(f"--save-launch writes assembly; name the file {saved or 'launch'}.s")
+    protected = dict.fromkeys(given["sources"], "a source file")
+    check_outputs([json_file, saved], protected)
+    options = {name: given[name] for name in ("instruction_limit", "dirty")}
+    options["waive"] = [code.strip() for codes in given["waive"] for code in codes.split(",")]
+    chip = choose_chip(given["chip"], given["figures"])
+    settings = Settings(chip, not given["no_auto_sync"], given["timeout"], options)
+
+    with progress_line() as progress:
+        options["progress"] = progress
+        session = _Printing(_build(given), settings, given)
+        if saved:
+            session.recordings[given["chosen"]] = None
+        status = session.run(context.meta["program"], session.output.fileno() if session.is_diverted else None)
+
+    if json_file:
+        document = {
+            "launches": [result.to_dict() for result in session.launches],
+            "exit_status": status,
+            "diagnostics": [diagnostic.to_dict() for diagnostic in session.diagnostics],
+        }
+        write_text(json_file, json.dumps(document, indent=2) + "\n")
+    if saved and (recording := session.recordings[given["chosen"]]):
+        replay = recording.save(Path(saved).expanduser(), protected)
+        complain(one_line(f"ascemu: saved launch {given['chosen']}; replay it with: {replay}"))
+    has_errors = any(d.is_error for d in session.diagnostics) or not all(result.ok for result in session.launches)
+    if status and not any(d.code == "crash" for d in session.diagnostics):
+        complain(f"ascemu: the program ended with status {status}")
+    if saved and len(session.launches) < given["chosen"] and not status:
+        raise InputError(f"there is no launch {given['chosen']}: the program made {len(session.launches)}")
+    if status or has_errors:
+        sys.exit(FOUND_ERROR)
+
+
+def _build(given: dict[str, Any]) -> Program:
+    files, include, isystem, folders = (
+        [os.path.expanduser(path) for path in given[name]] for name in ("sources", "include", "isystem", "folders")
+    )
+    kind = Kind(given["kind"]) if given["kind"] else None
+    try:
+        return build(Recipe(files, include, isystem, given["defines"], given["libraries"], folders, kind))
+    except BuildError as error:
+        if given["verbose"]:
+            complain(harmless(error.log))
+        raise
+
+
+class _Printing(Session):
+    """Prints as the program runs, so that findings stand among its own output."""
+
+    def __init__(self, program: Program, settings: Settings, given: dict[str, Any]) -> None:
+        super().__init__(program, settings)
+        self.given = given
+        self.is_diverted = given["json_file"] in (STDOUT, "/dev/stdout")
+        self.output = sys.stderr if self.is_diverted else sys.stdout
+        self.shown: set[object] = set()
+
+    def on_launch(self, result: Result) -> None:
+        self.output.write(harmless(result.stdout))
+        self.output.flush()
+        self._show(result.diagnostics)
+        if self.given["verbose"]:
+            complain(summary(result, colour=has_colour(sys.stderr), unicode=can_draw(sys.stderr)))
+        elif not self.given["quiet"]:
+            errors, warnings = len(result.errors), len(result.diagnostics) - len(result.errors)
+            counts = [plural(count, noun) for count, noun in ((errors, "error"), (warnings, "warning")) if count]
+            what = f"{one_line(result.kernel.name)} on {plural(result.blocks, 'block')}"
+            complain(
+                f"ascemu: launch {len(self.launches)}, {what}: "
+                f"{plural(result.cycles, 'cycle')}, {result.time_us:,.2f} us (scalar C++ time is an estimate), "
+                f"{', '.join(counts) or 'no findings'}"
+            )
+
+    def on_diagnostic(self, diagnostic: Diagnostic) -> None:
+        self._show([diagnostic])
+
+    def _show(self, diagnostics: list[Diagnostic]) -> None:
+        """A finding that an earlier launch had too is only counted."""
+        keys = [(d.code, *(mark.location for mark in d.marks)) for d in diagnostics]
+        new = [diagnostic for diagnostic, key in zip(diagnostics, keys, strict=True) if key not in self.shown]
+        self.shown.update(keys)
+        if new:
+            complain(
+                render_all(new, self.given["format"], colour=has_colour(sys.stderr))
+                + "\n" * (self.given["format"] == "full")
+            )

@@ -1,0 +1,97 @@
+"""Rewords the emulator's proposals in the API that the user wrote."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ascemu.emu import Result
+from ascemu.isa import EVENT_IDS, Conflict, Edit, Kernel, Pipe, Statement, can_flag
+
+from .sites import Sites
+
+
+class Api(NamedTuple):
+    set_flag: str
+    wait_flag: str
+    barrier: str
+    barrier_all: str
+
+
+INTRINSICS = Api(
+    "set_flag(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "wait_flag(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "pipe_barrier(PIPE_{0})",
+    "pipe_barrier(PIPE_ALL)",
+)
+C_API = Api(
+    "asc_sync_notify(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "asc_sync_wait(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "asc_sync_pipe(PIPE_{0})",
+    "asc_sync()",
+)
+ASCEND_C = Api(
+    "AscendC::SetFlag<AscendC::HardEvent::{0}_{1}>(EVENT_ID{2})",
+    "AscendC::WaitFlag<AscendC::HardEvent::{0}_{1}>(EVENT_ID{2})",
+    "AscendC::PipeBarrier<PIPE_{0}>()",
+    "AscendC::PipeBarrier<PIPE_ALL>()",
+)
+_FLAG = re.compile(r"\b(set|wait)_flag +(?:PIPE_)?(\w+), *(?:PIPE_)?(\w+), *(?:EVENT_ID)?(\d)")
+_BARRIER = re.compile(r"\bpipe_barrier +PIPE_(\w+)")
+
+
+def advise(result: Result, sites: Sites) -> None:
+    kernel = result.kernel
+    for diagnostic in result.diagnostics:
+        places = [mark.location for mark in diagnostic.marks]
+        involved = [statement for statement in sites.entered if statement.location in places]
+        api = _api_of([*sorted(involved, key=lambda s: -places.index(s.location)), *sites.entered], sites)
+        diagnostic.help = _reworded(diagnostic.help, api)
+        diagnostic.notes = [_reworded(note, api) for note in diagnostic.notes]
+        diagnostic.fix = _ordering(kernel, diagnostic.conflict, api, sites) if diagnostic.conflict else []
+        stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)
+        if diagnostic.code == "out-of-bounds" and stray is not None:
+            diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"
+            diagnostic.help = "pass the kernel a pointer that aclrtMalloc gave"
+
+
+def _api_of(statements: Iterable[Statement], sites: Sites) -> Api:
+    """By the first that is a call. A plain dereference goes through no header."""
+    for statement in statements:
+        if header := sites.entered[statement]:
+            if header.startswith("c_api/"):
+                return C_API
+            return ASCEND_C if header.startswith(("ascendc/", "kernel_")) else INTRINSICS
+    return INTRINSICS
+
+
+def _barrier(api: Api, pipe: str) -> str:
+    return api.barrier_all if pipe == Pipe.ALL.name else api.barrier.format(pipe)
+
+
+def _reworded(text: str, api: Api) -> str:
+    text = _FLAG.sub(lambda m: (api.set_flag if m[1] == "set" else api.wait_flag).format(*m.groups()[1:]), text)
+    return _BARRIER.sub(lambda match: _barrier(api, match[1]), text)
+
+
+def _ordering(kernel: Kernel, conflict: Conflict, api: Api, sites: Sites) -> list[Edit]:
+    """A barrier, or a pair of flags with an id that the launch does not use, just before the later call."""
+    at = kernel.code[conflict.core][conflict.second].location
+    src, dst = conflict.first_pipe, conflict.second_pipe
+    taken = {
+        issue.values[2]
+        for site in sites.known.values()
+        if [operand.name for operand in site.operands] == ["src", "dst", "id"]
+        for issue in site.values()
+        if issue.values[:2] == (src, dst)
+    }
+    free = [number for number in range(EVENT_IDS) if number not in taken]
+    if src is dst:
+        calls = [_barrier(api, src.name)]
+    elif free and can_flag(conflict.core, src, dst):
+        calls = [call.format(src.name, dst.name, free[0]) for call in (api.set_flag, api.wait_flag)]
+    else:
+        calls = [api.barrier_all]
+    if re.search(r"\busing\s+namespace\s+AscendC\b", "\n".join(kernel.sources.get(at.file, "").split("\n")[: at.line])):
+        calls = [call.replace("AscendC::", "") for call in calls]
+    indent = at.text[: len(at.text) - len(at.text.lstrip())]
+    return [Edit(at.line, f"{indent}{call};", at.file) for call in calls]

@@ -1,0 +1,154 @@
+"""A kernel function called from Python, on NumPy arrays."""
+
+import os
+import re
+import struct
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from ascemu.emu.arrays import as_array, type_name
+
+from ascemu.emu import Result
+from ascemu.isa import DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location
+
+from ..text import did_you_mean
+from .build import Program, Recipe, build, entry_name, kernels_of
+from .kinds import Kind
+from .session import MAX_BLOCKS, TIMEOUT, Session, Settings
+from .wire import DOUBLE, POINTER, TYPES
+
+File = str | PathLike[str]
+
+
+def load(
+    files: File | Sequence[File],
+    name: str | None = None,
+    *,
+    include: Iterable[File] = (),
+    defines: Mapping[str, object] | None = None,
+    kind: str | None = None,
+) -> "CppKernel":
+    """Build a `__global__` function, or find it in the cache. Raises `BuildError`.
+
+    `name` may be left out if there is one kernel, and may have template arguments: `add<half, 256>`.
+    `kind` is for a kernel that states none: vector, cube, mix or mix-1-1.
+    """
+    if kind is not None and kind not in tuple(Kind):
+        raise InputError(f"kind must be one of {', '.join(Kind)}, not {kind!r}")
+    paths = [os.fspath(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
+    folders = [os.fspath(folder) for folder in ([include] if isinstance(include, str | PathLike) else include)]
+    recipe = Recipe(paths, folders, defines=defines or {}, kind=Kind(kind) if kind else None)
+    kernels = {kernel.name: kernel for kernel in kernels_of(recipe)}
+    if name is None and len(kernels) == 1:
+        (name,) = kernels
+    if name is None or entry_name(name) not in kernels or not re.fullmatch(r"[\w:]+\s*(<.*>)?", name):
+        listed = f"; it has {', '.join(kernels)}" if kernels else ""
+        wanted = (
+            f"has no kernel {name!r}" if name else "needs a kernel's name" if kernels else "has no __global__ function"
+        )
+        raise InputError(f"{paths[0]} {wanted}{listed}")
+    parameters = tuple(p or f"arg{i}" for i, p in enumerate(kernels[entry_name(name)].parameters))
+    return CppKernel(name, parameters, build(replace(recipe, entry=name)))
+
+
+@dataclass(frozen=True, repr=False)
+class CppKernel:
+    name: str
+    parameters: tuple[str, ...]
+    program: Program
+
+    def __repr__(self) -> str:
+        return f"<C++ kernel {self.name}({', '.join(self.parameters)})>"
+
+    def run(
+        self,
+        args: Mapping[str, Any] | Sequence[Any] = (),
+        *,
+        blocks: int = 1,
+        chip: str | Chip = DEFAULT_CHIP,
+        auto_sync: bool = True,
+        timeout: int = TIMEOUT,
+        **options: Any,
+    ) -> Result:
+        """Arguments go by name or in order: an array, bytes or None for a pointer, a number, or bytes for a struct.
+
+        `outputs` has every array as the kernel left it; those that were passed stay as they are.
+        The other keywords are those of `ascemu.run`.
+        """
+        if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= MAX_BLOCKS:
+            raise InputError(f"blocks must be a whole number from 1 to {MAX_BLOCKS}, not {blocks!r}")
+        session = _Caller(self.program, Settings(chip, auto_sync, timeout, options), self._named(args), int(blocks))
+        session.run()
+        if not session.launches:
+            reason = session.diagnostics[0].message if session.diagnostics else "it ended first"
+            raise InputError(f"the program did not get as far as {self.name}: {reason}")
+        result = session.launches[-1]
+        for name, (pointer, array) in session.arrays.items():
+            data = session.memory.read(pointer, array.nbytes, Location("", 0))
+            result.outputs[name] = np.frombuffer(bytearray(data), array.dtype).reshape(array.shape)
+        return result
+
+    def _named(self, args: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:
+        takes = f"{self.name} takes ({', '.join(self.parameters)})"
+        if not isinstance(args, Mapping):
+            if not isinstance(args, list | tuple) or len(args) != len(self.parameters):
+                raise InputError(f"{takes}; pass them as a dict, or as a list of {len(self.parameters)}")
+            return dict(zip(self.parameters, args, strict=True))
+        for name in args:
+            if name not in self.parameters:
+                raise InputError(f"{takes}, and no {name!r}{did_you_mean(str(name), self.parameters)}")
+        if missing := [name for name in self.parameters if name not in args]:
+            raise InputError(f"{takes}; pass {', '.join(missing)} too, and for an output an array of its size")
+        return {name: args[name] for name in self.parameters}
+
+
+class _Caller(Session):
+    def __init__(self, program: Program, settings: Settings, args: dict[str, Any], blocks: int) -> None:
+        super().__init__(program, settings)
+        self.pending, self.blocks = iter(args.items()), blocks
+        self.arrays: dict[str, tuple[int, Array]] = {}
+
+    def on_blocks(self) -> int:
+        return self.blocks
+
+    def on_argument(self, tag: int, size: int) -> bytes:
+        name, value = next(self.pending)
+        if tag & POINTER:
+            return (0 if value is None else self._place(name, tag & ~POINTER, value)).to_bytes(size, "little")
+        if tag not in TYPES and tag != DOUBLE:
+            data = value.tobytes() if hasattr(value, "tobytes") else value
+            if not isinstance(data, bytes | bytearray) or len(data) != size:
+                raise InputError(f"{name} is a struct; pass its {size} bytes, as from struct.pack or a NumPy record")
+            return bytes(data)
+        if isinstance(value, str | bytes) or np.ndim(value) or not hasattr(value, "__float__"):
+            raise InputError(f"{name} needs a number, not {type(value).__name__}")
+        if tag == DOUBLE:
+            return struct.pack("<d", value)
+        dtype = TYPES[tag]
+        if not dtype.is_float and not (dtype.limits[0] <= value <= dtype.limits[1] and value == int(value)):
+            raise InputError(
+                f"{name} is {value}, but {dtype} holds whole numbers from {dtype.limits[0]} to {dtype.limits[1]}"
+            )
+        return dtype.encode(float(value) if dtype.is_float else int(value)).to_bytes(size, "little")
+
+    def _place(self, name: str, tag: int, value: Any) -> int:
+        dtype = TYPES.get(tag)
+        if isinstance(value, bytes | bytearray):
+            array = np.frombuffer(value, np.uint8)
+        elif dtype and dtype not in (U8, S8):  # those also stand for plain bytes, as in GM_ADDR
+            array = as_array(name, dtype, value)
+        elif not hasattr(value, "__array__") or (array := np.asarray(value)).dtype.hasobject:
+            raise InputError(
+                f"{name} is a pointer to plain bytes and needs an array of numbers, not {type(value).__name__}"
+            )
+        array = array.astype(array.dtype.newbyteorder("<"), copy=False) if array.dtype.byteorder == ">" else array
+        if not (pointer := self.memory.allocate(array.nbytes, name)):
+            raise InputError(
+                f"{name} ({array.size:,} of {type_name(array.dtype)}) does not fit the chip's global memory"
+            )
+        self.memory.write(pointer, array.tobytes(), Location("", 0))
+        self.arrays[name] = pointer, array
+        return pointer

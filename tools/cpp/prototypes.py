@@ -1,0 +1,58 @@
+"""The C++ prototypes of the intrinsics, made from the instructions' definitions."""
+
+import json
+from collections.abc import Collection
+from functools import cache
+
+from ascemu.isa import ELSEWHERE, INSTRUCTIONS, Alu, Form, Instruction, Jump, Operand
+
+# prelude.h spells these by hand; halt and nop are assembly only.
+_NOT_GENERATED = {
+    "assert", "dcci", "halt", "ld_dev", "nop", "printf", "set_va_reg_sb", "st_atomic", "st_dev", "vmrgsort4",
+}  # fmt: skip
+
+
+def inputs(form: type[Form]) -> tuple[Operand, ...]:
+    """The operands that C++ passes: all but the result register."""
+    return tuple(operand for operand in form.operands if operand.kind[0] != "result")
+
+
+def has_result(form: type[Form]) -> bool:
+    return len(inputs(form)) < len(form.operands)
+
+
+@cache
+def intrinsics() -> dict[str, Instruction]:
+    return {
+        name: instruction
+        for name, instruction in INSTRUCTIONS.items()
+        if name.isidentifier() and name not in _NOT_GENERATED and not isinstance(instruction.function, Alu | Jump)
+    }
+
+
+def prototypes(used: Collection[str]) -> str:
+    """Those of the intrinsics among some names, on one line. Leaving out the rest keeps builds quick and cached."""
+    offered = [_prototype(instruction) for name, instruction in intrinsics().items() if name in used]
+    refused = [_refusal(name, reason) for name, reason in ELSEWHERE.items() if name in used]
+    return " ".join(offered + refused)
+
+
+def _prototype(instruction: Instruction) -> str:
+    """One function serves all overloads: the arguments that a shorter one lacks are absent."""
+    lists = [inputs(form) for form in instruction.forms]
+    least = min(sum(operand.required for operand in operands) for operands in lists)
+    names = [f"{operand.name}_" for operand in lists[0]]
+    names += [f"extra{i}_" for i in range(len(names), max(map(len, lists)))]
+    parameters = ", ".join(f"ascemu::Arg {name}" + " = {}" * (i >= least) for i, name in enumerate(names))
+    result, call = ("int64_t", "ask") if has_result(instruction.forms[0]) else ("void", "issue")
+    return (
+        f"__attribute__((no_sanitize_thread)) inline {result} {instruction.mnemonic}({parameters}) "
+        f"{{ ascemu::Arg args[] = {{{', '.join(names) or '{}'}}}; "
+        f'return ascemu::{call}("{instruction.mnemonic}", args, {len(names)}); }}'
+    )
+
+
+def _refusal(name: str, reason: str) -> str:
+    """Libraries name other chips' intrinsics in code that never runs here, so only a call is refused."""
+    message = json.dumps(f"{name} is not emulated: {reason}")
+    return f'template <class... T> void {name}(T&&...) {{ ascemu::refuse("%s", {message}); }}'

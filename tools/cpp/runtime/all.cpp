@@ -1,0 +1,7 @@
+// The runtime is built as one unit, which is the quickest way.
+#include "host.cpp"
+#include "memory.cpp"
+#include "process.cpp"
+#include "scalar.cpp"
+#include "sites.cpp"
+#include "wire.cpp"

@@ -1,0 +1,75 @@
+// Shared by the parts of the runtime, which is linked into the user's program and built without the access hooks.
+#pragma once
+#include <signal.h>
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "ascemu/launch.h"
+
+// The linker sends the program's calls of these to us; see __wrap_*.
+extern "C" {
+int __real_main(int, char**, char**);
+void* __real_memcpy(void*, const void*, size_t);
+void* __real_memmove(void*, const void*, size_t);
+void* __real_memset(void*, int, size_t);
+}
+
+namespace ascemu {
+
+// A record is two words, this and the size of what follows. wire.py has the same lists, and the layouts.
+enum Op : uint64_t {
+    SITE, PEEK, END, FAIL, ALLOCATE, FREE, WRITE, READ, COPY, FILL, LAUNCH, QUERY, ARGUMENT, FIRST_SITE
+};
+enum Failure : uint64_t { REFUSED, CRASHED, SILENT, NO_KERNEL, ASSERTED };
+enum Question : uint64_t { CUBE_CORES, NANOSECONDS, BLOCKS, CHIP };
+constexpr uint8_t ANSWERED = 4;  // with the marks of a site
+
+constexpr int MAX_FRAMES = 48;
+struct Stack {
+    int depth = 0;
+    uint64_t frames[MAX_FRAMES];  // return addresses, innermost first
+};
+
+// wire.cpp
+extern int channel;
+extern volatile uint64_t records;
+void put(const void* bytes, size_t size);
+void send(Op op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, const Stack& stack = {});
+void flush();
+void receive(void* bytes, size_t size);
+uint64_t receive_word();
+
+// sites.cpp
+extern const void* kernel_frame;
+Stack walk(const void* frame, uint64_t pc = 0);
+Stack unwind(uint64_t pc = 0);
+uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack);
+
+// memory.cpp
+void map_windows();
+void settle();
+void forget_pages();
+bool open_faulting_page(uint64_t address, const ucontext_t* context);
+
+// process.cpp
+bool is_server();
+[[noreturn]] void end_core();
+std::string key_of(uint64_t site, const char* type);
+[[noreturn]] void fail(Failure failure, uint64_t first, uint64_t second, std::string_view text, const Stack& stack);
+
+inline bool in_ub(uint64_t address) { return address - UB_WINDOW < 1ull << 32; }
+inline bool in_gm(uint64_t address) { return address - GM_WINDOW < 2 * L2_BYPASS; }
+
+#if defined(__x86_64__)
+inline uint64_t pc_of(const ucontext_t* context) { return context->uc_mcontext.gregs[REG_RIP]; }
+inline void* frame_of(const ucontext_t* context) { return (void*)context->uc_mcontext.gregs[REG_RBP]; }
+#elif defined(__aarch64__)
+inline uint64_t pc_of(const ucontext_t* context) { return context->uc_mcontext.pc; }
+inline void* frame_of(const ucontext_t* context) { return (void*)context->uc_mcontext.regs[29]; }
+#else
+#error "ascemu exec needs an x86-64 or AArch64 host"
+#endif
+
+}  // namespace ascemu

@@ -1,0 +1,115 @@
+"""What passes between the user's processes and the emulator. runtime/internal.h has the same lists."""
+
+import socket
+import struct
+from contextlib import suppress
+from enum import IntEnum
+from typing import NamedTuple
+
+from ascemu.isa import BF16, F16, F32, S8, S16, S32, S64, U8, U16, U32, U64, WORD, DType
+
+UB_WINDOW, GM_WINDOW = 1 << 44, 1 << 45
+"""Where device memory lies in a process's address space."""
+
+
+class Op(IntEnum):
+    """A record from `FIRST_SITE` up is an instruction: a word for each argument, then its texts."""
+
+    SITE = 0
+    PEEK = 1
+    END = 2
+    FAIL = 3
+    ALLOCATE = 4
+    FREE = 5
+    WRITE = 6
+    READ = 7
+    COPY = 8
+    FILL = 9
+    LAUNCH = 10
+    QUERY = 11
+    ARGUMENT = 12
+    FIRST_SITE = 13
+
+
+class Failure(IntEnum):
+    REFUSED = 0
+    CRASHED = 1
+    SILENT = 2
+    NO_KERNEL = 3
+    ASSERTED = 4
+
+
+class Question(IntEnum):
+    CUBE_CORES = 0
+    NANOSECONDS = 1
+    BLOCKS = 2
+    CHIP = 3
+
+
+# The marks of a site.
+AUTO_SYNC, POLL, ANSWERED = 1, 2, 4
+
+# The tags of arguments.
+TYPES: dict[int, DType] = dict(enumerate((S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32), 2))
+DOUBLE, TEXT, POINTER = 13, 14, 0x80
+
+_HEAD = struct.Struct("<QQ")
+_CHUNK = 1 << 16
+
+
+def in_gm(pointer: int) -> bool:
+    return GM_WINDOW <= pointer < 2 * GM_WINDOW
+
+
+class Message(NamedTuple):
+    """Any record but an instruction."""
+
+    frames: tuple[int, ...]
+    """Return addresses, innermost first."""
+    words: tuple[int, ...]
+    data: bytes
+
+    @classmethod
+    def of(cls, payload: bytes) -> "Message":
+        depth, count = struct.unpack_from("<II", payload)
+        numbers = struct.unpack_from(f"<{depth + count}Q", payload, 8)
+        return cls(numbers[:depth], numbers[depth:], payload[8 + 8 * len(numbers) :])
+
+
+class Channel:
+    """Raises `EOFError` once the process is gone."""
+
+    def __init__(self, link: socket.socket) -> None:
+        self.link = link
+        self._buffer = b""
+        self._at = 0
+
+    def next(self) -> tuple[int, bytes]:
+        if self._at + 16 > len(self._buffer):
+            self._fill(16)
+        op, size = _HEAD.unpack_from(self._buffer, self._at)
+        if self._at + 16 + size > len(self._buffer):
+            self._fill(16 + size)
+        start = self._at + 16
+        self._at = start + size
+        return op, self._buffer[start : self._at]
+
+    def _fill(self, size: int) -> None:
+        parts = [self._buffer[self._at :]]
+        have = len(parts[0])
+        while have < size:
+            try:
+                parts.append(self.link.recv(_CHUNK if size < _CHUNK else 16 * _CHUNK))
+            except ConnectionError:
+                raise EOFError from None
+            if not parts[-1]:
+                raise EOFError
+            have += len(parts[-1])
+        self._buffer, self._at = b"".join(parts), 0
+
+    def send(self, data: bytes) -> None:
+        with suppress(ConnectionError):  # its last words are still to be read
+            self.link.sendall(data, socket.MSG_NOSIGNAL)
+
+    def answer(self, word: int, data: bytes = b"") -> None:
+        self.send((word & WORD).to_bytes(8, "little") + data)
