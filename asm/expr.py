@@ -94,7 +94,7 @@ class Evaluator:
         if sign == "(":
             return self._call(node.name, parts)
         if sign == "[":
-            return self.slot(_name(parts[0], "only a buffer has slots"), terms.integer(self.evaluate(parts[1])))
+            return self.slot(_name(parts[0], "only a buffer has slots"), self.evaluate(parts[1]))
         if sign == "=":
             raise Problem(f"this function has no argument named {node.name}", name=node.name)
         first = self.evaluate(parts[0])

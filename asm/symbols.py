@@ -122,6 +122,8 @@ class Symbols(Evaluator):
         place = self.lookup(name)
         if not isinstance(place, Place) or place.space is Space.GM or place.slot is not None:
             raise Problem(f"{name} is not a buffer, so it has no slots", f"for an offset in bytes, write {name} + ...")
+        if terms.is_real(index):
+            raise Problem("the number of a slot must be an integer")
         buffer, slot = self.buffers[place.name], terms.plain(index)
         if isinstance(slot, int) and not 0 <= slot < buffer.slots:
             has = f"slots 0 to {buffer.slots - 1}" if buffer.slots > 1 else "only slot 0"
@@ -176,6 +178,8 @@ class Symbols(Evaluator):
         """For something that is worked out at launch."""
 
         def convert(term: Term) -> Expression:
+            if isinstance(term, Op) and term.mnemonic == "mov":
+                return convert(term.inputs[0])
             if isinstance(term, Op) and not term.types:
                 return Formula(term.mnemonic, tuple(map(convert, term.inputs)))
             term = terms.plain(term)

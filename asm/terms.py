@@ -227,12 +227,21 @@ def _associate(mnemonic: str, a: Term, b: Term) -> Term:
 
 
 def _float_binary(mnemonic: str, a: Term, b: Term) -> Term:
+    _refuse_address(a)
+    _refuse_address(b)
     compares = mnemonic in _TESTS
     x, y = (F32.decode(term.value) if isinstance(term, Bits) else plain(term) for term in (a, b))
     if isinstance(x, int | float) and isinstance(y, int | float):
         result = _FLOAT[mnemonic](float(x), float(y))
         return int(result) if compares else float(result)
     return _op("f" + (mnemonic[1:] if compares else mnemonic), _single(x), _single(y), real=not compares)
+
+
+def _refuse_address(term: Term) -> None:
+    for part, _ in parts_of(term).parts:
+        if isinstance(part, Place):
+            help = "to use what is stored there, load it with ld.ub or ld.gm"
+            raise Problem(f"{part.name} is an address, not a floating-point value", help, name=part.name)
 
 
 def _single(term: Term) -> Term:
@@ -255,6 +264,7 @@ def absolute(term: Term) -> Term:
 
 
 def root(term: Term) -> Term:
+    _refuse_address(term)
     term = plain(term)
     if isinstance(term, int | float):
         return math.sqrt(term) if term >= 0 else math.nan
@@ -289,8 +299,8 @@ def bits_of(term: Term, dtype: DType) -> Term:
     """The bit pattern in a type: constants and parameters are converted, and registers are taken as they are."""
     if isinstance(term, Bits):
         return _encode(term.value, dtype, pattern=True)
-    if dtype.is_float and any(isinstance(part, Place) for part, _ in parts_of(term).parts):
-        raise Problem(f"an address cannot serve as a value of type {dtype}", "load the value with ld.ub or ld.gm first")
+    if dtype.is_float:
+        _refuse_address(term)
     term = plain(term)
     if isinstance(term, int | float):
         return _encode(term, dtype)
@@ -321,6 +331,7 @@ def pattern(term: Term) -> Term:
 
 def to_float(term: Term) -> Term:
     """C's cast to float. Here a register counts as an integer."""
+    _refuse_address(term)
     term = plain(term)
     if isinstance(term, int | float):
         return float(F32.decode(F32.encode(term)))

@@ -18,6 +18,7 @@
         vadd.f16 xs[2], xs, xs               ; error at xs[2]: xs has slots 0 to 1
         vmuls.f16 xs, xs, alpha * 2          ; error: gives an f32, but this operand is f16
         mov x1, (x2 + 1) * 0.5               ; error: mixes integer arithmetic
+        vmuls.f32 xs, xs, x * 0.5            ; error at x: x is an address
         mov x1, 1, 2, 3                      ; error at 2, 3: at most 2 operands
         mov N, 1                             ; error at N: must be a register
         mov x32, 1                           ; error: x0 to x31
