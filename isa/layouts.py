@@ -120,7 +120,7 @@ def unpack_s4(packed: ArrayLike) -> Array:
 
 def _to_fractals(matrix: ArrayLike, c0: int | None, order: tuple[int, ...]) -> Array:
     array = _with_axes(matrix, 2, "matrices")
-    cut = _cut(*array.shape[-2:], _line(array, c0), order)
+    cut = _cut(array.shape[-2], array.shape[-1], _line(array, c0), order)
     tiles = _padded(array, cut[0] * cut[1], cut[2] * cut[3]).reshape(*array.shape[:-2], *cut)
     return np.moveaxis(tiles, [axis - 4 for axis in order], range(-4, 0)).copy()
 

@@ -14,6 +14,8 @@ from .fractals import FRACTAL
 
 FILL_VALUE = Setting("the fill value", None)
 _TYPES = each(F16, BF16, S16, U16, F32, S32, U32)
+_ENDINGS = {"h": (F16, "0.5"), "bf16": (BF16, "0.5"), "ui": (U32, "0x3F800000")}
+"""Types that the vendor spells in a name, each with a value for the examples."""
 
 
 def _register(value: int, dtype: DType) -> dict[Setting, int]:
@@ -43,7 +45,7 @@ class Create(Fill):
     value: Annotated[int, Data(steering=True)]
 
     def bind(self, at: Context) -> Effect:
-        dtype = at.types[0] if at.types else BF16
+        dtype = at.types[0] if at.types else at.instruction.function
         return self.filled(dtype, self.value)
 
 
@@ -57,9 +59,6 @@ def _of_memory(space: Space, name: str) -> Iterator[Instruction]:
     class CreateMatrix(Create):
         dst: Annotated[int, pointer]
 
-    class CreateBf16(CreateMatrix):
-        value: Annotated[int, Data(BF16, steering=True)]
-
     pipe, unit = (Pipe.MTE2, "blocks of 32 bytes") if in_l1 else (Pipe.MTE1, "fractals")
     summary = f"fill repeat runs of block_num {unit} in {space.name}, with dst_gap of them between runs, with"
     config = "0, fill_config(2, 1, 1)"
@@ -67,18 +66,24 @@ def _of_memory(space: Space, name: str) -> Iterator[Instruction]:
         name, (CreateMatrix,), pipe, (AIC,), f"{summary} value", f"{name}.f16 {config}, 0.5", _TYPES,
         inferred=("The value also goes to the register that set_l0_set_value_* writes.",),
     )  # fmt: skip
-    yield Instruction(
-        f"{name}_bf16", (CreateBf16,), pipe, (AIC,), f"{summary} a bf16 value", f"{name}_bf16 {config}, 0.5"
-    )
+    for ending, (dtype, example) in _ENDINGS.items():
+
+        class CreateTyped(CreateMatrix):
+            value: Annotated[int, Data(dtype, steering=True)]
+
+        typed = f"{name}_{ending}"
+        yield Instruction(
+            typed, (CreateTyped,), pipe, (AIC,), f"the same as {name}.{dtype}", f"{typed} {config}, {example}",
+            function=dtype,
+        )  # fmt: skip
     yield Instruction(
         f"set_{space}_2d", (FillMemory,), pipe, (AIC,), f"{summary} the low 16 or 32 bits of the fill register",
         f"set_l0_set_value_h 0.5\nset_{space}_2d.f16 {config}", _TYPES,
-        inferred=("It runs on MTE2, as the sanitizer and real kernels have it; one page says MTE1.",)
-        if in_l1 else (),
+        inferred=("It runs on MTE2, as the sanitizer and real kernels have it; one page says MTE1.",) if in_l1 else (),
     )  # fmt: skip
 
 
-def _setter(ending: str, dtype: DType, example: str, *inferred: str) -> Instruction:
+def _setter(ending: str, dtype: DType, example: str) -> Instruction:
     class SetFillValue(Form):
         value: Annotated[int, Data(dtype, steering=True)]
 
@@ -86,6 +91,7 @@ def _setter(ending: str, dtype: DType, example: str, *inferred: str) -> Instruct
             return SetMode(_register(self.value, dtype))
 
     name, summary = f"set_l0_set_value_{ending}", f"write a value of type {dtype} to the fill register of set_*_2d"
+    inferred = ("The fill register starts undefined, and a 16-bit value goes to both its halves.",) * (dtype is F16)
     return Instruction(name, (SetFillValue,), Pipe.S, (AIC,), summary, f"{name} {example}", inferred=inferred)
 
 
@@ -93,7 +99,5 @@ INSTRUCTIONS = (
     *_of_memory(Space.L1, "create_cbuf_matrix"),
     *_of_memory(Space.L0A, "create_ca_matrix"),
     *_of_memory(Space.L0B, "create_cb_matrix"),
-    _setter("h", F16, "0.5", "The fill register starts undefined, and a 16-bit value goes to both of its halves."),
-    _setter("bf16", BF16, "0.5"),
-    _setter("ui", U32, "0x3F800000"),
+    *(_setter(ending, dtype, example) for ending, (dtype, example) in _ENDINGS.items()),
 )

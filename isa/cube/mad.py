@@ -122,7 +122,7 @@ _CONFIG = {
     "m": (11, 0), "k": (23, 12), "n": (35, 24), "unit_flag": (56, 55), "k_direction_align": (58, 58),
     "cmatrix_source": (62, 62), "cmatrix_init_val": (63, 63),
 }  # fmt: skip
-_FORMS = (
+_FORMS: tuple[type[Form], ...] = (
     Mad,
     *(
         overload(Mad, f"dst src0 src1 {rest}", *_EXTRA)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .. import arith
 from ..dtypes import F32, S4, S32, Array, DType
@@ -26,19 +27,19 @@ def round_hf32(values: Array, ties_away: bool) -> Array:
     return np.where(np.isnan(values), values, rounded.view(np.float32))
 
 
-def _rows(a: Array) -> Array:
+def _rows(a: Array, dtype: DTypeLike | None = None) -> Array:
     """A as (row, k)."""
-    return a.reshape(len(a), a.shape[1] * a.shape[2], -1)
+    return np.ascontiguousarray(a, dtype).reshape(len(a), a.shape[1] * a.shape[2], -1)
 
 
-def _panels(b: Array) -> Array:
+def _panels(b: Array, dtype: DTypeLike | None = None) -> Array:
     """B as (fractal column, k, column), so that a product comes out in the layout of C."""
-    return b.transpose(0, 2, 1, 4, 3).reshape(len(b), b.shape[2], -1, b.shape[3])
+    return np.ascontiguousarray(b.transpose(0, 2, 1, 4, 3), dtype).reshape(len(b), b.shape[2], -1, b.shape[3])
 
 
 def _saturated(a: Array, b: Array, start: Array | None) -> Array:
     """An integer product of rows and panels. In f64 it is exact, and far faster than in integers."""
-    sums = a.astype(np.float64)[:, None] @ b.astype(np.float64, order="C")
+    sums = a.astype(np.float64)[:, None] @ b.astype(np.float64)
     if start is not None:
         sums += start
     saturated: Array = sums.clip(*S32.limits, out=sums).astype(S32.storage)
@@ -65,8 +66,7 @@ class Product(NamedTuple):
         return arith.from_f32(result, F32, True)
 
     def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
-        left = _rows(self._widened(a))[:, None]
-        right = _panels(self._widened(b.transpose(0, 2, 1, 4, 3)).transpose(0, 2, 1, 4, 3))
+        left, right = _rows(self._factors(a), np.float64)[:, None], _panels(self._factors(b), np.float64)
         line = a.shape[-1]
         sums, wide = np.empty((2, *result.shape))
         for low in range(0, self.k, line):
@@ -79,9 +79,9 @@ class Product(NamedTuple):
             result[...] = sums
             start = result
 
-    def _widened(self, stored: Array) -> Array:
+    def _factors(self, stored: Array) -> Array:
         values = arith.to_f32(stored, self.dtype)
-        return (round_hf32(values, self.ties_away) if self.hf32 else values).astype(np.float64, order="C")
+        return round_hf32(values, self.ties_away) if self.hf32 else values
 
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
         a, b, *start = marks

@@ -38,7 +38,7 @@ QUANTS = {
     1: Quant("F322F16", F32, F16),
     16: Quant("F322BF16", F32, BF16),
     **{number: Quant(*entry, "scalar") for number, entry in _SCALED.items()},
-    **{number - 1: Quant(f"V{name}", *types, "vector") for number, (name, *types) in _SCALED.items()},
+    **{number - 1: Quant(f"V{name}", source, to, "vector") for number, (name, source, to) in _SCALED.items()},
 }
 
 
@@ -93,8 +93,8 @@ class Conversion(NamedTuple):
         if self.result is S4:
             return pack_s4((_rounded(y, -16, 15) + (_field(words, 41, 37) ^ 16) - 16).clip(*S4.limits))
         least = -128 * _field(words, 46, 46)
-        shifted = _rounded(y, -256, 255) + (_field(words, 45, 37) ^ 256) - 256
-        return shifted.clip(least, least + 255).astype(self.result.storage)
+        offset: Array = _rounded(y, -256, 255) + (_field(words, 45, 37) ^ 256) - 256
+        return offset.clip(least, least + 255).astype(self.result.storage)
 
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
         combined: Array = np.maximum(reduce(np.maximum, marks), UNWRITTEN if self.undefines else 0)
