@@ -72,9 +72,12 @@ def from_f32(values: Array, dtype: DType, keep_infinity: bool = True) -> Array:
 
 
 def _extreme(choose: np.ufunc, a: Array, b: Array) -> Array:
-    if a.dtype.kind != "f":
+    if a.dtype != np.float16:
         result: Array = choose(a, b)
-        return result
+        if a.dtype.kind != "f":
+            return result
+        if not (result == 0).any():  # NumPy takes the two zeros as equal
+            return canonical(result)
     # Floats order as their bits do, but backwards when both are negative.
     x, y = a.view(_SIGNED[a.itemsize]), b.view(_SIGNED[a.itemsize])
     flip = (x & y) >> (8 * a.itemsize - 1)
@@ -142,6 +145,8 @@ class Arithmetic(NamedTuple):
         return self.finish(minimum(a, b)) if self.saturate else minimum(a, b)
 
     def relu(self, a: Array) -> Array:
+        if self.dtype is F32:
+            return canonical(np.maximum(a, 0) + np.float32(0))  # the sum turns -0 into +0
         return self.maximum(a, np.zeros(1, a.dtype))
 
     def through_f64(self, function: Callable[..., Any], a: Array) -> Array:

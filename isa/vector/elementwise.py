@@ -36,6 +36,13 @@ class Operation(NamedTuple):
     """Whether the destination may feed src1 from repeat to repeat."""
 
 
+def _with_one_block(compute: Callable[..., Array], *arrays: Array) -> Array:
+    """Where src1 is a single block throughout. Spelled out for one repeat, it lets NumPy take whole repeats at once."""
+    if arrays[-1].ndim < 4:
+        return compute(*arrays)
+    return compute(*arrays[:-1], np.ascontiguousarray(arrays[-1][:, :1]))
+
+
 def _work(
     form: OneSource | TwoSources | SourceAndScalar,
     at: Context,
@@ -56,6 +63,8 @@ def _work(
         rules = {"src1": Overlap.ACCUMULATES}
     price = cost(at.instruction.mnemonic, result, runs, sources, dst, 1 + operation.reads_dst)
     compute = compute or partial(operation.formula, arithmetic(at, result))
+    if len(sources) == 2 and runs and runs[0].repeats > 1 and not (sources[1].block_stride or sources[1].repeat_stride):
+        compute = partial(_with_one_block, compute)
     return lane_by_lane(form, at, runs, dst, [dst] * operation.reads_dst + sources, compute, price, scalar, rules)
 
 
