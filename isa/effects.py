@@ -65,6 +65,8 @@ class Work(NamedTuple):
     unit_flag: UnitFlag | None = None
     drains: bool = False
     """Whether it acts as if a barrier on its pipe followed."""
+    changes: Mapping[Setting, int] = {}
+    """Settings that it also writes, at its dispatch."""
 
 
 class Dependent(NamedTuple):

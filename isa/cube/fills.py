@@ -46,7 +46,7 @@ class Create(Fill):
 
     def bind(self, at: Context) -> Effect:
         dtype = at.types[0] if at.types else at.instruction.function
-        return self.filled(dtype, self.value)
+        return self.filled(dtype, self.value)._replace(changes=_register(self.value, dtype))
 
 
 def _of_memory(space: Space, name: str) -> Iterator[Instruction]:
