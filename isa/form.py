@@ -108,6 +108,8 @@ class Form:
     operands: ClassVar[tuple[Operand, ...]] = ()
     counts: ClassVar[tuple[int, ...]] = ()
     """For an overload: the lengths of a purely positional list that select it instead of the usual form."""
+    holds_dispatch: ClassVar[bool] = False
+    """Whether the scalar unit goes no further until other cores let it, or ever."""
 
     def __init_subclass__(cls) -> None:
         kinds = {operand.name: operand.kind for operand in cls.operands}

@@ -92,6 +92,7 @@ class CrossCoreSignal(Form):
 
 
 class CrossCoreWait(Form):
+    holds_dispatch = True
     id: Annotated[int, bits(4)]
 
     def bind(self, at: Context) -> Effect:

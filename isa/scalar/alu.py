@@ -18,6 +18,8 @@ class Alu(NamedTuple):
     """Whether the result must be wrapped to 64 bits."""
     modular: bool = False
     """Whether the low 64 bits of the result depend only on those of the inputs, so that wrapping them can wait."""
+    masks: bool = False
+    """Whether an input that is not negative keeps the result in range."""
     divides: bool = False
     timed_as: str = ""
     """A key under `[scalar]` in the chip file, if it takes more than one cycle."""
@@ -115,7 +117,7 @@ INSTRUCTIONS = (
     _define("rem", Two, "rd = a % b, with the sign of a", "{a} - quotient({a}, {b}) * {b}", divides=True),
     _define("divu", Two, "rd = a / b, unsigned", f"{A} // {B}", **_DIVISION),
     _define("remu", Two, "rd = a % b, unsigned", f"{A} % {B}", **_DIVISION),
-    _define("and", Two, "rd = a & b", "{a} & {b}", modular=True),
+    _define("and", Two, "rd = a & b", "{a} & {b}", modular=True, masks=True),
     _define("or", Two, "rd = a | b", "{a} | {b}", modular=True),
     _define("xor", Two, "rd = a ^ b", "{a} ^ {b}", modular=True),
     _define("shl", Two, "rd = a << b; 0 unless b is 0 to 63", "{a} << {b} if 0 <= {b} < 64 else 0", overflows=True),

@@ -45,6 +45,7 @@ class Printf(Form):
 
 
 class Assert(Form):
+    holds_dispatch = True
     condition: Word
     format: Text = "the condition is false"
     values: Values = 0
@@ -58,6 +59,8 @@ class Assert(Form):
 
 
 class Trap(Bare):
+    holds_dispatch = True
+
     def bind(self, at: Context) -> Effect:
         return Stop("trap", lambda: "the kernel ran trap")
 

@@ -1,0 +1,89 @@
+"""Scalar accesses as the checker sees them: logged, with their cache lines and the polls among them."""
+
+from typing import TYPE_CHECKING
+
+from ascemu.isa import CACHE_LINE
+from ascemu.isa.effects import Flush, Load
+
+from .columns import Late, pick
+from .core import Core, Tag
+from .data import elements
+from .gm import Allocation, plain
+from .hazards.clocks import Clock, Moment
+from .hazards.gm_races import LINE, LOAD, READ, STORE, WRITE, Visit
+from .hazards.polls import Reading, trace_back
+from .ops import Op, S
+
+if TYPE_CHECKING:
+    from .group import Group
+
+
+def perform(
+    group: "Group", op: Op, late: Late, tensor: Allocation | None, number: int, round: int, mark: int, clock: Clock
+) -> None:
+    """Run a load, a store or a dcci on every core of a group."""
+    site, effect, origins = op.site, op.effect, group.launch.memory.origins
+    clock = (number - 1, *clock[1:])  # scalar accesses keep their order
+    if isinstance(effect, Flush):
+        for row, core in enumerate(group.cores):
+            address = None if effect.entire else plain(pick(late[site.gm_column], row))
+            write_back(core, address, Moment(core, S, number, clock))
+    elif tensor:
+        for row, core in enumerate(group.cores):
+            value = pick(late[site.data_column], row) if site.data_column >= 0 else 0
+            _global(
+                core, op, tensor, pick(late[site.gm_column], row), value, mark, Moment(core, S, number, clock), round
+            )
+    elif isinstance(effect, Load):
+        loaded = elements.load_local(op, group.memory, origins)
+        for row, (core, (value, found)) in enumerate(zip(group.cores, loaded, strict=True)):
+            is_poll = site.decides or core.wants_poll
+            _reply(
+                core,
+                op,
+                number,
+                value,
+                found,
+                trace_back(effect.access, reversed(group.recent), row) if is_poll else [],
+            )
+    else:
+        values = [pick(late[site.data_column], row) for row in range(len(group.cores))]
+        elements.store_local(op, group.memory, values, mark)
+        group.recent.append((op, ()))
+
+
+def _reply(core: Core, op: Op, number: int, value: int, mark: int, readings: list[Reading]) -> None:
+    core.polls.update(reading.number for reading in readings)
+    core.loaded = hash((core.loaded, value))
+    tag = Tag(mark, tuple((op.site, reading) for reading in readings)) if mark or readings else None
+    core.reply = value, -number, tag
+
+
+def _global(core: Core, op: Op, tensor: Allocation, offset: int, value: int, mark: int, at: Moment, round: int) -> None:
+    launch = core.launch
+    line = core.cache.line(tensor, offset, at) if op.effect.cached else None
+    if line and line.filled is at and launch.has_polls:
+        line.reading = launch.writes.read(op, at.number, tensor, line.offset, line.offset + CACHE_LINE)
+    if isinstance(op.effect, Load):
+        kind, readings = LOAD if line else READ, []
+        if op.site.decides or core.wants_poll:
+            low, high = offset + op.gm_low, offset + op.gm_high
+            # The value is as old as its line, but only a later write can change what the loop sees.
+            nearby = line.reading.nearby if line and line.reading else launch.writes.near(tensor, low, high)
+            readings = [Reading(op, at.number, tensor, low, high, launch.writes.order, nearby)]
+        _reply(core, op, at.number, *elements.load_global(op, tensor, offset, line, launch.memory.origins), readings)
+    else:
+        kind = STORE if line else WRITE
+        if line:
+            line.stores[op] = at, round
+        if stored := elements.store_global(op, tensor, offset, line, value, mark, launch.memory.origins):
+            launch.on_undefined_store(core, op, tensor, stored)
+    launch.visit(tensor, Visit(kind, op, core.alone, offset, at.number, round, at.clock, line))
+
+
+def write_back(core: Core, address: int | None, at: Moment) -> None:
+    for line in core.cache.drop(address, at):
+        for op, (stored, round) in line.stores.items():
+            core.launch.visit(
+                line.tensor, Visit(LINE, op, core.alone, line.offset, stored.number, round, stored.clock, line)
+            )

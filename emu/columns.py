@@ -1,0 +1,66 @@
+"""Late operands (GM addresses, scalar data) of cores that run together.
+
+A column holds one operand for each member: an int if all agree, a range if they are evenly spaced, else a tuple.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ascemu.isa import Array
+
+Column = int | range | tuple[int, ...]
+Late = Sequence[Column]
+
+
+def transpose(rows: Sequence[list[int]]) -> list[Column]:
+    """One list of values for each core, as columns."""
+    if len(rows) == 1 or not rows[0]:
+        return list(rows[0])
+    if len(rows[0]) < 8:
+        return [pack(values) for values in zip(*rows, strict=True)]
+    table = np.array(rows, np.int64)
+    steps = np.diff(table, axis=0)
+    # A difference may have wrapped, so only modest values count as evenly spaced.
+    even = (steps == steps[0]).all(0) & ((steps[0] == 0) | (np.abs(table >> 1).max(0) < 1 << 60))
+    return [
+        (range(first, first + step * len(rows), step) if step else first) if regular else tuple(table[:, i].tolist())
+        for i, (first, step, regular) in enumerate(zip(rows[0], steps[0].tolist(), even.tolist(), strict=True))
+    ]
+
+
+def pack(values: Sequence[int]) -> Column:
+    first, last = values[0], values[-1]
+    if len(values) == 1 or first == last:
+        return first if values.count(first) == len(values) else tuple(values)
+    step = values[1] - first
+    spaced = range(first, first + step * len(values), step or 1)
+    return spaced if tuple(spaced) == tuple(values) else tuple(values)
+
+
+def pick(column: Column, row: int) -> int:
+    return column if isinstance(column, int) else column[row]
+
+
+def take(column: Column, rows: Sequence[int]) -> Column:
+    return column if isinstance(column, int) else pack([column[row] for row in rows])
+
+
+def shift(column: Column, by: int) -> Column:
+    if isinstance(column, range):
+        return range(column.start + by, column.stop + by, column.step)
+    return column + by if isinstance(column, int) else tuple(value + by for value in column)
+
+
+def limits(column: Column) -> tuple[int, int]:
+    if isinstance(column, int):
+        return column, column
+    if isinstance(column, range):
+        return (column[0], column[-1]) if column.step > 0 else (column[-1], column[0])
+    return min(column), max(column)
+
+
+def as_array(column: Column, count: int) -> Array:
+    if isinstance(column, range):
+        return np.arange(column.start, column.stop, column.step, np.int64)
+    return np.full(count, column, np.int64) if isinstance(column, int) else np.array(column, np.int64)

@@ -1,0 +1,1 @@
+"""Moving and computing data, and following which of it is undefined."""

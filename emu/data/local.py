@@ -1,0 +1,55 @@
+"""The on-chip memories of cores that run together, as arrays of [core, byte]."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ascemu.isa import Array, Space
+from ascemu.isa.effects import UNWRITTEN
+
+_SKEW = 1088
+"""Keeps the cores' rows from falling on the same sets of the host's caches."""
+
+
+class LocalMemory:
+    """A memory is only as large as what has been used of it, since a launch may have thousands of blocks."""
+
+    def __init__(self, cores: int) -> None:
+        self.cores = cores
+        self.data: dict[Space, Array] = {}
+        self.marks: dict[Space, Array] = {}
+        self.views: dict[Any, Any] = {}
+        """The mover's, dropped when a memory grows."""
+        self.version = 0
+        """Goes up whenever a defined byte becomes undefined."""
+
+    def reserve(self, space: Space, end: int) -> None:
+        old = self.data[space].shape[1] if space in self.data else 0
+        if end <= old:
+            return
+        size = (1 << max(end - 1, 1023).bit_length()) + _SKEW
+        data, marks = np.zeros((self.cores, size), np.uint8), np.full((self.cores, size), UNWRITTEN, np.uint8)
+        if old:
+            data[:, :old], marks[:, :old] = self.data[space], self.marks[space]
+        self.data[space], self.marks[space] = data, marks
+        self.views.clear()
+
+    def put(self, space: Space, address: int, data: Array, mark: int = 0, rows: slice = slice(None)) -> None:
+        end = address + data.shape[-1]
+        self.reserve(space, end)
+        self.data[space][rows, address:end], self.marks[space][rows, address:end] = data, mark
+        self.version += mark > 0
+
+    def get(self, space: Space, address: int, size: int) -> tuple[Array, Array]:
+        """Views of some bytes and of their marks."""
+        self.reserve(space, address + size)
+        return self.data[space][:, address : address + size], self.marks[space][:, address : address + size]
+
+    def part(self, rows: Sequence[int]) -> "LocalMemory":
+        """Hand some cores' memories over to a group of their own."""
+        part = LocalMemory(len(rows))
+        chosen = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else list(rows)
+        part.data = {space: data[chosen] for space, data in self.data.items()}
+        part.marks = {space: marks[chosen] for space, marks in self.marks.items()}
+        return part

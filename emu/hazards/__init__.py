@@ -1,0 +1,1 @@
+"""Hazards, found by happens-before and so whatever the timing."""

@@ -1,0 +1,96 @@
+"""Collects what a run finds: one diagnostic for each code and set of lines."""
+
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from ascemu.isa import CODES, Diagnostic, Mark, Statement
+from ascemu.isa.mode import ATOMIC_TYPE, COUNTER_MODE, Setting
+
+from ..ops import Op
+
+if TYPE_CHECKING:
+    from ..core import Core
+
+FINDING_LIMIT = 500
+"""For each code. A kernel with more has one mistake many times over."""
+
+
+def mark(statement: Statement, note: str = "", operand: str = "") -> Mark:
+    return Mark(statement.location, note, statement.columns.get(operand) or statement.columns.get(""))
+
+
+def finding(code: str, message: str, *marks: Mark, notes: Sequence[str] = (), help: str = "") -> Diagnostic:
+    return Diagnostic(code, CODES[code].severity, message, list(marks), list(notes), help)
+
+
+def line_of(statement: Statement) -> str:
+    """For use in a sentence."""
+    at, top = statement.location, statement.location.outermost
+    return f"line {at.line}" if at is top else f"line {top.line} (by way of {at.file}:{at.line})"
+
+
+def state_notes(op: Op, values: Mapping[Setting, int], setters: Mapping[Setting, Op]) -> list[str]:
+    """Name the lines that left the state which an instruction ran under, where that is not the usual one."""
+    notes = []
+    for setting in op.uses:
+        if setting in setters and values.get(setting, setting.start) != setting.start:
+            state = {COUNTER_MODE: "counter mode is on", ATOMIC_TYPE: "atomics are on"}.get(setting)
+            shown = state or f"{setting.name} is {values[setting]:#x}"
+            notes.append(f"{shown}, since {line_of(setters[setting].site.statement)}")
+    return notes
+
+
+class Findings:
+    def __init__(self, waived: Collection[str]) -> None:
+        self._waived_codes = waived
+        self._found: dict[Hashable, tuple[Diagnostic, set[int]]] = {}
+        self._of_code: dict[str, int] = {}
+        self.waived: set[Hashable] = set()
+        self._quick: dict[Hashable, tuple[Diagnostic, set[int]]] = {}
+        self._last_cores: dict[int, Sequence[Core]] = {}
+
+    def add(
+        self, code: str, statements: tuple[Statement, ...], cores: Sequence["Core"], describe: Callable[[], Diagnostic]
+    ) -> None:
+        """Count a finding on each of the cores. Only the first on a set of lines is described."""
+        entry = self._quick.get((code, statements))
+        if entry is None:
+            key = code, frozenset(statement.location for statement in statements)
+            if code in self._waived_codes or any(code in statement.waived for statement in statements):
+                self.waived.add(key)
+                return
+            if key not in self._found:
+                self._of_code[code] = self._of_code.get(code, 0) + 1
+                if self._of_code[code] > FINDING_LIMIT:
+                    return
+                self._found[key] = describe(), set()
+                self._found[key][0].count = 0
+            entry = self._quick[code, statements] = self._found[key]
+        entry[0].count += len(cores)
+        if self._last_cores.get(id(entry)) is not cores:
+            self._last_cores[id(entry)] = cores
+            entry[1].update(core.id.block for core in cores)
+
+    def involve(self, code: str, statements: tuple[Statement, ...], core: "Core") -> None:
+        """Add a core's block to a finding without counting it again."""
+        if entry := self._quick.get((code, statements)):
+            entry[1].add(core.id.block)
+
+    def is_full(self, code: str) -> bool:
+        return self._of_code.get(code, 0) > FINDING_LIMIT
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """Errors first, in the order of the source; a deadlock leads, since the rest may follow from it."""
+        for diagnostic, blocks in self._found.values():
+            diagnostic.blocks = sorted(blocks)
+        found = sorted((diagnostic for diagnostic, _ in self._found.values()), key=_rank)
+        for code, last in {diagnostic.code: diagnostic for diagnostic in found}.items():
+            if self.is_full(code):
+                last.notes.append(f"there are more: only {FINDING_LIMIT} findings of one code are listed")
+        return found
+
+
+def _rank(diagnostic: Diagnostic) -> tuple[object, ...]:
+    lines = sorted((at.location.outermost.line for at in diagnostic.marks), reverse=True)
+    follows = diagnostic.code == "uninitialized-read"
+    return not diagnostic.is_error, diagnostic.code != "deadlock", follows, lines, diagnostic.code, diagnostic.lines

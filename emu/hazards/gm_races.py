@@ -1,0 +1,284 @@
+"""Races and stale cache lines in global memory.
+
+Accesses are only logged while the kernel runs. A sweep in NumPy then finds the few that share bytes with a write,
+and only those have their clocks compared.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+import numpy as np
+
+from ascemu.isa import CACHE_LINE, Array, Diagnostic
+from ascemu.isa.footprint import common, expand
+
+from ..columns import Column, as_array, pick
+from ..gm import Allocation
+from ..ops import Op
+from .clocks import Clock, Moment
+from .findings import Findings
+from .races import Side, describe_bytes, describe_pair, describe_race, is_compilers, plain_reason, race_code
+
+if TYPE_CHECKING:
+    from ..core import Core
+    from ..data.cache import Line
+
+# Past the scalar cache, through it, and the whole line that a store dirtied, logged at its write-back.
+READ: Final = 0
+LOAD: Final = 1
+WRITE: Final = 2
+STORE: Final = 3
+LINE: Final = 4
+
+SWEEP_AFTER = 100_000
+_CROWD = 4
+"""Once a pair of lines is known to race between cores, an access is compared with only this many cores' accesses."""
+
+
+class Visit(NamedTuple):
+    """One access, by each of some cores."""
+
+    kind: int
+    op: Op
+    cores: Sequence["Core"]
+    offset: Column
+    """Of the GM operand, in its tensor."""
+    number: int
+    round: int
+    clock: Clock
+    line: "Line | None" = None
+
+    @property
+    def spans(self) -> Array:
+        return np.array([[0, CACHE_LINE]]) if self.kind == LINE else self.op.gm_spans
+
+
+class _Access(NamedTuple):
+    visit: Visit
+    at: Moment
+
+    @property
+    def landed(self) -> Moment | None:
+        """When a write reaches memory."""
+        return self.visit.line.written_back if self.visit.line else self.at
+
+    def side(self) -> Side:
+        visit = self.visit
+        return Side(visit.op, visit.op.in_gm[0].operand, visit.kind >= WRITE, self.at.core, visit.number, visit.round)
+
+
+class _History:
+    def __init__(self) -> None:
+        self.visits: list[Visit] = []
+        self.checked = 0
+        self.is_written = False
+        self.limit = SWEEP_AFTER
+
+
+class GlobalChecker:
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self._histories: dict[Allocation, _History] = {}
+        self._racing: set[Hashable] = set()
+        self.is_due = False
+
+    def log(self, tensor: Allocation, visit: Visit) -> None:
+        """Visits must come in an order that happens-before allows."""
+        history = self._histories.get(tensor) or self._histories.setdefault(tensor, _History())
+        history.visits.append(visit)
+        if visit.kind >= WRITE:
+            history.is_written = True
+        if len(history.visits) > history.limit:
+            self.is_due = True
+
+    def sweep(self, final: bool = False) -> None:
+        for tensor, history in self._histories.items():
+            if final or len(history.visits) > history.limit:
+                if history.is_written:
+                    self._check(tensor, history.visits, history.checked)
+                if not final:
+                    # Of equal accesses only the latest matters: when it has finished, so have the others.
+                    latest = {(v.kind, v.op, id(v.cores), v.offset): v for v in history.visits}
+                    kept = set(map(id, latest.values()))
+                    history.visits = [visit for visit in history.visits if id(visit) in kept]
+                    history.checked = len(history.visits)
+                    history.limit = max(SWEEP_AFTER, 2 * history.checked)
+        self.is_due = False
+
+    def _check(self, tensor: Allocation, visits: list[Visit], checked: int) -> None:
+        # For each patch: its reads and its writes, by line and then by core.
+        seen: dict[int, tuple[dict[Hashable, dict[Core, _Access]], ...]] = {}
+        for index, row, patches in _contended(visits):
+            visit = visits[index]
+            core, writes = visit.cores[row], visit.kind >= WRITE
+            at = Moment(core, visit.op.pipe, visit.number, visit.clock, tensor.address + pick(visit.offset, row))
+            access, key = _Access(visit, at), (visit.op.site, visit.kind, visit.op.atomic)
+            compared: set[int] = set()
+            for patch in patches:
+                reads_and_writes = seen.get(patch) or seen.setdefault(patch, ({}, {}))
+                if index >= checked:
+                    for lines in reads_and_writes[not writes :]:
+                        self._compare(tensor, lines, access, compared)
+                by_core = reads_and_writes[writes].setdefault(key, {})
+                by_core.pop(core, None)
+                by_core[core] = access
+                reads_and_writes[writes][key] = reads_and_writes[writes].pop(key)
+
+    def _compare(
+        self, tensor: Allocation, lines: dict[Hashable, dict["Core", _Access]], new: _Access, compared: set[int]
+    ) -> None:
+        op = new.visit.op
+        for by_core in islice(reversed(lines.values()), 64):
+            newest = next(reversed(by_core.values())).visit
+            if op.atomic and op.atomic == newest.op.atomic:
+                continue
+            olds: Iterator[_Access] = reversed(by_core.values())
+            if len(by_core) > _CROWD and (newest.op.site, op.site) in self._racing:
+                own = by_core.get(new.at.core)
+                olds = iter([*islice(olds, _CROWD), *([own] if own else [])])
+            codes = set()
+            for old in olds:
+                if id(old) not in compared:
+                    compared.add(id(old))
+                    if (code := _judge(old, new)) and code not in codes:
+                        codes.add(code)
+                        self._report(code, tensor, old, new)
+
+    def _report(self, code: str, tensor: Allocation, old: _Access, new: _Access) -> None:
+        if code == "cross-core-race":
+            self._racing.add((old.visit.op.site, new.visit.op.site))
+        statements = old.visit.op.site.statement, new.visit.op.site.statement
+        self.findings.add(code, statements, [new.at.core], lambda: _describe(code, tensor, old, new))
+        if old.at.core is not new.at.core:
+            self.findings.involve(code, statements, old.at.core)
+
+
+def _contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
+    """Each access that shares bytes with a conflicting one: its visit, its core's row, and its patches.
+
+    A patch is all the bytes that the same set of footprints covers, so a strided tile is mostly one patch.
+    """
+    alike: dict[tuple[Op, int], list[int]] = {}
+    for index, visit in enumerate(visits):
+        alike.setdefault((visit.op, visit.kind), []).append(index)
+    atomics = {"": 1}
+    spans, owners, weights, sorts, footprint_of, visit_of = [], [], [], [], [], []
+    footprints = 0
+    for (op, kind), indices in alike.items():
+        sizes = [len(visits[index].cores) for index in indices]
+        if max(sizes) == 1:
+            offsets = np.array([visits[index].offset for index in indices])
+        else:
+            offsets = np.concatenate([as_array(visits[i].offset, n) for i, n in zip(indices, sizes, strict=True)])
+        distinct, inverse, counts = np.unique(offsets, return_inverse=True, return_counts=True)
+        pattern = visits[indices[0]].spans
+        spans.append((distinct[:, None, None] + pattern).reshape(-1, 2))
+        owners.append(np.repeat(np.arange(len(distinct)) + footprints, len(pattern)))
+        weights.append(counts)
+        sorts.append(np.full(len(distinct), atomics.setdefault(op.atomic, len(atomics) + 1) if kind >= WRITE else 0))
+        footprint_of.append(inverse + footprints)
+        visit_of.append(np.repeat(indices, sizes))
+        footprints += len(distinct)
+    span, owner, weight, sort = map(np.concatenate, (spans, owners, weights, sorts))
+    ordered = span[span[:, 0].argsort()]
+    if weight.max() == 1 and (ordered[1:, 0] >= ordered[:-1, 1]).all():
+        return
+    edges, ends = np.unique(span, return_inverse=True)
+    ends = ends.reshape(-1, 2)
+
+    def cover(values: Array) -> Array:
+        """For each stretch between edges, the sum of a value over the footprints on it."""
+        steps = np.zeros(len(edges), np.int64)
+        np.add.at(steps, ends[:, 0], values[owner])
+        np.subtract.at(steps, ends[:, 1], values[owner])
+        return np.cumsum(steps)
+
+    everyone = cover(weight)
+    is_hot = (everyone > 1) & (cover(weight * (sort == 1)) > 0)
+    for atomic in range(2, len(atomics) + 1):
+        these = cover(weight * (sort == atomic))
+        is_hot |= (these > 0) & (everyone > these)
+    hot = np.flatnonzero(is_hot)
+    if not len(hot):
+        return
+    # Equal sums of scrambled 64-bit numbers stand for equal sets.
+    scrambled = np.random.default_rng(0).integers(-(1 << 63), 1 << 63, footprints, np.int64)
+    patch = np.unique(cover(scrambled)[hot], return_inverse=True)[1]
+    first = hot.searchsorted(ends[:, 0])
+    count = hot.searchsorted(ends[:, 1]) - first
+    patches: dict[int, list[int]] = {}
+    for pair in np.unique(np.repeat(owner, count) * len(hot) + patch[expand(first, count)]).tolist():
+        patches.setdefault(pair // len(hot), []).append(pair % len(hot))
+
+    visit, footprint = np.concatenate(visit_of), np.concatenate(footprint_of)
+    order = visit.argsort(kind="stable")
+    visit, footprint = visit[order], footprint[order]
+    row = np.arange(len(visit)) - visit.searchsorted(visit)
+    chosen = np.isin(footprint, list(patches))
+    for index, at_row, number in zip(*(a[chosen].tolist() for a in (visit, row, footprint)), strict=True):
+        yield index, at_row, patches[number]
+
+
+def _is_poll(access: _Access) -> bool:
+    return access.visit.number in access.at.core.polls
+
+
+def _judge(old: _Access, new: _Access) -> str | None:
+    """The code for two accesses to common bytes, of which one writes, in the order in which they ran."""
+    kinds, same_core = {old.visit.kind, new.visit.kind}, old.at.core is new.at.core
+    if same_core and old.visit.line and new.visit.line:
+        return None
+    ordered = old.at.ends_before(new.at)
+    if LINE in kinds:
+        if not kinds <= {LINE, WRITE} or not (_is_trampled(old, new) or _is_trampled(new, old)):
+            return None
+        return "stale-cache" if same_core or ordered or new.at.ends_before(old.at) else "cross-core-race"
+    if not ordered:
+        if same_core:
+            return None if is_compilers(old.visit.op, new.visit.op) else race_code(old.visit.op, new.visit.op)
+        # A store against another write is judged by its whole line.
+        return None if _is_poll(old) or _is_poll(new) or (STORE in kinds and min(kinds) >= WRITE) else "cross-core-race"
+    if new.visit.kind >= WRITE:
+        return None
+    fetched = new.visit.line.filled if new.visit.line else new.at
+    if _is_poll(new) and fetched.number == new.at.number:
+        return None
+    return None if old.landed and old.landed.ends_before(fetched) else "stale-cache"
+
+
+def _is_trampled(store: _Access, write: _Access) -> bool:
+    """Whether a write may land in a line while it is cached, to be undone when the line is written back."""
+    line, landed = store.visit.line, write.landed
+    if not (line and line.written_back and landed):
+        return False
+    return not (landed.ends_before(line.filled) or line.written_back.ends_before(landed))
+
+
+def _describe(code: str, tensor: Allocation, old: _Access, new: _Access) -> Diagnostic:
+    name = tensor.name
+    spans = common(*(access.visit.spans + (access.at.address - tensor.address) for access in (old, new)))
+    shared, first, second = describe_bytes(spans, name), old.side(), new.side()
+    notes = [f"both touch {shared}"]
+    if code in ("race", "missing-barrier"):
+        return describe_race(first, second, name, shared, plain_reason)
+    if LINE in (old.visit.kind, new.visit.kind):
+        if old.visit.kind != LINE:
+            first, second = second, first
+        message = f"a scalar store's cache line in {name} is written back whole, and can undo another write"
+        notes = [f"the {CACHE_LINE}-byte line that (1) dirties holds {shared}, which (2) may write while it is cached"]
+        help = "give each core whole 64-byte lines, or use st_dev; or order the two, with a dcci between them"
+    elif code == "cross-core-race":
+        does, doing = ("writes" if second.writes else "reads"), ("writing" if first.writes else "reading")
+        message = f"{second.core.name} {does} {name} while {first.core.name} may be {doing} it"
+        notes.append(f"no cross-core flag sent from {first.pipe} after (1) has been waited for before (2)")
+        help = "give each core its own bytes, or order them with ffts_cross_core_sync and wait_flag_dev"
+    elif old.visit.kind == STORE and not (old.landed and old.landed.ends_before(new.at)):
+        message = f"{name} is read while a scalar store to it may still sit in the data cache"
+        help = "run dcci on the line after the store, before the flag or signal that announces it"
+    else:
+        message = f"a scalar load of {name} can hit a cache line that was filled before the write"
+        help = "run dcci on the line after the wait, before the load"
+    diagnostic = describe_pair(code, message, first, second, notes)
+    diagnostic.help = help
+    return diagnostic

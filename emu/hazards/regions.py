@@ -1,0 +1,94 @@
+"""On-chip footprints, each kept once with the others that it conflicts with.
+
+A check then compares a few numbers with a clock, however long the run and however much is in flight.
+"""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from ascemu.isa import Access, Array, Space
+from ascemu.isa.footprint import common, expand, union
+
+from ..ops import Op, S
+
+PAGE = 1024
+GRAIN = 32
+
+
+class Region:
+    """Bytes that one pipe reads, or writes."""
+
+    __slots__ = ("grains", "is_whole", "pipe", "rivals", "space", "spans", "writes")
+
+    def __init__(self, space: Space, pipe: int, writes: bool, spans: Array) -> None:
+        self.space, self.pipe, self.writes, self.spans = space, pipe, writes, spans
+        self.rivals: dict[int, list[Region]] = {}
+        """By pipe: the regions that share a byte with this one, where one of the two writes."""
+        # A bit for each 32 bytes settles most overlaps with one AND.
+        if len(spans) == 1:
+            start, end = spans[0].tolist()
+            self.grains = (1 << (end - 1) // GRAIN + 1) - (1 << start // GRAIN)
+            self.is_whole = not (start | end) % GRAIN
+        else:
+            touched = np.zeros(spans[-1, 1] // GRAIN + 1, bool)
+            touched[_covered(spans, GRAIN)] = True
+            self.grains = int.from_bytes(np.packbits(touched, bitorder="little").tobytes(), "little")
+            self.is_whole = not (spans % GRAIN).any()
+
+    def overlaps(self, other: "Region") -> bool:
+        if not self.grains & other.grains:
+            return False
+        return self.is_whole or other.is_whole or len(common(self.spans, other.spans)) > 0
+
+
+def _covered(spans: Array, size: int) -> Array:
+    first = spans[:, 0] // size
+    return expand(first, (spans[:, 1] - 1) // size + 1 - first)
+
+
+def pages(spans: Array, size: int) -> list[int]:
+    if len(spans) == 1:
+        start, end = spans[0].tolist()
+        return list(range(start // size, (end - 1) // size + 1))
+    return list(dict.fromkeys(_covered(spans, size).tolist()))
+
+
+class Regions:
+    def __init__(self) -> None:
+        self._known: dict[Hashable, Region] = {}
+        self._pages: dict[tuple[Space, bool, bool, int], list[Region]] = {}
+
+    def of(self, op: Op) -> list[tuple[Region, str]]:
+        """An op's regions, writes first, each with its operand's name."""
+        parts: dict[tuple[bool, Space, str], list[Access]] = {}
+        for writes, accesses in ((True, op.writes), (False, op.reads)):
+            for access in accesses:
+                if access.space not in (Space.GM, Space.REG, Space.SPARSE) and not access.is_empty:
+                    parts.setdefault((writes, access.space, access.operand), []).append(access)
+        regions = {}
+        for (writes, space, operand), accesses in parts.items():
+            spans = union(accesses)
+            key = space, op.pipe, spans.tobytes()
+            # Whatever conflicts with reading some bytes also conflicts with writing them.
+            if key not in regions:
+                region = self._known.get((writes, key)) or self._add(Region(space, op.pipe, writes, spans))
+                self._known[writes, key] = region
+                regions[key] = region, operand
+        op.regions = list(regions.values())
+        return op.regions
+
+    def _add(self, region: Region) -> Region:
+        is_scalar = region.pipe == S
+        near: dict[Region, None] = {}
+        for page in pages(region.spans, PAGE):
+            self._pages.setdefault((region.space, is_scalar, region.writes, page), []).append(region)
+            for scalar in (False,) if is_scalar else (False, True):  # scalar accesses keep their order
+                for writes in (True, False) if region.writes else (True,):
+                    near.update(dict.fromkeys(self._pages.get((region.space, scalar, writes, page), ())))
+        for other in near:
+            if region.overlaps(other):
+                region.rivals.setdefault(other.pipe, []).append(other)
+                if other is not region:
+                    other.rivals.setdefault(region.pipe, []).append(region)
+        return region

@@ -1,0 +1,115 @@
+"""Cross-core flags: the order that they give, and counters that overflow or are left above zero."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ascemu.isa import SIGNAL_LIMIT
+
+from ..ops import Op
+from ..rendezvous import Layout, Rendezvous
+from .clocks import EPOCH, ZERO, Knowledge, Moment, learn, raised
+from .findings import Findings, finding, line_of, mark
+from .pipes import count
+
+if TYPE_CHECKING:
+    from ..core import Core
+
+
+class _Round(NamedTuple):
+    known: Knowledge
+    op: Op
+    sender: "Core"
+
+
+class _Counter:
+    """One id on one core."""
+
+    def __init__(self) -> None:
+        self.ready: deque[_Round] = deque()
+        self.rounds = self.waits = 0
+        self.recent: deque[Op] = deque()
+        """The signals of the last 15 rounds."""
+        self.epochs: deque[int] = deque()
+        """The core's epoch after each wait for those rounds."""
+
+
+class Signals:
+    def __init__(self, layout: Layout, cores: Sequence["Core"], findings: Findings) -> None:
+        self.layout, self.cores, self.findings = layout, cores, findings
+        self._rendezvous: Rendezvous[tuple[Moment, Op]] = Rendezvous(layout)
+        self._counters: dict[tuple[int, int], _Counter] = {}
+
+    def _counter(self, index: int, id: int) -> _Counter:
+        return self._counters.get((index, id)) or self._counters.setdefault((index, id), _Counter())
+
+    def send(self, op: Op, at: Moment) -> None:
+        statement, mode = op.site.statement, op.effect.mode
+        if mode and not self.layout.is_mixed:
+            message = f"a signal of mode {mode} reaches no one, since this is no mix kernel"
+            lost = finding("suspicious-operand", message, mark(statement, operand="config"))
+            self.findings.add(lost.code, (statement,), [at.core], lambda: lost)
+        at = at._replace(clock=raised(at.clock, at.pipe, at.number))
+        receivers, signals = self._rendezvous.send(at.core.index, op.effect, (at, op))
+        known: Knowledge = {}
+        for signal, _ in signals:
+            learn(known, signal.core.known[signal.clock[EPOCH]])
+            learn(known, {signal.core: signal.clock})
+        for receiver in receivers:
+            self._arrive(receiver, _Round(known, op, at.core))
+
+    def _arrive(self, receiver: int, round: _Round) -> None:
+        counter = self._counter(receiver, round.op.effect.id)
+        counter.ready.append(round)
+        counter.rounds += 1
+        counter.recent.append(round.op)
+        if counter.rounds <= SIGNAL_LIMIT:
+            return
+        oldest, core = counter.recent.popleft(), self.cores[receiver]
+        taken = counter.waits >= counter.rounds - SIGNAL_LIMIT
+        if not taken or round.known.get(core, ZERO)[EPOCH] < counter.epochs.popleft():
+            statements = oldest.site.statement, round.op.site.statement
+            message = f"the counter {round.op.effect.id} of {core.name} can pass {SIGNAL_LIMIT}, which aborts the task"
+            marks = (
+                mark(statements[0], f"(1) signal {counter.rounds - SIGNAL_LIMIT}"),
+                mark(statements[1], f"(2) signal {counter.rounds} is not ordered after the wait for (1)"),
+            )
+            help = f"have the consumer signal back, so that the producer is never over {SIGNAL_LIMIT} rounds ahead"
+            self.findings.add(
+                "flag-double-set", statements, [core], lambda: finding("flag-double-set", message, *marks, help=help)
+            )
+
+    def take(self, core: "Core", id: int) -> bool:
+        """End a core's wait, if its counter is above zero."""
+        counter = self._counter(core.index, id)
+        if not counter.ready:
+            return False
+        core.acquire(counter.ready.popleft().known)
+        counter.waits += 1
+        if counter.waits > counter.rounds - SIGNAL_LIMIT:
+            counter.epochs.append(len(core.known) - 1)
+        return True
+
+    def hints(self, core: "Core", id: int) -> Iterator[str]:
+        counter = self._counter(core.index, id)
+        rounds, waits = count(counter.rounds, "complete round"), count(counter.waits + 1, "wait")
+        yield f"cross-core flag {id} of {core.name}: {rounds} of signals, and {waits}"
+        for meeting in self._rendezvous.incomplete():
+            if meeting.id == id and core.index in meeting.receivers:
+                missing = [self.layout.id(sender).name for sender in meeting.senders if sender not in meeting.sent]
+                more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
+                op = next(iter(meeting.sent.values()))[0][1]
+                yield f"the signal at {line_of(op.site.statement)} has not come from {', '.join(missing[:3])}{more}"
+                return
+        for (index, other), state in self._counters.items():
+            if index == core.index and state.ready:
+                yield f"a signal with id {other}, from {line_of(state.ready[0].op.site.statement)}, has not been taken"
+                return
+
+    def report_left_set(self) -> None:
+        left = [(state.ready[-1].op, state.ready[-1].sender) for state in self._counters.values() if state.ready]
+        left += [(sent[-1][1], sent[-1][0].core) for m in self._rendezvous.incomplete() for sent in m.sent.values()]
+        for op, core in left:
+            message = f"the cross-core flag {op.effect.id} is left set"
+            found = finding("flag-left-set", message, mark(op.site.statement, "no wait_flag_dev takes this signal"))
+            self.findings.add(found.code, (op.site.statement,), [core], lambda found=found: found)  # type: ignore[misc]

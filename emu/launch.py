@@ -1,0 +1,371 @@
+"""One launch: gives the cores their turns until none can move, and collects the result."""
+
+import gc
+import traceback
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import copy
+from functools import partial
+
+import numpy as np
+
+from ascemu.isa import SPACES_OF, Chip, CoreKind, Diagnostic, Kernel, Mark, Space, Statement
+from ascemu.isa.mode import ATOMIC_TYPE, MASK
+
+from .binding import Binder, ModeState
+from .columns import Column, take, transpose
+from .core import NO_REPLY, Core, Status
+from .data.local import LocalMemory
+from .frontends import Compiled, Frontend, Streamed
+from .gm import Allocation, GlobalMemory
+from .group import Group, partition
+from .hazards import deadlock, fixes
+from .hazards.findings import Findings, finding, mark
+from .hazards.gm_races import STORE, WRITE, GlobalChecker, Visit
+from .hazards.polls import WriteIndex
+from .hazards.races import describe_bytes
+from .hazards.regions import Regions
+from .hazards.signals import Signals
+from .ops import Op
+from .options import Options, Progress
+from .rendezvous import Layout
+from .result import CoreResult, CoreState, Interrupted, PipeTime, Result
+from .scalar.compiler import END, FILE_NAME, TURN
+from .stream import OpenStream
+from .timing.clock import Clock
+from .timing.l2 import L2
+
+STDOUT_LIMIT = 16 << 20
+_UNTIMED_LIMIT = 100_000
+_GRACE = 5000
+"""Rounds that loops whose counters cannot be seen may spin on unchanged data before that counts as a deadlock."""
+_OVER = (Status.DONE, Status.STUCK, Status.ABORTED)
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    """Infinities are results here. The collector would only walk the growing logs, which hold no garbage."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def first_state(binder: Binder, options: Options, kind: CoreKind, cores: int) -> tuple[ModeState, LocalMemory]:
+    memory = LocalMemory(cores)
+    for space, address, data in options.preload:
+        if space in SPACES_OF[kind]:
+            memory.put(space, address, np.ascontiguousarray(data).reshape(-1).view(np.uint8))
+    # Every other lane off, and f16 atomics on.
+    return binder.mode({MASK: (1 << 128) // 3, ATOMIC_TYPE: 2} if options.dirty else {}), memory
+
+
+class Launch:
+    def __init__(
+        self,
+        kernel: Kernel,
+        chip: Chip,
+        memory: GlobalMemory,
+        l2: L2,
+        tensors: Mapping[str, Allocation],
+        parameters: Mapping[str, int | float],
+        blocks: int,
+        options: Options,
+        open_stream: OpenStream | None = None,
+    ) -> None:
+        self.kernel, self.chip, self.memory, self.tensors, self.options = kernel, chip, memory, tensors, options
+        self.layout = Layout(kernel, blocks)
+        self.binder = Binder(kernel, chip, parameters, tensors)
+        self.frontend: Frontend = (
+            Streamed(self.binder, open_stream) if open_stream else Compiled(self.binder, self.layout, chip)
+        )
+        self.has_polls = self.frontend.has_polls
+        self.cores: list[Core] = []
+        self.findings = Findings(options.waive)
+        self.regions, self.checker, self.writes = Regions(), GlobalChecker(self.findings), WriteIndex()
+        self.signals = Signals(self.layout, self.cores, self.findings)
+        self.clock = Clock(chip, self.layout, l2, options.trace, self.has_polls)
+        self.clock.may_share = options.share_time and not options.trace
+        self.clock.is_dormant = lambda core: self.cores[core].status is Status.POLLING
+        self.left_set: list[tuple[Statement, Diagnostic, Sequence[Core]]] = []
+        self.instructions = self.untimed = self.started = 0
+        self.has_polled = False
+        self._groups: list[Group] = []
+        self._stuck: list[Core] = []
+        self._unfinished: Counter[int] = Counter()
+        self._printed = 0
+        self._is_aborted = False
+        self._grace = _GRACE
+        self._checksums: dict[Core, int] = {}
+
+    # What groups and cores call.
+
+    def visit(self, tensor: Allocation, visit: Visit) -> None:
+        self.checker.log(tensor, visit)
+        if visit.kind >= WRITE:
+            if self.has_polls and visit.kind != STORE:
+                self.writes.add(tensor, visit)
+            if tensor.role == "input":
+                at = mark(visit.op.site.statement, operand=visit.op.in_gm[0].operand)
+                help = "the caller's array is left as it was; declare the tensor .inout to get the result"
+                describe = partial(
+                    finding, "input-written", f"{tensor.name} is an input, but is written", at, help=help
+                )
+                self.findings.add("input-written", (visit.op.site.statement,), visit.cores, describe)
+
+    def on_undefined_store(self, core: Core, op: Op, tensor: Allocation, mark: int) -> None:
+        tensor.undefined_by = op.site.statement
+        if tensor.role in ("output", "inout"):
+            core.report_undefined(op.site.statement, mark, f"the output {tensor.name}", op.in_gm[0].operand)
+
+    def print(self, core: Core, text: str) -> None:
+        if self._printed <= STDOUT_LIMIT:
+            self._printed += len(text)
+            core.printed.append(text if self._printed <= STDOUT_LIMIT else "\n[output past 16 MiB is dropped]\n")
+
+    # Turns.
+
+    def run(self) -> Result:
+        try:
+            with running():
+                self._schedule()
+                return self._result()
+        except KeyboardInterrupt as interrupt:
+            for frame, line in traceback.walk_tb(interrupt.__traceback__):
+                if frame.f_code.co_filename == FILE_NAME:
+                    frame.f_locals["core"].interrupted_at = line
+            raise Interrupted({core.name: self.frontend.position(core) for core in self._live()}) from None
+        finally:
+            for core in self._live():
+                core.code.close()
+
+    def _live(self) -> list[Core]:
+        return [core for core in self.cores if core.code]
+
+    def _schedule(self) -> None:
+        while self.instructions <= self.options.instruction_limit:
+            moved = self._admit()
+            groups, self._groups = self._groups, []
+            for group in groups:
+                moved |= self._turn(group)
+            if self.checker.is_due:
+                self.checker.sweep()
+            if self.options.progress:
+                done = self.started - len(self._unfinished)
+                self.options.progress(Progress(self.instructions, done, self.layout.blocks))
+            asking = [group for group in self._groups if group.cores[0].status is Status.ASKING]
+            if asking or self.untimed > _UNTIMED_LIMIT:
+                self.untimed = 0
+                moved |= self._ask_clock(asking, False) or (not moved and self._ask_clock(asking, True))
+            if not moved and not self._spin_on():
+                return
+
+    def _admit(self) -> bool:
+        count = min(self.clock.slots - len(self._unfinished), self.layout.blocks - self.started)
+        if not count or self._is_aborted:
+            return False
+        first = len(self.cores)
+        for block in range(self.started, self.started + count):
+            self._unfinished[block] = len(self.layout.kinds)
+            self.cores += [Core(self, index, self.layout.id(index)) for index in self.layout.block(block)]
+        self.started += count
+        cores = self.cores[first:]
+        for rows in partition(core.id.kind if self.options.share_work else core for core in cores):
+            members = [cores[row] for row in rows]
+            group = Group(self, members, *first_state(self.binder, self.options, members[0].id.kind, len(members)))
+            self._groups.append(group)
+            self.clock.add_log(group.chunk)
+            for core in members:
+                core.code = self.frontend.start(core)
+        return True
+
+    def _wake(self, core: Core) -> bool:
+        if core.status is Status.WAITING:
+            assert core.group
+            is_ready = self.signals.take(core, core.group.holding.effect.id)
+        else:
+            is_ready = core.status is Status.READY or (core.status is Status.POLLING and core.sees_change())
+        if is_ready:
+            core.status = Status.READY
+        return is_ready
+
+    def _turn(self, group: Group) -> bool:
+        """Let a group run for a while. Whatever it turns into goes back on the list."""
+        awake = [self._wake(core) for core in group.cores]
+        if not any(awake):
+            self._groups.append(group)
+            return False
+        if not all(awake):
+            for part in map(group.part, partition(awake)):
+                self._turn(part)
+            return True
+        self.has_polled, budget = False, TURN
+        while True:
+            cores = group.cores
+            for core in cores:
+                reply, core.reply = core.reply, NO_REPLY
+                if core.code.send(reply) == END:
+                    core.status = Status.ENDING
+            log, status = cores[0].log, cores[0].status
+            budget -= TURN if log and log[-1].__class__ is int else len(log)  # a count comes last when the turn is up
+            if all(core.status is status and core.log == log for core in cores):
+                groups = self._dispatch(group)
+            else:
+                parts = partition((core.status, *core.log) for core in cores)
+                groups = [child for part in map(group.part, parts) for child in self._dispatch(part)]
+            if groups != [group] or cores[0].status is not Status.READY or budget <= 0 or self.has_polled:
+                break
+        for child in groups:
+            if child.cores[0].status is Status.ENDING:
+                child.finish()
+            if child.cores[0].status in _OVER:
+                self._retire(child)
+            else:
+                self._groups.append(child)
+        return True
+
+    def _dispatch(self, group: Group) -> list[Group]:
+        log, columns = group.cores[0].log.copy(), transpose([core.late for core in group.cores])
+        for core in group.cores:
+            core.log.clear()
+            core.late.clear()
+        done: list[Group] = []
+        todo: list[tuple[Group, list[Column], int]] = [(group, columns, 0)]
+        while todo:
+            group, columns, position = todo.pop()
+            if split := group.run(log, columns, position):
+                rest = columns[split.column :]
+                parts = [(group.part(rows), [take(c, rows) for c in rest], split.position) for rows in split.parts]
+                todo += reversed(parts)
+            else:
+                done.append(group)
+        return done
+
+    def _retire(self, group: Group) -> None:
+        group.close()
+        for row, core in enumerate(group.cores):
+            core.instructions, core.counts = group.instructions, self.frontend.progress(core)
+            if self.options.keep_state:
+                core.state = self._state(core, group.memory, row)
+            if core.status is Status.DONE:
+                core.group = None
+                self._unfinished[core.id.block] -= 1
+                if not self._unfinished[core.id.block]:
+                    del self._unfinished[core.id.block]
+            else:
+                held = core.status is not Status.READY and core.status is not Status.POLLING and group.holding
+                core.stopped_at = held.site.statement.location if held else self.frontend.position(core)
+                self._stuck.append(core)
+                self._is_aborted |= core.status is Status.ABORTED
+            core.code.close()
+            core.code = None
+        if group.cores[0].status is Status.DONE:
+            vars(group).clear()  # it is in a cycle with its mover, and the collector is off
+
+    def _state(self, core: Core, memory: LocalMemory, row: int) -> CoreState:
+        whole = {space: memory.get(space, 0, self.chip.size(space)) for space in SPACES_OF[core.id.kind]}
+        data = {space: both[0][row].copy() for space, both in whole.items()}
+        return CoreState(
+            self.frontend.registers(core), data, {space: both[1][row] > 0 for space, both in whole.items()}
+        )
+
+    def _ask_clock(self, asking: list[Group], to_the_end: bool) -> bool:
+        self.clock.run(to_the_end)
+        answered = False
+        for group in asking:
+            for core in group.cores:
+                pipeline = self.clock.catch_up(core.index) if core.status is Status.ASKING else None
+                if pipeline and pipeline.is_starved:
+                    core.answer(self.clock.answer(core.index, group.holding.effect.value))
+                    core.rounds.clear()
+                    core.status, answered = Status.READY, True
+        return answered
+
+    def _spin_on(self) -> bool:
+        """Nothing can move. Wake the parked loops that may yet end by themselves, by a count that no register holds."""
+        woken = False
+        for group in self._groups:
+            for row, core in enumerate(group.cores):
+                if core.status is Status.POLLING:
+                    checksum = zlib.crc32(group.memory.data[Space.UB][row]) if Space.UB in group.memory.data else 0
+                    changed = self._checksums.get(core) != checksum
+                    self._checksums[core] = checksum
+                    self._grace -= 1
+                    if changed or (self.frontend.is_opaque and self._grace > 0):
+                        core.status, woken = Status.READY, True
+        return woken
+
+    # The result.
+
+    def _result(self) -> Result:
+        is_cut = self.instructions > self.options.instruction_limit and bool(self._groups or self._admit())
+        for group in self._groups:
+            self._retire(group)
+        self.checker.sweep(final=True)
+        self.clock.close()
+        if is_cut:
+            self._report_limit()
+        elif self._stuck and not self._is_aborted:
+            deadlock.report(self, sorted(self._stuck, key=lambda core: core.index))
+        elif not self._stuck:
+            for statement, found, cores in self.left_set:
+                self.findings.add(found.code, (statement,), cores, partial(copy, found))
+            self.signals.report_left_set()
+        diagnostics = self.findings.diagnostics()
+        if not any(found.code in _CUTS_SHORT for found in diagnostics) and not self._stuck:
+            diagnostics += self._unwritten()
+        fixes.propose(self.kernel, diagnostics)
+        totals = {kind: [0] * len(self.kernel.code.get(kind, ())) for kind in self.layout.kinds}
+        for (kind, progress), cores_alike in Counter((core.id.kind, core.counts) for core in self.cores).items():
+            counts = self.frontend.counts(kind, progress)
+            totals[kind] = [total + count * cores_alike for total, count in zip(totals[kind], counts, strict=True)]
+        return Result(
+            kernel=self.kernel,
+            chip=self.chip,
+            blocks=self.layout.blocks,
+            cycles=round(self.clock.end),
+            time_us=self.clock.time_us,
+            instructions=self.instructions,
+            stdout="".join(text for core in self.cores for text in core.printed),
+            cores=[self._core_result(core) for core in self.cores],
+            diagnostics=diagnostics,
+            counts=totals,
+            parameters=dict(self.binder.parameters),
+            addresses={name: (tensor.address, tensor.size) for name, tensor in self.tensors.items()},
+            waived=len(self.findings.waived),
+            timeline=self.clock.timeline,
+        )
+
+    def _core_result(self, core: Core) -> CoreResult:
+        never = 0, 0, dict.fromkeys(("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"), PipeTime())
+        start, cycles, pipes = self.clock.results.get(core.index, never)
+        counts = self.frontend.counts(core.id.kind, core.counts) if self.options.trace else None
+        return CoreResult(core.id, start, cycles, pipes, core.instructions, core.stopped_at, counts, core.state)
+
+    def _report_limit(self) -> None:
+        where = {core.stopped_at: core for core in reversed(self._stuck) if core.stopped_at}
+        marks = [Mark(at, f"{core.name} stood here") for at, core in reversed(where.items())]
+        message = f"the run was stopped after more than {self.options.instruction_limit:,} instructions"
+        help = "look for a loop that never ends, or raise --instruction-limit"
+        self.findings.add(
+            "instruction-limit", (), self._stuck, partial(finding, "instruction-limit", message, *marks[:8], help=help)
+        )
+
+    def _unwritten(self) -> Iterator[Diagnostic]:
+        for name, declared in self.kernel.tensors.items():
+            tensor = self.tensors[name]
+            if declared.role == "output" and tensor.size and "unwritten-output" not in self.options.waive:
+                edges = np.concatenate([[0], tensor.written().ravel(), [tensor.size]]).reshape(-1, 2)
+                if len(gaps := edges[edges[:, 0] < edges[:, 1]]):
+                    at = Mark(declared.location, "they hold zeros here, and anything on the chip")
+                    yield finding("unwritten-output", f"nothing wrote {describe_bytes(gaps, name)}", at)
+
+
+_CUTS_SHORT = ("out-of-bounds", "misaligned", "operand-range")
+"""Findings that skip an instruction, so that an unwritten output is no news."""

@@ -1,0 +1,1 @@
+"""The scalar unit: a kernel's code, compiled to a Python generator."""

@@ -1,0 +1,90 @@
+"""Which lines of global memory are in L2.
+
+Each line has one byte: 0 if it is absent, else its generation of last use, with a bit for dirty. The oldest
+generation is evicted whole, which is least-recently-used to within a thirty-second of the cache.
+"""
+
+import numpy as np
+
+from ascemu.isa import Array
+
+from ..gm import LINE
+
+_DIRTY = 128
+_GENERATIONS = 32
+
+
+class L2:
+    def __init__(self, size: int) -> None:
+        self.capacity = size // LINE
+        self._bytes = bytearray()
+        self._lines: Array = np.frombuffer(self._bytes, np.uint8)
+        self._resident = self._oldest = self._fresh = 0
+        # Lines that have been evicted to make room for later ones, which pay for the dirty ones among them.
+        self._spare = self._spare_dirty = 0.0
+        self._begin(1)
+
+    def cover(self, lines: int) -> None:
+        if lines > len(self._bytes):
+            self._bytes = self._bytes + bytes(max(lines - len(self._bytes), len(self._bytes) // 2))
+            self._lines = np.frombuffer(self._bytes, np.uint8)
+
+    def _begin(self, generation: int) -> None:
+        self._generation, self._fresh = generation, 0
+        self._after_read = bytes([generation]) * _DIRTY + bytes([generation | _DIRTY]) * _DIRTY
+        self._after_write = bytes([generation | _DIRTY]) * 256
+
+    def touch_run(self, first: int, count: int, writes: bool) -> bytes | bytearray:
+        """Use some adjacent lines. The result has a 0 for each that was absent."""
+        old = self._bytes[first : first + count]
+        self._bytes[first : first + count] = old.translate(self._after_write if writes else self._after_read)
+        return old
+
+    def touch(self, lines: Array, writes: bool) -> bytes | bytearray:
+        old = self._lines[lines].tobytes()
+        new = old.translate(self._after_write if writes else self._after_read)
+        self._lines[lines] = np.frombuffer(new, np.uint8).reshape(lines.shape)
+        return old
+
+    def settle(self, old: bytes | bytearray) -> float:
+        """Make room for what a touch brought in, and give the number of dirty lines that this evicts."""
+        absent = old.count(0)
+        self._fresh += len(old) - old.count(self._generation) - old.count(self._generation | _DIRTY)
+        if self._fresh * _GENERATIONS > self.capacity:
+            self._begin(self._generation + 1 if self._generation < _DIRTY - 1 else self._renumber())
+        self._resident += absent
+        while self._resident > self.capacity and self._oldest < self._generation:
+            self._evict()
+        if not (absent and self._spare):
+            return 0
+        used = min(max(self._resident + self._spare - self.capacity, 0), self._spare)
+        dirty = self._spare_dirty * used / self._spare
+        self._spare, self._spare_dirty = self._spare - used, self._spare_dirty - dirty
+        return dirty
+
+    def _evict(self) -> None:
+        self._oldest += 1
+        going = (self._lines & (_DIRTY - 1)) == self._oldest
+        count = int(np.count_nonzero(going))
+        self._spare_dirty += int(np.count_nonzero(self._lines == self._oldest | _DIRTY))
+        self._lines *= ~going
+        self._resident, self._spare = self._resident - count, self._spare + count
+
+    def _renumber(self) -> int:
+        """Merge generations that later hits have thinned out, and give the next free number."""
+        counts = np.bincount(self._lines & (_DIRTY - 1), minlength=_DIRTY)
+        numbers = 1 + np.cumsum(counts[1:]) * _GENERATIONS // max(self.capacity, int(counts[1:].sum()))
+        table = np.concatenate([[0], numbers, [0], numbers | _DIRTY]).astype(np.uint8)
+        self._lines[:] = table[self._lines]
+        self._oldest = 0
+        return int(numbers[-1]) + 1
+
+    def forget(self, first: int, count: int) -> None:
+        lines = self._lines[first : first + count]
+        self._resident -= int(np.count_nonzero(lines))
+        lines[:] = 0
+
+    def warm(self, first: int, count: int, writes: bool) -> None:
+        step = max(self.capacity // _GENERATIONS // 4, 1)
+        for start in range(first, first + count, step):
+            self.settle(self.touch_run(start, min(step, first + count - start), writes))

@@ -1,0 +1,75 @@
+"""Builds one core's part of the timeline, with the links from each event to what it waited for."""
+
+from collections import deque
+from typing import Any
+
+from ascemu.isa import PIPES
+
+from ..ops import BARRIER, MODE, SET, SIGNAL, WAIT, Op, S
+from ..timeline import Event, Timeline
+
+_KINDS = {SET: "set", SIGNAL: "signal", WAIT: "flag", BARRIER: "barrier", MODE: "mask"}
+
+
+class Recorder:
+    def __init__(self, timeline: Timeline, limit: int, core: int, first: Event | None) -> None:
+        self.timeline, self.limit, self.core = timeline, limit, core
+        self.ahead: list[Event | None] = [first] + [None] * (len(PIPES) - 1)
+        """For each pipe: the event that the next must follow."""
+        self.finishing: list[Event | None] = [None] * len(PIPES)
+        """For each pipe: its work that completes last."""
+        self.latest = first
+        self._left: list[deque[Event]] = [deque(maxlen=256) for _ in PIPES]
+
+    def _add(self, event: Event) -> Event:
+        if len(self.timeline.events) < self.limit:
+            self.timeline.events.append(event)
+        else:
+            self.timeline.dropped += 1
+            event.after = event.source = None  # or the links would keep them all
+        if self.latest is None or event.end >= self.latest.end:
+            self.latest = event
+        return event
+
+    def on_dispatch(
+        self, kind: str, op: Op, number: int, start: float, end: float, after: Event | None = None, source: Any = None
+    ) -> Event:
+        """Time of the scalar unit. `after` counts only if it held dispatch up."""
+        after = after if after and end > start else self.ahead[S]
+        statement = op.site.statement if number else None
+        event = Event(kind, self.core, PIPES[S], statement, number, start, start, end, end, after, source)
+        self.ahead[S] = event
+        return self._add(event)
+
+    def leaving(self, pipe: int, back: int) -> Event | None:
+        """The entry that left a queue so many entries ago."""
+        return self._left[pipe][-back] if len(self._left[pipe]) >= back else None
+
+    def last_on_pipes(self) -> Event | None:
+        events = [event for event in self.ahead[1:] + self.finishing if event]
+        return max(events, key=lambda event: event.end, default=None)
+
+    def on_sync(self, queued: Any, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
+        finishing = self.finishing[pipe]
+        waited = source if source else finishing if finishing and finishing.end > start else None
+        event = self.on_pipe(_KINDS[queued[0].kind], queued, pipe, start, free, end, waited if end > start else None)
+        event.source = source if self.timeline.dropped == 0 else None
+        return event
+
+    def on_pipe(
+        self, kind: str, queued: Any, pipe: int, start: float, free: float, end: float, after: Event | None = None
+    ) -> Event:
+        """`after` is what it waited for beyond its turn on the pipe, if anything."""
+        op, late, dispatched, number, handed = queued
+        ahead = self.ahead[pipe]
+        after = after or (ahead if ahead and ahead.free >= dispatched else handed)
+        event = Event(kind, self.core, PIPES[pipe], op.site.statement, number, dispatched, start, free, end, after)
+        event.form, event.values = op.form, tuple(late)
+        if kind not in ("set", "signal"):
+            self.ahead[pipe] = event
+        if kind != "unit-flag":
+            self._left[pipe].append(event)
+        finishing = self.finishing[pipe]
+        if kind == "work" and (finishing is None or end >= finishing.end):
+            self.finishing[pipe] = event
+        return self._add(event)

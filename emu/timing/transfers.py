@@ -1,0 +1,164 @@
+"""Time for copies between a core and global memory: its window of requests, then the chip's HBM and L2 queues."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ascemu.isa import L2_BYPASS, Array, Chip
+from ascemu.isa.costs import TransferCost
+from ascemu.isa.footprint import expand
+
+from ..columns import Column, as_array, pick
+from ..gm import BASE, LINE, plain
+from ..ops import Op
+from ..timeline import Traffic
+from .l2 import L2
+
+
+class _Requests(NamedTuple):
+    """The lines that a copy asks for, given where in a line its address falls."""
+
+    count: int
+    lines: Array
+    """Distinct, counted from the address's own."""
+    run: tuple[int, int] | None
+    """The first line and their number, if they are adjacent."""
+    unaligned: int
+    """Requests of bursts that start off the boundary. They miss whatever L2 holds."""
+    aligned: Array
+    """For each line, whether only aligned bursts touch it."""
+
+
+class Route:
+    """What is fixed about an op's copy."""
+
+    def __init__(self, op: Op, chip: Chip) -> None:
+        self.cost: TransferCost = op.effect.cost
+        port = f"port.{self.cost.port}"
+        self.writes = op.writes_gm
+        self.size = len(self.cost.starts) * self.cost.length
+        least = chip.get(f"{port}.least", chip["gm.issue_interval"])
+        self.through_port = max((self.cost.chip_bytes or self.size) / chip[f"{port}.rate"], least)
+        self.latency = chip[f"{port}.latency"]
+        self.hbm_rate = _per_cycle(chip, "gm.hbm_gbps" if len(self.cost.starts) == 1 else "gm.hbm_bursts_gbps")
+        self._boundary = max(int(chip["gm.burst_alignment"]), 1)
+        self._requests: dict[int, _Requests] = {}
+
+    def requests(self, address: int) -> _Requests:
+        within = address % LINE
+        if within not in self._requests:
+            starts = self.cost.starts + within
+            first = starts // LINE
+            counts = (starts + self.cost.length - 1) // LINE + 1 - first
+            touched, off = expand(first, counts), starts % self._boundary > 0
+            lines = touched if len(starts) == 1 else np.unique(touched)
+            run = (int(lines[0]), len(lines)) if lines[-1] - lines[0] < len(lines) else None
+            aligned = ~np.isin(lines, touched[np.repeat(off, counts)]) if off.any() else lines[:0]
+            self._requests[within] = _Requests(len(touched), lines, run, int(counts[off].sum()), aligned)
+        return self._requests[within]
+
+
+def _per_cycle(chip: Chip, key: str) -> float:
+    return chip[key] * 1000 / chip.clock_mhz
+
+
+class Served(NamedTuple):
+    own: float
+    """The occupancy if nothing else used the memory."""
+    free: float
+    latency: float
+    traffic: Traffic | None = None
+    doubt: float = 0
+    """For cores that are timed as one: how far their own times can differ."""
+
+
+class MemorySystem:
+    """Its two queues serve whole instructions first come, first served, so it must be called in order of time."""
+
+    def __init__(self, chip: Chip, l2: L2, records: bool) -> None:
+        self.l2, self.records = l2, records
+        self.window, self.eviction_cost = chip["gm.requests_in_flight"], chip["gm.eviction_cost"]
+        self.hit, self.miss = chip["gm.hit_latency"], chip["gm.miss_latency"]
+        self.l2_rate, self.sector = _per_cycle(chip, "gm.l2_gbps"), max(int(chip["gm.burst_alignment"]), 1)
+        self.hbm_free = self.l2_free = 0.0
+        # Both queues as one, with the traffic of the cores that are timed together, who join no real queue.
+        self._backlog_to = self._served = 0.0
+
+    def _look_up(self, route: Route, address: int) -> tuple[_Requests, int, float, float]:
+        """The requests, those that miss, the dirty lines evicted, and the bytes that HBM moves."""
+        requests = route.requests(address)
+        if address >= L2_BYPASS:
+            moved = len(route.cost.starts) * -(-route.cost.length // self.sector) * self.sector
+            moved = max(moved, requests.unaligned * LINE)
+            return requests, requests.count, 0, moved * (self.eviction_cost if route.writes else 1)
+        line = (address - BASE) // LINE
+        if requests.run:
+            old = self.l2.touch_run(line + requests.run[0], requests.run[1], route.writes)
+        else:
+            old = self.l2.touch(requests.lines + line, route.writes)
+        misses, evicted = 0 if route.writes else _misses(requests, old), self.l2.settle(old)
+        return requests, misses, evicted, (misses + self.eviction_cost * evicted) * LINE
+
+    def _own(self, route: Route, requests: int, misses: float, load: float) -> tuple[float, float]:
+        if route.writes:
+            return route.through_port, route.latency
+        in_window = ((requests - misses) * self.hit + misses * self.miss) * load / self.window
+        return max(route.through_port, in_window), ((self.miss if misses else self.hit) + route.latency) * load
+
+    def _charge(self, start: float, cycles: float) -> None:
+        self._backlog_to = max(self._backlog_to, start) + cycles
+        self._served += cycles
+
+    def serve(self, route: Route, address: int, start: float, load: float) -> Served:
+        requests, misses, evicted, from_hbm = self._look_up(route, address)
+        own, latency = self._own(route, requests.count, misses, load)
+        in_hbm, in_l2 = from_hbm / route.hbm_rate, route.size / self.l2_rate
+        self.l2_free = max(self.l2_free, start) + in_l2
+        free = max(start + own, self.l2_free)
+        if from_hbm:
+            self.hbm_free = max(self.hbm_free, start) + in_hbm
+            free = max(free, self.hbm_free)
+        self._charge(start, max(in_hbm, in_l2))
+        if not self.records:
+            return Served(own, free, latency)
+        hits, aligned, bypass = requests.count - misses, not requests.unaligned, address >= L2_BYPASS
+        return Served(
+            own,
+            free,
+            latency,
+            Traffic(plain(address), route.size, route.writes, hits, misses, aligned, evicted, bypass),
+        )
+
+    def serve_together(self, route: Route, addresses: Column, cores: int, start: float, load: float) -> Served | None:
+        """One copy on each of several cores, or None if they would contend.
+
+        Under light traffic first-come queues only stagger such cores once, after which none waits for another.
+        """
+        first = pick(addresses, 0)
+        requests = route.requests(first)
+        at_worst = cores * max(route.size / self.l2_rate, 0 if route.writes else requests.count * LINE / route.hbm_rate)
+        slack = self.miss * load
+        if max(self._backlog_to - start, 0) + at_worst > slack or self._served > start / 2 + 2 * slack:
+            return None
+        step = abs(addresses.step) if isinstance(addresses, range) else 0
+        if step > (requests.lines[-1] - requests.lines[0]) * LINE and not step % LINE and first < L2_BYPASS:
+            lines = ((as_array(addresses, cores) - BASE) // LINE)[:, None] + requests.lines
+            old, size = self.l2.touch(lines, route.writes), len(requests.lines)
+            alike = route.writes or old.count(0) in (0, len(old))
+            each = [_misses(requests, old[i : i + size]) for i in range(0, size if alike else len(old), size)]
+            misses = [0] if route.writes else each
+            from_hbm = (cores * sum(misses) / len(misses) + self.eviction_cost * self.l2.settle(old)) * LINE
+        else:
+            looked_up = [self._look_up(route, pick(addresses, row)) for row in range(cores)]
+            misses, from_hbm = [found[1] for found in looked_up], sum(found[3] for found in looked_up)
+        self._charge(start, max(from_hbm / route.hbm_rate, cores * route.size / self.l2_rate))
+        # The slowest core ends the kernel.
+        own, latency = self._own(route, requests.count, max(misses), load)
+        doubt = own + latency - sum(self._own(route, requests.count, min(misses), load))
+        return Served(own, start + own, latency, None, doubt)
+
+
+def _misses(requests: _Requests, old: bytes | bytearray) -> int:
+    if not requests.unaligned:
+        return old.count(0)
+    return requests.unaligned + int(np.count_nonzero(requests.aligned & (np.frombuffer(old, np.uint8) == 0)))
