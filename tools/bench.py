@@ -7,11 +7,9 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
-from ascemu.emu.arrays import as_array, stored_bytes, stored_values, type_name
-from ascemu.emu.options import Options, Preload
 
 from ascemu.asm import assemble
-from ascemu.emu import Result, run
+from ascemu.emu import Options, Preload, Result, as_array, run, stored_bytes, stored_values, type_name
 from ascemu.isa import (
     ALIGNMENT,
     CODES,
@@ -21,6 +19,7 @@ from ascemu.isa import (
     Array,
     AssemblyError,
     Chip,
+    CoreKind,
     DType,
     InputError,
     Kernel,
@@ -246,10 +245,11 @@ class Bench:
         header += [_declare(name, item) for name, item in placed.items()]
         if core not in (None, "aic", "aiv"):
             raise InputError(f"core must be 'aic' or 'aiv', not {core!r}")
-        on_cube = any(item.space not in (Space.GM, Space.UB) for item in placed.values())
-        if core or on_cube:
-            header.append(f".{core or 'aic'}")
+        core = core or ("aic" if any(item.space not in (Space.GM, Space.UB) for item in placed.values()) else "aiv")
+        header.append(f".{core}")
         kernel = self._assemble(header, source, chip or self.chip)
+        if not any(kernel.code.values()):  # with no instruction at all, the assembler picks a vector core
+            kernel.code = {CoreKind(core): []}
         arguments, preload = dict(args or {}), []
         for name, (space, dtype, shape, data, _) in placed.items():
             if data is not None and space is Space.GM:

@@ -3,7 +3,8 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -40,28 +41,38 @@ class Commands(click.Group):
             ctx.fail(f"there is no command {name!r}{hint}")
         return super().resolve_command(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> object:
-        """Failures are caught here, before click would take Ctrl-C for an abort and a closed pipe for status 1."""
-        try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:
-            _drop_output()
-            ctx.exit(PIPE_CLOSED)
-        except KeyboardInterrupt as interrupt:
-            complain(describe_failure(interrupt))
-            ctx.exit(INTERRUPTED)
-        except (ValueError, OSError, MemoryError) as error:
-            from ascemu.isa import InputError
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reporting_failures(ctx):  # --help and --version print from here
+            return super().parse_args(ctx, args)
 
-            if isinstance(error, ValueError) and not isinstance(error, InputError):
-                raise
-            complain(describe_failure(error, ctx.meta.get("format", "full")))
-            if isinstance(error, OSError):
-                _drop_output()
-            ctx.exit(WRONG_INPUT)
+    def invoke(self, ctx: click.Context) -> object:
+        with _reporting_failures(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _reporting_failures(context: click.Context) -> Iterator[None]:
+    """Left to itself, click would take Ctrl-C for an abort and a closed pipe for status 1."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _drop_output()
+        context.exit(PIPE_CLOSED)
+    except KeyboardInterrupt as interrupt:
+        complain(describe_failure(interrupt))
+        context.exit(INTERRUPTED)
+    except (ValueError, OSError, MemoryError) as error:
+        from ascemu.isa import InputError
+
+        if isinstance(error, ValueError) and not isinstance(error, InputError):
+            raise
+        complain(describe_failure(error, context.meta.get("format", "full")))
+        if isinstance(error, OSError):
+            _drop_output()
+        context.exit(WRONG_INPUT)
 
 
 def _drop_output() -> None:

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from ascemu.emu.arguments import host_memory
-from ascemu.emu.arrays import stored_bytes, stored_values, type_name
 
+from ascemu.emu import host_memory, stored_bytes, stored_values, type_name
 from ascemu.isa import BF16, S4, Array, DType, InputError
 
 from .text import byte_size

@@ -16,12 +16,10 @@ from typing import Any
 
 import click
 import numpy as np
-from ascemu.emu.arguments import resolve_shapes, unknown_argument
-from ascemu.emu.options import INSTRUCTION_LIMIT, Options
 
 from ascemu import kernels
 from ascemu.asm import load
-from ascemu.emu import Result, run
+from ascemu.emu import INSTRUCTION_LIMIT, Options, Result, resolve_shapes, run, unknown_argument
 from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, load_chip
 
 from .files import read_tensor

@@ -84,6 +84,7 @@ class _Page:
         self.margin = " " * max((len(str(at.line)) for at in places), default=1)
         self.lines: list[str] = []
         self.file = ""
+        self.shown: Location | None = None
 
     def text(self) -> str:
         diagnostic = self.diagnostic
@@ -125,7 +126,9 @@ class _Page:
         if at.file != self.file:
             self._arrow(":::", at)
         text, start, length = _excerpt(at.text, columns)
-        self._gutter(text, at.line)
+        if at != self.shown:  # two cores or two rounds often meet at one line
+            self._gutter(text, at.line)
+        self.shown = at
         if note or columns:
             self._gutter(" " * start + self._style(f"{sign * length} {one_line(note)}".rstrip(), tint))
 

@@ -12,7 +12,7 @@ import click
 from .text import harmless, one_line, table
 
 if TYPE_CHECKING:
-    from ascemu.emu.options import Progress
+    from ascemu.emu import Progress
 
 FOUND_ERROR, WRONG_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 _PROGRESS_DELAY, _PROGRESS_PERIOD = 1.0, 0.2

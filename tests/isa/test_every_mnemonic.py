@@ -2,7 +2,7 @@
 
 import ast
 import re
-import runpy
+from importlib import import_module
 from pathlib import Path
 
 from ascemu.isa import INSTRUCTIONS, Instruction
@@ -24,7 +24,7 @@ def strings_in(value):
             yield from strings_in(item)
 
 
-def texts_of(path):
+def texts_of(path, root):
     """A test file's string literals, and the values that its tests are parametrized with."""
     if path.suffix == ".s":
         yield path.read_text(encoding="utf-8")
@@ -34,30 +34,32 @@ def texts_of(path):
     for node in nodes:
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docstrings:
             yield node.value
-    for name, test in runpy.run_path(str(path)).items():
+    module = import_module(".".join(path.relative_to(root).with_suffix("").parts))
+    for name, test in vars(module).items():
         for mark in getattr(test, "pytestmark", ()) if name.startswith("test_") else ():
             cases = set(strings_in(mark.args[1])) if mark.name == "parametrize" else set()
             if not cases >= INSTRUCTIONS.keys():  # a test of all at once knows nothing about any one
                 yield from cases
 
 
-def untested(paths):
-    seen = {name for path in paths for text in texts_of(path) for name in mnemonics_in(text)}
+def untested(paths, root):
+    seen = {name for path in paths for text in texts_of(path, root) for name in mnemonics_in(text)}
     return sorted(INSTRUCTIONS.keys() - seen)
 
 
 def test_every_mnemonic_is_in_an_instruction_test():
     paths = [path for suffix in ("py", "s") for path in HERE.parent.rglob(f"test_*.{suffix}") if path != HERE]
-    assert untested(paths) == []
+    assert untested(paths, HERE.parents[2]) == []
 
 
-def test_only_statements_and_parameters_count(tmp_path):
+def test_only_statements_and_parameters_count(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
     path = tmp_path / "test_sample.py"
     path.write_text(
-        '"""sub"""\n'
+        '"""xor"""\n'
         "import pytest\n"
-        "@pytest.mark.parametrize('name', ['x' + 'or'])\n"
+        "@pytest.mark.parametrize('name', ['su' + 'b'])\n"
         "def test_it(name):\n"
         "    return min(1, 2) and 'top: ld.ub.u8 x1, 0 ; or mul'\n"
     )
-    assert INSTRUCTIONS.keys() - set(untested([path])) == {"xor", "ld.ub"}
+    assert INSTRUCTIONS.keys() - set(untested([path], tmp_path)) == {"sub", "ld.ub"}

@@ -5,9 +5,9 @@ import ctypes
 import ml_dtypes
 import numpy as np
 import pytest
-from ascemu.emu.arguments import bind_arguments, output_array, resolve_shapes
 
 from ascemu import InputError, assemble, load_chip
+from ascemu.emu import bind_arguments, output_array, resolve_shapes
 
 MATMUL = ".param m, u32\n.param k, u32\n.param n, u32\n.input a, f32, m, k\n.input b, f32, k, n\n.output c, f32, m, n"
 

@@ -33,7 +33,7 @@ def test_a_cube_memory_implies_a_cube_core(bench):
 
 def test_numbers_are_constants_and_options_reach_the_run(bench):
     after = bench.run("spin: mov x1, N\njmp spin", N=-5, instruction_limit=100, expect="instruction-limit")
-    assert after.result.instructions < 10_000
+    assert "more than 100 instructions" in after.result.errors[0].message
     assert bench.run("mov x1, N * 2", N=-5).registers[1] == -10
 
 

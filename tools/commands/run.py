@@ -6,10 +6,8 @@ import sys
 from collections.abc import Mapping
 
 import click
-from ascemu.emu.arguments import resolve_shapes
-from ascemu.emu.arrays import as_array
 
-from ascemu.emu import Result
+from ascemu.emu import Result, as_array, resolve_shapes
 from ascemu.isa import S4, Array, InputError, Kernel
 
 from ..compare import Comparison, Tolerance, compare
