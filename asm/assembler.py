@@ -96,7 +96,7 @@ class _Assembly:
         self.chip = chip
         self.problems = Problems()
         self.parser = Parser()
-        self.symbols = Symbols(self.problems)
+        self.symbols = Symbols(self.problems, chip)
         self.program = Program(self.symbols)
         self.kernel = Kernel("kernel" if file.startswith("<") else Path(file).stem, file, {})
 

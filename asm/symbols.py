@@ -7,7 +7,21 @@ from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import TypeVar
 
-from ascemu.isa import DTYPES, Argument, Buffer, DType, Expression, Formula, Location, Pipe, Register, Space
+from ascemu.isa import (
+    AIC,
+    AIV,
+    DTYPES,
+    Argument,
+    Buffer,
+    Chip,
+    DType,
+    Expression,
+    Formula,
+    Location,
+    Pipe,
+    Register,
+    Space,
+)
 
 from . import limits, terms
 from .expr import PREDEFINED, Evaluator, predefined
@@ -38,8 +52,10 @@ class Symbol:
 
 
 class Symbols(Evaluator):
-    def __init__(self, problems: Problems) -> None:
+    def __init__(self, problems: Problems, chip: Chip) -> None:
         self.problems = problems
+        self.of_chip = {"VECTOR_CORES": chip.cores(AIV), "CUBE_CORES": chip.cores(AIC)}
+        """Predefined constants whose values depend on the chip."""
         self.table: dict[str, Symbol] = {}
         self.buffers: dict[str, Buffer] = {}
         """Those that have their place."""
@@ -69,10 +85,13 @@ class Symbols(Evaluator):
     def is_defined(self, name: str) -> bool:
         return name in self.table
 
+    def predefined(self, name: str) -> int | float | None:
+        return self.of_chip.get(name) or predefined(name)
+
     def lookup(self, name: str) -> Term:
         symbol = self.table.get(name)
         if symbol is None:
-            value = REGISTER_NAMES.get(name) or predefined(name)
+            value = REGISTER_NAMES.get(name) or self.predefined(name)
             if value is None:
                 raise self._unknown(name)
             return value
@@ -220,5 +239,5 @@ class Symbols(Evaluator):
         elif name.upper() in Pipe.__members__ and name.isupper() and name.lower() not in self.table:
             help = f"where no pipe is expected, the pipe is written PIPE_{name}"
         else:
-            help = suggest(name, [*PREDEFINED, *self.table]) if self.complete else ""
+            help = suggest(name, [*PREDEFINED, *self.of_chip, *self.table]) if self.complete else ""
         return Unknown(f"{name} is not defined" + " at this point" * (not self.complete), help, name=name)

@@ -271,3 +271,9 @@ def test_the_grammar_cache_is_used_only_when_it_is_safe(tmp_path, monkeypatch, s
         if state == "damaged":
             files[0].write_bytes(files[0].read_bytes()[:500])
     assert len(files) == (state in ("private", "damaged"))
+
+
+@pytest.mark.parametrize(("chip", "groups"), [("910b1", 24), ("910b4", 20)])
+def test_core_counts_are_the_chips(chip, groups):
+    kernel = assemble(".blocks VECTOR_CORES\n.equ GROUPS, CUBE_CORES\nmov x1, 1", chip=chip)
+    assert (kernel.blocks, kernel.constants["GROUPS"]) == (2 * groups, groups)
