@@ -4,10 +4,7 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from ascemu.emu.result import CoreId
-from ascemu.emu.stream import Issue, Peek, Stream
-
-from ascemu.emu import Device, Result
+from ascemu.emu import CoreId, Device, Issue, Peek, Result, Stream
 from ascemu.isa import INSTRUCTIONS, WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from .advice import advise

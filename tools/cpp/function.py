@@ -9,9 +9,8 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
-from ascemu.emu.arrays import as_array, type_name
 
-from ascemu.emu import Result
+from ascemu.emu import Result, as_array, type_name
 from ascemu.isa import DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location
 
 from ..text import did_you_mean

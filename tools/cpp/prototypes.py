@@ -10,6 +10,8 @@ from ascemu.isa import ELSEWHERE, INSTRUCTIONS, Alu, Form, Instruction, Jump, Op
 _NOT_GENERATED = {
     "assert", "dcci", "halt", "ld_dev", "nop", "printf", "set_va_reg_sb", "st_atomic", "st_dev", "vmrgsort4",
 }  # fmt: skip
+_READ_AS_ZERO = ("get_pc", "get_icache_prl_st")
+"""They only steer `preload`, which is ignored; 0 says that no prefetch is under way."""
 
 
 def inputs(form: type[Form]) -> tuple[Operand, ...]:
@@ -34,7 +36,8 @@ def prototypes(used: Collection[str]) -> str:
     """Those of the intrinsics among some names, on one line. Leaving out the rest keeps builds quick and cached."""
     offered = [_prototype(instruction) for name, instruction in intrinsics().items() if name in used]
     refused = [_refusal(name, reason) for name, reason in ELSEWHERE.items() if name in used]
-    return " ".join(offered + refused)
+    idle = [f"inline int64_t {name}() {{ return 0; }}" for name in _READ_AS_ZERO if name in used]
+    return " ".join(offered + idle + refused)
 
 
 def _prototype(instruction: Instruction) -> str:

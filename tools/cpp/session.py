@@ -7,9 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
-from ascemu.emu.options import Options
-
-from ascemu.emu import Device, Result
+from ascemu.emu import Device, Options, Result
 from ascemu.isa import AIC, DEFAULT_CHIP, Chip, CoreKind, Diagnostic, InputError, Location, Mark, signed
 
 from .build import Program

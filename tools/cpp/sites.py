@@ -4,8 +4,7 @@ import struct
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from ascemu.emu.stream import Issue
-
+from ascemu.emu import Issue
 from ascemu.isa import CoreKind, Diagnostic, Mark, Number, Operand, Pointer, Space, Statement
 
 from .compiler import BuildError

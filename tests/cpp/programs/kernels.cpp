@@ -1,0 +1,50 @@
+// Kernels with no host program.
+#include <string.h>
+
+struct Pair {
+    int16_t low;
+    int16_t high;
+};
+
+struct Shape {
+    uint32_t count;
+    float offset;
+};
+
+using UbWords = __ubuf__ int32_t*;
+
+template <class T>
+__global__ __aicore__ void shift(__gm__ T* x, __gm__ T* y, T factor, Shape shape)
+{
+    __ubuf__ T* data = reinterpret_cast<__ubuf__ T*>(4096);
+    copy_gm_to_ubuf(data, x + block_idx * shape.count, 0, 1, shape.count * sizeof(T) / 32, 0, 0);
+    pipe_barrier(PIPE_ALL);
+    set_mask_count();
+    set_vector_mask(0, shape.count);
+    vmuls(data, data, factor, 1, 1, 1, 8, 8);
+    pipe_barrier(PIPE_V);
+    vadds(data, data, shape.offset, 1, 1, 1, 8, 8);
+    set_mask_norm();
+    pipe_barrier(PIPE_ALL);
+    copy_ubuf_to_gm(y + block_idx * shape.count, data, 0, 1, shape.count * sizeof(T) / 32, 0, 0);
+}
+
+__aicore__ bfloat16_t twice(bfloat16_t value) { return value * 2.0f; }
+
+// Every way in which plain C++ reaches device memory.
+__global__ __aicore__ void scalars(__gm__ bfloat16_t* narrow, __gm__ int32_t* pairs, __gm__ int32_t* out)
+{
+    for (int i = 0; i < 3; ++i) narrow[i] = twice(narrow[i]);
+    __gm__ Pair* source = (__gm__ Pair*)pairs;
+    __ubuf__ Pair copies[4];
+    copies[1] = source[1];
+    out[0] = copies[1].high;
+    UbWords words = (UbWords)1024;
+    memcpy(words, pairs, 12);
+    words[2] += 5;
+    out[1] = words[2];
+    memset(out + 2, 0, 4);
+    out[3] = (uint32_t)(uint64_t)words;
+    out[4] = conv_f322s32a(-2.5f) + 10 * conv_f322s32r(2.5f) + 100 * sff1(8);
+    out[5] = get_ctrl() >> 48;
+}

@@ -1,0 +1,71 @@
+import struct
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from ascemu.isa import InputError
+from ascemu.tools import cpp
+
+KERNELS = Path(__file__).parent / "programs" / "kernels.cpp"
+
+
+@pytest.fixture(scope="module")
+def shift(compiler):
+    return cpp.load(KERNELS, "shift<half>")
+
+
+def arguments(**changes):
+    x = np.arange(3 * 48, dtype=np.float16).reshape(3, 48)
+    return {"x": x, "y": np.zeros_like(x), "factor": 0.5, "shape": struct.pack("<If", 48, 3.0)} | changes
+
+
+def test_a_template_kernel_runs_on_arrays(shift):
+    given = arguments()
+    result = shift.run(given, blocks=3)
+    assert result.diagnostics == []
+    np.testing.assert_array_equal(result.outputs["y"], given["x"] * np.float16(0.5) + np.float16(3), strict=True)
+    assert not given["y"].any()
+    assert "vmuls(data" in result.kernel.sources[str(KERNELS)]
+
+
+def test_cores_share_their_statements(shift):
+    result = shift.run(list(arguments().values()), blocks=3)
+    assert result.counts["aiv"] == [3] * 10
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"x": np.zeros(144, np.float32)}, "x holds f32"),
+        ({"shape": b"1234"}, "pass its 8 bytes"),
+        ({"factor": np.zeros(3)}, "factor needs a number"),
+        ({"factr": 1}, "did you mean factor"),
+    ],
+)
+def test_wrong_arguments_are_named(shift, changes, words):
+    with pytest.raises(InputError, match=words):
+        shift.run(arguments(**changes))
+
+
+def test_a_wrong_name_lists_the_kernels(compiler):
+    with pytest.raises(InputError, match="it has shift, scalars"):
+        cpp.load(KERNELS, "shaft")
+
+
+def test_a_second_build_comes_from_the_cache(shift):
+    (executable,) = shift.program.executables.values()
+    before = executable.stat().st_ino
+    assert [path.stat().st_ino for path in cpp.load(KERNELS, "shift<half>").program.executables.values()] == [before]
+
+
+def test_scalar_accesses_of_every_kind(compiler):
+    narrow = np.array([0, 1.5, -3, 7], ml_dtypes.bfloat16)
+    pairs = np.array([1, 9 << 16 | 4, 20], np.int32)
+    result = cpp.load(KERNELS, "scalars").run([narrow, pairs, np.full(6, -1, np.int32)])
+    assert result.diagnostics == []
+    assert result.outputs["narrow"].tolist() == [0, 3, -6, 7]
+    assert result.outputs["out"].tolist() == [9, 25, 0, 1024, -3 + 20 + 300, 1]
+    executed = [statement.name for statement in result.kernel.code["aiv"]]
+    assert executed[:2] == ["ld.gm.u16", "st.gm.u16"]
