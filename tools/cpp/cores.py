@@ -97,7 +97,7 @@ class Launch:
                 return
             else:
                 message = Message.of(payload)
-                at = self.sites.resolvers[core.kind].place(message.frames).location
+                at = _inside(self.sites.resolvers[core.kind].place(message.frames).location, call.location)
                 found = describe(message, at if at.line else call.location, True, self.timeout)
                 if message.words[0] in (Failure.REFUSED, Failure.NO_KERNEL):
                     found.code = "unsupported"
@@ -120,3 +120,10 @@ class Launch:
         kept = [found for found in self.sites.warnings.values() if found.code not in waived]
         result.diagnostics += kept
         result.waived += len(self.sites.warnings) - len(kept)
+
+
+def _inside(at: Location, launch: Location) -> Location:
+    """Without the launch among its callers."""
+    if not at.caller:
+        return at
+    return at._replace(caller=None if at.caller[:2] == launch[:2] else _inside(at.caller, launch))

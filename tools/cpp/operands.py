@@ -5,7 +5,6 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from ascemu.isa.dtypes import field
 
 from ascemu.isa import (
     F32,
@@ -102,7 +101,8 @@ def _unpacker(parts: list[tuple[int, int]]) -> Convert:
     def unpack(word: int) -> int:
         value = 0
         for high, low in reversed(parts):
-            value = value << (high - low + 1) | field(word, high, low)
+            width = high - low + 1
+            value = value << width | word >> low & ((1 << width) - 1)
         return value
 
     return unpack

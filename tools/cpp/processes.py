@@ -86,7 +86,7 @@ def _cause(number: int, address: int, on_core: bool) -> tuple[str, str]:
     if in_gm(address):
         return "it dereferenced a pointer into device memory", "copy the bytes with aclrtMemcpy"
     if on_core and address < _UB_REACH:
-        help = "only GM and UB allow scalar access; for an address in UB, cast it right here with (__ubuf__ T*)"
+        help = "if that is meant as an address in UB, cast it here with (__ubuf__ T*); L1 and L0 allow no scalar access"
         return f"it dereferenced {f'the address {address:#x}' if address else 'a null pointer'}", help
     if address < 4096:
         return "it dereferenced a null pointer", ""

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ascemu.isa.form import Data
 
 from ascemu.emu import CoreId, Issue, Stream
-from ascemu.isa import AIV, L2_BYPASS, CoreKind, InputError, Operand, Pipe, Pointer, Space
+from ascemu.isa import AIV, L2_BYPASS, CoreKind, Data, InputError, Operand, Pipe, Pointer, Space
 
 from ..files import check_outputs, write_text, writing
 from .cores import Call

@@ -97,7 +97,7 @@ class Sites:
     def __init__(self, resolvers: Mapping[CoreKind, Resolver], auto_sync: bool) -> None:
         self.resolvers, self.auto_sync = resolvers, auto_sync
         self.known: dict[tuple[CoreKind, bytes], Site] = {}
-        self.statements: dict[Hashable, Statement] = {}
+        self.statements: dict[object, Statement] = {}
         self.entered: dict[Statement, str] = {}
         """The header of ours through which the user's line came to each."""
         self.stray: dict[Statement, int] = {}
