@@ -24,6 +24,8 @@ def install(home: Path, python: Path) -> None:
     pip = pip if has_pip else [str(python), "-m", "pip"]
     if subprocess.call([*pip, "install", "-q", "--disable-pip-version-check", "-e", ".[test,lint]"], cwd=ROOT):
         sys.exit("the installation failed; see pip's message above")
+    # pip compiles nothing of an editable install, and under PYTHONDONTWRITEBYTECODE neither would Python.
+    subprocess.call([python, "-m", "compileall", "-qq", "ascemu", "isa", "asm", "emu", "kernels", "tools"], cwd=ROOT)
     stamp.write_text(wanted)
 
 

@@ -6,6 +6,7 @@ def command(request: Request) -> None:
     result = prepare(request).run()
 """
 
+import math
 import os
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -220,7 +221,7 @@ def prepare(request: Request) -> Launch:
         for name in random:
             dtype, shape = kernel.tensors[name].dtype, resolved.shapes[name]
             # A -D may have changed the type or the shape that the bundled inputs were made for.
-            fits = name in suitable and (suitable[name].dtype, suitable[name].size) == (dtype.numpy, np.prod(shape))
+            fits = name in suitable and (suitable[name].dtype, suitable[name].size) == (dtype.numpy, math.prod(shape))
             arguments[name] = suitable[name] if fits else random_tensor(name, dtype, shape, request.seed)
     arguments |= resolved.parameters
     return Launch(kernel, arguments, request.blocks, chip, options, resolved.shapes, request.seed, random, files)

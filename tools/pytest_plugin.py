@@ -31,7 +31,9 @@ def bench(pytestconfig: pytest.Config) -> "Bench":
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix != ".s" or not (file_path.name.startswith("test_") or parent.session.isinitpath(file_path)):
+    if file_path.suffix.lower() != ".s":
+        return None
+    if not file_path.name.startswith("test_") and not parent.session.isinitpath(file_path):
         return None
     try:
         with file_path.open("rb") as file:
