@@ -1,6 +1,6 @@
 """The instruction set, the chips, and the types in which the assembler and the emulator meet."""
 
-from . import costs, effects, footprint, mode
+from . import costs, effects, footprint, layouts, mode
 from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, load_chip
 from .constants import CONSTANTS, PACKINGS
 from .diagnostic import (
@@ -66,5 +66,5 @@ __all__ = [
     "PIPES", "PIPES_OF", "PLACE", "Parameter", "Pipe", "Pointer", "REGISTERS", "Register", "Requirement", "S16",
     "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "Space", "Special", "Statement", "Tensor", "Types", "U16",
     "U32", "U64", "U8", "UNTIMED", "Value", "WORD", "calculate", "can_flag", "chip_names", "convert", "costs",
-    "decode_text", "effects", "evaluate", "footprint", "load_chip", "mode", "printf", "signed",
+    "decode_text", "effects", "evaluate", "footprint", "layouts", "load_chip", "mode", "printf", "signed",
 ]  # fmt: skip
