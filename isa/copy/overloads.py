@@ -42,6 +42,10 @@ class Overload(Form):
         return self.usual(**self.spell_out({operand.name: getattr(self, operand.name) for operand in self.operands}))
 
 
+def _place(name: str, high: int, low: int) -> str:
+    return f"{name} [{high}:{low}]" if high > low else f"{name} [{low}]"
+
+
 def overload(usual: type[Form], names: str, *extra: Operand, **words: Fields) -> type[Form]:
     """The form with these operands, each taken from `usual`, from `extra` or from the packed `words`.
 
@@ -49,7 +53,7 @@ def overload(usual: type[Form], names: str, *extra: Operand, **words: Fields) ->
     """
     known = {operand.name: operand for operand in (*usual.operands, *extra)}
     for word, fields in words.items():
-        about = ", ".join(f"{name} [{high}:{low}]" for name, (high, low) in fields.items())
+        about = ", ".join(_place(name, *bits) for name, bits in fields.items())
         known[word] = Operand(word, Number(-(1 << 63), WORD, about), True, None)
     operands = tuple(known[name.rstrip("?")] for name in names.split())
     defaults = {operands[-1].name: operands[-1].default} if names.endswith("?") else {}

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..costs import TransferCost
-from ..dtypes import Array
+from ..dtypes import Array, signed
 from ..effects import Effect, Fault, SetMode, Step
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Pointer, Word, bits
@@ -45,7 +45,7 @@ def space_of(form: Form, operand: str) -> Space:
 
 def bursts(form: Form, operand: str, count: int, length: int, pitch: int, skip: int = 0) -> Access:
     """`count` runs of `length` bytes that start `pitch` apart, the first `skip` bytes past a pointer."""
-    start = getattr(form, operand) + skip
+    start = signed(getattr(form, operand)) + skip
     return Access(space_of(form, operand), operand, start, BYTE, (count, length), (pitch, 1))
 
 

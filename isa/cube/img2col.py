@@ -21,7 +21,7 @@ from ..copy.patterns import (
     up,
 )
 from ..costs import PathCost
-from ..dtypes import Array, DType, Types, field
+from ..dtypes import Array, DType, Types, field, signed
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, bits
@@ -185,7 +185,7 @@ class ImageToA(Form):
         h, h_inside = down.pixels(rows // across.places, tap // across.window)
         w, w_inside = across.pixels(rows % across.places, tap % across.window)
         element = plane * (down.size * across.size * line) + (h * across.size + w) * channels + channel
-        return self.src + element * dtype.bits // 8, h_inside & w_inside
+        return signed(self.src) + element * dtype.bits // 8, h_inside & w_inside
 
 
 class ImageToB(ImageToA):

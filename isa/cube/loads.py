@@ -8,7 +8,7 @@ import numpy as np
 from ..copy.overloads import overload
 from ..copy.patterns import BYTE, L1, UNSIGNED, Gm, Sid, bursts, require, self_overlap, space_of, transfer
 from ..costs import PathCost
-from ..dtypes import S4, Array, Types
+from ..dtypes import S4, Array, Types, signed
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Pointer, bits
@@ -128,7 +128,8 @@ class TransposeA(Form):
         outer, pitches = (self.repeat, count), (FRACTAL * (1 + gap), FRACTAL * (1 + self.dst_frac_gap))
         element, shape = UNSIGNED[dtype.size or 1], (*outer, *inner)
         dst = Access(space, "dst", self.dst, element, shape, (*pitches, *dst_inner))
-        start, strides = self.src + FRACTAL * count * self.index_id, (FRACTAL * count * stride, advance, *src_inner)
+        start = signed(self.src) + FRACTAL * count * self.index_id
+        strides = (FRACTAL * count * stride, advance, *src_inner)
         if dtype is S4:
             rows = tuple(Access(Space.L1, "src", start + 32 * odd, BYTE, shape, strides) for odd in (0, 1))
             step = Step(rows, dst, _pair_nibbles)

@@ -140,12 +140,13 @@ INSTRUCTIONS = (
         "mad.f32.f16 0, 0, 0, 32, 64, 48, 0, 0, 0, 1", ((F32, F16), (F32, BF16), (F32,), (S32, S8)),
         inferred=(
             "Each step of 32 bytes of k is summed with the accumulator in f64 and rounded once to f32, so silicon may "
-            "differ in the last bits. The order within a step is the host's; it shows only if the f64 sum is itself "
-            "inexact and lands next to a rounding boundary of f32.",
+            "differ in the last bits. The order within a step is that of the host's BLAS. It shows only when the f64 "
+            "sum is inexact and either cancels almost wholly or lands next to a rounding boundary of f32.",
             "L0C keeps infinities and NaN whatever CTRL[48] says (the sources disagree).",
             "Whole fractals count for races and bounds, and the cells of C outside m x n become undefined.",
             "CTRL[47] breaks ties away from zero, as pto-isa's test on A2 has it (its name suggests towards zero).",
             "The fractals of an 8-bit B have 16 columns even when n <= 4 (the sanitizer alone narrows them).",
+            "CTRL[51], the order in which the fractals of C are produced, changes neither values nor time.",
             "A large mad acts as if a barrier on M followed it (documented for a chain of equal shapes).",
             "k_direction_align is ignored for types other than f32, and the reserved unit_flag 1 acts as 0.",
         ),

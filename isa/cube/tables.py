@@ -57,7 +57,7 @@ class LoadScales(Form):
         length = 128 * self.len_burst
         src = bursts(self, "src", self.n_burst, length, length + BLOCK * self.src_gap)
         dst = bursts(self, "dst", self.n_burst, length, length + 128 * self.dst_gap)
-        if self.dst & RELU_BANK:
+        if RELU_BANK <= self.dst < 2 * RELU_BANK:
             dst = Access(Space.FB_RELU, "dst", self.dst - RELU_BANK, BYTE, dst.shape, dst.strides)
         return Work([Step((src,), dst)], PathCost("l1_to_fb", self.n_burst * length))
 

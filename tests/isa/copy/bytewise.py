@@ -43,7 +43,7 @@ def noise(rng, size):
     return rng.integers(0, 256, size, np.uint8)
 
 
-def check_moves(bench, rng, lines, dst_space, src_space, model, **options):
+def check_moves(bench, rng, lines, dst_space, src_space, model):
     """Run lines that name `dst` and `src` on random memory.
 
     `model` maps each byte of dst that changes to the byte of src that it gets, to a `bytes` of length 1, or to
@@ -51,7 +51,8 @@ def check_moves(bench, rng, lines, dst_space, src_space, model, **options):
     """
     sources = {source for source in model.values() if isinstance(source, int)}
     old, data = noise(rng, max(model, default=0) + 600), noise(rng, max(sources, default=0) + 1)
-    after = bench.run(lines, dst=place(dst_space, old), src=place(src_space, data), **options)
+    blocks = 1 if dst_space == "gm" else 2
+    after = bench.run(lines, dst=place(dst_space, old), src=place(src_space, data), blocks=blocks).on(blocks - 1)
     expected, undefined = old.copy(), np.zeros(len(old), bool)
     for address, source in model.items():
         if source is UNDEFINED:

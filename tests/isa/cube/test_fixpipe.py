@@ -112,7 +112,7 @@ def test_conversions(bench, wide, narrow, space, row_major, mode, result, source
         old = noise(rng, 512)
         after = bench.run(
             lines, z=place(space, old), x=place("l0c", layouts.nd_to_nz(values, 16)),
-            words=place("fb", words, at=384), slopes=place("l1", slopes, at=4096),
+            words=place("fb", words, at=384), slopes=place("l1", slopes, at=4096), blocks=1 + (space == "l1"),
         )  # fmt: skip
         expected, written = int.from_bytes(old.tobytes(), "little"), set()
         for i, j in np.ndindex(m, n):

@@ -82,7 +82,7 @@ def test_transposing_loads(bench, mnemonic, dst, suffix, e, side, count):
 def test_the_4_bit_transpose(bench):
     squares = np.random.default_rng(4).integers(-8, 8, (3, 64, 64))
     line = "load_cbuf_to_cb_transpose_s4 z, x, 1, 2, 1, 0, 0, 1"
-    after = bench.run(line, x=place("l1", layouts.pack_s4(squares)), z=empty("l0b", "u8", (4, 2, 16, 32)))
+    after = bench.run(line, x=place("l1", layouts.pack_s4(squares)), z=empty("l0b", "u8", (4, 2, 16, 32)), blocks=2)
     for i in range(2):
         np.testing.assert_array_equal(layouts.unpack_s4(after["z"][:, i]).reshape(64, 64), squares[1 + i].T)
     work = last_work(after)
@@ -164,3 +164,9 @@ def test_a_sparse_load_brings_its_indices(bench):
     work = last_work(after)
     assert reads(work, "l1") == {*range(512, 1536), *range(4096 + 128, 4096 + 384)}
     assert writes(work, "sparse") == set(range(256, 512))
+
+
+@pytest.mark.parametrize("mnemonic", ["load_cbuf_to_ca", "load_cbuf_to_ca_transpose"])
+def test_an_index_may_bring_a_negative_pointer_back_into_l1(bench, mnemonic):
+    lines = f"mov x1, -512\n{mnemonic}.f16 z, x1, 1"
+    assert bench.run(lines, x=place("l1", f16([3] * 256)), z=empty("l0a", "f16", 256))["z"].tolist() == [3] * 256

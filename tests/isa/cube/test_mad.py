@@ -26,7 +26,7 @@ def multiply(bench, lines, a, b, start=None, c0=None, **named):
         "a": place("l0a", left[:, :, 0] if m == 1 else left),
         "b": place("l0b", laid_out(layouts.nd_to_zn, b)),
     } | named
-    after = bench.run(lines, c=c, **named)
+    after = bench.run(lines, c=c, blocks=2, **named).on(1)
     return layouts.nz_to_nd(after["c"], (m, n), 16), after
 
 
@@ -205,7 +205,7 @@ def test_sparse_product(bench, m, k, n):
     after = bench.run(
         lines, a=place("l0a", layouts.nd_to_zz(a)), values=place("l1", values), bias=place("bt", s32(range(32))),
         index=place("l1", (fields @ [1, 4, 16, 64]).astype(np.uint8), at=8192),
-        c=empty("l0c", "s32", up(m, 16) * up(n, 16)),
+        c=empty("l0c", "s32", up(m, 16) * up(n, 16)), blocks=2,
     )  # fmt: skip
     np.testing.assert_array_equal(layouts.nz_to_nd(after["c"], (m, n), 16), expected)
     assert not unwritten(after, (m, n)).any()
