@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ascemu.isa import CACHE_LINE
-from ascemu.isa.effects import Flush, Load
+from ascemu.isa import CACHE_LINE, Flush, Load
 
 from .columns import Late, pick
 from .core import Core, Tag

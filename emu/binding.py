@@ -12,21 +12,24 @@ from ascemu.isa import (
     Context,
     CoreKind,
     Data,
+    Dependent,
     Fault,
+    Flag,
     Form,
     Kernel,
+    Mode,
     Number,
     Operand,
     Pointer,
     Register,
+    SetMode,
+    Setting,
     Space,
     Statement,
     Value,
     convert,
     signed,
 )
-from ascemu.isa.effects import Dependent, Flag, SetMode
-from ascemu.isa.mode import Mode, Setting
 
 from .bounds import check_on_chip
 from .gm import Allocation
@@ -46,7 +49,7 @@ class ModeState:
 class Site(dict[Any, "Call"]):
     """One statement in one launch. Index it with the values of its `keyed` operands to get a `Call`."""
 
-    __hash__ = object.__hash__
+    __hash__ = object.__hash__  # type: ignore[assignment]
     __eq__ = object.__eq__
     __ne__ = object.__ne__
 

@@ -62,5 +62,5 @@ def limits(column: Column) -> tuple[int, int]:
 
 def as_array(column: Column, count: int) -> Array:
     if isinstance(column, range):
-        return np.arange(column.start, column.stop, column.step, np.int64)
+        return np.arange(column.start, column.stop, column.step, dtype=np.int64)
     return np.full(count, column, np.int64) if isinstance(column, int) else np.array(column, np.int64)

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ascemu.isa import DEFAULT_CHIP, DTYPES, Array, Chip, Diagnostic, InputError, Kernel, Space, load_chip
-from ascemu.isa.effects import UNWRITTEN
+from ascemu.isa import DEFAULT_CHIP, DTYPES, UNWRITTEN, Array, Chip, Diagnostic, InputError, Kernel, Space, load_chip
 
 from .arguments import Arguments, bind_arguments, output_array
 from .core import describe_undefined
 from .gm import BASE, LINE, Allocation, GlobalMemory
-from .launch import Launch
+from .launch import Launch, running
 from .options import Options
 from .result import Result
 from .stream import OpenStream
@@ -99,9 +98,9 @@ class Device:
             before = {name: t.data.copy() for name, t in tensors.items()} if chosen.replay is not None else {}
             result = launch.run()
             if chosen.replay is not None:
-                from .replay import replay  # most runs have no use for it
-
-                replay(self, result, tensors, before, chosen)
+                for name, data in before.items():
+                    tensors[name].writable()[:] = data
+                self._replay(result, tensors, chosen)
             kept = {id(value.allocation) for value in (args or {}).values() if isinstance(value, DeviceArray)}
             for name, declared in kernel.tensors.items():
                 if declared.role in ("output", "inout"):
@@ -109,13 +108,25 @@ class Device:
                     result.outputs[name] = output_array(declared, arguments.shapes[name], data)
         return result
 
+    def _replay(self, result: Result, tensors: Mapping[str, Allocation], options: Options) -> None:
+        from .clocked import ClockedRun  # most runs have no use for it
+
+        launch = result.kernel, self.chip, self.memory, tensors, result.parameters, result.blocks
+        with running():
+            clocked = ClockedRun(*launch, options, options.replay or 0)
+            # A loop that polls really spins here, and one that the first run found hung never ends.
+            limit = min(options.instruction_limit, 10 * result.instructions + 20_000 * len(result.cores))
+            while clocked.instructions < limit and (core := clocked.next_core()):
+                clocked.execute(core)
+        result.stdout = "".join(text for core in clocked.cores for text in core.printed)
+
     def run_streams(self, kernel: Kernel, blocks: int, open_stream: OpenStream, **options: Any) -> Result:
         """Run cores whose instructions come from outside. `kernel.code` collects the statements that they issue."""
         chosen = Options.of(options)
         if not 1 <= blocks <= 65535:
             raise InputError(f"a launch has 1 to 65535 blocks, not {blocks}")
         for allocation in self.memory.allocations if chosen.warm_l2 else ():
-            self.l2.warm(*_lines(allocation), False)
+            self.l2.warm(*allocation.lines, False)
         result = Launch(kernel, self.chip, self.memory, self.l2, {}, {}, blocks, chosen, open_stream).run()
         result.addresses = {each.name: (each.address, each.size) for each in self.memory.allocations}
         return result
@@ -150,7 +161,7 @@ class Device:
                     tensors[name] = self._allocate(name, arguments.sizes[name], declared.role, contents)
                     own.append(tensors[name])
                 if options.warm_l2:
-                    self.l2.warm(*_lines(tensors[name]), declared.role != "input")
+                    self.l2.warm(*tensors[name].lines, declared.role != "input")
             yield arguments, tensors
         finally:
             for allocation in own:
@@ -163,17 +174,13 @@ class Device:
 
     def _free(self, allocation: Allocation) -> None:
         self.memory.free(allocation)
-        self.l2.forget(*_lines(allocation))
+        self.l2.forget(*allocation.lines)
 
     def _find(self, address: int, size: int) -> tuple[Allocation, int]:
         allocation = self.memory.nearest(address)
         if allocation is None or not 0 <= address - allocation.address <= allocation.size - size:
             raise InputError(f"no allocation holds {size} bytes at {address:#x}")
         return allocation, address - allocation.address
-
-
-def _lines(allocation: Allocation) -> tuple[int, int]:
-    return (allocation.address - BASE) // LINE, -(-allocation.size // LINE)
 
 
 def run(

@@ -1,7 +1,7 @@
 """Where a core's calls come from: the kernel's own compiled code, or a stream from outside."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ascemu.isa import Chip, CoreKind, Location, Space, Statement, signed
 
@@ -11,6 +11,9 @@ from .data.elements import peek
 from .rendezvous import Layout
 from .scalar.compiler import END, TURN, Code, Program
 from .stream import OpenStream, Peek
+
+if TYPE_CHECKING:
+    from .clocked import ClockedCore
 
 
 class Frontend(Protocol):
@@ -46,7 +49,7 @@ class Compiled:
                 for index in program.flow.body(loop):
                     sites[index].feeds_poll = True
 
-    def start(self, core: Core) -> Code:
+    def start(self, core: "Core | ClockedCore") -> Code:
         kind, block, subblock, _ = core.id
         place = block, self.layout.blocks, subblock, self.layout.kinds.count(kind)
         return self.programs[kind].start(core, core.log, core.late, *place)

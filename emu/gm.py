@@ -4,9 +4,7 @@ from bisect import bisect_right
 
 import numpy as np
 
-from ascemu.isa import L2_BYPASS, Array, InputError, Statement
-from ascemu.isa.effects import UNWRITTEN
-from ascemu.isa.footprint import merge
+from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Statement, merge
 
 from .columns import Column, as_array
 
@@ -43,6 +41,11 @@ class Allocation:
         """The last instruction that stored undefined data here."""
         self._written = np.empty((0, 2), np.int64)
         self._pending: list[tuple[Array, Column]] = []
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        """Its first line of L2, and their number."""
+        return (self.address - BASE) // LINE, -(-self.size // LINE)
 
     def writable(self) -> Array:
         if self.borrowed:

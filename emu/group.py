@@ -10,8 +10,18 @@ from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ascemu.isa import L2_BYPASS, Diagnostic, Fault, Occurrence, Space
-from ascemu.isa.mode import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Setting
+from ascemu.isa import (
+    ATOMIC_OP,
+    ATOMIC_TYPE,
+    COUNTER_MODE,
+    L2_BYPASS,
+    MASK,
+    Diagnostic,
+    Fault,
+    Occurrence,
+    Setting,
+    Space,
+)
 
 from . import accesses
 from .binding import Call, ModeState, skipped
@@ -20,6 +30,7 @@ from .columns import Column, Late, limits, pack, pick, shift
 from .core import Core, Polled, Status, Undefined
 from .data.local import LocalMemory
 from .data.mover import Move, Mover
+from .data.watch import written
 from .gm import Allocation, plain
 from .hazards.clocks import EPOCH, Acquire, Clock, Moment, drained, join, raised
 from .hazards.findings import finding, mark, state_notes
@@ -27,14 +38,33 @@ from .hazards.gm_races import READ, WRITE, Visit
 from .hazards.pipes import Pipes, Task, describe_double_set
 from .hazards.polls import Reading
 from .hazards.races import RaceChecker
-from .ops import ACCESS, DRAIN, IDLE, MODE, POLL, PRINT, QUERY, SET, SIGNAL, STOP, WAIT, WAIT_SIGNAL, WORK, Op, S, V
-from .scalar.compiler import EXTRA
+from .ops import (
+    ACCESS,
+    DRAIN,
+    IDLE,
+    MODE,
+    POLL,
+    PRINT,
+    QUERY,
+    SET,
+    SIGNAL,
+    STOP,
+    WAIT,
+    WAIT_SIGNAL,
+    WORK,
+    Op,
+    S,
+    V,
+    due_sets,
+)
+from .scalar.compiler import split_count
 from .timing.log import Chunk, Entry
 
 if TYPE_CHECKING:
     from .launch import Launch
 
 _INHERITED = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
+_PERFORMED, _FLAGS = (WORK, SIGNAL), (SET, WAIT)
 _POLLED_BYTES = 8192
 
 
@@ -95,15 +125,17 @@ class Group:
             item = items[position]
             if item.__class__ is not Call:
                 if item.__class__ is int and item >= 0:
-                    instructions += item & (1 << EXTRA) - 1
-                    lead += (item & (1 << EXTRA) - 1) + (item >> EXTRA)
+                    count, cycles = split_count(item)
+                    instructions += count
+                    lead += cycles
                 elif entry := self._note(item, lead, number):
                     entries.append(entry)
                     lead = 0
                 continue
             op = item.ops.get(self.mode) or item.bind(self.mode)
             site = op.site
-            late = given = columns[column : column + site.width] if site.width else ()
+            given: Late = columns[column : column + site.width] if site.width else ()
+            late = given
             tensor = None
             if not op.is_plain:
                 decided = self._decide(op, late)
@@ -118,14 +150,14 @@ class Group:
             if kind <= SIGNAL:
                 clock = None if pipe in pipes.parked or op.is_deferred else pipes.start(op, number + 1, pipes.clocks[S])
                 if clock is not None:
-                    if kind == WORK or kind == SIGNAL:
+                    if kind in _PERFORMED:
                         self._perform(task, clock)
                 elif len(self.cores) > 1 and not op.is_deferred:
                     parts = [[row] for row in range(len(self.cores))]
                     break
                 else:
                     is_held = not self._park(task)
-                if kind == SET or kind == WAIT:
+                if kind in _FLAGS:
                     self._count_flag(op, number + 1)
                 elif op.changes_mode:
                     self.mode = op.next_mode.get(self.mode) or self.launch.binder.after(op, self.mode)
@@ -235,6 +267,10 @@ class Group:
         flips = self.pipes.flips_before if op.unit_flag else None
         self.races.check(op, number, round, clock, flips, self.cores, self.pipes.why)
         self.moves.append((op, late, tensor, mark))
+        if launch.options.watch:
+            self.flush()
+            for row, core in enumerate(self.cores):
+                launch.options.watch(core.name, number, written((op, late, tensor, mark), self.memory, row))
         offset = late[op.site.gm_column] if tensor else 0
         if tensor:
             launch.visit(tensor, Visit(WRITE if op.writes_gm else READ, op, self.cores, offset, number, round, clock))
@@ -272,14 +308,13 @@ class Group:
                         op = self.launch.binder.resolve(op, self.mover.decide(op)[0])
                         for fault in op.faults:
                             self._report(op, fault)
-                    if op.kind in (WORK, SIGNAL):
+                    if op.kind in _PERFORMED:
                         self._perform((op, *task[1:]), clock)
                 if not queue:
                     del pipes.parked[pipe]
 
     def _release_deferred(self, op: Op, number: int) -> list[Entry]:
-        due = [early for early in self.deferred if early.pipe == op.pipe and op.touches(early.effect.flag.memory)]
-        self.deferred = [early for early in self.deferred if early not in due]
+        due = due_sets(self.deferred, op)
         for early in due:
             if op.pipe in self.pipes.parked:
                 self.pipes.parked[op.pipe].append(((early, (), None, number, 1, 0), self.pipes.clocks[S]))

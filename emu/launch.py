@@ -11,8 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from ascemu.isa import SPACES_OF, Chip, CoreKind, Diagnostic, Kernel, Mark, Space, Statement
-from ascemu.isa.mode import ATOMIC_TYPE, MASK
+from ascemu.isa import ATOMIC_TYPE, MASK, SPACES_OF, Chip, CoreKind, Diagnostic, Kernel, Mark, Space, Statement
 
 from .binding import Binder, ModeState
 from .columns import Column, take, transpose

@@ -3,10 +3,8 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Final
 
-from ascemu.isa import Access, Array, Fault, Form, Pipe, Space
+from ascemu.isa import Access, Array, Fault, Form, Pipe, Setting, Space, union
 from ascemu.isa import effects as fx
-from ascemu.isa.footprint import union
-from ascemu.isa.mode import Setting
 
 if TYPE_CHECKING:
     from .binding import ModeState, Site
@@ -79,9 +77,22 @@ class Op:
         return any(access.space is space for access in self.reads + self.writes)
 
 
-IDLE = Op.__new__(Op)
-"""Ends a log, to carry the scalar work after its last instruction."""
-IDLE.kind, IDLE.pipe, IDLE.effect = NOTHING, S, None
+def marker(kind: int) -> Op:
+    """For the clock alone: an op that stands for no instruction."""
+    op = Op.__new__(Op)
+    op.kind, op.pipe, op.effect, op.form = kind, S, None, None
+    return op
+
+
+IDLE = marker(NOTHING)
+"""Carries scalar work that no instruction follows."""
+
+
+def due_sets(deferred: list[Op], work: Op) -> list[Op]:
+    """Take from a core's real early sets those that an op is the next instruction for."""
+    due = [early for early in deferred if early.pipe == work.pipe and work.touches(early.effect.flag.memory)]
+    deferred[:] = [early for early in deferred if early not in due]
+    return due
 
 
 def _classify(effect: Any, pipe: Pipe) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """How a run is done."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
@@ -23,6 +23,18 @@ class Preload(NamedTuple):
     data: Array
 
 
+class Written(NamedTuple):
+    """What an instruction wrote through one operand."""
+
+    where: str
+    """An on-chip memory, or a tensor's name."""
+    offset: int
+    values: Array
+    """Flat, in the instruction's own order."""
+    undefined: Array
+    """True for each byte of the values that holds undefined data."""
+
+
 @dataclass(frozen=True)
 class Options:
     instruction_limit: int = INSTRUCTION_LIMIT
@@ -41,6 +53,8 @@ class Options:
     keep_state: bool = False
     """Keep each core's registers and on-chip memory in the result."""
     progress: Callable[[Progress], None] | None = None
+    watch: Callable[[str, int, Iterator[Written]], None] | None = None
+    """Called after each instruction of a pipe with the core's name, the instruction's number and its writes."""
     # Shortcuts. Turning one off changes no value and no finding.
     share_work: bool = True
     """Check cores together while they issue the same instructions."""

@@ -4,8 +4,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from ascemu.isa import AIC, AIV, CoreKind, Kernel
-from ascemu.isa.effects import Signal
+from ascemu.isa import AIC, AIV, CoreKind, Kernel, Signal
 
 from .result import CoreId
 

@@ -1,10 +1,10 @@
 """What the clock records for traces and profiles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ascemu.isa import Form, Pipe, Statement
-from ascemu.isa.costs import Cost
+from ascemu.isa import Access, Cost, Form, Pipe, Statement
 
 
 class Traffic(NamedTuple):
@@ -19,6 +19,8 @@ class Traffic(NamedTuple):
     evicted: float
     """Dirty lines that it pushed out of L2."""
     bypass: bool = False
+    in_hbm: float = 0
+    """Cycles for which it kept HBM busy."""
 
 
 @dataclass(eq=False, slots=True)
@@ -28,7 +30,8 @@ class Event:
     On each pipe, `start` to `free` of successive events never overlap. `kind` is one of:
 
     - `work`: busy from `start` to `end`; the next instruction may start at `free`.
-    - `scalar`: the scalar unit computes, or hands `statement` to its pipe. Busy, on S.
+    - `scalar`: the scalar unit runs `statement`, or hands it to its pipe. Busy, on S.
+    - `lead`: the arithmetic and branches that lead up to `statement`, or to the end. Busy, on S.
     - `set`, `signal`: takes no time on its pipe, and fires at `end`.
     - `flag`, `barrier`, `mask`, `unit-flag`, `queue`, `cross-core`, `poll`, `result`: a stall from `start` to `end`,
       often of no length. `queue` is dispatch at a full queue; `result` is dispatch waiting for a special register.
@@ -60,6 +63,8 @@ class Event:
     contention: float = 0
     """Cycles of its occupancy that were spent waiting for HBM or L2."""
     traffic: Traffic | None = None
+    reads: Sequence[Access] = ()
+    writes: Sequence[Access] = ()
 
 
 @dataclass

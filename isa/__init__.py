@@ -3,6 +3,7 @@
 from . import costs, effects, footprint, layouts, mode
 from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, load_chip
 from .constants import CONSTANTS, PACKINGS
+from .costs import Cost, PathCost, Stream, TransferCost, VectorCost
 from .diagnostic import (
     CODES,
     AssemblyError,
@@ -16,8 +17,8 @@ from .diagnostic import (
     Occurrence,
 )
 from .dtypes import BF16, DTYPES, F16, F32, S4, S8, S16, S32, S64, U8, U16, U32, U64, WORD, Array, DType, Types, signed
-from .effects import Fault
-from .footprint import Access
+from .effects import UNWRITTEN, Dependent, Fault, Flag, Flush, Load, Print, SetMode, Signal, Step, Store, Work
+from .footprint import Access, common, expand, merge, union
 from .form import Context, Data, Form, Instruction, Number, Operand, Pointer, Special
 from .kernel import (
     REGISTERS,
@@ -50,6 +51,7 @@ from .machine import (
     Space,
     can_flag,
 )
+from .mode import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Mode, Setting
 from .scalar import printf
 from .scalar.alu import HELPERS, Alu, calculate, convert, evaluate
 from .scalar.control import CALL_DEPTH, Jump
@@ -58,13 +60,16 @@ from .table import ELSEWHERE, FAMILIES, INSTRUCTIONS
 from .text import decode_text
 
 __all__ = [
-    "AIC", "AIV", "ALIGNMENT", "Access", "Alu", "Argument", "Array", "AssemblyError", "BF16", "Bound", "Buffer",
-    "CACHE_LINE", "CALL_DEPTH", "CODES", "CONSTANTS", "Chip", "Columns", "Conflict", "Context", "CoreKind",
-    "DEFAULT_CHIP", "DTYPES", "DType", "Data", "Diagnostic", "ELSEWHERE", "EVENT_IDS", "Edit", "Expression", "F16",
-    "F32", "FAMILIES", "Fault", "Figure", "Form", "Formula", "Guard", "HELPERS", "INSTRUCTIONS", "InputError",
-    "Instruction", "Jump", "Kernel", "L2_BYPASS", "Location", "Mark", "Number", "Occurrence", "Operand", "PACKINGS",
-    "PIPES", "PIPES_OF", "PLACE", "Parameter", "Pipe", "Pointer", "REGISTERS", "Register", "Requirement", "S16",
-    "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "Space", "Special", "Statement", "Tensor", "Types", "U16",
-    "U32", "U64", "U8", "UNTIMED", "Value", "WORD", "calculate", "can_flag", "chip_names", "convert", "costs",
-    "decode_text", "effects", "evaluate", "footprint", "layouts", "load_chip", "mode", "printf", "signed",
+    "AIC", "AIV", "ALIGNMENT", "ATOMIC_OP", "ATOMIC_TYPE", "Access", "Alu", "Argument", "Array", "AssemblyError",
+    "BF16", "Bound", "Buffer", "CACHE_LINE", "CALL_DEPTH", "CODES", "CONSTANTS", "COUNTER_MODE", "Chip", "Columns",
+    "Conflict", "Context", "CoreKind", "Cost", "DEFAULT_CHIP", "DTYPES", "DType", "Data", "Dependent", "Diagnostic",
+    "ELSEWHERE", "EVENT_IDS", "Edit", "Expression", "F16", "F32", "FAMILIES", "Fault", "Figure", "Flag", "Flush",
+    "Form", "Formula", "Guard", "HELPERS", "INSTRUCTIONS", "InputError", "Instruction", "Jump", "Kernel", "L2_BYPASS",
+    "Load", "Location", "MASK", "Mark", "Mode", "Number", "Occurrence", "Operand", "PACKINGS", "PIPES", "PIPES_OF",
+    "PLACE", "Parameter", "PathCost", "Pipe", "Pointer", "Print", "REGISTERS", "Register", "Requirement", "S16",
+    "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "SetMode", "Setting", "Signal", "Space", "Special",
+    "Statement", "Step", "Store", "Stream", "Tensor", "TransferCost", "Types", "U16", "U32", "U64", "U8", "UNTIMED",
+    "UNWRITTEN", "Value", "VectorCost", "WORD", "Work", "calculate", "can_flag", "chip_names", "common", "convert",
+    "costs", "decode_text", "effects", "evaluate", "expand", "footprint", "layouts", "load_chip", "merge", "mode",
+    "printf", "signed", "union",
 ]  # fmt: skip

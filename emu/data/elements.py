@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ascemu.isa import CACHE_LINE, WORD, Space, signed
-from ascemu.isa.effects import UNWRITTEN, Load, Store
+from ascemu.isa import CACHE_LINE, UNWRITTEN, WORD, Load, Space, Store, signed
 
 from ..gm import Allocation, Origins
 from ..ops import Op

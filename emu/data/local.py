@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ascemu.isa import Array, Space
-from ascemu.isa.effects import UNWRITTEN
+from ascemu.isa import UNWRITTEN, Array, Space
 
 _SKEW = 1088
 """Keeps the cores' rows from falling on the same sets of the host's caches."""

@@ -5,8 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from ascemu.isa import WORD, Array, Space
-from ascemu.isa.effects import UNWRITTEN, Dependent, Print, Step
+from ascemu.isa import UNWRITTEN, WORD, Array, Dependent, Print, Space, Step
 
 from ..columns import Column, Late, as_array, pick
 from ..gm import Allocation, Origins

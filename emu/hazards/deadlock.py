@@ -37,8 +37,8 @@ def _blocked(launch: "Launch", core: Core) -> Iterator[_Blocked]:
         yield holding.site.statement, at, list(launch.signals.hints(core, holding.effect.id))
     elif holding:
         full = f"dispatch stops: the {PIPES[holding.pipe].name} queue is full"
-        notes = {DRAIN: "dispatch waits for all pipes to drain", ACCESS: "dispatch waits for this result"}
-        yield holding.site.statement, mark(holding.site.statement, notes.get(holding.kind, full)), []
+        reasons = {DRAIN: "dispatch waits for all pipes to drain", ACCESS: "dispatch waits for this result"}
+        yield holding.site.statement, mark(holding.site.statement, reasons.get(holding.kind, full)), []
 
 
 def report(launch: "Launch", cores: Sequence[Core]) -> None:

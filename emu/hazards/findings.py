@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ascemu.isa import CODES, Diagnostic, Mark, Statement
-from ascemu.isa.mode import ATOMIC_TYPE, COUNTER_MODE, Setting
+from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Mark, Setting, Statement
 
 from ..ops import Op
 

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import CACHE_LINE, Array, Diagnostic
-from ascemu.isa.footprint import common, expand
+from ascemu.isa import CACHE_LINE, Array, Diagnostic, common, expand
 
 from ..columns import Column, as_array, pick
 from ..gm import Allocation
@@ -211,12 +210,12 @@ def _contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
     for pair in np.unique(np.repeat(owner, count) * len(hot) + patch[expand(first, count)]).tolist():
         patches.setdefault(pair // len(hot), []).append(pair % len(hot))
 
-    visit, footprint = np.concatenate(visit_of), np.concatenate(footprint_of)
-    order = visit.argsort(kind="stable")
-    visit, footprint = visit[order], footprint[order]
-    row = np.arange(len(visit)) - visit.searchsorted(visit)
+    numbers, footprint = np.concatenate(visit_of), np.concatenate(footprint_of)
+    order = numbers.argsort(kind="stable")
+    numbers, footprint = numbers[order], footprint[order]
+    row = np.arange(len(numbers)) - numbers.searchsorted(numbers)
     chosen = np.isin(footprint, list(patches))
-    for index, at_row, number in zip(*(a[chosen].tolist() for a in (visit, row, footprint)), strict=True):
+    for index, at_row, number in zip(*(a[chosen].tolist() for a in (numbers, row, footprint)), strict=True):
         yield index, at_row, patches[number]
 
 

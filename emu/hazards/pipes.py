@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ascemu.isa import PIPES, Array, Diagnostic, Mark, Pipe, Space
-from ascemu.isa.effects import Flag
+from ascemu.isa import PIPES, Array, Diagnostic, Flag, Mark, Pipe, Space
 
 from ..columns import Late
 from ..gm import Allocation
@@ -63,7 +62,7 @@ class Pipes:
         return self.flags.setdefault(op.flag, FlagState(op.effect.flag))
 
     def start(self, op: Op, number: int, dispatched: Clock) -> Clock | None:
-        """Run an op's part in the ordering, and give the clock at its start; or None, with no change, if it must wait."""
+        """Do an op's part in the ordering, and give the clock at its start; or None if it must wait."""
         pipe, kind = op.pipe, op.kind
         clock = self.clocks[pipe]
         if dispatched is not self._joined[pipe] and pipe != S:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Access, Array, Space
-from ascemu.isa.effects import Work
+from ascemu.isa import Access, Array, Space, Work
 
 from ..columns import pick
 from ..gm import Allocation

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from ascemu.isa import AIV, PIPES, Array, Conflict, Diagnostic, Occurrence, Space
-from ascemu.isa.footprint import common
+from ascemu.isa import AIV, PIPES, Array, Conflict, Diagnostic, Occurrence, Space, common
 
 from ..bounds import holder
 from ..ops import Op, S, V

@@ -7,8 +7,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from ascemu.isa import Access, Array, Space
-from ascemu.isa.footprint import common, expand, union
+from ascemu.isa import Access, Array, Space, common, expand, union
 
 from ..ops import Op, S
 

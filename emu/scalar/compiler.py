@@ -30,6 +30,12 @@ _NESTING = 12
 Code = Generator[int | None, Any, None]
 
 
+def split_count(count: int) -> tuple[int, int]:
+    """The instructions and the cycles that a count in the log stands for."""
+    instructions = count & (1 << EXTRA) - 1
+    return instructions, instructions + (count >> EXTRA)
+
+
 class Program:
     """In `stepping` form, the generator also yields each statement's index before it runs it."""
 
@@ -183,7 +189,7 @@ class _Writer:
         self.flush()
         for register in list(self.loose):
             self.exact(Register(register))
-        instructions, extra = self.counted & ((1 << EXTRA) - 1), self.counted >> EXTRA
+        instructions, extra = split_count(self.counted)[0], self.counted >> EXTRA
         if instructions:
             self.emit(f"n += {instructions}" + (f"; e += {extra}" if extra else ""))
         self.counted = 0

@@ -68,7 +68,7 @@ class Clock:
             (0, -1, slot, (slot, None), _ADMIT) for slot in range(self.slots)
         ]
         self._serial = self.slots
-        self._next_block = 0
+        self.next_block = 0
         self._slot_of: dict[int, int] = {}
         self._ends: dict[int, list[tuple[float, Event | None]]] = {}
         self._rendezvous: Rendezvous[tuple[float, Event | None]] = Rendezvous(layout)
@@ -95,7 +95,7 @@ class Clock:
         kind, block, subblock, mixed = self.layout.id(core)
         return self._slot_of[block] * (2 if mixed and kind is not AIC else 1) + subblock
 
-    def run(self, to_the_end: bool = False) -> Pipeline | None:
+    def run(self, to_the_end: bool = False, until: float = float("inf")) -> Pipeline | None:
         """Go on until the earliest core has no more log, and give that one. `to_the_end` passes such cores by."""
         heap = self._heap
         self._ready.update(dict.fromkeys(self._dormant))
@@ -105,14 +105,14 @@ class Clock:
                 pipeline = next(iter(self._ready))
                 del self._ready[pipeline]
                 self._advance(pipeline)
-            if not heap:
+            if not heap or heap[0][0] > until:
                 return None
             time, _, _, who, pipe = heap[0]
             if pipe == _ADMIT:
-                if self._next_block < self.layout.blocks and self.layout.block(self._next_block)[0] not in self._logs:
+                if self.next_block < self.layout.blocks and self.layout.block(self.next_block)[0] not in self._logs:
                     if not to_the_end:
                         return None
-                    self._next_block = self.layout.blocks
+                    self.next_block = self.layout.blocks
                 heapq.heappop(heap)
                 self._admit(time, *who)
             elif who.cores and pipe == S and who.is_starved and not who.chunk.next and who.now <= time:
@@ -129,6 +129,10 @@ class Clock:
                 elif who.cores:
                     self._serve(who, pipe, time)
                 self._advance(who)
+
+    @property
+    def has_more(self) -> bool:
+        return bool(self._heap)
 
     def _push(self, time: float, who: Any, pipe: int) -> None:
         self._serial += 1
@@ -163,10 +167,10 @@ class Clock:
         self._ready[pipeline] = None
 
     def _admit(self, time: float, slot: int, after: Event | None) -> None:
-        if self._next_block == self.layout.blocks:
+        if self.next_block == self.layout.blocks:
             return
-        self._slot_of[self._next_block] = slot
-        for core in self.layout.block(self._next_block):
+        self._slot_of[self.next_block] = slot
+        for core in self.layout.block(self.next_block):
             chunk, kind = self._logs.pop(core), self.layout.id(core).kind
             if core in self.pipelines or core in self.results:
                 continue
@@ -177,7 +181,7 @@ class Clock:
             if self.timeline:
                 pipeline.recorder = Recorder(self.timeline, self.trace, core, after)
             self._adopt(pipeline)
-        self._next_block += 1
+        self.next_block += 1
 
     def enqueue(self, pipeline: Pipeline, pipe: int, time: float) -> None:
         """Ask for a turn for the op at the head of a pipe."""
@@ -235,7 +239,7 @@ class Clock:
         if (writer := self.pipelines.get(core)) is None:
             return None
         # A line that is still dirty lands when its core ends.
-        at_end = (writer.end, writer.recorder and writer.recorder.latest) if writer.is_finished else None
+        at_end = writer.ending if writer.is_finished else None
         return writer.landed.get(number, at_end)
 
     def on_write(self) -> None:
@@ -250,7 +254,7 @@ class Clock:
                 del self.pipelines[core]
             block = self.layout.id(core).block
             ends = self._ends.setdefault(block, [])
-            ends.append((pipeline.end, pipeline.recorder and pipeline.recorder.latest))
+            ends.append(pipeline.ending)
             if len(ends) == len(self.layout.kinds) and self.slots < self.layout.blocks:
                 time, event = max(self._ends.pop(block), key=lambda end: end[0])
                 self._push(time, (self._slot_of[block], event), _ADMIT)

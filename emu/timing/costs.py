@@ -3,8 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from ascemu.isa import Chip
-from ascemu.isa.costs import PathCost, Stream, VectorCost
+from ascemu.isa import Chip, PathCost, Stream, VectorCost
 
 _SIMULATED = 256
 """Repeats whose bank conflicts are played out. They recur, so the rest are taken to cost the same on average."""

@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ascemu.isa import AIV, CACHE_LINE, PIPES, Pipe, Space
-from ascemu.isa.costs import TransferCost
-from ascemu.isa.effects import Flush, Load
+from ascemu.isa import AIV, CACHE_LINE, PIPES, Flush, Load, Pipe, Space, TransferCost
 
 from ..columns import pick, take
 from ..gm import plain
@@ -86,6 +84,10 @@ class Pipeline:
     def end(self) -> float:
         return max(self.now, *self.free, *self.done)
 
+    @property
+    def ending(self) -> tuple[float, Event | None]:
+        return self.end, self.recorder.latest if self.recorder else None
+
     def advance(self) -> None:
         """Go on until everything waits: for the clock, for another core or for more of the log."""
         queues, is_blocked = self.queues, self.is_blocked
@@ -109,7 +111,7 @@ class Pipeline:
             op, late, lead, number = entries[position]
             if lead and not is_led:
                 if recorder:
-                    recorder.on_dispatch("scalar", op, number, now, now + lead)
+                    recorder.on_dispatch("lead", op, number, now, now + lead)
                 now += lead
                 busy += lead
             is_led = True
@@ -182,7 +184,7 @@ class Pipeline:
         elif kind == DRAIN:
             if any(self.queues):
                 return False
-            held = "barrier", self.end, recorder and recorder.last_on_pipes()
+            held = "barrier", self.end, recorder.last_on_pipes() if recorder else None
         elif kind in (WAIT_SIGNAL, POLL) or (
             kind > WAIT_SIGNAL and getattr(op.effect, "value", 0) in ("ticks", "core")
         ):
@@ -197,7 +199,7 @@ class Pipeline:
             if isinstance(op.effect, Load) and op.effect.access.space is Space.REG:
                 if self.producers:
                     return False
-                held = "result", self.produced, recorder and recorder.finishing[V]
+                held = "result", self.produced, recorder.finishing[V] if recorder else None
             else:
                 cycles = self._access_cycles(op, late)
         if held:
@@ -214,7 +216,7 @@ class Pipeline:
             event = recorder.on_dispatch("scalar", op, number, start, self.now)
             event.form, event.values = op.form, tuple(pick(column, (self.rows or [0])[0]) for column in late)
         if kind == SET:
-            self._fire(op, self.now, recorder and recorder.on_dispatch("set", op, number, self.now, self.now))
+            self._fire(op, self.now, recorder.on_dispatch("set", op, number, self.now, self.now) if recorder else None)
         elif kind == ACCESS and clock.has_polls and not isinstance(op.effect, Load):
             self.landed[number] = self.now, event
             clock.on_write()
@@ -256,7 +258,7 @@ class Pipeline:
             if self.free[pipe] > start:
                 start = self.free[pipe]
             if kind == WORK:
-                timing = op.timing or self.timing_of(op)
+                timing: Any = op.timing or self.timing_of(op)
                 if op.unit_flag and (start := self._unit_start(queued, start)) < 0:
                     break
                 if timing.__class__ is Route or clock.observer:
@@ -283,7 +285,7 @@ class Pipeline:
             event = recorder.on_sync(queued, pipe, start, free, end, source) if recorder else None
             self.free[pipe] = free
             queue.popleft()
-            left.append(free if kind == WAIT or kind == BARRIER else start)
+            left.append(free if kind in (WAIT, BARRIER) else start)
             if kind == SET:
                 self._fire(op, end, event)
             elif kind == SIGNAL:

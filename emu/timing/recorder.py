@@ -5,7 +5,8 @@ from typing import Any
 
 from ascemu.isa import PIPES
 
-from ..ops import BARRIER, MODE, SET, SIGNAL, WAIT, Op, S
+from ..columns import pick
+from ..ops import BARRIER, IDLE, MODE, SET, SIGNAL, WAIT, Op, S
 from ..timeline import Event, Timeline
 
 _KINDS = {SET: "set", SIGNAL: "signal", WAIT: "flag", BARRIER: "barrier", MODE: "mask"}
@@ -36,7 +37,7 @@ class Recorder:
     ) -> Event:
         """Time of the scalar unit. `after` counts only if it held dispatch up."""
         after = after if after and end > start else self.ahead[S]
-        statement = op.site.statement if number else None
+        statement = op.site.statement if op is not IDLE else None
         event = Event(kind, self.core, PIPES[S], statement, number, start, start, end, end, after, source)
         self.ahead[S] = event
         return self._add(event)
@@ -64,7 +65,8 @@ class Recorder:
         ahead = self.ahead[pipe]
         after = after or (ahead if ahead and ahead.free >= dispatched else handed)
         event = Event(kind, self.core, PIPES[pipe], op.site.statement, number, dispatched, start, free, end, after)
-        event.form, event.values = op.form, tuple(late)
+        event.form, event.values = op.form, tuple(pick(column, 0) for column in late)
+        event.reads, event.writes = op.reads, op.writes
         if kind not in ("set", "signal"):
             self.ahead[pipe] = event
         if kind != "unit-flag":

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import L2_BYPASS, Array, Chip
-from ascemu.isa.costs import TransferCost
-from ascemu.isa.footprint import expand
+from ascemu.isa import L2_BYPASS, Array, Chip, TransferCost, expand
 
 from ..columns import Column, as_array, pick
 from ..gm import BASE, LINE, plain
@@ -18,7 +16,7 @@ from .l2 import L2
 class _Requests(NamedTuple):
     """The lines that a copy asks for, given where in a line its address falls."""
 
-    count: int
+    total: int
     lines: Array
     """Distinct, counted from the address's own."""
     run: tuple[int, int] | None
@@ -90,7 +88,7 @@ class MemorySystem:
         if address >= L2_BYPASS:
             moved = len(route.cost.starts) * -(-route.cost.length // self.sector) * self.sector
             moved = max(moved, requests.unaligned * LINE)
-            return requests, requests.count, 0, moved * (self.eviction_cost if route.writes else 1)
+            return requests, requests.total, 0, moved * (self.eviction_cost if route.writes else 1)
         line = (address - BASE) // LINE
         if requests.run:
             old = self.l2.touch_run(line + requests.run[0], requests.run[1], route.writes)
@@ -111,7 +109,7 @@ class MemorySystem:
 
     def serve(self, route: Route, address: int, start: float, load: float) -> Served:
         requests, misses, evicted, from_hbm = self._look_up(route, address)
-        own, latency = self._own(route, requests.count, misses, load)
+        own, latency = self._own(route, requests.total, misses, load)
         in_hbm, in_l2 = from_hbm / route.hbm_rate, route.size / self.l2_rate
         self.l2_free = max(self.l2_free, start) + in_l2
         free = max(start + own, self.l2_free)
@@ -121,12 +119,12 @@ class MemorySystem:
         self._charge(start, max(in_hbm, in_l2))
         if not self.records:
             return Served(own, free, latency)
-        hits, aligned, bypass = requests.count - misses, not requests.unaligned, address >= L2_BYPASS
+        hits, aligned, bypass = requests.total - misses, not requests.unaligned, address >= L2_BYPASS
         return Served(
             own,
             free,
             latency,
-            Traffic(plain(address), route.size, route.writes, hits, misses, aligned, evicted, bypass),
+            Traffic(plain(address), route.size, route.writes, hits, misses, aligned, evicted, bypass, in_hbm),
         )
 
     def serve_together(self, route: Route, addresses: Column, cores: int, start: float, load: float) -> Served | None:
@@ -136,7 +134,7 @@ class MemorySystem:
         """
         first = pick(addresses, 0)
         requests = route.requests(first)
-        at_worst = cores * max(route.size / self.l2_rate, 0 if route.writes else requests.count * LINE / route.hbm_rate)
+        at_worst = cores * max(route.size / self.l2_rate, 0 if route.writes else requests.total * LINE / route.hbm_rate)
         slack = self.miss * load
         if max(self._backlog_to - start, 0) + at_worst > slack or self._served > start / 2 + 2 * slack:
             return None
@@ -153,8 +151,8 @@ class MemorySystem:
             misses, from_hbm = [found[1] for found in looked_up], sum(found[3] for found in looked_up)
         self._charge(start, max(from_hbm / route.hbm_rate, cores * route.size / self.l2_rate))
         # The slowest core ends the kernel.
-        own, latency = self._own(route, requests.count, max(misses), load)
-        doubt = own + latency - sum(self._own(route, requests.count, min(misses), load))
+        own, latency = self._own(route, requests.total, max(misses), load)
+        doubt = own + latency - sum(self._own(route, requests.total, min(misses), load))
         return Served(own, start + own, latency, None, doubt)
 
 
