@@ -81,8 +81,8 @@ def _extreme(choose: np.ufunc, a: Array, b: Array) -> Array:
     # Floats order as their bits do, but backwards when both are negative.
     x, y = a.view(_SIGNED[a.itemsize]), b.view(_SIGNED[a.itemsize])
     flip = (x & y) >> (8 * a.itemsize - 1)
-    result = (choose(x ^ flip, y ^ flip) ^ flip).view(a.dtype)
-    return np.where(np.isnan(a) | np.isnan(b), _NAN[a.itemsize], result) if has_nan(a) or has_nan(b) else result
+    chosen: Array = (choose(x ^ flip, y ^ flip) ^ flip).view(a.dtype)
+    return np.where(np.isnan(a) | np.isnan(b), _NAN[a.itemsize], chosen) if has_nan(a) or has_nan(b) else chosen
 
 
 def maximum(a: Array, b: Array) -> Array:

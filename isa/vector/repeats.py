@@ -115,7 +115,8 @@ def _uses(accesses: Sequence[Access], unit: int) -> tuple[Array, Array]:
 def judge(writes: Sequence[Access], reads: Sequence[Access], rule: Overlap) -> tuple[Fault | None, bool]:
     """What is wrong with one source's overlap, and whether a repeat reads what an earlier one wrote."""
     same = all(write.key == read.key for write, read in zip(writes, reads, strict=True))
-    if same and rule is not Overlap.NONE and _ascends(writes[0]):
+    single = len(writes) == writes[0].shape[0] == 1
+    if same and rule is not Overlap.NONE and (single or _ascends(writes[0])):
         return None, False
     if not any(write.overlaps(read) for write in writes for read in reads):
         return None, False

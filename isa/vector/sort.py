@@ -122,12 +122,14 @@ class Merge(Form):
         for number in used:
             require_aligned(f"src{number}", starts[number], RECORD)
         adjacent = [self.src0 + RECORD * self.len0 * number for number in range(4)]
-        if self.repeat > 1 and (self.exhausted or lengths != [self.len0] * 4 or starts != adjacent):
-            message = "a repeat above 1 needs four adjacent lists of equal length, with valid 15 and exhausted 0"
-            raise Fault("operand-range", message, "repeat")
+        repeat, warnings = self.repeat, []
+        if repeat > 1 and (self.exhausted or lengths != [self.len0] * 4 or starts != adjacent):
+            help = "to repeat, it needs four adjacent lists of equal length, with valid 15 and exhausted 0"
+            warnings.append(Fault("suspicious-operand", f"repeat is {repeat}, but it merges once", "repeat", help))
+            repeat = 1
 
         def records(operand: str, start: int, count: int) -> Access:
-            shape, strides = (self.repeat, count, RECORD // dtype.size), (RECORD * sum(lengths), RECORD, dtype.size)
+            shape, strides = (repeat, count, RECORD // dtype.size), (RECORD * sum(lengths), RECORD, dtype.size)
             return Access(Space.UB, operand, start, raw(dtype).storage, shape, strides)
 
         lists = [records(f"src{number}", starts[number], lengths[number]) for number in used]
@@ -136,12 +138,12 @@ class Merge(Form):
 
         def build(taken: Sequence[int]) -> Work:
             total = sum(taken)
-            write, price = records("dst", self.dst, total), VectorCost("vmrgsort4", dtype, self.repeat * total)
+            write, price = records("dst", self.dst, total), VectorCost("vmrgsort4", dtype, repeat * total)
             counts = _count_step(reads if self.exhausted else (), taken, dtype)
             if write.is_empty:
-                return Work([counts] if self.repeat else [], price, [write, *idle])
+                return Work([counts] if repeat else [], price, [write, *idle], warnings)
             work = in_order(at, [_merge_step(reads, write, dtype)], {each.operand: Overlap.NONE for each in reads})
-            return Work([counts, *work.steps], price, [*work.touches, *idle], work.faults)
+            return Work([counts, *work.steps], price, [*work.touches, *idle], [*work.faults, *warnings])
 
         def until_exhausted(*arrays: Array) -> tuple[int, ...]:
             (order,) = _merge_order(arrays, dtype)
@@ -215,7 +217,8 @@ INSTRUCTIONS = (
             "With exhausted it stops, as the text and pto-isa's tests say; one Ascend C listing prints a full merge. "
             "An empty list does not stop it.",
             "VMS4_SR is always set, though it is promised only with exhausted.",
-            "A repeat above 1 whose lists are not four, equal and adjacent is refused as operand-range.",
+            "The vendor says that repeat takes effect only for four adjacent lists of equal length, without exhausted. "
+            "Otherwise one merge is done, with a warning.",
         ),
         forms=(Merge, PackedMerge),
     ),
