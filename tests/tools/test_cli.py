@@ -251,3 +251,18 @@ def test_a_terminal_shows_progress_and_ctrl_c_says_where(tmp_path):
     os.close(screen)
     assert b"instructions, 0 of 1 blocks done" in shown and b"block0.aiv  k.s:" in shown
     assert process.returncode == 130 and not (tmp_path / "r.json").exists()
+
+
+def test_a_bundled_kernel_brings_its_inputs_and_includes(cli, tmp_path, monkeypatch):
+    folder = tmp_path / "bundle"
+    folder.mkdir()
+    (folder / "sample.s").write_text('; A sample.\n.include "a.inc"')
+    (folder / "a.inc").write_text('.include "b.inc"')
+    (folder / "b.inc").write_text(".param n, u32, 3\n.param k, u32, 1\n.input x, s32, n")
+    (folder / "sample.py").write_text("def inputs(rng, n):\n    return {'x': rng.integers(100, 101, n, 'int32')}")
+    monkeypatch.setattr(kernels, "FOLDER", folder)
+    monkeypatch.setattr(kernels, "__path__", [str(folder)])
+    assert cli("kernels", "copy", "sample", "mine").out.split() == ["mine/sample.s", "mine/a.inc", "mine/b.inc"]
+    for name in ("sample", "mine/sample.s"):
+        assert cli("run", name, "--arg", "n=2", "--out", "x=made.npy").status == 0
+        assert np.load("made.npy").tolist() == [100, 100]
