@@ -41,13 +41,23 @@ _BARRIER = re.compile(r"\bpipe_barrier +PIPE_(\w+)")
 
 def advise(result: Result, sites: Sites) -> None:
     kernel = result.kernel
+    owners = {id(statement.location): statement for statement in sites.places}  # equal locations are many
     for diagnostic in result.diagnostics:
-        places = [mark.location for mark in diagnostic.marks]
-        involved = [statement for statement in sites.entered if statement.location in places]
-        api = _api_of([*sorted(involved, key=lambda s: -places.index(s.location)), *sites.entered], sites)
+        marked = [owners.get(id(mark.location)) for mark in diagnostic.marks]
+        involved = [statement for statement in marked if statement]
+        api = _api_of([*reversed(involved), *sites.places], sites)
         diagnostic.help = _reworded(diagnostic.help, api)
         diagnostic.notes = [_reworded(note, api) for note in diagnostic.notes]
-        diagnostic.fix = _ordering(kernel, diagnostic.conflict, api, sites) if diagnostic.conflict else []
+        for number, statement in enumerate(marked, 1):
+            if statement and (line := sites.places[statement].library):
+                diagnostic.notes.append(f"{f'({number})' if marked[1:] else 'it'} is {statement.name}, from {line}")
+        diagnostic.fix = []
+        if conflict := diagnostic.conflict:
+            first, second = (kernel.code[conflict.core][index] for index in (conflict.first, conflict.second))
+            if conflict.first < conflict.second and first.location == second.location and sites.places[first].library:
+                diagnostic.help = "one call issues both, so the ordering belongs inside the library"
+            else:
+                diagnostic.fix = _ordering(kernel, conflict, api, sites)
         stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)
         if diagnostic.code == "out-of-bounds" and stray is not None:
             diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"
@@ -57,7 +67,7 @@ def advise(result: Result, sites: Sites) -> None:
 def _api_of(statements: Iterable[Statement], sites: Sites) -> Api:
     """By the first that is a call. A plain dereference goes through no header."""
     for statement in statements:
-        if header := sites.entered[statement]:
+        if header := sites.places[statement].entered:
             if header.startswith("c_api/"):
                 return C_API
             return ASCEND_C if header.startswith(("ascendc/", "kernel_")) else INTRINSICS

@@ -44,6 +44,12 @@ class Sources:
     def short(self, file: str) -> str:
         return file.removeprefix(f"{INCLUDE}{os.sep}")
 
+    def in_library(self, file: str) -> str:
+        """The name of a header that is neither the user's nor ours, from its library's folder on."""
+        path = os.path.abspath(os.path.join(self._cwd, file))
+        folder = next((folder for folder in self._libraries[1:] if path.startswith(folder)), None)
+        return os.path.relpath(path, Path(folder).parent) if folder else ""
+
     def is_users(self, file: str) -> bool:
         return not (_SYSTEM.match(file) or os.path.abspath(os.path.join(self._cwd, file)).startswith(self._libraries))
 
@@ -63,6 +69,8 @@ class Place(NamedTuple):
     location: Location
     entered: str
     """The header of ours that the user's line called into, if it did."""
+    library: str = ""
+    """The innermost line in a library of the user's, if the stack ends there."""
 
 
 class Resolver:
@@ -84,7 +92,8 @@ class Resolver:
         for frame in reversed(dict.fromkeys(frames[i] for i in own)):
             location = self.sources.location(*frame, location)
         assert location
-        return Place(location, self.sources.short(frames[own[0] - 1][0]) if own[0] else "")
+        inner = (f"{short}:{line}" for file, line in frames[: own[0]] if (short := self.sources.in_library(file)))
+        return Place(location, self.sources.short(frames[own[0] - 1][0]) if own[0] else "", next(inner, ""))
 
     def _look_up(self, addresses: list[int]) -> None:
         if not addresses:

@@ -8,7 +8,7 @@ from ascemu.emu import Issue
 from ascemu.isa import CoreKind, Diagnostic, Mark, Number, Operand, Pointer, Space, Statement
 
 from .compiler import BuildError
-from .lines import Resolver
+from .lines import Place, Resolver
 from .operands import NoOverload, as_declared, signature
 from .prototypes import inputs
 from .wire import ANSWERED, AUTO_SYNC, POLL, TEXT, Message, in_gm
@@ -40,7 +40,7 @@ class Site(dict[bytes, Issue]):
         key = core, message.frames, instruction, form, types, auto_sync
         made = Statement(instruction, form, types, {}, place.location, auto_sync=auto_sync)
         self.statement = sites.statements.setdefault(key, made)
-        sites.entered[self.statement] = place.entered
+        sites.places.setdefault(self.statement, place)
         self.sites, self.operands = sites, inputs(form)
         self.cycles, self.is_poll, self.is_answered = SCALAR_CYCLES + cycles, bool(marks & POLL), bool(marks & ANSWERED)
         self.words = struct.Struct(f"<{count}Q")
@@ -98,8 +98,7 @@ class Sites:
         self.resolvers, self.auto_sync = resolvers, auto_sync
         self.known: dict[tuple[CoreKind, bytes], Site] = {}
         self.statements: dict[object, Statement] = {}
-        self.entered: dict[Statement, str] = {}
-        """The header of ours through which the user's line came to each."""
+        self.places: dict[Statement, Place] = {}
         self.stray: dict[Statement, int] = {}
         """GM operands that pointed elsewhere."""
         self.warnings: dict[Hashable, Diagnostic] = {}
