@@ -2,6 +2,7 @@
 
 import re
 import stat
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -52,17 +53,37 @@ def read_text(path: Path, pipes: bool = False) -> str:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def _join_continued(codes: list[str], texts: list[str], waivers: dict[int, frozenset[str]]) -> None:
+    """Move what follows a backslash up to the statement's first line, which reports then show as one."""
+    index = 0
+    while index < len(codes):
+        first, parts = index, [codes[index]]
+        while parts[-1].endswith("\\") and index + 1 < len(codes):
+            index += 1
+            parts[-1:] = [parts[-1][:-1].rstrip(), codes[index].lstrip()]
+            codes[index] = ""
+            if index + 1 in waivers:
+                waivers[first + 1] = waivers.get(first + 1, frozenset()) | waivers[index + 1]
+        if index > first:
+            codes[first] = texts[first] = " ".join(parts).rstrip()
+        index += 1
+
+
 class Reader:
     def __init__(self, parser: Parser, problems: Problems) -> None:
         self.parser, self.problems = parser, problems
         self.sources: dict[str, str] = {}
+        self.edited: Mapping[str, str] = {}
 
     def read(self, file: str, text: str) -> Body:
+        text = self.edited.get(file, text)
         text = self.sources[file] = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         if text.count("\n") > limits.FILE_LINES:
             self.problems.stop(Problem(f"{file} has more than {limits.FILE_LINES:,} lines"), None)
         texts = text.split("\n")
         codes, waivers = self._strip_comments(file, text, texts)
+        if "\\" in text:
+            _join_continued(codes, texts, waivers)
         lines = []
         for number, code in enumerate(codes, 1):
             if code:

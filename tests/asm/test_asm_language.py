@@ -277,3 +277,13 @@ def test_the_grammar_cache_is_used_only_when_it_is_safe(tmp_path, monkeypatch, s
 def test_core_counts_are_the_chips(chip, groups):
     kernel = assemble(".blocks VECTOR_CORES\n.equ GROUPS, CUBE_CORES\nmov x1, 1", chip=chip)
     assert (kernel.blocks, kernel.constants["GROUPS"]) == (2 * groups, groups)
+
+
+def test_a_backslash_continues_a_line():
+    source = "mov x1, 1 + \\ ; one\n   2 + \\\n   4 ; waive: race\nmov x2, 8 ; not this \\\nmov x3, 9"
+    assert moved(source) == [7, 8, 9]
+    first, second, _ = assemble(source).code[AIV]
+    assert (first.location.line, first.waived, second.location.line) == (1, {"race"}, 4)
+    ((location, _, columns),) = refusal("add x1, 2, \\\n    nothing").marks
+    assert (location.line, location.text[slice(*columns)]) == (1, "nothing")
+    assert refusal("mov x1, 1 \\").marks[0][0].line == 1
