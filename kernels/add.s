@@ -2,6 +2,7 @@
 ;
 ; Three pipes work at once: MTE2 loads a tile, V adds the one before, and MTE3 stores the one before that. The hardware
 ; does not order them, so flags must. Each buffer has two slots, and a slot's number is the id of its flags.
+; `set_flag A, B, id` fires once A has finished all before it; `wait_flag A, B, id` holds B until then.
 
 .param  n, u32, 1000000
 .input  x, f16, n
@@ -11,6 +12,7 @@
 
 .default TILE, 4096                     ; elements
 .default SLOTS, 2
+.assert TILE % 16 == 0, "TILE must be a multiple of 16, since a copy fills whole 32-byte blocks"
 
 ; V is fastest when its operands lie in different banks: 64 KiB apart, and the sources 256 bytes out of step.
 .buffer xs, ub, TILE * 2, slots=SLOTS, at=0

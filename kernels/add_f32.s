@@ -12,6 +12,7 @@
 
 .default TILE, 2048                     ; elements
 .default SLOTS, 2
+.assert TILE % 8 == 0, "TILE must be a multiple of 8, since a copy fills whole 32-byte blocks"
 
 .buffer xs, ub, TILE * 4, slots=SLOTS, at=BANKS0
 .buffer ys, ub, TILE * 4, slots=SLOTS, at=BANKS1 + HALF_ROW
