@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ascemu.isa import AIV, CACHE_LINE, PIPES, Flush, Load, Pipe, Space, TransferCost
+from ascemu.isa import CACHE_LINE, PIPES, Flush, Load, Pipe, Space, TransferCost
 
 from ..columns import pick, take
 from ..gm import plain
@@ -63,6 +63,7 @@ class Pipeline:
 
     def follow(self, chunk: Chunk) -> None:
         self.chunk = chunk
+        chunk.survey(sum(self.clock.depths[pipe] for pipe in self.clock.pipes))
         self.rows = None if len(chunk.cores) == len(self.cores) else [chunk.cores.index(core) for core in self.cores]
 
     def part(self, rows: Sequence[int]) -> "Pipeline":
@@ -97,7 +98,16 @@ class Pipeline:
                 if queues[pipe] and not is_blocked[pipe]:
                     self._run(pipe)
                     moved = True
-            if not (self._dispatch() or moved):
+            if moved:
+                continue
+            # What dispatch adds behind entries that wait changes nothing yet, and is cheaper added in bulk.
+            if self.position < self.chunk.calm_until:
+                for pipe in self.chunk.pipes:
+                    if not queues[pipe]:
+                        break
+                else:
+                    return
+            if not self._dispatch():
                 return
 
     # Dispatch.
@@ -115,9 +125,7 @@ class Pipeline:
                 now += lead
                 busy += lead
             is_led = True
-            pipe = op.pipe
-            if op.kind == MODE and op.effect.waits_for_vector and op.site.core is AIV:
-                pipe = V
+            pipe = op.queue
             if pipe == S:
                 self.now = now
                 if not self._scalar(entries[position]):
@@ -125,9 +133,10 @@ class Pipeline:
                 now = self.now
             else:
                 queue, left = queues[pipe], self.left[pipe]
-                if len(queue) == len(left):
+                waiting = len(queue)
+                if waiting == len(left):
                     break
-                if (room := left[len(queue)]) > now:
+                if (room := left[waiting]) > now:
                     if recorder:
                         recorder.on_dispatch(
                             "queue", op, number, now, room, recorder.leaving(pipe, len(left) - len(queue))
@@ -137,13 +146,17 @@ class Pipeline:
                 if op.kind == SIGNAL and len(self.cores) > 1:
                     self.clock.must_part.append(self)
                     break
-                if rows and late:
-                    late = [pick(c, rows[0]) for c in late] if len(rows) == 1 else [take(c, rows) for c in late]
+                if late and rows:
+                    if len(late) == 1 == len(rows):  # a core's own address, which is by far the commonest
+                        late = (pick(late[0], rows[0]),)
+                    else:
+                        late = [take(column, rows) for column in late]
                 handed = recorder.on_dispatch("scalar", op, number, now, now + 1) if recorder else None
-                now += 1
+                now += 1.0
                 busy += 1
                 queue.append((op, late, now, number, handed))
-                self.producers += op.produces
+                if op.produces:
+                    self.producers += 1
             position += 1
             is_led = False
         self.now, self.position, self.is_led = now, position, is_led
@@ -243,7 +256,7 @@ class Pipeline:
         if fired is None:
             fired = self.fired[op.flag] = deque()
         fired.append((time, event))
-        pipe = op.effect.flag.dst.slot
+        pipe = op.releases
         if self.is_blocked[pipe] and self.queues[pipe][0][0].kind == WAIT:
             self.is_blocked[pipe] = False
 
@@ -251,12 +264,13 @@ class Pipeline:
 
     def _run(self, pipe: int) -> None:
         queue, left, recorder, clock = self.queues[pipe], self.left[pipe], self.recorder, self.clock
+        free, done = self.free[pipe], self.done[pipe]
         while queue:
             queued = queue[0]
-            op, _, start, _, _ = queued
-            kind, done = op.kind, self.done[pipe]
-            if self.free[pipe] > start:
-                start = self.free[pipe]
+            op, start = queued[0], queued[2]
+            kind, source = op.kind, None
+            if free > start:
+                start = free
             if kind == WORK:
                 timing: Any = op.timing or self.timing_of(op)
                 if op.unit_flag and (start := self._unit_start(queued, start)) < 0:
@@ -265,34 +279,31 @@ class Pipeline:
                     clock.enqueue(self, pipe, start)
                     break
                 self.work(pipe, start, timing)
+                free, done = self.free[pipe], self.done[pipe]
                 continue
-            source: Event | None = None
+            idle_from = end = done if done > start else start
             if kind == WAIT:
                 if not (fired := self.fired.get(op.flag)):
                     break
                 end, source = fired.popleft()
                 end += clock.flag_latency
+                free = end = end if end > start else start
+            elif kind == BARRIER:
+                free = end
+            elif kind == MODE:
+                free = end = end + clock.mask_write
             else:
-                end = done
-            if end < start:
-                end = start
-            if kind == MODE:
-                end += clock.mask_write
-            sends = kind in (SET, SIGNAL)
-            free = start if sends else end
-            if not sends and end > done:
-                self.stall[pipe] += end - (start if start > done else done)
+                free = start  # a set or a signal holds nothing back
+            if end > idle_from:
+                self.stall[pipe] += end - idle_from
             event = recorder.on_sync(queued, pipe, start, free, end, source) if recorder else None
-            self.free[pipe] = free
             queue.popleft()
-            left.append(free if kind in (WAIT, BARRIER) else start)
+            left.append(start if kind == MODE else free)
             if kind == SET:
                 self._fire(op, end, event)
             elif kind == SIGNAL:
                 clock.signal(self, op, end, event)
-        else:
-            return
-        self.is_blocked[pipe] = True
+        self.free[pipe], self.is_blocked[pipe] = free, bool(queue)
 
     def timing_of(self, op: Op) -> Route | Duration:
         cost, chip = getattr(op.effect, "cost", None), self.clock.chip

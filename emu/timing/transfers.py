@@ -60,14 +60,15 @@ def _per_cycle(chip: Chip, key: str) -> float:
     return chip[key] * 1000 / chip.clock_mhz
 
 
-class Served(NamedTuple):
-    own: float
-    """The occupancy if nothing else used the memory."""
-    free: float
-    latency: float
-    traffic: Traffic | None = None
-    doubt: float = 0
-    """For cores that are timed as one: how far their own times can differ."""
+class Served:
+    __slots__ = ("doubt", "free", "latency", "own", "traffic")
+
+    def __init__(self, own: float, free: float, latency: float, traffic: Traffic | None = None, doubt: float = 0):
+        self.own = own
+        """The occupancy if nothing else used the memory."""
+        self.free, self.latency, self.traffic = free, latency, traffic
+        self.doubt = doubt
+        """For cores that are timed as one: how far their own times can differ."""
 
 
 class MemorySystem:
@@ -94,29 +95,32 @@ class MemorySystem:
             old = self.l2.touch_run(line + requests.run[0], requests.run[1], route.writes)
         else:
             old = self.l2.touch(requests.lines + line, route.writes)
-        misses, evicted = 0 if route.writes else _misses(requests, old), self.l2.settle(old)
+        misses = 0 if route.writes else _misses(requests, old)
+        evicted = self.l2.settle(old)
         return requests, misses, evicted, (misses + self.eviction_cost * evicted) * LINE
 
     def _own(self, route: Route, requests: int, misses: float, load: float) -> tuple[float, float]:
         if route.writes:
             return route.through_port, route.latency
         in_window = ((requests - misses) * self.hit + misses * self.miss) * load / self.window
-        return max(route.through_port, in_window), ((self.miss if misses else self.hit) + route.latency) * load
+        own = in_window if in_window > route.through_port else route.through_port
+        return own, ((self.miss if misses else self.hit) + route.latency) * load
 
     def _charge(self, start: float, cycles: float) -> None:
-        self._backlog_to = max(self._backlog_to, start) + cycles
+        self._backlog_to = (self._backlog_to if self._backlog_to > start else start) + cycles
         self._served += cycles
 
     def serve(self, route: Route, address: int, start: float, load: float) -> Served:
         requests, misses, evicted, from_hbm = self._look_up(route, address)
         own, latency = self._own(route, requests.total, misses, load)
         in_hbm, in_l2 = from_hbm / route.hbm_rate, route.size / self.l2_rate
-        self.l2_free = max(self.l2_free, start) + in_l2
-        free = max(start + own, self.l2_free)
+        # This runs for every copy of every core, and a conditional costs a third of a max().
+        free = self.l2_free = (self.l2_free if self.l2_free > start else start) + in_l2
         if from_hbm:
-            self.hbm_free = max(self.hbm_free, start) + in_hbm
-            free = max(free, self.hbm_free)
-        self._charge(start, max(in_hbm, in_l2))
+            done = self.hbm_free = (self.hbm_free if self.hbm_free > start else start) + in_hbm
+            free = done if done > free else free
+        free = free if free > start + own else start + own
+        self._charge(start, in_hbm if in_hbm > in_l2 else in_l2)
         if not self.records:
             return Served(own, free, latency)
         hits, aligned, bypass = requests.total - misses, not requests.unaligned, address >= L2_BYPASS

@@ -1,0 +1,37 @@
+"""Shows an onlooker what each instruction wrote, for logs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ascemu.isa import Array, Space
+
+from ..columns import pick
+from ..options import Written
+from .local import LocalMemory
+from .mover import Move
+from .windows import Window
+
+
+def written(move: Move, memory: LocalMemory, row: int) -> Iterator[Written]:
+    """For one core, once the move has run."""
+    op, late, tensor, _ = move
+    for access in op.writes:
+        if access.is_empty:
+            continue
+        window, marks = Window(access), None
+        if access.space is not Space.GM:
+            origin, data, marks = 0, memory.data[access.space][row], memory.marks[access.space][row]
+        elif tensor:
+            origin, data, marks = pick(late[op.site.gm_column], row), tensor.data, tensor.marks
+        else:
+            continue
+        values = _enabled(window, data, origin)
+        undefined = np.zeros_like(values) if marks is None else _enabled(window, marks, origin)
+        name = tensor.name if tensor and access.space is Space.GM else str(access.space)
+        yield Written(name, origin + access.extent[0], values, undefined.view(np.uint8) > 0)
+
+
+def _enabled(window: Window, memory: Array, origin: int) -> Array:
+    values: Array = window.read(window.open(memory, origin, 1, 0))[0]
+    return values.flatten() if window.lanes is None else values[np.broadcast_to(window.lanes, values.shape)]
