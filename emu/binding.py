@@ -201,14 +201,16 @@ class Binder:
         )
         return self._finish(call.site, form, lambda: form.resolve(at))
 
-    def resolve(self, op: Op, decision: Hashable) -> Op:
+    def resolve(self, op: Op, decision: tuple[Hashable, bool]) -> Op:
         """The work that a data-dependent op turns out to be."""
         if (found := op.resolved.get(decision)) is None:
             self.make_room()
             effect: Dependent = op.effect
             assert op.form
-            found = op.resolved[decision] = self._finish(op.site, op.form, lambda: effect.build(decision))
+            found = op.resolved[decision] = self._finish(op.site, op.form, lambda: effect.build(decision[0]))
             found.uses = op.uses
+            if decision[1]:  # its addresses are made up, and so would its faults be
+                found.faults = []
         return found
 
     def _finish(self, site: Site, form: Form, make: Any) -> Op:

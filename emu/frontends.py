@@ -9,7 +9,7 @@ from .binding import Binder, Site
 from .core import Core
 from .data.elements import peek
 from .rendezvous import Layout
-from .scalar.compiler import END, TURN, Code, Program
+from .scalar.compiler import END, SPIN, TURN, Code, Program
 from .stream import OpenStream, Peek
 
 if TYPE_CHECKING:
@@ -36,13 +36,13 @@ class Frontend(Protocol):
 class Compiled:
     is_opaque = False
 
-    def __init__(self, binder: Binder, layout: Layout, chip: Chip, stepping: bool = False) -> None:
+    def __init__(self, binder: Binder, layout: Layout, chip: Chip, stepping: bool = False, limit: int = SPIN) -> None:
         self.layout = layout
         self.programs: dict[CoreKind, Program] = {}
         self.has_polls = False
         for kind in dict.fromkeys(layout.kinds):
             sites = [binder.site(statement, kind, i) for i, statement in enumerate(binder.kernel.code.get(kind, ()))]
-            program = self.programs[kind] = Program(sites, chip, stepping)
+            program = self.programs[kind] = Program(sites, chip, stepping, limit)
             for load, branches in program.flow.polls.items():
                 self.has_polls, sites[load].decides = True, branches
             for loop in {loop for branches in program.flow.polls.values() for loop in branches.values()}:

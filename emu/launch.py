@@ -82,7 +82,9 @@ class Launch:
         self.layout = Layout(kernel, blocks)
         self.binder = Binder(kernel, chip, parameters, tensors)
         self.frontend: Frontend = (
-            Streamed(self.binder, open_stream) if open_stream else Compiled(self.binder, self.layout, chip)
+            Streamed(self.binder, open_stream)
+            if open_stream
+            else Compiled(self.binder, self.layout, chip, limit=options.instruction_limit)
         )
         self.has_polls = self.frontend.has_polls
         self.cores: list[Core] = []
@@ -319,7 +321,7 @@ class Launch:
         diagnostics = self.findings.diagnostics()
         if not any(found.code in _CUTS_SHORT for found in diagnostics) and not self._stuck:
             diagnostics += self._unwritten()
-        fixes.propose(self.kernel, diagnostics)
+        fixes.propose(self.kernel, diagnostics, self.binder.flags, self.frontend.is_opaque)
         totals = {kind: [0] * len(self.kernel.code.get(kind, ())) for kind in self.layout.kinds}
         for (kind, progress), cores_alike in Counter((core.id.kind, core.counts) for core in self.cores).items():
             counts = self.frontend.counts(kind, progress)

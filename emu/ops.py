@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Final
 
-from ascemu.isa import Access, Array, Fault, Form, Pipe, Setting, Space, union
+from ascemu.isa import AIV, Access, Array, Fault, Form, Pipe, Setting, Space, union
 from ascemu.isa import effects as fx
 
 if TYPE_CHECKING:
@@ -33,12 +33,22 @@ V: Final = Pipe.V.slot
 class Op:
     """Shared by every core and loop round that has the same operands and mode."""
 
+    __slots__ = (
+        "_gm_spans", "atomic", "changes_mode", "drains", "effect", "faults", "flag", "form", "gm_align", "gm_high",
+        "gm_low", "in_gm", "is_deferred", "is_dependent", "is_plain", "kind", "next_mode", "pipe", "produces", "queue",
+        "reads", "regions", "releases", "resolved", "site", "size", "timing", "unit_flag", "uses", "windows", "writes",
+        "writes_gm",
+    )  # fmt: skip
+
     def __init__(self, site: "Site", effect: Any, form: Form | None = None) -> None:
         self.site, self.effect, self.form = site, effect, form
         self.kind, self.pipe = _classify(effect, site.statement.instruction.pipe or Pipe.S)
         self.faults: list[Fault] = list(effect.faults) if isinstance(effect, fx.Work) else []
         self.uses: tuple[Setting, ...] = ()
         """The settings that it depends on."""
+        self.queue = V if getattr(effect, "waits_for_vector", False) and site.core is AIV else self.pipe
+        """The pipe in whose queue it takes time."""
+        self.releases: int = effect.flag.dst.slot if self.kind == SET else S
         self.flag = 0
         """A number for a set's or a wait's flag."""
         self.reads, self.writes = _accesses(effect)
@@ -80,7 +90,7 @@ class Op:
 def marker(kind: int) -> Op:
     """For the clock alone: an op that stands for no instruction."""
     op = Op.__new__(Op)
-    op.kind, op.pipe, op.effect, op.form = kind, S, None, None
+    op.kind, op.pipe, op.queue, op.effect, op.form = kind, S, S, None, None
     return op
 
 

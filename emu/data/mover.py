@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -26,13 +27,14 @@ ALL = -1
 class _Plan:
     """A step with its views of one group's memory. Those of GM are None, and made for each address."""
 
-    __slots__ = ("clean", "data", "marks", "reads_gm", "step", "windows", "writes_gm")
+    __slots__ = ("clean", "data", "is_indexed", "marks", "reads_gm", "step", "windows", "writes_gm")
 
     def __init__(self, step: Step, windows: list[Window], memory: LocalMemory) -> None:
         self.step, self.windows = step, windows
         self.data = [_open(window, memory.data) for window in windows]
         self.marks = [_open(window, memory.marks) for window in windows]
         self.reads_gm, self.writes_gm = any(view is None for view in self.data[:-1]), self.data[-1] is None
+        self.is_indexed = any(window.index is not None for window in windows[:-1])
         self.clean: dict[int, int] = {}
         """For a core's row: the memory's version at which all its on-chip bytes were last seen to be defined."""
 
@@ -88,7 +90,9 @@ class Mover:
             step, windows = plan.step, plan.windows
             gm = (tensor.writable() if plan.writes_gm else tensor.data) if tensor else None
             views = _views(plan, plan.data, row, gm, offset, cores) if tensor or row != ALL else plan.data
-            values = [window.read(view) for window, view in zip(windows[:-1], views, strict=False)]  # type: ignore[arg-type]
+            values: list[Any] = views[:-1]
+            if plan.is_indexed:
+                values = [window.read(view) for window, view in zip(windows, values, strict=False)]
             if mark or plan.clean.get(row) != memory.version or (tensor and not _is_unmarked(plan, tensor)):
                 self._follow(plan, move, row, offset, values)
             if tensor and plan.writes_gm and tensor.marks is None and not tensor.defined:
@@ -145,10 +149,10 @@ class Mover:
         elif (after.astype(bool) > before.astype(bool)).any():
             memory.version += 1
 
-    def decide(self, op: Op) -> list[Hashable]:
-        """What a data-dependent op's footprint depends on, for each core."""
+    def decide(self, op: Op) -> list[tuple[Hashable, bool]]:
+        """For each core: what a data-dependent op's footprint depends on, and whether that was undefined."""
         effect: Dependent = op.effect
-        values = []
+        values, guessed = [], set()
         for window in map(Window, effect.reads):
             self.memory.reserve(window.access.space, window.end)
             data, marks = _open(window, self.memory.data), _open(window, self.memory.marks)
@@ -158,7 +162,8 @@ class Mover:
                 for row, mark in enumerate(window.read_bytes(marks).reshape(len(marks), -1).max(1, initial=0).tolist()):
                     if mark:
                         self.on_undefined(op, None, row, mark)
-        return [effect.decide(*(value[row] for value in values)) for row in range(self.memory.cores)]
+                        guessed.add(row)
+        return [(effect.decide(*(value[row] for value in values)), row in guessed) for row in range(self.memory.cores)]
 
     def render(self, op: Op, late: Late, tensor: Allocation | None, row: int) -> str:
         """What a printf or a dump prints on one core."""
@@ -182,13 +187,15 @@ def _is_unmarked(plan: _Plan, tensor: Allocation) -> bool:
 def _views(
     plan: _Plan, local: list[Array | None], row: int, gm: Array | None, offset: Column, cores: int
 ) -> list[Array | None]:
-    origin, pitch = (offset.start, offset.step) if isinstance(offset, range) else (pick(offset, 0), 0)
-    return [
-        (None if gm is None else window.open(gm, origin, cores, pitch))
-        if view is None
-        else (view if row == ALL else view[row : row + 1])
-        for window, view in zip(plan.windows, local, strict=True)
-    ]
+    views = local.copy()
+    for index, view in enumerate(local):
+        if view is not None:
+            views[index] = view if row == ALL else view[row : row + 1]
+        elif isinstance(offset, range) and gm is not None:
+            views[index] = plan.windows[index].open(gm, offset.start, cores, offset.step)
+        elif isinstance(offset, int) and gm is not None:
+            views[index] = plan.windows[index].open(gm, offset, cores, 0)
+    return views
 
 
 def _scalar(step: Step, column: Column, row: int, cores: int) -> Array:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Generator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, REGISTERS, Alu, Chip, Data, Guard, Jump, Register, signed
+from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, REGISTERS, Alu, Chip, Data, Guard, Register, signed
 
 from ..binding import Site
 from .flow import Flow, Loop, inputs_of, is_load, result_of
@@ -21,7 +21,8 @@ END = -1
 """What the generator yields once its core has halted."""
 TURN = 1000
 """Entries of `log` after which a turn ends, at the next backward jump."""
-SPIN = 200_000
+SPIN = 100_000
+"""Scalar instructions in a row after which a turn ends likewise."""
 EXTRA = 32
 """A count in the log holds, from this bit up, the cycles beyond one for each instruction."""
 FILE_NAME = "<kernel>"
@@ -39,11 +40,11 @@ def split_count(count: int) -> tuple[int, int]:
 class Program:
     """In `stepping` form, the generator also yields each statement's index before it runs it."""
 
-    def __init__(self, sites: Sequence[Site], chip: Chip, stepping: bool = False) -> None:
+    def __init__(self, sites: Sequence[Site], chip: Chip, stepping: bool = False, limit: int = SPIN) -> None:
         self.sites = sites
         self.flow = Flow([site.statement for site in sites])
         self.leaders = list(range(len(sites) + 1)) if stepping else self.flow.leaders
-        writer = _Writer(self, chip, stepping)
+        writer = _Writer(self, chip, stepping, min(limit, SPIN))
         self._statement_at = writer.statement_at
         names = {**HELPERS, "wrap": signed, **writer.constants}
         exec(compile("\n".join(writer.lines), FILE_NAME, "exec"), names)
@@ -80,7 +81,8 @@ def _nested(loops: Sequence[Loop]) -> dict[int, int]:
 
 
 class _Writer:
-    def __init__(self, program: Program, chip: Chip, stepping: bool) -> None:
+    def __init__(self, program: Program, chip: Chip, stepping: bool, spin: int) -> None:
+        self.spin = spin
         self.sites, self.flow, self.chip, self.stepping = program.sites, program.flow, chip, stepping
         self.block_end = dict(pairwise(program.leaders))
         self.loop_end = _nested(self.flow.loops)
@@ -94,6 +96,7 @@ class _Writer:
         self.counted = 0
         self.carried = False
         self.loose: dict[int, int] = {}
+        self.tally = self.rewind = ""
         self.has_extra = any(self._extra(site) for site in self.sites)
 
         statements = self.flow.code
@@ -125,7 +128,7 @@ class _Writer:
                 self.emit(f"if pc < {inner.end}:")
                 self.depth += 1
                 self.emit(f"if pc < {index}: pc = {index}")
-                self.loop(inner)
+                self.counted_loop(inner)
                 self.emit(f"if pc < {index}:")
                 self.emit(f" if pc < {loop.start}: break")
                 self.emit(" continue")
@@ -138,6 +141,27 @@ class _Writer:
             self.depth -= 1
         self.emit("break")
         self.depth -= 1
+
+    def counted_loop(self, loop: Loop) -> None:
+        """A loop of plain arithmetic keeps no count of its instructions: that follows from its blocks' counts."""
+        if self.stepping or not all(self._is_plain(index, loop) for index in range(*loop)):
+            self.loop(loop)
+            return
+        starts = [index for index in range(*loop) if index in self.block_end]
+        self.tally = " + ".join(f"{self.block_end[start] - start} * h{start}" for start in starts)
+        self.rewind = f"n -= {self.tally}; stop = h{loop.start} + {self.spin // (loop.end - loop.start)}"
+        self.emit(self.rewind)
+        self.loop(loop)
+        self.emit(f"n += {self.tally}")
+        self.tally = ""
+
+    def _is_plain(self, index: int, loop: Loop) -> bool:
+        site, jump = self.sites[index], self.flow.jumps.get(index)
+        if any(register in self.flow.loaded[index].derived for _, register in inputs_of(site.statement)):
+            return False
+        if jump:
+            return jump.kind in ("branch", "jump") and not index >= self.flow.targets[index] != loop.start
+        return isinstance(site.statement.instruction.function, Alu) and not self._extra(site)
 
     def block(self, start: int, loop: Loop) -> None:
         self.index, self.carried = start, True
@@ -190,7 +214,7 @@ class _Writer:
         for register in list(self.loose):
             self.exact(Register(register))
         instructions, extra = split_count(self.counted)[0], self.counted >> EXTRA
-        if instructions:
+        if instructions and not self.tally:
             self.emit(f"n += {instructions}" + (f"; e += {extra}" if extra else ""))
         self.counted = 0
 
@@ -198,7 +222,7 @@ class _Writer:
         """An operand's text, with a register wrapped to 64 bits first."""
         if isinstance(value, Register) and self.loose.pop(value.number, 0):
             name = f"x{value.number}"
-            self.emit(f"if {name} > {(1 << 63) - 1} or {name} < {-(1 << 63)}: {name} = wrap({name})")
+            self.emit(f"if {name}.bit_length() > 63: {name} = wrap({name})")
         return _text(value)
 
     def operands(self, site: Site) -> dict[str, int | Register]:
@@ -295,7 +319,7 @@ class _Writer:
             )
             self.emit(f"if pc <= {index}:")
             self.depth += 1
-            self.end_turn(True)
+            self.end_turn(loop)
             self.emit(f"if pc < {loop.start}: break")
             self.emit("continue")
             self.depth -= 1
@@ -318,15 +342,16 @@ class _Writer:
         self.depth += 1
         self.emit(f"pc = {target}" + (f"; {first}" if first else ""))
         if target <= self.index:
-            body = (statement.instruction.function for statement in self.flow.code[target : self.index])
-            inert = all(isinstance(it, Alu) or (isinstance(it, Jump) and it.kind == "branch") for it in body)
-            self.end_turn(not inert or bool(first))
+            self.end_turn(loop)
             self.emit("continue" if target >= loop.start else "break")
         self.depth -= 1
 
-    def end_turn(self, logs: bool) -> None:
-        full = f" or len(log) > {TURN}" if logs else ""
-        self.emit(f"if n > {SPIN}{full}: log.append({self.ticks()}); n = e = 0; yield")
+    def end_turn(self, loop: Loop) -> None:
+        pause = f"log.append({self.ticks()}); n = e = 0; yield"
+        if self.tally:
+            self.emit(f"if h{loop.start} > stop: n += {self.tally}; {pause}; {self.rewind}")
+        else:
+            self.emit(f"if n > {self.spin} or len(log) > {TURN}: {pause}")
 
 
 def _text(value: int | Register) -> str:

@@ -55,7 +55,7 @@ class Clock:
         """Whether a core whose log has run out is known to wait for a write that is yet to come."""
         self.pipes = sorted({pipe.slot for kind in layout.kinds for pipe in PIPES_OF[kind]} - {S})
         self.depths = [int(chip.get(f"queue.{pipe.name}", 1)) for pipe in PIPES]
-        self.flag_latency, self.mask_write = chip["sync.flag_latency"], chip["sync.mask_write"]
+        self.flag_latency, self.mask_write = float(chip["sync.flag_latency"]), float(chip["sync.mask_write"])
         self.mad_idle, self.mad_wake = chip["path.mad.idle_after"], chip["path.mad.wake"]
         self.slots = slots_for(layout, chip)
         self.pipelines: dict[int, Pipeline] = {}
@@ -65,7 +65,7 @@ class Clock:
         self._memory = MemorySystem(chip, l2, bool(trace))
         self._logs: dict[int, Chunk] = {}
         self._heap: list[tuple[float, int, int, Any, int]] = [
-            (0, -1, slot, (slot, None), _ADMIT) for slot in range(self.slots)
+            (0.0, -1, slot, (slot, None), _ADMIT) for slot in range(self.slots)
         ]
         self._serial = self.slots
         self.next_block = 0
@@ -185,7 +185,8 @@ class Clock:
 
     def enqueue(self, pipeline: Pipeline, pipe: int, time: float) -> None:
         """Ask for a turn for the op at the head of a pipe."""
-        time += self.observer.delay() if self.observer else 0
+        if self.observer:
+            time += self.observer.delay()
         pipeline.asked[pipe] = time
         self._push(time, pipeline, pipe)
 

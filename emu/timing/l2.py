@@ -49,7 +49,9 @@ class L2:
     def settle(self, old: bytes | bytearray) -> float:
         """Make room for what a touch brought in, and give the number of dirty lines that this evicts."""
         absent = old.count(0)
-        self._fresh += len(old) - old.count(self._generation) - old.count(self._generation | _DIRTY)
+        self._fresh += len(old)
+        if absent < len(old):
+            self._fresh -= old.count(self._generation) + old.count(self._generation | _DIRTY)
         if self._fresh * _GENERATIONS > self.capacity:
             self._begin(self._generation + 1 if self._generation < _DIRTY - 1 else self._renumber())
         self._resident += absent
@@ -57,7 +59,9 @@ class L2:
             self._evict()
         if not (absent and self._spare):
             return 0
-        used = min(max(self._resident + self._spare - self.capacity, 0), self._spare)
+        used = self._spare + min(self._resident - self.capacity, 0)
+        if used <= 0:
+            return 0
         dirty = self._spare_dirty * used / self._spare
         self._spare, self._spare_dirty = self._spare - used, self._spare_dirty - dirty
         return dirty
