@@ -52,11 +52,12 @@ def assemble(
     defines: Defines | None = None,
     include: Iterable[PathName] | PathName = (),
     chip: PathName | Chip = DEFAULT_CHIP,
+    edited: Mapping[str, str] | None = None,
 ) -> Kernel:
     """Assemble a source, or raise `AssemblyError` with all that is wrong in it.
 
     `defines` override the source's constants, `include` lists folders for `.include`, and `chip` gives the sizes of
-    the memories that the buffers must fit in.
+    the memories that the buffers must fit in. `edited` has unsaved texts for files of `Kernel.sources`.
     """
     if not isinstance(text, str):
         raise InputError(f"assemble takes the text of a source, not {type(text).__name__}; load takes a path")
@@ -65,7 +66,7 @@ def assemble(
     if len(text) > limits.FILE_BYTES:
         assembly.problems.stop(Problem(f"a source may have at most {limits.FILE_BYTES >> 20} MiB"), None)
     try:
-        return assembly.run(text, defines or {}, folders)
+        return assembly.run(text, defines or {}, folders, edited or {})
     except RecursionError:  # the limits leave room on the stack, unless the caller has used it up
         assembly.problems.stop(Problem("expressions nest too deep for the room left on Python's stack"), None)
 
@@ -96,15 +97,16 @@ class _Assembly:
         self.chip = chip
         self.problems = Problems()
         self.parser = Parser()
-        self.symbols = Symbols(self.problems, chip)
+        self.symbols = Symbols(self.problems)
         self.program = Program(self.symbols)
         self.kernel = Kernel("kernel" if file.startswith("<") else Path(file).stem, file, {})
 
-    def run(self, text: str, defines: Defines, folders: list[Path]) -> Kernel:
+    def run(self, text: str, defines: Defines, folders: list[Path], edited: Mapping[str, str]) -> Kernel:
         kernel, symbols, program = self.kernel, self.symbols, self.program
         for name, value in defines.items():
             self._attempt(None, partial(self._define, name, value))
         reader = Reader(self.parser, self.problems)
+        reader.edited = edited
         expander = Expander(reader, program, folders)
         expander.expand(kernel.file, text)
         kernel.sources = reader.sources

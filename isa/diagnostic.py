@@ -77,6 +77,8 @@ class Diagnostic:
     """How often it happened, over all cores."""
     blocks: list[int] = field(default_factory=list)
     conflict: Conflict | None = None
+    converse: Conflict | None = None
+    """The same two lines in the other order, as in a loop. The fix must order both."""
     occurrences: list[Occurrence] = field(default_factory=list)
     """The first time that it happened, in the order of `marks`."""
 

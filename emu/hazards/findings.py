@@ -64,6 +64,13 @@ class Findings:
                     return
                 self._found[key] = describe(), set()
                 self._found[key][0].count = 0
+            elif (old := self._found[key][0]).conflict and not old.converse:
+                if (
+                    statements[0].location != old.marks[0].location
+                    and (new := describe()).marks[0][0] != old.marks[0][0]
+                ):
+                    old.converse = new.conflict
+                    old.notes.append("they also meet the other way round: a later (1) is not ordered after (2)")
             entry = self._quick[code, statements] = self._found[key]
         entry[0].count += len(cores)
         if self._last_cores.get(id(entry)) is not cores:

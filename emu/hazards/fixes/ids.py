@@ -1,0 +1,88 @@
+"""Which event ids are free, and where."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ascemu.isa.effects import Flag, SetFlag, WaitFlag
+
+from ascemu.isa import EVENT_IDS, PIPES_OF, CoreKind, Pipe, Statement
+
+from .spots import Paths, gap_after, gap_before
+
+_Key = tuple[CoreKind, int, int, int]
+
+
+class Hold(NamedTuple):
+    """Between these gaps a flag is in use."""
+
+    low: int
+    high: int
+    is_wide: bool
+    """Whether anything stands between the set and the wait. Pairs that are not wide can share an id anywhere."""
+
+
+_ALWAYS = Hold(0, 1 << 62, True)
+
+
+class Ids:
+    def __init__(self, used: Collection[Flag]) -> None:
+        self._used = [flag for flag in used if not flag.memory]
+        self._users: dict[_Key, list[Hold]] = defaultdict(list)
+        self._ours: dict[_Key, list[Hold]] = defaultdict(list)
+        self._computed: set[tuple[CoreKind, int, int]] = set()
+
+    def read(self, core: CoreKind, code: Sequence[Statement], paths: Paths) -> None:
+        """A flag is free outside its pairs if they all run in turn. Any other is taken throughout."""
+        opened: dict[_Key, int] = {}
+        computed = set()
+        for index, statement in enumerate(code):
+            function, operands = statement.instruction.function, statement.operands
+            if (function is not SetFlag and function is not WaitFlag) or "memory" in operands:
+                continue
+            src, dst, id = operands["src"], operands["dst"], operands["id"]
+            if not (isinstance(src, int) and isinstance(dst, int) and isinstance(id, int)):
+                computed.add((src, dst))
+                continue
+            key = core, src, dst, id
+            start = opened.pop(key, None)
+            if function is SetFlag and start is None:
+                opened[key] = index
+            elif function is WaitFlag and start is not None and paths.alternate(gap_before(start), gap_before(index)):
+                self._users[key].append(Hold(gap_before(start) + 1, gap_after(index) - 1, index > start + 1))
+            else:
+                self._users[key].append(_ALWAYS)
+        for key in opened:
+            self._users[key].append(_ALWAYS)
+        for given in computed:
+            sources, targets = ([pipe] if isinstance(pipe, int) else PIPES_OF[core] for pipe in given)
+            self._take_used(core, sources, targets)
+
+    def read_run(self, core: CoreKind) -> None:
+        """For code that cannot be read: whatever the run used is taken."""
+        for flag in self._used:
+            self._users[core, flag.src, flag.dst, flag.id] = [_ALWAYS]
+
+    def _take_used(self, core: CoreKind, sources: Sequence[int], targets: Sequence[int]) -> None:
+        for flag in self._used:
+            if flag.src in sources and flag.dst in targets:
+                self._computed.add((core, flag.src, flag.dst))
+                self._users[core, flag.src, flag.dst, flag.id] = [_ALWAYS]
+
+    def free(self, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold]) -> Iterator[int]:
+        """First those that the kernel never names. Computed ids mostly count up, so the highest is then the safest."""
+        step = -1 if any((core, src, dst) in self._computed for core in holds) else 1
+        ids = sorted(range(EVENT_IDS)[::step], key=lambda id: any(self._users[core, src, dst, id] for core in holds))
+        for id in ids:
+            if not any(
+                (new.is_wide or old.is_wide) and old.low <= new.high and new.low <= old.high
+                for core, new in holds.items()
+                for table in (self._ours, self._users)
+                for old in reversed(table[core, src, dst, id])
+            ):
+                yield id
+
+    def take(self, flag: Flag, holds: Mapping[CoreKind, Hold]) -> None:
+        for core, hold in holds.items():
+            # The gaps on both sides of a label may be one place in the text.
+            self._ours[core, flag.src, flag.dst, flag.id].append(Hold(hold.low - 2, hold.high + 2, hold.is_wide))

@@ -1,0 +1,95 @@
+"""As much of a source's text as is needed to put a line in or take one out: comments, labels and blocks."""
+
+import re
+from typing import NamedTuple
+
+_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?:;|//|\#)[^\n]*|/\*(?s:.*?)\*/')
+_LABELS = re.compile(r"[\s\0]*(?:[^\s\0:,]+[\s\0]*:[\s\0]*)*")
+_DIRECTIVE = re.compile(r"\.(macro|rept|if|elif|else|endm|endr|endif|aic|aiv)\b", re.IGNORECASE)
+_HIDDEN = "\0"
+
+
+class Arm(NamedTuple):
+    """Lines that the assembler takes or leaves together."""
+
+    start: int
+    is_repeated: bool
+
+
+class Outline:
+    """Lines count from 1."""
+
+    def __init__(self, text: str) -> None:
+        self.texts = ["", *text.split("\n"), ""]
+        self._in_comment: set[int] = set()
+        line, counted = 1, 0
+
+        def hide(match: re.Match[str]) -> str:
+            nonlocal line, counted
+            if match[0][0] == '"':
+                return match[0]
+            parts = match[0].split("\n")
+            if len(parts) > 1:
+                line, counted = line + text.count("\n", counted, match.start()), match.start()
+                self._in_comment.update(range(line + 1, line + len(parts)))
+            return "\n".join(_HIDDEN * len(part) for part in parts)
+
+        self._codes = ["", *_COMMENT.sub(hide, text).split("\n"), ""]
+        self.arms: list[Arm] = []
+        """Where a line would stand that was put in before each."""
+        open_arms = [Arm(0, False)]
+        for number, code in enumerate(self._codes):
+            self.arms.append(open_arms[-1])
+            if "." in code and (found := _DIRECTIVE.match(code, self._start(number))):
+                word = found[1].lower()
+                if word in ("macro", "rept", "if"):
+                    open_arms.append(Arm(number, word != "if" or open_arms[-1].is_repeated))
+                elif word.startswith("end"):
+                    open_arms.pop()
+                else:
+                    open_arms[-1] = open_arms[-1]._replace(start=number)
+
+    def _start(self, line: int) -> int:
+        """The column of what follows the labels."""
+        labels = _LABELS.match(self._codes[line])
+        return labels.end() if labels else 0
+
+    def _is_blank(self, line: int) -> bool:
+        return not self._codes[line].replace(_HIDDEN, "").strip()
+
+    def has_label(self, line: int) -> bool:
+        return ":" in self._codes[line][: self._start(line)]
+
+    def is_include(self, line: int) -> bool:
+        return self._codes[line][self._start(line) :].lower().startswith(".include")
+
+    def indent(self, line: int) -> str:
+        return re.sub(r"[^\t]", " ", self._codes[line][: self._start(line)])
+
+    def above(self, line: int) -> int | None:
+        """The line to insert before, so as to stand directly above this one and in no comment."""
+        while line in self._in_comment:
+            line -= 1
+            if not self._is_blank(line):
+                return None
+        return line
+
+    def _last(self, line: int) -> int:
+        """Of the lines that backslashes join to this one."""
+        while self._codes[line].replace(_HIDDEN, "").rstrip().endswith("\\"):
+            line += 1
+        return min(line, len(self.texts) - 2)
+
+    def below(self, line: int) -> int | None:
+        line = self._last(line)
+        while (line := line + 1) in self._in_comment:
+            if not self._is_blank(line):
+                return None
+        return line
+
+    def empty(self, first: int) -> None:
+        """Leave only a statement's labels and comments in `texts`."""
+        for line in range(first, self._last(first) + 1):
+            start, text = self._start(line) if line == first else 0, self.texts[line]
+            rest = zip(text[start:], self._codes[line][start:], strict=False)
+            self.texts[line] = text[:start] + "".join(letter if code == _HIDDEN else " " for letter, code in rest)

@@ -1,0 +1,43 @@
+"""`ascemu coverage`."""
+
+import sys
+
+import click
+
+from ..coverage import NEVER, line_counts, listing
+from ..launch import Request, launch_options, prepare
+from ..render import render_all
+from ..terminal import FOUND_ERROR, complain, has_colour, say
+from ..text import one_line, plural
+
+
+@click.command()
+@launch_options
+@click.option("--missed", is_flag=True, help="Show only the lines that never ran, with their neighbours.")
+def command(request: Request, missed: bool) -> None:
+    """List a kernel with how often each line ran.
+
+    Counts are over all cores. A line that never ran is marked #####: no hazard in it can have been found. Of included
+    files, only such lines are shown.
+
+    \b
+    Example:
+      ascemu coverage softmax --arg rows=4 --arg cols=100
+    """
+    result = prepare(request).run()
+    kernel, counts, colour = result.kernel, line_counts(result), has_colour(sys.stdout)
+    never = [(file, line) for file, lines in counts.items() for line, count in lines.items() if not count]
+    if request.format == "line":
+        say("\n".join(one_line(f"{file}:{line}: note: this line never ran") for file, line in never))
+    else:
+        files = (
+            "\n".join(listing(file, kernel.sources[file], lines, missed or file != kernel.file, colour))
+            for file, lines in counts.items()
+        )
+        total = sum(map(len, counts.values()))
+        verdict = f"{total - len(never):,} of {plural(total, 'line')} with code ran"
+        advice = f"; those marked {NEVER} went unchecked, so run it with arguments that reach them" * bool(never)
+        say("\n\n".join([*filter(None, files), verdict + advice]))
+    if not result.ok:
+        complain(render_all(result.errors, "line"))
+        sys.exit(FOUND_ERROR)

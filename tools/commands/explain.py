@@ -1,0 +1,54 @@
+"""`ascemu explain`."""
+
+import re
+import sys
+import textwrap
+
+import click
+
+from ascemu.isa import CODES, InputError
+
+from ..explanations import EXPLANATIONS
+from ..terminal import has_colour, say
+from ..text import did_you_mean, table
+
+
+@click.command()
+@click.argument("code", required=False)
+@click.option("--wrong", is_flag=True, help="Print only the wrong example, to save and run.")
+@click.option("--right", is_flag=True, help="Print only the right example.")
+def command(code: str | None, wrong: bool, right: bool) -> None:
+    """Explain a finding, with a wrong and a right example.
+
+    Without CODE it lists them all.
+
+    \b
+    Example:
+      ascemu explain race
+    """
+    if (wrong and right) or ((wrong or right) and code is None):
+        raise InputError("give a code, and only one of --wrong and --right")
+    if code is None:
+        say("\n".join(table([[name, *about] for name, about in CODES.items()])))
+        return
+    name = re.sub(r"^(error|warning)?\[|\]:?$", "", code.strip().lower()).replace("_", "-")  # as pasted from a report
+    if name not in CODES:
+        raise InputError(f"there is no finding {code!r}{did_you_mean(name, CODES) or '; ascemu explain lists them'}")
+    explanation, colour = EXPLANATIONS[name], has_colour(sys.stdout)
+    if wrong or right:
+        say("\n".join(line for line, _ in explanation.lines(right)))
+        return
+
+    def styled(text: str, tint: str | None = None) -> str:
+        return click.style(text, fg=tint, bold=True) if colour else text
+
+    parts = [styled(f"{CODES[name].severity}[{name}]: {CODES[name].meaning}"), textwrap.fill(explanation.text, 100)]
+    options = f" (run with {explanation.options})" if explanation.options else ""
+    for title, is_right, tint in (("Wrong", False, "red"), ("Right", True, "green")):
+        lines = [
+            styled(f"  > {line}", tint) if differs else f"    {line}".rstrip()
+            for line, differs in explanation.lines(is_right)
+        ]
+        parts.append("\n".join([styled(f"{title}{options}:"), *lines]))
+    parts.append(f"To accept it, write `; waive: {name}` on a line that it names, or pass --waive {name}.")
+    say("\n\n".join(parts))

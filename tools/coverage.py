@@ -1,0 +1,68 @@
+"""How often each source line ran."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+import click
+from ascemu.emu.hazards.fixes.outline import Outline
+
+from ascemu.emu import Result
+from ascemu.isa import REGISTERS, Jump, Location, Register, Statement
+
+from .text import one_line
+
+NEVER = "#####"
+"""As gcov marks them."""
+_CONTEXT = 2
+
+
+def line_counts(result: Result) -> dict[str, dict[int, int]]:
+    """For each file, and each of its lines that has code: how often it ran, over all cores.
+
+    A line in a macro counts over all its uses. A call counts as its first instruction, but at least once if any ran.
+    """
+    kernel = result.kernel
+    counts: dict[str, Counter[int]] = defaultdict(Counter, {kernel.file: Counter()})
+    arms = cache(lambda file: Outline(kernel.sources[file]).arms)
+    for kind, code in kernel.code.items():
+        previous: Statement | None = None
+        firsts: dict[int, Location] = {}
+        for statement, count in zip(code, result.counts.get(kind, ()), strict=False):
+            at = statement.location
+            is_start = not (previous and previous.location == at and _leads_on(previous, statement))
+            counts[at.file][at.line] += count * is_start
+            while call := at.caller:
+                first = firsts.setdefault(id(call), statement.location)
+                # The rounds of a .rept outside any macro share one location for the call.
+                comes_again = not call.caller and first == statement.location and arms(call.file)[call.line].is_repeated
+                is_entry = is_start and (first is statement.location or comes_again)
+                lines = counts[call.file]
+                lines[call.line] = lines[call.line] + count if is_entry else max(lines[call.line], min(count, 1))
+                at = call
+            previous = statement
+    return {file: dict(sorted(lines.items())) for file, lines in counts.items()}
+
+
+def _leads_on(previous: Statement, statement: Statement) -> bool:
+    """Whether two statements of one line belong together, the first working out an operand."""
+    result = previous.operands.get("rd")
+    has_jump = any(isinstance(each.instruction.function, Jump) for each in (previous, statement))
+    return has_jump or (isinstance(result, Register) and result.number >= REGISTERS)
+
+
+def listing(file: str, text: str, counts: dict[int, int], only_missed: bool, colour: bool) -> Iterator[str]:
+    """A file with each line's count in front of it."""
+    lines = text.removesuffix("\n").split("\n")
+    missed = [line for line, count in counts.items() if not count]
+    near = {line + step for line in missed for step in range(-_CONTEXT, _CONTEXT + 1)}
+    shown = [line for line in range(1, len(lines) + 1) if not only_missed or line in near]
+    if shown:
+        yield click.style(one_line(file), bold=True) if colour else one_line(file)
+    width, digits = max(len(NEVER), len(f"{max(counts.values(), default=0):,}")), len(str(len(lines)))
+    for before, line in zip([0, *shown], shown, strict=False):
+        if before and line > before + 1:
+            yield f"{'...':>{width}}"
+        count = "" if line not in counts else f"{counts[line]:,}" if counts[line] else NEVER
+        row = f"{count:>{width}}  {line:>{digits}} | {one_line(lines[line - 1]).expandtabs()}".rstrip()
+        yield click.style(row, fg="red") if colour and count == NEVER else row
