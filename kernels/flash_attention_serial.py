@@ -1,0 +1,3 @@
+from .flash_attention import reference
+
+__all__ = ["reference"]

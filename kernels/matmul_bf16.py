@@ -1,0 +1,3 @@
+from .matmul import reference
+
+__all__ = ["reference"]
