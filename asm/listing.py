@@ -41,7 +41,7 @@ def listing(kernel: Kernel, chip: Chip | None = None) -> str:
     return "\n\n".join(text for part in parts if (text := "\n".join(part))) + "\n"
 
 
-def _quote(text: str) -> str:
+def quote(text: str) -> str:
     return (
         '"' + "".join(_ESCAPES.get(c) or (f"\\x{ord(c):02x}" if c < " " or "~" < c < "\xa0" else c) for c in text) + '"'
     )
@@ -83,7 +83,7 @@ def _formula(expression: Expression, real: bool = False, outer: bool = True) -> 
 
 
 def _declarations(kernel: Kernel) -> Iterator[str]:
-    yield f".kernel {kernel.name if kernel.name.isascii() and kernel.name.isidentifier() else _quote(kernel.name)}"
+    yield f".kernel {kernel.name if kernel.name.isascii() and kernel.name.isidentifier() else quote(kernel.name)}"
     for name, dtype, default, _ in kernel.parameters.values():
         shown = [] if default is None else [repr(default) if isinstance(default, float) else _formula(default)]
         yield ", ".join([f".param {name}", dtype.name, *shown])
@@ -93,7 +93,7 @@ def _declarations(kernel: Kernel) -> Iterator[str]:
     if kernel.vector_cores != 2:
         yield f".mix {kernel.vector_cores}"
     for condition, message, _ in kernel.requirements:
-        yield f".require {_formula(condition)}, {_quote(message)}"
+        yield f".require {_formula(condition)}, {quote(message)}"
     for name, register in kernel.register_names.items():
         yield f".reg {name}, {register}"
     for name, space, address, size, slots, pitch, _ in kernel.buffers.values():
@@ -146,8 +146,8 @@ def _code(kernel: Kernel, core: CoreKind) -> Iterator[str]:
         location = statement.location
         if location.origin != origin:
             origin = location.origin
-            text = f", {_quote(origin.text)}" if origin and origin.text else ""
-            yield f".loc {_quote(origin.file)}, {origin.line}{text}" if origin else ".loc"
+            text = f", {quote(origin.text)}" if origin and origin.text else ""
+            yield f".loc {quote(origin.file)}, {origin.line}{text}" if origin else ".loc"
         comments = [f"line {location.outermost.line}"] if location.outermost != previous else []
         comments += ["waive: " + ", ".join(sorted(statement.waived))] if statement.waived else []
         previous = location.outermost
@@ -170,7 +170,7 @@ def format_statement(statement: Statement, kernel: Kernel, labels: Mapping[int, 
         if isinstance(value, tuple):
             shown = _values(statement, value)
         else:
-            shown = [_quote(value) if isinstance(value, str) else _operand(statement, operand, value, kernel, labels)]
+            shown = [quote(value) if isinstance(value, str) else _operand(statement, operand, value, kernel, labels)]
         run += len(shown) * (position == len(keys))
         texts += shown
         keys += [operand.name] * len(shown)
