@@ -143,7 +143,7 @@ class Program:
         symbol = self.symbols.declare(given["name"], "constant", line.location)
         symbol.fields, symbol.failed = {"value": given["value"]}, False
         # A predefined name may yet be declared by the user, whose symbol then wins.
-        if all(name in self.symbols.table or self.symbols.predefined(name) is None for name in given["value"].names):
+        if all(name in self.symbols.table or not self.symbols.is_predefined(name) for name in given["value"].names):
             self.symbols.settle_early(symbol)
 
     def _condition(self, line: Line) -> None:

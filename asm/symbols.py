@@ -8,12 +8,10 @@ from functools import partial, reduce
 from typing import TypeVar
 
 from ascemu.isa import (
-    AIC,
-    AIV,
+    CORE_COUNTS,
     DTYPES,
     Argument,
     Buffer,
-    Chip,
     DType,
     Expression,
     Formula,
@@ -52,10 +50,8 @@ class Symbol:
 
 
 class Symbols(Evaluator):
-    def __init__(self, problems: Problems, chip: Chip) -> None:
+    def __init__(self, problems: Problems) -> None:
         self.problems = problems
-        self.of_chip = {"VECTOR_CORES": chip.cores(AIV), "CUBE_CORES": chip.cores(AIC)}
-        """Predefined constants whose values depend on the chip."""
         self.table: dict[str, Symbol] = {}
         self.buffers: dict[str, Buffer] = {}
         """Those that have their place."""
@@ -85,13 +81,13 @@ class Symbols(Evaluator):
     def is_defined(self, name: str) -> bool:
         return name in self.table
 
-    def predefined(self, name: str) -> int | float | None:
-        return self.of_chip.get(name) or predefined(name)
+    def is_predefined(self, name: str) -> bool:
+        return name in CORE_COUNTS or predefined(name) is not None
 
     def lookup(self, name: str) -> Term:
         symbol = self.table.get(name)
         if symbol is None:
-            value = REGISTER_NAMES.get(name) or self.predefined(name)
+            value = Argument(name) if name in CORE_COUNTS else REGISTER_NAMES.get(name) or predefined(name)
             if value is None:
                 raise self._unknown(name)
             return value
@@ -202,7 +198,7 @@ class Symbols(Evaluator):
             if isinstance(term, Op) and not term.types:
                 return Formula(term.mnemonic, tuple(map(convert, term.inputs)))
             term = terms.plain(term)
-            if isinstance(term, int):
+            if isinstance(term, int) or (isinstance(term, Argument) and term.name not in self.table):
                 return term
             if isinstance(term, Register) or (isinstance(term, Argument) and self.table[term.name].kind == "tensor"):
                 raise Problem(f"{what} can depend only on parameters and constants")
@@ -239,5 +235,5 @@ class Symbols(Evaluator):
         elif name.upper() in Pipe.__members__ and name.isupper() and name.lower() not in self.table:
             help = f"where no pipe is expected, the pipe is written PIPE_{name}"
         else:
-            help = suggest(name, [*PREDEFINED, *self.of_chip, *self.table]) if self.complete else ""
+            help = suggest(name, [*PREDEFINED, *CORE_COUNTS, *self.table]) if self.complete else ""
         return Unknown(f"{name} is not defined" + " at this point" * (not self.complete), help, name=name)

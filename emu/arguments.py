@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascemu.isa import (
+    CORE_COUNTS,
     S4,
     Argument,
     Array,
@@ -130,10 +131,11 @@ def _names(expression: Expression) -> Iterator[str]:
 class _Solver:
     """Finds the parameters that were not given: from the arrays' shapes if it can, else from the defaults."""
 
-    def __init__(self, kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array]) -> None:
+    def __init__(self, kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array], chip: Chip) -> None:
         self.kernel = kernel
-        self.known = dict(scalars)
-        self.origins = dict.fromkeys(scalars, "given")
+        counts = {name: chip.cores(kind) for name, kind in CORE_COUNTS.items() if name not in kernel.parameters}
+        self.known = counts | scalars
+        self.origins = dict.fromkeys(counts, f"on the {chip.name}") | dict.fromkeys(scalars, "given")
         self.equations: list[tuple[Tensor, tuple[Expression, ...], int]] = []
         """The product of some of a tensor's dimensions, and what it must be."""
         for name, array in arrays.items():
@@ -180,7 +182,7 @@ class _Solver:
             return Formula(expression.mnemonic, tuple(self._substitute(part, known) for part in expression.inputs))
         if isinstance(expression, Argument):
             value = known[expression.name]
-            dtype = expression.as_type or self.kernel.parameters[expression.name].dtype
+            dtype = self.kernel.type_of(expression)
             return convert(dtype, value) if dtype.is_float else int(value)
         return expression
 
@@ -240,8 +242,12 @@ def _only_root(function: Callable[[int], int], target: int) -> int | None:
 
 
 def _resolve(kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array], blocks: Any, chip: Chip) -> Arguments:
-    solver = _Solver(kernel, scalars, arrays)
+    solver = _Solver(kernel, scalars, arrays, chip)
     parameters = solver.solve()
+    # First, because the kernel's own message says more than the impossible shape that would follow.
+    for condition, message, at in kernel.requirements:
+        if not solver.value(condition, f"{at.file}:{at.line}: the condition"):
+            raise InputError(f"{at.file}:{at.line}: {message}{solver.explain(condition)}")
     shapes = {}
     for name, tensor in kernel.tensors.items():
         shapes[name] = shape = tuple(solver.value(d, f"the shape of {name}") for d in tensor.shape)
@@ -249,9 +255,6 @@ def _resolve(kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array], bloc
             raise InputError(f"{name} would have the shape {list(shape)}{solver.explain(*tensor.shape)}")
         if name in arrays and (misfit := _misfit(arrays[name].shape, shape)):
             raise InputError(f"{name} {misfit} {tensor.dtype}{list(shape)}{solver.explain(*tensor.shape)}")
-    for condition, message, at in kernel.requirements:
-        if not solver.value(condition, f"{at.file}:{at.line}: the condition"):
-            raise InputError(f"{at.file}:{at.line}: {message}{solver.explain(condition)}")
     sizes = {name: _size(kernel.tensors[name], shape) for name, shape in shapes.items()}
     _check_room(sizes, chip)
     why = ""

@@ -4,6 +4,7 @@ from collections.abc import Container, Hashable, Mapping
 from typing import Any
 
 from ascemu.isa import (
+    CORE_COUNTS,
     UNTIMED,
     WORD,
     Access,
@@ -35,7 +36,7 @@ from .bounds import check_on_chip
 from .gm import Allocation
 from .ops import SET, WAIT, Op
 
-CACHE_LIMIT = 100_000
+CACHE_LIMIT = 50_000
 """Bindings that are kept. Past it they are all dropped, and made again as needed."""
 
 
@@ -162,7 +163,8 @@ class Binder:
             return signed(value)
         if value.name in self.tensors:
             return self.tensors[value.name].address
-        return convert(value.as_type or self.kernel.parameters[value.name].dtype, self.parameters[value.name])
+        given = self.parameters.get(value.name)
+        return convert(self.kernel.type_of(value), self.chip.cores(CORE_COUNTS[value.name]) if given is None else given)
 
     def mode(self, values: dict[Setting, int]) -> ModeState:
         return self._modes.setdefault(frozenset(values.items()), ModeState(values))

@@ -40,6 +40,7 @@ from .machine import (
     AIV,
     ALIGNMENT,
     CACHE_LINE,
+    CORE_COUNTS,
     EVENT_IDS,
     L2_BYPASS,
     PIPES,
@@ -58,8 +59,10 @@ from .scalar.control import CALL_DEPTH, Jump
 from .scalar.system import PLACE, UNTIMED, Guard
 from .table import ELSEWHERE, FAMILIES, INSTRUCTIONS
 from .text import decode_text
+from .vector.registers import DATA_REGISTERS
 
 __all__ = [
+    "CORE_COUNTS",
     "AIC", "AIV", "ALIGNMENT", "ATOMIC_OP", "ATOMIC_TYPE", "Access", "Alu", "Argument", "Array", "AssemblyError",
     "BF16", "Bound", "Buffer", "CACHE_LINE", "CALL_DEPTH", "CODES", "CONSTANTS", "COUNTER_MODE", "Chip", "Columns",
     "Conflict", "Context", "CoreKind", "Cost", "DEFAULT_CHIP", "DTYPES", "DType", "Data", "Dependent", "Diagnostic",
@@ -71,5 +74,5 @@ __all__ = [
     "Statement", "Step", "Store", "Stream", "Tensor", "TransferCost", "Types", "U16", "U32", "U64", "U8", "UNTIMED",
     "UNWRITTEN", "Value", "VectorCost", "WORD", "Work", "calculate", "can_flag", "chip_names", "common", "convert",
     "costs", "decode_text", "effects", "evaluate", "expand", "footprint", "layouts", "load_chip", "merge", "mode",
-    "printf", "signed", "union",
+    "printf", "signed", "union", "DATA_REGISTERS",
 ]  # fmt: skip

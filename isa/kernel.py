@@ -1,11 +1,11 @@
 """An assembled kernel: where the assembler, the builder and the emulator meet."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .diagnostic import Columns, Location
-from .dtypes import DType, Types
+from .dtypes import S64, DType, Types
 from .form import Form, Instruction
 from .machine import CoreKind, Space
 
@@ -24,7 +24,7 @@ class Register:
 
 @dataclass(frozen=True, slots=True)
 class Argument:
-    """Known at launch: a parameter's value (the bits of a floating-point one), or a tensor's address."""
+    """Known at launch: a parameter's value (the bits of a floating-point one), a tensor's address, or a core count."""
 
     name: str
     as_type: DType | None = None
@@ -131,3 +131,9 @@ class Kernel:
     """The text of each file, by the name that locations use."""
     vector_cores: int = 2
     """In a block of a mix kernel."""
+    respell: Callable[[str], str] | None = None
+    """If the sources are not assembly: turns a line of a fix into their language."""
+
+    def type_of(self, argument: Argument) -> DType:
+        parameter = self.parameters.get(argument.name)
+        return argument.as_type or (parameter.dtype if parameter else S64)

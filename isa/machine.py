@@ -10,6 +10,8 @@ class CoreKind(StrEnum):
 
 AIC, AIV = CoreKind.AIC, CoreKind.AIV
 BOTH = (AIC, AIV)
+CORE_COUNTS = {"VECTOR_CORES": AIV, "CUBE_CORES": AIC}
+"""Arguments that every launch has: how many cores of a kind its chip has."""
 
 
 class Pipe(IntEnum):

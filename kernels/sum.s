@@ -14,7 +14,7 @@
 .default TILE, 4096                     ; elements
 .default SLOTS, 2
 .assert TILE % 8 == 0, "TILE must be a multiple of 8, since a copy fills whole 32-byte blocks"
-.assert TILE >= VECTOR_CORES, "the shares must fit in a tile"
+.require TILE >= VECTOR_CORES, "the shares must fit in a tile"
 .equ    ALL_CORES, 0                    ; the mode of the barrier
 .equ    BARRIER_ID, 0
 
@@ -36,7 +36,6 @@ round:  set_vector_mask 0, count
 .endm
 
         ; Blocks can meet only if they all run at once. If there are more than cores, block 0 works alone.
-        ; VECTOR_CORES is fixed by the assembler, so assemble for the chip that is to run this.
         get_block_idx block
         get_block_num blocks
         sel     blocks, blocks <= VECTOR_CORES, blocks, 1

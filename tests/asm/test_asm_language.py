@@ -3,6 +3,7 @@
 import pytest
 
 from ascemu.asm import assemble, load
+from ascemu.emu import run
 from ascemu.isa import AIC, AIV, F32, AssemblyError, Register, evaluate
 
 
@@ -275,8 +276,8 @@ def test_the_grammar_cache_is_used_only_when_it_is_safe(tmp_path, monkeypatch, s
 
 @pytest.mark.parametrize(("chip", "groups"), [("910b1", 24), ("910b4", 20)])
 def test_core_counts_are_the_chips(chip, groups):
-    kernel = assemble(".blocks VECTOR_CORES\n.equ GROUPS, CUBE_CORES\nmov x1, 1", chip=chip)
-    assert (kernel.blocks, kernel.constants["GROUPS"]) == (2 * groups, groups)
+    result = run(assemble('.blocks VECTOR_CORES\n.equ GROUPS, CUBE_CORES\nprintf "%d,", GROUPS + 1'), chip=chip)
+    assert result.stdout == f"{groups + 1}," * 2 * groups
 
 
 def test_a_backslash_continues_a_line():
