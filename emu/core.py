@@ -92,6 +92,11 @@ class Core:
         self.stopped_at: Location | None = None
         self.state: CoreState | None = None
 
+    def release(self) -> None:
+        """Keep only what later checks and the result need, since a launch may have 65535 blocks."""
+        self.group = None
+        del self.log, self.late, self.cache, self.watched, self.rounds, self._seen
+
     def acquire(self, news: Knowledge) -> None:
         """Order what this core dispatches from here on after some work of others."""
         known = dict(self.known[-1])

@@ -22,7 +22,7 @@ from .gm import Allocation, GlobalMemory
 from .group import Group, partition
 from .hazards import deadlock, fixes
 from .hazards.findings import Findings, finding, mark
-from .hazards.gm_races import STORE, WRITE, GlobalChecker, Visit
+from .hazards.gm_races import LINE, STORE, WRITE, GlobalChecker, Visit
 from .hazards.polls import WriteIndex
 from .hazards.races import describe_bytes
 from .hazards.regions import Regions
@@ -37,7 +37,7 @@ from .timing.clock import Clock
 from .timing.l2 import L2
 
 STDOUT_LIMIT = 16 << 20
-_UNTIMED_LIMIT = 100_000
+_UNTIMED_LIMIT = 50_000
 _GRACE = 5000
 """Rounds that loops whose counters cannot be seen may spin on unchanged data before that counts as a deadlock."""
 _OVER = (Status.DONE, Status.STUCK, Status.ABORTED)
@@ -112,7 +112,7 @@ class Launch:
         if visit.kind >= WRITE:
             if self.has_polls and visit.kind != STORE:
                 self.writes.add(tensor, visit)
-            if tensor.role == "input":
+            if tensor.role == "input" and visit.kind != LINE:
                 at = mark(visit.op.site.statement, operand=visit.op.in_gm[0].operand)
                 help = "the caller's array is left as it was; declare the tensor .inout to get the result"
                 describe = partial(
@@ -255,7 +255,7 @@ class Launch:
             if self.options.keep_state:
                 core.state = self._state(core, group.memory, row)
             if core.status is Status.DONE:
-                core.group = None
+                core.release()
                 self._unfinished[core.id.block] -= 1
                 if not self._unfinished[core.id.block]:
                     del self._unfinished[core.id.block]

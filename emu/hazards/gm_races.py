@@ -30,7 +30,7 @@ WRITE: Final = 2
 STORE: Final = 3
 LINE: Final = 4
 
-SWEEP_AFTER = 100_000
+SWEEP_AFTER = 30_000
 _CROWD = 4
 """Once a pair of lines is known to race between cores, an access is compared with only this many cores' accesses."""
 

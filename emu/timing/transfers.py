@@ -35,8 +35,8 @@ class Route:
         port = f"port.{self.cost.port}"
         self.writes = op.writes_gm
         self.size = len(self.cost.starts) * self.cost.length
-        least = chip.get(f"{port}.least", chip["gm.issue_interval"])
-        self.through_port = max((self.cost.chip_bytes or self.size) / chip[f"{port}.rate"], least)
+        self.interval = chip.get(f"{port}.issue_interval", chip["gm.issue_interval"])
+        self.through_port = (self.cost.chip_bytes or self.size) / chip[f"{port}.rate"]
         self.latency = chip[f"{port}.latency"]
         self.hbm_rate = _per_cycle(chip, "gm.hbm_gbps" if len(self.cost.starts) == 1 else "gm.hbm_bursts_gbps")
         self._boundary = max(int(chip["gm.burst_alignment"]), 1)
@@ -100,11 +100,13 @@ class MemorySystem:
         return requests, misses, evicted, (misses + self.eviction_cost * evicted) * LINE
 
     def _own(self, route: Route, requests: int, misses: float, load: float) -> tuple[float, float]:
-        if route.writes:
-            return route.through_port, route.latency
-        in_window = ((requests - misses) * self.hit + misses * self.miss) * load / self.window
-        own = in_window if in_window > route.through_port else route.through_port
-        return own, ((self.miss if misses else self.hit) + route.latency) * load
+        own, latency = route.through_port, route.latency
+        if not route.writes:
+            in_window = ((requests - misses) * self.hit + misses * self.miss) * load / self.window
+            own, latency = in_window if in_window > own else own, ((self.miss if misses else self.hit) + latency) * load
+        if own < route.interval:  # that holds the next copy back, but not this one's data
+            return route.interval, max(own + latency - route.interval, 0)
+        return own, latency
 
     def _charge(self, start: float, cycles: float) -> None:
         self._backlog_to = (self._backlog_to if self._backlog_to > start else start) + cycles

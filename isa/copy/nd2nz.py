@@ -65,7 +65,7 @@ class NdToNz(Form):
         if tail:
             steps.append(Step((in_gm(BLOCK * whole, tail),), in_l1(column * whole, tail)))
             steps.append(fill(in_l1(column * whole + tail, BLOCK - tail), 0))
-        return Work(steps, transfer("to_l1", in_gm(0, length), join=True), faults=faults)
+        return Work(steps, transfer("to_l1", in_gm(0, length)), faults=faults)
 
 
 _WORDS = {

@@ -1,0 +1,11 @@
+; vexp.f32 of 16 repeats, 2000 back to back; the figure is 2000 times the published 32.04 cycles per
+; instruction. The source gives no addresses, so these are chosen to match. The destination is rewritten
+; without a barrier, as in the measurement.
+.kernel vexp_f32_stream
+.equ ROUNDS, 2000
+
+.aiv
+again:
+        vexp.f32 0x10000, 0, 16, 1, 1, 8, 8
+        add x1, x1, 1
+        blt x1, ROUNDS, again
