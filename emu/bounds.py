@@ -73,8 +73,21 @@ def locate(op: Op, address: int, memory: GlobalMemory) -> Allocation | Fault:
         return Fault("out-of-bounds", f"{operand} is {address:#x}, which lies in no tensor", operand)
     low, high = address + op.gm_low, address + op.gm_high
     if low < tensor.address or high > tensor.address + tensor.size:
-        return _outside(operand, low, high, Extent(tensor.name, tensor.address, tensor.address + tensor.size))
+        return _outside(operand, low, high, _extent(tensor))
     if (offset := low - tensor.address) % op.gm_align:
         message = f"{operand} is at byte {offset} of {tensor.name}, which is no multiple of {op.gm_align}"
         return Fault("misaligned", message, operand)
     return tensor
+
+
+def in_padding(op: Op, address: int, tensor: Allocation) -> Fault | None:
+    """For an operand that `locate` has let pass."""
+    low, high, bound = plain(address) + op.gm_low, plain(address) + op.gm_high, _extent(tensor)
+    if high <= bound.end:
+        return None
+    help = "the padding that aclrtMalloc adds makes this harmless here; other allocators may add none"
+    return Fault("suspicious-operand", _outside(op.in_gm[0].operand, low, high, bound).message, help=help)
+
+
+def _extent(tensor: Allocation) -> Extent:
+    return Extent(tensor.name, tensor.address, tensor.address + tensor.size - tensor.padding)

@@ -32,6 +32,8 @@ class Allocation:
             self.data: Array = np.zeros(size, np.uint8) if contents is None else contents
         except MemoryError:
             raise InputError(f"tensor {name} needs {size} bytes, more than this computer has free") from None
+        self.padding = 0
+        """Bytes at its end that the allocator added. Using them is a warning."""
         self.borrowed = contents is not None
         """The caller's own array, copied at the first write."""
         self.defined = contents is not None

@@ -137,6 +137,20 @@ def test_wrong_pointers_are_explained(execute, scenario, code, words):
     assert ran.findings[0]["locations"][0]["file"] in ("vector.asc", "host.h")
 
 
+def test_the_padding_of_an_allocation_is_usable_with_a_warning(execute):
+    ran = execute("vector.asc", "fault 9")
+    assert (ran.status, ran.out.splitlines()[1]) == (0, "5 ")
+    assert ran.lines("suspicious-operand")[0].startswith("if (how == 9)")
+    assert "bytes 284 to 287 of device_2, which has 256 bytes" in ran.err
+
+
+def test_a_trace_a_report_and_a_profile_show_the_cpp_lines(execute):
+    ran = execute("vector.asc", "scale", "--trace", "trace.json", "--report", "report.html", "--profile")
+    texts = [ran.err, Path("trace.json").read_text(), Path("report.html").read_text()]
+    assert ran.status == 0
+    assert all("copy_gm_to_ubuf(data, x + block_idx * N" in text for text in texts)
+
+
 def test_a_failing_program_gives_status_1(execute):
     ran = execute("vector.asc", "fail")
     assert (ran.status, ran.report["exit_status"]) == (1, 3)

@@ -105,6 +105,12 @@ def test_a_scalar_is_converted_to_the_pointers_type():
     assert call("vadds", ("s16*", 0), ("s16*", 0), ("s32", (1 << 64) - 2), *strides)[1]["scalar"] == 0xFFFE
 
 
+@pytest.mark.parametrize(("pointer", "value"), [("f32*", ("u32", 0x40400000)), ("s16*", ("f16", 5))])
+def test_a_cube_fill_takes_the_bits_of_its_value(pointer, value):
+    found, values = call("create_cbuf_matrix", (pointer, 0), ("s64", 1), value)
+    assert (found.types[0].name, values["value"]) == value
+
+
 def test_a_packed_word_is_spelled_out():
     word = 3 << 56 | 0xA << 52 | 0x123 << 40 | 0xBC << 32 | 7 << 16 | 2
     assert list(call("vexp", ("f32*", 0), ("f32*", 0), ("u64", word))[1].values())[2:] == [3, 2, 7, 0xABC, 0x123]

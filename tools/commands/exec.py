@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,10 @@ from ..cpp.build import Program, Recipe, build
 from ..cpp.compiler import BuildError
 from ..cpp.kinds import Kind
 from ..cpp.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
-from ..files import STDOUT, check_outputs, write_text
+from ..files import STDOUT, write_text
 from ..launch import chip_option, choose_chip, format_option, pair_option, set_option
 from ..render import render_all
+from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary
 from ..terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
 from ..text import harmless, one_line, plural
@@ -64,7 +66,16 @@ class _WithProgramArguments(click.Command):
 )
 @click.option("--json", "json_file", metavar="FILE", help="Write every launch's result as JSON; - is standard output.")
 @click.option("--save-launch", metavar="FILE.s", help="Save a launch as assembly, with its inputs beside it.")
-@click.option("--launch", "chosen", type=click.IntRange(1), default=1, metavar="N", help="Which one.  [default: 1]")
+@click.option("--profile", is_flag=True, help="Show where a launch's cycles go, line by line.")
+@output_options
+@click.option(
+    "--launch",
+    "chosen",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="The launch that is saved, profiled and traced.  [default: 1]",
+)
 @format_option
 @click.option("-v", "--verbose", is_flag=True, help="Show each launch's pipes, and all that the compiler says.")
 @click.option("-q", "--quiet", is_flag=True, help="Leave out the line about each launch.")
@@ -80,11 +91,11 @@ def command(context: click.Context, /, **given: Any) -> None:
       ascemu exec add.asc
       ascemu exec kernel.cpp main.cpp -I include -- --size 4096
     """
-    json_file, saved = given["json_file"], given["save_launch"]
+    json_file, saved, outputs, chosen = (given[name] for name in ("json_file", "save_launch", "outputs", "chosen"))
     if saved is not None and not saved.endswith(".s"):
         raise InputError(f"--save-launch writes assembly; name the file {saved or 'launch'}.s")
     protected = dict.fromkeys(given["sources"], "a source file")
-    check_outputs([json_file, saved], protected)
+    outputs.check([json_file, saved], protected)
     options = {name: given[name] for name in ("instruction_limit", "dirty")}
     options["waive"] = [code.strip() for codes in given["waive"] for code in codes.split(",")]
     chip = choose_chip(given["chip"], given["figures"])
@@ -94,7 +105,7 @@ def command(context: click.Context, /, **given: Any) -> None:
         options["progress"] = progress
         session = _Printing(_build(given), settings, given)
         if saved:
-            session.recordings[given["chosen"]] = None
+            session.recordings[chosen] = None
         status = session.run(context.meta["program"], session.output.fileno() if session.is_diverted else None)
 
     if json_file:
@@ -104,14 +115,16 @@ def command(context: click.Context, /, **given: Any) -> None:
             "diagnostics": [diagnostic.to_dict() for diagnostic in session.diagnostics],
         }
         write_text(json_file, json.dumps(document, indent=2) + "\n")
-    if saved and (recording := session.recordings[given["chosen"]]):
+    if saved and (recording := session.recordings[chosen]):
         replay = recording.save(Path(saved).expanduser(), protected)
-        complain(one_line(f"ascemu: saved launch {given['chosen']}; replay it with: {replay}"))
+        complain(one_line(f"ascemu: saved launch {chosen}; replay it with: {replay}"))
+    if chosen <= len(session.launches):
+        _write_timeline(session.launches[chosen - 1], outputs, given["profile"])
     has_errors = any(d.is_error for d in session.diagnostics) or not all(result.ok for result in session.launches)
     if status and not any(d.code == "crash" for d in session.diagnostics):
         complain(f"ascemu: the program ended with status {status}")
-    if saved and len(session.launches) < given["chosen"] and not status:
-        raise InputError(f"there is no launch {given['chosen']}: the program made {len(session.launches)}")
+    if (saved or outputs.is_wanted or given["profile"]) and len(session.launches) < chosen and not status:
+        raise InputError(f"there is no launch {chosen}: the program made {len(session.launches)}")
     if status or has_errors:
         sys.exit(FOUND_ERROR)
 
@@ -129,15 +142,31 @@ def _build(given: dict[str, Any]) -> Program:
         raise
 
 
+def _write_timeline(result: Result, outputs: Outputs, wants_profile: bool) -> None:
+    if not wants_profile:
+        return outputs.write(result)
+    from ..reports.listing import render
+    from ..reports.profile import Profile
+
+    profile, columns = Profile(result), shutil.get_terminal_size((120, 0)).columns
+    outputs.write(result, profile)
+    complain(render(profile, columns=columns, colour=has_colour(sys.stderr), unicode=can_draw(sys.stderr)))
+
+
 class _Printing(Session):
     """Prints as the program runs, so that findings stand among its own output."""
 
     def __init__(self, program: Program, settings: Settings, given: dict[str, Any]) -> None:
         super().__init__(program, settings)
         self.given = given
-        self.is_diverted = given["json_file"] in (STDOUT, "/dev/stdout")
+        self.is_diverted = given["json_file"] in (STDOUT, "/dev/stdout") or given["outputs"].takes_stdout
         self.output = sys.stderr if self.is_diverted else sys.stdout
         self.shown: set[object] = set()
+
+    def options_for(self, number: int) -> dict[str, Any]:
+        outputs: Outputs = self.given["outputs"]
+        recorded = outputs.options() | ({"trace": outputs.max_events} if self.given["profile"] else {})
+        return self.options | recorded if number == self.given["chosen"] else self.options
 
     def on_launch(self, result: Result) -> None:
         self.output.write(harmless(result.stdout))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ascemu.emu import Result
-from ascemu.isa import EVENT_IDS, Conflict, Edit, Kernel, Pipe, Statement, can_flag
+from ascemu.isa import Edit, Kernel, Pipe, Statement
 
 from .sites import Sites
 
@@ -37,6 +37,7 @@ ASCEND_C = Api(
 )
 _FLAG = re.compile(r"\b(set|wait)_flag +(?:PIPE_)?(\w+), *(?:PIPE_)?(\w+), *(?:EVENT_ID)?(\d)")
 _BARRIER = re.compile(r"\bpipe_barrier +PIPE_(\w+)")
+_USING = re.compile(r"\busing\s+namespace\s+AscendC\b")
 
 
 def advise(result: Result, sites: Sites) -> None:
@@ -51,13 +52,11 @@ def advise(result: Result, sites: Sites) -> None:
         for number, statement in enumerate(marked, 1):
             if statement and (line := sites.places[statement].library):
                 diagnostic.notes.append(f"{f'({number})' if marked[1:] else 'it'} is {statement.name}, from {line}")
-        diagnostic.fix = []
+        diagnostic.fix = [_as_call(edit, api, kernel) for edit in diagnostic.fix]
         if conflict := diagnostic.conflict:
             first, second = (kernel.code[conflict.core][index] for index in (conflict.first, conflict.second))
             if conflict.first < conflict.second and first.location == second.location and sites.places[first].library:
-                diagnostic.help = "one call issues both, so the ordering belongs inside the library"
-            else:
-                diagnostic.fix = _ordering(kernel, conflict, api, sites)
+                diagnostic.fix, diagnostic.help = [], "one call issues both, so the ordering belongs inside the library"
         stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)
         if diagnostic.code == "out-of-bounds" and stray is not None:
             diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"
@@ -83,25 +82,7 @@ def _reworded(text: str, api: Api) -> str:
     return _BARRIER.sub(lambda match: _barrier(api, match[1]), text)
 
 
-def _ordering(kernel: Kernel, conflict: Conflict, api: Api, sites: Sites) -> list[Edit]:
-    """A barrier, or a pair of flags with an id that the launch does not use, just before the later call."""
-    at = kernel.code[conflict.core][conflict.second].location
-    src, dst = conflict.first_pipe, conflict.second_pipe
-    taken = {
-        issue.values[2]
-        for site in sites.known.values()
-        if [operand.name for operand in site.operands] == ["src", "dst", "id"]
-        for issue in site.values()
-        if issue.values[:2] == (src, dst)
-    }
-    free = [number for number in range(EVENT_IDS) if number not in taken]
-    if src is dst:
-        calls = [_barrier(api, src.name)]
-    elif free and can_flag(conflict.core, src, dst):
-        calls = [call.format(src.name, dst.name, free[0]) for call in (api.set_flag, api.wait_flag)]
-    else:
-        calls = [api.barrier_all]
-    if re.search(r"\busing\s+namespace\s+AscendC\b", "\n".join(kernel.sources.get(at.file, "").split("\n")[: at.line])):
-        calls = [call.replace("AscendC::", "") for call in calls]
-    indent = at.text[: len(at.text) - len(at.text.lstrip())]
-    return [Edit(at.line, f"{indent}{call};", at.file) for call in calls]
+def _as_call(edit: Edit, api: Api, kernel: Kernel) -> Edit:
+    above = "\n".join(kernel.sources.get(edit.file, "").split("\n")[: edit.before_line])
+    call = _reworded(edit.text, api) + ";"
+    return edit._replace(text=call.replace("AscendC::", "") if _USING.search(above) else call)

@@ -25,12 +25,12 @@ class HostMemory:
         self.device, self.report = device, report
         self.blocks: list[Block] = []
 
-    def allocate(self, size: int, name: str) -> int:
+    def allocate(self, size: int, name: str, padding: int = 0) -> int:
         """The pointer, or 0 if there is no room."""
         taken = {block.name for block in self.blocks}
         name = next(free for n in count(1) if (free := name if n == 1 else f"{name}_{n}") not in taken)
         try:
-            address: int = self.device.allocate(name, size)
+            address: int = self.device.allocate(name, size, padding)
         except InputError:
             return 0
         self.blocks = sorted([*self.blocks, Block(address, size, name)])

@@ -5,10 +5,12 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-
 from ascemu.isa import (
+    AIC,
+    F16,
     F32,
     INSTRUCTIONS,
+    U32,
     WORD,
     Data,
     DType,
@@ -112,6 +114,9 @@ def _suffix(instruction: Instruction, given: list[tuple[Operand, int]]) -> Types
     allowed = instruction.types
     if allowed == ((),):
         return ()
+    values = [TYPES[tag] for operand, tag in given if isinstance(operand.kind, Data) and tag in TYPES]
+    if instruction.cores == (AIC,) and values in ([F16], [U32]):
+        return tuple(values)  # the cube's fills are overloaded on a half or a 32-bit pattern, whatever they fill
     pointed = [TYPES.get(tag & ~POINTER) for o, tag in given if isinstance(o.kind, Pointer) and tag & POINTER]
     known = [dtype for dtype in pointed if dtype]
     pair = tuple(known[:2])
@@ -121,7 +126,6 @@ def _suffix(instruction: Instruction, given: list[tuple[Operand, int]]) -> Types
         return alias
     # Pointers to bits, offsets and indices do not count. Two kinds of data do not mix.
     mixed = len(set(pair)) == 2 and (all(dtype.is_float for dtype in pair) or max(map(len, allowed)) == 2)
-    values = [TYPES[tag] for operand, tag in given if isinstance(operand.kind, Data) and tag in TYPES]
     for dtype in () if mixed else known or values:
         if (dtype,) in allowed:
             return (dtype,)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-
 from ascemu.emu import CoreId, Issue, Stream
 from ascemu.isa import AIV, L2_BYPASS, CoreKind, Data, InputError, Operand, Pipe, Pointer, Space
 

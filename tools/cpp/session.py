@@ -118,7 +118,8 @@ class Session:
         memory = self.memory
         match op, message.words:
             case Op.ALLOCATE, (size,):
-                return memory.allocate(size, name_at(at))
+                # The runtime's reference promises a multiple of 32 bytes, and 32 more; kernels rely on that.
+                return memory.allocate(size, name_at(at), padding=-size % 32 + 32)
             case Op.FREE, (pointer,):
                 return 0 if memory.free(pointer, at) else _INVALID
             case Op.WRITE, (pointer,):

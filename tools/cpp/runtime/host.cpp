@@ -208,7 +208,6 @@ aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count,
 float aclFloat16ToFloat(aclFloat16 value) { return __builtin_bit_cast(half, value); }
 aclFloat16 aclFloatToFloat16(float value) { return __builtin_bit_cast(aclFloat16, static_cast<half>(value)); }
 
-// Kernels only pass this address to set_ffts_base_addr.
-rtError_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* size) { return give(address, GM_WINDOW) | give(size, 32); }
+rtError_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* size) { return give(address, SIGNAL_ADDRESS) | give(size, 32); }
 rtError_t rtGetAiCoreCount(uint32_t* count) { return give(count, request(QUERY, {CUBE_CORES})); }
 }

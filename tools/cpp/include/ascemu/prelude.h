@@ -63,6 +63,11 @@ std::remove_cv_t<T> ld_dev(T* address, int16_t offset = 0)
 template <class T>
 void st_dev(std::type_identity_t<T> value, T* address, int16_t offset = 0)
 {
+    if ((uint64_t)address + offset == ascemu::SIGNAL_ADDRESS) {
+        // The scalar unit's own way to signal. The instruction needs a pipe, so this one also waits for MTE3.
+        ascemu::Arg signal[] = {PIPE_MTE3, value};
+        return ascemu::issue("ffts_cross_core_sync", signal, 2);
+    }
     ascemu::Arg args[] = {value, address, offset};
     ascemu::issue("st_dev", args, 3);
 }

@@ -9,6 +9,8 @@ constexpr uint64_t UB_WINDOW = 1ull << 44;
 constexpr uint64_t GM_WINDOW = 1ull << 45;
 // Added to a GM pointer, it reaches the same bytes without keeping them in L2.
 constexpr uint64_t L2_BYPASS = 1ull << 44;
+// What rtGetC2cCtrlAddr gives. No allocation lies there.
+constexpr uint64_t SIGNAL_ADDRESS = GM_WINDOW;
 
 // The type of a value, or with POINTER of what it points at. wire.py has the same list.
 enum Tag : uint8_t { ABSENT, OPAQUE, S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32, F64, TEXT, POINTER = 0x80 };
