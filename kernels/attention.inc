@@ -17,7 +17,7 @@
 
 .param  heads, u32, 12                  ; of all sequences in the batch
 .param  queries, u32, 256
-.param  keys, u32, 512
+.param  keys, u32, 384
 .param  dim, u32, 64
 .param  scale, f32, 0                   ; 0 stands for 1 / sqrt(dim)
 .input  q, f16, heads, queries, dim

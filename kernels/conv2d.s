@@ -100,7 +100,8 @@ next_tile:
         mul     band_pixels, min(bottom, height) - max(top, 0), width
         set_fmatrix fmatrix(width, band_pixels / width, pad_w, pad_w, max(-top, 0), max(bottom - height, 0))
         mul     max_channels, min(BAND_BYTES / 32 / band_pixels, FILTER_BYTES / 32 / (TAPS * align(cols, 16))), 16
-        mov     max_channels, max_channels > 64 ? max_channels & -64 : max_channels     ; loads like 128-byte bounds
+        ; Whole multiples of 64 if that many fit, since a load is slow unless it starts on a multiple of 128 bytes.
+        mov     max_channels, max_channels > 64 ? max_channels / 64 * 64 : max_channels
         mov     channel, 0
         mov     first, 1
 

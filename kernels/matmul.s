@@ -9,10 +9,13 @@
 ;
 ; Every tile reads its own rows of a and columns of b, so the larger it is, the less memory traffic a product costs.
 ; That is why one tile takes all of L0C, rather than two that take turns.
+;
+; On the 910b1 the cube is busy for over 80% of the run at m = k = n = 4096. The rest is lost to L2's bandwidth, and to
+; a last round of tiles that leaves some cores idle.
 
 .include "cube.inc"
 
-.default BF16, 0                        ; matmul_bf16.s sets this
+.default BF16, 0                        ; matmul_bf16.s sets this. Loads only move bits, so .f16 serves for both
 
 .param  m, u32, 768
 .param  k, u32, 512
@@ -98,7 +101,7 @@ next_slice:
         min     depth, panel_depth - slice, SLICE
         mov     last, panel + slice + depth == k
         allocate slices, slice_slot
-        l1_to_l0a.f16 a_slice[slice_slot], a_panel[panel_slot], rows, depth, slice      ; a move heeds only the width
+        l1_to_l0a.f16 a_slice[slice_slot], a_panel[panel_slot], rows, depth, slice
         l1_to_l0b.f16 b_slice[slice_slot], b_panel[panel_slot], panel_depth, cols, depth, slice
         enqueue slices, slice_slot
 
