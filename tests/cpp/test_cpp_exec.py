@@ -87,6 +87,11 @@ def test_a_poll_that_no_one_answers_is_a_deadlock(execute):
     assert not running_from_cache()
 
 
+def test_a_plain_load_is_a_poll_only_while_its_loop_stands_still(execute):
+    assert execute("vector.asc", "fault 10").lines("deadlock")[0].startswith("if (how == 10)")
+    assert execute("vector.asc", "fault 11").findings == []
+
+
 @pytest.mark.parametrize(
     ("how", "code", "words"),
     [

@@ -97,7 +97,7 @@ def _explain(log: str, sources: Sources) -> list[Diagnostic]:
 
 
 def _compile_error(message: str, places: list[tuple[str, int]], sources: Sources) -> Diagnostic:
-    message = message.replace("ascemu::Arg", "operand").replace("_Float16", "half")
+    message = re.sub(r"'\w+ (\w+)\(ascemu::Arg[^)]*\)'", r"'\1'", message).replace("_Float16", "half")
     own = next((place for place in places if sources.is_users(place[0])), places[0])
     diagnostic = Diagnostic("compile", "error", message[:600], [Mark(sources.location(*own))])
     if own != places[0]:

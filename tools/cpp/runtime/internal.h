@@ -30,6 +30,7 @@ constexpr int MAX_FRAMES = 48;
 struct Stack {
     int depth = 0;
     uint64_t frames[MAX_FRAMES];  // return addresses, innermost first
+    const void* variables;        // where those frames start in memory, if `walk` made it
 };
 
 // wire.cpp

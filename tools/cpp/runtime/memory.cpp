@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "internal.h"
@@ -42,9 +43,12 @@ uint8_t opener_marks;
 bool poll_expected = false;
 // The latest loads from GM, while the core has done nothing else.
 struct Load {
-    uint64_t address, site;
+    uint64_t address, site, variables;
 } recent[4];
 unsigned recent_count = 0;
+
+uint64_t lent[16];
+uint8_t mark_of(Range range) { return std::count(lent, std::end(lent), range.address) ? AUTO_SYNC : 0; }
 
 bool on_device(uint64_t address) { return (in_ub(address) || in_gm(address)) && on_core; }
 
@@ -85,25 +89,25 @@ void by_element(Range range, bool whole, Act act)
     }
 }
 
-bool is_poll(uint64_t address, const Stack& stack)
+// A loop spins if it loads the same address again and none of its variables has changed; all are on the stack.
+bool is_spinning(uint64_t address, const Stack& stack)
 {
-    uint64_t site = 0;
-    for (int i = 0; i < stack.depth; ++i) site = site * 1000003 + stack.frames[i];
+    auto hash = [](const void* start, const void* end) {
+        return std::hash<std::string_view>()({static_cast<const char*>(start), static_cast<const char*>(end)});
+    };
+    uint64_t site = hash(stack.frames, stack.frames + stack.depth);
     auto end = recent + std::min<size_t>(recent_count, std::size(recent));
-    bool repeated = std::any_of(recent, end, [&](Load load) { return load.address == address && load.site == site; });
-    if (!repeated) recent[recent_count++ % std::size(recent)] = {address, site};
-    // A loop that also reads new addresses is making progress.
-    static unsigned repeats = 0;
-    repeats = repeated ? repeats + 1 : 0;
-    bool poll = poll_expected || repeats >= std::size(recent);
-    poll_expected = false;
-    return poll;
+    auto same = std::find_if(recent, end, [&](Load load) { return load.address == address && load.site == site; });
+    if (same == end) recent[recent_count++ % std::size(recent)] = {address, site, 0};
+    if (same == end || !stack.depth || stack.variables >= kernel_frame) return false;
+    uint64_t variables = hash(stack.variables, kernel_frame);
+    return std::exchange(same->variables, variables) == variables;
 }
 
 void report_load(Range range, bool whole, uint8_t marks, const Stack& stack)
 {
     bool global = in_gm(range.address);
-    if (global && is_poll(range.address, stack)) marks |= POLL;
+    if (global && (std::exchange(poll_expected, false) || is_spinning(range.address, stack))) marks |= POLL;
     // What another core writes meanwhile matters to a poll, so that one waits for its value.
     bool waits = global && marks & POLL;
     by_element(range, whole, [&](Arg pointer, uint64_t, uint64_t size) {

@@ -21,6 +21,7 @@ Stack walk(const void* frame, uint64_t pc)
     Stack stack;
     if (pc) stack.frames[stack.depth++] = pc + 1;
     auto at = static_cast<const uint64_t*>(frame);
+    stack.variables = at + 2;
     auto top = static_cast<const uint64_t*>(kernel_frame);
     while (at < top && top - at < 1 << 24 && stack.depth < MAX_FRAMES) {
         stack.frames[stack.depth++] = at[1];
