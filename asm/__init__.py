@@ -1,6 +1,18 @@
 """The assembler: from source text to `isa.Kernel`, and back."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .assembler import assemble, load
 from .listing import format_statement, listing
 
-__all__ = ["assemble", "format_statement", "listing", "load"]
+__all__ = ["assemble", "builder", "format_statement", "listing", "load"]
+
+if TYPE_CHECKING:
+    from . import builder
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name == "builder":  # most runs have no use for it
+            return import_module(".builder", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """The instruction reference, generated from the definitions: for the terminal, and as the pages under docs/.
 
-`python -m ascemu.tools.reference docs` writes the pages; with `--check` it only says whether they are current.
+`python -m ascemu.tools.reference docs` writes the pages and the builder's type stub; with `--check` it only says
+whether they are current.
 """
 
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import click
 
+from ascemu.asm import builder
 from ascemu.isa import (
     AIC,
     CONSTANTS,
@@ -39,7 +41,7 @@ _ROLES = {
     "text": "string",
     "values": "any number of values",
 }
-_CONTIGUOUS = "contiguous"
+_CONTIGUOUS, _WORKED_OUT = "contiguous", "worked out"
 
 
 def example(instruction: Instruction) -> str:
@@ -70,6 +72,14 @@ def _bound(number: int) -> str:
     return f"2^{number.bit_length()} - 1" if number > 1 << 20 and not number & (number + 1) else str(number)
 
 
+def _default(operand: Operand) -> str:
+    if operand.required or operand.kind[0] == "values":
+        return ""
+    if operand.default is not None:
+        return repr(operand.default).replace("'", '"')
+    return _CONTIGUOUS if "stride" in operand.name and "by default" not in operand.kind.about else _WORKED_OUT
+
+
 def _operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
     """Name, range, default and meaning of the last form's operands, but for those that an earlier form explains.
 
@@ -77,9 +87,7 @@ def _operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
     """
 
     def facts(operand: Operand) -> list[str]:
-        default = _CONTIGUOUS if operand.default is None else repr(operand.default).replace("'", '"')
-        has_default = not operand.required and operand.kind[0] != "values"
-        return [_accepts(operand), default if has_default else "", operand.kind.about]
+        return [_accepts(operand), _default(operand), operand.kind.about]
 
     known = {(operand.name, operand.kind) for form in forms[:-1] for operand in form.operands}
     new = [operand for operand in forms[-1].operands if (operand.name, operand.kind) not in known]
@@ -87,11 +95,12 @@ def _operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
 
 
 def _syntax(form: type[Form]) -> str:
-    required = ", ".join(operand.name for operand in form.operands if operand.required)
-    optional = ", ".join(o.name + "..." * (o.kind[0] == "values") for o in form.operands if not o.required)
-    if not optional:
-        return required
-    return f"{required}[, {optional}]" if required else f"[{optional}]"
+    """In positional order, with each run of optional operands in brackets."""
+    text = ""
+    for required, run in groupby(form.operands, lambda operand: operand.required):
+        names = ", " * bool(text) + ", ".join(o.name + "..." * (o.kind[0] == "values") for o in run)
+        text += names if required else f"[{names}]"
+    return text
 
 
 def _overload(form: type[Form]) -> str:
@@ -243,8 +252,9 @@ def _index_page() -> list[str]:
         "# Instruction reference",
         "Vector, copy, cube and sync instructions have the names and the operand order of the vendor's CCE intrinsics. "
         "The vendor publishes no scalar instruction set, so that one is our own.",
-        "- Operands in brackets may be left out, and any operand may be given as `name=value`.\n"
-        f'- A default of "{_CONTIGUOUS}" is worked out from the other operands, so that the data has no gaps.\n'
+        "- Operands are listed in positional order, and any may be given as `name=value`. One in brackets may be "
+        "left out; those after it then need their names.\n"
+        f'- A default of "{_CONTIGUOUS}" leaves no gaps in the data. For "{_WORKED_OUT}", the meaning says how.\n'
         "- A type is a suffix: `vadd.f16`. With two, the destination's comes first: `mad.f32.f16`.\n"
         "- Addresses are in bytes. A constant outside its range is an assembly error; a register's value outside it "
         "is the finding `operand-range`.",
@@ -295,17 +305,23 @@ def stale_pages(docs: Path) -> list[str]:
     ]
 
 
+def stub_is_current() -> bool:
+    return builder.STUB.exists() and builder.STUB.read_text(encoding="utf-8") == builder.stub(REGENERATE)
+
+
 @click.command()
 @click.argument("docs", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a page is out of date.")
 def main(docs: Path, check: bool) -> None:
-    """Write the instruction reference into the folder DOCS."""
-    stale = stale_pages(docs)
+    """Write the instruction reference into the folder DOCS, and the type stub of the Python builder."""
+    stale = {docs / name: pages()[name] for name in stale_pages(docs)}
+    if not stub_is_current():
+        stale[builder.STUB] = builder.stub(REGENERATE)
     if check and stale:
-        sys.exit(f"out of date: {', '.join(stale)}; run {REGENERATE}")
-    for name in stale:
-        (docs / name).parent.mkdir(parents=True, exist_ok=True)
-        write_text(docs / name, pages()[name])
+        sys.exit(f"out of date: {', '.join(map(str, stale))}; run {REGENERATE}")
+    for path, text in stale.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, text)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,440 @@
+# Generated from the definitions in isa/ by `python -m ascemu.tools.reference docs`.
+# ruff: noqa
+# fmt: off
+# mypy: disable-error-code="overload-cannot-match"
+from typing import Generic, TypeVar, overload
+
+from ascemu.isa import DType
+
+from .values import Expr, Label, Reg, Value as V
+
+_F = TypeVar("_F")
+
+def python_name(mnemonic: str) -> str: ...
+
+class _Typed(Generic[_F]):
+    def __getitem__(self, types: DType | str | tuple[DType | str, ...]) -> _F: ...
+
+class _cvt_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f32_bf16: _F; f32_f16: _F; f32_s32: _F; f32_s64: _F; f32_u32: _F; f32_u64: _F; s32_f32: _F; s64_f32: _F; u32_f32: _F; u64_f32: _F
+class _ld_ub_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
+class _st_atomic_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
+class _vadd_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F
+class _vdiv_types(_Typed[_F]): f16: _F; f32: _F
+class _vand_types(_Typed[_F]): s16: _F; u16: _F
+class _vaddrelu_types(_Typed[_F]): f16: _F; f32: _F; s16: _F
+class _vmla_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F
+class _vshl_types(_Typed[_F]): s16: _F; s32: _F; u16: _F; u32: _F
+class _vrelu_types(_Typed[_F]): f16: _F; f32: _F; s32: _F
+class _vcmp_eq_types(_Typed[_F]): f16: _F; f32: _F; u16: _F
+class _vcmpv_eq_types(_Typed[_F]): f16: _F; f32: _F; s32: _F; u8_f16: _F; u8_f32: _F; u8_s32: _F
+class _vcmpv_ne_types(_Typed[_F]): f16: _F; f32: _F; u8_f16: _F; u8_f32: _F
+class _vreducev2_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
+class _vreduce_types(_Typed[_F]): u16: _F; u32: _F
+class _vgather_types(_Typed[_F]): bf16: _F; bf16_u32: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F
+class _vtranspose_types(_Typed[_F]): bf16: _F; f16: _F; s16: _F; u16: _F
+class _load_cbuf_to_ca_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _mad_types(_Typed[_F]): f32: _F; f32_bf16: _F; f32_f16: _F; s32_s8: _F
+class _copy_matrix_cc_to_gm_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f16_s32: _F; f32: _F; s16_s32: _F; s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
+class _copy_matrix_cc_to_cbuf_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f16_s32: _F; s16_s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
+class _copy_matrix_cc_to_gm_b4_types(_Typed[_F]): f32: _F; s32: _F
+
+class _mov:
+    def __call__(self, rd: Reg, a: V) -> None: ...
+class _add:
+    def __call__(self, rd: Reg, a: V, b: V) -> None: ...
+class _sel:
+    def __call__(self, rd: Reg, a: V, b: V, c: V) -> None: ...
+class _beq:
+    def __call__(self, a: V, b: V, target: Label) -> None: ...
+class _jmp:
+    def __call__(self, target: Label) -> None: ...
+class _ret:
+    def __call__(self) -> None: ...
+class _ld_ub:
+    def __call__(self, rd: Reg, address: V) -> None: ...
+class _st_ub:
+    def __call__(self, address: V, value: V) -> None: ...
+class _ld_dev:
+    def __call__(self, rd: Reg, address: V, offset: V = 0) -> None: ...
+class _st_dev:
+    def __call__(self, value: V, address: V, offset: V = 0) -> None: ...
+class _st_atomic:
+    def __call__(self, value: V, address: V) -> None: ...
+class _set_st_atomic_cfg:
+    def __call__(self, type: V, op: V = 0) -> None: ...
+class _get_st_atomic_cfg:
+    def __call__(self, rd: Reg) -> None: ...
+class _dcci:
+    def __call__(self, address: V, entire: V = 0, type: V = 0) -> None: ...
+class _dsb:
+    def __call__(self, kind: V = 0) -> None: ...
+class _dc_preload:
+    def __call__(self, address: V, offset: V = 0) -> None: ...
+class _set_ffts_base_addr:
+    def __call__(self, address: V) -> None: ...
+class _printf:
+    def __call__(self, format: str, *values: V) -> None: ...
+class _assert_:
+    def __call__(self, condition: V, format: str = 'the condition is false', *values: V) -> None: ...
+class _dump_gm:
+    def __call__(self, address: V, count: V, label: str = '', columns: V = 8) -> None: ...
+class _set_flag:
+    def __call__(self, src: V, dst: V, id: V) -> None: ...
+class _hset_flag:
+    def __call__(self, src: V, dst: V, id: V, memory: V, virtual: V = 0) -> None: ...
+class _pipe_barrier:
+    def __call__(self, pipe: V) -> None: ...
+class _ffts_cross_core_sync:
+    def __call__(self, pipe: V, config: V) -> None: ...
+class _wait_flag_dev:
+    def __call__(self, id: V) -> None: ...
+class _set_vector_mask:
+    def __call__(self, mask1: V, mask0: V) -> None: ...
+class _set_vector_mask_dup:
+    def __call__(self, mask: V) -> None: ...
+class _set_ctrl:
+    def __call__(self, value: V) -> None: ...
+class _set_deqscale_f16:
+    def __call__(self, scale: V) -> None: ...
+class _vadd:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
+class _vmla:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
+class _vadds:
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+class _vmaxs:
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
+class _vshr:
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, round: V = 0) -> None: ...
+class _vabs:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+class _vcmp_eq:
+    def __call__(self, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
+class _vcmpv_eq:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
+class _vcmpvs_eq:
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V = 8, src_repeat_stride: V | None = None) -> None: ...
+class _set_cmpmask:
+    def __call__(self, src: V) -> None: ...
+class _get_cmpmask:
+    def __call__(self, dst: V) -> None: ...
+class _vsel:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, mode: V = 0) -> None: ...
+class _vcadd:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, mode: V = 0) -> None: ...
+class _vcgadd:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None) -> None: ...
+class _vcmax:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, order: V = 0) -> None: ...
+class _vreducev2:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, src0_block_stride: V = 1, pattern_mode: V = 0, src0_repeat_stride: V | None = None, src1_repeat_stride: V = 0) -> None: ...
+class _vreduce:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, pattern_mode: V = 0, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V = 0) -> None: ...
+class _vaddreluconv_f322f16:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, h: V = 0) -> None: ...
+class _vector_dup:
+    def __call__(self, dst: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V = 8) -> None: ...
+class _vbrcb:
+    def __call__(self, dst: V, src: V, dst_block_stride: V = 1, dst_repeat_stride: V | None = None, repeat: V = 1) -> None: ...
+class _vgather:
+    def __call__(self, dst: V, src: V, offset_addr: V, dst_repeat_stride: V | None = None, repeat: V = 1) -> None: ...
+class _vgatherb:
+    def __call__(self, dst: V, src: V, offset_addr: V, dst_repeat_stride: V | None = None, dst_block_stride: V = 1, repeat: V = 1) -> None: ...
+class _vtranspose:
+    def __call__(self, dst: V, src: V) -> None: ...
+class _set_va_reg_sb:
+    def __call__(self, va: V, addr0: V, addr1: V, addr2: V, addr3: V, addr4: V, addr5: V, addr6: V, addr7: V) -> None: ...
+class _vld_va_reg:
+    def __call__(self, va: V, src: V, part: V = 0) -> None: ...
+class _scatter_vnchwconv_b16:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_stride: V = 0, src_stride: V = 0) -> None: ...
+class _scatter_vnchwconv_b8:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_stride: V = 0, src_stride: V = 0, dst_high_half: V = 0, src_high_half: V = 0) -> None: ...
+class _vbitsort:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1) -> None: ...
+class _vmrgsort4:
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, src2: V, src3: V, repeat: V = 1, len0: V = 0, len1: V = 0, len2: V = 0, len3: V = 0, exhausted: V = 0, valid: V = 15) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, src2: V, src3: V, lengths: V, config: V) -> None: ...
+class _copy_gm_to_ubuf:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config: V) -> None: ...
+class _copy_ubuf_to_gm:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0, byte_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0, byte_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config: V, byte_mode: V = 0) -> None: ...
+class _copy_gm_to_cbuf:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0, pad_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0, pad_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config: V, pad_mode: V = 0) -> None: ...
+class _copy_gm_to_ubuf_align_b8:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, left_padding: V = 0, right_padding: V = 0, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, left_padding: V = 0, right_padding: V = 0, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config: V, gap_config: V) -> None: ...
+class _copy_gm_to_cbuf_multi_nd2nz_b8:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, nd_num: V = 1, *, n_value: V, d_value: V, src_nd_matrix_stride: V = 0, src_d_value: V | None = None, dst_nz_c0_stride: V | None = None, dst_nz_n_stride: V = 1, dst_nz_matrix_stride: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, nd_num: V, n_value: V, d_value: V, src_nd_matrix_stride: V = 0, src_d_value: V | None = None, dst_nz_c0_stride: V | None = None, dst_nz_n_stride: V = 1, dst_nz_matrix_stride: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+class _load_cbuf_to_ca:
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V, repeat: V, src_stride: V, sid: V, transpose: V) -> None: ...
+class _load_gm_to_ca:
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, addr_cal_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V, repeat: V, src_stride: V, sid: V) -> None: ...
+class _load_cbuf_to_ca_transpose:
+    def __call__(self, dst: V, src: V, index_id: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V | None = None, addr_mode: V = 0, dst_frac_gap: V = 0) -> None: ...
+class _load_cbuf_to_cb_sp:
+    def __call__(self, dst: V, src: V, start_id: V = 0, repeat: V = 1) -> None: ...
+class _create_cbuf_matrix:
+    def __call__(self, dst: V, config: V, value: V) -> None: ...
+class _set_l1_2d:
+    def __call__(self, dst: V, config: V) -> None: ...
+class _copy_cbuf_to_bt:
+    @overload
+    def __call__(self, dst: V, src: V, conv_control: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, conv_control: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+class _copy_cbuf_to_fbuf:
+    @overload
+    def __call__(self, dst: V, src: V, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+class _img2colv2_cbuf_to_ca:
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, filter_w: V = 0, filter_h: V = 0, transpose: V = 0, fmatrix_ctrl: V = 0, *, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, filter_w: V, filter_h: V, transpose: V, fmatrix_ctrl: V, size_channel: V) -> None: ...
+class _mad:
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, k_direction_align: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V, k_direction_align: V, cmatrix_source: V, cmatrix_init_val: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, feat_offset: V, smask_offset: V, unit_flag: V, k_direction_align: V, is_weight_offset: V, cmatrix_source: V, cmatrix_init_val: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, feat_offset: V, smask_offset: V, unit_flag: V, k_direction_align: V, is_weight_offset: V, cmatrix_source: V, cmatrix_init_val: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, cmatrix_init_val: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, config: V) -> None: ...
+class _mad_sp:
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+class _copy_matrix_cc_to_gm:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+
+class Mnemonics:
+    # scalar
+    mov: _mov; fneg: _mov; fabs: _mov; fsqrt: _mov
+    add: _add; sub: _add; mul: _add; div: _add
+    rem: _add; divu: _add; remu: _add; and_: _add
+    or_: _add; xor: _add; shl: _add; shr: _add
+    shru: _add; min: _add; max: _add; seq: _add
+    sne: _add; slt: _add; sle: _add; sgt: _add
+    sge: _add; sltu: _add; sleu: _add; sgtu: _add
+    sgeu: _add; fadd: _add; fsub: _add; fmul: _add
+    fdiv: _add; fmin: _add; fmax: _add; feq: _add
+    fne: _add; flt: _add; fle: _add; fgt: _add
+    fge: _add
+    sel: _sel
+    cvt: _cvt_types[_mov]
+    beq: _beq; bne: _beq; blt: _beq; ble: _beq
+    bgt: _beq; bge: _beq; bltu: _beq; bleu: _beq
+    bgtu: _beq; bgeu: _beq
+    jmp: _jmp; call: _jmp
+    ret: _ret; halt: _ret; trap: _ret
+    ld_ub: _ld_ub_types[_ld_ub]; ld_gm: _ld_ub_types[_ld_ub]
+    st_ub: _ld_ub_types[_st_ub]; st_gm: _ld_ub_types[_st_ub]
+    ld_dev: _ld_ub_types[_ld_dev]
+    st_dev: _ld_ub_types[_st_dev]
+    st_atomic: _st_atomic_types[_st_atomic]
+    set_st_atomic_cfg: _set_st_atomic_cfg
+    get_st_atomic_cfg: _get_st_atomic_cfg; get_block_idx: _get_st_atomic_cfg; get_block_num: _get_st_atomic_cfg; get_subblockid: _get_st_atomic_cfg
+    get_subblockdim: _get_st_atomic_cfg; get_coreid: _get_st_atomic_cfg; get_sys_cnt: _get_st_atomic_cfg
+    dcci: _dcci
+    dsb: _dsb
+    dc_preload: _dc_preload; preload: _dc_preload
+    set_ffts_base_addr: _set_ffts_base_addr
+    printf: _printf
+    assert_: _assert_
+    dump_gm: _ld_ub_types[_dump_gm]; dump_ub: _ld_ub_types[_dump_gm]; dump_l1: _ld_ub_types[_dump_gm]; dump_l0a: _ld_ub_types[_dump_gm]
+    dump_l0b: _ld_ub_types[_dump_gm]; dump_l0c: _ld_ub_types[_dump_gm]; dump_bt: _ld_ub_types[_dump_gm]; dump_fb: _ld_ub_types[_dump_gm]
+    # sync
+    set_flag: _set_flag; wait_flag: _set_flag
+    hset_flag: _hset_flag; hwait_flag: _hset_flag
+    pipe_barrier: _pipe_barrier
+    ffts_cross_core_sync: _ffts_cross_core_sync
+    wait_flag_dev: _wait_flag_dev
+    # vector
+    set_vector_mask: _set_vector_mask
+    set_vector_mask_dup: _set_vector_mask_dup
+    set_mask_count: _ret; set_mask_norm: _ret
+    set_ctrl: _set_ctrl; set_deqscale: _set_ctrl
+    get_ctrl: _get_st_atomic_cfg; get_acc_val: _get_st_atomic_cfg; get_max_min_cnt: _get_st_atomic_cfg; get_rsvd_cnt: _get_st_atomic_cfg
+    get_vms4_sr: _get_st_atomic_cfg
+    set_deqscale_f16: _set_deqscale_f16
+    vadd: _vadd_types[_vadd]; vsub: _vadd_types[_vadd]; vmul: _vadd_types[_vadd]; vmax: _vadd_types[_vadd]
+    vmin: _vadd_types[_vadd]
+    vdiv: _vdiv_types[_vadd]; vmadd: _vdiv_types[_vadd]; vmaddrelu: _vdiv_types[_vadd]
+    vand: _vand_types[_vadd]; vor: _vand_types[_vadd]
+    vaddrelu: _vaddrelu_types[_vadd]; vsubrelu: _vaddrelu_types[_vadd]
+    vmla: _vmla_types[_vmla]
+    vadds: _vadd_types[_vadds]; vmuls: _vadd_types[_vadds]
+    vmaxs: _vadd_types[_vmaxs]; vmins: _vadd_types[_vmaxs]
+    vaxpy: _vmla_types[_vadds]
+    vlrelu: _vdiv_types[_vadds]
+    vshl: _vshl_types[_vadds]
+    vshr: _vshl_types[_vshr]
+    vabs: _vdiv_types[_vabs]; vexp: _vdiv_types[_vabs]; vln: _vdiv_types[_vabs]; vsqrt: _vdiv_types[_vabs]
+    vrec: _vdiv_types[_vabs]; vrsqrt: _vdiv_types[_vabs]
+    vrelu: _vrelu_types[_vabs]
+    vnot: _vand_types[_vabs]
+    vcmp_eq: _vcmp_eq_types[_vcmp_eq]; vcmp_ne: _vcmp_eq_types[_vcmp_eq]; vcmp_lt: _vcmp_eq_types[_vcmp_eq]; vcmp_le: _vcmp_eq_types[_vcmp_eq]
+    vcmp_gt: _vcmp_eq_types[_vcmp_eq]; vcmp_ge: _vcmp_eq_types[_vcmp_eq]
+    vcmpv_eq: _vcmpv_eq_types[_vcmpv_eq]
+    vcmpvs_eq: _vcmpv_eq_types[_vcmpvs_eq]
+    vcmpv_ne: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_lt: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_le: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_gt: _vcmpv_ne_types[_vcmpv_eq]
+    vcmpv_ge: _vcmpv_ne_types[_vcmpv_eq]
+    vcmpvs_ne: _vcmpv_ne_types[_vcmpvs_eq]; vcmpvs_lt: _vcmpv_ne_types[_vcmpvs_eq]; vcmpvs_le: _vcmpv_ne_types[_vcmpvs_eq]; vcmpvs_gt: _vcmpv_ne_types[_vcmpvs_eq]
+    vcmpvs_ge: _vcmpv_ne_types[_vcmpvs_eq]
+    set_cmpmask: _set_cmpmask
+    get_cmpmask: _get_cmpmask
+    vsel: _vdiv_types[_vsel]
+    vcadd: _vdiv_types[_vcadd]
+    vcgadd: _vdiv_types[_vcgadd]; vcpadd: _vdiv_types[_vcgadd]; vcgmax: _vdiv_types[_vcgadd]; vcgmin: _vdiv_types[_vcgadd]
+    vcmax: _vdiv_types[_vcmax]; vcmin: _vdiv_types[_vcmax]
+    vreducev2: _vreducev2_types[_vreducev2]
+    vreduce: _vreduce_types[_vreduce]
+    vconv_f322f16: _vabs; vconv_f322f16r: _vabs; vconv_f322f16a: _vabs; vconv_f322f16f: _vabs
+    vconv_f322f16c: _vabs; vconv_f322f16z: _vabs; vconv_f322f16o: _vabs; vconv_f322bf16r: _vabs
+    vconv_f322bf16a: _vabs; vconv_f322bf16f: _vabs; vconv_f322bf16c: _vabs; vconv_f322bf16z: _vabs
+    vconv_f322bf16o: _vabs; vconv_f322f32r: _vabs; vconv_f322f32a: _vabs; vconv_f322f32f: _vabs
+    vconv_f322f32c: _vabs; vconv_f322f32z: _vabs; vconv_f322s16: _vabs; vconv_f322s16r: _vabs
+    vconv_f322s16a: _vabs; vconv_f322s16f: _vabs; vconv_f322s16c: _vabs; vconv_f322s16z: _vabs
+    vconv_f322s32r: _vabs; vconv_f322s32a: _vabs; vconv_f322s32f: _vabs; vconv_f322s32c: _vabs
+    vconv_f322s32z: _vabs; vconv_f322s64r: _vabs; vconv_f322s64a: _vabs; vconv_f322s64f: _vabs
+    vconv_f322s64c: _vabs; vconv_f322s64z: _vabs; vconv_f162f32: _vabs; vconv_f162s32r: _vabs
+    vconv_f162s32a: _vabs; vconv_f162s32f: _vabs; vconv_f162s32c: _vabs; vconv_f162s32z: _vabs
+    vconv_f162s16r: _vabs; vconv_f162s16a: _vabs; vconv_f162s16f: _vabs; vconv_f162s16c: _vabs
+    vconv_f162s16z: _vabs; vconv_f162s8: _vabs; vconv_f162s8r: _vabs; vconv_f162s8a: _vabs
+    vconv_f162s8f: _vabs; vconv_f162s8c: _vabs; vconv_f162s8z: _vabs; vconv_f162u8: _vabs
+    vconv_f162u8r: _vabs; vconv_f162u8a: _vabs; vconv_f162u8f: _vabs; vconv_f162u8c: _vabs
+    vconv_f162u8z: _vabs; vconv_f162s4: _vabs; vconv_f162s4r: _vabs; vconv_f162s4a: _vabs
+    vconv_f162s4f: _vabs; vconv_f162s4c: _vabs; vconv_f162s4z: _vabs; vconv_bf162f32: _vabs
+    vconv_bf162s32r: _vabs; vconv_bf162s32a: _vabs; vconv_bf162s32f: _vabs; vconv_bf162s32c: _vabs
+    vconv_bf162s32z: _vabs; vconv_s42f16: _vabs; vconv_s82f16: _vabs; vconv_u82f16: _vabs
+    vconv_s162f16: _vabs; vconv_s162f16r: _vabs; vconv_s162f16a: _vabs; vconv_s162f16f: _vabs
+    vconv_s162f16c: _vabs; vconv_s162f16z: _vabs; vconv_s162f32: _vabs; vconv_s322f32: _vabs
+    vconv_s322f32r: _vabs; vconv_s322f32a: _vabs; vconv_s322f32f: _vabs; vconv_s322f32c: _vabs
+    vconv_s322f32z: _vabs; vconv_s322s16: _vabs; vconv_s322s64: _vabs; vconv_s642s32: _vabs
+    vconv_s642f32r: _vabs; vconv_s642f32a: _vabs; vconv_s642f32f: _vabs; vconv_s642f32c: _vabs
+    vconv_s642f32z: _vabs; vconv_deq: _vabs; vconv_deqs162b8l: _vabs; vconv_deqs162b8h: _vabs
+    vconv_vdeqs162b8l: _vabs; vconv_vdeqs162b8h: _vabs
+    vmulconv_f162s8: _vmla; vmulconv_f162u8: _vmla
+    vaddreluconv_f322f16: _vaddreluconv_f322f16; vaddreluconv_f162s8: _vaddreluconv_f322f16; vaddreluconv_s162s8: _vaddreluconv_f322f16; vsubreluconv_f322f16: _vaddreluconv_f322f16
+    vsubreluconv_f162s8: _vaddreluconv_f322f16; vsubreluconv_s162s8: _vaddreluconv_f322f16
+    vector_dup: _vreducev2_types[_vector_dup]
+    vcopy: _vreducev2_types[_vabs]
+    vbrcb: _vreducev2_types[_vbrcb]
+    vgather: _vgather_types[_vgather]
+    vgatherb: _vgather_types[_vgatherb]
+    vtranspose: _vtranspose_types[_vtranspose]
+    set_va_reg_sb: _set_va_reg_sb
+    vld_va_reg: _vld_va_reg
+    scatter_vnchwconv_b16: _scatter_vnchwconv_b16; scatter_vnchwconv_b32: _scatter_vnchwconv_b16
+    scatter_vnchwconv_b8: _scatter_vnchwconv_b8
+    vbitsort: _vdiv_types[_vbitsort]
+    vmrgsort4: _vdiv_types[_vmrgsort4]
+    # copy
+    copy_gm_to_ubuf: _copy_gm_to_ubuf; copy_ubuf_to_ubuf: _copy_gm_to_ubuf; copy_cbuf_to_gm: _copy_gm_to_ubuf
+    copy_ubuf_to_gm: _copy_ubuf_to_gm
+    copy_gm_to_cbuf: _copy_gm_to_cbuf
+    set_padding: _set_ctrl; set_mov_pad_val: _set_ctrl
+    copy_gm_to_ubuf_align_b8: _copy_gm_to_ubuf_align_b8; copy_ubuf_to_gm_align_b8: _copy_gm_to_ubuf_align_b8; copy_gm_to_ubuf_align_b16: _copy_gm_to_ubuf_align_b8; copy_ubuf_to_gm_align_b16: _copy_gm_to_ubuf_align_b8
+    copy_gm_to_ubuf_align_b32: _copy_gm_to_ubuf_align_b8; copy_ubuf_to_gm_align_b32: _copy_gm_to_ubuf_align_b8
+    copy_gm_to_cbuf_multi_nd2nz_b8: _copy_gm_to_cbuf_multi_nd2nz_b8; copy_gm_to_cbuf_multi_nd2nz_b16: _copy_gm_to_cbuf_multi_nd2nz_b8; copy_gm_to_cbuf_multi_nd2nz_b32s: _copy_gm_to_cbuf_multi_nd2nz_b8
+    set_atomic_f32: _ret; set_atomic_f16: _ret; set_atomic_s16: _ret; set_atomic_s32: _ret
+    set_atomic_s8: _ret; set_atomic_bf16: _ret; set_atomic_add: _ret; set_atomic_max: _ret
+    set_atomic_min: _ret; set_atomic_none: _ret
+    # cube
+    load_cbuf_to_ca: _load_cbuf_to_ca_types[_load_cbuf_to_ca]; load_cbuf_to_cb: _load_cbuf_to_ca_types[_load_cbuf_to_ca]
+    load_cbuf_to_ca_s4: _load_cbuf_to_ca; load_cbuf_to_cb_s4: _load_cbuf_to_ca
+    load_gm_to_ca: _load_cbuf_to_ca_types[_load_gm_to_ca]; load_gm_to_cb: _load_cbuf_to_ca_types[_load_gm_to_ca]; load_gm_to_cbuf: _load_cbuf_to_ca_types[_load_gm_to_ca]
+    load_gm_to_ca_s4: _load_gm_to_ca; load_gm_to_cb_s4: _load_gm_to_ca; load_gm_to_cbuf_s4: _load_gm_to_ca
+    load_cbuf_to_ca_transpose: _load_cbuf_to_ca_types[_load_cbuf_to_ca_transpose]; load_cbuf_to_cb_transpose: _load_cbuf_to_ca_types[_load_cbuf_to_ca_transpose]
+    load_cbuf_to_cb_transpose_s4: _load_cbuf_to_ca_transpose
+    load_cbuf_to_cb_sp: _load_cbuf_to_cb_sp
+    create_cbuf_matrix: _vreducev2_types[_create_cbuf_matrix]; create_ca_matrix: _vreducev2_types[_create_cbuf_matrix]; create_cb_matrix: _vreducev2_types[_create_cbuf_matrix]
+    create_cbuf_matrix_h: _create_cbuf_matrix; create_cbuf_matrix_bf16: _create_cbuf_matrix; create_cbuf_matrix_ui: _create_cbuf_matrix; create_ca_matrix_h: _create_cbuf_matrix
+    create_ca_matrix_bf16: _create_cbuf_matrix; create_ca_matrix_ui: _create_cbuf_matrix; create_cb_matrix_h: _create_cbuf_matrix; create_cb_matrix_bf16: _create_cbuf_matrix
+    create_cb_matrix_ui: _create_cbuf_matrix
+    set_l1_2d: _vreducev2_types[_set_l1_2d]; set_l0a_2d: _vreducev2_types[_set_l1_2d]; set_l0b_2d: _vreducev2_types[_set_l1_2d]
+    set_l0_set_value_h: _set_ctrl; set_l0_set_value_bf16: _set_ctrl; set_l0_set_value_ui: _set_ctrl; set_fmatrix: _set_ctrl
+    set_fmatrix_b: _set_ctrl; set_l3d_rpt: _set_ctrl; set_l1_3d_size: _set_ctrl; set_nd_para: _set_ctrl
+    set_quant_pre: _set_ctrl; set_lrelu_alpha: _set_ctrl; set_fpc: _set_ctrl
+    copy_cbuf_to_bt: _copy_cbuf_to_bt
+    copy_cbuf_to_fbuf: _copy_cbuf_to_fbuf
+    img2colv2_cbuf_to_ca: _load_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]
+    img2colv2_cbuf_to_ca_s4: _img2colv2_cbuf_to_ca
+    img2colv2_cbuf_to_cb: _vreducev2_types[_img2colv2_cbuf_to_ca]
+    mad: _mad_types[_mad]
+    mad_s4: _mad
+    mad_sp: _mad_sp
+    copy_matrix_cc_to_gm: _copy_matrix_cc_to_gm_types[_copy_matrix_cc_to_gm]
+    copy_matrix_cc_to_cbuf: _copy_matrix_cc_to_cbuf_types[_copy_matrix_cc_to_gm]
+    copy_matrix_cc_to_gm_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm]; copy_matrix_cc_to_cbuf_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm]
+    # constants and packed words
+    PIPE_S: Expr; PIPE_V: Expr; PIPE_M: Expr; PIPE_MTE1: Expr
+    PIPE_MTE2: Expr; PIPE_MTE3: Expr; PIPE_ALL: Expr; PIPE_FIX: Expr
+    EVENT_ID0: Expr; EVENT_ID1: Expr; EVENT_ID2: Expr; EVENT_ID3: Expr
+    EVENT_ID4: Expr; EVENT_ID5: Expr; EVENT_ID6: Expr; EVENT_ID7: Expr
+    VA0: Expr; VA1: Expr; VA2: Expr; VA3: Expr
+    VA4: Expr; VA5: Expr; VA6: Expr; VA7: Expr
+    L128: Expr; H128: Expr; VALUE_INDEX: Expr; INDEX_VALUE: Expr
+    ONLY_VALUE: Expr; ONLY_INDEX: Expr; SINGLE_CACHE_LINE: Expr; ENTIRE_DATA_CACHE: Expr
+    CACHELINE_ALL: Expr; CACHELINE_UB: Expr; CACHELINE_OUT: Expr; CACHELINE_ATOMIC: Expr
+    DSB_ALL: Expr; DSB_DDR: Expr; DSB_UB: Expr; DSB_SEQ: Expr
+    ATOMIC_NONE: Expr; ATOMIC_F32: Expr; ATOMIC_F16: Expr; ATOMIC_S16: Expr
+    ATOMIC_S32: Expr; ATOMIC_S8: Expr; ATOMIC_BF16: Expr; ATOMIC_SUM: Expr
+    BM_DISABLE: Expr; BM_ENABLE: Expr; PAD_NONE: Expr; PAD_MODE1: Expr
+    PAD_MODE2: Expr; PAD_MODE3: Expr; PAD_MODE4: Expr; PAD_MODE5: Expr
+    PAD_MODE6: Expr; PAD_MODE7: Expr; PAD_MODE8: Expr; L1: Expr
+    L0A: Expr; L0B: Expr; L0C: Expr; UB: Expr
+    BT: Expr; inc: Expr; dec: Expr; false: Expr
+    true: Expr; NoQuant: Expr; F322F16: Expr; F322BF16: Expr
+    REQ8: Expr; DEQF16: Expr; SHIFTS322S16: Expr; REQ4: Expr
+    QF322B8_PRE: Expr; QF322S4_PRE: Expr; VREQ8: Expr; VDEQF16: Expr
+    VSHIFTS322S16: Expr; VREQ4: Expr; VQF322B8_PRE: Expr; VQF322S4_PRE: Expr
+    L2_BYPASS: Expr; VECTOR_CORES: Expr; CUBE_CORES: Expr
+    def cross_core_config(self, mode: V = 0, id: V = 0) -> Expr: ...
+    def nd_para(self, nd_num: V = 0, src_nd_stride: V = 0, dst_nd_stride: V = 0) -> Expr: ...
+    def fill_config(self, repeat: V = 0, block_num: V = 0, dst_gap: V = 0) -> Expr: ...
+    def fmatrix(self, w: V = 0, h: V = 0, left: V = 0, right: V = 0, top: V = 0, bottom: V = 0) -> Expr: ...
+    def l3d_rpt(self, rpt_stride: V = 0, rpt_times: V = 0, rpt_mode: V = 0) -> Expr: ...
+    def merge_lengths(self, len0: V = 0, len1: V = 0, len2: V = 0, len3: V = 0) -> Expr: ...
+    def merge_config(self, repeat: V = 0, valid: V = 0, exhausted: V = 0) -> Expr: ...

@@ -1,0 +1,118 @@
+"""The lines that a builder has so far, and the way from them to a kernel."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ascemu.isa import AIC, AIV, CODES, DEFAULT_CHIP, AssemblyError, Chip, CoreKind, Kernel, Location
+
+from ..assembler import Defines, PathName, assemble
+from ..listing import quote
+from ..problems import suggest
+from .mnemonics import Mnemonics
+from .sites import Key, Line, Site, Sites, move_errors, move_kernel, refuse
+from .values import Label, expr
+
+
+def _spell(operand: object) -> str:
+    if isinstance(operand, str):
+        return quote(operand)
+    if isinstance(operand, Label):
+        return operand.name
+    value = expr(operand)
+    return value.text + (value.bound and f" @ {value.bound}")
+
+
+class Writer(Mnemonics):
+    def __init__(self) -> None:
+        self._sites = Sites()
+        self._declarations: list[Line] = []
+        self._code: dict[CoreKind, list[Line]] = {AIC: [], AIV: []}
+        self._core = AIV
+        self._waived: tuple[str, ...] = ()
+        self._origin: Location | None = None
+
+    def _line(self, head: str, operands: Mapping[Key, object], site: Site | None = None, tail: str = "") -> Line:
+        """An operand with a number for its key is positional; the number is that of the Python argument."""
+        text, spans = head, []
+        for key, operand in operands.items():
+            text += ", " if spans else " "
+            start = len(text)
+            text += f"{key}=" * isinstance(key, str) + _spell(operand)
+            spans.append((key, (start, len(text))))
+        return Line(text + tail, site or self._sites.here(), tuple(spans), self._origin)
+
+    def _declare(self, directive: str, operands: Mapping[Key, object]) -> None:
+        self._declarations.append(self._line(directive, {k: v for k, v in operands.items() if v is not None}))
+
+    def _emit(self, word: str, operands: Mapping[Key, object], site: Site | None = None) -> None:
+        waiver = f"  ; waive: {', '.join(self._waived)}" if self._waived else ""
+        self._code[self._core].append(self._line(f"        {word}", operands, site, waiver))
+
+    def _instruction(self, word: str, operands: Sequence[object], named: Mapping[str, object]) -> None:
+        for name in named:
+            if not name.isidentifier():
+                refuse(f"{word} has no operand named {name!r}")
+        given: dict[Any, object] = dict(enumerate(operands))
+        self._emit(word, given | dict(named))
+
+    def comment(self, text: str) -> None:
+        """For the printed source."""
+        for part in text.splitlines():
+            safe = part.replace("waive:", "waive :")  # which would be taken for a waiver
+            self._code[self._core].append(self._line(f"        ; {safe}".rstrip(), {}))
+
+    @contextmanager
+    def waive(self, *codes: str) -> Iterator[None]:
+        """Findings with these codes are not reported if they involve an instruction of this block."""
+        for code in codes:
+            if code not in CODES:
+                refuse(f"there is no finding {code!r} to waive", suggest(str(code), CODES))
+        before, self._waived = self._waived, (*self._waived, *codes)
+        try:
+            yield
+        finally:
+            self._waived = before
+
+    @contextmanager
+    def origin(self, file: PathName, line: int, text: str = "") -> Iterator[None]:
+        """For a compiler: reports on this block also name a line of its input."""
+        before, self._origin = self._origin, Location(str(file), int(line), text)
+        try:
+            yield
+        finally:
+            self._origin = before
+
+    def _head(self) -> list[Line]:
+        return list(self._declarations)
+
+    def _lines(self) -> list[Line]:
+        lines = self._head()
+        for core, code in self._code.items():
+            if code:
+                lines += [Line("", code[0].site), Line(f".{core}", code[0].site), *code]
+        return lines
+
+    def source(self, locations: bool = False) -> str:
+        """The kernel as a `.s` file. With `locations`, its reports still name the Python lines, or their origins."""
+        texts, last = [], None
+        for line in self._lines():
+            at = line.origin or (line.site.location if locations else None)
+            if at != last:
+                texts.append(f".loc {quote(at.file)}, {at.line}, {quote(at.text.strip()[:200])}" if at else ".loc")
+            texts.append(line.text)
+            last = at
+        return "\n".join(texts) + "\n"
+
+    def __str__(self) -> str:
+        return self.source()
+
+    def build(self, *, defines: Defines | None = None, chip: PathName | Chip = DEFAULT_CHIP) -> Kernel:
+        """Assemble it, or raise `AssemblyError` with all that is wrong. `defines` override its constants."""
+        lines = self._lines()
+        try:
+            kernel = assemble("\n".join(line.text for line in lines), file="<builder>", defines=defines, chip=chip)
+        except AssemblyError as error:
+            raise move_errors(error, lines) from None
+        move_kernel(kernel, lines, self._sites.sources)
+        return kernel
