@@ -1,6 +1,7 @@
 """Instructions with all their operands known, in the shape that the emulator's inner loops want."""
 
 from collections.abc import Hashable
+from math import prod
 from typing import TYPE_CHECKING, Any, Final
 
 from ascemu.isa import AIV, Access, Array, Fault, Form, Pipe, Setting, Space, union
@@ -65,7 +66,7 @@ class Op:
         self.is_dependent = isinstance(effect, fx.Dependent)
         self.is_deferred: bool = getattr(effect, "deferred", False)
         self.produces = any(access.space is Space.REG for access in self.writes)
-        self.size = sum(access.extent[1] - access.extent[0] for access in self.writes if access.space is not Space.GM)
+        self.size = sum(prod(access.shape) * access.dtype.itemsize for access in self.writes)
         self.is_plain = False
         """Whether dispatch has nothing to check or decide for it."""
         # Filled in by those who need them.

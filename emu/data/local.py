@@ -25,7 +25,7 @@ class LocalMemory:
 
     def reserve(self, space: Space, end: int) -> None:
         old = self.data[space].shape[1] if space in self.data else 0
-        if end <= old:
+        if old and end <= old:
             return
         size = (1 << max(end - 1, 1023).bit_length()) + _SKEW
         data, marks = np.zeros((self.cores, size), np.uint8), np.full((self.cores, size), UNWRITTEN, np.uint8)

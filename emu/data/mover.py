@@ -20,7 +20,7 @@ OnUndefined = Callable[[Op, Allocation | None, int, int], None]
 """Told of an op that stores undefined data in a tensor, or uses it as an address: with the core's row and the mark."""
 
 BATCH_BYTES = 8192
-"""Ops that write more on average run core by core, which keeps one core's tiles in the host's cache."""
+"""Steps that write more on average run core by core, which keeps one core's tiles in the host's cache."""
 ALL = -1
 
 
@@ -52,7 +52,7 @@ class Mover:
 
     def run(self, moves: Sequence[Move]) -> None:
         cores = self.memory.cores
-        if cores == 1 or (self.batch and sum(move[0].size for move in moves) <= BATCH_BYTES * len(moves)):
+        if cores == 1 or (self.batch and sum(op.size - BATCH_BYTES * len(op.writes) for op, *_ in moves) <= 0):
             for move in moves:
                 op, late, tensor, _ = move
                 if cores > 1 and tensor and (op.atomic or isinstance(late[op.site.gm_column], tuple)):

@@ -84,6 +84,8 @@ def _dump(space: Space, cores: tuple[CoreKind, ...]) -> Instruction:
             (dtype,) = at.types
             where = space if space is Space.GM else f"{space} {self.address:#x}"
             title = f"{self.label or where} {dtype}[{self.count}]"
+            if not self.count:
+                return Print(lambda *_: f"{title}:\n")
             access = Access(space, "address", self.address, np.dtype(f"<u{dtype.size}"), (self.count,))
             return Print(partial(_table, title, dtype, self.columns), access)
 
