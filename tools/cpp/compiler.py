@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ascemu.isa import AssemblyError, Diagnostic, InputError, Mark
 
+from . import uncovered
 from .lines import Sources
 
 OLDEST = 12
@@ -102,7 +103,9 @@ def _compile_error(message: str, places: list[tuple[str, int]], sources: Sources
     diagnostic = Diagnostic("compile", "error", message[:600], [Mark(sources.location(*own))])
     if own != places[0]:
         diagnostic.notes.append(f"the compiler says so at {sources.short(places[0][0])}:{places[0][1]}")
-    if message.endswith("No such file or directory"):
+    if reason := uncovered.reason(message):
+        diagnostic.code, diagnostic.message, diagnostic.help = "unsupported", reason, uncovered.HELP
+    elif message.endswith("No such file or directory"):
         diagnostic.help = "-I adds a folder of headers; docs/cpp.md lists the vendor's headers that are built in"
     return diagnostic
 

@@ -106,6 +106,7 @@ bool is_spinning(uint64_t address, const Stack& stack)
 
 void report_load(Range range, bool whole, uint8_t marks, const Stack& stack)
 {
+    marks |= mark_of(range);
     bool global = in_gm(range.address);
     if (global && (std::exchange(poll_expected, false) || is_spinning(range.address, stack))) marks |= POLL;
     // What another core writes meanwhile matters to a poll, so that one waits for its value.
@@ -123,6 +124,7 @@ void report_load(Range range, bool whole, uint8_t marks, const Stack& stack)
 void report_store(Range range, bool whole, const char* bytes, uint8_t marks, const Stack& stack)
 {
     recent_count = 0;
+    marks |= mark_of(range);
     by_element(range, whole, [&](Arg pointer, uint64_t done, uint64_t size) {
         Arg args[] = {pointer, uint64_t(0)};
         args[1].tag = pointer.tag & ~POINTER;
@@ -230,6 +232,12 @@ void forget_pages()
 }
 
 void expect_poll() { poll_expected = true; }
+
+void lend_address(uint64_t address)
+{
+    static unsigned count = 0;
+    lent[count++ % std::size(lent)] = address;
+}
 
 bool open_faulting_page(uint64_t address, const ucontext_t* context)
 {

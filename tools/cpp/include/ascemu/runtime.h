@@ -96,6 +96,13 @@ using AutoSync = Marked<AUTO_SYNC>;
 using Poll = Marked<POLL>;
 // The same for the next load from GM only.
 void expect_poll();
+// Accesses through the last few pointers that passed here bear the AutoSync mark, for calls that return a reference.
+void lend_address(uint64_t address);
+template <class T>
+T* lend(T* pointer)
+{
+    return lend_address((uint64_t)pointer), pointer;
+}
 
 // Formats as C does, except that each value is read by its own type: %d takes any integer, and %f a half.
 int print(const char* format, const Arg* args, int count);

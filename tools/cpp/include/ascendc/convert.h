@@ -1,0 +1,151 @@
+// Cast, and the conversions that scale.
+#pragma once
+#include "mask.h"
+
+namespace AscendC {
+
+namespace emu {
+
+template <class T>
+constexpr const char* short_name()
+{
+    constexpr const char* names[] = {"", "s4", "s8", "u8", "s16", "u16", "s32", "u32", "s64", "u64", "f16", "bf16", "f32", "f64"};
+    return names[ascemu::tag_of<T>()];
+}
+
+// The letter of each rounding that a conversion has, with n for the form that has none.
+inline const char* roundings(const char* pair)
+{
+    constexpr struct { const char *pair, *letters; } table[] = {
+        {"f322f16", "nrfcazo"}, {"f322bf16", "rfcaz"}, {"f322f32", "rfcaz"}, {"f322s16", "rfcaz"}, {"f322s32", "rfcaz"},
+        {"f322s64", "rfcaz"}, {"f162f32", "n"}, {"f162s32", "rfcaz"}, {"f162s16", "rfcaz"}, {"f162s8", "nrfcaz"},
+        {"f162u8", "nrfcaz"}, {"f162s4", "nrfcaz"}, {"bf162f32", "n"}, {"bf162s32", "rfcaz"}, {"s42f16", "n"},
+        {"s82f16", "n"}, {"u82f16", "n"}, {"s162f16", "nrfcaz"}, {"s162f32", "n"}, {"s322f32", "nrfcaz"},
+        {"s322s16", "n"}, {"s322s64", "n"}, {"s642s32", "n"}, {"s642f32", "rfcaz"},
+    };
+    for (auto row : table) {
+        if (!__builtin_strcmp(row.pair, pair)) return row.letters;
+    }
+    return "";
+}
+
+inline void convert(const char* to, Arg dst, const char* from, Arg src, RoundMode mode, int64_t repeat,
+                    const UnaryRepeatParams& strides)
+{
+    constexpr const char* modes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
+    char mnemonic[24], letter = "nrfcazo"[int(mode)];
+    int end = snprintf(mnemonic, sizeof mnemonic, "vconv_%s2%s", from, to);
+    const char* pair = mnemonic + sizeof "vconv";
+    if (!__builtin_strcmp(pair, "s322f16")) return unary("vconv_deq", dst, src, repeat, strides);
+    const char* letters = roundings(pair);
+    if (!*letters) ascemu::refuse("A2 has no Cast from %s to %s; go by way of half or float", from, to);
+    if (!__builtin_strchr(letters, letter)) {
+        ascemu::refuse("on A2, a Cast from %s to %s has no CAST_%s; try CAST_%s", from, to, modes[int(mode)], modes[*letters != 'n']);
+    }
+    if (letter != 'n') mnemonic[end] = letter, mnemonic[end + 1] = 0;
+    unary(mnemonic, dst, src, repeat, strides);
+}
+
+}  // namespace emu
+
+template <class T, class U, bool SETS_MASK = true>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, emu::Mask mask, int64_t repeat,
+          const UnaryRepeatParams& strides)
+{
+    mask.set(SETS_MASK);
+    emu::convert(emu::short_name<PrimT<T>>(), dst.pointer(), emu::short_name<PrimT<U>>(), src.pointer(), mode, repeat, strides);
+}
+
+template <class T, class U>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count)
+{
+    emu::Counted counted(count);
+    Cast<T, U, false>(dst, src, mode, 0, 1, emu::DENSE_UNARY<T, U>);
+}
+
+struct VdeqInfo {
+    float vdeqScale[VDEQ_TENSOR_SIZE] = {};
+    int16_t vdeqOffset[VDEQ_TENSOR_SIZE] = {};
+    bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
+
+    VdeqInfo() {}
+    VdeqInfo(const float scales[], const int16_t offsets[], const bool signs[])
+    {
+        for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i) vdeqScale[i] = scales[i], vdeqOffset[i] = offsets[i], vdeqSignMode[i] = signs[i];
+    }
+};
+
+inline void SetDeqScale(half scale) { emu::on_vector("set_deqscale", {scale}); }
+inline void SetDeqScale(float scale, int16_t offset, bool isSigned)
+{
+    emu::on_vector("set_deqscale", {emu::deq_word(scale, offset, isSigned)});
+}
+
+template <class T>
+void SetDeqScale(const LocalTensor<T>& table, const VdeqInfo& info)
+{
+    for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i) {
+        table.SetValue(i, emu::deq_word(info.vdeqScale[i], info.vdeqOffset[i], info.vdeqSignMode[i]));
+    }
+    emu::on_vector("set_deqscale", {table.GetPhyAddr() / 32});
+}
+
+#define ASCEMU_DEQUANT(Name)                                                                                          \
+    template <class T, class U, bool SETS_MASK = true, bool HAS_TABLE = true, bool IS_HIGH = true>                    \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Mask mask, int64_t repeat,                   \
+              const UnaryRepeatParams& strides)                                                                       \
+    {                                                                                                                 \
+        constexpr const char* to_byte[2][2] = {{"vconv_deqs162b8l", "vconv_deqs162b8h"},                              \
+                                               {"vconv_vdeqs162b8l", "vconv_vdeqs162b8h"}};                           \
+        mask.set(SETS_MASK);                                                                                          \
+        emu::unary(sizeof(PrimT<U>) == 4 ? "vconv_deq" : to_byte[HAS_TABLE][IS_HIGH], dst.pointer(), src.pointer(),   \
+                   repeat, strides);                                                                                  \
+    }                                                                                                                 \
+    template <class T, class U, bool HAS_TABLE = true, bool IS_HIGH = true>                                           \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count)                                   \
+    {                                                                                                                 \
+        emu::Counted counted(count);                                                                                  \
+        Name<T, U, false, HAS_TABLE, IS_HIGH>(dst, src, 0, 1, {1, 1, sizeof(PrimT<U>) == 4 ? 4 : 8, 8});              \
+    }
+ASCEMU_DEQUANT(CastDequant)
+ASCEMU_DEQUANT(CastDeq)
+#undef ASCEMU_DEQUANT
+
+// There is no one instruction for this. The sums pass through the scratch area, 32 repeats at a time.
+template <bool SETS_MASK = true>
+void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, const LocalTensor<int32_t>& src1,
+                emu::Mask mask, int64_t repeat, const BinaryRepeatParams& p)
+{
+    constexpr int64_t most = TMP_UB_SIZE / 256;
+    int32_t* sums = emu::scratch<int32_t>().pointer();
+    mask.set(SETS_MASK);
+    for (int64_t done = 0; done < repeat; done += most) {
+        int64_t now = min(most, repeat - done);
+        half* out = dst.pointer() + done * p.dstRepStride * 16;
+        emu::binary("vadd", sums, src0.pointer() + done * p.src0RepStride * 8, src1.pointer() + done * p.src1RepStride * 8,
+                    now, {1, p.src0BlkStride, p.src1BlkStride, 8, p.src0RepStride, p.src1RepStride});
+        emu::barrier(PIPE_V);
+        emu::unary("vconv_deq", out, sums, now, {p.dstBlkStride, 1, p.dstRepStride, 8});
+        emu::barrier(PIPE_V);
+        emu::unary("vrelu", out, out, now, {p.dstBlkStride, p.dstBlkStride, p.dstRepStride, p.dstRepStride});
+    }
+}
+
+template <class T, class U, bool SETS_MASK = true>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,
+                int64_t repeat, const BinaryRepeatParams& p) requires is_tensorTrait_v<T>
+{
+    AddDeqRelu<SETS_MASK>(LocalTensor<PrimT<T>>(dst.address_), LocalTensor<PrimT<U>>(src0.address_),
+                          LocalTensor<PrimT<U>>(src1.address_), mask, repeat, p);
+}
+
+template <class T, class U>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count)
+{
+    int32_t whole = count / 64 * 64;
+    AddDeqRelu(dst, src0, src1, 64, count / 64, emu::DENSE_BINARY<T, U>);
+    AddDeqRelu(dst[whole], src0[whole], src1[whole], count - whole, count > whole, emu::DENSE_BINARY<T, U>);
+    ResetMask();
+}
+
+}  // namespace AscendC

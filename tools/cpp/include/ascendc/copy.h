@@ -1,0 +1,295 @@
+// DataCopy and DataCopyPad. Copies out of L0C are in fixpipe.h.
+#pragma once
+#include "tensor.h"
+
+namespace AscendC {
+
+// These have constructors, so that the length of a braced list selects the overload.
+struct DataCopyParams {
+    uint16_t blockCount = 1, blockLen = 0;
+    union { uint16_t srcStride = 0, srcGap; };
+    union { uint16_t dstStride = 0, dstGap; };
+
+    constexpr DataCopyParams() {}
+    constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t src, uint16_t dst)
+        : blockCount(count), blockLen(length), srcStride(src), dstStride(dst) {}
+};
+
+struct DataCopyExtParams {
+    uint16_t blockCount = 1;
+    uint32_t blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
+
+    constexpr DataCopyExtParams() {}
+    constexpr DataCopyExtParams(uint16_t count, uint32_t length, uint32_t src, uint32_t dst, uint32_t reserved)
+        : blockCount(count), blockLen(length), srcStride(src), dstStride(dst), rsv(reserved) {}
+};
+
+struct Nd2NzParams {
+    uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0;
+    uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
+
+    constexpr Nd2NzParams() {}
+    constexpr Nd2NzParams(uint16_t count, uint16_t n, uint16_t d, uint16_t srcMatrix, uint16_t srcRow, uint16_t dstC0,
+                          uint16_t dstRow, uint16_t dstMatrix)
+        : ndNum(count), nValue(n), dValue(d), srcNdMatrixStride(srcMatrix), srcDValue(srcRow), dstNzC0Stride(dstC0),
+          dstNzNStride(dstRow), dstNzMatrixStride(dstMatrix) {}
+};
+
+struct Nz2NdParamsFull {
+    uint16_t ndNum = 1, nValue = 0, dValue = 0, srcNdMatrixStride = 1, srcNStride = 0, dstDStride = 0;
+    uint16_t dstNdMatrixStride = 1;
+
+    constexpr Nz2NdParamsFull() {}
+    constexpr Nz2NdParamsFull(uint16_t count, uint16_t n, uint16_t d, uint16_t srcMatrix, uint16_t srcColumn,
+                              uint16_t dstRow, uint16_t dstMatrix)
+        : ndNum(count), nValue(n), dValue(d), srcNdMatrixStride(srcMatrix), srcNStride(srcColumn), dstDStride(dstRow),
+          dstNdMatrixStride(dstMatrix) {}
+};
+
+template <class T>
+struct DataCopyPadExtParams {
+    bool isPad = false;
+    uint8_t leftPadding = 0, rightPadding = 0;
+    T paddingValue{};
+
+    constexpr DataCopyPadExtParams() {}
+    constexpr DataCopyPadExtParams(bool pads, uint8_t left, uint8_t right, T value)
+        : isPad(pads), leftPadding(left), rightPadding(right), paddingValue(value) {}
+};
+
+// Its value is a pattern of bits.
+struct DataCopyPadParams {
+    bool isPad = false;
+    uint8_t leftPadding = 0, rightPadding = 0;
+    uint64_t paddingValue = 0;
+};
+
+struct SliceInfo {
+    uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 32, shapeValue = 0;
+};
+
+// No path of this chip reads these.
+enum class BlockMode : uint8_t {
+    BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR, BLOCK_MODE_SMALL_CHANNEL, BLOCK_MODE_DEPTHWISE,
+};
+enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
+struct DataCopyEnhancedParams {
+    BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
+    DeqScale deqScale = DeqScale::DEQ_NONE;
+    uint64_t deqValue = 0;
+    uint8_t sidStoreMode = 0;
+    bool isRelu = false;
+    pad_t padMode = PAD_NONE;
+    uint64_t padValue = 0, deqTensorAddr = 0;
+};
+
+namespace emu {
+
+[[noreturn]] inline void no_path(const char* call, Hardware from, Hardware to)
+{
+    constexpr const char* names[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the fixpipe buffer"};
+    const char* why = from == Hardware::UB && to == Hardware::L1
+                          ? ": on A2 it goes through the Matmul library's messages; copy by way of global memory"
+                          : "";
+    ascemu::refuse("%s from %s to %s is not emulated%s", call, names[int(from)], names[int(to)], why);
+}
+
+// The counts are wider than their fields, so that one that does not fit is reported.
+inline void bursts(Hardware to, Arg dst, Hardware from, Arg src, uint32_t count, uint32_t length, uint32_t srcGap,
+                   uint32_t dstGap, bool widens = false)
+{
+    using H = Hardware;
+    Args args = {dst, src, widens, count, length, srcGap, dstGap};  // the third is sid, or the bias table's conv_control
+    if (from == H::GM && to == H::UB) tracked("copy_gm_to_ubuf", args);
+    else if (from == H::UB && to == H::GM) tracked("copy_ubuf_to_gm", args);
+    else if (from == H::UB && to == H::UB) tracked("copy_ubuf_to_ubuf", args);
+    else if (from == H::GM && to == H::L1) on_cube("copy_gm_to_cbuf", args);
+    else if (from == H::L1 && to == H::GM) on_cube("copy_cbuf_to_gm", args);
+    else if (from == H::L1 && to == H::BIAS) on_cube("copy_cbuf_to_bt", args);
+    else if (from == H::L1 && to == H::FIXBUF) on_cube("copy_cbuf_to_fbuf", {dst, src, count, length, srcGap, dstGap});
+    else no_path("DataCopy", from, to);
+}
+
+template <class T>
+void load_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap, int left = 0, int right = 0)
+{
+    int words = sizeof(T) == 8 ? 2 : 1;
+    tracked(by_width<T>("copy_gm_to_ubuf_align_b8", "copy_gm_to_ubuf_align_b16", "copy_gm_to_ubuf_align_b32"),
+            {dst, src, 0, count, bytes, left * words, right * words, srcGap, dstGap});
+}
+
+template <class T>
+void store_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap)
+{
+    tracked(by_width<T>("copy_ubuf_to_gm_align_b8", "copy_ubuf_to_gm_align_b16", "copy_ubuf_to_gm_align_b32"),
+            {dst, src, 0, count, bytes, 0, 0, srcGap, dstGap});
+}
+
+constexpr uint32_t MOST_BURSTS = 4095;
+
+// There is no instruction for this, so each column of fractals is a copy. Those of float are 16 wide too.
+template <class T>
+void nd2nz_to_ub(T* dst, T* src, const Nd2NzParams& p)
+{
+    constexpr uint32_t block = 32 / sizeof(T), width = std::is_same_v<T, float> ? 16 : block;
+    if (p.dValue % block) on_vector("set_mov_pad_val", {0});
+    for (uint32_t matrix = 0; matrix < p.ndNum; ++matrix) {
+        for (uint32_t column = 0; column < p.dValue; column += width) {
+            uint32_t length = min(width, p.dValue - column), blocks = (length + block - 1) / block;
+            uint32_t pitch = max(p.dstNzNStride, width / block);
+            for (uint32_t row = 0; row < p.nValue; row += MOST_BURSTS) {
+                load_bytes(dst + matrix * p.dstNzMatrixStride + (column / width * p.dstNzC0Stride + row * pitch) * block,
+                           src + matrix * p.srcNdMatrixStride + row * p.srcDValue + column, min(MOST_BURSTS, p.nValue - row),
+                           length * sizeof(T), (p.srcDValue - length) * sizeof(T), pitch - blocks, 0, blocks * block - length);
+            }
+        }
+    }
+}
+
+// One side of a sliced copy: pieces along the first dimension, and rows along the others.
+struct Slices {
+    const SliceInfo* info;
+    ShapeInfo fallback;
+    uint32_t dimensions;
+
+    uint32_t rows(uint32_t d) const { return (info[d].endIndex - info[d].startIndex) / (info[d].stride + 1) + 1; }
+    uint32_t rows() const
+    {
+        uint32_t count = 1;
+        for (uint32_t d = 1; d < dimensions; ++d) count *= rows(d);
+        return count;
+    }
+    uint32_t pieces(uint32_t block) const
+    {
+        return (info->endIndex - info->startIndex + 1 + info->stride) / (info->burstLen * block + info->stride);
+    }
+    uint64_t offset(uint32_t row) const
+    {
+        uint64_t at = info->startIndex, pitch = 1;
+        for (uint32_t d = 1; d < dimensions; row /= rows(d++)) {
+            pitch *= info->shapeValue ? info[d - 1].shapeValue : fallback.shape[d - 1];
+            at += pitch * (info[d].startIndex + row % rows(d) * (info[d].stride + 1));
+        }
+        return at;
+    }
+};
+
+}  // namespace emu
+
+// A count of elements is rounded down to whole bursts, as on the chip.
+#define ASCEMU_COPY(Dst, to, Src, from)                                                                            \
+    template <class T>                                                                                             \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& p, const DataCopyEnhancedParams& = {}) \
+    {                                                                                                              \
+        emu::bursts(to, dst.pointer(), from, src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);   \
+    }                                                                                                              \
+    template <class T>                                                                                             \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count)                                            \
+    {                                                                                                              \
+        uint32_t unit = to == Hardware::BIAS ? 64 : to == Hardware::FIXBUF ? 128 : 32;                             \
+        emu::bursts(to, dst.pointer(), from, src.pointer(), 1, emu::bytes_of<PrimT<T>>(count) / unit, 0, 0);       \
+    }
+ASCEMU_COPY(LocalTensor, dst.memory(), GlobalTensor, Hardware::GM)
+ASCEMU_COPY(GlobalTensor, Hardware::GM, LocalTensor, src.memory())
+ASCEMU_COPY(LocalTensor, dst.memory(), LocalTensor, src.memory())
+#undef ASCEMU_COPY
+
+// A bias of half is widened on its way to the bias table.
+template <class T, class U>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& p) requires(!std::is_same_v<T, U>)
+{
+    static_assert(std::is_same_v<PrimT<T>, float> && std::is_same_v<PrimT<U>, half>, "DataCopy converts only a bias, from half to float");
+    if (dst.memory() != Hardware::BIAS) emu::no_path("a converting DataCopy", src.memory(), dst.memory());
+    emu::bursts(dst.memory(), dst.pointer(), src.memory(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride, true);
+}
+
+template <class T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& p)
+{
+    if (dst.memory() == Hardware::UB) return emu::nd2nz_to_ub(dst.pointer(), src.pointer(), p);
+    if (dst.memory() != Hardware::L1) emu::no_path("DataCopy", Hardware::GM, dst.memory());
+    emu::on_cube(emu::by_width<PrimT<T>>("copy_gm_to_cbuf_multi_nd2nz_b8", "copy_gm_to_cbuf_multi_nd2nz_b16",
+                                         "copy_gm_to_cbuf_multi_nd2nz_b32s"),
+                 {dst.pointer(), src.pointer(), 0, p.ndNum, p.nValue, p.dValue, p.srcNdMatrixStride, p.srcDValue,
+                  p.dstNzC0Stride, p.dstNzNStride, p.dstNzMatrixStride});
+}
+
+template <class T>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams&)
+{
+    emu::no_path("DataCopy with Nd2NzParams", src.memory(), dst.memory());
+}
+
+template <class T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& p)
+{
+    if (src.memory() != Hardware::UB) emu::no_path("DataCopy with Nz2NdParamsFull", src.memory(), Hardware::GM);
+    constexpr uint32_t size = sizeof(PrimT<T>);
+    for (uint32_t matrix = 0; matrix < p.ndNum; ++matrix) {
+        for (uint32_t column = 0; column < p.dValue; column += 16) {
+            uint32_t length = min(16u, p.dValue - column);
+            for (uint32_t row = 0; row < p.nValue; row += emu::MOST_BURSTS) {
+                emu::store_bytes(dst.pointer() + matrix * p.dstNdMatrixStride + row * p.dstDStride + column,
+                                 src.pointer() + matrix * p.srcNdMatrixStride * 256 + column * p.srcNStride + row * 16,
+                                 min(emu::MOST_BURSTS, p.nValue - row), length * size, (16 - length) * size / 32,
+                                 (p.dstDStride - length) * size);
+            }
+        }
+    }
+}
+
+template <class T>
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstInfo[], const SliceInfo srcInfo[],
+              uint32_t dimensions = 1)
+{
+    constexpr uint32_t size = sizeof(PrimT<T>);
+    emu::Slices to{dstInfo, dst.GetShapeInfo(), dimensions}, from{srcInfo, src.GetShapeInfo(), dimensions};
+    for (uint32_t row = 0; row < from.rows(); ++row) {
+        emu::load_bytes(dst.pointer() + to.offset(row), src.pointer() + from.offset(row), from.pieces(32 / size),
+                        srcInfo->burstLen * 32, srcInfo->stride * size, dstInfo->stride * size / 32);
+    }
+}
+
+template <class T>
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstInfo[], const SliceInfo srcInfo[],
+              uint32_t dimensions = 1)
+{
+    constexpr uint32_t size = sizeof(PrimT<T>);
+    emu::Slices to{dstInfo, dst.GetShapeInfo(), dimensions}, from{srcInfo, src.GetShapeInfo(), dimensions};
+    for (uint32_t row = 0; row < from.rows(); ++row) {
+        emu::store_bytes(dst.pointer() + to.offset(row), src.pointer() + from.offset(row), from.pieces(32 / size),
+                         srcInfo->burstLen * 32, srcInfo->stride * size / 32, dstInfo->stride * size);
+    }
+}
+
+template <class T, TPosition = TPosition::MAX>
+void SetPadValue(T value)
+{
+    emu::on_vector("set_mov_pad_val", {emu::to_bits(value)});
+}
+
+#define ASCEMU_PADDED_COPY(Params, Padding)                                                                        \
+    template <class T>                                                                                             \
+    void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p, const Padding& pad)   \
+    {                                                                                                              \
+        if (dst.memory() != Hardware::UB) emu::no_path("DataCopyPad", Hardware::GM, dst.memory());                 \
+        if (pad.isPad) SetPadValue(pad.paddingValue);                                                              \
+        emu::load_bytes(dst.pointer(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride,          \
+                        pad.leftPadding, pad.rightPadding);                                                        \
+    }                                                                                                              \
+    template <class T>                                                                                             \
+    void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& p)                       \
+    {                                                                                                              \
+        if (src.memory() != Hardware::UB) emu::no_path("DataCopyPad", src.memory(), Hardware::GM);                 \
+        emu::store_bytes(dst.pointer(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);        \
+    }                                                                                                              \
+    template <class T>                                                                                             \
+    void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params&, const Nd2NzParams&)      \
+    {                                                                                                              \
+        emu::no_path("DataCopyPad", src.memory(), dst.memory());                                                   \
+    }
+ASCEMU_PADDED_COPY(DataCopyParams, DataCopyPadParams)
+ASCEMU_PADDED_COPY(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
+#undef ASCEMU_PADDED_COPY
+
+}  // namespace AscendC

@@ -1,0 +1,146 @@
+// Synchronisation between cores: by the hardware's counters, and by polling words of global memory.
+#pragma once
+#include "copy.h"
+#include "events.h"
+#include "system.h"
+
+namespace AscendC {
+
+template <uint8_t MODE, pipe_t PIPE>
+void CrossCoreSetFlag(uint16_t id)
+{
+    emu::signal_cores(PIPE, MODE, id);
+}
+
+template <uint8_t MODE = 0, pipe_t PIPE = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id)
+{
+    emu::issue("wait_flag_dev", {id});
+}
+
+template <pipe_t PIPE>
+void NotifyEvent(uint16_t id)
+{
+    CrossCoreSetFlag<2, PIPE>(id);
+}
+
+inline void WaitEvent(uint16_t id) { CrossCoreWaitFlag(id); }
+inline void SetSyncBaseAddr(uint64_t address) { emu::issue("set_ffts_base_addr", {address}); }
+
+// Ids 11 to 14 are kept for this.
+template <bool IS_AIV_ONLY = true>
+void SyncAll()
+{
+    emu::barrier(PIPE_ALL);
+    if (IS_AIV_ONLY) {
+        CrossCoreSetFlag<0, PIPE_MTE3>(14), CrossCoreWaitFlag(14);
+    } else if ASCEND_IS_AIV {
+        CrossCoreSetFlag<2, PIPE_MTE3>(12), CrossCoreWaitFlag(13);
+    } else {
+        CrossCoreWaitFlag(12);
+        CrossCoreSetFlag<0, PIPE_FIX>(11), CrossCoreWaitFlag(11);
+        CrossCoreSetFlag<2, PIPE_MTE3>(13);
+    }
+}
+
+namespace emu {
+
+// Words of global memory, each at the start of its own 32 bytes, and their copies in UB.
+struct Slots {
+    static constexpr int WORDS = 8;
+    GlobalTensor<int32_t> global;
+    LocalTensor<int32_t> local;
+
+    Slots operator[](int index) const { return {global[index * WORDS], local[index * WORDS]}; }
+    void fetch(int count = 1) const
+    {
+        order(HardEvent::S_MTE2);
+        DataCopy(local, global, count * WORDS);
+        order(HardEvent::MTE2_S);
+    }
+    int32_t poll() const
+    {
+        ascemu::Poll mark;
+        return local.GetValue(0);
+    }
+    void await(int32_t value) const
+    {
+        do fetch();
+        while (poll() != value);
+    }
+    void publish(int32_t value) const
+    {
+        local.SetValue(0, value);
+        order(HardEvent::S_MTE3);
+        DataCopy(global, local, WORDS);
+        barrier(PIPE_ALL);
+    }
+};
+
+inline int vector_cores(bool is_aiv_only) { return GetBlockNum() * (is_aiv_only ? 1 : GetTaskRatio()); }
+
+// Wait for a slot to hold one of 0 and 1, then store the other.
+inline void toggle(const Slots& slot, int32_t awaited)
+{
+    if ASCEND_IS_AIC return;
+    barrier(PIPE_ALL);
+    slot.await(awaited);
+    slot.publish(!awaited);
+}
+
+}  // namespace emu
+
+// Each core counts its arrivals in its own slot, and waits for every other count to catch up.
+template <bool IS_AIV_ONLY = true>
+void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t usedCores = 0)
+{
+    if ASCEND_IS_AIC return;
+    int cores = usedCores ? usedCores : emu::vector_cores(IS_AIV_ONLY), self = IS_AIV_ONLY ? get_block_idx() : GetBlockIdx();
+    emu::Slots slots{workspace, scratch};
+    emu::barrier(PIPE_ALL);
+    slots[self].fetch();
+    int32_t round = slots[self].local.GetValue(0) + 1;
+    slots[self].publish(round);
+    slots.fetch(cores);
+    for (int core = 0; core < cores; ++core) {
+        while (slots[core].poll() < round) slots.fetch(cores);
+    }
+}
+
+template <bool IS_AIV_ONLY = true>
+void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block, int32_t id)
+{
+    emu::toggle({workspace[(GetBlockNum() * (IS_AIV_ONLY ? 1 : 2) * id + block) * emu::Slots::WORDS], scratch}, 0);
+}
+
+template <bool IS_AIV_ONLY = true>
+void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block, int32_t id)
+{
+    emu::toggle({workspace[(GetBlockNum() * (IS_AIV_ONLY ? 1 : 2) * id + block) * emu::Slots::WORDS], scratch}, 1);
+}
+
+// Blocks take turns in order. The first slot of the workspace, which starts as 0, says whose turn it is.
+inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch)
+{
+    if ASCEND_IS_AIC return;
+    emu::barrier(PIPE_ALL);
+    if (GetBlockIdx()) return;
+    for (int i = 1; i < emu::Slots::WORDS; ++i) scratch.SetValue(i, 0);
+    emu::Slots{workspace, scratch}.publish(0);
+}
+
+inline void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch)
+{
+    if ASCEND_IS_AIC return;
+    emu::barrier(PIPE_ALL);
+    emu::Slots{workspace, scratch}.await(GetBlockIdx());
+}
+
+inline void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch)
+{
+    if ASCEND_IS_AIC return;
+    emu::barrier(PIPE_ALL);
+    emu::Slots{workspace, scratch}.publish((GetBlockIdx() + 1) % GetBlockNum());
+}
+
+}  // namespace AscendC

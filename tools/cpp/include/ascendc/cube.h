@@ -1,0 +1,243 @@
+// The cube's loads and fills, and Mmad.
+#pragma once
+#include "copy.h"
+
+namespace AscendC {
+
+struct LoadData2DParams {
+    uint16_t startIndex = 0;
+    uint8_t repeatTimes = 0;
+    uint16_t srcStride = 0;
+    uint8_t sid = 0;
+    uint16_t dstGap = 0;
+    bool ifTranspose = false;
+    uint8_t addrMode = 0;
+};
+using LoadData2dParams = LoadData2DParams;
+
+struct LoadData2dTransposeParams {
+    uint16_t startIndex = 0;
+    uint8_t repeatTimes = 0;
+    uint16_t srcStride = 0, dstGap = 0, dstFracGap = 0;
+    uint8_t addrMode = 0;
+};
+
+template <class T>
+struct LoadData3DParamsV2 {
+    uint8_t padList[4] = {};
+    uint16_t l1H = 0, l1W = 0, channelSize = 0, kExtension = 0, mExtension = 0, kStartPt = 0, mStartPt = 0;
+    uint8_t strideW = 1, strideH = 1, filterW = 1, filterH = 1, dilationFilterW = 1, dilationFilterH = 1;
+    bool enTranspose = false, enSmallK = false;
+    T padValue{};
+    bool filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
+
+    LoadData3DParamsV2() {}
+    LoadData3DParamsV2(const uint8_t (&pads)[4], uint16_t height, uint16_t width, uint16_t channels, uint16_t k, uint16_t m,
+                       uint16_t kStart, uint16_t mStart, uint8_t stepW, uint8_t stepH, uint8_t sizeW, uint8_t sizeH,
+                       uint8_t dilationW, uint8_t dilationH, bool transposes, bool isSmallK, T pad, bool isWide = false,
+                       bool isTall = false, bool usesRight = false)
+        : padList{pads[0], pads[1], pads[2], pads[3]}, l1H(height), l1W(width), channelSize(channels), kExtension(k),
+          mExtension(m), kStartPt(kStart), mStartPt(mStart), strideW(stepW), strideH(stepH), filterW(sizeW), filterH(sizeH),
+          dilationFilterW(dilationW), dilationFilterH(dilationH), enTranspose(transposes), enSmallK(isSmallK), padValue(pad),
+          filterSizeW(isWide), filterSizeH(isTall), fMatrixCtrl(usesRight) {}
+    template <class Pointer, class... Rest>
+    LoadData3DParamsV2(Pointer&& pads, Rest... rest) requires std::is_pointer_v<std::remove_reference_t<Pointer>>
+        : LoadData3DParamsV2({pads[0], pads[1], pads[2], pads[3]}, rest...) {}
+};
+
+// The same with the tile in 16-bit fields of one word, and the filter in bytes of another.
+struct LoadData3DParamsV2Pro {
+    uint16_t channelSize = 0;
+    bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
+    uint64_t extConfig = 0, filterConfig = 0x010101010101;
+
+    LoadData3DParamsV2Pro() {}
+    LoadData3DParamsV2Pro(uint16_t channels, bool transposes, bool isSmallK, bool isWide, bool isTall, bool usesRight,
+                          uint64_t tile, uint64_t filter)
+        : channelSize(channels), enTranspose(transposes), enSmallK(isSmallK), filterSizeW(isWide), filterSizeH(isTall),
+          fMatrixCtrl(usesRight), extConfig(tile), filterConfig(filter) {}
+};
+
+struct IsResetLoad3dConfig {
+    bool isSetFMatrix = true, isSetPadding = true;
+};
+inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG;
+
+enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
+
+struct LoadDataRepeatParam {
+    uint16_t repeatStride = 0;
+    uint8_t repeatTime = 1, repeatMode = 0;
+};
+
+template <class T>
+struct InitConstValueParams {
+    uint16_t repeatTimes = 0, blockNum = 0, dstGap = 0;
+    T initValue{};
+
+    InitConstValueParams() {}
+    InitConstValueParams(uint16_t repeat, T value) : repeatTimes(repeat), initValue(value) {}
+    InitConstValueParams(uint16_t repeat, uint16_t blocks, uint16_t gap, T value)
+        : repeatTimes(repeat), blockNum(blocks), dstGap(gap), initValue(value) {}
+};
+
+struct MmadParams {
+    uint16_t m = 0, n = 0, k = 0;
+    uint8_t unitFlag = 0;
+    bool cmatrixSource = false, cmatrixInitVal = true, kDirectionAlign = false;
+    // An older way to ask for accumulation, and fields that only other chips read.
+    bool isBias = false, enSsparse = false, enWinogradA = false, enWinogradB = false;
+    int32_t fmOffset = 0;
+
+    MmadParams() {}
+    MmadParams(uint16_t m, uint16_t n, uint16_t k, uint8_t unitFlag, bool hasBias, bool startsAtZero)
+        : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(hasBias), cmatrixInitVal(startsAtZero) {}
+    MmadParams(uint16_t m, uint16_t n, uint16_t k, bool accumulates, int32_t, bool, bool, bool)
+        : m(m), n(n), k(k), isBias(accumulates) {}
+};
+
+namespace emu {
+
+// The instruction for a load from L1 into L0A or L0B. Those for 4-bit elements have names of their own.
+template <class T>
+const char* l0_load(const LocalTensor<T>& dst, const LocalTensor<T>& src, const char* a, const char* b, const char* a4, const char* b4)
+{
+    bool is_a = dst.memory() == Hardware::L0A;
+    const char* mnemonic = IS_INT4<PrimT<T>> ? (is_a ? a4 : b4) : (is_a ? a : b);
+    if (src.memory() != Hardware::L1 || !(is_a || dst.memory() == Hardware::L0B) || !mnemonic) {
+        no_path("this LoadData", src.memory(), dst.memory());
+    }
+    return mnemonic;
+}
+
+}  // namespace emu
+
+// As in the vendor's library, addrMode counts only on the way from GM to L1.
+template <class T>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& p)
+{
+    emu::on_cube(emu::l0_load(dst, src, "load_cbuf_to_ca", "load_cbuf_to_cb", "load_cbuf_to_ca_s4", "load_cbuf_to_cb_s4"),
+                 {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.sid,
+                  p.ifTranspose && !emu::IS_INT4<PrimT<T>>, 0});
+}
+
+template <class T>
+void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& p)
+{
+    Hardware to = dst.memory();
+    if (to != Hardware::L1 && to != Hardware::L0A && to != Hardware::L0B) emu::no_path("LoadData", Hardware::GM, to);
+    emu::on_cube(to == Hardware::L1 ? "load_gm_to_cbuf" : to == Hardware::L0A ? "load_gm_to_ca" : "load_gm_to_cb",
+                 {dst.raw(), (emu::Raw<PrimT<T>>*)src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.sid,
+                  to == Hardware::L1 && p.addrMode});
+}
+
+template <class T>
+void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2dTransposeParams& p)
+{
+    emu::on_cube(emu::l0_load(dst, src, "load_cbuf_to_ca_transpose", "load_cbuf_to_cb_transpose", nullptr, "load_cbuf_to_cb_transpose_s4"),
+                 {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, 0, p.dstFracGap});
+}
+
+template <class T, class U>
+void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& indices, const LoadData2DParams& p)
+{
+    emu::on_cube("load_cbuf_to_cb_sp", {dst.pointer(), src.GetPhyAddr() | indices.GetPhyAddr() << 32, p.startIndex, p.repeatTimes});
+}
+
+inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[], FmatrixMode mode)
+{
+    uint64_t config = width | uint64_t(height) << 16;
+    for (int i = 0; i < 4; ++i) config |= uint64_t(pads[i]) << (32 + 8 * i);
+    emu::on_cube(mode == FmatrixMode::FMATRIX_LEFT ? "set_fmatrix" : "set_fmatrix_b", {config});
+}
+
+template <class T>
+void SetLoadDataPaddingValue(T value)
+{
+    emu::on_cube("set_padding", {sizeof(T) == 1 ? uint16_t(emu::word_of(value)) : uint32_t(emu::to_bits(value))});
+}
+
+inline void SetLoadDataBoundary(uint32_t bytes) { emu::on_cube("set_l1_3d_size", {bytes}); }
+
+inline void SetLoadDataRepeat(const LoadDataRepeatParam& p)
+{
+    emu::on_cube("set_l3d_rpt", {p.repeatStride | uint64_t(p.repeatTime) << 16 | uint64_t(p.repeatMode) << 24});
+}
+
+template <class T, const IsResetLoad3dConfig& CONFIG = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& p)
+{
+    if (CONFIG.isSetFMatrix) SetFmatrix(p.l1H, p.l1W, p.padList, FmatrixMode::FMATRIX_LEFT);
+    if (CONFIG.isSetPadding) SetLoadDataPaddingValue(p.padValue);
+    emu::on_cube(emu::l0_load(dst, src, "img2colv2_cbuf_to_ca", "img2colv2_cbuf_to_cb", "img2colv2_cbuf_to_ca_s4", nullptr),
+                 {dst.pointer(), src.pointer(), p.kExtension, p.mExtension, p.kStartPt, p.mStartPt, p.strideW, p.strideH,
+                  p.filterW, p.filterH, p.dilationFilterW, p.dilationFilterH, p.filterSizeW, p.filterSizeH, p.enTranspose,
+                  p.fMatrixCtrl, p.channelSize});
+}
+
+namespace emu {
+inline constexpr IsResetLoad3dConfig KEEP_REGISTERS = {false, false};
+}
+
+template <class T>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& p)
+{
+    auto tile = [&](int i) { return uint16_t(p.extConfig >> 16 * i); };
+    auto filter = [&](int i) { return uint8_t(p.filterConfig >> 8 * i); };
+    LoadData3DParamsV2<PrimT<T>> plain({0, 0, 0, 0}, 0, 0, p.channelSize, tile(0), tile(1), tile(2), tile(3), filter(0), filter(1),
+                                       filter(2), filter(3), filter(4), filter(5), p.enTranspose, p.enSmallK, {},
+                                       p.filterSizeW, p.filterSizeH, p.fMatrixCtrl);
+    LoadData<T, emu::KEEP_REGISTERS>(dst, src, plain);
+}
+
+template <class T, class U = PrimT<T>>
+void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& p)
+{
+    Hardware to = dst.memory();
+    emu::require(to == Hardware::L1 || to == Hardware::L0A || to == Hardware::L0B, "Fill takes a tensor in L1, L0A or L0B");
+    emu::on_cube(to == Hardware::L1 ? "create_cbuf_matrix" : to == Hardware::L0A ? "create_ca_matrix" : "create_cb_matrix",
+                 {(uint32_t*)dst.pointer(), p.repeatTimes | uint64_t(p.blockNum) << 16 | uint64_t(p.dstGap) << 32,
+                  emu::word_of(p.initValue)});
+}
+
+template <class T, class U = PrimT<T>>
+void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& p)
+{
+    Fill(dst, p);
+}
+
+template <class T, class U, class S>
+void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& p)
+{
+    emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad", {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, p.unitFlag,
+                                                            p.kDirectionAlign, p.cmatrixSource, p.cmatrixInitVal && !p.isBias});
+}
+
+// The bias counts only if cmatrixInitVal is false. One in L0C is dst itself.
+template <class T, class U, class S, class V>
+void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const LocalTensor<V>& bias, const MmadParams& p)
+{
+    bool is_table = bias.memory() == Hardware::BIAS;
+    emu::require(is_table || bias.memory() == Hardware::L0C, "Mmad takes its bias from position C2 or CO1");
+    emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad", {dst.pointer(), a.pointer(), b.pointer(), is_table ? bias.GetPhyAddr() : 0,
+                                                            p.m, p.k, p.n, p.unitFlag, p.kDirectionAlign, is_table, p.cmatrixInitVal});
+}
+
+template <class T, class U>
+void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, const MmadParams& p)
+{
+    emu::on_cube("mad_sp", {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, p.unitFlag, p.cmatrixSource, p.cmatrixInitVal});
+}
+
+enum class HF32Mode { ENABLE, DISABLE };
+enum class HF32TransMode { NEAREST_ZERO, NEAREST_EVEN };
+
+inline void SetHF32Mode(bool isOn) { emu::set_ctrl_bit(emu::HF32_BIT, isOn); }
+inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
+inline void SetHF32TransMode(bool isOn) { emu::set_ctrl_bit(emu::HF32_ROUNDING_BIT, isOn); }
+inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
+inline void SetMMLayoutTransform(bool isRowMajor) { emu::set_ctrl_bit(emu::MAD_DIRECTION_BIT, isRowMajor); }
+inline void SetMMRowMajor() { SetMMLayoutTransform(true); }
+inline void SetMMColumnMajor() { SetMMLayoutTransform(false); }
+
+}  // namespace AscendC

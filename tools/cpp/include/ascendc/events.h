@@ -1,0 +1,135 @@
+// Flags and barriers within a core, and the pool of event ids.
+#pragma once
+#include "types.h"
+
+namespace AscendC {
+
+namespace emu {
+constexpr uint8_t pair(pipe_t src, pipe_t dst) { return src << 4 | dst; }
+}
+
+#define ASCEMU_EVENT(src, dst) src##_##dst = emu::pair(PIPE_##src, PIPE_##dst)
+#define ASCEMU_EVENTS(a, b) ASCEMU_EVENT(a, b), ASCEMU_EVENT(b, a)
+enum class HardEvent : uint8_t {
+    ASCEMU_EVENTS(MTE2, V), ASCEMU_EVENTS(MTE3, V), ASCEMU_EVENTS(S, V), ASCEMU_EVENT(V, V),
+    ASCEMU_EVENTS(MTE2, MTE3), ASCEMU_EVENTS(S, MTE2), ASCEMU_EVENTS(S, MTE3),
+    ASCEMU_EVENTS(MTE1, MTE2), ASCEMU_EVENTS(MTE1, MTE3), ASCEMU_EVENTS(MTE1, M), ASCEMU_EVENTS(MTE2, M),
+    ASCEMU_EVENTS(FIX, M), ASCEMU_EVENTS(FIX, MTE1), ASCEMU_EVENTS(FIX, MTE2), ASCEMU_EVENT(FIX, MTE3),
+    ASCEMU_EVENT(FIX, S), ASCEMU_EVENT(M, S), ASCEMU_EVENT(FIX, FIX), ASCEMU_EVENTS(M, V), ASCEMU_EVENTS(MTE1, V),
+    MAX = 255,
+};
+#undef ASCEMU_EVENT
+#undef ASCEMU_EVENTS
+
+enum class MemoryT : uint8_t { L1, L0A, L0B, L0C, UB, BIAS };
+enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
+using TEventID = int8_t;
+constexpr TEventID INVALID_TEVENTID = -1;
+
+namespace emu {
+
+constexpr pipe_t source(HardEvent event) { return pipe_t(uint8_t(event) >> 4); }
+constexpr pipe_t target(HardEvent event) { return pipe_t(uint8_t(event) & 15); }
+constexpr HardEvent reversed(HardEvent event) { return HardEvent(pair(target(event), source(event))); }
+
+constexpr bool has_pipe(pipe_t pipe)
+{
+    return g_coreType == AIC ? pipe != PIPE_V : pipe != PIPE_M && pipe != PIPE_MTE1 && pipe != PIPE_FIX;
+}
+
+inline void barrier(pipe_t pipe)
+{
+    if (has_pipe(pipe)) issue("pipe_barrier", {pipe});
+}
+
+inline void flag(const char* mnemonic, HardEvent event, int32_t id)
+{
+    if (has_pipe(source(event)) && has_pipe(target(event))) issue(mnemonic, {source(event), target(event), id});
+}
+
+inline void set(HardEvent event, int32_t id)
+{
+    if (source(event) == target(event)) barrier(source(event));
+    else flag("set_flag", event, id);
+}
+
+inline void wait(HardEvent event, int32_t id)
+{
+    if (source(event) != target(event)) flag("wait_flag", event, id);
+}
+
+// For each pair of pipes, a bit for each id in use.
+struct EventPool {
+    uint8_t used[256];
+    bool has_owner;
+
+    TEventID lowest(HardEvent event) const
+    {
+        require(used[uint8_t(event)] != 0xff, "a pair of pipes has 8 event ids",
+                "all are in use; use fewer buffers at this position, or call FreeAllEvent or ReleaseEventID");
+        return __builtin_ctz(~used[uint8_t(event)]);
+    }
+    TEventID take(HardEvent event)
+    {
+        TEventID id = lowest(event);
+        used[uint8_t(event)] |= 1 << id;
+        return id;
+    }
+    void release(HardEvent event, TEventID id) { used[uint8_t(event)] &= ~(1 << id); }
+};
+inline EventPool events;
+
+// A set and its wait inside one call. Without a TPipe the kernel picks ids by hand, and leaves 6 and 7 alone.
+inline void order(HardEvent event)
+{
+    TEventID id = events.has_owner ? events.lowest(event) : EVENT_ID7;
+    set(event, id);
+    wait(event, id);
+}
+
+}  // namespace emu
+
+template <HardEvent EVENT>
+void SetFlag(int32_t id)
+{
+    emu::set(EVENT, id);
+}
+
+template <HardEvent EVENT>
+void WaitFlag(int32_t id)
+{
+    emu::wait(EVENT, id);
+}
+
+template <HardEvent EVENT, MemoryT MEMORY, bool IS_VIRTUAL>
+void HSetFlag(int32_t id)
+{
+    emu::on_cube("hset_flag", {emu::source(EVENT), emu::target(EVENT), id, MEMORY, IS_VIRTUAL});
+}
+
+template <HardEvent EVENT, MemoryT MEMORY, bool IS_VIRTUAL>
+void HWaitFlag(int32_t id)
+{
+    emu::on_cube("hwait_flag", {emu::source(EVENT), emu::target(EVENT), id, MEMORY, IS_VIRTUAL});
+}
+
+template <pipe_t PIPE>
+void PipeBarrier()
+{
+    emu::barrier(PIPE);
+}
+
+template <MemDsbT KIND>
+void DataSyncBarrier()
+{
+    if (KIND != MemDsbT::UB || g_coreType == AIV) emu::issue("dsb", {KIND});
+}
+
+template <pipe_t SRC, pipe_t DST>
+class TQueSync {
+public:
+    void SetFlag(TEventID id) { emu::set(HardEvent(emu::pair(SRC, DST)), id); }
+    void WaitFlag(TEventID id) { emu::wait(HardEvent(emu::pair(SRC, DST)), id); }
+};
+
+}  // namespace AscendC

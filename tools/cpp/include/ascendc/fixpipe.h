@@ -1,0 +1,125 @@
+// Out of L0C: Fixpipe, and the DataCopy that leaves the fixpipe's registers to its caller.
+#pragma once
+#include "copy.h"
+#include "events.h"
+
+namespace AscendC {
+
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
+
+struct FixpipeConfig {
+    CO2Layout format;
+    bool isToUB = false, enableFixVal = false;
+};
+inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ}, CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
+
+struct FixpipeParamsV220 {
+    uint16_t nSize = 0, mSize = 0, srcStride = 0;
+    uint32_t dstStride = 0;
+    bool reluEn = false;
+    QuantMode_t quantPre = NoQuant;
+    uint64_t deqScalar = 0;
+    uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0;
+    uint8_t unitFlag = 0;
+    bool isChannelSplit = false;
+};
+
+struct DataCopyCO12DstParams {
+    uint16_t nSize = 0, mSize = 0;
+    uint32_t dstStride = 0;
+    uint16_t srcStride = 0;
+    QuantMode_t quantPre = NoQuant;
+    uint8_t reluPre = 0;
+    bool channelSplit = false, nz2ndEn = false;
+    uint8_t sid = 0, unitFlag = 0, clipReluPre = 0, eltWiseOp = 0;
+
+    DataCopyCO12DstParams() {}
+    DataCopyCO12DstParams(uint16_t n, uint16_t m, uint32_t dst, uint16_t src, QuantMode_t quant, uint8_t relu, bool splits,
+                          bool isRowMajor)
+        : nSize(n), mSize(m), dstStride(dst), srcStride(src), quantPre(quant), reluPre(relu), channelSplit(splits),
+          nz2ndEn(isRowMajor) {}
+};
+
+inline void SetFixpipeNz2ndFlag(uint16_t count, uint16_t srcStride, uint16_t dstStride)
+{
+    emu::on_cube("set_nd_para", {count | uint64_t(srcStride) << 16 | uint64_t(dstStride) << 32});
+}
+
+inline void SetFixpipePreQuantFlag(uint64_t config) { emu::on_cube("set_quant_pre", {config}); }
+
+template <class T>
+void SetFixPipeConfig(const LocalTensor<T>& relu, const LocalTensor<T>& quant, bool clearsUnitFlags = false)
+{
+    emu::on_cube("set_fpc", {relu.GetPhyAddr() / 64 | quant.GetPhyAddr() / 128 << 8 | uint64_t(clearsUnitFlags) << 63});
+}
+
+template <class T, bool IS_RELU = false>
+void SetFixPipeConfig(const LocalTensor<T>& table, bool clearsUnitFlags = false)
+{
+    LocalTensor<T> first(TPosition::C2PIPE2GM, 0, 0);
+    SetFixPipeConfig(IS_RELU ? table : first, IS_RELU ? first : table, clearsUnitFlags);
+}
+
+namespace emu {
+
+template <class T, class U>
+void drain(Hardware to, T* dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p)
+{
+    if (src.memory() != Hardware::L0C || (to != Hardware::GM && to != Hardware::L1)) no_path("Fixpipe", src.memory(), to);
+    on_cube(to == Hardware::GM ? (IS_INT4<T> ? "copy_matrix_cc_to_gm_b4" : "copy_matrix_cc_to_gm")
+                               : (IS_INT4<T> ? "copy_matrix_cc_to_cbuf_b4" : "copy_matrix_cc_to_cbuf"),
+            {dst, src.pointer(), p.sid, p.nSize, p.mSize, p.dstStride, p.srcStride, p.unitFlag, p.quantPre, p.reluPre,
+             p.channelSplit, p.nz2ndEn});
+}
+
+// `scales` is in L1, with a word for each column. They pass through the start of the fixpipe buffer, which holds 256.
+template <class T, class U>
+void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* scales, bool has_scales,
+             const FixpipeParamsV220& p, CO2Layout layout)
+{
+    require(layout != CO2Layout::COLUMN_MAJOR, "Fixpipe writes NZ or ROW_MAJOR on A2");
+    bool is_row_major = layout == CO2Layout::ROW_MAJOR && to == Hardware::GM;
+    DataCopyCO12DstParams part(p.nSize, p.mSize, p.dstStride, p.srcStride, p.quantPre, p.reluEn,
+                               p.isChannelSplit && to == Hardware::GM, is_row_major);
+    part.unitFlag = p.unitFlag;
+    if (is_row_major) SetFixpipeNz2ndFlag(p.ndNum, p.srcNdStride, p.dstNdStride);
+    if (!has_scales) {
+        if (p.quantPre != NoQuant && p.quantPre != F322F16 && p.quantPre != F322BF16) SetFixpipePreQuantFlag(p.deqScalar);
+        if (to == Hardware::GM) barrier(PIPE_FIX);
+        return drain(to, dst, src, part);
+    }
+    for (uint32_t done = 0, most = p.nSize > 256 ? 128 : 256; done < p.nSize; done += most) {
+        part.nSize = min(most, p.nSize - done);
+        barrier(PIPE_FIX);
+        on_cube("copy_cbuf_to_fbuf", {0, scales + done, 1, (part.nSize + 15) / 16, 0, 0});
+        on_cube("set_fpc", {0});
+        barrier(PIPE_FIX);
+        // A column of NZ is 32 bytes wide, or 16 elements if that is more.
+        uint64_t offset = is_row_major ? bytes_of<T>(done) : uint64_t(done) / max(16u, 256 / BITS<T>) * p.dstStride * 32;
+        drain(to, (T*)((uint64_t)dst + offset), src[done * p.srcStride], part);
+    }
+}
+
+}  // namespace emu
+
+#define ASCEMU_FIXPIPE(Dst, to)                                                                                       \
+    template <class T, class U>                                                                                       \
+    void DataCopy(const Dst<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p)                       \
+    {                                                                                                                 \
+        emu::drain(to, dst.pointer(), src, p);                                                                        \
+    }                                                                                                                 \
+    template <class T, class U, const FixpipeConfig& CONFIG = CFG_ROW_MAJOR>                                          \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& p)                            \
+    {                                                                                                                 \
+        emu::fixpipe(to, dst.pointer(), src, nullptr, false, p, CONFIG.format);                                       \
+    }                                                                                                                 \
+    template <class T, class U, const FixpipeConfig& CONFIG = CFG_ROW_MAJOR, class S = uint64_t>                      \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales, const FixpipeParamsV220& p) \
+    {                                                                                                                 \
+        emu::fixpipe(to, dst.pointer(), src, scales.pointer(), true, p, CONFIG.format);                               \
+    }
+ASCEMU_FIXPIPE(GlobalTensor, Hardware::GM)
+ASCEMU_FIXPIPE(LocalTensor, dst.memory())
+#undef ASCEMU_FIXPIPE
+
+}  // namespace AscendC

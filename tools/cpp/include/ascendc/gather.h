@@ -1,0 +1,97 @@
+// Gathers by offset and by pattern, and the interpolation that is built on them.
+#pragma once
+#include "fill.h"
+
+namespace AscendC {
+
+template <class T>
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+            emu::Mask mask, int64_t repeat, uint16_t dstRepStride)
+{
+    mask.set();
+    emu::tracked("vgather", {dst.pointer(), offsets.pointer(), src.GetPhyAddr() + base, dstRepStride, repeat});
+}
+
+template <class T>
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+            uint32_t count)
+{
+    constexpr uint32_t lanes = emu::LANES<T>;
+    uint32_t whole = count / lanes * lanes;
+    if (whole) Gather(dst, src, offsets, base, lanes, count / lanes, 8);
+    if (count > whole) Gather(dst[whole], src, offsets[whole], base, count - whole, 1, 8);
+}
+
+struct GatherRepeatParams {
+    uint8_t dstBlkStride = 1;
+    uint16_t dstRepStride = 8;
+};
+
+template <class T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, int64_t repeat,
+             const GatherRepeatParams& strides)
+{
+    ResetMask();
+    emu::tracked("vgatherb", {dst.pointer(), offsets.pointer(), src.GetPhyAddr(), strides.dstRepStride, strides.dstBlkStride, repeat});
+}
+
+enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;
+
+struct GatherMaskParams {
+    uint8_t src0BlockStride = 1;
+    uint16_t repeatTimes = 0, src0RepeatStride = 8;
+    uint8_t src1RepeatStride = 8;
+};
+
+namespace emu {
+
+// Like the vendor's, it leaves `count` in the mask register.
+inline uint64_t compact(Arg dst, Arg src, Arg bits, uint8_t pattern, bool is_counted, uint32_t count, const GatherMaskParams& p)
+{
+    on_vector(is_counted ? "set_mask_count" : "set_mask_norm");
+    Mask(count, 0).set();
+    tracked("vreducev2", {dst, src, bits, p.repeatTimes, p.src0BlockStride, pattern, p.src0RepeatStride, p.src1RepeatStride});
+    uint64_t kept = ask_vector("get_rsvd_cnt");
+    on_vector("set_mask_norm");
+    return kept;
+}
+
+}  // namespace emu
+
+template <class T, class U, GatherMaskMode = defaultGatherMaskMode>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& bits, bool isCounted,
+                uint32_t count, const GatherMaskParams& params, uint64_t& kept)
+{
+    kept = emu::compact(dst.pointer(), src.pointer(), bits.pointer(), 0, isCounted, count, params);
+}
+
+template <class T, GatherMaskMode = defaultGatherMaskMode>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool isCounted, uint32_t count,
+                const GatherMaskParams& params, uint64_t& kept)
+{
+    kept = emu::compact(dst.pointer(), src.pointer(), src.pointer(), pattern, isCounted, count, params);
+}
+
+// Each result is a sum over `across` gathered repeats, each times a weight for the repeat or for each of its blocks.
+template <class T>
+void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                           const LocalTensor<T>& weights, emu::Mask mask, uint8_t across, bool weighsBlocks,
+                           uint16_t dstBlkStride, uint16_t dstPitch, uint8_t down, const LocalTensor<uint8_t>& work)
+{
+    constexpr uint32_t lanes = emu::LANES<T>;
+    uint32_t repeats = across * down;
+    LocalTensor<T> terms = work.ReinterpretCast<T>(), spread = terms[repeats * lanes];
+    Gatherb(terms, src, offsets, repeats, {});
+    Brcb(spread, weights, weighsBlocks ? repeats : (repeats + 7) / 8, {});
+    emu::barrier(PIPE_V);
+    Mul(terms, terms, spread, mask, repeats, {1, 1, weighsBlocks, 8, 8, uint8_t(weighsBlocks ? 8 : 1)});
+    emu::barrier(PIPE_V);
+    for (uint32_t row = 0; across > 1 && row < repeats; row += across) {
+        Add(terms[row * lanes], terms[(row + 1) * lanes], terms[row * lanes], mask, across - 1, {1, 1, 1, 0, 8, 0});
+    }
+    emu::barrier(PIPE_V);
+    emu::tracked("vadds", {dst.pointer(), terms.pointer(), 0, down, dstBlkStride, 1, dstPitch / emu::PER_BLOCK<T>, across * 8});
+}
+
+}  // namespace AscendC

@@ -1,0 +1,222 @@
+// TPipe and TBufPool, which hand out on-chip memory to queues.
+#pragma once
+#include "copy.h"
+#include "queues.h"
+#include "system.h"
+
+namespace AscendC {
+
+class TPipe;
+
+namespace emu {
+
+inline TPipe* current_pipe;
+
+// Counts up through a range of each memory, and keeps the records of the buffers that it gave out.
+class Arena {
+public:
+    static constexpr int MOST_BUFFERS = 64;
+    TBufType buffers[MOST_BUFFERS];
+    int used = 0;
+    uint32_t start = 0, size = ~0u, taken[int(Hardware::MAX)] = {};
+
+    uint32_t take(Hardware memory, uint32_t bytes)
+    {
+        constexpr uint32_t sizes[] = {0, TOTAL_UB_SIZE, 512 << 10, TOTAL_L0A_SIZE, TOTAL_L0B_SIZE, TOTAL_L0C_SIZE, 1 << 10, 2 << 10};
+        uint32_t& offset = taken[int(memory)];
+        uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, sizes[int(memory)]);
+        require(end <= limit, "buffers must fit their memory or pool", "with this one they take %d bytes of %d", end, limit);
+        uint32_t address = start + offset;
+        offset = end;
+        return address;
+    }
+    TBufHandle records(int count)
+    {
+        require(used + count <= MOST_BUFFERS, "a TPipe or TBufPool has at most 64 buffers");
+        used += count;
+        return reinterpret_cast<TBufHandle>(buffers + used - count);
+    }
+    void reset()
+    {
+        for (int i = 0; i < used; ++i) reclaim(buffers[i]);
+        used = 0;
+        for (uint32_t& offset : taken) offset = 0;
+    }
+};
+
+// What TPipe and TBufPool have in common.
+class Owner {
+public:
+    Arena arena;
+
+    template <class Que>
+    bool InitBuffer(Que& que, uint8_t count, uint32_t bytes)
+    {
+        TBufHandle first = arena.records(count);
+        que.InitStartBufHandle(first, count, bytes);
+        for (int i = 0; i < count; ++i) {
+            que.InitBufHandle(this, i, first + i * sizeof(TBufType), arena.take(que.memory(), bytes), bytes);
+        }
+        return true;
+    }
+    template <TPosition POSITION>
+    bool InitBuffer(TBuf<POSITION>& buffer, uint32_t bytes)
+    {
+        return InitBuffer(buffer, 1, bytes);
+    }
+    // Each tuple is a buffer's address and size.
+    template <class Que, class... Address, class... Size>
+    bool InitBuffer(Que& que, const Std::tuple<Address, Size>&... places)
+    {
+        TBufHandle next = arena.records(sizeof...(places));
+        que.InitStartBufHandle(next, sizeof...(places), 0);
+        ((que.InitBufHandle(this, 0, next, Std::get<0>(places), Std::get<1>(places)), next += sizeof(TBufType)), ...);
+        return true;
+    }
+
+    template <class Pool>
+    bool InitBufPool(Pool& pool, uint32_t bytes)
+    {
+        pool.arena.start = arena.take(GetPhyType(Pool::poolPos), bytes);
+        pool.arena.size = whole_blocks(bytes);
+        return true;
+    }
+    template <class Pool, class Shared>
+    bool InitBufPool(Pool& pool, uint32_t bytes, Shared& shared)
+    {
+        require(bytes <= shared.arena.size, "a pool must fit the pool that it shares");
+        pool.arena.start = shared.arena.start;
+        pool.arena.size = shared.arena.size;
+        return true;
+    }
+};
+
+}  // namespace emu
+
+template <TPosition POSITION, uint32_t BUFFERS = 4>
+class TBufPool : public emu::Owner {
+public:
+    static constexpr TPosition poolPos = POSITION;
+
+    ~TBufPool() { Reset(); }
+    void Reset() { arena.reset(); }
+};
+
+// The members of a pool class that a kernel writes itself.
+#define EXTERN_IMPL_BUFPOOL(Pool, POSITION, BUFFERS)                                                               \
+public:                                                                                                            \
+    static constexpr AscendC::TPosition poolPos = POSITION;                                                        \
+    AscendC::emu::Arena arena;                                                                                     \
+    ~Pool() { Reset(); }                                                                                           \
+    void Init() { Reset(); }                                                                                       \
+    void Reset() { arena.reset(); }                                                                                \
+    AscendC::TBufHandle GetBufHandle(uint8_t index) { return AscendC::TBufHandle(arena.buffers + index); }         \
+    uint32_t GetCurAddr() { return arena.start + arena.taken[int(AscendC::GetPhyType(POSITION))]; }                \
+    void SetCurAddr(uint32_t address) { arena.taken[int(AscendC::GetPhyType(POSITION))] = address - arena.start; } \
+    uint8_t GetCurBufSize() { return arena.used; }                                                                 \
+    void SetCurBufSize(uint8_t count) { arena.used = count; }
+
+class TPipe : public emu::Owner {
+public:
+    TPipe()
+    {
+        InitSocState();
+        Init();
+    }
+    ~TPipe()
+    {
+        if (is_live) Destroy();
+    }
+
+    void Init()
+    {
+        if (is_live) DestroyWithoutPipeAll();
+        emu::events = {.has_owner = true};
+        emu::current_pipe = this;
+        is_live = true;
+        for (int i = 0; i < PRIMED; ++i) emu::set(HardEvent::M_MTE1, emu::events.take(HardEvent::M_MTE1));
+    }
+    void Reset()
+    {
+        arena.reset();
+        InitSocState();
+        emu::events = {.has_owner = true};
+        for (int i = 0; i < PRIMED; ++i) emu::events.take(HardEvent::M_MTE1);
+    }
+    void DestroyWithoutPipeAll()
+    {
+        arena.reset();
+        for (int id = 0; id < PRIMED; ++id) emu::wait(HardEvent::M_MTE1, id);
+        is_live = emu::events.has_owner = false;
+    }
+    void Destroy()
+    {
+        DestroyWithoutPipeAll();
+        emu::barrier(PIPE_ALL);
+    }
+
+    static TEventID FetchEventID(HardEvent event) { return emu::events.lowest(event); }
+    template <HardEvent EVENT>
+    static TEventID FetchEventID()
+    {
+        return emu::events.lowest(EVENT);
+    }
+    template <HardEvent EVENT>
+    static TEventID AllocEventID()
+    {
+        return emu::events.take(EVENT);
+    }
+    template <HardEvent EVENT>
+    static void ReleaseEventID(TEventID id)
+    {
+        emu::events.release(EVENT, id);
+    }
+
+    template <TPosition POSITION, class T>
+    LocalTensor<T> GetAbsAddr(int32_t offset, int32_t count) const
+    {
+        return {POSITION, uint32_t(emu::bytes_of<PrimT<T>>(offset)), uint32_t(count)};
+    }
+
+    // Spilling UB to a workspace in global memory. `extent` is a count of elements or a DataCopyParams.
+    template <class T>
+    void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t)
+    {
+        spill = workspace.template ReinterpretCast<uint8_t>();
+    }
+    template <class T, class Extent = DataCopyParams>
+    void WriteSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0)
+    {
+        emu::order(HardEvent::V_MTE3), emu::order(HardEvent::MTE2_MTE3);
+        DataCopy(spill.ReinterpretCast<T>()[offset], tensor, extent);
+        emu::order(HardEvent::MTE3_MTE2), emu::order(HardEvent::MTE3_V);
+    }
+    template <class T, class Extent = DataCopyParams>
+    void ReadSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0)
+    {
+        emu::order(HardEvent::V_MTE2);
+        DataCopy(tensor, spill.ReinterpretCast<T>()[offset], extent);
+        emu::order(HardEvent::MTE2_V), emu::order(HardEvent::MTE2_MTE3);
+    }
+
+private:
+    // The vendor's TPipe holds these M_MTE1 flags set on a cube core, for its Matmul.
+    static constexpr int PRIMED = g_coreType == AIC ? 3 : 0;
+    bool is_live = false;
+    GlobalTensor<uint8_t> spill;
+};
+
+inline TPipe* GetTPipePtr() { return emu::current_pipe; }
+
+// All of UB that the TPipe has not given out, but for a message slot at its end.
+template <class T, TPosition POSITION>
+bool PopStackBuffer(LocalTensor<T>& tensor)
+{
+    uint32_t start = emu::events.has_owner ? GetTPipePtr()->arena.taken[int(Hardware::UB)] : 0, end = TOTAL_UB_SIZE - 128;
+    tensor.SetAddr({end - min(start, end), start, nullptr, uint8_t(POSITION)});
+    return start < end;
+}
+
+}  // namespace AscendC
+
+using AscendC::GetTPipePtr;

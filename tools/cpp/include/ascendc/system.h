@@ -1,0 +1,163 @@
+// The core's place in the launch, its control register, atomics, the scalar cache and the workspace.
+#pragma once
+#include "tensor.h"
+
+namespace AscendC {
+
+inline int64_t GetBlockNum() { return get_block_num(); }
+inline int64_t GetSubBlockIdx() { return get_subblockid(); }
+inline int64_t GetSubBlockNum() { return get_subblockdim(); }
+inline int64_t GetTaskRatio() { return get_subblockdim(); }
+inline int64_t GetTaskRation() { return get_subblockdim(); }
+inline int64_t GetBlockIdx() { return get_block_idx() * get_subblockdim() + get_subblockid(); }
+inline int64_t GetSystemCycle() { return emu::ask("get_sys_cnt"); }
+inline int64_t GetProgramCounter() { return 0; }
+inline void GetArchVersion(uint32_t& version) { version = emu::CORE_VERSION; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+inline void Trap() { emu::issue("trap"); }
+
+inline void InitSocState()
+{
+    emu::issue("set_atomic_none");
+    emu::issue("set_mask_norm");
+    emu::on_cube("set_l1_3d_size", {0});
+    emu::on_cube("set_padding", {0});
+    emu::on_vector("set_vector_mask", {FULL_MASK, FULL_MASK});
+}
+
+template <int8_t LOW, int8_t HIGH>
+int64_t GetCtrlSpr()
+{
+    return emu::ask("get_ctrl") >> LOW & ~0ull >> (63 - HIGH + LOW);
+}
+
+template <int8_t LOW, int8_t HIGH>
+void SetCtrlSpr(int64_t value)
+{
+    constexpr uint64_t field = ~0ull >> (63 - HIGH + LOW) << LOW;
+    emu::issue("set_ctrl", {emu::ask("get_ctrl") & ~field | uint64_t(value) << LOW & field});
+}
+
+// Each value is its bit in CTRL. Only that of INT means saturation when set.
+enum class SaturationMode : uint8_t { FLOAT = 48, INT = 53, CAST = 59 };
+
+template <SaturationMode MODE>
+void SetSaturationFlag(bool saturates)
+{
+    emu::set_ctrl_bit(int(MODE), saturates == (MODE == SaturationMode::INT));
+}
+
+template <SaturationMode MODE>
+bool GetSaturationFlag()
+{
+    return GetCtrlSpr<int(MODE), int(MODE)>() == (MODE == SaturationMode::INT);
+}
+
+template <class T>
+void SetAtomicType()
+{
+    static_assert(SupportType<T, float, half, bfloat16_t, int8_t, int16_t, int32_t>(),
+                  "atomic stores take float, half, bfloat16_t, int8_t, int16_t or int32_t");
+    if (std::is_integral_v<T>) emu::issue(emu::by_width<T>("set_atomic_s8", "set_atomic_s16", "set_atomic_s32"));
+    else emu::issue(sizeof(T) == 4 ? "set_atomic_f32" : std::is_same_v<T, half> ? "set_atomic_f16" : "set_atomic_bf16");
+}
+
+#define ASCEMU_ATOMIC(Name, mnemonic) \
+    template <class T>                \
+    void Name()                       \
+    {                                 \
+        emu::issue(mnemonic);         \
+        SetAtomicType<PrimT<T>>();    \
+    }
+ASCEMU_ATOMIC(SetAtomicAdd, "set_atomic_add")
+ASCEMU_ATOMIC(SetAtomicMax, "set_atomic_max")
+ASCEMU_ATOMIC(SetAtomicMin, "set_atomic_min")
+#undef ASCEMU_ATOMIC
+
+inline void SetAtomicNone() { emu::issue("set_atomic_none"); }
+inline void DisableDmaAtomic() { SetAtomicNone(); }
+
+enum class AtomicDtype { ATOMIC_NONE, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16, ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16 };
+enum class AtomicOp { ATOMIC_SUM };
+
+template <auto TYPE, auto OP>
+void SetStoreAtomicConfig()
+{
+    emu::issue("set_st_atomic_cfg", {TYPE, OP});
+}
+
+inline void GetStoreAtomicConfig(uint16_t& type, uint16_t& op)
+{
+    uint64_t config = emu::ask("get_st_atomic_cfg");
+    type = config & 7;
+    op = config >> 3 & 3;
+}
+
+enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+template <class T, CacheLine LINES, DcciDst KIND = DcciDst::CACHELINE_ALL>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor)
+{
+    ascemu::AutoSync mark;
+    dcci(tensor.GetPhyAddr(), LINES, KIND);
+}
+
+// Scalar accesses to UB do not go through the cache on this chip.
+template <class T, CacheLine LINES, DcciDst KIND>
+void DataCacheCleanAndInvalid(const LocalTensor<T>& tensor)
+{
+    if (LINES == CacheLine::ENTIRE_DATA_CACHE) dcci(nullptr, LINES, KIND);
+}
+
+template <class T>
+void DataCachePreload(const GlobalTensor<uint64_t>& tensor, T offset)
+{
+    emu::issue("dc_preload", {tensor.GetPhyAddr(), offset});
+}
+
+template <class T>
+T ReadGmByPassDCache(T* address)
+{
+    return ld_dev(address);
+}
+
+template <class T>
+void WriteGmByPassDCache(T* address, std::type_identity_t<T> value)
+{
+    st_dev(value, address);
+}
+
+// There is no instruction cache to fill, and no next or previous task to overlap with.
+inline void ICachePreLoad(int64_t) {}
+inline int64_t GetICachePreloadStatus() { return 0; }
+template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false>
+void SetNextTaskStart()
+{
+}
+template <bool = false>
+void WaitPreTaskEnd()
+{
+}
+
+namespace emu {
+inline uint8_t* system_workspace;
+}
+
+inline void SetSysWorkspace(uint8_t* workspace) { emu::system_workspace = workspace; }
+inline void SetSysWorkSpacePtr(uint8_t* workspace) { emu::system_workspace = workspace; }
+inline uint8_t* GetSysWorkSpacePtr() { return emu::system_workspace; }
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace + RESERVED_WORKSPACE; }
+
+enum class EngineType : int32_t { AIC = AscendC::AIC, AIV = AscendC::AIV };
+
+template <EngineType ENGINE, auto FUNCTION, class... A>
+void Async(A... arguments)
+{
+    if constexpr (int32_t(ENGINE) == g_coreType) FUNCTION(arguments...);
+}
+
+}  // namespace AscendC
+
+using AscendC::GetSysWorkSpacePtr;

@@ -1,0 +1,260 @@
+// LocalTensor, GlobalTensor and LocalMemAllocator.
+#pragma once
+#include "layout.h"
+
+namespace AscendC {
+
+struct ShapeInfo {
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    uint32_t shape[K_MAX_DIM], originalShape[K_MAX_DIM];
+    DataFormat dataFormat = DataFormat::ND;
+
+    ShapeInfo() {}
+    ShapeInfo(uint8_t dim, const uint32_t sizes[], uint8_t originalDim, const uint32_t originalSizes[], DataFormat format)
+        : shapeDim(dim), originalShapeDim(originalDim), dataFormat(format)
+    {
+        emu::require(dim <= K_MAX_DIM && originalDim <= K_MAX_DIM, "a shape has at most 8 dimensions");
+        for (int i = 0; i < dim; ++i) shape[i] = sizes[i];
+        for (int i = 0; i < originalDim; ++i) originalShape[i] = originalSizes[i];
+    }
+    ShapeInfo(uint8_t dim, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(dim, sizes, dim, sizes, format)
+    {
+    }
+};
+
+inline uint64_t GetShapeSize(const ShapeInfo& info)
+{
+    uint64_t size = 1;
+    for (int i = 0; i < info.shapeDim; ++i) size *= info.shape[i];
+    return size;
+}
+
+using TTagType = int32_t;
+using TBufHandle = uint8_t*;
+
+struct TBuffAddr {
+    uint32_t dataLen = 0, bufferAddr = 0;
+    TBufHandle bufferHandle = nullptr;
+    uint8_t logicPos = uint8_t(TPosition::MAX);
+};
+
+namespace emu {
+
+inline TTagType& tag_of(TBufHandle handle);
+
+template <class T>
+T get(T* pointer)
+{
+    ascemu::AutoSync mark;
+    return ascemu::load(pointer);
+}
+
+template <class T>
+void put(T* pointer, std::type_identity_t<T> value)
+{
+    ascemu::AutoSync mark;
+    ascemu::store(pointer, value);
+}
+
+class Shaped {
+public:
+    void SetShapeInfo(const ShapeInfo& info) { shapeInfo_ = info; }
+    ShapeInfo GetShapeInfo() const { return shapeInfo_; }
+
+protected:
+    ShapeInfo shapeInfo_;
+};
+
+// The part of a LocalTensor that does not depend on its element type.
+class Local : public Shaped {
+public:
+    TBuffAddr address_;
+
+    void SetAddr(const TBuffAddr& address) { address_ = address; }
+    TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
+    int32_t GetPosition() const { return address_.logicPos; }
+    uint32_t GetLength() const { return address_.dataLen; }
+    void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+    void SetUserTag(TTagType tag) { tag_of(address_.bufferHandle) = tag; }
+    TTagType GetUserTag() const { return tag_of(address_.bufferHandle); }
+    Hardware memory() const { return GetPhyType(TPosition(address_.logicPos)); }
+
+protected:
+    uint64_t start() const
+    {
+        require(address_.logicPos != uint8_t(TPosition::MAX), "a LocalTensor must be given memory before its use",
+                "take it from AllocTensor, DeQue, TBuf::Get or a LocalMemAllocator");
+        return address_.bufferAddr + (memory() == Hardware::UB ? ascemu::UB_WINDOW : 0);
+    }
+    // A cube core has no UB, and skips what a mix kernel does there.
+    bool is_reachable() const
+    {
+        start();
+        require(memory() == Hardware::UB, "scalar code reaches only tensors in UB and global memory");
+        return g_coreType == AIV;
+    }
+};
+
+}  // namespace emu
+
+template <class T>
+class LocalTensor : public emu::Local {
+public:
+    using PrimType = PrimT<T>;
+
+    LocalTensor() {}
+    explicit LocalTensor(const TBuffAddr& address) { address_ = address; }
+    LocalTensor(TPosition position, uint32_t address, uint32_t count)
+    {
+        address_ = {uint32_t(emu::bytes_of<PrimType>(count)), address, nullptr, uint8_t(position)};
+    }
+    template <class L>
+    LocalTensor(uint32_t address, const L& layout) requires is_tensorTrait_v<T>
+        : LocalTensor(T::tPos, address, layout.GetSize())
+    {
+        trait.SetLayout(layout);
+    }
+    LocalTensor(uint32_t address) requires is_tensorTrait_v<T> : LocalTensor(address, typename T::LiteLayoutType{}) {}
+
+    uint64_t GetPhyAddr(uint32_t offset = 0) const { return address_.bufferAddr + emu::bytes_of<PrimType>(offset); }
+    uint32_t GetSize() const { return uint64_t(address_.dataLen) * 8 / emu::BITS<PrimType>; }
+    void SetSize(uint32_t count) { address_.dataLen = emu::bytes_of<PrimType>(count); }
+    auto& GetTensorTrait() const { return trait; }
+    void SetTensorTrait(const T& next) { trait = next; }
+
+    PrimType GetValue(uint32_t index) const { return is_reachable() ? emu::get(pointer() + index) : PrimType(); }
+    template <class S>
+    void SetValue(uint32_t index, S value) const
+    {
+        if (is_reachable()) emu::put(pointer() + index, static_cast<PrimType>(value));
+    }
+    PrimType& operator()(uint32_t index) const
+    {
+        static PrimType nowhere;
+        return is_reachable() ? *ascemu::lend(pointer() + index) : nowhere;
+    }
+
+    LocalTensor operator[](uint32_t offset) const
+    {
+        LocalTensor rest = *this;
+        rest.address_.bufferAddr += emu::bytes_of<PrimType>(offset);
+        rest.address_.dataLen -= emu::bytes_of<PrimType>(offset);
+        return rest;
+    }
+    template <class U>
+    LocalTensor<U> ReinterpretCast() const
+    {
+        return LocalTensor<U>(address_);
+    }
+    template <class U>
+    void SetAddrWithOffset(const LocalTensor<U>& from, uint32_t offset)
+    {
+        address_ = from[offset].address_;
+    }
+
+    // For `dst = a + b` and its like, which operators.h defines.
+    template <class Expression, class = typename Expression::IsExpression>
+    void operator=(const Expression& expression) const
+    {
+        expression.into(*this);
+    }
+
+    // What an instruction takes as its operand.
+    PrimType* pointer() const { return reinterpret_cast<PrimType*>(start()); }
+    emu::Raw<PrimType>* raw() const { return reinterpret_cast<emu::Raw<PrimType>*>(start()); }
+
+private:
+    std::conditional_t<is_tensorTrait_v<T>, T, char> trait{};
+};
+
+template <class T>
+class GlobalTensor : public emu::Shaped {
+public:
+    using PrimType = PrimT<T>;
+
+    void SetGlobalBuffer(const PrimType* buffer, uint64_t count = 0)
+    {
+        address = const_cast<PrimType*>(buffer);
+        size = count;
+        bypass = 0;
+    }
+    PrimType* GetPhyAddr(uint64_t offset = 0) const { return address + (emu::IS_INT4<PrimType> ? offset / 2 : offset); }
+    uint64_t GetSize() const { return size; }
+    PrimType GetValue(uint64_t index) const { return emu::get(address + index); }
+    void SetValue(uint64_t index, PrimType value) const { emu::put(address + index, value); }
+    PrimType& operator()(uint64_t index) const { return *ascemu::lend(address + index); }
+
+    GlobalTensor operator[](uint64_t offset) const
+    {
+        GlobalTensor rest = *this;
+        rest.address = GetPhyAddr(offset);
+        return rest;
+    }
+    template <class U>
+    GlobalTensor<U> ReinterpretCast() const
+    {
+        GlobalTensor<U> other;
+        other.SetGlobalBuffer(reinterpret_cast<PrimT<U>*>(address), size * emu::BITS<PrimType> / emu::BITS<PrimT<U>>);
+        return other;
+    }
+    template <CacheRwMode = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode)
+    {
+        bypass = mode == CacheMode::CACHE_MODE_DISABLE ? ascemu::L2_BYPASS : 0;
+    }
+
+    // What an instruction takes as its operand.
+    PrimType* pointer() const { return reinterpret_cast<PrimType*>(reinterpret_cast<uint64_t>(address) + bypass); }
+
+private:
+    PrimType* address = nullptr;
+    uint64_t size = 0, bypass = 0;
+};
+
+// Like the vendor's, it does not round sizes up, so a ragged tensor leaves the next one misaligned.
+template <Hardware MEMORY = Hardware::UB>
+class LocalMemAllocator {
+public:
+    uint32_t GetCurAddr() const { return next; }
+
+    template <TPosition POSITION, class T>
+    LocalTensor<T> Alloc(uint32_t count)
+    {
+        static_assert(GetPhyType(POSITION) == MEMORY, "this position is not in the allocator's memory");
+        return taken(LocalTensor<T>(POSITION, next, count));
+    }
+    template <TPosition POSITION, class T, uint32_t COUNT>
+    LocalTensor<T> Alloc()
+    {
+        return Alloc<POSITION, T>(COUNT);
+    }
+    template <class T>
+    LocalTensor<T> Alloc(uint32_t count)
+    {
+        using enum TPosition;
+        constexpr TPosition usual[] = {GM, VECCALC, A1, A2, B2, CO1, C2, C2PIPE2GM};
+        return Alloc<usual[int(MEMORY)], T>(count);
+    }
+    template <class T, uint32_t COUNT>
+    LocalTensor<T> Alloc()
+    {
+        return Alloc<T>(COUNT);
+    }
+    template <class Trait, class L = typename Trait::LiteLayoutType>
+    LocalTensor<Trait> Alloc(const L& layout = {}) requires is_layout_v<L>
+    {
+        return taken(LocalTensor<Trait>(next, layout));
+    }
+
+private:
+    uint32_t next = 0;
+
+    auto taken(auto tensor)
+    {
+        next += tensor.GetLength();
+        return tensor;
+    }
+};
+
+}  // namespace AscendC

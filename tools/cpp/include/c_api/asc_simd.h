@@ -1,0 +1,7 @@
+// The vendor's C API for A2 and A3: plain pointers, and no automatic ordering.
+#pragma once
+#include "c_api/copies.h"
+#include "c_api/cube.h"
+#include "c_api/system.h"
+#include "c_api/vector.h"
+#include "utils/debug/asc_dump.h"

@@ -1,0 +1,38 @@
+// The C API's copies on a vector core. A size is in bytes.
+#pragma once
+#include "c_api/system.h"
+
+#define ASCEMU_BURSTS(name, core, mnemonic, ...)                                                                      \
+    inline void name(void* dst, const void* src, uint32_t count, uint32_t length, uint32_t src_gap, uint32_t dst_gap) \
+    {                                                                                                                 \
+        asc_emu::core(mnemonic, {dst, src, 0, count, length, src_gap, dst_gap, __VA_ARGS__});                         \
+    }                                                                                                                 \
+    inline void name(void* dst, const void* src, uint32_t size) { name(dst, src, 1, size / 32, 0, 0); }
+#define ASCEMU_SYNCED_BURSTS(name, ...) ASCEMU_BURSTS(name, __VA_ARGS__) ASCEMU_SYNCED(name)
+ASCEMU_SYNCED_BURSTS(asc_copy_gm2ub, on_vector, "copy_gm_to_ubuf")
+ASCEMU_SYNCED_BURSTS(asc_copy_ub2gm, on_vector, "copy_ubuf_to_gm")
+ASCEMU_SYNCED_BURSTS(asc_copy_ub2ub, on_vector, "copy_ubuf_to_ubuf")
+
+#define ASCEMU_ALIGNED(name, stem)                                                                                    \
+    template <class T>                                                                                                \
+    void name(T* dst, const T* src, uint32_t count, uint32_t size, uint8_t left, uint8_t right, uint32_t src_gap,     \
+              uint32_t dst_gap)                                                                                       \
+    {                                                                                                                 \
+        asc_emu::on_vector(asc_emu::by_width<T>(stem "_b8", stem "_b16", stem "_b32"),                                \
+                           {dst, src, 0, count, size, left, right, src_gap, dst_gap});                                \
+    }                                                                                                                 \
+    template <class T>                                                                                                \
+    void name(T* dst, const T* src, uint32_t size)                                                                    \
+    {                                                                                                                 \
+        name(dst, src, 1, size, 0, 0, 0, 0);                                                                          \
+    }                                                                                                                 \
+    ASCEMU_SYNCED(name)
+ASCEMU_ALIGNED(asc_copy_gm2ub_align, "copy_gm_to_ubuf_align")
+ASCEMU_ALIGNED(asc_copy_ub2gm_align, "copy_ubuf_to_gm_align")
+#undef ASCEMU_ALIGNED
+
+template <class T>
+void asc_set_copy_pad_val(T value)
+{
+    asc_emu::on_vector("set_mov_pad_val", {asc_emu::to_bits(value)});
+}

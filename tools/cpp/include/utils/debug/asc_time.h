@@ -1,0 +1,1 @@
+#include "utils/debug/asc_dump.h"
