@@ -13,22 +13,36 @@ if not (_here / "isa").is_dir():  # a checkout: the parts stand beside us
 # Names are imported on first use, because pytest loads our plugin into every project in the environment.
 _NAMES = {
     "asm": ("assemble", "listing", "load"),
+    "asm.builder": ("Builder",),
     "emu": ("Device", "Result", "run"),
     "isa": ("AssemblyError", "Chip", "Diagnostic", "InputError", "Kernel", "chip_names", "load_chip"),
+    "tools.debugger": ("Debugger",),
+    "tools.reports.profile": ("Profile",),
+    "tools.sweep": ("sweep",),
 }
-_MODULES = {name: name for name in ("asm", "emu", "isa", "kernels", "tools")} | {"layouts": "isa.layouts"}
+_MODULES = {name: name for name in ("asm", "emu", "isa", "kernels", "tools")}
+_MODULES |= {"builder": "asm.builder", "layouts": "isa.layouts"}
 
 __all__ = [
-    "AssemblyError", "Chip", "Device", "Diagnostic", "InputError", "Kernel", "Result", "__version__", "assemble",
-    "chip_names", "kernels", "layouts", "listing", "load", "load_chip", "run",
+    "AssemblyError", "Builder", "Chip", "Device", "Diagnostic", "InputError", "Kernel", "Result", "__version__",
+    "assemble", "builder", "chip_names", "kernels", "layouts", "listing", "load", "load_chip", "run", "sweep",
+    "Debugger", "Profile",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from . import kernels
-    from .asm import assemble, listing, load
+    from .asm import assemble, builder, listing, load
     from .emu import Device, Result, run
     from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, layouts, load_chip
+    from .tools import sweep
+    from .tools.debugger import Debugger
+    from .tools.reports.profile import Profile
+
+    Builder = builder.Builder
 else:
+
+    def _as_html(result: Any) -> str:
+        return import_module(".tools.reports.notebook", __name__).fragment(result)
 
     def __getattr__(name: str) -> Any:
         if name in _MODULES:
@@ -36,6 +50,8 @@ else:
         for part, names in _NAMES.items():
             if name in names:
                 globals()[name] = getattr(import_module(f".{part}", __name__), name)
+                if part == "emu":  # for notebooks; emu may not import tools itself
+                    import_module(".emu", __name__).Result._repr_html_ = _as_html
                 return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

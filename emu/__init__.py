@@ -1,5 +1,8 @@
 """The emulator: values, hazards and cycles."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .arguments import bind_arguments, host_memory, output_array, resolve_shapes, unknown_argument
 from .arrays import as_array, stored_bytes, stored_values, type_name
 from .device import Device, DeviceArray, run
@@ -14,4 +17,19 @@ __all__ = [
     "OpenStream", "Options", "Peek", "PipeTime", "Preload", "Progress", "Result", "Stream", "Timeline", "Traffic",
     "as_array", "bind_arguments", "host_memory", "output_array", "resolve_shapes", "run", "stored_bytes",
     "stored_values", "type_name", "unknown_argument", "Written", "duration",
+    "CoreView", "Happening", "Stepper", "Task", "Touch",
 ]  # fmt: skip
+
+# Only the debugger needs these, so a normal run does not pay for importing them.
+_LATE = {"CoreView": "stepper", "Stepper": "stepper", "Happening": "clocked", "Task": "flight", "Touch": "flight"}
+
+if TYPE_CHECKING:
+    from .clocked import Happening
+    from .flight import Task, Touch
+    from .stepper import CoreView, Stepper
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LATE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_LATE[name]}", __name__), name)

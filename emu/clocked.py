@@ -6,55 +6,82 @@ It checks nothing; findings come from a normal run.
 
 import heapq
 import random
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
 
-from ascemu.isa import Access, Array, Chip, Fault, Flush, Kernel, Load, Pipe, Setting, Space
+import numpy as np
+
+from ascemu.isa import PIPES, Chip, Fault, Flag, Flush, Kernel, Load, Pipe, Setting, Space
 
 from .binding import Binder, Call, Site, skipped
 from .bounds import locate
 from .data import elements
 from .data.cache import Cache
-from .data.mover import ALL, Mover
-from .data.windows import Window
+from .data.mover import Mover
+from .flight import Dump, Task, Touch
 from .frontends import Compiled
 from .gm import BASE, LINE, Allocation, GlobalMemory, plain
 from .hazards.clocks import ZERO, Moment
-from .launch import first_state
-from .ops import ACCESS, DRAIN, IDLE, MODE, PRINT, QUERY, STOP, WORK, Op, S, due_sets, marker
+from .launch import STDOUT_LIMIT, first_state
+from .ops import ACCESS, DRAIN, IDLE, PRINT, QUERY, SET, SIGNAL, STOP, WAIT, WAIT_SIGNAL, WORK, Op, S, due_sets, marker
 from .options import Options
-from .rendezvous import Layout
+from .rendezvous import Layout, Rendezvous
 from .scalar.compiler import END, split_count
+from .timeline import Event, Timeline
 from .timing.clock import Clock
 from .timing.l2 import L2
 from .timing.log import Chunk, Entry
+from .timing.recorder import Recorder
 
+KEPT = 256
+"""Cores that keep their memories once they have ended: the latest to do so."""
 _NOWHERE: Any = Moment(None, S, 0, ZERO)  # type: ignore[arg-type]
+_NEVER = float("inf")
 
 
-class Written(NamedTuple):
-    """Bytes that have just reached a memory."""
+class Happening(NamedTuple):
+    """One step of a run. `kind` is one of:
 
-    core: "ClockedCore"
-    op: Op
-    number: int
-    time: float
-    space: Space
-    spans: Array
-    """On chip, addresses; in GM, offsets in `tensor`."""
-    tensor: Allocation | None
+    - `tick`: the cycle is over, and nothing more happens until `cycle`.
+    - `statement`: the core is about to run the statement at `pc`.
+    - `write`: `touch` has just been written by `task`.
+    - `done`: `task` has completed.
+    - `print`, `trap`: the core has printed `text`, or has aborted with it.
+    - `end`: the core has drained after its last line.
+    - `over`: nothing can move any more, whether or not all cores have ended. It comes last.
+    """
+
+    kind: Literal["tick", "statement", "write", "done", "print", "trap", "end", "over"]
+    core: int = -1
+    task: Task | None = None
+    touch: Touch | None = None
+    text: str = ""
+    cycle: int = 0
+    pc: int = -1
 
 
-class InFlight(NamedTuple):
-    """An op that has started, with the results that it has yet to write."""
+class _Clock(Clock):
+    @property
+    def next_time(self) -> float:
+        return self._heap[0][0] if self._heap else _NEVER
 
-    core: "ClockedCore"
-    op: Op
-    number: int
-    start: float
-    tensor: Allocation | None
-    offset: int
-    results: list[tuple[Access, Array]]
+
+class _Syncs(Recorder):
+    """The clock tells only a recorder when a flag or a barrier passes. This one keeps no timeline."""
+
+    def __init__(self, run: "ClockedRun", core: int) -> None:
+        super().__init__(Timeline(), 0, core, None)
+        self.run, self.scrap = run, Event("", core, Pipe.S, None, 0, 0, 0, 0, 0, None)
+
+    def on_dispatch(self, *given: Any, **named: Any) -> Event:
+        return self.scrap
+
+    on_pipe = on_dispatch
+
+    def on_sync(self, queued: Any, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
+        self.run.schedule(self.run.cores[self.core].queues[pipe].popleft(), start, end)
+        return self.scrap
 
 
 class ClockedCore:
@@ -67,21 +94,30 @@ class ClockedCore:
         self.log: list[Any] = []
         self.late: list[int] = []
         self.printed: list[str] = []
+        self.unprinted: deque[str | Dump] = deque()
+        """A dump that waits for earlier writes, and whatever was printed after it."""
         self.setters: dict[Setting, Op] = {}
         self.deferred: list[Op] = []
         self.chunk = Chunk([index], [])
-        self.number = self.instructions = 0
-        """How many ops it has dispatched, and how many instructions it has run."""
-        self.asked: tuple[Op, Allocation | None, int] | None = None
-        self.is_ending = self.is_done = False
+        self.number = self.steps = 0
+        """How many ops it has dispatched, and how many statements it has run."""
+        self.queues: list[deque[Task]] = [deque() for _ in PIPES]
+        """The tasks whose start the clock has yet to settle."""
+        self.open: dict[Task, None] = {}
+        """All that have not completed, in dispatch order."""
+        self.last: Task | None = None
+        """What the last statement dispatched, until the next one is due."""
+        self.trap: Task | None = None
+        self.cached: dict[int, Task] = {}
+        """The stores that are still in the scalar cache, by their address."""
+        self.flags: Counter[Flag] = Counter()
+        self.signals: Counter[int] = Counter()
+        self.is_started = self.is_ending = self.is_done = self.is_forgotten = False
         self.program = run.frontend.programs[self.id.kind]
-        self.code = run.frontend.start(self)
+        self.code: Any = run.frontend.start(self)
         self.pc: int | None = next(self.code)
         """The statement that it runs next; None while it waits for a value, and `END` after its last."""
-
-    @property
-    def registers(self) -> list[int]:
-        return self.program.registers(self.code)
+        self.stack: list[int] = self.code.gi_frame.f_locals["stack"]
 
     @staticmethod
     def fail(site: Site, message: str, result: int = 0) -> int:
@@ -89,7 +125,7 @@ class ClockedCore:
 
 
 class ClockedRun:
-    """Call `next_core` and `execute` in turn. A seed other than 0 delays ops at random, as other traffic would."""
+    """A seed other than 0 delays ops at random, as other traffic would."""
 
     def __init__(
         self,
@@ -109,54 +145,100 @@ class ClockedRun:
         l2.cover((memory.end - BASE) // LINE)
         for tensor in tensors.values() if options.warm_l2 else ():
             l2.warm(*tensor.lines, tensor.role != "input")
-        self.clock = Clock(chip, self.layout, l2)
+        self.clock = _Clock(chip, self.layout, l2)
         self.clock.observer = self
+        self.meetings: Rendezvous[None] = Rendezvous(self.layout)
         self.cores: list[ClockedCore] = []
         self.time = 0.0
         self.instructions = 0
-        self.in_flight: list[tuple[float, int, InFlight]] = []
+        self._in_flight: list[tuple[float, int, Task]] = []
         """A heap, by the time of completion."""
-        self.on_write: Callable[[Written], None] | None = None
+        self._forwarding: dict[Task, None] = {}
+        self._news: deque[Happening] = deque()
+        self._ended: deque[ClockedCore] = deque()
         self._random = random.Random(seed) if seed else None
-        self._begun: InFlight | None = None
-        self._serial = 0
+        self._begun: Any = None
+        self._serial = self._printed = 0
+        self._is_aborted = False
+        for _ in range(self.clock.slots):
+            self._add_block()
 
-    def next_core(self, until: float = float("inf")) -> ClockedCore | None:
-        """Go on to the next moment at which a core is about to run the statement at its `pc`, and give that core.
+    def finish(self, limit: int) -> None:
+        """Run to the end, or for about so many instructions."""
+        for _ in self.happenings():
+            if self.instructions > limit:
+                return
 
-        None once the run is over or hangs, or when `until` is reached first.
-        """
+    def happenings(self) -> Iterator[Happening]:
+        """The same ones in every run, however long the caller pauses between them."""
+        clock, news, in_flight = self.clock, self._news, self._in_flight
         while True:
-            pipeline = self.clock.run(until=until)
-            if pipeline is None:
-                if self.clock.next_block * len(self.layout.kinds) == len(self.cores) < self.layout.size:
+            while news:
+                yield news.popleft()
+            clock.run(until=-1)  # settles what needs no turn
+            time = min(clock.next_time, in_flight[0][0] if in_flight else _NEVER)
+            if time == _NEVER:
+                break
+            yield from self._reach(time)
+            if in_flight and in_flight[0][0] <= time:
+                self._complete(heapq.heappop(in_flight)[2])
+                continue
+            if clock.next_block * len(self.layout.kinds) == len(self.cores) < self.layout.size:
+                if self._is_aborted:
+                    clock.next_block = self.layout.blocks
+                else:
                     self._add_block()
-                    continue
-                ends = [end for end, _, _ in self.in_flight] + [each.end for each in self.clock.pipelines.values()]
-                self._reach(until if self.clock.has_more else min(max([self.clock.end, *ends]), until))
-                return None
+            if (pipeline := clock.run(until=time)) is None or news or (in_flight and in_flight[0][0] <= time):
+                continue  # the clock offers a core again until it has been fed
             core = self.cores[pipeline.cores[0]]
-            self._reach(pipeline.now)
+            if not core.is_started:
+                core.is_started, pipeline.recorder = True, _Syncs(self, core.index)
+            last, core.last = core.last, None
+            reply = self._answer(last) if core.pc is None else None
+            if last and last.op.queue == S:
+                last.end = self.time
+                self._complete(last)
             if core.pc is None:
-                self._resume(core, self._answer(core))
+                self._resume(core, reply)
             elif core.pc != END:
-                return core
-            elif not core.is_ending:
-                core.is_ending, core.chunk = True, core.chunk.append([core.index], [(marker(DRAIN), (), 0, 0)])
+                while news:
+                    yield news.popleft()
+                yield Happening("statement", core.index, pc=core.pc)
+                core.steps += 1
+                self.instructions += core.program.sites[core.pc].is_timed
+                self._resume(core, None)
             else:
-                self._write_back(core, None)
-                core.is_done, core.chunk = True, core.chunk.append([core.index], [], is_last=True)
+                self._end(core)
+        yield from self._reach(max([clock.end, *(pipeline.end for pipeline in clock.pipelines.values())]))
+        for core in self.cores:
+            self._print(core, even_unfinished=True)
+        yield from news
+        yield Happening("over")
 
-    def execute(self, core: ClockedCore) -> None:
-        """Run the statement of the core that `next_core` gave."""
-        self.instructions += 1
-        core.instructions += 1
-        self._resume(core, None)
+    def _reach(self, time: float) -> Iterator[Happening]:
+        if round(time) > round(self.time):
+            yield Happening("tick", cycle=round(time))
+        self.time = max(self.time, time)
 
     def _add_block(self) -> None:
         for index in self.layout.block(len(self.cores) // len(self.layout.kinds)):
             self.cores.append(ClockedCore(self, index))
             self.clock.add_log(self.cores[-1].chunk)
+
+    def _end(self, core: ClockedCore) -> None:
+        if not core.is_ending:
+            core.is_ending, core.chunk = True, core.chunk.append([core.index], [(marker(DRAIN), (), 0, 0)])
+            return
+        if not core.trap:
+            self._write_back(core, None)
+        core.is_done, core.chunk = True, core.chunk.append([core.index], [], is_last=True)
+        self._news.append(Happening("end", core.index))
+        self._ended.append(core)
+        if len(self._ended) > KEPT:
+            old = self._ended.popleft()
+            old.is_forgotten, old.memory.data, old.memory.marks, old.memory.views = True, {}, {}, {}
+
+    # Dispatch.
 
     def _resume(self, core: ClockedCore, reply: Any) -> None:
         core.pc = core.code.send(reply)
@@ -172,74 +254,89 @@ class ClockedRun:
 
     def _dispatch(self, core: ClockedCore, op: Op, late: list[int]) -> list[Entry]:
         core.number += 1
-        tensor, offset = self._place(op, late)
-        if op.in_gm and not tensor:
-            op = skipped(op.site, op.form)
-        if op.is_deferred:
-            core.deferred.append(op)
-            op = skipped(op.site, op.form)
-        entries: list[Entry] = [(op, late, 0, core.number)]
-        if op.kind == WORK:
-            entries += [(early, (), 0, core.number) for early in due_sets(core.deferred, op)]
-        elif op.kind == MODE:
-            core.mode = self.binder.after(op, core.mode)
-            core.setters.update(dict.fromkeys(op.effect.changes, op))
-        elif op.kind == QUERY or isinstance(op.effect, Load):
-            core.asked = op, tensor, offset
-        elif op.kind == ACCESS:
-            self._store(core, op, late, tensor, offset)
-        elif op.kind == PRINT:
-            core.printed.append(core.mover.render(op, _relative(op, late, offset), tensor, 0))
-        elif op.kind == STOP:
-            core.pc = END
-        return entries
-
-    def _place(self, op: Op, late: Any) -> tuple[Allocation | None, int]:
         address = late[op.site.gm_column] if op.in_gm else 0
         found = locate(op, address, self.memory) if op.in_gm else None
-        return (None, 0) if found is None or isinstance(found, Fault) else (found, plain(address) - found.address)
-
-    def _answer(self, core: ClockedCore) -> tuple[int, None, None]:
-        value, asked, core.asked = 0, core.asked, None
-        if asked:
-            op, tensor, offset = asked
-            if op.kind == QUERY:
-                known = op.effect.value
-                value = self.clock.answer(core.index, known) if isinstance(known, str) else known
-            elif tensor:
-                line = core.cache.line(tensor, offset, _NOWHERE) if op.effect.cached else None
-                value = elements.load_global(op, tensor, offset, line, self.memory.origins)[0]
+        tensor, offset = (found, plain(address) - found.address) if isinstance(found, Allocation) else (None, 0)
+        if op.is_deferred:
+            core.deferred.append(op)
+        if op.is_deferred or isinstance(found, Fault):
+            op = skipped(op.site, op.form)
+        task = core.last = Task(core, op, late, tensor, offset, self.time)
+        tasks = [task]
+        if op.changes_mode:
+            core.mode = op.next_mode.get(core.mode) or self.binder.after(op, core.mode)
+            core.setters.update(dict.fromkeys(op.effect.changes, op))
+        if op.kind == WORK and core.deferred:
+            tasks += [Task(core, early, (), None, 0, self.time) for early in due_sets(core.deferred, op)]
+        elif op.kind == ACCESS and not isinstance(op.effect, Load):
+            self._store(task)
+        elif op.kind == PRINT:
+            earlier = {other for other in core.open if other.op.kind == WORK and not self._has_landed(other)}
+            core.unprinted.append(Dump(task, earlier) if op.reads else op.effect.render(*late))
+            self._print(core)
+        elif op.kind == STOP:
+            core.pc, core.trap, self._is_aborted = END, task, True
+            self._news.append(Happening("trap", core.index, task, text=op.effect.render(*late)))
+        for each in tasks:
+            core.open[each] = None
+            if each.op.queue == S:
+                each.start = self.time
             else:
-                value = elements.load_local(op, core.memory, self.memory.origins)[0][0]
+                core.queues[each.op.queue].append(each)
+        return [(each.op, each.late, 0, core.number) for each in tasks]
+
+    def _print(self, core: ClockedCore, even_unfinished: bool = False) -> None:
+        while core.unprinted and (even_unfinished or not getattr(core.unprinted[0], "earlier", None)):
+            text = str(core.unprinted.popleft())
+            if self._printed <= STDOUT_LIMIT:
+                self._printed += len(text)
+                core.printed.append(text if self._printed <= STDOUT_LIMIT else "\n[output past 16 MiB is dropped]\n")
+                self._news.append(Happening("print", core.index, text=core.printed[-1]))
+
+    def _answer(self, task: Task | None) -> tuple[int, None, None]:
+        value = 0
+        if task and task.op.kind == QUERY:
+            known = task.op.effect.value
+            value = self.clock.answer(task.core, known) if isinstance(known, str) else known
+        elif task and isinstance(task.op.effect, Load):
+            op, tensor, origins = task.op, task.tensor, self.memory.origins
+            if tensor:
+                line = task.owner.cache.line(tensor, task.offset, _NOWHERE) if op.effect.cached else None
+                value = elements.load_global(op, tensor, task.offset, line, origins)[0]
+            else:
+                value = elements.load_local(op, task.owner.memory, origins)[0][0]
         return value, None, None
 
-    def _store(self, core: ClockedCore, op: Op, late: list[int], tensor: Allocation | None, offset: int) -> None:
+    def _store(self, task: Task) -> None:
+        core, op, tensor, offset = task.owner, task.op, task.tensor, task.offset
         if isinstance(op.effect, Flush):
-            self._write_back(core, None if op.effect.entire else plain(late[op.site.gm_column]))
+            self._write_back(core, None if op.effect.entire else plain(task.late[op.site.gm_column]))
             return
-        value = late[op.site.data_column]
+        value = task.late[op.site.data_column]
         line = core.cache.line(tensor, offset, _NOWHERE) if tensor and op.effect.cached else None
         if tensor:
             elements.store_global(op, tensor, offset, line, value, 0, self.memory.origins)
         else:
             elements.store_local(op, core.memory, [value], 0)
-        if line:
-            line.stores.pop(op, None)
-            line.stores[op] = _NOWHERE._replace(number=core.number), offset
+        if tensor and line:
+            line.stores[op] = _NOWHERE, offset
+            core.cached.pop(tensor.address + offset, None)
+            core.cached[tensor.address + offset] = task
         else:
-            self._tell(core, op, core.number, op.writes[0], tensor, offset)
+            self._tell(task)
 
     def _write_back(self, core: ClockedCore, address: int | None) -> None:
         for line in core.cache.drop(address, _NOWHERE):
-            for op, (stored, offset) in line.stores.items():
-                self._tell(core, op, stored.number, op.writes[0], line.tensor, offset)
+            start = line.tensor.address + line.offset
+            stores = [core.cached.pop(at) for at in list(core.cached) if 0 <= at - start < len(line.data)]
+            # The whole line goes back, over whatever others have written there since it was read.
+            whole = Touch(Space.GM, line.tensor.name, np.array([[line.offset, line.offset + len(line.data)]]))
+            self._news.append(Happening("write", core.index, stores[-1], whole))
+            for store in stores:
+                self._tell(store)
 
-    def _tell(
-        self, core: ClockedCore, op: Op, number: int, write: Access, tensor: Allocation | None, offset: int
-    ) -> None:
-        if self.on_write:
-            spans, holder = (write.spans + offset, tensor) if write.space is Space.GM else (write.spans, None)
-            self.on_write(Written(core, op, number, self.time, write.space, spans, holder))
+    def _tell(self, task: Task) -> None:
+        self._news += [Happening("write", task.core, task, touch) for touch in task.writes]
 
     # What the clock calls.
 
@@ -248,66 +345,60 @@ class ClockedRun:
 
     def begin(self, index: int, op: Op, late: Any, number: int, time: float) -> Op:
         core = self.cores[index]
-        self._reach(time)
+        task = self._begun = core.queues[op.queue].popleft()
         # The cube forwards its results to what may follow them at once.
-        forwards = any(it.core is core and (it.op.drains or it.op.unit_flag) for _, _, it in self.in_flight)
-        if forwards and (op.pipe == Pipe.M.slot or op.unit_flag):
-            self._commit(
-                lambda it: it.core is core and it.op.pipe == Pipe.M.slot and bool(it.op.drains or op.unit_flag)
-            )
-        while op.is_dependent:
-            op = self.binder.resolve(op, core.mover.decide(op)[0])
-        tensor, offset = self._place(op, late)
-        begun = self._begun = InFlight(core, op, number, time, tensor, offset, [])
-        if op.kind == WORK:
-            # Special registers are read in order, and an atomic store is one indivisible step.
-            delayed = [w for w in op.writes if w.space is not Space.REG and not w.is_empty and not op.atomic]
-            before = [self._swap(begun, write, None) for write in delayed]
-            core.mover.move((op, _relative(op, late, offset), tensor, 0), ALL)
-            begun.results.extend((write, self._swap(begun, write, None)) for write in delayed)
-            for write, old in zip(delayed, before, strict=True):
-                self._swap(begun, write, old)
-        return op
+        if op.pipe == Pipe.M.slot or op.unit_flag:
+            self._forward(lambda it: it.owner is core and bool(it.op.drains or (it.op.unit_flag and op.unit_flag)))
+        while task.op.is_dependent:
+            task.op = self.binder.resolve(task.op, core.mover.decide(task.op)[0])
+        task.start = time
+        task.compute()
+        if op.pipe == Pipe.M.slot:
+            self._forwarding[task] = None
+        return task.op
 
     def complete(self, time: float) -> float:
-        assert self._begun
         time += self.delay()
-        self._serial += 1
-        heapq.heappush(self.in_flight, (time, self._serial, self._begun))
+        self.schedule(self._begun, self._begun.start, time)
         return time
 
-    def _swap(self, begun: InFlight, write: Access, values: Array | None) -> Array:
-        """Give a copy of what a pattern holds, after putting `values` there if there are any."""
-        window = Window(write)
-        if begun.tensor and write.space is Space.GM:
-            view = window.open(begun.tensor.writable(), begun.offset, 1, 0)
-        else:
-            begun.core.memory.reserve(write.space, window.end)
-            view = window.open(begun.core.memory.data[write.space], 0, 1, 0)
-        if values is not None:
-            window.write(view, values)
-        return window.read(view).copy()
+    def schedule(self, task: Task, start: float, end: float) -> None:
+        task.start, task.end = start, end
+        self._serial += 1
+        heapq.heappush(self._in_flight, (end, self._serial, task))
 
-    def _land(self, begun: InFlight) -> None:
-        for write, values in begun.results:
-            self._swap(begun, write, values)
-        for write in begun.op.writes:
-            self._tell(begun.core, begun.op, begun.number, write, begun.tensor, begun.offset)
+    # Completion.
 
-    def _commit(self, is_due: Callable[[InFlight], bool]) -> None:
-        for _, _, begun in sorted(self.in_flight, key=lambda entry: entry[1]):
-            if is_due(begun):
-                self._land(begun)
-        self.in_flight = sorted(entry for entry in self.in_flight if not is_due(entry[2]))
+    def _has_landed(self, task: Task) -> bool:
+        """For work that is not complete."""
+        return task.op.pipe == Pipe.M.slot and task.start is not None and task not in self._forwarding
 
-    def _reach(self, time: float) -> None:
-        while self.in_flight and self.in_flight[0][0] <= time:
-            end, _, begun = heapq.heappop(self.in_flight)
-            self.time = max(self.time, end)
-            self._land(begun)
-        self.time = max(self.time, time)
+    def _forward(self, is_due: Callable[[Task], bool]) -> None:
+        if due := [task for task in self._forwarding if is_due(task)]:
+            for task in [it for it in self._forwarding if it.owner is due[-1].owner and it.number <= due[-1].number]:
+                self._land(task)
 
+    def _land(self, task: Task) -> None:
+        self._forwarding.pop(task, None)
+        task.land()
+        self._tell(task)
+        if task.owner.unprinted:
+            for dump in task.owner.unprinted:
+                if isinstance(dump, Dump):
+                    dump.collect(task)
+            self._print(task.owner)
 
-def _relative(op: Op, late: Any, offset: int) -> list[int]:
-    """Late operands with the GM one as an offset in its tensor."""
-    return [offset if column == op.site.gm_column else value for column, value in enumerate(late)]
+    def _complete(self, task: Task) -> None:
+        core, op = task.owner, task.op
+        if op.kind == WORK and not self._has_landed(task):
+            self._land(task)
+        elif op.kind in (SET, WAIT):
+            core.flags[op.effect.flag] += 1 if op.kind == SET else -1
+        elif op.kind == WAIT_SIGNAL:
+            core.signals[op.effect.id] -= 1
+        elif op.kind == SIGNAL:
+            for receiver in self.meetings.send(core.index, op.effect, None)[0]:
+                self.cores[receiver].signals[op.effect.id] += 1
+        task.is_done = True
+        del core.open[task]
+        self._news.append(Happening("done", core.index, task))

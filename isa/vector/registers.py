@@ -13,6 +13,8 @@ DEQSCALE = Setting("DEQSCALE", None)
 
 # Where the registers that hold data lie in `Space.REG`. CMPMASK and each of the eight VA registers have 16 bytes.
 CMPMASK, ACC_VAL, MAX_MIN_CNT, RSVD_CNT, VMS4_SR, VA = 0, 32, 64, 96, 128, 256
+DATA_REGISTERS = {"cmpmask": (CMPMASK, 16), "acc_val": (ACC_VAL, 8), "max_min_cnt": (MAX_MIN_CNT, 8)}
+DATA_REGISTERS |= {"rsvd_cnt": (RSVD_CNT, 8), "vms4_sr": (VMS4_SR, 8)} | {f"va{i}": (VA + 16 * i, 16) for i in range(8)}
 
 
 def register(offset: int, dtype: str, *shape: int) -> Access:

@@ -1,0 +1,8 @@
+"""A debugger for kernels: `Debugger` from Python, and `Shell` for gdb's kind of commands."""
+
+from .inspection import Write, Writers
+from .points import Hit, Point
+from .session import Debugger, Stop
+from .shell import Shell
+
+__all__ = ["Debugger", "Hit", "Point", "Shell", "Stop", "Write", "Writers"]

@@ -1,0 +1,197 @@
+"""Names, addresses and typed values, as one core of a stopped run sees them."""
+
+import re
+from collections.abc import Iterator
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ascemu.emu import CoreView, Stepper, Touch, stored_values
+from ascemu.isa import (
+    CONSTANTS,
+    DATA_REGISTERS,
+    MASK,
+    REGISTERS,
+    S4,
+    SPACES_OF,
+    Array,
+    Chip,
+    DType,
+    InputError,
+    Kernel,
+    Mode,
+    Space,
+    layouts,
+)
+
+from ..text import did_you_mean
+from .expressions import Address, Number, Undefined, Value
+
+Masked = np.ma.MaskedArray[Any, Any]
+LAYOUTS = {"nz": layouts.nz_to_nd, "zz": layouts.zz_to_nd, "zn": layouts.zn_to_nd}
+NATIVE = {Space.L1: "nz", Space.L0A: "zz", Space.L0B: "zn", Space.L0C: "nz"}
+"""How the cube unit expects a matrix to lie in each of its memories."""
+BUILT_IN = ("cycle", "core", "block", "blocks", "subblock", "mask", "ctrl", *DATA_REGISTERS)
+
+
+def bytes_of(dtype: DType, count: int) -> int:
+    return -(-dtype.bits * count // 8)
+
+
+class CoreScope:
+    def __init__(self, kernel: Kernel, chip: Chip, stepper: Stepper, core: CoreView, cycle: int) -> None:
+        self.kernel, self.chip, self.stepper, self.core, self.cycle = kernel, chip, stepper, core, cycle
+
+    def lookup(self, name: str) -> Value:
+        """The kernel's own names win over the built-in ones, which can always be reached with a `$`."""
+        kernel, bare = self.kernel, name.removeprefix("$")
+        if name in kernel.register_names:
+            return self.core.register(kernel.register_names[name].number)
+        if name in self.stepper.parameters or name in kernel.constants:
+            return {**kernel.constants, **self.stepper.parameters}[name]
+        if name in kernel.tensors:
+            return Address(Space.GM, name, 0, self.stepper.addresses[name][1])
+        if buffer := kernel.buffers.get(name):
+            return Address(buffer.space, "", buffer.address, buffer.address + buffer.size)
+        if name[0] == "&":
+            return self.stepper.addresses[name[1:]][0]
+        if re.fullmatch(r"[xX]\d\d?", bare) and int(bare[1:]) < REGISTERS:
+            return self.core.register(int(bare[1:]))
+        if bare.isdecimal():
+            return self.core.register(REGISTERS + int(bare))
+        if bare.lower() in BUILT_IN:
+            return self._built_in(bare.lower())
+        if bare.lower() in list(Space):
+            return Address(Space(bare.lower()), "", 0)
+        if name in CONSTANTS:
+            return int(CONSTANTS[name])
+        if bare != name and bare in kernel.register_names:
+            return self.lookup(bare)
+        known = [*kernel.register_names, *kernel.parameters, *kernel.constants, *kernel.tensors, *kernel.buffers]
+        raise InputError(f"there is no symbol {name}{did_you_mean(name, [*known, *BUILT_IN])}")
+
+    def _built_in(self, name: str) -> int:
+        if name in DATA_REGISTERS:
+            data, undefined = self.read(Address(Space.REG, "", DATA_REGISTERS[name][0]), DATA_REGISTERS[name][1])
+            if undefined.all():
+                raise Undefined(f"nothing has written {name.upper()}")
+            return int.from_bytes(data.tobytes(), "little")
+        mode, (_, block, subblock, _) = Mode(self.core.settings), self.core.id
+        values = self.cycle, self.core.index, block, self.stepper.blocks, subblock, mode[MASK], mode.whole_ctrl()
+        return values[BUILT_IN.index(name)]
+
+    def index(self, name: str, indices: list[int]) -> Address:
+        if buffer := self.kernel.buffers.get(name):
+            if len(indices) > 1 or not 0 <= indices[0] < buffer.slots:
+                help = f"an index picks a slot; for an element write f32({name} + BYTES)"
+                raise Undefined(f"{name} has no slot {', '.join(map(str, indices))}, only {buffer.slots} ({help})")
+            start = buffer.address + indices[0] * buffer.pitch
+            return Address(buffer.space, "", start, start + buffer.size)
+        if name not in self.kernel.tensors:
+            raise InputError(f"{name} is no buffer or tensor, so it takes no index")
+        dtype, whole = self.kernel.tensors[name].dtype, self.stepper.shapes[name]
+        shape = (prod(whole),) if len(indices) == 1 else whole
+        if len(indices) != len(shape) or not all(0 <= i < size for i, size in zip(indices, shape, strict=True)):
+            raise Undefined(f"{name} has the shape {list(whole)}, and no element {indices}")
+        bits = int(np.ravel_multi_index(indices, shape)) * dtype.bits
+        if bits % 8:
+            raise Undefined(f"element {indices} of {name} shares its byte; look at the one before it")
+        return Address(Space.GM, name, bits // 8, self.stepper.addresses[name][1], dtype)
+
+    def load(self, address: Address, dtype: DType) -> Number:
+        data, undefined = self.read(self.locate(address), bytes_of(dtype, 1))
+        if undefined.any():
+            raise Undefined(f"{self.name(self.locate(address))} holds undefined data")
+        return dtype.decode(int.from_bytes(data.tobytes(), "little"))
+
+    def locate(self, value: Value) -> Address:
+        """A bare number is an address in a tensor if it can be, and else in a vector core's UB."""
+        if isinstance(value, float):
+            raise InputError(f"{value} is no address")
+        if isinstance(value, Address) and (value.tensor or value.space is not Space.GM):
+            return value
+        number = value.offset if isinstance(value, Address) else value
+        for name, (start, size) in self.stepper.addresses.items():
+            if 0 <= number - start < size:
+                return Address(Space.GM, name, number - start, size)
+        if isinstance(value, int) and Space.UB in SPACES_OF[self.core.id.kind] and 0 <= value < self.size(Space.UB):
+            return Address(Space.UB, "", value)
+        raise InputError(f"{number:#x} lies in no tensor; for an address on chip name the memory, as in l1 + 512")
+
+    def size(self, space: Space, tensor: str = "") -> int:
+        return self.stepper.addresses[tensor][1] if tensor else self.chip.size(space)
+
+    def check(self, address: Address, size: int) -> None:
+        space, tensor, offset = address[:3]
+        if not tensor and space not in SPACES_OF[self.core.id.kind]:
+            raise InputError(f"{self.core.name} has no {space.name}; choose a core of the other kind")
+        if size < 1 or offset < 0 or offset + size > (limit := self.size(space, tensor)):
+            reach = f"bytes {offset} to {offset + size - 1} are" if size > 0 else f"a size of {size} is"
+            limit = self.size(space, tensor)
+            raise Undefined(f"{reach} not within {tensor or space.name}, which has {limit} bytes")
+
+    def read(self, address: Address, size: int) -> tuple[Array, Array]:
+        self.check(address, size)
+        if address.tensor:
+            return self.stepper.read(address.tensor, address.offset, size)
+        return self.core.read(address.space, address.offset, size)
+
+    def extent(self, address: Address, dtype: DType, shape: tuple[int, ...], layout: str) -> tuple[int, int]:
+        """The elements that a shape takes up, and those in a line of a fractal."""
+        if layout != "nd" and layout not in LAYOUTS:
+            raise InputError(f"there is no layout {layout}; there are nd, {', '.join(LAYOUTS)}")
+        line = 16 if address.space is Space.L0C else 256 // dtype.bits
+        if layout == "nd":
+            return prod(shape), line
+        if len(shape) != 2:
+            raise InputError(f"the layout {layout} needs rows and columns, as in 32x64")
+        tile = (line, 16) if layout == "zn" else (16, line)
+        return prod(-(-size // edge) * edge for size, edge in zip(shape, tile, strict=True)), line
+
+    def values(self, address: Address, dtype: DType, shape: tuple[int, ...], layout: str) -> Masked:
+        """Masked where they are undefined."""
+        if min(shape, default=0) < 1:
+            raise InputError(f"cannot show {'x'.join(map(str, shape)) or 'no'} elements")
+        count, line = self.extent(address, dtype, shape, layout)
+        data, undefined = self.read(address, bytes_of(dtype, count))
+        unknown = np.repeat(undefined, 2)[:count] if dtype is S4 else undefined.reshape(count, -1).any(1)
+        arrays = stored_values(dtype, data, count), unknown
+        both = [it.reshape(shape) if layout == "nd" else LAYOUTS[layout](it, shape, line) for it in arrays]
+        return np.ma.MaskedArray(both[0], both[1])
+
+    def name(self, address: Address) -> str:
+        """As the source would write it."""
+        base, start = next(self._holders(address), (address.space.value, 0))
+        offset = address.offset - start
+        return f"{base} + {offset if base != address.space else hex(offset)}" if offset else base
+
+    def _holders(self, address: Address) -> Iterator[tuple[str, int]]:
+        if address.tensor:
+            yield address.tensor, 0
+        for name, (start, size) in DATA_REGISTERS.items() if address.space is Space.REG else ():
+            if 0 <= address.offset - start < size:
+                yield name.upper(), start
+        for buffer in self.kernel.buffers.values():
+            if buffer.space is address.space and buffer.address <= address.offset < buffer.end:
+                slot = (address.offset - buffer.address) // buffer.pitch
+                yield (
+                    f"{buffer.name}[{slot}]" if buffer.slots > 1 else buffer.name,
+                    buffer.address + slot * buffer.pitch,
+                )
+
+    def describe(self, touch: Touch) -> str:
+        size = int((touch.spans[:, 1] - touch.spans[:, 0]).sum())
+        pieces = f" in {len(touch.spans)} pieces" * (len(touch.spans) > 1)
+        return f"{self.name(Address(touch.space, touch.tensor, int(touch.spans[0, 0])))} ({size} bytes{pieces})"
+
+
+def overlap(touch: Touch, address: Address, size: int) -> Array:
+    """The spans of a touch within some bytes. The caller sees to it that on-chip ones are of the same core."""
+    if touch.space is not address.space or touch.tensor != address.tensor:
+        return touch.spans[:0]
+    spans = touch.spans
+    if spans[0, 0] >= address.offset + size or spans[-1, 1] <= address.offset:
+        return spans[:0]
+    clipped: Array = spans.clip(address.offset, address.offset + size)
+    return clipped[clipped[:, 0] < clipped[:, 1]]

@@ -1,0 +1,407 @@
+"""The debugger as Python sees it. The command line is a thin layer over this."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from typing import Any, Literal
+
+from ascemu.emu import DeviceArray, Options, Result, Task, run
+from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, InputError, Kernel, Location, load_chip
+
+from .motion import Motion, Position, Visit
+from .points import Hit
+from .setting import PointSetter
+from .source import Path, Source, shared
+
+_SPIN = 20_000
+"""Cycles after which a kernel that polls is checked for a loop that can never end."""
+Reason = Literal["start", "breakpoint", "step", "cycle", "complete", "ended", "trap", "hang", "limit", "finished"]
+
+
+@dataclass
+class Stop:
+    """Why and where a run stands."""
+
+    reason: Reason
+    cycle: int
+    core: str
+    location: Location | None
+    """The line that the core dispatches next or is held at; None after its last."""
+    hits: list[Hit] = field(default_factory=list)
+    """Of breakpoints and watchpoints."""
+    tasks: list[Task] = field(default_factory=list)
+    """What has completed, for `complete` and `drain`."""
+    message: str = ""
+
+
+class Debugger(PointSetter):
+    """A launch that stands before its first instruction.
+
+    The arguments are those of `ascemu.run`. A `replay` seed above 0 varies the timing, as it does there. Methods that
+    move give a `Stop`. Mistakes raise `InputError`. Ctrl-C raises `KeyboardInterrupt` and leaves it usable.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        args: Mapping[str, Any] | None = None,
+        *,
+        blocks: int | None = None,
+        chip: str | PathLike[str] | Chip = DEFAULT_CHIP,
+        replay: int = 0,
+        **options: Any,
+    ) -> None:
+        # Going back runs the kernel again, so it must not change a device's arrays.
+        args = {
+            name: it.__array__(copy=True) if isinstance(it, DeviceArray) else it for name, it in (args or {}).items()
+        }
+        self._args, self._blocks, self._options = args, blocks, options
+        self._limit = Options.of(options).instruction_limit
+        self._motion = Motion(kernel, args, blocks, load_chip(chip), Options.of(options), replay)
+        self.kernel, self.source = kernel, Source(kernel)
+        self.on_output: Callable[[str], object] | None = None
+        """Called with what `printf` and `dump` write, except on the way back."""
+        self._current, self._depth = 0, 1
+
+    @cached_property
+    def result(self) -> Result:
+        """Of a normal run on the same arguments, which is where findings come from."""
+        return run(self.kernel, self._args, self._blocks, self._motion.chip, **self._options)
+
+    @property
+    def findings(self) -> list[Diagnostic]:
+        return self.result.diagnostics
+
+    def select(self, core: int | str) -> None:
+        """Make a core the current one, by its number or its name."""
+        self._current = self._motion.core(self.core_index(core)).index
+        self._depth = self._natural_depth()
+
+    @property
+    def backtrace(self) -> Path:
+        """The current core's lines, outermost first. A macro that is yet to begin is shown as its call."""
+        return self._path()[: self._depth]
+
+    def _path(self) -> Path:
+        core = self.core
+        return () if core.pc is None else self.source.path(core.id.kind, core.calls, core.pc)
+
+    def _natural_depth(self, depth: int = 0) -> int:
+        core = self.core
+        if core.pc is None or core.held:
+            return len(self._path())
+        outside = len(self._path()) - len(self.source.chains[core.id.kind][core.pc])
+        return outside + (depth or self.source.entered(core.id.kind, core.pc))
+
+    def _stop(self, reason: Reason, depth: int = 0, **details: Any) -> Stop:
+        if self._current >= len(self.cores):
+            self._current = 0
+        self._depth = depth or self._natural_depth()
+        return Stop(reason, self.cycle, self.core.name, next(reversed(self.backtrace), None), **details)
+
+    def where(self) -> Stop:
+        """Where the run stands after Ctrl-C."""
+        return self._stop("step")
+
+    # Forwards.
+
+    def _go(self, goal: Callable[[], bool] | None = None, heeds: str = "all", pause: int = -1) -> Stop | None:
+        """None if it reaches the goal or the pause. `heeds` says whose points stop it: all, own or none."""
+        motion, stops = self._motion, []
+        if motion.happening.kind == "over":
+            raise InputError("the run is over; go back, or run it again")
+
+        def wants_stop(hits: list[Hit]) -> bool:
+            happening = motion.happening
+            if happening.kind == "print" and self.on_output:
+                self.on_output(happening.text)
+            if hits and heeds != "none":
+                own = [hit for hit in hits if heeds == "all" or hit.core in (None, self._current)]
+                if own := [hit for hit in own if self._counts(hit)]:
+                    stops.append(self._hit(own))
+            if happening.kind == "trap":
+                self._current = happening.core
+                stops.append(self._stop("trap", message=happening.text))
+            elif happening.kind == "statement" and not stops:
+                if motion.stepper.instructions >= self._limit:
+                    stops.append(self._stop("limit", message=f"the limit of {self._limit:,} instructions is reached"))
+                elif motion.stepper.has_polls and motion.cycle > _SPIN and motion.cycle > self._spins_from:
+                    self._current = happening.core
+                    stops.append(self._stop("hang", message="a loop polls for a value that never comes"))
+            return bool(stops) or (goal is not None and goal())
+
+        if not motion.walk(wants_stop, pause):
+            return self._over()
+        return stops[0] if stops else None
+
+    @cached_property
+    def _spins_from(self) -> float:
+        options = self._options | {"instruction_limit": min(self._limit, 2_000_000), "waive": ()}
+        result = run(self.kernel, self._args, self._blocks, self._motion.chip, **options)
+        return 2 * result.cycles if any(found.code == "deadlock" for found in result.diagnostics) else float("inf")
+
+    def _over(self) -> Stop:
+        stuck = [core.index for core in self.cores if core.is_started and not core.is_done]
+        if trapped := [core.index for core in self.cores if core.is_trapped]:
+            self._current = trapped[0]
+            return self._stop("finished", message="aborted")
+        if stuck and self._current not in stuck:
+            self._current = stuck[0]
+        return self._stop("hang", message="no core can move") if stuck else self._stop("finished")
+
+    @staticmethod
+    def _counts(hit: Hit) -> bool:
+        point = hit.point
+        point.hits += point.is_enabled
+        if point.is_enabled and point.ignore:
+            point.ignore -= 1
+            return False
+        return point.is_enabled
+
+    def _hit(self, hits: list[Hit]) -> Stop:
+        for hit in hits:
+            if hit.point.is_temporary:
+                self.delete(hit.point.number)
+        if hits[0].core is not None:
+            self._current = hits[0].core
+        depth = len(self._path()) if hits[0].note else self._natural_depth(hits[0].depth)
+        return self._stop("breakpoint", depth, hits=hits)
+
+    def restart(self) -> Stop:
+        """Go back to before the first instruction."""
+        self._motion.restart()
+        return self._stop("start")
+
+    def run(self) -> Stop:
+        """From the start, until something stops it."""
+        if self._motion.position.happenings:
+            self.restart()
+        for point in self.points:
+            point.hits = 0
+        return self.resume()
+
+    def resume(self) -> Stop:
+        """Until a breakpoint or a watchpoint of any core, a trap, a hang or the end."""
+        return self._go() or self._over()
+
+    def _advance(self, is_there: Callable[[Path, int], int], heeds: str = "own") -> Stop:
+        """Run the current core to a statement for which `is_there` gives the depth to show."""
+        core, motion = self.core, self._motion
+        if core.is_done:
+            raise InputError(f"{core.name} has ended; choose another core, continue, or go back")
+        least, depth = core.steps + (not core.held), 0
+
+        def goal() -> bool:
+            nonlocal depth
+            happening = motion.happening
+            if happening.core == core.index and happening.kind == "statement" and core.steps >= least:
+                depth = is_there(self._path(), happening.pc)
+            return depth > 0 or core.is_done
+
+        if not motion.position.happenings or (motion.happening.kind != "statement" and not core.steps):
+            # A breakpoint on the line that it already shows must not use up the step.
+            self._go(lambda: motion.happening[:2] == ("statement", core.index) or core.is_done, "none")
+            if core.is_done:
+                return self._stop("ended")
+        return self._go(goal, heeds) or self._stop("ended" if core.is_done else "step", depth)
+
+    def _repeat(self, count: int, once: Callable[[], Stop]) -> Stop:
+        if count < 1:
+            raise InputError(f"a count must be at least 1, not {count}")
+        stop = once()
+        for _ in range(count - 1):
+            if stop.reason != "step":
+                break
+            stop = once()
+        return stop
+
+    def _leave(self, depth: int, enters: bool = False) -> Stop:
+        """Run until the first lines of the path are no longer those that they are now."""
+        before, kind = self._path(), self.core.id.kind
+
+        def is_there(path: Path, pc: int) -> int:
+            same = shared(before, path)
+            if same < depth or (enters and len(path) > same):
+                return min(same + 1, len(path))
+            is_again = len(path) == depth and self.source.starts(kind, pc, len(self.source.chains[kind][pc]))
+            return depth if is_again else 0
+
+        return self._advance(is_there)
+
+    def step(self, count: int = 1) -> Stop:
+        """Dispatch one line of the current core, going into macros and calls."""
+
+        def once() -> Stop:
+            if self._depth < len(self._path()):
+                return self._stop("step", self._depth + 1)
+            return self._leave(self._depth, enters=True)
+
+        return self._repeat(count, once)
+
+    def next(self, count: int = 1) -> Stop:
+        """Dispatch one line of the current core, with all of a macro or a call."""
+        return self._repeat(count, lambda: self._leave(self._depth))
+
+    def stepi(self, count: int = 1) -> Stop:
+        """Run one statement of those that the current line was lowered to."""
+        return self._repeat(count, lambda: self._advance(lambda path, pc: len(path)))
+
+    def finish(self, count: int = 1) -> Stop:
+        """Leave the current macro or routine."""
+
+        def once() -> Stop:
+            if self._depth < 2:
+                raise InputError("this line is in no macro and no routine, so there is nothing to finish")
+            return self._leave(self._depth - 1)
+
+        return self._repeat(min(count, max(self._depth - 1, 1)), once)
+
+    def until(self, where: int | str) -> Stop:
+        """Run until the current core is about to dispatch a line."""
+        return self._until(where, "own")
+
+    def _until(self, where: int | str, heeds: str) -> Stop:
+        spots, kind = self._spots_here(where), self.core.id.kind
+        return self._advance(lambda path, pc: self._natural_depth(spots[kind, pc]) if (kind, pc) in spots else 0, heeds)
+
+    def _spots_here(self, where: int | str) -> dict[tuple[Any, int], int]:
+        spots = self.source.find(where)
+        if all(kind is not self.core.id.kind for kind, _ in spots):
+            raise InputError(f"{self.core.name} does not run {where}; choose a core of the other kind")
+        return spots
+
+    def complete(self, where: int | str | None = None) -> Stop:
+        """Run until what a line of the current core dispatches has completed. Breakpoints do not stop this.
+
+        By default that is the current line. For another, it is what is in flight from it, or else its next turn.
+        """
+        core, chains = self.core, self.source.chains[self.core.id.kind]
+        if where is not None:
+            spots = self._spots_here(where)
+            lines = {chains[pc][:depth] for (kind, pc), depth in spots.items() if kind is core.id.kind}
+            if tasks := [task for task in core.tasks if any(chains[task.pc][: len(it)] == it for it in lines)]:
+                return self._await(tasks)
+            if core.pc is not None and (core.id.kind, core.pc) in spots:
+                self._depth = self._natural_depth(spots[core.id.kind, core.pc])
+            elif (stop := self._until(where, "none")).reason != "step":
+                stop.message = stop.message or f"nothing of {where} was in flight, and it did not run again"
+                return stop
+        if not (line := self.backtrace):
+            raise InputError(f"{core.name} is past its last line; drain waits for what it has dispatched")
+        dispatched, motion = dict.fromkeys([core.held] if core.held else []), self._motion
+        least, is_past = core.steps + (not core.held), False
+
+        def goal() -> bool:
+            nonlocal is_past
+            happening = motion.happening
+            if not is_past and core.steps >= least:
+                dispatched.update(dict.fromkeys(task for task in (core.last,) if task))
+                if happening.core == core.index and happening.kind == "done" and happening.task:
+                    dispatched.update({happening.task: None} if happening.task.number > first else {})
+                is_past = core.is_done or (happening[:2] == ("statement", core.index) and self._is_past(line))
+            return is_past and all(task.is_done for task in dispatched)
+
+        first = core.dispatched
+        return self._go(goal, "none") or self._stop("complete", tasks=list(dispatched))
+
+    def _is_past(self, line: Path) -> bool:
+        path, core = self._path(), self.core
+        assert core.pc is not None
+        depth = len(self.source.chains[core.id.kind][core.pc])
+        return path[: len(line)] != line or (path == line and self.source.starts(core.id.kind, core.pc, depth))
+
+    def drain(self) -> Stop:
+        """Run until all that the current core has dispatched so far has completed. Breakpoints do not stop this."""
+        return self._await(self.core.tasks)
+
+    def _await(self, tasks: list[Task]) -> Stop:
+        stop = self._go(lambda: all(task.is_done for task in reversed(tasks)), "none") if tasks else None
+        return stop or self._stop("complete", tasks=tasks)
+
+    # Either way.
+
+    def goto(self, cycle: int) -> Stop:
+        """To the end of a cycle, later or earlier. Breakpoints do not stop this."""
+        motion = self._motion
+        if cycle < 0:
+            return self.restart()
+        if cycle < self.cycle:
+            motion.restart()
+            motion.walk(lambda _: False, cycle)
+        elif motion.position.pause != cycle and (stop := self._go(None, "none", cycle)):
+            return stop
+        return self._stop("cycle")
+
+    def tick(self, count: int = 1) -> Stop:
+        """So many cycles on, or back if negative."""
+        return self.goto(self.cycle + count)
+
+    # Backwards.
+
+    def _back(self, count: int, pick: Callable[[Path, int, list[tuple[Visit, Path]]], int]) -> Stop:
+        """`pick` takes visits off the end of the list, down to the one to stop at, and gives the depth to show."""
+        if count < 1:
+            raise InputError(f"a count must be at least 1, not {count}")
+        core, motion = self.core, self._motion
+        visits = [(it, self.source.path(core.id.kind, it.calls, it.pc)) for it in motion.visits[core.index]]
+        if motion.happening[:2] == ("statement", core.index):
+            visits.pop()
+        path, depth, visit = self._path(), self._depth or 1, None
+        for _ in range(count):
+            if not visits:
+                return self.restart() if core.steps <= len(motion.visits[core.index]) or not visit else self._at(visit)
+            depth = pick(path, depth, visits)
+            visit, path = visits.pop()
+        assert visit
+        return self._at(visit, depth)
+
+    def _at(self, visit: Visit, depth: int = 0) -> Stop:
+        self._motion.go_to(Position(visit.happenings))
+        return self._stop("step", depth)
+
+    def _to_start(self, depth: int, visits: list[tuple[Visit, Path]]) -> int:
+        """Drop visits until the last is the first of its line at some depth."""
+        kind, line = self.core.id.kind, visits[-1][1][:depth]
+        while len(visits) > 1 and visits[-2][1][:depth] == line:
+            visit, path = visits[-1]
+            if path == visits[-2][1] == line and self.source.starts(
+                kind, visit.pc, len(self.source.chains[kind][visit.pc])
+            ):
+                break
+            visits.pop()
+        return depth
+
+    def reverse_stepi(self, count: int = 1) -> Stop:
+        return self._back(count, lambda path, depth, visits: len(visits[-1][1]))
+
+    def reverse_step(self, count: int = 1) -> Stop:
+        """To the start of the line that the current core dispatched last, inside macros and calls too."""
+        return self._back(count, lambda path, depth, visits: self._to_start(len(visits[-1][1]), visits))
+
+    def reverse_next(self, count: int = 1) -> Stop:
+        """The same, but over all of a macro or a call."""
+
+        def pick(path: Path, depth: int, visits: list[tuple[Visit, Path]]) -> int:
+            earlier = visits[-1][1]
+            return self._to_start(min(shared(path, earlier) + 1, depth, len(earlier)), visits)
+
+        return self._back(count, pick)
+
+    def reverse_resume(self) -> Stop:
+        """To the last place before this at which a breakpoint or a watchpoint applied, or else to the start."""
+        motion, here = self._motion, self._motion.position
+        found: list[tuple[Position, list[Hit]]] = []
+
+        def wants_stop(hits: list[Hit]) -> bool:
+            if motion.position < here and (hits := [hit for hit in hits if hit.point.is_enabled]):
+                found[:] = [(motion.position, hits)]
+            return motion.position >= here
+
+        motion.restart()
+        if here.happenings and any(point.is_enabled for point in self.points):
+            motion.walk(wants_stop, here.pause)
+        if not found:
+            return self.restart()
+        motion.go_to(found[0][0])
+        return self._hit([hit._replace(task=hit.task and motion.happening.task) for hit in found[0][1]])

@@ -1,0 +1,390 @@
+"""The debugger's state as text."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from math import prod
+
+import numpy as np
+
+from ascemu.asm import format_statement
+from ascemu.emu import CoreView, Task
+from ascemu.isa import (
+    ATOMIC_OP,
+    ATOMIC_TYPE,
+    COUNTER_MODE,
+    DATA_REGISTERS,
+    MASK,
+    REGISTERS,
+    SPACES_OF,
+    WORD,
+    Array,
+    DType,
+    Location,
+    Mode,
+    Pipe,
+    Space,
+    effects,
+    mode,
+)
+
+from ..render import render_all
+from ..text import plural, table
+from .expressions import Address, Number, Undefined
+from .memory import Masked
+from .points import AtFinding, Hit, Point, WatchBytes, changes
+from .session import Debugger, Stop
+from .source import chain, first_word
+
+SHOWN = 8
+"""Rows of a list that can be long, unless all are asked for."""
+Lines = Iterator[str]
+
+
+def _code(at: Location) -> str:
+    text = " ".join(at.text.split(" ;")[0].split())
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def _some(rows: Sequence[str], limit: int | None = SHOWN, indent: str = "  ") -> Lines:
+    yield from (indent + row for row in rows[:limit])
+    if limit and len(rows) > limit:
+        yield f"{indent}... and {len(rows) - limit:,} more"
+
+
+def cells(values: Masked, in_hex: bool = False) -> list[str]:
+    data = np.ascontiguousarray(values.data).ravel()
+    texts = (f"0x{it:0{2 * data.itemsize}x}" for it in data.view(f"u{data.itemsize}")) if in_hex else map(str, data)
+    return ["?" if hidden else text for text, hidden in zip(texts, np.ma.getmaskarray(values).ravel(), strict=True)]
+
+
+def number(value: Number | None) -> str:
+    if isinstance(value, float) and abs(value) < 1e38 and float(np.float32(value)) == value:
+        return str(np.float32(value))
+    return "?" if value is None else str(value)
+
+
+def _ranges(spans: Array) -> str:
+    texts = [f"{start}-{end - 1}" if end - start > 1 else str(start) for start, end in spans[:5].tolist()]
+    return ", ".join(texts[:4] + ["..."] * (len(texts) > 4))
+
+
+def _mask(now: Mode) -> str:
+    if now[COUNTER_MODE]:
+        return plural(now[MASK] & WORD, "element")
+    lanes = np.unpackbits(np.frombuffer(now[MASK].to_bytes(16, "little"), np.uint8), bitorder="little")
+    return "lanes " + (
+        _ranges(np.flatnonzero(np.diff(lanes > 0, prepend=False, append=False)).reshape(-1, 2)) or "none"
+    )
+
+
+class Views:
+    def __init__(self, debugger: Debugger) -> None:
+        self.debugger, self.source = debugger, debugger.source
+
+    def place(self, task: Task) -> str:
+        """Its line, and for one in a macro also the kernel's own line that led there."""
+        outer, inner = task.statement.location.outermost, task.statement.location
+        return self.source.name(outer) + (f" > {self.source.name(inner)}" if inner is not outer else "")
+
+    def instruction(self, task: Task) -> str:
+        return f"{task.statement.name} at {self.place(task)}"
+
+    def line(self, at: Location) -> str:
+        origin = f"\n  from {self.source.name(at.origin)}  {at.origin.text.strip()}" if at.origin else ""
+        return f"{self.source.name(at)}  {at.text.strip()}{origin}"
+
+    # Stops.
+
+    def stop(self, stop: Stop) -> Lines:
+        debugger = self.debugger
+        for hit in stop.hits:
+            yield from self._hit(hit)
+        if stop.reason == "finished":
+            yield f"The run {'was aborted' if stop.message else 'finished'} at cycle {stop.cycle}."
+            return
+        if stop.reason == "hang":
+            yield f"The run hangs at cycle {stop.cycle}: {stop.message}."
+            yield from self._hang()
+        elif stop.reason == "complete":
+            work = [task for task in stop.tasks if task.pipe is not Pipe.S] or stop.tasks
+            last = max(work, key=lambda task: task.end or 0, default=None)
+            rest = f", the last of {len(work)} instructions" * (len(work) > 1)
+            yield f"Completed {self.instruction(last)}{rest}." if last else "Nothing was left to complete."
+            yield from self._details(last) if last else ()
+        elif stop.reason == "start":
+            yield "At the start of the run."
+        elif stop.message:
+            yield f"Stopped: {stop.message}."
+        yield from self.position()
+        if stop.reason == "complete" and stop.tasks and debugger.core.pc is not None:
+            yield "(Dispatch has gone on to this line meanwhile.)"
+
+    def position(self) -> Lines:
+        debugger, core = self.debugger, self.debugger.core
+        counts = Counter(task.pipe.name for task in core.tasks if task.pipe is not Pipe.S)
+        flight = "in flight: " + ", ".join(f"{count} on {pipe}" for pipe, count in counts.items()) if counts else ""
+        yield (
+            "[" + "; ".join(filter(None, [f"{core.name}, cycle {debugger.cycle}", debugger.state(core), flight])) + "]"
+        )
+        yield from map(self.line, debugger.backtrace[-1:])
+
+    def _hit(self, hit: Hit) -> Lines:
+        point = hit.point
+        yield f"{point.noun} {point.number}, {self._what(point)}" + (f": {hit.note}" if hit.note else "")
+        if isinstance(hit.old, np.ma.MaskedArray) and isinstance(hit.new, np.ma.MaskedArray):
+            changed = changes(hit.old, hit.new)
+            shown = changed[:4]
+            pairs = zip(shown, cells(hit.old[shown]), cells(hit.new[shown]), strict=True)
+            yield from (f"  [{index}] {old} -> {new}" for index, old, new in pairs)
+            yield from [f"  ... {len(changed):,} elements changed"] * (len(changed) > len(shown))
+        elif point.noun == "Watchpoint":
+            assert not isinstance(hit.old, np.ma.MaskedArray) and not isinstance(hit.new, np.ma.MaskedArray)
+            yield f"  {number(hit.old)} -> {number(hit.new)}"
+        if hit.task:
+            yield f"  written by {self.instruction(hit.task)}, on {hit.task.pipe.name}"
+
+    def _hang(self) -> Lines:
+        """Cores that stand alike share a paragraph."""
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for core in self.debugger.cores:
+            if core.is_started and not core.is_done:
+                heads = {task.pipe: task for task in reversed(core.tasks)}
+                rows = [
+                    [pipe.name, self.place(task), self.debugger.status(task)] for pipe, task in sorted(heads.items())
+                ]
+                if Pipe.S not in heads and core.pc is not None:
+                    rows.insert(0, ["S", self._at(core), self.debugger.state(core) or "runs"])
+                alike.setdefault(tuple(table(rows)), []).append(core.name)
+        for lines, names in list(alike.items())[:SHOWN]:
+            yield f"  {names[0]}" + f" and {len(names) - 1} more" * (len(names) > 1)
+            yield from _some(lines, None, "    ")
+        yield from ["  ... `info cores` lists the rest"] * (len(alike) > SHOWN)
+
+    def _at(self, core: CoreView) -> str:
+        return "" if core.pc is None else self.source.name(self.source.chains[core.id.kind][core.pc][0])
+
+    # Source.
+
+    def backtrace(self) -> Lines:
+        path = self.debugger.backtrace
+        rows = []
+        for depth in reversed(range(len(path))):
+            word = first_word(path[depth - 1]) if depth else ""
+            if word.lower() == "call":
+                inside = f"routine {_code(path[depth - 1]).split()[-1]}"
+            else:
+                inside = (
+                    "included file" if word.startswith(".") else f"macro {word}" if word else self.debugger.kernel.name
+                )
+            rows.append([f"#{len(rows)}", inside, self.source.name(path[depth]), _code(path[depth])])
+        yield from table(rows) or [f"{self.debugger.core.name} is past its last line."]
+
+    def listing(self, file: str, first: int, last: int) -> Lines:
+        """With `=>` at dispatch, and the pipes that a line still has work on."""
+        here = {at.line for at in self.debugger.backtrace if at.file == file}
+        busy: dict[int, dict[str, None]] = {}
+        for task in self.debugger.core.tasks:
+            for at in chain(task.statement.location) if task.pipe is not Pipe.S else ():
+                if at.file == file:
+                    busy.setdefault(at.line, {})[task.pipe.name] = None
+        lines = list(enumerate(self.source.lines(file), 1))[first - 1 : last]
+        notes = {line: ",".join(pipes) for line, pipes in busy.items() if first <= line <= last}
+        room = max(map(len, notes.values()), default=0)
+        for line, text in lines:
+            arrow = "=>" if line in here else "  "
+            yield f"{notes.get(line, ''):{room}} {arrow} {line:4}  {text.expandtabs()}".rstrip()
+
+    def lowered(self, before: int, onward: int) -> Lines:
+        debugger, core = self.debugger, self.debugger.core
+        if (pc := core.pc) is None:
+            yield from [f"{core.name} is past its last line."] * (before > 0)
+            return
+        code = debugger.kernel.code[core.id.kind]
+        labels = {index: name for name, index in debugger.kernel.labels.get(core.id.kind, {}).items()}
+        yield from table(
+            [
+                [
+                    "=>" * (i == pc),
+                    self.source.name(code[i].location),
+                    format_statement(code[i], debugger.kernel, labels),
+                ]
+                for i in range(max(pc - before, 0), min(pc + onward, len(code)))
+            ]
+        )
+
+    # Memory.
+
+    def memory(self, address: Address, dtype: DType, shape: tuple[int, ...], layout: str, in_hex: bool) -> Lines:
+        debugger, scope = self.debugger, self.debugger.scope
+        values = debugger.read(address, shape, dtype, layout)
+        texts = cells(values, in_hex)
+        room = max(map(len, texts))
+        columns = shape[-1] if len(shape) > 1 else 16 if room < 6 else 8 if room < 14 else 4
+        used = layout or debugger.layout(address, shape)
+        notes = [f"out of the layout {used}"] * (used != "nd") + ["? is undefined"] * ("?" in texts)
+        yield ", ".join([f"{scope.name(address)} as {dtype}[{', '.join(map(str, shape))}]", *notes])
+        for start in range(0, prod(shape), columns):
+            label = f"row {start // columns}" if len(shape) > 1 else f"[{start}]"
+            yield f"{label:>8}  " + " ".join(text.rjust(room) for text in texts[start : start + columns])
+        yield from self.not_yet(address, debugger.span(address, dtype, shape, layout))
+
+    def not_yet(self, address: Address, size: int) -> Lines:
+        if pending := self.debugger.pending(address, size):
+            more = f", and {len(pending) - 1} more" * (len(pending) > 1)
+            yield f"Still to write here: {self._pending(pending[0])}{more}."
+            if pending[0].core == self.debugger.core.index and pending[0].pipe is not Pipe.S:
+                yield f"`complete {self.source.name(self.debugger.line_of(pending[0]))}` runs until it has."
+
+    def _pending(self, task: Task) -> str:
+        whose = "" if task.core == self.debugger.core.index else f" of {self.debugger.core_name(task.core)}"
+        return f"{self.instruction(task)} ({task.pipe.name}{whose}, {self.debugger.status(task)})"
+
+    def writers(self, address: Address, size: int) -> Lines:
+        debugger, scope = self.debugger, self.debugger.scope
+        last, unwritten, pending = debugger.who(address, size)
+        yield f"{scope.name(address)}, {plural(size, 'byte')}, at cycle {debugger.cycle}:"
+        for task, cycle, spans in last[:SHOWN]:
+            part = "" if spans.tolist() == [[0, size]] else f"bytes {_ranges(spans)} "
+            yield f"  {part}last written by {self.instruction(task)}"
+            times = f"dispatched at cycle {round(task.dispatched)}, started at {round(task.start or 0)}"
+            yield f"    {task.pipe.name} of {debugger.core_name(task.core)}: {times}, wrote at {cycle}"
+            yield from self._details(task)
+        yield from [f"  ... and {len(last) - SHOWN:,} earlier writers"] * (len(last) > SHOWN)
+        if unwritten:
+            is_given = address.tensor and debugger.kernel.tensors[address.tensor].role in ("input", "inout")
+            part = plural(unwritten, "byte") + " " if unwritten < size else ""
+            yield f"  {part}{'as the host passed' if is_given else 'never written'}"
+        yield from _some([f"still to write: {self._pending(task)}" for task in pending])
+
+    def _details(self, task: Task) -> Lines:
+        """As they were at its dispatch, which the registers no longer tell."""
+        scope, now = self.debugger.scope, Mode(task.settings)
+        for verb, touches in ("read", task.reads), ("wrote", task.writes):
+            if names := list(map(scope.describe, touches)):
+                yield f"    {verb} {', '.join(names[:4])}{', ...' * (len(names) > 4)}"
+        given = [f"{name}={value}" for name, value in task.operands.items()]
+        if given := given + ([f"mask: {_mask(now)}"] if MASK in task.settings else []):
+            yield f"    with {', '.join(given)}"
+
+    # What `info` shows.
+
+    def pipes(self, limit: int | None = SHOWN) -> Lines:
+        debugger, core = self.debugger, self.debugger.core
+        yield f"{core.name} at cycle {debugger.cycle}, oldest first:"
+        for pipe, tasks in debugger.queues.items():
+            if pipe == "S":
+                at = self._at(core)
+                yield "S: " + ", ".join(filter(None, [at and f"at {at}", debugger.state(core)]))
+                continue
+            yield f"{pipe}: {plural(len(tasks), 'instruction') if tasks else 'idle'}"
+            rows = [[self.place(task), task.statement.name, debugger.status(task)] for task in tasks]
+            yield from _some(table(rows), limit)
+
+    def flags(self) -> Lines:
+        core, rows = self.debugger.core, []
+        syncs = [(task.effect, task) for task in core.tasks]
+        queued = [(it.flag, type(it), task) for it, task in syncs if isinstance(it, effects.SetFlag | effects.WaitFlag)]
+        for flag in sorted({*core.flags, *(flag for flag, _, _ in queued)}, key=str):
+            count = core.flags.get(flag, 0)
+            row = [str(flag), "down" if count < 1 else "up" if count == 1 else f"up {count} times"]
+            for kind in effects.SetFlag, effects.WaitFlag:
+                lines = [self.source.name(self.debugger.line_of(t)) for f, k, t in queued if f == flag and k is kind]
+                row.append(", ".join(lines[:3] + ["..."] * (len(lines) > 3)))
+            rows.append(row)
+        rows += [
+            [f"cross-core, id {id}", f"count {max(count, 0)}", "", ""] for id, count in sorted(core.signals.items())
+        ]
+        header = ["flag", "state", "sets in flight", "waits in flight"]
+        yield from table([header, *rows]) if rows else [f"{core.name} has used no flag yet."]
+
+    def registers(self, wanted: Sequence[str] = (), everything: bool = False) -> Lines:
+        debugger, rows = self.debugger, []
+        for index in range(1, REGISTERS) if not wanted else ():
+            names = ", ".join(name for name, it in debugger.kernel.register_names.items() if it.number == index)
+            value = debugger.core.register(index)
+            if names or value or everything:
+                rows.append([f"x{index}", names, str(value), hex(value & WORD)])
+        for name in wanted:
+            found = debugger.evaluate(name)
+            rows.append([name, "", number(found), hex(found & WORD) if isinstance(found, int) else ""])
+        yield from table(rows, "<<><") or ["All registers are 0."]
+
+    def modes(self) -> Lines:
+        core, scope = self.debugger.core, self.debugger.scope
+        now, rows = Mode(core.settings), []
+        is_vector = Space.REG in SPACES_OF[core.id.kind]
+        atomic = mode.ATOMIC_TYPES[now[ATOMIC_TYPE]]
+        texts = {
+            MASK: f"{now[MASK] >> 64:#x}, {now[MASK] & WORD:#x}: {_mask(now)}",
+            COUNTER_MODE: "counter" if now[COUNTER_MODE] else "normal",
+            ATOMIC_TYPE: str(atomic or "none"),
+            ATOMIC_OP: mode.ATOMIC_OPS[now[ATOMIC_OP]],
+            mode.CTRL: hex(now.whole_ctrl()),
+        }
+        always = [MASK, COUNTER_MODE] * is_vector + [ATOMIC_TYPE, mode.CTRL]
+        for setting in dict.fromkeys([*always, *core.settings]):
+            setter = core.setters.get(setting)
+            where = f"set at {self.source.name(setter.location)}" if setter else ""
+            rows.append([setting.name.removeprefix("the "), texts.get(setting, hex(now[setting])), where])
+        for name in DATA_REGISTERS if is_vector else ():
+            try:
+                rows.append([name.upper(), hex(int(self.debugger.evaluate(f"${name}"))), "as V has left it so far"])
+            except Undefined:
+                continue
+        yield f"{scope.core.name}, as its next instruction will see them:"
+        yield from _some(table(rows), None)
+
+    def cores(self) -> Lines:
+        debugger = self.debugger
+        started, rows = [core for core in debugger.cores if core.is_started], []
+        for key, alike in groupby(started, lambda it: ("*" * (it is debugger.core), self._at(it), debugger.state(it))):
+            first, *others = alike
+            numbers = str(first.index) + "".join(f"-{it.index}" for it in others[-1:])
+            rows.append([key[0], numbers, first.name + "".join(f" to {it.name}" for it in others[-1:]), *key[1:]])
+        yield from table(rows, "<>")
+        if rest := debugger.core_count - len(started):
+            yield f"{plural(rest, 'more core')} will start as these end."
+
+    def symbols(self) -> Lines:
+        kernel, stepper = self.debugger.kernel, self.debugger.scope.stepper
+        rows = [[name, "parameter", number(value)] for name, value in stepper.parameters.items()]
+        for name, tensor in kernel.tensors.items():
+            rows.append(
+                [name, tensor.role, f"{tensor.dtype}{list(stepper.shapes[name])} at {stepper.addresses[name][0]:#x}"]
+            )
+        for name, buffer in kernel.buffers.items():
+            slots = f"{buffer.slots} slots of " * (buffer.slots > 1)
+            rows.append([name, f"in {buffer.space.name}", f"{slots}{buffer.size} bytes at {buffer.address:#x}"])
+        rows += [[name, "constant", number(value)] for name, value in kernel.constants.items()]
+        yield from table(rows) or ["The kernel declares nothing."]
+
+    def _what(self, point: Point) -> str:
+        return point.what + (f" if {point.condition}" if point.condition else "")
+
+    def point(self, point: Point) -> str:
+        count = self.debugger.core_count
+        if point.core is not None:
+            whose = f", on {self.debugger.core_name(point.core)}"
+        elif count > 1 and not isinstance(point, AtFinding | WatchBytes) and not point.what.startswith("cycle "):
+            whose = ", on every core"
+        else:
+            whose = ""
+        return self._what(point) + whose
+
+    def points(self) -> Lines:
+        rows = [
+            [
+                str(point.number),
+                point.noun.lower() + " (once)" * point.is_temporary + " (disabled)" * (not point.is_enabled),
+                self.point(point),
+                plural(point.hits, "hit") + f", ignores the next {point.ignore}" * (point.ignore > 0),
+            ]
+            for point in self.debugger.points
+        ]
+        yield from table(rows) or ["No breakpoints or watchpoints."]
+
+    def findings(self, format: str) -> Lines:
+        for index, found in enumerate(self.debugger.findings, 1):
+            yield f"Finding {index}: {render_all([found], format)}" + "\n" * (format != "line")
+        yield "`break finding N` stops at one." if self.debugger.findings else "A normal run has no findings."
