@@ -48,10 +48,10 @@ class Event:
     start: float
     free: float
     end: float
-    after: "Event | None" = None
+    after: "Event | None" = field(default=None, repr=False)
     """What it waited for last: the event that decided a stall's `end`, a set's firing, or anything else's `start`.
     Following these links from `Timeline.last` gives the critical path."""
-    source: "Event | None" = None
+    source: "Event | None" = field(default=None, repr=False)
     """For a wait: the set, signal or write that it took, even if that came in time."""
     form: Form | None = None
     """The operands' values; see `values` for those that a form sees as 0."""
@@ -69,7 +69,7 @@ class Event:
 
 @dataclass
 class Timeline:
-    events: list[Event] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list, repr=False)
     """In order on each pipe of each core."""
     last: Event | None = None
     """The event that ended last."""

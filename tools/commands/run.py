@@ -11,9 +11,10 @@ from ascemu.emu import Result, as_array, resolve_shapes
 from ascemu.isa import S4, Array, InputError, Kernel
 
 from ..compare import Comparison, Tolerance, compare
-from ..files import STDOUT, check_outputs, check_tensor_name, read_tensor, write_tensor, write_text
+from ..files import STDOUT, check_tensor_name, read_tensor, write_tensor, write_text
 from ..launch import Launch, Request, launch_options, pair_option, prepare
 from ..render import render_all
+from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary
 from ..terminal import FOUND_ERROR, can_draw, has_colour, say
 from ..text import did_you_mean, harmless
@@ -34,8 +35,10 @@ from ..text import did_you_mean, harmless
     help="Move data by the clock, to see what a race does to the outputs. Seeds above 0 vary the timing.",
 )
 @click.option("-q", "--quiet", is_flag=True, help="Leave out the summary.")
+@output_options
 def command(
     request: Request,
+    outputs: Outputs,
     outs: dict[str, str],
     json_file: str | None,
     goldens: dict[str, str],
@@ -59,9 +62,9 @@ def command(
     expected = {name: _read_golden(launch, name, path) for name, path in goldens.items()}
     _check_outs(launch, outs)
     protected = launch.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
-    check_outputs([*outs.values(), json_file], protected)
+    outputs.check([*outs.values(), json_file], protected)
 
-    result = launch.run(replay=replay)
+    result = launch.run(replay=replay, **outputs.options())
 
     tolerance, tensors = Tolerance(ulps, rtol, atol), launch.kernel.tensors
     comparisons = [compare(n, tensors[n].dtype, result.outputs[n], array, tolerance) for n, array in expected.items()]
@@ -76,7 +79,9 @@ def command(
     if json_file:
         extra = {"expectations": [comparison.to_dict() for comparison in comparisons]} if comparisons else {}
         write_text(json_file, json.dumps(result.to_dict() | extra, indent=2) + "\n")
-    _print(launch, result, comparisons, request.format, quiet, to_stderr=json_file in (STDOUT, "/dev/stdout"))
+    outputs.write(result)
+    is_diverted = json_file in (STDOUT, "/dev/stdout") or outputs.takes_stdout
+    _print(launch, result, comparisons, request.format, quiet, to_stderr=is_diverted)
     if not result.ok or not all(comparison.ok for comparison in comparisons):
         sys.exit(FOUND_ERROR)
 

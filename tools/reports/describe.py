@@ -1,0 +1,114 @@
+"""Words for places, operands and the causes of stalls, shared by all reports."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from ascemu.emu import Event, Result
+from ascemu.isa import AIC, AIV, L2_BYPASS, Data, Kernel, Location, Pipe, Pointer, Space, Special, Statement
+
+from .slices import CAUSES
+
+KINDS = {AIC: "cube", AIV: "vector"}
+_PIPE_NAMES = {pipe.value: pipe.name for pipe in Pipe}
+
+
+def place(at: Location, kernel: Kernel) -> str:
+    """`line 7`, or `lib.inc:3 from line 7` within a macro or a function."""
+    file = at.file.removeprefix(os.path.dirname(kernel.file) + os.sep) if os.sep in kernel.file else at.file
+    own = f"line {at.line}" if at.file == kernel.file else f"{file}:{at.line}"
+    return f"{own} from {place(at.outermost, kernel)}" if at.caller else own
+
+
+def stack(at: Location) -> list[Location]:
+    """A line, then those that led to it: its callers, and the compiler's own lines. Each comes once."""
+    chain = [at]
+    while chain[-1].caller:
+        chain.append(chain[-1].caller)
+    chain += [link.origin for link in chain if link.origin]
+    found: dict[tuple[str, int], Location] = {}
+    for link in chain:
+        found.setdefault((link.file, link.line), link)
+    return list(found.values())
+
+
+def event_name(event: Event) -> str:
+    return "scalar code" if event.kind == "lead" or event.statement is None else event.statement.name
+
+
+def awaited(event: Event) -> tuple[str, Statement | None]:
+    """What a stalled event waits for, and the statement that ends the wait."""
+    source = event.source or (event.after if event.kind == "queue" else None)
+    what = CAUSES[event.kind]
+    if source is None:
+        return what, None
+    if event.kind == "queue":
+        return f"full {source.pipe.name} queue", None
+    if event.kind == "flag":
+        what = f"flag {source.pipe.name}>{event.pipe.name} id {getattr(event.form, 'id', 0)}"
+    elif event.kind == "cross-core":
+        what = f"cross-core flag {getattr(event.form, 'id', 0)}"
+    elif event.kind == "barrier":
+        what = f"barrier on {source.pipe.name}"
+    return what, source.statement
+
+
+def blame(cause: str, what: str, source: Statement | None, kernel: Kernel) -> str:
+    verb = {"flag": "set", "cross-core": "sent", "barrier": "busy"}.get(cause, "written")
+    return f"{what}, {verb} at {place(source.location, kernel)}" if source else what
+
+
+class Operands:
+    """The values that an event's operands had, with addresses by the names of their tensors and buffers."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self._known: dict[tuple[Any, ...], dict[str, str]] = {}
+
+    def __call__(self, event: Event) -> dict[str, str]:
+        if event.form is None:
+            return {}
+        key = event.form, event.values
+        if key not in self._known:
+            self._known[key] = dict(self._describe(event))
+        return self._known[key]
+
+    def text(self, event: Event) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self(event).items())
+
+    def tensor_at(self, address: int) -> tuple[str, int] | None:
+        """A tensor's name, and the offset in it."""
+        for name, (start, size) in self.result.addresses.items():
+            if start <= address < start + size:
+                return name, address - start
+        return None
+
+    def _describe(self, event: Event) -> Iterator[tuple[str, str]]:
+        assert event.form and event.statement
+        late = iter(event.values)
+        for operand in event.form.operands:
+            name, kind = operand.name, operand.kind
+            if isinstance(kind, Special) and kind.role in ("result", "values", "label"):
+                continue
+            value: Any = next(late, None) if operand.is_late else getattr(event.form, name, None)
+            if value is None:
+                continue
+            if isinstance(kind, Pointer):
+                yield name, self._address(kind.space, value & 0xFFFFFFFF if kind.packed else value)
+            elif isinstance(kind, Data) and (dtype := kind.dtype or next(reversed(event.statement.types), None)):
+                yield name, f"{dtype.decode(value):.7g}" if dtype.is_float else str(dtype.decode(value))
+            elif isinstance(kind, Special):
+                yield name, _PIPE_NAMES.get(value, str(value)) if kind.role == "pipe" else repr(value)
+            else:
+                yield name, hex(value) if value >= 1 << 24 else str(value)
+
+    def _address(self, space: Space, address: int) -> str:
+        if space is Space.GM:
+            bypass = "+L2_BYPASS" * (address >= L2_BYPASS)
+            found = self.tensor_at(address - L2_BYPASS * bool(bypass))
+            return f"{found[0]}+{found[1]}{bypass}" if found else hex(address)
+        for buffer in self.result.kernel.buffers.values():
+            if buffer.space is space and buffer.address <= address < buffer.end:
+                slot, offset = divmod(address - buffer.address, buffer.pitch)
+                return buffer.name + f"[{slot}]" * (buffer.slots > 1) + f"+{offset}" * (offset > 0)
+        return f"{space}:{address:#x}"
