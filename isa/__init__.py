@@ -53,6 +53,7 @@ from .machine import (
     can_flag,
 )
 from .mode import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Mode, Setting
+from .outline import Arm, Outline
 from .scalar import printf
 from .scalar.alu import HELPERS, Alu, calculate, convert, evaluate
 from .scalar.control import CALL_DEPTH, Jump
@@ -62,17 +63,16 @@ from .text import decode_text
 from .vector.registers import DATA_REGISTERS
 
 __all__ = [
-    "CORE_COUNTS",
-    "AIC", "AIV", "ALIGNMENT", "ATOMIC_OP", "ATOMIC_TYPE", "Access", "Alu", "Argument", "Array", "AssemblyError",
-    "BF16", "Bound", "Buffer", "CACHE_LINE", "CALL_DEPTH", "CODES", "CONSTANTS", "COUNTER_MODE", "Chip", "Columns",
-    "Conflict", "Context", "CoreKind", "Cost", "DEFAULT_CHIP", "DTYPES", "DType", "Data", "Dependent", "Diagnostic",
-    "ELSEWHERE", "EVENT_IDS", "Edit", "Expression", "F16", "F32", "FAMILIES", "Fault", "Figure", "Flag", "Flush",
-    "Form", "Formula", "Guard", "HELPERS", "INSTRUCTIONS", "InputError", "Instruction", "Jump", "Kernel", "L2_BYPASS",
-    "Load", "Location", "MASK", "Mark", "Mode", "Number", "Occurrence", "Operand", "PACKINGS", "PIPES", "PIPES_OF",
-    "PLACE", "Parameter", "PathCost", "Pipe", "Pointer", "Print", "REGISTERS", "Register", "Requirement", "S16",
-    "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "SetMode", "Setting", "Signal", "Space", "Special",
-    "Statement", "Step", "Store", "Stream", "Tensor", "TransferCost", "Types", "U16", "U32", "U64", "U8", "UNTIMED",
-    "UNWRITTEN", "Value", "VectorCost", "WORD", "Work", "calculate", "can_flag", "chip_names", "common", "convert",
-    "costs", "decode_text", "effects", "evaluate", "expand", "footprint", "layouts", "load_chip", "merge", "mode",
-    "printf", "signed", "union", "DATA_REGISTERS",
+    "AIC", "AIV", "ALIGNMENT", "ATOMIC_OP", "ATOMIC_TYPE", "Access", "Alu", "Argument", "Arm", "Array",
+    "AssemblyError", "BF16", "Bound", "Buffer", "CACHE_LINE", "CALL_DEPTH", "CODES", "CONSTANTS", "CORE_COUNTS",
+    "COUNTER_MODE", "Chip", "Columns", "Conflict", "Context", "CoreKind", "Cost", "DATA_REGISTERS", "DEFAULT_CHIP",
+    "DTYPES", "DType", "Data", "Dependent", "Diagnostic", "ELSEWHERE", "EVENT_IDS", "Edit", "Expression", "F16",
+    "F32", "FAMILIES", "Fault", "Figure", "Flag", "Flush", "Form", "Formula", "Guard", "HELPERS", "INSTRUCTIONS",
+    "InputError", "Instruction", "Jump", "Kernel", "L2_BYPASS", "Load", "Location", "MASK", "Mark", "Mode", "Number",
+    "Occurrence", "Operand", "Outline", "PACKINGS", "PIPES", "PIPES_OF", "PLACE", "Parameter", "PathCost", "Pipe",
+    "Pointer", "Print", "REGISTERS", "Register", "Requirement", "S16", "S32", "S4", "S64", "S8", "SIGNAL_LIMIT",
+    "SPACES_OF", "SetMode", "Setting", "Signal", "Space", "Special", "Statement", "Step", "Store", "Stream", "Tensor",
+    "TransferCost", "Types", "U16", "U32", "U64", "U8", "UNTIMED", "UNWRITTEN", "Value", "VectorCost", "WORD", "Work",
+    "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "effects", "evaluate",
+    "expand", "footprint", "layouts", "load_chip", "merge", "mode", "printf", "signed", "union",
 ]  # fmt: skip

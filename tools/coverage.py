@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 
 import click
-from ascemu.emu.hazards.fixes.outline import Outline
 
 from ascemu.emu import Result
-from ascemu.isa import REGISTERS, Jump, Location, Register, Statement
+from ascemu.isa import REGISTERS, Jump, Location, Outline, Register, Statement
 
 from .text import one_line
 

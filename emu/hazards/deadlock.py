@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ascemu.isa import PIPES, Diagnostic, Mark, Statement
 
 from ..core import Core, Status
-from ..ops import ACCESS, DRAIN
+from ..ops import ACCESS, DRAIN, WAIT
 from .findings import finding, mark
 from .pipes import count
 
@@ -38,7 +38,8 @@ def _blocked(launch: "Launch", core: Core) -> Iterator[_Blocked]:
     elif holding:
         full = f"dispatch stops: the {PIPES[holding.pipe].name} queue is full"
         reasons = {DRAIN: "dispatch waits for all pipes to drain", ACCESS: "dispatch waits for this result"}
-        yield holding.site.statement, mark(holding.site.statement, reasons.get(holding.kind, full)), []
+        later = ["while dispatch stands still, no set further down can be issued"] * (holding.kind != WAIT)
+        yield holding.site.statement, mark(holding.site.statement, reasons.get(holding.kind, full)), later
 
 
 def report(launch: "Launch", cores: Sequence[Core]) -> None:

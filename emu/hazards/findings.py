@@ -64,13 +64,8 @@ class Findings:
                     return
                 self._found[key] = describe(), set()
                 self._found[key][0].count = 0
-            elif (old := self._found[key][0]).conflict and not old.converse:
-                if (
-                    statements[0].location != old.marks[0].location
-                    and (new := describe()).marks[0][0] != old.marks[0][0]
-                ):
-                    old.converse = new.conflict
-                    old.notes.append("they also meet the other way round: a later (1) is not ordered after (2)")
+            elif self._found[key][0].conflict:
+                _note_converse(self._found[key][0], statements[0], describe)
             entry = self._quick[code, statements] = self._found[key]
         entry[0].count += len(cores)
         if self._last_cores.get(id(entry)) is not cores:
@@ -94,6 +89,14 @@ class Findings:
             if self.is_full(code):
                 last.notes.append(f"there are more: only {FINDING_LIMIT} findings of one code are listed")
         return found
+
+
+def _note_converse(known: Diagnostic, earlier: Statement, describe: Callable[[], Diagnostic]) -> None:
+    """One report serves both orders of two lines, so its fix must know of both."""
+    first = known.marks[0].location
+    if not known.converse and earlier.location != first and (new := describe()).marks[0].location != first:
+        known.converse = new.conflict
+        known.notes.append("they also meet the other way round: a later (1) is not ordered after (2)")
 
 
 def _rank(diagnostic: Diagnostic) -> tuple[object, ...]:

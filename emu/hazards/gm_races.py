@@ -266,18 +266,20 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access) -> Diag
             first, second = second, first
         message = f"a scalar store's cache line in {name} is written back whole, and can undo another write"
         notes = [f"the {CACHE_LINE}-byte line that (1) dirties holds {shared}, which (2) may write while it is cached"]
-        help = "give each core whole 64-byte lines, or use st_dev; or order the two, with a dcci between them"
+        help = "keep the two in separate 64-byte lines, or use st_dev; or order them, with a dcci in between"
     elif code == "cross-core-race":
         does, doing = ("writes" if second.writes else "reads"), ("writing" if first.writes else "reading")
         message = f"{second.core.name} {does} {name} while {first.core.name} may be {doing} it"
-        notes.append(f"no cross-core flag sent from {first.pipe} after (1) has been waited for before (2)")
+        notes.append(f"before (2), its core waits for no signal that is sent after {first.pipe} has finished (1)")
         help = "give each core its own bytes, or order them with ffts_cross_core_sync and wait_flag_dev"
+        if second.core.polls:
+            help += "; a polled word can overtake (1), unless a barrier or a flag makes its store wait"
     elif old.visit.kind == STORE and not (old.landed and old.landed.ends_before(new.at)):
         message = f"{name} is read while a scalar store to it may still sit in the data cache"
-        help = "run dcci on the line after the store, before the flag or signal that announces it"
+        help = "run dcci on that address after the store, and before any flag or signal that announces it"
     else:
         message = f"a scalar load of {name} can hit a cache line that was filled before the write"
-        help = "run dcci on the line after the wait, before the load"
+        help = "run dcci on that address between the wait for (1) and the load"
     diagnostic = describe_pair(code, message, first, second, notes)
     diagnostic.help = help
     return diagnostic

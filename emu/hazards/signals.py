@@ -69,7 +69,7 @@ class Signals:
         taken = counter.waits >= counter.rounds - SIGNAL_LIMIT
         if not taken or round.known.get(core, ZERO)[EPOCH] < counter.epochs.popleft():
             statements = oldest.site.statement, round.op.site.statement
-            message = f"the counter {round.op.effect.id} of {core.name} can pass {SIGNAL_LIMIT}, which aborts the task"
+            message = f"cross-core flag {round.op.effect.id} of {core.name} can count past {SIGNAL_LIMIT} and abort"
             marks = (
                 mark(statements[0], f"(1) signal {counter.rounds - SIGNAL_LIMIT}"),
                 mark(statements[1], f"(2) signal {counter.rounds} is not ordered after the wait for (1)"),

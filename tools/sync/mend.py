@@ -70,7 +70,7 @@ class _Version:
             lines.sort(key=lambda line: line[0])
             sources[file] = "\n".join(text for _, _, text in lines)
             self._origins[file] = [line[:2] for line in lines] + [(lines[-1][0] + (lines[-1][1] is None), None)]
-        self.result = trial.run(sources)
+        self.result = trial.run(trial.assemble(sources))
         self.errors = {self._identity(error) for error in self.result.errors}
 
     def _origin(self, file: str, line: int) -> tuple[int, int | None]:

@@ -1,14 +1,12 @@
 """Finds the flags and barriers that a run does not need, by running it without each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
-from ascemu.emu.hazards.fixes.outline import Outline
-from ascemu.isa.effects import SetFlag, WaitFlag
-from ascemu.isa.sync import PipeBarrier
-
 from ascemu.emu import Result
-from ascemu.isa import DEFAULT_CHIP, Alu, AssemblyError, Chip, InputError, Kernel, Location, Statement
+from ascemu.isa import DEFAULT_CHIP, Alu, Chip, InputError, Kernel, Location, Statement, effects
 
 from .trial import Defines, PathName, Trial
 
@@ -52,10 +50,8 @@ def search(trial: Trial, whole: Result, candidates: Iterable[tuple[Location, ...
     """Also gives the run without all that can go together."""
 
     def clean_without(lines: Iterable[Location]) -> Result | None:
-        try:
-            result = trial.run(without(trial.kernel, lines))
-        except AssemblyError:  # the macro also declares something
-            return None
+        places = {at[:2] for at in lines}
+        result = trial.run(without(trial.kernel, lambda at: at[:2] in places))
         return result if result.ok and result.waived <= whole.waived else None
 
     alone = [(whole.cycles - result.cycles, lines) for lines in candidates if (result := clean_without(lines))]
@@ -68,18 +64,25 @@ def search(trial: Trial, whole: Result, candidates: Iterable[tuple[Location, ...
     return found, leanest
 
 
-def without(kernel: Kernel, lines: Iterable[Location]) -> dict[str, str]:
-    """The changed files. Labels, comments and line numbers stay."""
-    outlines: dict[str, Outline] = {}
-    for at in lines:
-        if at.file not in outlines:
-            outlines[at.file] = Outline(kernel.sources[at.file])
-        outlines[at.file].empty(at.line)
-    return {file: "\n".join(outline.texts[1:-1]) for file, outline in outlines.items()}
+def without(kernel: Kernel, is_gone: Callable[[Location], bool]) -> Kernel:
+    """Less the instructions of some lines. The text stays, since a macro that synchronises may also declare things."""
+    lean = replace(kernel, code={}, labels={})
+    for kind, code in kernel.code.items():
+        stays = [not any(map(is_gone, _levels(statement.location))) for statement in code]
+        moved = [0, *accumulate(map(int, stays))]
+        lean.labels[kind] = {name: moved[index] for name, index in kernel.labels.get(kind, {}).items()}
+        lean.code[kind] = [
+            replace(statement, operands={**statement.operands, "target": moved[target]})
+            if isinstance(target := statement.operands.get("target"), int)
+            else statement
+            for statement in compress(code, stays)
+        ]
+    return lean
 
 
-def _is_flag(statement: Statement) -> bool:
-    return statement.instruction.function in (SetFlag, WaitFlag)
+def _is_sync(statement: Statement) -> bool:
+    is_barrier = list(statement.operands) == ["pipe"]
+    return is_barrier or statement.instruction.function in (effects.SetFlag, effects.WaitFlag)
 
 
 def _levels(at: Location | None) -> list[Location]:
@@ -94,7 +97,7 @@ def groups(traced: Result) -> list[tuple[Location, ...]]:
     for kind, code in traced.kernel.code.items():
         lowered = None
         for statement, count in zip(reversed(code), reversed(traced.counts[kind]), strict=True):
-            if _is_flag(statement) or statement.form is PipeBarrier:
+            if _is_sync(statement):
                 ran += [statement] * bool(count)
                 lowered = statement.location
             elif statement.location != lowered or not isinstance(statement.instruction.function, Alu):

@@ -48,12 +48,14 @@ class Trial:
             kernel = load(os.path.expanduser(source), defines=defines, include=folders, chip=chip)
         return cls(kernel, args, blocks, chip, defines, folders, options)
 
-    def run(self, sources: Sources | None = None, **options: Any) -> Result:
+    def assemble(self, sources: Sources) -> Kernel:
+        """With other texts for some of its files."""
+        if not sources:
+            return self.kernel
+        file = self.kernel.file
+        text = sources.get(file, self.kernel.sources[file])
+        return assemble(text, file=file, defines=self.defines, include=self.include, chip=self.chip, edited=sources)
+
+    def run(self, kernel: Kernel | None = None, **options: Any) -> Result:
         self.on_run()
-        kernel, file = self.kernel, self.kernel.file
-        if sources:
-            text = sources.get(file, kernel.sources[file])
-            kernel = assemble(
-                text, file=file, defines=self.defines, include=self.include, chip=self.chip, edited=sources
-            )
-        return run(kernel, self.args, self.blocks, self.chip, **{**self.options, **options})
+        return run(kernel or self.kernel, self.args, self.blocks, self.chip, **{**self.options, **options})

@@ -2,9 +2,7 @@
 
 from collections.abc import Collection
 
-from ascemu.isa.effects import Flag
-
-from ascemu.isa import Diagnostic, Kernel
+from ascemu.isa import Diagnostic, Flag, Kernel
 
 
 def propose(kernel: Kernel, diagnostics: list[Diagnostic], used: Collection[Flag], is_streamed: bool) -> None:
@@ -16,7 +14,9 @@ def propose(kernel: Kernel, diagnostics: list[Diagnostic], used: Collection[Flag
     if places:
         from .plan import plan  # a clean run need not load it
 
+        is_streamed |= bool(kernel.respell)  # then too there is no assembly text to find good places in
         for place, diagnostic in zip(
             places, plan(kernel, [diagnostics[p] for p in places], used, is_streamed), strict=True
         ):
             diagnostics[place] = diagnostic
+            diagnostic.fix = [edit._replace(text=(kernel.respell or str)(edit.text)) for edit in diagnostic.fix]

@@ -1,12 +1,11 @@
 """Which event ids are free, and where."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ascemu.isa.effects import Flag, SetFlag, WaitFlag
-
-from ascemu.isa import EVENT_IDS, PIPES_OF, CoreKind, Pipe, Statement
+from ascemu.isa import EVENT_IDS, PIPES_OF, CoreKind, Flag, Pipe, Statement, effects
 
 from .spots import Paths, gap_after, gap_before
 
@@ -31,24 +30,35 @@ class Ids:
         self._users: dict[_Key, list[Hold]] = defaultdict(list)
         self._ours: dict[_Key, list[Hold]] = defaultdict(list)
         self._computed: set[tuple[CoreKind, int, int]] = set()
+        self._stalls: dict[tuple[CoreKind, int], list[int]] = defaultdict(list)
 
     def read(self, core: CoreKind, code: Sequence[Statement], paths: Paths) -> None:
         """A flag is free outside its pairs if they all run in turn. Any other is taken throughout."""
         opened: dict[_Key, int] = {}
-        computed = set()
+        computed, raised = set(), set()
         for index, statement in enumerate(code):
             function, operands = statement.instruction.function, statement.operands
-            if (function is not SetFlag and function is not WaitFlag) or "memory" in operands:
+            if statement.instruction.pipe is Pipe.FIX and operands.get("unit_flag"):
+                self._stalls[core, Pipe.FIX].append(index)
+            if (function is not effects.SetFlag and function is not effects.WaitFlag) or "memory" in operands:
                 continue
             src, dst, id = operands["src"], operands["dst"], operands["id"]
+            if function is effects.SetFlag:
+                raised.add((src, dst, id))
+            elif isinstance(dst, int) and isinstance(id, int) and (src, dst, id) not in raised:
+                self._stalls[core, dst].append(index)
             if not (isinstance(src, int) and isinstance(dst, int) and isinstance(id, int)):
                 computed.add((src, dst))
                 continue
             key = core, src, dst, id
             start = opened.pop(key, None)
-            if function is SetFlag and start is None:
+            if function is effects.SetFlag and start is None:
                 opened[key] = index
-            elif function is WaitFlag and start is not None and paths.alternate(gap_before(start), gap_before(index)):
+            elif (
+                function is effects.WaitFlag
+                and start is not None
+                and paths.alternate(gap_before(start), gap_before(index))
+            ):
                 self._users[key].append(Hold(gap_before(start) + 1, gap_after(index) - 1, index > start + 1))
             else:
                 self._users[key].append(_ALWAYS)
@@ -57,6 +67,12 @@ class Ids:
         for given in computed:
             sources, targets = ([pipe] if isinstance(pipe, int) else PIPES_OF[core] for pipe in given)
             self._take_used(core, sources, targets)
+
+    def may_stall(self, core: CoreKind, pipe: Pipe, start: int, end: int) -> bool:
+        """Whether between two statements, maybe round a loop, a pipe can wait for something later in the text."""
+        stalls = self._stalls[core, pipe]
+        between = bisect_left(stalls, end) - bisect_left(stalls, start + 1)
+        return between + len(stalls) * (start >= end) > 0
 
     def read_run(self, core: CoreKind) -> None:
         """For code that cannot be read: whatever the run used is taken."""

@@ -3,15 +3,12 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
-from ascemu.isa.effects import Flag
-
-from ascemu.isa import PIPES_OF, Conflict, CoreKind, Diagnostic, Edit, Kernel, Pipe, can_flag
+from ascemu.isa import PIPES_OF, Arm, Conflict, CoreKind, Diagnostic, Edit, Flag, Kernel, Pipe, can_flag
 
 from .ids import Hold, Ids
-from .outline import Arm
 from .spots import Spot, Spots, gap_before
 
 _MOVE_THE_SET = "(1) is held behind a wait that ends only after (2): move its set ahead of (2), or (1) behind (2)"
@@ -80,17 +77,20 @@ class _Planner:
     def _places(self, spots: Spots, conflict: Conflict) -> Iterator[tuple[Spot, Spot]]:
         """For the set and the wait, the best first."""
         core, first, second, src, dst, _ = conflict
-        near = chain(spots.ahead_of_loops(core, second, first), spots.before(core, second, first))
-        # Straight after the first is always right, but holds the second pipe up early.
-        for late in sorted([*near, *spots.after(core, first, second)], key=_depth):
+        near = [*spots.ahead_of_loops(core, second, first), *spots.before(core, second, first)]
+        # Straight after the first holds the second pipe up early, but cannot get behind a wait that this pipe ends.
+        far = list(spots.after(core, first, second))
+        may_stall = src is not dst and self.ids.may_stall(core, src, first, second)
+        for late in sorted(near + far, key=_depth):
             if src is not dst and gap_before(first) < late.gap <= gap_before(second):
                 # One pair serves all that race from this pipe, if its set follows the last of them.
                 producers = self._producers[core, src, dst]
-                last = producers[bisect_left(producers, late.gap, key=gap_before) - 1]
-                yield from (
-                    (early, late) for early in spots.after(core, last, second) if spots.pair_up(core, early, late)
-                )
-            yield late, late
+                last = first if may_stall else producers[bisect_left(producers, late.gap, key=gap_before) - 1]
+                for early in spots.after(core, last, second):
+                    if spots.pair_up(core, early, late):
+                        yield early, late
+            if not (may_stall and far and late in near):
+                yield late, late
 
     def _keep_overtaking(self, spots: Spots, conflict: Conflict) -> list[Edit]:
         """The first waits for something later in the text, so the second cannot wait for it. Order them as they ran."""

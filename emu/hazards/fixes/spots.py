@@ -11,10 +11,9 @@ from itertools import accumulate
 from operator import xor
 from typing import NamedTuple
 
-from ascemu.isa import CoreKind, Kernel, Location
+from ascemu.isa import Arm, CoreKind, Kernel, Location, Outline
 
 from ...scalar.flow import Flow
-from .outline import Arm, Outline
 
 Span = tuple[int, int]
 

@@ -1,11 +1,11 @@
-"""As much of a source's text as is needed to put a line in or take one out: comments, labels and blocks."""
+"""As much of a source's text as is needed to put a line in: comments, labels and blocks."""
 
 import re
 from typing import NamedTuple
 
-_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?:;|//|\#)[^\n]*|/\*(?s:.*?)\*/')
-_LABELS = re.compile(r"[\s\0]*(?:[^\s\0:,]+[\s\0]*:[\s\0]*)*")
-_DIRECTIVE = re.compile(r"\.(macro|rept|if|elif|else|endm|endr|endif|aic|aiv)\b", re.IGNORECASE)
+_COMMENT = r'"(?:[^"\\\n]|\\.)*"|(?:;|//|\#)[^\n]*|/\*(?s:.*?)\*/'
+_LABELS = r"[\s\0]*(?:[^\s\0:,]+[\s\0]*:[\s\0]*)*"
+_DIRECTIVE = r"(?i)\.(macro|rept|if|elif|else|endm|endr|endif|aic|aiv)\b"
 _HIDDEN = "\0"
 
 
@@ -20,7 +20,6 @@ class Outline:
     """Lines count from 1."""
 
     def __init__(self, text: str) -> None:
-        self.texts = ["", *text.split("\n"), ""]
         self._in_comment: set[int] = set()
         line, counted = 1, 0
 
@@ -34,24 +33,24 @@ class Outline:
                 self._in_comment.update(range(line + 1, line + len(parts)))
             return "\n".join(_HIDDEN * len(part) for part in parts)
 
-        self._codes = ["", *_COMMENT.sub(hide, text).split("\n"), ""]
+        self._codes = ["", *re.sub(_COMMENT, hide, text).split("\n"), ""]
         self.arms: list[Arm] = []
         """Where a line would stand that was put in before each."""
         open_arms = [Arm(0, False)]
         for number, code in enumerate(self._codes):
             self.arms.append(open_arms[-1])
-            if "." in code and (found := _DIRECTIVE.match(code, self._start(number))):
+            if "." in code and (found := re.match(_DIRECTIVE, code[self._start(number) :])):
                 word = found[1].lower()
                 if word in ("macro", "rept", "if"):
                     open_arms.append(Arm(number, word != "if" or open_arms[-1].is_repeated))
-                elif word.startswith("end"):
+                elif word.startswith("end") and open_arms[1:]:
                     open_arms.pop()
                 else:
                     open_arms[-1] = open_arms[-1]._replace(start=number)
 
     def _start(self, line: int) -> int:
         """The column of what follows the labels."""
-        labels = _LABELS.match(self._codes[line])
+        labels = re.match(_LABELS, self._codes[line])
         return labels.end() if labels else 0
 
     def _is_blank(self, line: int) -> bool:
@@ -78,7 +77,7 @@ class Outline:
         """Of the lines that backslashes join to this one."""
         while self._codes[line].replace(_HIDDEN, "").rstrip().endswith("\\"):
             line += 1
-        return min(line, len(self.texts) - 2)
+        return min(line, len(self._codes) - 2)
 
     def below(self, line: int) -> int | None:
         line = self._last(line)
@@ -86,10 +85,3 @@ class Outline:
             if not self._is_blank(line):
                 return None
         return line
-
-    def empty(self, first: int) -> None:
-        """Leave only a statement's labels and comments in `texts`."""
-        for line in range(first, self._last(first) + 1):
-            start, text = self._start(line) if line == first else 0, self.texts[line]
-            rest = zip(text[start:], self._codes[line][start:], strict=False)
-            self.texts[line] = text[:start] + "".join(letter if code == _HIDDEN else " " for letter, code in rest)
