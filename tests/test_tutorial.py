@@ -1,0 +1,32 @@
+"""The tutorial's commands print what it says they do."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from ascemu.tools.cli import cli
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(DOCS / "tutorial", tmp_path / "tutorial"))
+    page = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+    steps = re.findall(r"^\$ ascemu (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
+    assert len(steps) == 8
+    for command, quoted in steps:
+        done = CliRunner().invoke(cli, shlex.split(command))
+        assert done.exit_code == command.startswith("run wrong.s"), done.output
+        assert [line for line in quoted.splitlines() if line not in done.output] == [], done.output
+    sources = "".join(path.read_text(encoding="utf-8") for path in Path().glob("*.s"))
+    assert all(excerpt in sources for excerpt in re.findall(r"```asm\n(.*?)```", page, re.DOTALL))
+
+
+def test_links_between_the_pages_lead_somewhere():
+    for page in [*DOCS.rglob("*.md"), *DOCS.parent.glob("*.md")]:
+        text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+        targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
+        assert [target for target in targets if not (page.parent / target).exists()] == [], page
