@@ -17,10 +17,7 @@ def as_array(name: str, dtype: DType, value: Any) -> Array:
         return _from_numbers(name, dtype, value)
     if not any(hasattr(value, hook) for hook in ("__array__", "__array_interface__", "__dlpack__", "tobytes")):
         raise InputError(f"{name} is a tensor and needs an array of {dtype}, not {type(value).__name__}")
-    try:
-        array = _import(value)
-    except (TypeError, ValueError, RuntimeError, BufferError) as error:
-        raise InputError(f"cannot read {name} as an array in this computer's memory: {error}") from None
+    array = import_array(name, value)
     if dtype is S4 and array.dtype.name == "int4":
         return array.astype(np.int8)
     if array.dtype.name != dtype.numpy.name:
@@ -29,6 +26,13 @@ def as_array(name: str, dtype: DType, value: Any) -> Array:
             f"{name} holds {type_name(array.dtype)}, but the kernel declares {dtype}; convert it with .astype({wanted})"
         )
     return array
+
+
+def import_array(name: str, value: Any) -> Array:
+    try:
+        return _import(value)
+    except (TypeError, ValueError, RuntimeError, BufferError) as error:
+        raise InputError(f"cannot read {name} as an array in this computer's memory: {error}") from None
 
 
 def type_name(dtype: np.dtype[Any]) -> str:

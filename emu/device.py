@@ -1,16 +1,32 @@
 """A chip whose global memory and L2 last from one launch to the next."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Integral
 from os import PathLike
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import DTypeLike
 
-from ascemu.isa import DEFAULT_CHIP, DTYPES, UNWRITTEN, Array, Chip, Diagnostic, InputError, Kernel, Space, load_chip
+from ascemu.isa import (
+    DEFAULT_CHIP,
+    DTYPES,
+    S4,
+    UNWRITTEN,
+    Array,
+    Chip,
+    Diagnostic,
+    DType,
+    InputError,
+    Kernel,
+    Space,
+    load_chip,
+)
 
 from .arguments import Arguments, bind_arguments, output_array
+from .arrays import as_array, import_array, stored_bytes, stored_values, type_name
 from .core import describe_undefined
 from .gm import BASE, LINE, Allocation, GlobalMemory
 from .launch import Launch, running
@@ -20,25 +36,49 @@ from .stream import OpenStream
 from .timing.l2 import L2
 
 ChipLike = str | PathLike[str] | Chip
+_PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__")
 
 
 class DeviceArray:
     """A tensor that stays in a device's global memory. Pass it for any tensor; `np.asarray` reads it."""
 
-    def __init__(self, device: "Device", allocation: Allocation, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
-        self.device, self.allocation, self.shape, self.dtype = device, allocation, shape, dtype
+    def __init__(
+        self, device: "Device", allocation: Allocation, shape: tuple[int, ...], dtype: np.dtype[Any], is_s4: bool
+    ) -> None:
+        self.device, self.allocation, self.shape, self.dtype, self.is_s4 = device, allocation, shape, dtype, is_s4
 
     @property
     def address(self) -> int:
         return self.allocation.address
 
+    @property
+    def is_freed(self) -> bool:
+        return self.allocation not in self.device.memory.allocations
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
-        view = self.allocation.data.view(self.dtype).reshape(self.shape)
+        """A copy, which later launches leave alone; with `copy=False` a read-only view."""
+        if self.is_freed:
+            raise InputError("this array was freed")
+        data = self.allocation.data
+        view = stored_values(S4, data, math.prod(self.shape)) if self.is_s4 else data.view(self.dtype)
+        view = view.reshape(self.shape)
         view.flags.writeable = False
-        return np.array(view, dtype, copy=copy)
+        return np.array(view, dtype, copy=copy is not False)
 
     def __repr__(self) -> str:
-        return f"<DeviceArray {self.dtype}{list(self.shape)} at {self.address:#x}>"
+        where = "freed" if self.is_freed else f"at {self.address:#x}"
+        return f"<DeviceArray {'s4' if self.is_s4 else type_name(self.dtype)}{list(self.shape)} {where}>"
+
+
+def _element(dtype: DTypeLike | DType) -> DType:
+    """A name is the assembler's if it can be, so `u8` is a byte. A NumPy type is never s4."""
+    try:
+        name = str(dtype) if str(dtype) in DTYPES else type_name(np.dtype(cast(DTypeLike, dtype)))
+    except TypeError:
+        name = repr(dtype)
+    if name not in DTYPES:
+        raise InputError(f"a device has no type {name}; there are {', '.join(DTYPES)}")
+    return DTYPES[name]
 
 
 class Device:
@@ -47,33 +87,46 @@ class Device:
         self.memory = GlobalMemory(self.chip.size(Space.GM))
         self.l2 = L2(int(self.chip["memory.l2"]))
 
-    def empty(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
+    def empty(self, shape: int | Iterable[int], dtype: DTypeLike | DType) -> DeviceArray:
         """Its bytes count as unwritten."""
-        shape = (shape,) if isinstance(shape, int) else tuple(shape)
-        element = DTYPES[dtype].numpy if isinstance(dtype, str) and dtype in DTYPES else np.dtype(dtype)
-        if element.hasobject or min(shape, default=0) < 0:
-            raise InputError(f"a device cannot hold an array of {element} with the shape {shape}")
-        allocation = self._allocate("an array", element.itemsize * int(np.prod(shape, dtype=object)), "workspace")
-        return DeviceArray(self, allocation, shape, element.newbyteorder("=") if element.byteorder == ">" else element)
+        sizes, element = list(shape) if isinstance(shape, Iterable) else [shape], _element(dtype)
+        if not all(isinstance(size, Integral) and size >= 0 for size in sizes):
+            raise InputError(f"a shape has whole numbers from 0, unlike {shape!r}")
+        sizes = [int(size) for size in sizes]
+        allocation = self._allocate("an array", (math.prod(sizes) * element.bits + 7) // 8, "workspace")
+        return DeviceArray(self, allocation, tuple(sizes), element.numpy, element is S4)
 
-    def array(self, values: ArrayLike) -> DeviceArray:
-        host = np.asarray(values)
-        array = self.empty(host.shape, host.dtype)
-        array.allocation.put(0, np.ascontiguousarray(host, array.dtype).reshape(-1).view(np.uint8))
+    def array(self, values: Any, dtype: DTypeLike | DType | None = None) -> DeviceArray:
+        """A copy of anything that `run` takes for a tensor. Only a list, or int8 meant as s4, needs `dtype`."""
+        if dtype is None and not any(hasattr(values, hook) for hook in _PROTOCOLS):
+            raise InputError(f"a {type(values).__name__} has no element type; give one, as in array(values, 'f16')")
+        if dtype is None:
+            values = import_array("the array", values)
+        element = _element(values.dtype if dtype is None else dtype)
+        host = as_array("the array", element, values)
+        data = stored_bytes("the array", element, host)
+        array = self.empty(host.shape, element)
+        array.allocation.put(0, data)
         return array
 
-    def allocate(self, name: str, size: int) -> int:
-        return self._allocate(name, size, "workspace").address
+    def allocate(self, name: str, size: int, padding: int = 0) -> int:
+        """A kernel that reaches into the `padding` bytes after it gets a warning instead of an error."""
+        allocation = self._allocate(name, size + padding, "workspace")
+        allocation.padding = padding
+        return allocation.address
 
     def free(self, what: int | DeviceArray) -> None:
-        allocation, offset = self._find(what if isinstance(what, int) else what.address, 0)
+        if isinstance(what, DeviceArray):
+            self._check(what, "the array")
+        allocation, offset = self._find(what.address if isinstance(what, DeviceArray) else what, 0)
         if offset:
             raise InputError(f"the address is {offset} bytes into {allocation.name}, not its start")
         self._free(allocation)
 
     def write(self, address: int, data: bytes) -> None:
-        allocation, offset = self._find(address, len(data))
-        allocation.put(offset, np.frombuffer(data, np.uint8))
+        flat = np.frombuffer(data, np.uint8)
+        allocation, offset = self._find(address, len(flat))
+        allocation.put(offset, flat)
 
     def read(self, address: int, size: int) -> bytes:
         allocation, offset = self._find(address, size)
@@ -116,8 +169,7 @@ class Device:
             clocked = ClockedRun(*launch, options, options.replay or 0)
             # A loop that polls really spins here, and one that the first run found hung never ends.
             limit = min(options.instruction_limit, 10 * result.instructions + 20_000 * len(result.cores))
-            while clocked.instructions < limit and (core := clocked.next_core()):
-                clocked.execute(core)
+            clocked.finish(limit)
         result.stdout = "".join(text for core in clocked.cores for text in core.printed)
 
     def run_streams(self, kernel: Kernel, blocks: int, open_stream: OpenStream, **options: Any) -> Result:
@@ -140,22 +192,25 @@ class Device:
             raise InputError(
                 f"the kernel must come from ascemu.load or ascemu.assemble, not be a {type(kernel).__name__}"
             )
-        arguments = bind_arguments(kernel, args or {}, blocks, self.chip)
+        if isinstance(args, Mapping):
+            kept = {name: value for name, value in args.items() if isinstance(value, DeviceArray)}
+            args = {**args, **{name: self._check(value, name).__array__(copy=False) for name, value in kept.items()}}
+        else:
+            kept = {}
+        arguments = bind_arguments(kernel, args, blocks, self.chip)
         tensors: dict[str, Allocation] = {}
-        own = []
+        own, end = [], self.memory.end
         try:
             for name, declared in kernel.tensors.items():
-                given = (args or {}).get(name)
-                if isinstance(given, DeviceArray):
-                    if (
-                        given.allocation not in self.memory.allocations
-                        or given.allocation.size != arguments.sizes[name]
-                    ):
-                        raise InputError(f"{name} was freed, belongs to another device, or is not packed as declared")
-                    # One array may be passed as both an input and an output.
-                    role = "inout" if given.allocation in tensors.values() else declared.role
-                    tensors[name] = given.allocation
-                    tensors[name].name, tensors[name].role = name, role
+                if given := kept.get(name):
+                    if given.is_s4 != (declared.dtype is S4):
+                        raise InputError(f"{name} is declared as {declared.dtype}; make its array with that type")
+                    tensors[name] = allocation = given.allocation
+                    # One array may be passed for several tensors, to work in place.
+                    names = [other for other, its in tensors.items() if its is allocation]
+                    roles = {kernel.tensors[other].role for other in names}
+                    allocation.name = "/".join(names)
+                    allocation.role = next(role for role in ("inout", "output", "workspace", "input") if role in roles)
                 else:
                     contents = arguments.arrays.get(name) if declared.role in ("input", "inout") else None
                     tensors[name] = self._allocate(name, arguments.sizes[name], declared.role, contents)
@@ -166,6 +221,15 @@ class Device:
         finally:
             for allocation in own:
                 self._free(allocation)
+            if all(allocation.address < end for allocation in self.memory.allocations[-1:]):
+                self.memory.end = end  # or the table of L2's lines would grow with each launch
+
+    def _check(self, array: DeviceArray, name: str) -> DeviceArray:
+        if array.device is not self:
+            raise InputError(f"{name} belongs to another device; use that device's run, or pass np.asarray of it")
+        if array.is_freed:
+            raise InputError(f"{name} was freed")
+        return array
 
     def _allocate(self, name: str, size: int, role: str, contents: Array | None = None) -> Allocation:
         allocation = self.memory.allocate(name, size, role, contents)
@@ -178,7 +242,7 @@ class Device:
 
     def _find(self, address: int, size: int) -> tuple[Allocation, int]:
         allocation = self.memory.nearest(address)
-        if allocation is None or not 0 <= address - allocation.address <= allocation.size - size:
+        if allocation is None or size < 0 or not 0 <= address - allocation.address <= allocation.size - size:
             raise InputError(f"no allocation holds {size} bytes at {address:#x}")
         return allocation, address - allocation.address
 
