@@ -138,7 +138,7 @@ class _Page:
         for depth, caller in enumerate(callers):
             if depth < _CALLERS - 1 or depth == len(callers) - 1:
                 how = "included" if caller.text.lstrip().lower().startswith(".include") else "expanded"
-                how = "called" if caller.file.endswith((".asc", ".cce", ".cpp", ".cc", ".h", ".hpp")) else how
+                how = "called" if caller.file.endswith((".asc", ".cce", ".cpp", ".cc", ".h", ".hpp", ".py")) else how
                 self._source(caller, None, f"{how} from here", "-", "blue")
             elif depth == _CALLERS - 1:
                 self._gutter(f"... through {len(callers) - _CALLERS:,} more")

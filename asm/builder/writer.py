@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ascemu.isa import AIC, AIV, CODES, DEFAULT_CHIP, AssemblyError, Chip, CoreKind, Kernel, Location
+from ascemu.isa import AIC, AIV, CODES, DEFAULT_CHIP, AssemblyError, Chip, Columns, CoreKind, Kernel, Location
 
 from ..assembler import Defines, PathName, assemble
 from ..listing import quote
@@ -34,7 +34,7 @@ class Writer(Mnemonics):
 
     def _line(self, head: str, operands: Mapping[Key, object], site: Site | None = None, tail: str = "") -> Line:
         """An operand with a number for its key is positional; the number is that of the Python argument."""
-        text, spans = head, []
+        text, spans = head, list[tuple[Key, Columns]]()
         for key, operand in operands.items():
             text += ", " if spans else " "
             start = len(text)
