@@ -1,1 +1,6 @@
 """What users see: the command line, reports, the test bench and the reference."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # for `ascemu.sweep`, which is imported on first use
+    from .sweep.api import sweep as sweep

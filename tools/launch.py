@@ -194,15 +194,20 @@ def source_files(request: Request, kernel: Kernel) -> dict[str, str]:
     return dict.fromkeys([kernel.file, *kernel.sources], "the kernel's source") | chip
 
 
-def prepare(request: Request) -> Launch:
-    """Assemble, read the arguments, and make up the inputs that are missing. Raises `InputError`."""
+def prepare(
+    request: Request, source: tuple[Kernel, Chip] | None = None, given: Mapping[str, Any] | None = None
+) -> Launch:
+    """Assemble, read the arguments, and make up the inputs that are missing. Raises `InputError`.
+
+    `source` is a kernel that is assembled already, and `given` has arguments that are not text.
+    """
     options = {name: getattr(request, name) for name in ("instruction_limit", "warm_l2", "dirty")}
     options["waive"] = [code.strip() for codes in request.waive for code in codes.split(",")]
     options |= dict.fromkeys(_SHORTCUTS, not request.no_shortcuts)
     Options.of(options)
-    kernel, chip = load_source(request)
+    kernel, chip = source or load_source(request)
     files = source_files(request, kernel)
-    arguments: dict[str, Any] = {}
+    arguments = dict(given or {})
     for name, text in request.arguments.items():
         if name in kernel.parameters:
             arguments[name] = _number(f"--arg {name}", text)

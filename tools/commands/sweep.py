@@ -1,0 +1,145 @@
+"""`ascemu sweep`."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+
+import click
+
+from ascemu.emu import INSTRUCTION_LIMIT
+from ascemu.isa import DEFAULT_CHIP, Kernel
+
+from ..files import STDOUT, TENSOR_SUFFIXES, check_outputs, write_text
+from ..launch import Request, launch_options
+from ..sweep import Axis, Grid, Job, Sweep, dask_executor, parse_axis
+from ..sweep.api import first_kernel, vet
+from ..sweep.pools import JOB_LIMIT
+from ..sweep.report import TOP, describe, tally
+from ..terminal import FOUND_ERROR, WRONG_INPUT, has_colour, say
+
+_PROGRESS_PERIOD = 0.1
+_AS_LISTS = {
+    "chip": ("LIST", "Bundled chips, or .toml chip files."),
+    "figures": ("FIGURE=LIST", "Values for one of the chip's figures."),
+    "defines": ("NAME=LIST", "Values for a constant."),
+    "arguments": ("NAME=LIST", "Values for a parameter. For a tensor: its data as for run, or several files."),
+}
+
+
+@click.command()
+@launch_options
+@click.option("--blocks", "block_counts", metavar="LIST", help="Blocks to launch.  [default: the kernel's .blocks]")
+@click.option("--seed", "seeds", metavar="LIST", help="Seeds for inputs that are not passed.")
+@click.option("--csv", "csv_file", metavar="FILE", help="Write a row as each point ends; - is standard output.")
+@click.option("--json", "json_file", metavar="FILE", help="Write points, findings and coverage as JSON.")
+@click.option("--top", type=click.IntRange(0), default=TOP, show_default=True, metavar="N", help="Points to rank.")
+@click.option("--allow-refused", is_flag=True, help="Points that do not assemble or launch do not fail the sweep.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(1, JOB_LIMIT), metavar="N", help="Local workers.  [default: one a processor]"
+)
+@click.option("--dask", metavar="ADDRESS|local", help="Run on a Dask cluster; needs the dask extra.")
+def command(
+    request: Request,
+    block_counts: str | None,
+    seeds: str | None,
+    csv_file: str | None,
+    json_file: str | None,
+    top: int,
+    allow_refused: bool,
+    jobs: int | None,
+    dask: str | None,
+) -> None:
+    """Run a kernel over a grid, to tune it or to hunt for a shape that races.
+
+    --arg, -D, --set, --blocks, --chip and --seed each take a list, and every combination is run. A list has values and
+    ranges with both ends: 1,2,5 or 1..8 or 0..4096:256 (a step) or 16..1024:*2 (a factor).
+
+    \b
+    Example:
+      ascemu sweep add.s -D TILE=1024..8192:1024 --blocks 8,24,48 --csv tiles.csv
+    """
+    axes = [parse_axis("define", name, text) for name, text in request.defines.items()]
+    axes += [parse_axis("figure", name, text) for name, text in request.figures.items()]
+    lists = {"blocks": block_counts, "chip": None if request.chip == DEFAULT_CHIP else request.chip, "seed": seeds}
+    axes += [parse_axis(kind, kind, text) for kind, text in lists.items() if text is not None]
+    base = replace(request, defines={}, figures={}, arguments={})
+    kernel = first_kernel(Job(base), axes)
+    arguments = {name: _argument(kernel, name, text) for name, text in request.arguments.items()}
+    axes = [*filter(None, arguments.values()), *axes]
+    job = Job(replace(base, arguments={name: request.arguments[name] for name, a in arguments.items() if not a}))
+    sweep = Sweep(job, Grid(axes))
+    check_outputs([csv_file, json_file], vet(job, axes, kernel))
+
+    stream = sys.stderr if {csv_file, json_file} & {STDOUT, "/dev/stdout"} else sys.stdout
+    try:
+        with ExitStack() as stack:
+            executor = None if dask is None else stack.enter_context(dask_executor(dask, jobs))
+            progress = None if csv_file == STDOUT and sys.stdout.isatty() else stack.enter_context(_progress(sweep))
+            sweep.run(executor, None if executor else jobs, csv_file, progress)
+    finally:  # after Ctrl-C too
+        if sweep.counts:
+            if json_file:
+                write_text(json_file, json.dumps(sweep.to_dict(), indent=2) + "\n")
+            say(describe(sweep, top, request.format, has_colour(stream), _rerun(job.request)), stream)
+    if sweep.counts["error"] or sweep.counts["crashed"]:
+        sys.exit(FOUND_ERROR)
+    if sweep.counts["refused"] and not (allow_refused and sweep.counts["ok"]):
+        sys.exit(WRONG_INPUT)
+
+
+# These two take lists here, in place of the single numbers that other commands take.
+command.params = [option for option in command.params if option.name not in ("blocks", "seed")]
+for _option in command.params:
+    if isinstance(_option, click.Option) and _option.name in _AS_LISTS:
+        _option.metavar, _option.help = _AS_LISTS[_option.name]
+
+
+def _argument(kernel: Kernel, name: str, text: str) -> Axis | None:
+    """None for a tensor that all points share."""
+    files = [part.strip() for part in text.split(",")]
+    if len(files) > 1 and all(file.lower().endswith(TENSOR_SUFFIXES) for file in files) and not os.path.exists(text):
+        return Axis("arg", name, list(dict.fromkeys(files)))
+    is_tensor = name in kernel.tensors or (name not in kernel.parameters and text.lower().endswith(TENSOR_SUFFIXES))
+    return None if is_tensor else parse_axis("arg", name, text)
+
+
+def _rerun(request: Request) -> list[str]:
+    words = ["ascemu", "run", request.kernel]
+    for option, values in {
+        "-I": request.include,
+        "--arg": [f"{name}={text}" for name, text in request.arguments.items()],
+        "--waive": request.waive,
+        "--instruction-limit": {request.instruction_limit} - {INSTRUCTION_LIMIT},
+    }.items():
+        words += [word for value in values for word in (option, str(value))]
+    flags = {"--warm-l2": request.warm_l2, "--dirty": request.dirty, "--no-shortcuts": request.no_shortcuts}
+    return words + [flag for flag, is_on in flags.items() if is_on]
+
+
+@contextmanager
+def _progress(sweep: Sweep) -> Iterator[Callable[[Sweep], None] | None]:
+    """On a terminal, one line that is wiped at the end."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    start = due = time.monotonic()
+    longest = 0
+
+    def show(sweep: Sweep) -> None:
+        nonlocal due, longest
+        if (now := time.monotonic()) >= due:
+            done = sweep.counts.total()
+            left = f", about {(now - start) * (sweep.grid.size / done - 1):,.0f} s to go" if done else ""
+            text = tally(sweep) + left
+            due, longest = now + _PROGRESS_PERIOD * (done > 100), max(longest, len(text))
+            click.echo(f"\r{text:{longest}}", nl=False, err=True)
+
+    try:
+        show(sweep)
+        yield show
+    finally:
+        click.echo(f"\r{'':{longest + 2}}\r", nl=False, err=True)  # 2 more for the ^C of an interrupt

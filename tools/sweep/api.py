@@ -1,0 +1,135 @@
+"""Sweeps from Python, and the checks that come before any sweep."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ascemu.emu import Options, Result, unknown_argument
+from ascemu.isa import DEFAULT_CHIP, InputError, Kernel
+
+from ..files import check_outputs
+from ..launch import Request, choose_chip, source_files
+from .grid import POINT_LIMIT, Axis, Grid
+from .point import Job, Made
+from .tally import Sweep
+
+PathName = str | os.PathLike[str]
+_TRIES = 64
+_OPTIONS = ("instruction_limit", "warm_l2", "dirty", "waive", "no_shortcuts")
+
+
+def sweep(
+    kernel: PathName | Made | Callable[..., Made],
+    args: Mapping[str, Any] | None = None,
+    *,
+    defines: Mapping[str, Any] | None = None,
+    blocks: int | Iterable[int] | None = None,
+    chip: PathName | Iterable[PathName] = DEFAULT_CHIP,
+    figures: Mapping[str, Any] | None = None,
+    seed: int | Iterable[int] = 0,
+    include: PathName | Iterable[PathName] = (),
+    check: Callable[[dict[str, Any], Result], object] | None = None,
+    executor: Executor | None = None,
+    jobs: int | None = None,
+    csv: PathName | None = None,
+    progress: Callable[[Sweep], None] | None = None,
+    **options: Any,
+) -> Sweep:
+    """Run a kernel at every point of a grid. A list or a range is an axis; an array is a tensor for all points.
+
+    `kernel` is a file, a bundled kernel's name, a `Kernel`, a `Builder`, or a function that makes one of the last two
+    from the defines. `check(arguments, result)` judges each run that found no error.
+    """
+    for name in sorted(options.keys() - set(_OPTIONS)):
+        raise InputError(f"a sweep has no option {name!r}; besides its keywords there are {', '.join(_OPTIONS)}")
+    is_file = isinstance(kernel, str | os.PathLike)
+    if not (is_file or isinstance(kernel, Made) or callable(kernel)):
+        raise InputError(f"the kernel must be a file, a Kernel, a Builder or a function, not {type(kernel).__name__}")
+    tensors = {name: value for name, value in (args or {}).items() if _is_array(value)}
+    axes = [_axis("arg", name, value) for name, value in (args or {}).items() if name not in tensors]
+    axes += [_axis("define", name, value) for name, value in (defines or {}).items()]
+    axes += [_axis("figure", name, value) for name, value in (figures or {}).items()]
+    plain = {"blocks": (blocks, None), "chip": (chip, DEFAULT_CHIP), "seed": (seed, 0)}
+    axes += [_axis(kind, kind, value) for kind, (value, default) in plain.items() if value is not default]
+    folders = tuple(_axis("include", "include", include).values)
+    if isinstance(kernel, str | os.PathLike):
+        job = Job(Request(os.fspath(kernel), include=folders, **options), None, tensors, check)
+    else:
+        job = Job(Request("", **options), kernel, tensors, check)
+    result, path = Sweep(job, Grid(axes)), None if csv is None else os.fspath(csv)
+    # Only a worker calls the user's function, which may bring its process down.
+    sample = first_kernel(job, axes) if is_file or isinstance(kernel, Made) else None
+    for name, value in (args or {}).items():
+        if sample and name in tensors and name in sample.parameters:
+            raise InputError(f"{name} is a parameter; to sweep it, pass a list and not {type(value).__name__}")
+    check_outputs([path], vet(job, axes, sample))
+    result.run(executor, jobs, path, progress)
+    return result
+
+
+def _is_array(value: object) -> bool:
+    return not isinstance(value, np.generic) and any(
+        hasattr(value, hook) for hook in ("__array__", "__array_interface__", "__dlpack__")
+    )
+
+
+def _axis(kind: str, name: str, given: Any) -> Axis:
+    is_one = isinstance(given, str) or not isinstance(given, Iterable)
+    values = [given] if is_one else list(islice(given, POINT_LIMIT + 1))
+    if len(values) > POINT_LIMIT:
+        raise InputError(f"{name} has too many values: a grid may have at most {POINT_LIMIT:,} points")
+    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    values = [os.fspath(value) if isinstance(value, os.PathLike) else value for value in values]
+    for value in values:
+        if not isinstance(value, str if kind in ("chip", "include") else int | float | str):
+            raise InputError(f"a value of {name} is a {type(value).__name__}; an axis has numbers or names")
+    return Axis(kind, name, sorted(values) if isinstance(given, set | frozenset) else values)
+
+
+def first_kernel(job: Job, axes: Iterable[Axis]) -> Kernel:
+    """The kernel at some point where it assembles. If a spread of points has none, the source itself is wrong."""
+    grid = Grid(axis for axis in axes if axis.kind in ("define", "figure", "chip"))
+    failures: list[InputError] = []
+    for index in sorted({step * (grid.size - 1) // (_TRIES - 1) for step in range(_TRIES)}):
+        try:
+            return job.load(job.at(grid.settings(index))[0])[0]
+        except InputError as error:
+            failures.append(error)
+    raise failures[0]
+
+
+def vet(job: Job, axes: Iterable[Axis], kernel: Kernel | None) -> dict[str, str]:
+    """Refuse what is plainly a slip, before any work. The result has the files that no output may replace."""
+    request = job.request
+    waive = [code.strip() for codes in request.waive for code in codes.split(",")]
+    Options.of({"waive": waive, "instruction_limit": request.instruction_limit})
+    files = source_files(request, kernel) if kernel else {}
+    files |= {text: f"the input {name}" for name, text in request.arguments.items()}
+    names = [*job.given, *request.arguments]
+    for kind, name, values in axes:
+        names += [name] * (kind == "arg")
+        for value in values:
+            if kind == "chip":
+                choose_chip(value, {})
+                files |= {value: "a chip file"} if value.lower().endswith(".toml") else {}
+            elif kind in ("seed", "blocks") and not (isinstance(value, int) and value >= (kind == "blocks")):
+                raise InputError(f"{kind} takes whole numbers from {int(kind == 'blocks')}, not {value!r}")
+            elif kind == "arg" and isinstance(value, str):
+                files[value] = f"the input {name}"
+            elif kind == "arg" and kernel and name in kernel.tensors:
+                raise InputError(f"{name} is a tensor; pass an array for all points, or a list of files")
+    for name in names:
+        # A define may decide which arguments there are, so a name that the source has somewhere is left to the points.
+        if kernel and name not in {*kernel.parameters, *kernel.tensors} and not _is_declared(name, kernel):
+            raise unknown_argument(kernel, name)
+    return files
+
+
+def _is_declared(name: str, kernel: Kernel) -> bool:
+    declaration = re.compile(rf"\.(param|input|output|inout|workspace)\s+{re.escape(str(name))}\s*,")
+    return any(declaration.search(text) for text in kernel.sources.values())

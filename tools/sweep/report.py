@@ -1,0 +1,103 @@
+"""A sweep as text."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from ..render import SHOWN, render, render_line
+from ..text import one_line, plural, table
+from .point import Outcome
+from .tally import Finding, Sweep
+
+TOP = 10
+_LISTED = 8
+
+
+def tally(sweep: Sweep) -> str:
+    counts, size = sweep.counts, sweep.grid.size
+    words = {"ok": "ok", "error": "with errors", "refused": "refused", "crashed": "crashed"}
+    parts = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
+    return f"{counts.total():,} of " * (counts.total() < size) + plural(size, "point") + (parts and f": {parts}")
+
+
+def describe(
+    sweep: Sweep, top: int = TOP, format: str = "full", colour: bool = False, rerun: Sequence[str] = ()
+) -> str:
+    """`rerun` is the start of a command that runs one point."""
+    found = [*sweep.findings, *sweep.failures]
+    if format == "line":
+        lines = (render_line(each.diagnostic) + one_line(f" [{_where(sweep, each)}]") for each in found)
+        parts = ["\n".join(lines)]
+    else:
+        parts = [_finding(sweep, each, colour, rerun) for each in found[:SHOWN]]
+        if len(found) > SHOWN:
+            parts.append(f"... and {len(found) - SHOWN:,} more; --format line lists them all")
+    parts += ["\n".join(_ranking(sweep, top)), "\n".join([tally(sweep), *_coverage(sweep)])]
+    return "\n\n".join(filter(None, parts))
+
+
+def _finding(sweep: Sweep, finding: Finding, colour: bool, rerun: Sequence[str]) -> str:
+    first, notes = finding.outcomes[0], [*finding.diagnostic.notes, _where(sweep, finding)]
+    if rerun:
+        options = [part for axis, value in sweep.grid.settings(first.index) for part in axis.option(value)]
+        notes.append(f"shown for: {shlex.join([*rerun, *options])}")
+    elif len(finding.outcomes) > 1:
+        notes.append(f"shown for {_point(sweep, first)}")
+    is_assembly = finding.diagnostic.code == "assembly"
+    return render(replace(finding.diagnostic, notes=notes), colour=colour, assembly=is_assembly)
+
+
+def _point(sweep: Sweep, outcome: Outcome) -> str:
+    return " ".join(f"{label}={outcome.point[label]}" for label in sweep.grid.varying)
+
+
+def _some(items: Sequence[Any], separator: str = ", ") -> str:
+    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
+    return separator.join(map(str, items[:_LISTED])) + more
+
+
+def _where(sweep: Sweep, finding: Finding) -> str:
+    """A finding is set against the points that ran, and a failure against all."""
+    ran = finding.outcomes[0].cycles is not None
+    among = [outcome.index for outcome in sweep.outcomes if outcome.cycles is not None or not ran]
+    that_ran = " that ran" * (len(among) < sweep.counts.total())
+    if len(finding.outcomes) == len(among):
+        return f"at every point{that_ran}"
+    count = f"at {len(finding.outcomes):,} of {plural(len(among), 'point')}{that_ran}"
+    if rule := sweep.grid.rule([outcome.index for outcome in finding.outcomes], among):
+        clauses = (f"{label} is {'one of ' * (len(values) > 1)}{_some(values)}" for label, values in rule.items())
+        return f"{count}: whenever {', and '.join(clauses)}"
+    return f"{count}: {_some([_point(sweep, outcome) for outcome in finding.outcomes], '; ')}"
+
+
+def _ranking(sweep: Sweep, top: int) -> Iterator[str]:
+    ranking, labels = sweep.ranking, sweep.grid.varying
+    if not ranking or not top:
+        return
+    best = ranking[0].cycles or 0
+    warnings = "warnings" * any(each.codes for each in ranking[:top])
+    rows = [["rank", *map(one_line, labels), "cycles", "vs best", "time (us)", warnings]]
+    for rank, each in enumerate(ranking[:top], 1):
+        values = (one_line(str(each.point[label])) for label in labels)
+        behind = f"+{(each.cycles or 0) / best - 1:.1%}" if best and each.cycles != best else ""
+        rows.append([str(rank), *values, f"{each.cycles:,}", behind, f"{each.time_us:.2f}", " ".join(each.codes)])
+    yield from table(rows, ">" * (len(labels) + 4))
+    if len(ranking) > top:
+        yield f"... and {len(ranking) - top:,} more, up to {ranking[-1].cycles:,} cycles"
+    # The launch's overhead grows with the blocks, and chips differ in their clocks.
+    if (quickest := min(ranking, key=lambda each: each.time_us or 0)) is not ranking[0]:
+        yield one_line(f"the shortest time, {quickest.time_us:.2f} us, is at {_point(sweep, quickest)}")
+
+
+def _coverage(sweep: Sweep) -> Iterator[str]:
+    coverage = sweep.coverage
+    counts = [count for lines in coverage.values() for count in lines.values()]
+    if counts:
+        yield f"{sum(map(bool, counts)):,} of {plural(len(counts), 'line')} with code ran at some point"
+    for file, lines in coverage.items():
+        runs = [[line for line, _ in run] for missed, run in groupby(lines.items(), lambda at: not at[1]) if missed]
+        if runs:
+            spans = [f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs]
+            yield f"  never ran: {one_line(file)}: {_some(spans)}"

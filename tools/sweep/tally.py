@@ -1,0 +1,151 @@
+"""A sweep, and what its points add up to. Nothing here depends on the order in which they end."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ascemu.isa import Diagnostic, InputError
+
+from .grid import Grid
+from .point import Job, Outcome, Report
+from .pools import JOB_LIMIT, in_processes, on_executor
+from .table import Table
+
+_STATUSES = ("ok", "error", "refused", "crashed")
+
+
+@dataclass
+class Finding:
+    """One finding, or one reason why points failed, wherever it showed."""
+
+    diagnostic: Diagnostic
+    """As the first of the points reported it."""
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def points(self) -> list[dict[str, Any]]:
+        return [outcome.point for outcome in self.outcomes]
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.diagnostic.to_dict() | {"points": [outcome.index for outcome in self.outcomes]}
+
+
+class Sweep:
+    def __init__(self, job: Job, grid: Grid) -> None:
+        self.job, self.grid = job, grid
+        self.counts: Counter[str] = Counter()
+        """Of the points that have ended, by status."""
+        self._outcomes: dict[int, Outcome] = {}
+        self._merged: dict[Hashable, tuple[int, int, Diagnostic]] = {}
+        self._indices: dict[Hashable, set[int]] = defaultdict(set)
+        self._coverage: dict[str, Counter[int]] = defaultdict(Counter)
+
+    def run(
+        self,
+        executor: Executor | None = None,
+        jobs: int | None = None,
+        csv: str | None = None,
+        progress: Callable[["Sweep"], None] | None = None,
+    ) -> None:
+        if jobs is not None and not (isinstance(jobs, int) and jobs >= 1 and (executor or jobs <= JOB_LIMIT)):
+            raise InputError(f"the number of jobs must be from 1 to {JOB_LIMIT}, not {jobs!r}")
+        job, grid = self.job, self.grid
+        reports = (
+            on_executor(job, grid, executor, jobs) if executor else in_processes(job, grid, range(grid.size), jobs)
+        )
+        with ExitStack() as stack:
+            table = None if csv is None else stack.enter_context(closing(Table(csv, grid)))
+            for report in stack.enter_context(closing(reports)):
+                self._add(report)
+                if table:
+                    table.add(report.outcome)
+                if progress:
+                    progress(self)
+
+    def _add(self, report: Report) -> None:
+        outcome, found = report.outcome, report.diagnostics
+        outcome.point = self.grid.point(outcome.index)
+        self._outcomes[outcome.index] = outcome
+        self.counts[outcome.status] += 1
+        if outcome.status != "ok" and not any(diagnostic.is_error for diagnostic in found):
+            code = "check" if outcome.status == "error" else outcome.status
+            found = [Diagnostic(code, "error", outcome.message), *found]
+        for place, diagnostic in enumerate(found):
+            # Messages differ from point to point in their numbers, and two lines may meet in either order.
+            lines = frozenset(mark.location for mark in diagnostic.marks)
+            is_placed = lines and diagnostic.code != "instruction-limit"
+            key = diagnostic.code, lines if is_placed else re.sub(r"(?<![\w:])[-\d][\w.,]*", "", diagnostic.message)
+            self._indices[key].add(outcome.index)
+            if key not in self._merged or outcome.index < self._merged[key][0]:
+                self._merged[key] = outcome.index, place, diagnostic
+        for file, counts in report.coverage.items():
+            self._coverage[file].update(counts)
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {self.grid.size} points: {', '.join(f'{self.counts[s]} {s}' for s in _STATUSES)}>"
+
+    def __str__(self) -> str:
+        from .report import describe  # which needs this module
+
+        return describe(self)
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """In the order of the grid."""
+        return [outcome for _, outcome in sorted(self._outcomes.items())]
+
+    @property
+    def ranking(self) -> list[Outcome]:
+        """The points without an error, the fastest first. A kernel that races may well be faster, but is no choice."""
+        return sorted((each for each in self.outcomes if each.status == "ok"), key=lambda each: each.cycles or 0)
+
+    @property
+    def best(self) -> Outcome | None:
+        return next(iter(self.ranking), None)
+
+    @property
+    def ok(self) -> bool:
+        return self.counts["ok"] == self.grid.size
+
+    def _all(self, ran: bool) -> list[Finding]:
+        ordered = sorted(self._merged.items(), key=lambda item: (not item[1][2].is_error, *item[1][:2]))
+        return [
+            Finding(diagnostic, [self._outcomes[index] for index in sorted(self._indices[key])])
+            for key, (first, _, diagnostic) in ordered
+            if ran == (self._outcomes[first].cycles is not None)
+        ]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Errors first."""
+        return self._all(True)
+
+    @property
+    def failures(self) -> list[Finding]:
+        """Why points were refused or crashed."""
+        return self._all(False)
+
+    @property
+    def coverage(self) -> dict[str, dict[int, int]]:
+        """For each file, and each of its lines that had code at some point: how often it ran, over all points."""
+        return {file: dict(sorted(counts.items())) for file, counts in sorted(self._coverage.items())}
+
+    def to_dict(self) -> dict[str, Any]:
+        def plain(value: object) -> object:
+            return str(value) if isinstance(value, float) and value - value != 0 else value  # JSON has no inf
+
+        return {
+            "size": self.grid.size,
+            "points": [
+                asdict(each) | {"codes": list(each.codes), "point": {k: plain(v) for k, v in each.point.items()}}
+                for each in self.outcomes
+            ],
+            "ranking": [outcome.index for outcome in self.ranking],
+            "findings": [finding.to_dict() for finding in self.findings],
+            "failures": [failure.to_dict() for failure in self.failures],
+            "coverage": {file: {str(n): c for n, c in counts.items()} for file, counts in self.coverage.items()},
+        }
