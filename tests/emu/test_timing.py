@@ -92,8 +92,8 @@ def test_the_unit_flag_lets_the_store_overlap_the_mad():
     source = ".workspace c, f32, 128 * 128\n.aic\nmad.f32.f16 0, 0, 0, 128, 128, 128, {0}, 0, 0, 1\n{1}\n"
     source += "copy_matrix_cc_to_gm.f32 c, 0, 0, 128, 128, 256, 128, {0}, 0, 0, 0, 0"
     in_turn = run(source.format(0, "set_flag M, FIX, 0\nwait_flag M, FIX, 0")).cycles
-    assert in_turn == round(1 + 40 + 514 + 21 + 8 + 65536 / 105 + 200)
-    assert 65536 / 105 + 200 < run(source.format(3, "")).cycles < in_turn - 500
+    assert in_turn == round(1 + 40 + 514 + 21 + 8 + 65536 / 112 + 235)
+    assert 65536 / 112 + 235 < run(source.format(3, "")).cycles < in_turn - 500
 
 
 def test_l2_is_close_to_least_recently_used():
