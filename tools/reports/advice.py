@@ -230,6 +230,8 @@ class _Advisor:
             text += f"times as long. {self._remedy(remedy)}"
             cycles = self._on_path(lines[key], "bank-conflict")
             if cycles < self.path.cycles / 100:
+                if remedy is None:
+                    continue
                 text += " Little of this is on the critical path, so it frees V more than it shortens the run."
             yield self._advice("bank-conflict", "Avoid a bank conflict", text, cycles, lines[key])._replace(
                 remedy=remedy

@@ -87,7 +87,9 @@ def _element_type(kept: _Kept, event: Event, result: Result, operands: Operands)
     found = event.traffic and operands.tensor_at(event.traffic.address)
     if found and found[0] in result.kernel.tensors:
         return result.kernel.tensors[found[0]].dtype
-    return next((dtype for dtype in event.statement.types[:1] if dtype.size == kept.dtype.itemsize), None)
+    dtype = next(iter(event.statement.types), None)
+    is_mask = dtype and event.pipe is Pipe.V and dtype.size != kept.dtype.itemsize
+    return None if is_mask else dtype
 
 
 def _data(kept: _Kept, event: Event, result: Result, operands: Operands, most: int) -> str:

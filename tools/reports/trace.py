@@ -1,8 +1,11 @@
 """A timeline in the Chrome trace format, which Perfetto and chrome://tracing read."""
 
+import heapq
 import json
 import math
 from collections.abc import Iterator
+from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 from ascemu.emu import Event, Result
@@ -32,6 +35,11 @@ class _Tracer:
         self.result, self.operands, self.lanes = result, Operands(result), lanes_of(result)
         self.scale = 1000 / result.chip.clock_mhz
         self._sources: dict[Statement | None, Record] = {None: {}}
+        waits = [event for events in self.lanes.values() for event in events if event.kind in _WAITS and event.source]
+        self.arrows = {wait: number for number, wait in enumerate(waits, 1)}
+        self.taken: dict[Event | None, list[int]] = {}
+        for wait, number in self.arrows.items():
+            self.taken.setdefault(wait.source, []).append(number)
 
     def _time(self, cycles: float) -> float:
         """Microseconds. Viewers count whole nanoseconds, and would make neighbours overlap by rounding them apart."""
@@ -42,24 +50,16 @@ class _Tracer:
             process = {"ph": "M", "pid": core + 1, "tid": 0, "ts": 0, "cat": "__metadata"}
             yield process | {"name": "process_name", "args": {"name": self.result.cores[core].name}}
             yield process | {"name": "process_sort_index", "args": {"sort_index": core}}
-        taken: dict[Event, list[int]] = {}
-        arrows: dict[Event, int] = {}
-        for events in self.lanes.values():
-            for event in events:
-                if event.kind in _WAITS and event.source:
-                    arrows[event] = len(arrows) + 1
-                    taken.setdefault(event.source, []).append(len(arrows))
+        streams: list[Iterator[Record]] = []
         for (core, pipe), events in self.lanes.items():
             # Thread ids are unique over all processes, as on Linux, which some viewers rely on.
             lane = {"pid": core + 1, "tid": 1_000_000 + 10 * core + pipe.slot}
             about = lane | {"ph": "M", "ts": 0, "cat": "__metadata"}
             yield about | {"name": "thread_name", "args": {"name": pipe.name}}
             yield about | {"name": "thread_sort_index", "args": {"sort_index": pipe.slot}}
-            records = [self._slice(piece, lane) for piece in slices(events)]
-            for event in events:
-                if event.kind in SENDS or event in taken or event in arrows:
-                    records += self._marker(event, lane, arrows.get(event), taken.get(event, []))
-            yield from sorted(records, key=lambda record: record["ts"])
+            streams += [map(self._slice, slices(events), repeat(lane)), self._markers(events, lane)]
+        # In order of time, since some viewers drop an arrow whose end they read before its start.
+        yield from heapq.merge(*streams, key=itemgetter("ts"))
 
     def _source(self, statement: Statement | None) -> Record:
         if statement and statement not in self._sources:
@@ -94,13 +94,22 @@ class _Tracer:
         kind = {"cat": "busy" if piece.cause in BUSY else "stall", "cname": _COLOURS.get(piece.cause, "bad")}
         return {"name": name, "ph": "X", "ts": start, "dur": length, **lane, **kind, "args": args}
 
-    def _marker(self, event: Event, lane: Record, arrives: int | None, leaves: list[int]) -> Iterator[Record]:
+    def _markers(self, events: list[Event], lane: Record) -> Iterator[Record]:
         """An arrow needs a slice at each end: one of no length where a flag fires, and where its wait is over."""
-        cycle = event.start if event.kind == "work" else event.end  # a unit is handed over before its work ends
-        at = {"cat": "sync", "ts": self._time(cycle), **lane}
-        args = {"cycle": round(cycle, 1), **self._source(event.statement)}
-        yield {"name": event_name(event), "ph": "X", "dur": 0, **at, "args": args}
-        if arrives:
-            yield {"name": "flag", "ph": "f", "bp": "e", "id": arrives, **at}
-        for arrow in leaves:
-            yield {"name": "flag", "ph": "s", "id": arrow, **at}
+        marked = (event for event in events if event.kind in SENDS or event in self.taken or event in self.arrows)
+        time = -1.0
+        for event in sorted(marked, key=_moment):
+            # Chrome's DevTools find an arrow's slice by its time alone, so markers stand a picosecond apart.
+            time = max(self._time(_moment(event)), round(time + 1e-6, 6))
+            at = {"cat": "sync", "ts": time, **lane}
+            args = {"cycle": round(_moment(event), 1), **self._source(event.statement)}
+            yield {"name": event_name(event), "ph": "X", "dur": 0, **at, "args": args}
+            if event in self.arrows:
+                yield {"name": "flag", "ph": "f", "bp": "e", "id": self.arrows[event], **at}
+            for arrow in self.taken.get(event, ()):
+                yield {"name": "flag", "ph": "s", "id": arrow, **at}
+
+
+def _moment(event: Event) -> float:
+    """Work hands its first unit over before it ends."""
+    return event.start if event.kind == "work" else event.end

@@ -170,6 +170,11 @@ def test_a_race_is_drawn_between_its_instructions_and_markup_stays_text(browser,
     assert browser("[document.images.length, document.scripts.length]") == [0, 2]
 
 
+def test_a_race_between_cores_joins_their_lanes(browser, traced):
+    browser.open(page(Profile(traced(RACE.replace("copy_ubuf", "pipe_barrier PIPE_ALL\ncopy_ubuf"), blocks=2))))
+    assert browser("data.findings[0].ends.map(([lane]) => timeline.lanes[lane].core)") == ["block0.aiv", "block1.aiv"]
+
+
 def test_an_empty_kernel_has_a_page(browser, traced):
     browser.open(page(Profile(traced("; nothing\n"))))
     assert browser.texts("dd")[0] == "0"

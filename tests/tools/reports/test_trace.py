@@ -49,7 +49,9 @@ def test_an_arrow_runs_forward_from_a_set_to_each_wait(run):
                 event[k] for k in ("ts", "pid", "tid", "cat")
             ]
             assert arrows[event["id"]].setdefault(event["ph"], bound) is bound
-    assert all(arrow["s"]["ts"] <= arrow["f"]["ts"] for arrow in arrows.values())
+    assert all(list(arrow) == ["s", "f"] and arrow["s"]["ts"] <= arrow["f"]["ts"] for arrow in arrows.values())
+    markers = [(event["tid"], event["ts"]) for event in events if event["ph"] == "X" and event["cat"] == "sync"]
+    assert len(set(markers)) == len(markers)  # or DevTools would join their arrows
     ran = Counter()
     for kind, code in result.kernel.code.items():
         for statement, count in zip(code, result.counts[kind], strict=True):

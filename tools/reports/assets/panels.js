@@ -7,7 +7,8 @@ function links(places, goTo) {
 }
 
 function meter(parts) {
-  const part = ([key, share, title = ""]) => element("i", { title, style: `width: ${100 * share}%; background: var(--${key})` });
+  const part = ([key, share, title = ""]) =>
+    element("i", { title, style: `width: ${100 * share}%; background: var(--${key})` });
   return cell(element("div", { className: "meter" }, parts.map(part)), "grow");
 }
 
@@ -48,9 +49,16 @@ function drawAdvice(goTo) {
     const heading = element("h3", {}, `${title} `, element("small", {}, `${plural(cycles, "cycle")} at stake`));
     $("advice").append(element("div", { className: "item" }, heading, element("p", {}, text), links(locations, goTo)));
   }
-  if (!data.advice.length) $("advice").append(element("p", { className: "faint item" }, "No rule found anything to change."));
+  if (!data.advice.length)
+    $("advice").append(element("p", { className: "faint item" }, "No rule found anything to change."));
   const row = ({ name, share, text }) =>
-    element("tr", {}, cell(name, "name"), meter([[name === data.bound ? "contention" : "work", share]]), cell(text, "number faint"));
+    element(
+      "tr",
+      {},
+      cell(name, "name"),
+      meter([[name === data.bound ? "contention" : "work", share]]),
+      cell(text, "number faint"),
+    );
   $("resources").append(table(data.resources.map(row)));
 }
 
@@ -59,17 +67,26 @@ function drawStalls(goTo) {
   const heads = ["", "", "busy", "stalled", "idle"].map((name) => element("th", { className: "number" }, name));
   const rows = data.pipes.flatMap(({ name, cycles, busy, stalled, stalls }) => {
     const parts = (side) =>
-      causes.filter(({ key }) => side[key]).map(({ key, name }) => [key, side[key] / cycles, `${name}: ${percent(side[key] / cycles)}`]);
+      causes
+        .filter(({ key }) => side[key])
+        .map(({ key, name }) => [key, side[key] / cycles, `${name}: ${percent(side[key] / cycles)}`]);
     const [active, waiting] = [busy, stalled].map((side) => Object.values(side).reduce((sum, part) => sum + part, 0));
     const shares = [active, waiting, cycles - active - waiting].map((part) => cell(percent(part / cycles), "number"));
-    const why = stalls.map((stall) => [`${percent(stall.cycles / cycles)} at `, links(stall.at, goTo), `: ${stall.text}`]);
+    const why = stalls.map((stall) => [
+      `${percent(stall.cycles / cycles)} at `,
+      links(stall.at, goTo),
+      `: ${stall.text}`,
+    ]);
     return [
       element("tr", {}, cell(name, "name"), meter([...parts(busy), ...parts(stalled)]), shares),
       element("tr", { className: "why" }, cell(""), element("td", { colSpan: 4 }, ...why)),
     ];
   });
   $("legend").append(...legend(causes));
-  $("stalls").append(element("div", { className: "legend" }, legend(causes)), table([element("tr", {}, heads), ...rows]));
+  $("stalls").append(
+    element("div", { className: "legend" }, legend(causes)),
+    table([element("tr", {}, heads), ...rows]),
+  );
 }
 
 function drawPath(goTo) {
@@ -80,20 +97,28 @@ function drawPath(goTo) {
     const texts = [cell(pipe, "name"), cell(cause), cell(name), cell(links(at, goTo))];
     return element("tr", {}, cell(percent(own / cycles), "number"), bar, texts);
   });
-  $("path").append(faint(`The largest parts of its ${plural(cycles, "cycle")}. The timeline underlines it.`), table(rows));
+  $("path").append(
+    faint(`The largest parts of its ${plural(cycles, "cycle")}. The timeline underlines it.`),
+    table(rows),
+  );
 }
 
 function drawRoofline() {
   const roofs = data.roofs.filter((roof) => roof.per_byte);
   if (!roofs.length) return $("roofline").append(faint("No core both computes and moves data of global memory."));
-  const decades = (values) => [Math.floor(Math.log10(Math.min(...values)) - 0.3), Math.ceil(Math.log10(Math.max(...values)) + 0.2)];
+  const decades = (values) => [
+    Math.floor(Math.log10(Math.min(...values)) - 0.3),
+    Math.ceil(Math.log10(Math.max(...values)) + 0.2),
+  ];
   const [left, right] = decades(roofs.flatMap((roof) => [roof.per_byte, roof.peak_gops / data.slopes.HBM]));
   const [low, high] = decades(roofs.flatMap((roof) => [roof.gops, roof.peak_gops]));
   const x = (value) => 64 + (520 * (Math.log10(value) - left)) / (right - left);
   const y = (value) => 232 - (222 * (Math.log10(value) - low)) / (high - low);
   const chart = drawing("svg", { viewBox: "0 0 600 268", role: "img", "aria-label": "Roofline" });
-  const line = (x1, y1, x2, y2, colour, more = {}) => chart.append(drawing("line", { x1, y1, x2, y2, stroke: `var(--${colour})`, ...more }));
-  const text = (x, y, words, anchor = "start", more = {}) => chart.append(drawing("text", { x, y, "text-anchor": anchor, ...more }, words));
+  const line = (x1, y1, x2, y2, colour, more = {}) =>
+    chart.append(drawing("line", { x1, y1, x2, y2, stroke: `var(--${colour})`, ...more }));
+  const text = (x, y, words, anchor = "start", more = {}) =>
+    chart.append(drawing("text", { x, y, "text-anchor": anchor, ...more }, words));
   const decade = (power) => (power < 0 ? (10 ** power).toFixed(-power) : count(10 ** power));
   for (let power = left; power <= right; power++) {
     line(x(10 ** power), 10, x(10 ** power), 232, "rule");
@@ -108,16 +133,26 @@ function drawRoofline() {
   for (const [name, slope] of Object.entries(data.slopes)) {
     const [from, to] = [Math.max(10 ** left, 10 ** low / slope), top / slope];
     if (from >= to) continue;
-    line(x(from), y(from * slope), x(to), y(top), "faint", { "stroke-width": 1.5, "stroke-dasharray": name === "L2" ? "4 3" : "" });
-    const at = from ** 0.25 * to ** 0.75;
-    text(x(at) + (name === "L2" ? -8 : 8), y(at * slope) + (name === "L2" ? 0 : 10), `${name} ${count(slope)} GB/s`, name === "L2" ? "end" : "start");
+    line(x(from), y(from * slope), x(to), y(top), "faint", {
+      "stroke-width": 1.5,
+      "stroke-dasharray": name === "L2" ? "4 3" : "",
+    });
+    const at = from ** 0.6 * to ** 0.4;
+    text(
+      x(at) + (name === "L2" ? -8 : 8),
+      y(at * slope) + (name === "L2" ? 0 : 10),
+      `${name} ${count(slope)} GB/s`,
+      name === "L2" ? "end" : "start",
+    );
   }
   roofs.forEach((roof, index) => {
     const [colour, peak] = [["work", "bank-conflict"][index], y(roof.peak_gops)];
     line(x(Math.max(roof.peak_gops / data.slopes.L2, 10 ** left)), peak, 584, peak, colour, { "stroke-width": 2 });
     text(580, peak - 5, `${roof.name} peak for these instructions, ${count(roof.peak_gops)}`, "end");
     chart.append(drawing("circle", { cx: x(roof.per_byte), cy: y(roof.gops), r: 5, fill: `var(--${colour})` }));
-    text(x(roof.per_byte) + 9, y(roof.gops) + 12, `${roof.name}: ${count(roof.gops)}`, "start", { style: "fill: var(--ink)" });
+    text(x(roof.per_byte) + 9, y(roof.gops) + 12, `${roof.name}: ${count(roof.gops)}`, "start", {
+      style: "fill: var(--ink)",
+    });
   });
   $("roofline").append(chart);
 }
@@ -131,7 +166,11 @@ function drawMemory(goTo) {
       return Array.from({ length: parts }, (_, slot) => {
         const [label, start] = [buffer.name + (parts > 1 ? `[${slot}]` : ""), buffer.start + slot * buffer.pitch];
         const title = `${label}: ${bytes(length)} at 0x${start.toString(16)}`;
-        return element("button", { title, style: span(start, length), onclick: () => buffer.row !== null && goTo(buffer.row) }, buffer.name);
+        return element(
+          "button",
+          { title, style: span(start, length), onclick: () => buffer.row !== null && goTo(buffer.row) },
+          buffer.name,
+        );
       });
     });
     const strips = Object.entries(uses).flatMap(([use, spans]) => {
@@ -140,12 +179,26 @@ function drawMemory(goTo) {
       return [element("small", {}, use), element("div", { className: "strip" }, marks)];
     });
     const title = element("h3", {}, `${name} `, element("small", {}, bytes(size)));
-    $("memory").append(element("div", { className: "space" }, title, element("div", { className: "strip buffers" }, slots), strips));
+    $("memory").append(
+      element("div", { className: "space" }, title, element("div", { className: "strip buffers" }, slots), strips),
+    );
   }
-  const heads = ["size", "read", "L2 hits of reads", "written"].map((name) => element("th", { className: "number" }, name));
+  const heads = ["size", "read", "L2 hits of reads", "written"].map((name) =>
+    element("th", { className: "number" }, name),
+  );
   const rows = data.tensors.map(({ name, size, read, written, hits, misses }) => {
-    const figures = [bytes(size), read && bytes(read), read && percent(hits / (hits + misses)), written && bytes(written)];
-    return element("tr", {}, cell(name, "name"), figures.map((figure) => cell(figure || "", "number")));
+    const figures = [
+      bytes(size),
+      read && bytes(read),
+      read && percent(hits / (hits + misses)),
+      written && bytes(written),
+    ];
+    return element(
+      "tr",
+      {},
+      cell(name, "name"),
+      figures.map((figure) => cell(figure || "", "number")),
+    );
   });
   if (rows.length) $("memory").append(table([element("tr", {}, element("th", {}, "global memory"), heads), ...rows]));
   if (!$("memory").firstChild) $("memory").append(faint("The kernel uses no memory."));

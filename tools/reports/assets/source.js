@@ -6,7 +6,9 @@ class Source {
     const flagged = new Set(data.findings.flatMap(({ marks }) => marks.map(({ row }) => row)));
     const heat = (text, share, tint) =>
       element("td", { className: "number heat", style: `--share: ${100 * share}%; --tint: var(--${tint})` }, text);
-    const heads = ["line", "runs", "busy", "stalled", "path"].map((name) => element("th", { className: "number" }, name));
+    const heads = ["line", "runs", "busy", "stalled", "path"].map((name) =>
+      element("th", { className: "number" }, name),
+    );
     const body = element("tbody");
     this.rows = data.source.map((row, index) => {
       if (row.file !== data.source[index - 1]?.file) {
@@ -31,13 +33,14 @@ class Source {
       return body.appendChild(node);
     });
     $("source").append(table([element("thead", {}, element("tr", {}, heads, element("th"))), body]));
-    const hottest = data.source.reduce((best, row, index) => (row.critical > (data.source[best].critical ?? 0) ? index : best), 0);
-    this.reveal(hottest);
+    const own = data.source.filter(({ file }) => file === data.source[0].file).map((row) => row.critical ?? 0);
+    this.reveal(own.indexOf(Math.max(...own)));
   }
 
   /** `sources` are the lines that end the wait of those picked. */
   select(picked, sources = []) {
-    for (const node of $("source").querySelectorAll(".picked, .source-of")) node.classList.remove("picked", "source-of");
+    for (const node of $("source").querySelectorAll(".picked, .source-of"))
+      node.classList.remove("picked", "source-of");
     for (const row of sources) this.rows[row].classList.add("source-of");
     for (const row of picked) this.rows[row].classList.add("picked");
     if (picked.length) this.reveal(Math.min(...picked));
@@ -45,6 +48,7 @@ class Source {
 
   reveal(row) {
     const [box, top] = [$("source"), this.rows[row]?.offsetTop ?? 0];
-    if (top < box.scrollTop + 20 || top > box.scrollTop + box.clientHeight - 20) box.scrollTop = top - box.clientHeight / 2;
+    if (top < box.scrollTop + 45 || top > box.scrollTop + box.clientHeight - 20)
+      box.scrollTop = top - box.clientHeight / 2;
   }
 }

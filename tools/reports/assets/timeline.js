@@ -73,7 +73,14 @@ class Timeline {
     canvas.addEventListener("wheel", onWheel, { passive: false });
     box.onkeydown = (event) => {
       const [left, right] = [() => this.pan(-120), () => this.pan(120)];
-      const keys = { w: () => this.zoom(0.5), s: () => this.zoom(2), a: left, d: right, ArrowLeft: left, ArrowRight: right };
+      const keys = {
+        w: () => this.zoom(0.5),
+        s: () => this.zoom(2),
+        a: left,
+        d: right,
+        ArrowLeft: left,
+        ArrowRight: right,
+      };
       if (!event.ctrlKey && !event.metaKey) ({ ...keys, Escape: () => this.pick(null) })[event.key]?.();
     };
   }
@@ -92,11 +99,21 @@ class Timeline {
 
   // Moving about.
 
-  get scale() { return (this.width - GUTTER) / (this.to - this.from); }
-  x(time) { return GUTTER + (time - this.from) * this.scale; }
-  y(lane) { return AXIS + lane.top - this.box.scrollTop; }
-  time(x) { return this.from + (Math.max(x, GUTTER) - GUTTER) / this.scale; }
-  pan(pixels) { this.show(this.from + pixels / this.scale, this.to + pixels / this.scale); }
+  get scale() {
+    return (this.width - GUTTER) / (this.to - this.from);
+  }
+  x(time) {
+    return GUTTER + (time - this.from) * this.scale;
+  }
+  y(lane) {
+    return AXIS + lane.top - this.box.scrollTop;
+  }
+  time(x) {
+    return this.from + (Math.max(x, GUTTER) - GUTTER) / this.scale;
+  }
+  pan(pixels) {
+    this.show(this.from + pixels / this.scale, this.to + pixels / this.scale);
+  }
 
   zoom(factor, about = (this.from + this.to) / 2) {
     factor = Math.max(factor, 8 / (this.to - this.from));
@@ -107,11 +124,17 @@ class Timeline {
     const span = Math.min(Math.max(to - from, 8), this.end);
     this.from = Math.max(0, Math.min(from, this.end - span));
     this.to = this.from + span;
-    if (lane && !this.isInView(lane)) this.box.scrollTop = this.lanes.find(({ core }) => core === lane.core).top;
+    const block = ({ core }) => core.split(".")[0];
+    for (const group of [block, ({ core }) => core]) {
+      if (lane && !this.isInView(lane))
+        this.box.scrollTop = this.lanes.find((other) => group(other) === group(lane)).top;
+    }
     this.redraw();
   }
 
-  isInView(lane) { return this.y(lane) >= AXIS && this.y(lane) + ROW <= this.shown; }
+  isInView(lane) {
+    return this.y(lane) >= AXIS && this.y(lane) + ROW <= this.shown;
+  }
 
   redraw() {
     this.frame ||= requestAnimationFrame(() => {
@@ -144,7 +167,11 @@ class Timeline {
   source({ lane, index }) {
     const at = 3 * lane.arrow[index] - 3;
     if (at < 0) return null;
-    return { lane: this.lanes[lane.arrows[at]], time: lane.arrows[at + 1] / data.ticks, statement: lane.arrows[at + 2] };
+    return {
+      lane: this.lanes[lane.arrows[at]],
+      time: lane.arrows[at + 1] / data.ticks,
+      statement: lane.arrows[at + 2],
+    };
   }
 
   pick(found) {
@@ -166,7 +193,8 @@ class Timeline {
         if (!this.marked[lane.statement[index]]) continue;
         total++;
         if (!first || (first.lane.pipe === "S" && lane.pipe !== "S")) [first, isSeen] = [{ lane, index }, false];
-        isSeen ||= inView && lane.pipe === first.lane.pipe && lane.end[index] > this.from && lane.start[index] < this.to;
+        isSeen ||=
+          inView && lane.pipe === first.lane.pipe && lane.end[index] > this.from && lane.start[index] < this.to;
       }
     }
     if (first && !isSeen) {
@@ -174,12 +202,15 @@ class Timeline {
       this.show(start - span / 4, start + (3 * span) / 4, first.lane);
     }
     if (!total) this.marked = null;
-    const found = total ? plural(total, "slice") : "no slice of its own; arithmetic and branches are drawn as scalar code";
+    const found = total
+      ? plural(total, "slice")
+      : "no slice of its own; arithmetic and branches are drawn as scalar code";
     $("status").textContent = `Line ${data.source[row].line}: ${found}`;
     this.redraw();
   }
 
-  showFinding({ ends }) {
+  showFinding(finding) {
+    const { ends } = (this.finding = finding);
     const [from, to] = [Math.min(...ends.map((end) => end[1])), Math.max(...ends.map((end) => end[2]))];
     const margin = (to - from) / 3 + 4 * data.ticks;
     this.show((from - margin) / data.ticks, (to + margin) / data.ticks, this.lanes[ends[0][0]]);
@@ -206,7 +237,8 @@ class Timeline {
       this.outline(lane, lane.start[index], lane.end[index], this.colours.ink);
       this.drawWait(this.picked, this.colours.ink, 1.6);
     }
-    for (const finding of data.findings) this.drawFinding(finding);
+    for (const finding of data.findings) this.drawFinding(finding, false);
+    if (this.finding) this.drawFinding(this.finding, true);
     pen.restore();
     this.drawAxis();
   }
@@ -234,7 +266,8 @@ class Timeline {
     pen.fillText("cycle", 0, 9);
     for (let time = Math.ceil(this.from / step) * step; time < this.to; time += step) {
       pen.fillRect(Math.round(this.x(time)), 3, 1, AXIS - 5);
-      pen.fillText(count(time), this.x(time) + 4, 9);
+      const [label, x] = [count(time), this.x(time) + 4];
+      if (x + pen.measureText(label).width < this.width) pen.fillText(label, x, 9);
     }
   }
 
@@ -244,6 +277,7 @@ class Timeline {
     const [y, height, width, causes] = [this.y(lane) + 1, ROW - 2, Math.ceil(this.width - GUTTER), data.causes.length];
     const colours = data.causes.map(({ key }) => this.colours[key]);
     const [shares, hits, waits] = [new Float32Array((width + 2) * causes), new Uint8Array(width + 2), []];
+    const isThin = new Uint8Array(width + 2);
     const first = search(lane.length, (index) => lane.end[index] > from);
     for (let index = first; index < lane.length && lane.start[index] < this.to; index++) {
       const left = Math.max((lane.start[index] - from) * scale, 0);
@@ -252,10 +286,14 @@ class Timeline {
       if (right - left < THIN) {
         for (let column = Math.floor(left); column < right; column++) {
           shares[column * causes + cause] += Math.min(right, column + 1) - Math.max(left, column);
-          if (isMarked) hits[column] = cause + 1;
+          hits[column] = isMarked ? cause + 1 : hits[column];
+          isThin[column] = 1;
         }
         continue;
       }
+      // A wide slice's edge may share a column with thin ones.
+      shares[Math.floor(left) * causes + cause] += Math.ceil(left) - left;
+      shares[Math.floor(right) * causes + cause] += right % 1;
       pen.globalAlpha = marked && !isMarked ? 0.18 : 1;
       pen.fillStyle = colours[cause];
       pen.fillRect(GUTTER + left, y, right - left - (right - left > 5 ? 0.6 : 0), height);
@@ -263,6 +301,7 @@ class Timeline {
       if (lane.arrow[index] && right - left > 12 && (!marked || isMarked)) waits.push({ lane, index });
     }
     for (let column = 0; column < width; column++) {
+      if (!isThin[column]) continue;
       pen.globalAlpha = marked && !hits[column] ? 0.18 : 1;
       // Work too brief to fill a pixel still shows, as a sliver.
       for (let cause = 0, floor = y + height; cause < causes && floor > y; cause++) {
@@ -291,7 +330,10 @@ class Timeline {
     let [lastLane, lastX] = [null, 0];
     this.pen.fillStyle = this.colours.path;
     for (let index = search(spans.length, (index) => spans[index][2] > this.from * data.ticks); spans[index]; index++) {
-      const [lane, left, right] = [this.lanes[spans[index][0]], ...spans[index].slice(1).map((t) => this.x(t / data.ticks))];
+      const [lane, left, right] = [
+        this.lanes[spans[index][0]],
+        ...spans[index].slice(1).map((t) => this.x(t / data.ticks)),
+      ];
       if (left > this.width) break;
       if (!inView.has(lane) || (lane === lastLane && right < lastX + 1)) continue;
       const start = Math.max(left, GUTTER);
@@ -311,13 +353,14 @@ class Timeline {
     if (source) this.arrow(source.lane, source.time, found.lane, found.lane.end[found.index], colour, weight);
   }
 
-  drawFinding({ ends, code }) {
+  drawFinding({ ends, code }, isChosen) {
     const { pen, colours } = this;
     const places = ends.map(([lane, start, end]) => [this.lanes[lane], start / data.ticks, end / data.ticks]);
-    for (const place of places) this.outline(...place, colours.error);
+    for (const place of isChosen || places.length < 2 ? places : []) this.outline(...place, colours.error);
     if (places.length < 2) return;
     const [first, second] = places.map(([lane, start, end]) => [lane, (start + end) / 2]);
-    this.arrow(...first, ...second, colours.error, 2);
+    this.arrow(...first, ...second, colours.error, isChosen ? 2.5 : 0.8);
+    if (!isChosen) return;
     const x = (this.x(first[1]) + this.x(second[1])) / 2 + 8;
     const y = (this.y(first[0]) + this.y(second[0]) + ROW) / 2;
     pen.fillRect(x, y - 7, pen.measureText(code).width + 8, 14);
@@ -336,7 +379,8 @@ class Timeline {
     pen.stroke();
     pen.beginPath();
     pen.moveTo(x1, y1);
-    for (const side of [-0.45, 0.45]) pen.lineTo(x1 - size * Math.cos(angle + side), y1 - size * Math.sin(angle + side));
+    for (const side of [-0.45, 0.45])
+      pen.lineTo(x1 - size * Math.cos(angle + side), y1 - size * Math.sin(angle + side));
     pen.fill();
   }
 }
