@@ -202,7 +202,7 @@ def test_a_utf16_host_file_calls_a_kernel_in_another(compiler, command):
         '__global__ __vector__ void k() { printf("%d\\n", SIZE); }\nvoid go() { k<<<1, 0, nullptr>>>(); }\n'
     )
     Path("main.cpp").write_text(
-        "// 主程序\r\nint min, L1;\r\nvoid go();\r\nint main() { go(); }\r\n", encoding="utf-16"
+        "// 主程序\r\n__fp16 min, L1;\r\nvoid go();\r\nint main() { go(); }\r\n", encoding="utf-16"
     )
     assert command("exec", "my kernel.cpp", "main.cpp", "-D", "SIZE=6*7")[:2] == (0, "42\n")
     assert "no main function" in command("exec", "my kernel.cpp", "-D", "SIZE=6*7").err

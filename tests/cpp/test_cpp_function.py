@@ -54,6 +54,12 @@ def test_a_wrong_name_lists_the_kernels(compiler):
         cpp.load(KERNELS, "shaft")
 
 
+def test_a_kind_is_guessed_from_the_users_headers_too(compiler, tmp_path):
+    (tmp_path / "body.h").write_text('#pragma once\n#include "body.h"\ninline void body() { set_fmatrix(0); }\n')
+    (tmp_path / "k.cpp").write_text('#include "body.h"\n__global__ __aicore__ void k() { body(); }\n')
+    assert [core.name for core in cpp.load(tmp_path / "k.cpp").run().cores] == ["block0.aic"]
+
+
 def test_a_second_build_comes_from_the_cache(shift):
     (executable,) = shift.program.executables.values()
     before = executable.stat().st_ino

@@ -75,7 +75,13 @@ def test_a_broken_dialect_is_refused_at_its_line(source):
 
 
 @pytest.mark.parametrize(
-    ("source", "kind"), [("Add(z, x, y, n); // no Mmad", "vector"), ("mad(c, a, b)", "cube"), ("Mmad(); vexp()", "mix")]
+    ("source", "kind"),
+    [
+        ("Add(z, x, y, n); // no Mmad", "vector"),
+        ("mad(c, a, b)", "cube"),
+        ("if ASCEND_IS_AIV { return; } Mmad();", "cube"),
+        ("Mmad(); vexp()", "mix"),
+    ],
 )
 def test_an_unstated_kind_is_guessed(source, kind):
     assert guessed_kind(source) == kind

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +29,7 @@ _RUNTIME = ["-std=c++20", "-O1", "-fno-omit-frame-pointer", "-fno-optimize-sibli
 _LINK = ["-no-pie", "-pthread", *(f"-Wl,--wrap={name}" for name in ("main", "__assert_fail", *_WRAPPED))]
 _DEVICE = ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-include", str(INCLUDE / "ascemu" / "prelude.h")]
 _CORE = {AIV: ["-D__DAV_VEC__", "-D__DAV_C220_VEC__"], AIC: ["-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"]}
+_HEADER_LIMIT = 200
 _BUILT_IN = {"ascendcl", "acl_rt", "runtime", "tiling_api", "platform", "c_sec", "nnopbase", "register"}
 """The vendor's libraries, which a build line may name although our runtime takes their place."""
 
@@ -124,11 +125,11 @@ class _Builder:
         if file.endswith(".s"):
             raise InputError(f"{file} is assembly; run it with `ascemu run`")
         recoded = source if b"\0" in raw else None  # g++ reads no UTF-16
-        default = self.recipe.kind or guessed_kind(source)
+        default = self.recipe.kind or guessed_kind("\n".join(self.own_texts(file, set())))
         if not re.search(r"__global__|__aicore__|__gm__|<<<|kernel_operator|c_api/", source):
             # Host code is built as the vendor builds it, without the device's names, and runs faster without hooks.
             try:
-                text = self.preprocess(file, recoded, [])
+                text = self.preprocess(file, recoded, ["-D__fp16=_Float16"])
                 if not has_device_code(text):
                     return _Unit({None: self.rewrite(text, default).text}, [])
             except BuildError:
@@ -144,6 +145,17 @@ class _Builder:
         text, kernels = for_core(first)
         needed = [core for core in (AIV, AIC) if not kernels or any(core in k.kind.cores for k in kernels)]
         return _Unit({core: text if core is first else for_core(core).text for core in needed}, kernels)
+
+    def own_texts(self, file: str, seen: set[str]) -> Iterator[str]:
+        """Of a file, and of the user's headers that it includes."""
+        if os.path.realpath(file) in seen or len(seen) > _HEADER_LIMIT:
+            return
+        seen.add(os.path.realpath(file))
+        yield (text := self.sources.text(file))
+        for name in re.findall(r'^\s*#\s*include\s*"(.+?)"', text, re.MULTILINE):
+            paths = (os.path.join(folder, name) for folder in (os.path.dirname(file), INCLUDE, *self.recipe.include))
+            if (path := next(filter(os.path.isfile, paths), None)) and self.sources.is_users(path):
+                yield from self.own_texts(path, seen)
 
     def preprocess(self, file: str, recoded: str | None, flags: list[str]) -> str:
         recipe = self.recipe

@@ -26,6 +26,7 @@ _STATED = {
     "AIV_ONLY": Kind.VECTOR, "AIC_ONLY": Kind.CUBE, "MIX_AIV_1_0": Kind.VECTOR, "MIX_AIC_1_0": Kind.CUBE,
     "MIX_AIC_1_1": Kind.MIX_1_1, "MIX_AIC_1_2": Kind.MIX,
 }  # fmt: skip
+_TURNED_AWAY = r"ASCEND_IS_AI[CV][\s){]*return\b"
 _LIBRARY_WORDS = {
     AIC: "Mmad LoadData Fixpipe ASCEND_IS_AIC __DAV_CUBE__ __DAV_C220_CUBE__ __cbuf__ asc_mmad TMATMUL",
     AIV: "VECIN VECOUT VECCALC ASCEND_IS_AIV __DAV_VEC__ __DAV_C220_VEC__ __ubuf__",
@@ -45,7 +46,7 @@ def declared_kind(code: str) -> Kind | None:
 
 def guessed_kind(source: str) -> Kind:
     """For kernels that state none: by the words in their file, where the vendor's compiler goes by the instructions."""
-    words = set(re.findall(r"\w+", re.sub(r"//.*|(?s:/\*.*?\*/)", "", source)))
+    words = set(re.findall(r"\w+", re.sub(rf"//.*|(?s:/\*.*?\*/)|{_TURNED_AWAY}", "", source)))
     cube, vector = (
         any(word in INSTRUCTIONS and INSTRUCTIONS[word].cores == (core,) for word in words)
         or not words.isdisjoint(_LIBRARY_WORDS[core].split())

@@ -53,13 +53,17 @@ class Sources:
     def is_users(self, file: str) -> bool:
         return not (_SYSTEM.match(file) or os.path.abspath(os.path.join(self._cwd, file)).startswith(self._libraries))
 
+    def text(self, file: str) -> str:
+        """Empty if it cannot be read."""
+        try:
+            return decode_text(read_source(os.path.join(self._cwd, file)))
+        except InputError:
+            return ""
+
     def location(self, file: str, line: int, caller: Location | None = None) -> Location:
         file = os.path.normpath(file)
         if file not in self._lines:
-            try:
-                self.texts[file] = decode_text(read_source(os.path.join(self._cwd, file)))
-            except InputError:
-                self.texts[file] = ""
+            self.texts[file] = self.text(file)
             self._lines[file] = self.texts[file].split("\n")
         lines = self._lines[file]
         return Location(file, line, lines[line - 1] if 0 < line <= len(lines) else "", caller)

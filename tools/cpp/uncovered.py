@@ -17,6 +17,7 @@ _OTHER_CHIPS = (
     r"Reg|MicroAPI|Simt|Te|\w*RegTensor|MaskReg|asc_vf_call|__simd_vf__|__simd_callee__|__simt_vf__|vector_\w+_t"
     r"|FixpipeParams(?:Arch3510|C310)|LoadData2DParamsV2|NdDma\w+|MultiCopy\w+|Dn2NzParams|Mutex|MmadMx"
     r"|Subs|Divs|Ands|Ors|Neg|Prelu|Mull|(?:De)?Interleave|Scatter|Truncate|Atomic(?:Add|Cas|Exch|Max|Min)"
+    r"|GetVecLen|asc_(?:un)?lock|asc_(?:load|store)align|asc_atomic_\w+"
     r"|NumericLimits|RpSort16|MrgSort4|Proposal(?:Concat|Extract)|VectorPadding|LoadData3DParamsV1"
     r"|(?:simt_api|tensor_api|aicpu_api)/[\w/]+\.h"
 )
