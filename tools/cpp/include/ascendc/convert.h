@@ -112,9 +112,9 @@ ASCEMU_DEQUANT(CastDeq)
 #undef ASCEMU_DEQUANT
 
 // There is no one instruction for this. The sums pass through the scratch area, 32 repeats at a time.
-template <bool SETS_MASK = true>
-void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, const LocalTensor<int32_t>& src1,
-                emu::Mask mask, int64_t repeat, const BinaryRepeatParams& p)
+template <class T, class U, bool SETS_MASK = true>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,
+                int64_t repeat, const BinaryRepeatParams& p)
 {
     constexpr int64_t most = TMP_UB_SIZE / 256;
     int32_t* sums = emu::scratch<int32_t>().pointer();
@@ -131,12 +131,11 @@ void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, 
     }
 }
 
-template <class T, class U, bool SETS_MASK = true>
-void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,
-                int64_t repeat, const BinaryRepeatParams& p) requires is_tensorTrait_v<T>
+template <bool SETS_MASK>
+void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, const LocalTensor<int32_t>& src1,
+                emu::Mask mask, int64_t repeat, const BinaryRepeatParams& p)
 {
-    AddDeqRelu<SETS_MASK>(LocalTensor<PrimT<T>>(dst.address_), LocalTensor<PrimT<U>>(src0.address_),
-                          LocalTensor<PrimT<U>>(src1.address_), mask, repeat, p);
+    AddDeqRelu<half, int32_t, SETS_MASK>(dst, src0, src1, mask, repeat, p);
 }
 
 template <class T, class U>

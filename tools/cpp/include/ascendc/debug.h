@@ -28,8 +28,14 @@ void DumpTensor(const GlobalTensor<T>& tensor, uint32_t desc, uint32_t count, co
               shape.shapeDim ? shape.shape[shape.shapeDim - 1] : 8);
 }
 
-template <template <class> class Tensor, class T>
-void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t desc, uint32_t offset, uint32_t count)
+template <class T>
+void DumpAccChkPoint(const LocalTensor<T>& tensor, uint32_t desc, uint32_t offset, uint32_t count)
+{
+    DumpTensor(tensor[offset], desc, count);
+}
+
+template <class T>
+void DumpAccChkPoint(const GlobalTensor<T>& tensor, uint32_t desc, uint32_t offset, uint32_t count)
 {
     DumpTensor(tensor[offset], desc, count);
 }

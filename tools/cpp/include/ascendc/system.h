@@ -54,6 +54,11 @@ bool GetSaturationFlag()
     return GetCtrlSpr<int(MODE), int(MODE)>() == (MODE == SaturationMode::INT);
 }
 
+// An older way to the same bit, which kernels use although it is the vendor's internal one.
+struct AscendCUtils {
+    static void SetOverflow(uint64_t keepsInfinity) { SetSaturationFlag<SaturationMode::FLOAT>(!keepsInfinity); }
+};
+
 template <class T>
 void SetAtomicType()
 {

@@ -48,10 +48,18 @@ void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)
     TransDataTo5HD<T>(to, from, params);
 }
 
-// The two lists of addresses are in UB.
+// The two lists of addresses are in UB, and are packed in place into the block numbers that the registers hold.
 template <class T>
 void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params)
 {
+    for (const LocalTensor<uint64_t>& list : {dst, src}) {
+        for (int word = 0; word < 4; ++word) {
+            uint64_t blocks = 0;
+            for (int i = 0; i < 4; ++i) blocks |= uint64_t(uint16_t(list.GetValue(4 * word + i) / 32)) << 16 * i;
+            list.SetValue(word, blocks);
+        }
+    }
+    emu::order(HardEvent::S_V);
     for (int va = VA0; va <= VA3; ++va) emu::tracked("vld_va_reg", {va, (va < VA2 ? dst : src).pointer(), va % 2});
     emu::scatter<PrimT<T>>(params);
 }

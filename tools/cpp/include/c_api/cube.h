@@ -85,8 +85,8 @@ inline void asc_copy_l12fb(void* dst, void* src, uint32_t size) { asc_copy_l12fb
     template <class T>                                                                         \
     void name(void* dst, T value, const asc_fill_value_config& shape)                          \
     {                                                                                          \
-        static_assert(std::is_same_v<T, half> || std::is_integral_v<T>, "the value is a half or a uint32_t"); \
-        using Value = std::conditional_t<std::is_integral_v<T>, uint32_t, half>;               \
+        static_assert(!std::is_floating_point_v<T> || sizeof(T) == 2, "the value is a half, a bfloat16_t or a uint32_t"); \
+        using Value = std::conditional_t<std::is_integral_v<T>, uint32_t, T>;                  \
         asc_emu::on_cube(mnemonic, {(uint32_t*)dst, shape.config, asc_emu::word_of(Value(value))}); \
     }                                                                                          \
     ASCEMU_SYNCED(name)
