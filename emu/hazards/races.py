@@ -8,7 +8,7 @@ from ascemu.isa import AIV, PIPES, Array, Conflict, Diagnostic, Occurrence, Spac
 
 from ..bounds import holder
 from ..ops import Op, S, V
-from .clocks import Clock
+from .clocks import ZERO, Clock, join, raised
 from .findings import Findings, finding, mark
 from .regions import Region, Regions
 
@@ -152,6 +152,9 @@ class RaceChecker:
         for old in islice(reversed(self.uses[rival].values()), depth):
             if old[0] <= finished:
                 return
+            if op.pipe == S != rival.pipe and is_compilers(old[2], op) and (group := cores[0].group):
+                clocks = group.pipes.clocks  # the compiler's flag holds dispatch, so it orders all that follows too
+                clocks[S] = join(join(clocks[S], clocks[rival.pipe]), raised(ZERO, rival.pipe, old[0]))
             if old[2].site.index in reported or is_compilers(old[2], op):
                 continue
             if flips is not None and old[4] is not None and region.space is Space.L0C:
