@@ -1,5 +1,7 @@
 import itertools
 import pickle
+import re
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -323,3 +325,11 @@ def test_every_instruction_is_a_method_and_in_the_stub():
         assert f" {python_name(mnemonic)}: _" in stub
     with pytest.raises(AttributeError, match="did you mean vadd"):
         k.vaddd(0)
+
+
+def test_the_examples_in_the_manual_run(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert "vmuls.f32 xs, xs, factor, repeat=TILE / 256" in capsys.readouterr().out
+    assert [option.name for option in fields(ascemu.emu.Options) if f"`{option.name}`" not in page] == []
+    assert [key for key in ascemu.run(ascemu.assemble("halt")).to_dict() if f"`{key}`" not in page] == []

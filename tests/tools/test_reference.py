@@ -27,3 +27,10 @@ def test_the_example_runs_and_is_described(instruction):
     assert [error.message for error in ascemu.run(kernel).errors] == []
     text = describe(instruction, 120)
     assert all(operand.name in text for form in instruction.forms for operand in form.operands)
+
+
+def test_operands_are_listed_in_positional_order_with_their_true_defaults():
+    text = describe(INSTRUCTIONS["copy_matrix_cc_to_gm"], 200)
+    assert "dst, src[, sid], n_size, m_size[, dst_stride," in text
+    assert "contiguous" not in next(line for line in text.split("\n") if line.startswith("  quant_pre"))
+    assert "contiguous" in describe(INSTRUCTIONS["vadd"], 200)

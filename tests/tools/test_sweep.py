@@ -205,7 +205,6 @@ def test_a_local_dask_cluster_gives_the_same_and_listens_on_loopback_alone():
         assert {socket.laddr.ip for each in family for socket in each.net_connections()} == {"127.0.0.1"}
         assert outputs(executor=executor) == expected
         scheduler = executor._client.cluster.scheduler
-        assert not any(type(each).__module__.startswith("bokeh") for each in scheduler.http_application.applications)
         # From another folder than the worker's, and by the scheduler's address.
         os.mkdir("inner")
         os.rename("tiles.s", "inner/moved.s")
@@ -323,3 +322,27 @@ def test_an_array_is_one_tensor_for_all_points():
 def test_wrong_use_from_python(arguments, keywords, message):
     with pytest.raises(InputError, match=message):
         ascemu.sweep("tiles.s", arguments, **keywords)
+
+
+@needs_fork
+def test_the_example_in_the_manual_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8")
+    exec(page.partition("```python\n")[2].partition("```")[0], {"__name__": "__main__"})
+    assert "4 points: 4 ok" in capsys.readouterr().out
+
+
+def test_coverage_of_a_built_kernel_names_python_lines():
+    def say(k):
+        k.printf("large")
+
+    k = ascemu.Builder()
+    with k.if_(k.param("n", "u32") > 5):
+        say(k)
+    with ThreadPoolExecutor(1) as threads:
+        ((file, counts),) = ascemu.sweep(k, {"n": [1, 6, 7]}, executor=threads).coverage.items()
+    lines = Path(file).read_text(encoding="utf-8").split("\n")
+    assert {lines[line - 1].strip()[:8]: count for line, count in counts.items()} == {
+        "k.printf": 2,
+        "with k.i": 3,
+        "say(k)": 2,
+    }

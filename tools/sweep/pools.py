@@ -61,7 +61,7 @@ class _Worker:
         code = self.process.exitcode or 0
         if code >= 0:
             return f"its worker process exited with status {code}"
-        hint = "; it may have run out of memory" * (-code == signal.SIGKILL)
+        hint = "; it may have run out of memory" * (code == -9)
         return f"its worker process was ended by signal {-code}{hint}"
 
 
@@ -141,6 +141,7 @@ def dask_executor(address: str = "local", jobs: int | None = None) -> Iterator[E
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
                 worker_dashboard_address=None,
+                preload=["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],  # Ctrl-C is for us
                 silence_logs=logging.CRITICAL,
             )
             scheduler = stack.enter_context(cluster)
