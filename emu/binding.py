@@ -56,7 +56,8 @@ class Site(dict[Any, "Call"]):
 
     def __init__(self, binder: "Binder", statement: Statement, core: CoreKind, index: int, streamed: bool) -> None:
         self.binder, self.statement, self.core, self.index = binder, statement, core, index
-        self.place = binder.places.setdefault(statement.location, len(binder.places))
+        self.place = binder.places.setdefault((statement.location, statement.auto_sync), len(binder.places))
+        """Equal for the statements of one line, such as the rounds of a `.rept`."""
         self.is_timed = statement.instruction.function is not UNTIMED
         self.tensor: Allocation | None = None
         self.fixed: dict[str, Any] = {}

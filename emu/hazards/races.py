@@ -13,7 +13,6 @@ from .findings import Findings, finding, mark
 from .regions import Region, Regions
 
 if TYPE_CHECKING:
-    from ..binding import Site
     from ..core import Core
 
 _LINES_PER_REGION = 64
@@ -95,7 +94,7 @@ class RaceChecker:
         self.regions, self.findings = regions, findings
         self.busy_to = [0] * len(PIPES)
         self.latest: dict[Region, int] = {}
-        self.uses: dict[Region, dict[Site, _Use]] = {}
+        self.uses: dict[Region, dict[int, _Use]] = {}
 
     def copy(self) -> "RaceChecker":
         other = RaceChecker(self.regions, self.findings)
@@ -125,15 +124,15 @@ class RaceChecker:
                             reported = set() if reported is None else reported
                             use = number, round, op, operand, flips
                             self._report(rival, finished, region, use, cores, why, reported)
-        site = op.site
+        place = op.site.place
         for region, operand in regions:
             latest[region] = number
             uses = self.uses.get(region)
             if uses is None:
                 uses = self.uses[region] = {}
             elif len(uses) > 1:
-                uses.pop(site, None)  # to keep them in order
-            uses[site] = number, round, op, operand, flips
+                uses.pop(place, None)  # to keep them in order
+            uses[place] = number, round, op, operand, flips
         busy_to[op.pipe] = number
 
     def _report(
@@ -155,13 +154,13 @@ class RaceChecker:
             if op.pipe == S != rival.pipe and is_compilers(old[2], op) and (group := cores[0].group):
                 clocks = group.pipes.clocks  # the compiler's flag holds dispatch, so it orders all that follows too
                 clocks[S] = join(join(clocks[S], clocks[rival.pipe]), raised(ZERO, rival.pipe, old[0]))
-            if old[2].site.index in reported or is_compilers(old[2], op):
+            if old[2].site.place in reported or is_compilers(old[2], op):
                 continue
             if flips is not None and old[4] is not None and region.space is Space.L0C:
                 shared = common(rival.spans, region.spans).tolist()
                 if all((flips != old[4])[start // 512 : (end + 511) // 512].all() for start, end in shared):
                     continue
-            reported.add(old[2].site.index)
+            reported.add(old[2].site.place)
 
             def describe(old: _Use = old) -> Diagnostic:
                 spans = common(rival.spans, region.spans)
