@@ -114,10 +114,15 @@ class ClockedCore:
         self.signals: Counter[int] = Counter()
         self.is_started = self.is_ending = self.is_done = self.is_forgotten = False
         self.program = run.frontend.programs[self.id.kind]
-        self.code: Any = run.frontend.start(self)
+        self.code = run.frontend.start(self)
         self.pc: int | None = next(self.code)
         """The statement that it runs next; None while it waits for a value, and `END` after its last."""
-        self.stack: list[int] = self.code.gi_frame.f_locals["stack"]
+        self.stack: list[int] = self.variable("stack")
+
+    def variable(self, name: str) -> Any:
+        """One of its compiled code's; a register that the code never uses is 0."""
+        code: Any = self.code
+        return code.gi_frame.f_locals.get(name, 0)
 
     @staticmethod
     def fail(site: Site, message: str, result: int = 0) -> int:

@@ -30,7 +30,8 @@ class Task:
     """One execution of an instruction. Times are in cycles, and None until the clock has settled them."""
 
     __slots__ = (
-        "_results", "dispatched", "end", "is_done", "late", "mode", "number", "offset", "op", "owner", "start", "tensor",
+        "_results", "dispatched", "end", "is_done", "late", "mode", "number", "offset", "op", "owner", "start",
+        "tensor",
     )  # fmt: skip
 
     def __init__(
@@ -38,7 +39,7 @@ class Task:
     ) -> None:
         self.owner, self.op, self.late, self.tensor, self.offset = owner, op, late, tensor, offset
         self.mode, self.number = owner.mode, owner.number
-        """The number is its place in its core's dispatch order, as in `Occurrence`."""
+        """The number is its place in dispatch order, as in `Occurrence`."""
         self.dispatched = time
         self.start: float | None = None
         self.end: float | None = None

@@ -71,7 +71,7 @@ class CoreView:
 
     def register(self, number: int) -> int:
         """Numbers from 32 are the assembler's temporaries."""
-        return signed(self._core.code.gi_frame.f_locals.get(f"x{number}", 0))
+        return signed(self._core.variable(f"x{number}"))
 
     @property
     def settings(self) -> Mapping[Setting, int]:

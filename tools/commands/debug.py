@@ -83,7 +83,7 @@ def _prompt(shell: Shell) -> None:
         except KeyboardInterrupt:
             if not is_typed:
                 raise
-            shell.say(["Quit"] * (line is None))
+            shell.say(["\nQuit"] * (line is None))
         except (InputError, UnicodeError) as error:
             sys.stdout.flush()
             complain(describe_failure(error))

@@ -20,7 +20,8 @@ class Command(NamedTuple):
 _WHERE = "WHERE is LINE, FILE:LINE, a label, or the name of a macro or an instruction."
 _ADDRESS = "ADDRESS is written as in the source: xs, xs[slot] + 64, ub + 0x100, y + 4096, or y[2, 5] for an element."
 _BREAK = f"""\
-{_WHERE} The stop comes before the line is dispatched.
+{_WHERE}
+The stop comes before the line is dispatched.
   break 57                       on every core
   break next core 3 if row == 7  on one core, under a condition
   break cycle 1200               at the end of a cycle
@@ -39,8 +40,9 @@ Operators are C's. Names are the kernel's registers, parameters, constants, buff
 $cycle, $core, $block, $blocks, $subblock, $mask, $ctrl, $cmpmask, $acc_val, $va0 and the other special registers.
 y[2, 5] is an element, and f16(xs + 64) reads one of a type. /x is hexadecimal, /t binary, and /f reads bits as f32."""
 _COMPLETE = f"""\
-{_WHERE} By default it is the current line, which is dispatched first.
-For another line it waits for what is in flight from there, or else for its next turn. Breakpoints do not stop it."""
+{_WHERE}
+By default it is the current line, which is dispatched first. For another line it waits for what is in flight from
+there, or else for its next turn. Breakpoints do not stop it."""
 _INFO = """\
   info pipes [all]     each pipe's queue, and what it waits for
   info flags           flags and cross-core counters

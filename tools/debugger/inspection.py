@@ -247,7 +247,8 @@ class Inspector:
             case effects.Barrier() | effects.SetFlag() | effects.Signal() | effects.SetMode() if ahead:
                 return f"waits{until} for the work ahead of it"
             case effects.Work(unit_flag=unit) if unit and task.start is None:
-                return f"waits for its turn, and for the unit flags of L0C to be {unit.wants}"
+                other = "FIX" if task.pipe is Pipe.M else "M"
+                return f"next in line, once {other} has handed its part of L0C over by the unit flag"
             case effects.Load(access) if access.space is Space.REG:
                 return "waits for V to write the special register"
         return f"runs{until}" if is_due else "next in line"

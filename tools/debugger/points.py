@@ -135,7 +135,7 @@ class WatchValue(Point):
         assert self.core is not None
         try:
             return self.expression.number(scopes(self.core))
-        except Undefined:
+        except InputError:
             return None
 
     def reset(self, scopes: Scopes) -> None:

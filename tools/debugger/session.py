@@ -12,7 +12,7 @@ from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, InputError, Kernel, Locat
 from .motion import Motion, Position, Visit
 from .points import Hit
 from .setting import PointSetter
-from .source import Path, Source, shared
+from .source import Path, Source, Spots, shared
 
 _SPIN = 20_000
 """Cycles after which a kernel that polls is checked for a loop that can never end."""
@@ -106,8 +106,13 @@ class Debugger(PointSetter):
 
     # Forwards.
 
-    def _go(self, goal: Callable[[], bool] | None = None, heeds: str = "all", pause: int = -1) -> Stop | None:
-        """None if it reaches the goal or the pause. `heeds` says whose points stop it: all, own or none."""
+    def _go(
+        self, goal: Callable[[], bool] | None = None, heeds: str = "all", pause: int = -1, least: int = 0
+    ) -> Stop | None:
+        """None if it reaches the goal or the pause. `heeds` says whose points stop it: all, own or none.
+
+        Until the current core has run `least` statements it is at the line already shown, where no breakpoint counts.
+        """
         motion, stops = self._motion, []
         if motion.happening.kind == "over":
             raise InputError("the run is over; go back, or run it again")
@@ -116,7 +121,7 @@ class Debugger(PointSetter):
             happening = motion.happening
             if happening.kind == "print" and self.on_output:
                 self.on_output(happening.text)
-            if hits and heeds != "none":
+            if hits and heeds != "none" and (happening.kind != "statement" or self.core.steps >= least):
                 own = [hit for hit in hits if heeds == "all" or hit.core in (None, self._current)]
                 if own := [hit for hit in own if self._counts(hit)]:
                     stops.append(self._hit(own))
@@ -163,7 +168,7 @@ class Debugger(PointSetter):
         for hit in hits:
             if hit.point.is_temporary:
                 self.delete(hit.point.number)
-        if hits[0].core is not None:
+        if hits[0].core is not None and hits[0].core < len(self.cores):
             self._current = hits[0].core
         depth = len(self._path()) if hits[0].note else self._natural_depth(hits[0].depth)
         return self._stop("breakpoint", depth, hits=hits)
@@ -199,12 +204,7 @@ class Debugger(PointSetter):
                 depth = is_there(self._path(), happening.pc)
             return depth > 0 or core.is_done
 
-        if not motion.position.happenings or (motion.happening.kind != "statement" and not core.steps):
-            # A breakpoint on the line that it already shows must not use up the step.
-            self._go(lambda: motion.happening[:2] == ("statement", core.index) or core.is_done, "none")
-            if core.is_done:
-                return self._stop("ended")
-        return self._go(goal, heeds) or self._stop("ended" if core.is_done else "step", depth)
+        return self._go(goal, heeds, least=least) or self._stop("ended" if core.is_done else "step", depth)
 
     def _repeat(self, count: int, once: Callable[[], Stop]) -> Stop:
         if count < 1:
@@ -265,7 +265,7 @@ class Debugger(PointSetter):
         spots, kind = self._spots_here(where), self.core.id.kind
         return self._advance(lambda path, pc: self._natural_depth(spots[kind, pc]) if (kind, pc) in spots else 0, heeds)
 
-    def _spots_here(self, where: int | str) -> dict[tuple[Any, int], int]:
+    def _spots_here(self, where: int | str) -> Spots:
         spots = self.source.find(where)
         if all(kind is not self.core.id.kind for kind, _ in spots):
             raise InputError(f"{self.core.name} does not run {where}; choose a core of the other kind")
@@ -276,33 +276,34 @@ class Debugger(PointSetter):
 
         By default that is the current line. For another, it is what is in flight from it, or else its next turn.
         """
-        core, chains = self.core, self.source.chains[self.core.id.kind]
+        core, kind, tasks = self.core, self.core.id.kind, []
         if where is not None:
-            spots = self._spots_here(where)
-            lines = {chains[pc][:depth] for (kind, pc), depth in spots.items() if kind is core.id.kind}
-            if tasks := [task for task in core.tasks if any(chains[task.pc][: len(it)] == it for it in lines)]:
+            spots, chains = self._spots_here(where), self.source.chains[kind]
+            lines = {chains[pc][:depth] for (its, pc), depth in spots.items() if its is kind}
+            tasks = [task for task in core.tasks if any(chains[task.pc][: len(it)] == it for it in lines)]
+            around = [len(it) for it in lines if core.pc is not None and chains[core.pc][: len(it)] == it]
+            is_unbegun = not core.held and (kind, core.pc) in spots
+            if tasks and (is_unbegun or not around):
                 return self._await(tasks)
-            if core.pc is not None and (core.id.kind, core.pc) in spots:
-                self._depth = self._natural_depth(spots[core.id.kind, core.pc])
+            if around and core.pc is not None:
+                self._depth = len(self._path()) - len(chains[core.pc]) + min(around)
             elif (stop := self._until(where, "none")).reason != "step":
                 stop.message = stop.message or f"nothing of {where} was in flight, and it did not run again"
                 return stop
         if not (line := self.backtrace):
             raise InputError(f"{core.name} is past its last line; drain waits for what it has dispatched")
-        dispatched, motion = dict.fromkeys([core.held] if core.held else []), self._motion
-        least, is_past = core.steps + (not core.held), False
+        dispatched, motion = dict.fromkeys([*tasks, core.held] if core.held else tasks), self._motion
+        least, first, is_past = core.steps + (not core.held), core.dispatched, False
 
         def goal() -> bool:
             nonlocal is_past
             happening = motion.happening
-            if not is_past and core.steps >= least:
-                dispatched.update(dict.fromkeys(task for task in (core.last,) if task))
-                if happening.core == core.index and happening.kind == "done" and happening.task:
-                    dispatched.update({happening.task: None} if happening.task.number > first else {})
-                is_past = core.is_done or (happening[:2] == ("statement", core.index) and self._is_past(line))
-            return is_past and all(task.is_done for task in dispatched)
+            if not is_past and happening.core == core.index and core.steps >= least:
+                is_past = core.is_done or (happening.kind == "statement" and self._is_past(line))
+                seen = core.tasks if is_past else [happening.task]
+                dispatched.update({task: None for task in seen if task and task.number > first})
+            return is_past and all(task.is_done for task in reversed(dispatched))
 
-        first = core.dispatched
         return self._go(goal, "none") or self._stop("complete", tasks=list(dispatched))
 
     def _is_past(self, line: Path) -> bool:

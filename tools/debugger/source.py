@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePath
 
-from ascemu.isa import REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement
+from ascemu.isa import AIV, REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement
 
 from ..text import did_you_mean
 
@@ -41,6 +41,7 @@ class Source:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.chains = {kind: [chain(it.location) for it in code] for kind, code in kernel.code.items()}
+        self.chains = self.chains or {AIV: []}
 
     def path(self, kind: CoreKind, calls: Sequence[int], pc: int) -> Path:
         chains = self.chains[kind]

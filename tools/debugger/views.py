@@ -107,11 +107,7 @@ class Views:
             yield f"The run hangs at cycle {stop.cycle}: {stop.message}."
             yield from self._hang()
         elif stop.reason == "complete":
-            work = [task for task in stop.tasks if task.pipe is not Pipe.S] or stop.tasks
-            last = max(work, key=lambda task: task.end or 0, default=None)
-            rest = f", the last of {len(work)} instructions" * (len(work) > 1)
-            yield f"Completed {self.instruction(last)}{rest}." if last else "Nothing was left to complete."
-            yield from self._details(last) if last else ()
+            yield from self._completed(stop.tasks)
         elif stop.reason == "start":
             yield "At the start of the run."
         elif stop.message:
@@ -120,6 +116,15 @@ class Views:
         if stop.reason == "complete" and stop.tasks and debugger.core.pc is not None:
             yield "(Dispatch has gone on to this line meanwhile.)"
 
+    def _completed(self, tasks: list[Task]) -> Lines:
+        writers = [task for task in tasks if task.writes]
+        if (last := max(writers or tasks, key=lambda task: task.end or 0, default=None)) is None:
+            yield "Nothing was left for the pipes to complete."
+            return
+        many = f"{len(tasks)} instructions; the last{' to write' * bool(writers)} was " * (len(tasks) > 1)
+        yield f"Completed {many}{self.instruction(last)}."
+        yield from self._details(last) if writers else ()
+
     def position(self) -> Lines:
         debugger, core = self.debugger, self.debugger.core
         counts = Counter(task.pipe.name for task in core.tasks if task.pipe is not Pipe.S)
@@ -127,7 +132,8 @@ class Views:
         yield (
             "[" + "; ".join(filter(None, [f"{core.name}, cycle {debugger.cycle}", debugger.state(core), flight])) + "]"
         )
-        yield from map(self.line, debugger.backtrace[-1:])
+        if path := debugger.backtrace:
+            yield f"{self.source.name(path[0])} > " * (len(path) > 1) + self.line(path[-1])
 
     def _hit(self, hit: Hit) -> Lines:
         point = hit.point
@@ -168,7 +174,7 @@ class Views:
 
     def backtrace(self) -> Lines:
         path = self.debugger.backtrace
-        rows = []
+        rows: list[list[str]] = []
         for depth in reversed(range(len(path))):
             word = first_word(path[depth - 1]) if depth else ""
             if word.lower() == "call":
