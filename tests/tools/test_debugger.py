@@ -106,6 +106,16 @@ def test_places_to_break_at(loop, where, line, count):
     assert point.hits == count
 
 
+def test_a_built_kernel_stops_at_its_python_line():
+    k = ascemu.Builder("fill")
+    k.vector_dup.f16(k.buffer("xs", "ub", 256), 3)
+    debugger = Debugger(k.build())
+    debugger.break_at("vector_dup")
+    assert debugger.run().location.text.strip().startswith("k.vector_dup.f16(")
+    debugger.complete()
+    assert debugger.read("xs").tolist() == [3] * 128
+
+
 def test_conditions_and_temporary_breakpoints(loop):
     loop.break_at(LINE["first"], temporary=True)
     loop.break_at("double", condition="where == (n - 1) * BYTES && block == 0")

@@ -112,10 +112,7 @@ class PointSetter(Inspector):
             side = Side(location, note or found.message, cores, None if stepper.has_polls else number)
             for kind, code in self.kernel.code.items():
                 for pc, statement in enumerate(code):
-                    is_last = pc + 1 == len(code) or self.source.starts(
-                        kind, pc + 1, len(self.source.chains[kind][pc + 1])
-                    )
-                    if statement.location == location and is_last:
+                    if statement.location == location and self.source.last_of_line(kind, pc) == pc:
                         sides.setdefault((kind, pc), []).append(side)
         if not sides:
             raise InputError(f"the finding {found.code} points at no instruction; ask who wrote the bytes instead")

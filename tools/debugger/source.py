@@ -55,6 +55,13 @@ class Source:
         # `.rept` can put one line twice in a row.
         return depth == len(chains[pc]) and not _feeds_next(self.kernel.code[kind][pc - 1])
 
+    def last_of_line(self, kind: CoreKind, pc: int) -> int:
+        """The statement that a line's run-time arithmetic leads up to."""
+        chains = self.chains[kind]
+        while pc + 1 < len(chains) and not self.starts(kind, pc + 1, len(chains[pc + 1])):
+            pc += 1
+        return pc
+
     @cached_property
     def files(self) -> list[str]:
         lines = (at for chains in self.chains.values() for each in chains for at in each)
@@ -111,7 +118,13 @@ class Source:
                 raise InputError(f"no instruction follows the label {where}")
             return {(kind, pc): self.entered(kind, pc) for kind, pc in found}
         words = {spot: first_word(at).lower() for spot, at in self._all() if at in self.chains[spot[0]][spot[1]]}
-        if spots := {spot[:2]: spot[2] for spot, word in words.items() if where.lower() in (word, word.split(".")[0])}:
+        spots = {spot[:2]: spot[2] for spot, word in words.items() if where.lower() in (word, word.split(".")[0])}
+        # A line may get its mnemonic from a macro's argument, or be one of Python.
+        for kind, pc, depth in words:
+            used = self.kernel.code[kind][self.last_of_line(kind, pc)]
+            if depth == len(self.chains[kind][pc]) and where.lower() in (used.name, used.instruction.mnemonic):
+                spots.setdefault((kind, pc), depth)
+        if spots:
             return spots
         hint = did_you_mean(where, [*(name for name, _, _ in labels), *words.values()])
         raise InputError(f"{where!r} is no line, label, macro or mnemonic of {self.kernel.name}{hint}")
