@@ -19,6 +19,7 @@ _NAMES = {
     "tools.debugger": ("Debugger",),
     "tools.reports.profile": ("Profile",),
     "tools.sweep": ("sweep",),
+    "tools.sync": ("fix", "needless"),
 }
 _MODULES = {name: name for name in ("asm", "emu", "isa", "kernels", "tools")}
 _MODULES |= {"builder": "asm.builder", "layouts": "isa.layouts"}
@@ -26,7 +27,7 @@ _MODULES |= {"builder": "asm.builder", "layouts": "isa.layouts"}
 __all__ = [
     "AssemblyError", "Builder", "Chip", "Device", "Diagnostic", "InputError", "Kernel", "Result", "__version__",
     "assemble", "builder", "chip_names", "kernels", "layouts", "listing", "load", "load_chip", "run", "sweep",
-    "Debugger", "Profile",
+    "Debugger", "Profile", "fix", "needless",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -34,9 +35,8 @@ if TYPE_CHECKING:
     from .asm import assemble, builder, listing, load
     from .emu import Device, Result, run
     from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, layouts, load_chip
-    from .tools import sweep
-    from .tools.debugger import Debugger
-    from .tools.reports.profile import Profile
+    from .tools import Debugger, Profile, sweep
+    from .tools.sync import fix, needless
 
     Builder = builder.Builder
 else:

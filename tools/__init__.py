@@ -4,4 +4,5 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # for `ascemu.sweep`, which is imported on first use
     from .debugger import Debugger as Debugger
+    from .reports.profile import Profile as Profile
     from .sweep.api import sweep as sweep

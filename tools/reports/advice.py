@@ -16,6 +16,8 @@ from .slices import Lanes
 
 _WORTH = 0.05
 """The share of a core's time below which a loss is not worth a word."""
+_BRIEF = 1000
+"""Fewer cycles than these are lost in the time of a launch."""
 _LARGE_TILE = 16 << 10
 _ROUNDS = 3
 """A statement that is on the critical path this often is in a loop."""
@@ -95,7 +97,7 @@ class _Advisor:
             times[core.id.block] = max(times[core.id.block], core.cycles)
         slots = min(len(times), block_slots(self.result))
         lost = self.result.cycles - sum(times.values()) / slots
-        if lost < 3 * _WORTH * self.result.cycles:
+        if lost < max(3 * _WORTH * self.result.cycles, _BRIEF):
             return
         slow, fast = (pick(times, key=times.__getitem__) for pick in (max, min))
         counts = {core.instructions for core in self.result.cores if core.id.kind is self.result.cores[0].id.kind}
@@ -268,9 +270,10 @@ class _Advisor:
 
     def scalar(self) -> Iterator[Advice]:
         cycles = sum(n for (_, pipe), n in self.path.by_pipe().items() if pipe is Pipe.S)
-        if cycles >= max(8 * _WORTH * self.path.cycles, 500):
+        if cycles >= max(8 * _WORTH * self.path.cycles, _BRIEF):
             links = [link for link, _ in self.path.links.most_common() if link.pipe is Pipe.S]
             text = f"The scalar unit has {self._share(cycles)} of the critical path, and the pipes wait for it. "
-            text += "Move address arithmetic out of loops, and replace scalar loops by repeats, strides and bursts."
+            text += "Move address arithmetic out of loops, replace scalar loops by repeats, strides and bursts, "
+            text += "and scalar accesses to GM by copies."
             where = (link.statement for link in links[:4] if link.cause != SCALAR_CODE)
             yield self._advice("scalar-bound", "Issue fewer instructions", text, cycles, where)

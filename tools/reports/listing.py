@@ -121,17 +121,14 @@ class _Page:
         if hidden := len(lines) - len(shown):
             yield f"  {plural(hidden, 'lighter line')} left out; --lines 0 shows all"
 
-    def _cores(self, line: Line) -> int:
-        return sum(self.counts[kind] for kind in line.kinds) or 1
-
     def _row(self, line: Line) -> list[str]:
-        cores = self._cores(line)
+        every, cores = self.profile.cores_of(line)
         pipes: list[Pipe] = [pipe for pipe in line.busy if pipe is not Pipe.S] or [pipe for pipe, _ in line.waits]
         names = list(dict.fromkeys(pipe.name for pipe in pipes))
         share = line.critical / (self.profile.path.cycles or 1)
         return [
             str(line.number),
-            _mean(line.runs, cores),
+            _mean(line.runs, every),
             _mean(line.busy[Pipe.S], cores),
             _mean(line.stalls.total() - line.waits.total(), cores),
             names[0] + "+" * (len(names) > 1) if names else "",
@@ -143,7 +140,7 @@ class _Page:
     def _causes(self, line: Line) -> Iterator[str]:
         if line.is_call:
             return
-        cores = self._cores(line)
+        _, cores = self.profile.cores_of(line)
         least = 2 * _NOTICEABLE * sum(self.profile.resources.core_time[kind] for kind in line.kinds)
         lost = [(cause, n) for cause, n in line.causes.most_common() if cause != "work" and n >= least]
         if lost:

@@ -113,18 +113,17 @@ class _Data:
             self.notes.append(f"The source shows the {LINE_LIMIT:,} heaviest of {len(texts):,} lines that ran.")
             heaviest = nsmallest(LINE_LIMIT, texts, lambda key: -ran[key].weight if key in ran else -1 << 62)
             texts = {key: texts[key] for key in heaviest}
-        counts = Counter(core.id.kind for core in self.result.cores)
         for key in sorted(texts, key=lambda key: (key[0] != self.kernel.file, key)):
             self.rows[key] = len(self.rows)
             row: Json = {"file": harmless(key[0]), "line": key[1], "text": harmless(texts[key][:_LINE_LENGTH].rstrip())}
             if line := ran.get(key):
-                cores = sum(counts[kind] for kind in line.kinds) or 1
+                every, cores = self.profile.cores_of(line)
                 causes = line.causes or Counter(work=line.busy[Pipe.S])
                 why = [f"{n / cores:,.0f} cycles of {CAUSES[cause]}" for cause, n in causes.most_common() if n]
                 for (pipe, part), n in line.stalls.most_common(4):
                     cause = harmless(blame(part.cause, part.what, part.source, self.kernel))
                     why.append(f"{pipe.name} stalled for {n / cores:,.0f} cycles: {cause}")
-                row |= {"runs": line.runs / cores, "busy": causes.total() / cores, "stall": line.waits.total() / cores}
+                row |= {"runs": line.runs / every, "busy": causes.total() / cores, "stall": line.waits.total() / cores}
                 row |= {"critical": line.critical / (self.profile.path.cycles or 1), "why": why}
             yield row
 

@@ -1,5 +1,6 @@
 """Why a run takes as long as it does."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,7 @@ from ascemu.emu import Result
 from .accounting import account, totals
 from .advice import Advice, advise
 from .critical import CriticalPath
-from .lines import by_line
+from .lines import Line, by_line
 from .resources import Resources
 from .slices import lanes_of, left_out, timeline_of
 
@@ -29,6 +30,12 @@ class Profile:
         self.lines = by_line(result, self.pipes, self.path)
         self.resources = Resources(result, self.lanes, self.path)
         self.left_out = left_out(result)
+        self._cores = Counter(core.id.kind for core in result.cores)
+        self._recorded = Counter(result.cores[index].id.kind for index in {index for index, _ in self.lanes})
+
+    def cores_of(self, line: Line) -> tuple[int, int]:
+        """For averages: the cores that could run a line, and those of them that the timeline reaches."""
+        return sum(self._cores[kind] for kind in line.kinds) or 1, sum(self._recorded[kind] for kind in line.kinds) or 1
 
     @cached_property
     def advice(self) -> list[Advice]:

@@ -108,8 +108,8 @@ def left_out(result: Result) -> str:
     kept, reach = len(timeline.events), max(event.end for event in timeline.events)
     return (
         f"Only the first {kept:,} of {kept + timeline.dropped:,} events were recorded, none of them past cycle "
-        f"{round(reach):,} of {result.cycles:,}. Each pipe's totals cover the whole run, and everything else only "
-        "that part. Raise --max-events, or run a smaller size."
+        f"{round(reach):,} of {result.cycles:,}. The pipes' totals and the counts of runs are for the whole "
+        "run, and all else for that part. Raise --max-events, or run a smaller size."
     )
 
 

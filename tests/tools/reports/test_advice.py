@@ -136,8 +136,8 @@ def test_bursts(traced, offset, bursts, blocks, expected):
 
 def test_uneven_cores(traced):
     loop = "again: vadd.f16 0x10000, 0, 0x4100, 64\nsub x1, x1, 1\nbgt x1, 0, again\n"
-    assert "Block 47 takes" in Profile(traced("get_block_idx x1\n" + loop, blocks=48)).advice[0].text
-    assert "the last turn has only 2" in Profile(traced("mov x1, 9\n" + loop, blocks=50)).advice[0].text
+    assert "Block 47 takes" in Profile(traced("get_block_idx x1\nmul x1, x1, 2\n" + loop, blocks=48)).advice[0].text
+    assert "the last turn has only 2" in Profile(traced("mov x1, 40\n" + loop, blocks=50)).advice[0].text
     assert codes(Profile(traced("mov x1, 9\n" + loop, blocks=48))) == []
 
 
