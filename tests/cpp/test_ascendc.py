@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from ascemu.tools.cpp import uncovered
 
 from ascemu.tools import cpp
-from ascemu.tools.cpp import uncovered
 
 PROGRAMS = Path(__file__).parent / "programs"
 BYTES = 32768
@@ -261,6 +261,17 @@ class TestPipes:
     def test_tiling_and_cache_calls(self):
         assert_rows(pipes("tiling"), 16, [1], [6])
 
+    @pytest.mark.parametrize(
+        ("case", "values"),
+        [
+            ("tensor_list", [2, 7, 11]),
+            ("placed", [8192, 16384, 8, 4096]),
+            ("scalar_helpers", [3, 8, 3, 64, 7, 3, 1, 0]),
+        ],
+    )
+    def test_scalar_results(self, case, values):
+        assert_rows(pipes(case), 0, values)
+
     @pytest.mark.parametrize("case", ["hardware_sync", "software_sync", "flags", "pairs"])
     def test_cores_meet(self, case):
         assert_rows(pipes(case, blocks=4), 32, RAMP[:32], np.roll(RAMP[:32], -8))
@@ -277,7 +288,7 @@ A, B = WHOLE[: 32 * 64].reshape(32, 64), OTHER[: 64 * 288]
 B48 = B[: 64 * 48].reshape(64, 48)
 
 
-def launch_cube(case, dtype="f2", extra=np.zeros(32 * 48, "f4")):  # noqa: B008
+def launch_cube(case, dtype="f2", extra=bytes(32 * 48 * 4)):
     return launch("cube", case, A.astype(dtype), B.astype(dtype), extra, np.zeros(32 * 288, "f2"))
 
 
@@ -295,8 +306,14 @@ class TestCube:
     def test_a_missing_flag_is_a_race(self):
         assert codes(launch_cube("no_flag")) == ["race"]
 
-    def test_fractals_with_relu(self):
-        assert_rows(cube("fractal_relu", "f2"), 0, relu(A @ B48).astype("f2").reshape(32, 3, 16).swapaxes(0, 1))
+    def test_four_bit_elements(self):
+        a, b = WHOLE[:2048].clip(-8, 7).reshape(2, 16, 64)
+        nibbles = np.stack([a, b]).ravel() & 15
+        assert_rows(cube("nibbles", "i4", "f2", (nibbles[::2] | nibbles[1::2] << 4).astype("u1")), 0, a @ b.T)
+
+    @pytest.mark.parametrize("case", ["fractal_relu", "through_l1"])
+    def test_fractals_with_relu(self, case):
+        assert_rows(cube(case, "f2"), 0, relu(A @ B48).astype("f2").reshape(32, 3, 16).swapaxes(0, 1))
 
     def test_bias(self):
         assert_rows(cube("bias", "f4", "f2", np.arange(64, dtype="f2")), 0, A @ B48 + np.arange(48))
@@ -312,10 +329,11 @@ class TestCube:
     def test_fill(self):
         assert_rows(cube("filled", "f4"), 0, np.full((32, 64), 2) @ B48)
 
-    def test_convolution(self):
+    @pytest.mark.parametrize("case", ["convolution", "packed_convolution"])
+    def test_convolution(self, case):
         image = np.pad(A.ravel()[:512].reshape(4, 8, 16), ((1, 0), (1, 0), (0, 0)), constant_values=1)
         patches = [image[h : h + 2, w : w + 2].ravel() for h in range(4) for w in range(8)]
-        assert_rows(cube("convolution", "f4"), 0, patches @ B48)
+        assert_rows(cube(case, "f4"), 0, patches @ B48)
 
     def test_each_kind_of_core_skips_the_others_calls(self):
         assert_rows(cube("then_vector_cores", "f4"), 0, abs(A @ B48))

@@ -115,14 +115,17 @@ constexpr const char* narrowing(const char* f32_f16, const char* f16_s8, const c
 }
 
 template <class T, class U>
-constexpr const char* ADD_RELU_CAST = narrowing<T, U>("vaddreluconv_f322f16", "vaddreluconv_f162s8", "vaddreluconv_s162s8");
+constexpr const char* ADD_RELU_CAST =
+    narrowing<T, U>("vaddreluconv_f322f16", "vaddreluconv_f162s8", "vaddreluconv_s162s8");
 template <class T, class U>
-constexpr const char* SUB_RELU_CAST = narrowing<T, U>("vsubreluconv_f322f16", "vsubreluconv_f162s8", "vsubreluconv_s162s8");
+constexpr const char* SUB_RELU_CAST =
+    narrowing<T, U>("vsubreluconv_f322f16", "vsubreluconv_f162s8", "vsubreluconv_s162s8");
 
 template <class T, class U>
 constexpr const char* mul_cast()
 {
-    static_assert(SupportType<T, int8_t, uint8_t>() && std::is_same_v<U, half>, "MulCast converts half to int8_t or uint8_t");
+    static_assert(SupportType<T, int8_t, uint8_t>() && std::is_same_v<U, half>,
+                  "MulCast converts half to int8_t or uint8_t");
     return std::is_signed_v<T> ? "vmulconv_f162s8" : "vmulconv_f162u8";
 }
 

@@ -42,10 +42,11 @@ namespace emu {
 using ascemu::Arg;
 using Args = std::initializer_list<Arg>;
 
+// The C API also spells a pointer to 4-bit elements as void*.
 template <class T>
-constexpr uint32_t BITS = std::is_same_v<std::remove_cv_t<T>, int4b_t> ? 4 : 8 * sizeof(T);
+constexpr bool IS_INT4 = std::is_same_v<std::remove_cv_t<T>, int4b_t> || std::is_void_v<T>;
 template <class T>
-constexpr bool IS_INT4 = BITS<T> == 4;
+constexpr uint32_t BITS = IS_INT4<T> ? 4 : 8 * sizeof(T);
 
 template <class T>
 constexpr uint64_t bytes_of(uint64_t count)
@@ -114,7 +115,10 @@ ASCEMU_UNWATCHED inline void tracked(const char* mnemonic, Args args)
     on_vector(mnemonic, args);
 }
 
-inline void set_ctrl_bit(int bit, bool value) { issue("set_ctrl", {ask("get_ctrl") & ~(1ull << bit) | uint64_t(value) << bit}); }
+inline void set_ctrl_bit(int bit, bool value)
+{
+    issue("set_ctrl", {ask("get_ctrl") & ~(1ull << bit) | uint64_t(value) << bit});
+}
 constexpr int HF32_BIT = 46, HF32_ROUNDING_BIT = 47, MAD_DIRECTION_BIT = 51;
 
 inline void signal_cores(pipe_t pipe, uint64_t mode, uint64_t id)

@@ -55,7 +55,8 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 }
 
 template <class T, class U>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, uint32_t count)
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
+             uint32_t count)
 {
     emu::in_whole_repeats<T>(count, [&](uint32_t at, uint32_t repeat) {
         Compare(dst[at / emu::BITS<PrimT<U>>], src0[at], src1[at], mode, 0, repeat, {});
@@ -63,26 +64,29 @@ void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalT
 }
 
 template <class T, bool SETS_MASK = true>
-void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, emu::Mask mask, const BinaryRepeatParams& p)
+void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, emu::Mask mask,
+             const BinaryRepeatParams& p)
 {
     mask.set(SETS_MASK);
     emu::tracked(emu::TO_REGISTER[int(mode)], {src0.pointer(), src1.pointer(), 1, p.dstBlkStride, p.src0BlkStride,
                                                p.src1BlkStride, p.dstRepStride, p.src0RepStride, p.src1RepStride});
 }
 
-#define ASCEMU_COMPARE_SCALAR(Name)                                                                                   \
-    template <class T, class U, bool = true>                                                                          \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, CMPMODE mode, emu::Mask,   \
-              int64_t repeat, const UnaryRepeatParams& strides)                                                       \
-    {                                                                                                                 \
-        emu::with_scalar(emu::SCALAR_TO_BITS[int(mode)], (uint8_t*)dst.pointer(), src.pointer(), scalar, repeat, strides); \
-    }                                                                                                                 \
-    template <class T, class U>                                                                                       \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, CMPMODE mode, uint32_t count) \
-    {                                                                                                                 \
-        emu::in_whole_repeats<T>(count, [&](uint32_t at, uint32_t repeat) {                                           \
-            Name(dst[at / emu::BITS<PrimT<U>>], src[at], scalar, mode, 0, repeat, {});                                \
-        });                                                                                                           \
+#define ASCEMU_COMPARE_SCALAR(Name)                                                                                 \
+    template <class T, class U, bool = true>                                                                        \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, CMPMODE mode, emu::Mask, \
+              int64_t repeat, const UnaryRepeatParams& strides)                                                     \
+    {                                                                                                               \
+        emu::with_scalar(emu::SCALAR_TO_BITS[int(mode)], (uint8_t*)dst.pointer(), src.pointer(), scalar, repeat,    \
+                         strides);                                                                                  \
+    }                                                                                                               \
+    template <class T, class U>                                                                                     \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, CMPMODE mode,            \
+              uint32_t count)                                                                                       \
+    {                                                                                                               \
+        emu::in_whole_repeats<T>(count, [&](uint32_t at, uint32_t repeat) {                                         \
+            Name(dst[at / emu::BITS<PrimT<U>>], src[at], scalar, mode, 0, repeat, {});                              \
+        });                                                                                                         \
     }
 ASCEMU_COMPARE_SCALAR(Compares)
 ASCEMU_COMPARE_SCALAR(CompareScalar)
@@ -112,13 +116,14 @@ template <class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, int64_t repeat,
             const BinaryRepeatParams& strides)
 {
-    emu::binary("vsel", dst.pointer(), src0.pointer(), bits.pointer(), repeat, strides, SELMODE::VSEL_TENSOR_SCALAR_MODE);
+    emu::binary("vsel", dst.pointer(), src0.pointer(), bits.pointer(), repeat, strides,
+                SELMODE::VSEL_TENSOR_SCALAR_MODE);
 }
 
 // The others need the mask for loading that register, so they always set it.
 template <class T, class U, bool = true>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            SELMODE mode, emu::Mask mask, int64_t repeat, const BinaryRepeatParams& strides)
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
+            const LocalTensor<T>& src1, SELMODE mode, emu::Mask mask, int64_t repeat, const BinaryRepeatParams& strides)
 {
     emu::prepare_select(bits, src1, mode);
     mask.set();
@@ -126,8 +131,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 }
 
 template <class T, class U>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
-            SELMODE mode, uint32_t count)
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
+            const LocalTensor<T>& src1, SELMODE mode, uint32_t count)
 {
     emu::on_vector("set_mask_norm");
     emu::prepare_select(bits, src1, mode);

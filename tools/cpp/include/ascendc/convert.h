@@ -9,7 +9,8 @@ namespace emu {
 template <class T>
 constexpr const char* short_name()
 {
-    constexpr const char* names[] = {"", "s4", "s8", "u8", "s16", "u16", "s32", "u32", "s64", "u64", "f16", "bf16", "f32", "f64"};
+    constexpr const char* names[] = {"",    "s4",  "s8",  "u8",  "s16",  "u16", "s32",
+                                     "u32", "s64", "u64", "f16", "bf16", "f32", "f64"};
     return names[ascemu::tag_of<T>()];
 }
 
@@ -40,7 +41,8 @@ inline void convert(const char* to, Arg dst, const char* from, Arg src, RoundMod
     const char* letters = roundings(pair);
     if (!*letters) ascemu::refuse("A2 has no Cast from %s to %s; go by way of half or float", from, to);
     if (!__builtin_strchr(letters, letter)) {
-        ascemu::refuse("on A2, a Cast from %s to %s has no CAST_%s; try CAST_%s", from, to, modes[int(mode)], modes[*letters != 'n']);
+        ascemu::refuse("on A2, a Cast from %s to %s has no CAST_%s; try CAST_%s", from, to, modes[int(mode)],
+                       modes[*letters != 'n']);
     }
     if (letter != 'n') mnemonic[end] = letter, mnemonic[end + 1] = 0;
     unary(mnemonic, dst, src, repeat, strides);
@@ -53,7 +55,8 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
           const UnaryRepeatParams& strides)
 {
     mask.set(SETS_MASK);
-    emu::convert(emu::short_name<PrimT<T>>(), dst.pointer(), emu::short_name<PrimT<U>>(), src.pointer(), mode, repeat, strides);
+    emu::convert(emu::short_name<PrimT<T>>(), dst.pointer(), emu::short_name<PrimT<U>>(), src.pointer(), mode, repeat,
+                 strides);
 }
 
 template <class T, class U>
@@ -71,7 +74,9 @@ struct VdeqInfo {
     VdeqInfo() {}
     VdeqInfo(const float scales[], const int16_t offsets[], const bool signs[])
     {
-        for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i) vdeqScale[i] = scales[i], vdeqOffset[i] = offsets[i], vdeqSignMode[i] = signs[i];
+        for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i) {
+            vdeqScale[i] = scales[i], vdeqOffset[i] = offsets[i], vdeqSignMode[i] = signs[i];
+        }
     }
 };
 
@@ -122,8 +127,9 @@ void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const Loc
     for (int64_t done = 0; done < repeat; done += most) {
         int64_t now = min(most, repeat - done);
         half* out = dst.pointer() + done * p.dstRepStride * 16;
-        emu::binary("vadd", sums, src0.pointer() + done * p.src0RepStride * 8, src1.pointer() + done * p.src1RepStride * 8,
-                    now, {1, p.src0BlkStride, p.src1BlkStride, 8, p.src0RepStride, p.src1RepStride});
+        emu::binary("vadd", sums, src0.pointer() + done * p.src0RepStride * 8,
+                    src1.pointer() + done * p.src1RepStride * 8, now,
+                    {1, p.src0BlkStride, p.src1BlkStride, 8, p.src0RepStride, p.src1RepStride});
         emu::barrier(PIPE_V);
         emu::unary("vconv_deq", out, sums, now, {p.dstBlkStride, 1, p.dstRepStride, 8});
         emu::barrier(PIPE_V);

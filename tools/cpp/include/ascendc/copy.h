@@ -99,7 +99,8 @@ inline void bursts(Hardware to, Arg dst, Hardware from, Arg src, uint32_t count,
                    uint32_t dstGap, bool widens = false)
 {
     using H = Hardware;
-    Args args = {dst, src, widens, count, length, srcGap, dstGap};  // the third is sid, or the bias table's conv_control
+    // The third operand is sid, or the bias table's conv_control.
+    Args args = {dst, src, widens, count, length, srcGap, dstGap};
     if (from == H::GM && to == H::UB) tracked("copy_gm_to_ubuf", args);
     else if (from == H::UB && to == H::GM) tracked("copy_ubuf_to_gm", args);
     else if (from == H::UB && to == H::UB) tracked("copy_ubuf_to_ubuf", args);
@@ -111,7 +112,8 @@ inline void bursts(Hardware to, Arg dst, Hardware from, Arg src, uint32_t count,
 }
 
 template <class T>
-void load_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap, int left = 0, int right = 0)
+void load_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap, int left = 0,
+                int right = 0)
 {
     int words = sizeof(T) == 8 ? 2 : 1;
     tracked(by_width<T>("copy_gm_to_ubuf_align_b8", "copy_gm_to_ubuf_align_b16", "copy_gm_to_ubuf_align_b32"),
@@ -138,9 +140,10 @@ void nd2nz_to_ub(T* dst, T* src, const Nd2NzParams& p)
             uint32_t length = min(width, p.dValue - column), blocks = (length + block - 1) / block;
             uint32_t pitch = max(p.dstNzNStride, width / block);
             for (uint32_t row = 0; row < p.nValue; row += MOST_BURSTS) {
-                load_bytes(dst + matrix * p.dstNzMatrixStride + (column / width * p.dstNzC0Stride + row * pitch) * block,
-                           src + matrix * p.srcNdMatrixStride + row * p.srcDValue + column, min(MOST_BURSTS, p.nValue - row),
-                           length * sizeof(T), (p.srcDValue - length) * sizeof(T), pitch - blocks, 0, blocks * block - length);
+                load_bytes(
+                    dst + matrix * p.dstNzMatrixStride + (column / width * p.dstNzC0Stride + row * pitch) * block,
+                    src + matrix * p.srcNdMatrixStride + row * p.srcDValue + column, min(MOST_BURSTS, p.nValue - row),
+                    length * sizeof(T), (p.srcDValue - length) * sizeof(T), pitch - blocks, 0, blocks * block - length);
             }
         }
     }
@@ -196,11 +199,14 @@ ASCEMU_COPY(LocalTensor, dst.memory(), LocalTensor, src.memory())
 
 // A bias of half is widened on its way to the bias table.
 template <class T, class U>
-void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& p) requires(!std::is_same_v<T, U>)
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& p)
+    requires(!std::is_same_v<T, U>)
 {
-    static_assert(std::is_same_v<PrimT<T>, float> && std::is_same_v<PrimT<U>, half>, "DataCopy converts only a bias, from half to float");
+    static_assert(std::is_same_v<PrimT<T>, float> && std::is_same_v<PrimT<U>, half>,
+                  "DataCopy converts only a bias, from half to float");
     if (dst.memory() != Hardware::BIAS) emu::no_path("a converting DataCopy", src.memory(), dst.memory());
-    emu::bursts(dst.memory(), dst.pointer(), src.memory(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride, true);
+    emu::bursts(dst.memory(), dst.pointer(), src.memory(), src.pointer(), p.blockCount, p.blockLen, p.srcStride,
+                p.dstStride, true);
 }
 
 template <class T>
@@ -239,8 +245,8 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
 }
 
 template <class T>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstInfo[], const SliceInfo srcInfo[],
-              uint32_t dimensions = 1)
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const SliceInfo dstInfo[],
+              const SliceInfo srcInfo[], uint32_t dimensions = 1)
 {
     constexpr uint32_t size = sizeof(PrimT<T>);
     emu::Slices to{dstInfo, dst.GetShapeInfo(), dimensions}, from{srcInfo, src.GetShapeInfo(), dimensions};
@@ -251,8 +257,8 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Slice
 }
 
 template <class T>
-void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstInfo[], const SliceInfo srcInfo[],
-              uint32_t dimensions = 1)
+void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const SliceInfo dstInfo[],
+              const SliceInfo srcInfo[], uint32_t dimensions = 1)
 {
     constexpr uint32_t size = sizeof(PrimT<T>);
     emu::Slices to{dstInfo, dst.GetShapeInfo(), dimensions}, from{srcInfo, src.GetShapeInfo(), dimensions};

@@ -95,7 +95,8 @@ template <bool IS_AIV_ONLY = true>
 void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t usedCores = 0)
 {
     if ASCEND_IS_AIC return;
-    int cores = usedCores ? usedCores : emu::vector_cores(IS_AIV_ONLY), self = IS_AIV_ONLY ? get_block_idx() : GetBlockIdx();
+    int cores = usedCores ? usedCores : emu::vector_cores(IS_AIV_ONLY);
+    int self = IS_AIV_ONLY ? get_block_idx() : GetBlockIdx();
     emu::Slots slots{workspace, scratch};
     emu::barrier(PIPE_ALL);
     slots[self].fetch();

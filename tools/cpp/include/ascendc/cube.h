@@ -32,14 +32,15 @@ struct LoadData3DParamsV2 {
     bool filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
 
     LoadData3DParamsV2() {}
-    LoadData3DParamsV2(const uint8_t (&pads)[4], uint16_t height, uint16_t width, uint16_t channels, uint16_t k, uint16_t m,
-                       uint16_t kStart, uint16_t mStart, uint8_t stepW, uint8_t stepH, uint8_t sizeW, uint8_t sizeH,
-                       uint8_t dilationW, uint8_t dilationH, bool transposes, bool isSmallK, T pad, bool isWide = false,
-                       bool isTall = false, bool usesRight = false)
+    LoadData3DParamsV2(const uint8_t (&pads)[4], uint16_t height, uint16_t width, uint16_t channels, uint16_t k,
+                       uint16_t m, uint16_t kStart, uint16_t mStart, uint8_t stepW, uint8_t stepH, uint8_t sizeW,
+                       uint8_t sizeH, uint8_t dilationW, uint8_t dilationH, bool transposes, bool isSmallK, T pad,
+                       bool isWide = false, bool isTall = false, bool usesRight = false)
         : padList{pads[0], pads[1], pads[2], pads[3]}, l1H(height), l1W(width), channelSize(channels), kExtension(k),
-          mExtension(m), kStartPt(kStart), mStartPt(mStart), strideW(stepW), strideH(stepH), filterW(sizeW), filterH(sizeH),
-          dilationFilterW(dilationW), dilationFilterH(dilationH), enTranspose(transposes), enSmallK(isSmallK), padValue(pad),
-          filterSizeW(isWide), filterSizeH(isTall), fMatrixCtrl(usesRight) {}
+          mExtension(m), kStartPt(kStart), mStartPt(mStart), strideW(stepW), strideH(stepH), filterW(sizeW),
+          filterH(sizeH), dilationFilterW(dilationW), dilationFilterH(dilationH), enTranspose(transposes),
+          enSmallK(isSmallK), padValue(pad), filterSizeW(isWide), filterSizeH(isTall), fMatrixCtrl(usesRight)
+    {}
     template <class Pointer, class... Rest>
     LoadData3DParamsV2(Pointer&& pads, Rest... rest) requires std::is_pointer_v<std::remove_reference_t<Pointer>>
         : LoadData3DParamsV2({pads[0], pads[1], pads[2], pads[3]}, rest...) {}
@@ -100,7 +101,8 @@ namespace emu {
 
 // The instruction for a load from L1 into L0A or L0B. Those for 4-bit elements have names of their own.
 template <class T>
-const char* l0_load(const LocalTensor<T>& dst, const LocalTensor<T>& src, const char* a, const char* b, const char* a4, const char* b4)
+const char* l0_load(const LocalTensor<T>& dst, const LocalTensor<T>& src, const char* a, const char* b, const char* a4,
+                    const char* b4)
 {
     bool is_a = dst.memory() == Hardware::L0A;
     const char* mnemonic = IS_INT4<PrimT<T>> ? (is_a ? a4 : b4) : (is_a ? a : b);
@@ -116,9 +118,10 @@ const char* l0_load(const LocalTensor<T>& dst, const LocalTensor<T>& src, const 
 template <class T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& p)
 {
-    emu::on_cube(emu::l0_load(dst, src, "load_cbuf_to_ca", "load_cbuf_to_cb", "load_cbuf_to_ca_s4", "load_cbuf_to_cb_s4"),
-                 {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.sid,
-                  p.ifTranspose && !emu::IS_INT4<PrimT<T>>, 0});
+    emu::on_cube(
+        emu::l0_load(dst, src, "load_cbuf_to_ca", "load_cbuf_to_cb", "load_cbuf_to_ca_s4", "load_cbuf_to_cb_s4"),
+        {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.sid,
+         p.ifTranspose && !emu::IS_INT4<PrimT<T>>, 0});
 }
 
 template <class T>
@@ -126,22 +129,27 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
 {
     Hardware to = dst.memory();
     if (to != Hardware::L1 && to != Hardware::L0A && to != Hardware::L0B) emu::no_path("LoadData", Hardware::GM, to);
-    emu::on_cube(to == Hardware::L1 ? "load_gm_to_cbuf" : to == Hardware::L0A ? "load_gm_to_ca" : "load_gm_to_cb",
-                 {dst.raw(), (emu::Raw<PrimT<T>>*)src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.sid,
-                  to == Hardware::L1 && p.addrMode});
+    emu::on_cube(to == Hardware::L1    ? "load_gm_to_cbuf"
+                 : to == Hardware::L0A ? "load_gm_to_ca"
+                                       : "load_gm_to_cb",
+                 {dst.raw(), (emu::Raw<PrimT<T>>*)src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap,
+                  p.sid, to == Hardware::L1 && p.addrMode});
 }
 
 template <class T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2dTransposeParams& p)
 {
-    emu::on_cube(emu::l0_load(dst, src, "load_cbuf_to_ca_transpose", "load_cbuf_to_cb_transpose", nullptr, "load_cbuf_to_cb_transpose_s4"),
+    emu::on_cube(emu::l0_load(dst, src, "load_cbuf_to_ca_transpose", "load_cbuf_to_cb_transpose", nullptr,
+                              "load_cbuf_to_cb_transpose_s4"),
                  {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, 0, p.dstFracGap});
 }
 
 template <class T, class U>
-void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& indices, const LoadData2DParams& p)
+void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& indices,
+                        const LoadData2DParams& p)
 {
-    emu::on_cube("load_cbuf_to_cb_sp", {dst.pointer(), src.GetPhyAddr() | indices.GetPhyAddr() << 32, p.startIndex, p.repeatTimes});
+    emu::on_cube("load_cbuf_to_cb_sp",
+                 {dst.pointer(), src.GetPhyAddr() | indices.GetPhyAddr() << 32, p.startIndex, p.repeatTimes});
 }
 
 inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[], FmatrixMode mode)
@@ -169,10 +177,11 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
 {
     if (CONFIG.isSetFMatrix) SetFmatrix(p.l1H, p.l1W, p.padList, FmatrixMode::FMATRIX_LEFT);
     if (CONFIG.isSetPadding) SetLoadDataPaddingValue(p.padValue);
-    emu::on_cube(emu::l0_load(dst, src, "img2colv2_cbuf_to_ca", "img2colv2_cbuf_to_cb", "img2colv2_cbuf_to_ca_s4", nullptr),
-                 {dst.pointer(), src.pointer(), p.kExtension, p.mExtension, p.kStartPt, p.mStartPt, p.strideW, p.strideH,
-                  p.filterW, p.filterH, p.dilationFilterW, p.dilationFilterH, p.filterSizeW, p.filterSizeH, p.enTranspose,
-                  p.fMatrixCtrl, p.channelSize});
+    emu::on_cube(
+        emu::l0_load(dst, src, "img2colv2_cbuf_to_ca", "img2colv2_cbuf_to_cb", "img2colv2_cbuf_to_ca_s4", nullptr),
+        {dst.pointer(), src.pointer(), p.kExtension, p.mExtension, p.kStartPt, p.mStartPt, p.strideW, p.strideH,
+         p.filterW, p.filterH, p.dilationFilterW, p.dilationFilterH, p.filterSizeW, p.filterSizeH, p.enTranspose,
+         p.fMatrixCtrl, p.channelSize});
 }
 
 namespace emu {
@@ -184,9 +193,9 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
 {
     auto tile = [&](int i) { return uint16_t(p.extConfig >> 16 * i); };
     auto filter = [&](int i) { return uint8_t(p.filterConfig >> 8 * i); };
-    LoadData3DParamsV2<PrimT<T>> plain({0, 0, 0, 0}, 0, 0, p.channelSize, tile(0), tile(1), tile(2), tile(3), filter(0), filter(1),
-                                       filter(2), filter(3), filter(4), filter(5), p.enTranspose, p.enSmallK, {},
-                                       p.filterSizeW, p.filterSizeH, p.fMatrixCtrl);
+    LoadData3DParamsV2<PrimT<T>> plain({0, 0, 0, 0}, 0, 0, p.channelSize, tile(0), tile(1), tile(2), tile(3), filter(0),
+                                       filter(1), filter(2), filter(3), filter(4), filter(5), p.enTranspose, p.enSmallK,
+                                       {}, p.filterSizeW, p.filterSizeH, p.fMatrixCtrl);
     LoadData<T, emu::KEEP_REGISTERS>(dst, src, plain);
 }
 
@@ -194,8 +203,11 @@ template <class T, class U = PrimT<T>>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& p)
 {
     Hardware to = dst.memory();
-    emu::require(to == Hardware::L1 || to == Hardware::L0A || to == Hardware::L0B, "Fill takes a tensor in L1, L0A or L0B");
-    emu::on_cube(to == Hardware::L1 ? "create_cbuf_matrix" : to == Hardware::L0A ? "create_ca_matrix" : "create_cb_matrix",
+    emu::require(to == Hardware::L1 || to == Hardware::L0A || to == Hardware::L0B,
+                 "Fill takes a tensor in L1, L0A or L0B");
+    emu::on_cube(to == Hardware::L1    ? "create_cbuf_matrix"
+                 : to == Hardware::L0A ? "create_ca_matrix"
+                                       : "create_cb_matrix",
                  {(uint32_t*)dst.pointer(), p.repeatTimes | uint64_t(p.blockNum) << 16 | uint64_t(p.dstGap) << 32,
                   emu::word_of(p.initValue)});
 }
@@ -209,24 +221,28 @@ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& p)
 template <class T, class U, class S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& p)
 {
-    emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad", {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, p.unitFlag,
-                                                            p.kDirectionAlign, p.cmatrixSource, p.cmatrixInitVal && !p.isBias});
+    emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad",
+                 {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, p.unitFlag, p.kDirectionAlign,
+                  p.cmatrixSource, p.cmatrixInitVal && !p.isBias});
 }
 
 // The bias counts only if cmatrixInitVal is false. One in L0C is dst itself.
 template <class T, class U, class S, class V>
-void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const LocalTensor<V>& bias, const MmadParams& p)
+void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const LocalTensor<V>& bias,
+          const MmadParams& p)
 {
     bool is_table = bias.memory() == Hardware::BIAS;
     emu::require(is_table || bias.memory() == Hardware::L0C, "Mmad takes its bias from position C2 or CO1");
-    emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad", {dst.pointer(), a.pointer(), b.pointer(), is_table ? bias.GetPhyAddr() : 0,
-                                                            p.m, p.k, p.n, p.unitFlag, p.kDirectionAlign, is_table, p.cmatrixInitVal});
+    emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad",
+                 {dst.pointer(), a.pointer(), b.pointer(), is_table ? bias.GetPhyAddr() : 0, p.m, p.k, p.n, p.unitFlag,
+                  p.kDirectionAlign, is_table, p.cmatrixInitVal});
 }
 
 template <class T, class U>
 void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, const MmadParams& p)
 {
-    emu::on_cube("mad_sp", {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, p.unitFlag, p.cmatrixSource, p.cmatrixInitVal});
+    emu::on_cube("mad_sp", {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, p.unitFlag, p.cmatrixSource,
+                            p.cmatrixInitVal});
 }
 
 enum class HF32Mode { ENABLE, DISABLE };

@@ -35,10 +35,12 @@ struct CopyRepeatParams {
 };
 
 template <class T, bool SETS_MASK = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeat, const CopyRepeatParams& p)
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeat,
+          const CopyRepeatParams& p)
 {
     mask.set(SETS_MASK);
-    emu::tracked("vcopy", {dst.pointer(), src.pointer(), repeat, p.dstStride, p.srcStride, p.dstRepeatSize, p.srcRepeatSize});
+    emu::tracked("vcopy",
+                 {dst.pointer(), src.pointer(), repeat, p.dstStride, p.srcStride, p.dstRepeatSize, p.srcRepeatSize});
 }
 
 namespace emu {
@@ -77,12 +79,14 @@ void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, uint32_t co
 {
     constexpr uint32_t lanes = emu::LANES<T>;
     emu::first_repeat(dst, first, min(count, lanes), 1);
-    for (uint32_t done = lanes; done < count; done += lanes) emu::extend(dst[done - lanes], lanes, lanes, min(lanes, count - done));
+    for (uint32_t done = lanes; done < count; done += lanes) {
+        emu::extend(dst[done - lanes], lanes, lanes, min(lanes, count - done));
+    }
 }
 
 template <class T>
-void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, emu::Mask mask, int64_t repeat, uint16_t dstBlkStride,
-                    uint8_t dstRepStride)
+void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, emu::Mask mask, int64_t repeat,
+                    uint16_t dstBlkStride, uint8_t dstRepStride)
 {
     constexpr uint32_t lanes = emu::LANES<T>, block = emu::PER_BLOCK<T>;
     uint32_t leading = 0, pitch = dstRepStride * block;
@@ -94,7 +98,9 @@ void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, emu::Mask m
         }
         emu::order(HardEvent::S_V);
     }
-    for (int64_t done = 1; done < repeat; ++done) emu::extend(dst[(done - 1) * pitch], pitch, lanes, mask, dstBlkStride);
+    for (int64_t done = 1; done < repeat; ++done) {
+        emu::extend(dst[(done - 1) * pitch], pitch, lanes, mask, dstBlkStride);
+    }
 }
 
 }  // namespace AscendC

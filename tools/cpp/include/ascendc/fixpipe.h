@@ -34,10 +34,11 @@ struct DataCopyCO12DstParams {
     uint8_t sid = 0, unitFlag = 0, clipReluPre = 0, eltWiseOp = 0;
 
     DataCopyCO12DstParams() {}
-    DataCopyCO12DstParams(uint16_t n, uint16_t m, uint32_t dst, uint16_t src, QuantMode_t quant, uint8_t relu, bool splits,
-                          bool isRowMajor)
+    DataCopyCO12DstParams(uint16_t n, uint16_t m, uint32_t dst, uint16_t src, QuantMode_t quant, uint8_t relu,
+                          bool splits, bool isRowMajor)
         : nSize(n), mSize(m), dstStride(dst), srcStride(src), quantPre(quant), reluPre(relu), channelSplit(splits),
-          nz2ndEn(isRowMajor) {}
+          nz2ndEn(isRowMajor)
+    {}
 };
 
 inline void SetFixpipeNz2ndFlag(uint16_t count, uint16_t srcStride, uint16_t dstStride)
@@ -65,7 +66,9 @@ namespace emu {
 template <class T, class U>
 void drain(Hardware to, T* dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p)
 {
-    if (src.memory() != Hardware::L0C || (to != Hardware::GM && to != Hardware::L1)) no_path("Fixpipe", src.memory(), to);
+    if (src.memory() != Hardware::L0C || (to != Hardware::GM && to != Hardware::L1)) {
+        no_path("Fixpipe", src.memory(), to);
+    }
     on_cube(to == Hardware::GM ? (IS_INT4<T> ? "copy_matrix_cc_to_gm_b4" : "copy_matrix_cc_to_gm")
                                : (IS_INT4<T> ? "copy_matrix_cc_to_cbuf_b4" : "copy_matrix_cc_to_cbuf"),
             {dst, src.pointer(), p.sid, p.nSize, p.mSize, p.dstStride, p.srcStride, p.unitFlag, p.quantPre, p.reluPre,
@@ -84,7 +87,9 @@ void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* sca
     part.unitFlag = p.unitFlag;
     if (is_row_major) SetFixpipeNz2ndFlag(p.ndNum, p.srcNdStride, p.dstNdStride);
     if (!has_scales) {
-        if (p.quantPre != NoQuant && p.quantPre != F322F16 && p.quantPre != F322BF16) SetFixpipePreQuantFlag(p.deqScalar);
+        if (p.quantPre != NoQuant && p.quantPre != F322F16 && p.quantPre != F322BF16) {
+            SetFixpipePreQuantFlag(p.deqScalar);
+        }
         if (to == Hardware::GM) barrier(PIPE_FIX);
         return drain(to, dst, src, part);
     }
@@ -95,28 +100,30 @@ void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* sca
         on_cube("set_fpc", {0});
         barrier(PIPE_FIX);
         // A column of NZ is 32 bytes wide, or 16 elements if that is more.
-        uint64_t offset = is_row_major ? bytes_of<T>(done) : uint64_t(done) / max(16u, 256 / BITS<T>) * p.dstStride * 32;
+        uint64_t offset =
+            is_row_major ? bytes_of<T>(done) : uint64_t(done) / max(16u, 256 / BITS<T>) * p.dstStride * 32;
         drain(to, (T*)((uint64_t)dst + offset), src[done * p.srcStride], part);
     }
 }
 
 }  // namespace emu
 
-#define ASCEMU_FIXPIPE(Dst, to)                                                                                       \
-    template <class T, class U>                                                                                       \
-    void DataCopy(const Dst<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p)                       \
-    {                                                                                                                 \
-        emu::drain(to, dst.pointer(), src, p);                                                                        \
-    }                                                                                                                 \
-    template <class T, class U, const FixpipeConfig& CONFIG = CFG_ROW_MAJOR>                                          \
-    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& p)                            \
-    {                                                                                                                 \
-        emu::fixpipe(to, dst.pointer(), src, nullptr, false, p, CONFIG.format);                                       \
-    }                                                                                                                 \
-    template <class T, class U, const FixpipeConfig& CONFIG = CFG_ROW_MAJOR, class S = uint64_t>                      \
-    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales, const FixpipeParamsV220& p) \
-    {                                                                                                                 \
-        emu::fixpipe(to, dst.pointer(), src, scales.pointer(), true, p, CONFIG.format);                               \
+#define ASCEMU_FIXPIPE(Dst, to)                                                                  \
+    template <class T, class U>                                                                  \
+    void DataCopy(const Dst<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p)  \
+    {                                                                                            \
+        emu::drain(to, dst.pointer(), src, p);                                                   \
+    }                                                                                            \
+    template <class T, class U, const FixpipeConfig& CONFIG = CFG_ROW_MAJOR>                     \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& p)       \
+    {                                                                                            \
+        emu::fixpipe(to, dst.pointer(), src, nullptr, false, p, CONFIG.format);                  \
+    }                                                                                            \
+    template <class T, class U, const FixpipeConfig& CONFIG = CFG_ROW_MAJOR, class S = uint64_t> \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales,     \
+                 const FixpipeParamsV220& p)                                                     \
+    {                                                                                            \
+        emu::fixpipe(to, dst.pointer(), src, scales.pointer(), true, p, CONFIG.format);          \
     }
 ASCEMU_FIXPIPE(GlobalTensor, Hardware::GM)
 ASCEMU_FIXPIPE(LocalTensor, dst.memory())

@@ -32,7 +32,8 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
              const GatherRepeatParams& strides)
 {
     ResetMask();
-    emu::tracked("vgatherb", {dst.pointer(), offsets.pointer(), src.GetPhyAddr(), strides.dstRepStride, strides.dstBlkStride, repeat});
+    emu::tracked("vgatherb", {dst.pointer(), offsets.pointer(), src.GetPhyAddr(), strides.dstRepStride,
+                              strides.dstBlkStride, repeat});
 }
 
 enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
@@ -47,11 +48,13 @@ struct GatherMaskParams {
 namespace emu {
 
 // Like the vendor's, it leaves `count` in the mask register.
-inline uint64_t compact(Arg dst, Arg src, Arg bits, uint8_t pattern, bool is_counted, uint32_t count, const GatherMaskParams& p)
+inline uint64_t compact(Arg dst, Arg src, Arg bits, uint8_t pattern, bool is_counted, uint32_t count,
+                        const GatherMaskParams& p)
 {
     on_vector(is_counted ? "set_mask_count" : "set_mask_norm");
     Mask(count, 0).set();
-    tracked("vreducev2", {dst, src, bits, p.repeatTimes, p.src0BlockStride, pattern, p.src0RepeatStride, p.src1RepeatStride});
+    tracked("vreducev2",
+            {dst, src, bits, p.repeatTimes, p.src0BlockStride, pattern, p.src0RepeatStride, p.src1RepeatStride});
     uint64_t kept = ask_vector("get_rsvd_cnt");
     on_vector("set_mask_norm");
     return kept;
@@ -91,7 +94,8 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src,
         Add(terms[row * lanes], terms[(row + 1) * lanes], terms[row * lanes], mask, across - 1, {1, 1, 1, 0, 8, 0});
     }
     emu::barrier(PIPE_V);
-    emu::tracked("vadds", {dst.pointer(), terms.pointer(), 0, down, dstBlkStride, 1, dstPitch / emu::PER_BLOCK<T>, across * 8});
+    emu::tracked("vadds",
+                 {dst.pointer(), terms.pointer(), 0, down, dstBlkStride, 1, dstPitch / emu::PER_BLOCK<T>, across * 8});
 }
 
 }  // namespace AscendC

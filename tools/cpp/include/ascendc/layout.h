@@ -34,6 +34,18 @@ constexpr bool is_tuple_v<tuple<T...>> = true;
 template <class T>
 using is_tuple = bool_constant<is_tuple_v<T>>;
 
+template <class T>
+T abs(T x)
+{
+    return x < 0 ? T(-x) : x;
+}
+
+template <class T>
+T sqrt(T x)
+{
+    return T(__builtin_sqrt(double(x)));
+}
+
 constexpr auto ceil_div(auto a, auto b) { return (a + b - 1) / b; }
 constexpr auto ceil_division(auto a, auto b) { return ceil_div(a, b); }
 constexpr auto ceil_align(auto a, auto b) { return ceil_div(a, b) * b; }
@@ -56,7 +68,8 @@ namespace emu {
 template <class S>
 constexpr size_t volume(const S& shape)
 {
-    if constexpr (Std::is_tuple_v<S>) return std::apply([](auto&... part) { return (size_t(1) * ... * volume(part)); }, shape);
+    if constexpr (Std::is_tuple_v<S>)
+        return std::apply([](auto&... part) { return (size_t(1) * ... * volume(part)); }, shape);
     else return shape;
 }
 
@@ -81,8 +94,10 @@ constexpr size_t Crd2Idx(const C& coord, const S& shape, const D& stride)
                 return (size_t(0) + ... + Crd2Idx(get<I>(coord), get<I>(shape), get<I>(stride)));
             } else {
                 size_t rest = coord, index = 0;
-                ((index += Crd2Idx(I + 1 < sizeof...(I) ? rest % emu::volume(get<I>(shape)) : rest, get<I>(shape), get<I>(stride)),
-                  rest /= emu::volume(get<I>(shape))), ...);
+                ((index += Crd2Idx(I + 1 < sizeof...(I) ? rest % emu::volume(get<I>(shape)) : rest, get<I>(shape),
+                                   get<I>(stride)),
+                  rest /= emu::volume(get<I>(shape))),
+                 ...);
                 return index;
             }
         }(emu::dimensions(shape));

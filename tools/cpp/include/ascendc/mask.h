@@ -13,7 +13,8 @@ struct UnaryRepeatParams {
 };
 
 struct BinaryRepeatParams {
-    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+    uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1, dstRepStride = 8, src0RepStride = 8,
+            src1RepStride = 8;
     bool repeatStrideMode = false, strideSizeMode = false;
     uint32_t blockNumber = 8;
 };
@@ -36,7 +37,8 @@ struct Mask {
     uint64_t low, high;
 
     template <class N>
-    Mask(N count) requires std::is_convertible_v<N, uint64_t> : low(ones(count)), high(count > 64 ? ones(count - 64) : 0)
+    Mask(N count) requires std::is_convertible_v<N, uint64_t>
+        : low(ones(count)), high(count > 64 ? ones(count - 64) : 0)
     {
     }
     Mask(const uint64_t* words) : low(words[0]), high(words[1]) {}

@@ -22,10 +22,11 @@ public:
 
     uint32_t take(Hardware memory, uint32_t bytes)
     {
-        constexpr uint32_t sizes[] = {0, TOTAL_UB_SIZE, 512 << 10, TOTAL_L0A_SIZE, TOTAL_L0B_SIZE, TOTAL_L0C_SIZE, 1 << 10, 2 << 10};
+        constexpr uint32_t kibibytes[] = {0, 192, 512, 64, 64, 128, 1, 2};  // in the order of Hardware
         uint32_t& offset = taken[int(memory)];
-        uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, sizes[int(memory)]);
-        require(end <= limit, "buffers must fit their memory or pool", "with this one they take %d bytes of %d", end, limit);
+        uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, kibibytes[int(memory)] << 10);
+        require(end <= limit, "buffers must fit their memory or pool", "with this one they take %d bytes of %d", end,
+                limit);
         uint32_t address = start + offset;
         offset = end;
         return address;
@@ -212,7 +213,8 @@ inline TPipe* GetTPipePtr() { return emu::current_pipe; }
 template <class T, TPosition POSITION>
 bool PopStackBuffer(LocalTensor<T>& tensor)
 {
-    uint32_t start = emu::events.has_owner ? GetTPipePtr()->arena.taken[int(Hardware::UB)] : 0, end = TOTAL_UB_SIZE - 128;
+    uint32_t start = emu::events.has_owner ? GetTPipePtr()->arena.taken[int(Hardware::UB)] : 0;
+    uint32_t end = TOTAL_UB_SIZE - 128;
     tensor.SetAddr({end - min(start, end), start, nullptr, uint8_t(POSITION)});
     return start < end;
 }

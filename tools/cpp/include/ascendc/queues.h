@@ -24,8 +24,9 @@ struct TQueConfig {
     bool enableStaticEvtId = false, enableLoopQueue = false;
 };
 
-constexpr TQueConfig GetTQueConfig(bool nd2nz, bool nz2nd, bool scmBlockGroup, uint32_t bufferLen, uint32_t bufferNumber,
-                                   uint32_t consumerSize, const TPosition[], bool staticIds, bool loops = false)
+constexpr TQueConfig GetTQueConfig(bool nd2nz, bool nz2nd, bool scmBlockGroup, uint32_t bufferLen,
+                                   uint32_t bufferNumber, uint32_t consumerSize, const TPosition[], bool staticIds,
+                                   bool loops = false)
 {
     return {nd2nz, nz2nd, scmBlockGroup, bufferLen, bufferNumber, consumerSize, {}, staticIds, loops};
 }
@@ -57,9 +58,13 @@ constexpr HardEvent forward_event(TPosition src, TPosition dst)
     Hardware from = GetPhyType(src), to = GetPhyType(dst);
     switch (from) {
         case Hardware::GM:
-            return to == Hardware::UB ? HardEvent::MTE2_V : to == Hardware::L1 ? HardEvent::MTE2_MTE1 : HardEvent::MTE2_M;
+            return to == Hardware::UB   ? HardEvent::MTE2_V
+                   : to == Hardware::L1 ? HardEvent::MTE2_MTE1
+                                        : HardEvent::MTE2_M;
         case Hardware::UB:
-            return to == Hardware::GM ? HardEvent::V_MTE3 : to == Hardware::L1 ? HardEvent::MTE3_MTE1 : HardEvent::MTE2_MTE3;
+            return to == Hardware::GM   ? HardEvent::V_MTE3
+                   : to == Hardware::L1 ? HardEvent::MTE3_MTE1
+                                        : HardEvent::MTE2_MTE3;
         case Hardware::L1: return to == Hardware::FIXBUF ? HardEvent::MTE1_FIX : HardEvent::MTE1_M;
         default: return HardEvent::M_FIX;
     }
@@ -144,7 +149,8 @@ public:
     void FreeBuffer(TBufHandle handle)
     {
         TBufType& buffer = buffer_of(handle);
-        require(buffer.state != TBufState::FREE, "FreeTensor takes a tensor that is in use", "this one is free already");
+        require(buffer.state != TBufState::FREE, "FreeTensor takes a tensor that is in use",
+                "this one is free already");
         ascemu::spend(CYCLES);
         buffer.freeBufEvt = reversed(forward);
         if (depth) buffer.freeBufEvtID = events.take(buffer.freeBufEvt);
@@ -161,7 +167,8 @@ protected:
     {
         handle(0);
         require(HasIdleBuffer(), "AllocTensor needs a free buffer",
-                "all %d of this queue are in use, so the chip would spin here for ever; is a FreeTensor missing?", count);
+                "the queue has %d and none is free, so the chip would spin for ever; is a FreeTensor missing?",
+                count);
         ascemu::spend(CYCLES);
         while (buffers[cursor].state != TBufState::FREE) cursor = (cursor + 1) % count;
         int index = cursor;

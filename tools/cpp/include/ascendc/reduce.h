@@ -17,12 +17,14 @@ constexpr const char* by_kind(ReduceType kind, const char* sum, const char* leas
 }  // namespace emu
 
 template <ReduceType KIND, class T, class U, bool SETS_MASK = true>
-void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Mask mask, int32_t repeat, int32_t dstRepStride,
-                  int32_t srcBlkStride, int32_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)
+void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Mask mask, int32_t repeat,
+                  int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride,
+                  ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)
 {
     mask.set(SETS_MASK);
-    emu::tracked(emu::by_kind(KIND, "vcadd", "vcmin", "vcmax"), {dst.pointer(), src.pointer(), repeat, dstRepStride, srcBlkStride,
-                                                                 srcRepStride, KIND == ReduceType::SUM ? 0 : int(order)});
+    emu::tracked(emu::by_kind(KIND, "vcadd", "vcmin", "vcmax"),
+                 {dst.pointer(), src.pointer(), repeat, dstRepStride, srcBlkStride, srcRepStride,
+                  KIND == ReduceType::SUM ? 0 : int(order)});
 }
 
 template <ReduceType KIND, class T, class U, bool SETS_MASK = true>

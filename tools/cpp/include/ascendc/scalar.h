@@ -1,6 +1,11 @@
 // Helpers for scalar code.
 #pragma once
+#include <stdlib.h>
+
 #include "types.h"
+
+// Kernels may call abs and sqrt with no #include. <math.h> is slow to compile.
+extern "C" double sqrt(double) noexcept;
 
 namespace AscendC {
 
@@ -29,9 +34,11 @@ template <class From, class To, RoundMode MODE>
 To Cast(std::type_identity_t<From> value)
 {
     using enum RoundMode;
-    static_assert(std::is_same_v<From, float> && (std::is_same_v<To, half> ? MODE == CAST_ODD
-                                                  : std::is_same_v<To, int32_t> && CAST_RINT <= MODE && MODE <= CAST_ROUND),
-                  "a scalar Cast takes float to half with CAST_ODD, or to int32_t with CAST_RINT, _FLOOR, _CEIL or _ROUND");
+    static_assert(
+        std::is_same_v<From, float> &&
+            (std::is_same_v<To, half> ? MODE == CAST_ODD
+                                      : std::is_same_v<To, int32_t> && CAST_RINT <= MODE && MODE <= CAST_ROUND),
+        "a scalar Cast takes float to half with CAST_ODD, or to int32_t with CAST_RINT, _FLOOR, _CEIL or _ROUND");
     if constexpr (MODE == CAST_ODD) return conv_f322f16o(value);
     else if constexpr (MODE == CAST_RINT) return conv_f322s32r(value);
     else if constexpr (MODE == CAST_FLOOR) return conv_f322s32f(value);

@@ -6,7 +6,8 @@
 namespace AscendC {
 
 template <class T>
-void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, int32_t repeat)
+void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+            int32_t repeat)
 {
     emu::tracked("vbitsort", {dst.pointer(), scores.pointer(), indices.pointer(), repeat});
 }
@@ -36,10 +37,13 @@ template <class T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& p)
 {
     // A list that takes no part need not have memory.
-    auto list = [&](const LocalTensor<T>& tensor, int i) { return (p.validBit >> i & 1 ? tensor : src.src1).pointer(); };
+    auto list = [&](const LocalTensor<T>& tensor, int i) {
+        return (p.validBit >> i & 1 ? tensor : src.src1).pointer();
+    };
     const uint16_t* lengths = p.elementLengths;
-    emu::tracked("vmrgsort4", {dst.pointer(), list(src.src1, 0), list(src.src2, 1), list(src.src3, 2), list(src.src4, 3),
-                               p.repeatTimes, lengths[0], lengths[1], lengths[2], lengths[3], p.ifExhaustedSuspension, p.validBit});
+    emu::tracked("vmrgsort4",
+                 {dst.pointer(), list(src.src1, 0), list(src.src2, 1), list(src.src3, 2), list(src.src4, 3),
+                  p.repeatTimes, lengths[0], lengths[1], lengths[2], lengths[3], p.ifExhaustedSuspension, p.validBit});
 }
 
 inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth)
@@ -99,7 +103,8 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTe
 }
 
 template <class T>
-void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& sorted, int32_t repeat)
+void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& sorted,
+             int32_t repeat)
 {
     constexpr uint8_t first_of_two = 1, second_of_two = 2, first_of_four = 3;
     uint64_t kept;

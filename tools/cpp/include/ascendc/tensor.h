@@ -10,7 +10,8 @@ struct ShapeInfo {
     DataFormat dataFormat = DataFormat::ND;
 
     ShapeInfo() {}
-    ShapeInfo(uint8_t dim, const uint32_t sizes[], uint8_t originalDim, const uint32_t originalSizes[], DataFormat format)
+    ShapeInfo(uint8_t dim, const uint32_t sizes[], uint8_t originalDim, const uint32_t originalSizes[],
+              DataFormat format)
         : shapeDim(dim), originalShapeDim(originalDim), dataFormat(format)
     {
         emu::require(dim <= K_MAX_DIM && originalDim <= K_MAX_DIM, "a shape has at most 8 dimensions");

@@ -24,9 +24,11 @@ template <class T>
 void scatter(const TransDataTo5HDParams& p)
 {
     if (sizeof(T) == 1) {
-        tracked("scatter_vnchwconv_b8", {VA0, VA2, p.repeatTimes, p.dstRepStride, p.srcRepStride, p.dstHighHalf, p.srcHighHalf});
+        tracked("scatter_vnchwconv_b8",
+                {VA0, VA2, p.repeatTimes, p.dstRepStride, p.srcRepStride, p.dstHighHalf, p.srcHighHalf});
     } else {
-        tracked(by_width<T>("", "scatter_vnchwconv_b16", "scatter_vnchwconv_b32"), {VA0, VA2, p.repeatTimes, p.dstRepStride, p.srcRepStride});
+        tracked(by_width<T>("", "scatter_vnchwconv_b16", "scatter_vnchwconv_b32"),
+                {VA0, VA2, p.repeatTimes, p.dstRepStride, p.srcRepStride});
     }
 }
 
@@ -41,7 +43,8 @@ void TransDataTo5HD(const uint64_t dst[], const uint64_t src[], const TransDataT
 }
 
 template <class T>
-void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], const TransDataTo5HDParams& params)
+void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16],
+                    const TransDataTo5HDParams& params)
 {
     uint64_t to[16], from[16];
     for (int i = 0; i < 16; ++i) to[i] = dst[i].GetPhyAddr(), from[i] = src[i].GetPhyAddr();
@@ -50,7 +53,8 @@ void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)
 
 // The two lists of addresses are in UB, and are packed in place into the block numbers that the registers hold.
 template <class T>
-void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params)
+void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+                    const TransDataTo5HDParams& params)
 {
     for (const LocalTensor<uint64_t>& list : {dst, src}) {
         for (int word = 0; word < 4; ++word) {
@@ -65,7 +69,12 @@ void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t
 }
 
 // The kinds that only the high-level library reads are left out.
-enum class TransposeType : uint8_t { TRANSPOSE_TYPE_NONE, TRANSPOSE_ND2ND_B16 = 10, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW };
+enum class TransposeType : uint8_t {
+    TRANSPOSE_TYPE_NONE,
+    TRANSPOSE_ND2ND_B16 = 10,
+    TRANSPOSE_NCHW2NHWC,
+    TRANSPOSE_NHWC2NCHW
+};
 
 struct TransposeParamsExt {
     uint16_t nSize = 0, cSize = 0, hSize = 0, wSize = 0;
@@ -76,8 +85,8 @@ namespace emu {
 
 // One block of each channel at a time, since that makes whole blocks of the result.
 template <class T>
-void interleave(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t images,
-                uint32_t channels, uint32_t pixels)
+void interleave(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                uint32_t images, uint32_t channels, uint32_t pixels)
 {
     constexpr uint32_t size = sizeof(PrimT<T>), block = PER_BLOCK<T>;
     for (uint32_t i = 0; i < block * channels; ++i) offsets.SetValue(i, (i % channels * pixels + i / channels) * size);
@@ -91,8 +100,8 @@ void interleave(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loca
 
 // One repeat of one channel at a time.
 template <class T>
-void separate(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t images,
-              uint32_t channels, uint32_t pixels)
+void separate(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+              uint32_t images, uint32_t channels, uint32_t pixels)
 {
     constexpr uint32_t size = sizeof(PrimT<T>), lanes = LANES<T>;
     for (uint32_t i = 0; i < min(lanes, pixels); ++i) offsets.SetValue(i, i * channels * size);
@@ -109,7 +118,8 @@ void separate(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalT
 
 // The vendor's version uses other instructions, so this one's time says little about the chip.
 template <class T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& work, const TransposeParamsExt& p)
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& work,
+               const TransposeParamsExt& p)
 {
     if (p.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
     if (p.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose(dst, src);
@@ -120,11 +130,14 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     if constexpr (sizeof(PrimT<T>) == 1) {  // bytes cannot be gathered
         uint32_t rows = to_nhwc ? p.cSize : pixels, columns = to_nhwc ? pixels : p.cSize;
         for (uint32_t start = 0; start < p.nSize * image; start += image) {
-            for (uint32_t i = 0; i < image; ++i) dst.SetValue(start + i, src.GetValue(start + i % rows * columns + i / rows));
+            for (uint32_t i = 0; i < image; ++i) {
+                dst.SetValue(start + i, src.GetValue(start + i % rows * columns + i / rows));
+            }
         }
         emu::hand_over();
     } else {
-        (to_nhwc ? emu::interleave<T> : emu::separate<T>)(dst, src, work.ReinterpretCast<uint32_t>(), p.nSize, p.cSize, pixels);
+        (to_nhwc ? emu::interleave<T> : emu::separate<T>)(dst, src, work.ReinterpretCast<uint32_t>(), p.nSize, p.cSize,
+                                                          pixels);
         ResetMask();
     }
 }

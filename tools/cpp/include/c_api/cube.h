@@ -53,9 +53,12 @@ ASCEMU_FRACTALS(asc_copy_l12l0b, "load_cbuf_to_cb", false, 0)
 ASCEMU_PASSED(asc_copy_l12l0a, == 15, asc_emu::IS_INT4<T> ? "img2colv2_cbuf_to_ca_s4" : "img2colv2_cbuf_to_ca")
 ASCEMU_PASSED(asc_copy_l12l0b, == 15, "img2colv2_cbuf_to_cb")
 ASCEMU_PASSED(asc_copy_l12l0a_trans, == 6, "load_cbuf_to_ca_transpose")
-ASCEMU_PASSED(asc_copy_l12l0b_trans, == 6, asc_emu::IS_INT4<T> ? "load_cbuf_to_cb_transpose_s4" : "load_cbuf_to_cb_transpose")
-ASCEMU_PASSED(asc_copy_gm2l1_nd2nz, == 8, asc_emu::by_width<T>("copy_gm_to_cbuf_multi_nd2nz_b8", "copy_gm_to_cbuf_multi_nd2nz_b16",
-                                                               "copy_gm_to_cbuf_multi_nd2nz_b32s"), 0)
+ASCEMU_PASSED(asc_copy_l12l0b_trans, == 6,
+              asc_emu::IS_INT4<T> ? "load_cbuf_to_cb_transpose_s4" : "load_cbuf_to_cb_transpose")
+ASCEMU_PASSED(asc_copy_gm2l1_nd2nz, == 8,
+              asc_emu::by_width<T>("copy_gm_to_cbuf_multi_nd2nz_b8", "copy_gm_to_cbuf_multi_nd2nz_b16",
+                                   "copy_gm_to_cbuf_multi_nd2nz_b32s"),
+              0)
 ASCEMU_PASSED(asc_copy_l0c2gm, == 9, asc_emu::IS_INT4<T> ? "copy_matrix_cc_to_gm_b4" : "copy_matrix_cc_to_gm", 0)
 ASCEMU_PASSED(asc_copy_l0c2l1, == 9, asc_emu::IS_INT4<T> ? "copy_matrix_cc_to_cbuf_b4" : "copy_matrix_cc_to_cbuf", 0)
 ASCEMU_PASSED(asc_mmad, >= 8, "mad")
@@ -67,7 +70,8 @@ inline void asc_copy_l12l0b_sparse(int8_t* dst, int8_t* src, int8_t* indices, ui
     asc_emu::on_cube("load_cbuf_to_cb_sp", {dst, (uint64_t)src | (uint64_t)indices << 32, start, repeat});
 }
 
-inline void asc_copy_l12bt(uint64_t dst, void* src, uint16_t widens, uint32_t count, uint32_t length, uint32_t src_gap, uint32_t dst_gap)
+inline void asc_copy_l12bt(uint64_t dst, void* src, uint16_t widens, uint32_t count, uint32_t length, uint32_t src_gap,
+                           uint32_t dst_gap)
 {
     asc_emu::on_cube("copy_cbuf_to_bt", {dst, src, widens, count, length, src_gap, dst_gap});
 }
@@ -81,14 +85,15 @@ inline void asc_copy_l12fb(void* dst, void* src, uint32_t count, uint32_t length
 inline void asc_copy_l12bt(uint64_t dst, void* src, uint32_t size) { asc_copy_l12bt(dst, src, 0, 1, size / 32, 0, 0); }
 inline void asc_copy_l12fb(void* dst, void* src, uint32_t size) { asc_copy_l12fb(dst, src, 1, size / 32, 0, 0); }
 
-#define ASCEMU_FILL(name, mnemonic)                                                            \
-    template <class T>                                                                         \
-    void name(void* dst, T value, const asc_fill_value_config& shape)                          \
-    {                                                                                          \
-        static_assert(!std::is_floating_point_v<T> || sizeof(T) == 2, "the value is a half, a bfloat16_t or a uint32_t"); \
-        using Value = std::conditional_t<std::is_integral_v<T>, uint32_t, T>;                  \
+#define ASCEMU_FILL(name, mnemonic)                                                                 \
+    template <class T>                                                                              \
+    void name(void* dst, T value, const asc_fill_value_config& shape)                               \
+    {                                                                                               \
+        static_assert(!std::is_floating_point_v<T> || sizeof(T) == 2,                               \
+                      "the value is a half, a bfloat16_t or a uint32_t");                           \
+        using Value = std::conditional_t<std::is_integral_v<T>, uint32_t, T>;                       \
         asc_emu::on_cube(mnemonic, {(uint32_t*)dst, shape.config, asc_emu::word_of(Value(value))}); \
-    }                                                                                          \
+    }                                                                                               \
     ASCEMU_SYNCED(name)
 ASCEMU_FILL(asc_fill_l1, "create_cbuf_matrix")
 ASCEMU_FILL(asc_fill_l0a, "create_ca_matrix")
@@ -101,8 +106,14 @@ ASCEMU_SYNCED(asc_copy_l12l0b_sparse)
 ASCEMU_SYNCED(asc_copy_l12bt)
 ASCEMU_SYNCED(asc_copy_l12fb)
 
-inline void asc_set_l13d_fmatrix(const asc_l13d_fmatrix_config& image) { asc_emu::on_cube("set_fmatrix", {image.config}); }
-inline void asc_set_l13d_fmatrix_b(const asc_l13d_fmatrix_config& image) { asc_emu::on_cube("set_fmatrix_b", {image.config}); }
+inline void asc_set_l13d_fmatrix(const asc_l13d_fmatrix_config& image)
+{
+    asc_emu::on_cube("set_fmatrix", {image.config});
+}
+inline void asc_set_l13d_fmatrix_b(const asc_l13d_fmatrix_config& image)
+{
+    asc_emu::on_cube("set_fmatrix_b", {image.config});
+}
 inline void asc_set_l13d_rpt(const asc_load3d_v2_config& repeats) { asc_emu::on_cube("set_l3d_rpt", {repeats.config}); }
 inline void asc_set_l13d_size(uint64_t bytes) { asc_emu::on_cube("set_l1_3d_size", {bytes}); }
 

@@ -49,9 +49,15 @@ inline void asc_init()
     asc_emu::on_vector("set_vector_mask", {~0ull, ~0ull});
 }
 
-#define ASCEMU_ATOMIC(op, name, type) \
-    inline void asc_set_atomic_##op##_##name() { asc_emu::issue("set_atomic_" #op), asc_emu::issue("set_atomic_" #type); }
-#define ASCEMU_ATOMICS(name, type) ASCEMU_ATOMIC(add, name, type) ASCEMU_ATOMIC(max, name, type) ASCEMU_ATOMIC(min, name, type)
+#define ASCEMU_ATOMIC(op, name, type)                                           \
+    inline void asc_set_atomic_##op##_##name()                                  \
+    {                                                                           \
+        asc_emu::issue("set_atomic_" #op), asc_emu::issue("set_atomic_" #type); \
+    }
+#define ASCEMU_ATOMICS(name, type) \
+    ASCEMU_ATOMIC(add, name, type) \
+    ASCEMU_ATOMIC(max, name, type) \
+    ASCEMU_ATOMIC(min, name, type)
 ASCEMU_ATOMICS(int8, s8)
 ASCEMU_ATOMICS(int16, s16)
 ASCEMU_ATOMICS(int, s32)
@@ -66,15 +72,24 @@ union asc_store_atomic_config {
     uint64_t config = 0;
     struct { uint64_t atomic_type : 3, atomic_op : 2; };
 };
-inline void asc_set_store_atomic_config_v1(uint16_t type, uint16_t op) { asc_emu::issue("set_st_atomic_cfg", {type, op}); }
-inline void asc_get_store_atomic_config(asc_store_atomic_config& into) { into.config = asc_emu::ask("get_st_atomic_cfg"); }
+inline void asc_set_store_atomic_config_v1(uint16_t type, uint16_t op)
+{
+    asc_emu::issue("set_st_atomic_cfg", {type, op});
+}
+inline void asc_get_store_atomic_config(asc_store_atomic_config& into)
+{
+    into.config = asc_emu::ask("get_st_atomic_cfg");
+}
 
 inline void asc_dcci_single(const volatile void* address) { dcci(address, SINGLE_CACHE_LINE); }
 inline void asc_dcci_entire_all() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ALL); }
 inline void asc_dcci_entire_ub() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_UB); }
 inline void asc_dcci_entire_out() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_OUT); }
 inline void asc_dcci_entire_atomic() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ATOMIC); }
-inline void asc_datacache_preload(uint64_t* address, int64_t offset) { asc_emu::issue("dc_preload", {address, offset}); }
+inline void asc_datacache_preload(uint64_t* address, int64_t offset)
+{
+    asc_emu::issue("dc_preload", {address, offset});
+}
 // UB is not cached, and there is no instruction cache to fill.
 inline void asc_ub_dcci_single(const volatile void*) {}
 inline void asc_icache_preload(const void*, int64_t) {}
@@ -95,7 +110,10 @@ constexpr uint64_t asc_get_phy_buf_addr(uint64_t offset) { return offset; }
 namespace AscendC::emu {
 inline uint64_t ffts_base;
 }
-inline void asc_set_ffts_base_addr(uint64_t address) { asc_emu::issue("set_ffts_base_addr", {asc_emu::ffts_base = address}); }
+inline void asc_set_ffts_base_addr(uint64_t address)
+{
+    asc_emu::issue("set_ffts_base_addr", {asc_emu::ffts_base = address});
+}
 inline int64_t asc_get_ffts_base_addr() { return asc_emu::ffts_base; }
 
 constexpr int64_t asc_clz(uint64_t word) { return clz(word); }

@@ -1,4 +1,4 @@
-// The C API's vector calls. Each takes its instruction's operands, and most take a count in place of the repeats and strides.
+// The C API's vector calls. Each takes its instruction's operands, or a count for the repeats and strides.
 #pragma once
 #include "c_api/system.h"
 
@@ -52,7 +52,8 @@ constexpr const char* with_relu(const char* same, const char* f32_f16, const cha
 #define ASCEMU_WITH_SCALAR(name, mnemonic, scalar, ...)                                                        \
     ASCEMU_COUNTED(name, mnemonic, (T* dst, U* src, std::type_identity_t<U> value), (dst, src, U(scalar)), \
                    (1, 1, 1, to, from), __VA_ARGS__)
-#define ASCEMU_REDUCTION(name, mnemonic, ...) ASCEMU_COUNTED(name, mnemonic, (T* dst, U* src), (dst, src), (1, 1, 1, 8), __VA_ARGS__)
+#define ASCEMU_REDUCTION(name, mnemonic, ...) \
+    ASCEMU_COUNTED(name, mnemonic, (T* dst, U* src), (dst, src), (1, 1, 1, 8), __VA_ARGS__)
 
 ASCEMU_UNARY(asc_abs, "vabs")
 ASCEMU_UNARY(asc_copy, "vcopy")
@@ -78,8 +79,10 @@ ASCEMU_BINARY(asc_mul_add_relu, "vmaddrelu")
 ASCEMU_BINARY(asc_select, "vsel")
 ASCEMU_BINARY(asc_mul_cast_half2int8, "vmulconv_f162s8")
 ASCEMU_BINARY(asc_mul_cast_half2uint8, "vmulconv_f162u8")
-ASCEMU_BINARY(asc_add_relu, (asc_emu::with_relu<T, U>("vaddrelu", "vaddreluconv_f322f16", "vaddreluconv_f162s8", "vaddreluconv_s162s8")))
-ASCEMU_BINARY(asc_sub_relu, (asc_emu::with_relu<T, U>("vsubrelu", "vsubreluconv_f322f16", "vsubreluconv_f162s8", "vsubreluconv_s162s8")))
+ASCEMU_BINARY(asc_add_relu, (asc_emu::with_relu<T, U>("vaddrelu", "vaddreluconv_f322f16", "vaddreluconv_f162s8",
+                                                      "vaddreluconv_s162s8")))
+ASCEMU_BINARY(asc_sub_relu, (asc_emu::with_relu<T, U>("vsubrelu", "vsubreluconv_f322f16", "vsubreluconv_f162s8",
+                                                      "vsubreluconv_s162s8")))
 
 ASCEMU_WITH_SCALAR(asc_add_scalar, "vadds", value)
 ASCEMU_WITH_SCALAR(asc_sub_scalar, "vadds", 0 - value)
@@ -144,11 +147,13 @@ ASCEMU_HALVES(asc_deq_int162b8, "vconv_deqs162b8")
 ASCEMU_HALVES(asc_vdeq_int162b8, "vconv_vdeqs162b8")
 
 // A third pointer means that the first takes the result, in place of the compare register.
-#define ASCEMU_COMPARISON(mode)                                                                                       \
-    ASCEMU_STRIDED(asc_##mode, "vcmp_" #mode, (T* src0, T* src1), (src0, src1))                                       \
-    ASCEMU_STRIDED(asc_##mode, "vcmpv_" #mode, (uint8_t* dst, T* src0, T* src1), (dst, src0, src1))                   \
-    ASCEMU_STRIDED(asc_##mode##_scalar, "vcmpvs_" #mode, (uint8_t* dst, T* src, std::type_identity_t<T> value), (dst, src, value)) \
-    ASCEMU_SYNCED(asc_##mode) ASCEMU_SYNCED(asc_##mode##_scalar)
+#define ASCEMU_COMPARISON(mode)                                                                                 \
+    ASCEMU_STRIDED(asc_##mode, "vcmp_" #mode, (T* src0, T* src1), (src0, src1))                               \
+    ASCEMU_STRIDED(asc_##mode, "vcmpv_" #mode, (uint8_t* dst, T* src0, T* src1), (dst, src0, src1))             \
+    ASCEMU_STRIDED(asc_##mode##_scalar, "vcmpvs_" #mode, (uint8_t* dst, T* src, std::type_identity_t<T> value), \
+                   (dst, src, value))                                                                           \
+    ASCEMU_SYNCED(asc_##mode)                                                                                   \
+    ASCEMU_SYNCED(asc_##mode##_scalar)
 ASCEMU_COMPARISON(lt)
 ASCEMU_COMPARISON(le)
 ASCEMU_COMPARISON(gt)
@@ -211,7 +216,9 @@ inline void asc_set_deq_scale(uint64_t* table, const float scales[], const int16
 {
     if ASCEND_IS_AIC return;
     uint64_t* words = ascemu::Ub(table);
-    for (int i = 0; i < ASC_VDEQ_SIZE; ++i) ascemu::store(words + i, asc_emu::deq_word(scales[i], offsets[i], signs[i]));
+    for (int i = 0; i < ASC_VDEQ_SIZE; ++i) {
+        ascemu::store(words + i, asc_emu::deq_word(scales[i], offsets[i], signs[i]));
+    }
     asc_emu::issue("set_deqscale", {uint32_t((uint64_t)table) / 32});
 }
 

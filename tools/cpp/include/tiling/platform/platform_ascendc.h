@@ -29,6 +29,10 @@ public:
         uint32_t ratio = cubeCores && vectorCores >= cubeCores ? vectorCores / cubeCores : 1;
         return (slices + ratio - 1) / ratio;
     }
+    uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
+    {
+        return CalcTschNumBlocks(slices, cubeCores, vectorCores);
+    }
 
 private:
     static uint32_t cores(aclrtDevAttr kind)

@@ -9,7 +9,8 @@ void dump(Hardware memory, T* start, uint32_t desc, uint32_t count, uint32_t col
 {
 #if !defined(ASCENDC_DUMP) || ASCENDC_DUMP
     constexpr const char* places[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
-    constexpr const char* mnemonics[] = {"dump.gm", "dump.ub", "dump.l1", "dump.l0a", "dump.l0b", "dump.l0c", "dump.bt", "dump.fb"};
+    constexpr const char* mnemonics[] = {"dump.gm",  "dump.ub",  "dump.l1", "dump.l0a",
+                                         "dump.l0b", "dump.l0c", "dump.bt", "dump.fb"};
     if (memory != Hardware::GM && (memory == Hardware::UB) != (g_coreType == AIV)) return;
     char label[64];
     snprintf(label, sizeof label, "DumpTensor: desc=%u, position=%s,", desc, places[int(memory)]);
@@ -41,6 +42,16 @@ void asc_dump(T* start, uint32_t desc, uint32_t count)
     else ascemu::refuse("on a cube core, name the memory: asc_dump_l1buf or asc_dump_cbuf");
 }
 
-inline void asc_time_stamp(uint32_t desc) { printf("desc_id=%u, timestamp=%u\n", desc, AscendC::emu::ask("get_sys_cnt")); }
+inline void asc_time_stamp(uint32_t desc)
+{
+    printf("desc_id=%u, timestamp=%u\n", desc, AscendC::emu::ask("get_sys_cnt"));
+}
+// The emulator always profiles, so these marks do nothing.
+#define TRACE_START(...)
+#define TRACE_STOP(...)
+template <pipe_t = PIPE_S, uint16_t = 0>
+void asc_mark_stamp(uint16_t = 0)
+{
+}
 inline void asc_prof_start() {}
 inline void asc_prof_stop() {}

@@ -1,0 +1,1 @@
+#include "ascendc/layout.h"
