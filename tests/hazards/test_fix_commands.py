@@ -6,8 +6,9 @@ import pytest
 from ascemu.tools.coverage import line_counts
 from ascemu.tools.explanations import EXPLANATIONS
 from ascemu.tools.sync import fix, needless
+from ascemu.tools.sync.rewrite import Rewrite
 
-from ascemu.isa import CODES, InputError
+from ascemu.isa import CODES, Edit, InputError
 
 BARE = """\
 .input  x, f16, 128
@@ -74,7 +75,13 @@ def test_writing_keeps_the_file_as_it_was_saved(cli, encoding, mark, ending):
     assert cli("fix", "k.s", "--write") == (0, "", "nothing to fix\n")
 
 
-def test_a_line_can_follow_a_last_line_that_has_no_ending(cli):
+def test_a_line_can_follow_a_last_line_that_has_no_ending(tmp_path):
+    (file := tmp_path / "k.inc").write_bytes(b"one\r\ntwo")
+    assert Rewrite(str(file), "one\ntwo", [Edit(3, "new", str(file))]).content() == b"one\r\ntwo\r\nnew\r\n"
+    assert not Rewrite(str(file), "what it held before", []).is_intact
+
+
+def test_a_copy_leaves_the_source_alone(cli):
     text = "jmp start\nagain: vabs.f16 0, 0\nhalt\nstart: call fill\njmp again\nfill: vector_dup.f16 0, 1\nret"
     assert cli("fix", save(text), "-o", "new.s").status == 0
     assert cli("run", "new.s").status == 0 and Path("k.s").read_text() == text

@@ -18,7 +18,7 @@ from ascemu import kernels
 from ascemu.emu import resolve_shapes
 from ascemu.isa import load_chip
 
-from .traced import EVENTS, graph_of, pairs, reported
+from .traced import EVENTS, graph_of, pairs, reported, trace
 
 MARK = " ; removed"
 _LINE = [({"TILE": 256}, {"n": 2500})]
@@ -69,8 +69,8 @@ class Mutant(Trial):
 
 def judge(trial, whole, lines):
     mutant = Mutant(trial, lines)
-    result = mutant.run(trace=EVENTS)
-    assert pairs(reported(result)) == pairs(graph_of(result).findings())
+    result, graph = trace(mutant)
+    assert pairs(reported(result)) == pairs(graph.findings())
     if result.ok:
         return "clean"
     if not any(found.conflict for found in result.errors):
@@ -88,8 +88,8 @@ def judge(trial, whole, lines):
 def mutate(name, sample=None):
     tally = Counter()
     for trial in trials(name):
-        whole = trial.run(trace=EVENTS)
-        assert whole.ok and not graph_of(whole).findings()
+        whole, graph = trace(trial)
+        assert whole.ok and not graph.findings()
         found = groups(whole)
         for lines in random.Random(name).sample(found, min(sample or len(found), len(found))):
             tally[judge(trial, whole, lines)] += 1

@@ -1,6 +1,9 @@
 """The steps of a traced run, for the brute-force graph. Footprints come from each form, element by element."""
 
+from unittest.mock import patch
+
 import numpy as np
+from ascemu.emu.group import Group
 from ascemu.isa.mode import Mode
 
 from ascemu.isa import PIPES_OF, Context, Pipe, Pointer, Register, Space, effects
@@ -22,7 +25,20 @@ def pairs(findings):
     return {(code, lines) for code, lines in findings if code != "stale-cache" or lines not in racing}
 
 
-def graph_of(result):
+def trace(trial):
+    """A traced run and its graph. A trace lacks the footprints that depend on data, so those are noted."""
+    performed, perform = {}, Group._perform
+
+    def note(group, task, *rest):
+        performed.update({(core.index, task[3]): task[0].effect for core in group.cores})
+        perform(group, task, *rest)
+
+    with patch.object(Group, "_perform", note):
+        result = trial.run(trace=EVENTS)
+    return result, graph_of(result, performed)
+
+
+def graph_of(result, performed=None):
     assert not result.timeline.dropped
     events = [{} for _ in result.cores]
     for event in result.timeline.events:
@@ -31,7 +47,7 @@ def graph_of(result):
     known = {}
     return Graph(
         {
-            (core.id.kind.value, core.id.block, core.id.subblock): _steps(result, core.id.kind, each, known)
+            (core.id.kind.value, core.id.block, core.id.subblock): _steps(result, core.id.kind, each, known, performed)
             for core, each in zip(result.cores, events, strict=True)
         }
     )
@@ -61,7 +77,7 @@ def _first_use(code, load):
     return len(code)
 
 
-def _steps(result, kind, events, known):
+def _steps(result, kind, events, known, performed):
     code = result.kernel.code[kind]
     index_of = {statement: index for index, statement in enumerate(code)}
     settings, steps, unused = {}, [], []
@@ -72,6 +88,8 @@ def _steps(result, kind, events, known):
             at = Context(statement.instruction, statement.types, kind, Mode(settings), lambda access: None)
             known[key] = event.form.resolve(at), {}
         effect, prints = known[key]
+        if isinstance(effect, effects.Dependent):
+            effect = performed[event.core, event.number]
         settings = {**settings, **getattr(effect, "changes", {})}
         step, reads, writes = _step(statement, effect)
         assert Pipe[step.pipe] in PIPES_OF[kind]
@@ -106,8 +124,6 @@ def _step(statement, effect):
             if unit:
                 step.units, step.flips = tuple(unit.units.tolist()), unit.flips
             return step, [*effect.touches, *(read for p in parts for read in p.reads)], [p.write for p in parts]
-        case effects.Dependent(reads):  # the trace does not say what the data made it touch
-            return Step(line, own, "work"), reads, []
         case effects.Load(access, _, cached):
             return Step(line, "S", "access", cached=cached), [access], []
         case effects.Store(access, cached, atomic):
