@@ -50,6 +50,8 @@ def check_on_chip(
     size = chip.size(access.space)
     if high > low:
         start = low if pointer is None else pointer & 0xFFFFFFFF
+        if not (start or named) and access.index is not None:  # a gather from 0, whose offsets are whole addresses
+            start = low
         bound = holder(buffers, access.space, start) if pointer is not None and not named else None
         if named and named[0].space is access.space:
             buffer, slot = named

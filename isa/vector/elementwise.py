@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import estimates
 from ..arith import Arithmetic, tabulated
-from ..dtypes import F16, F32, S16, S32, U16, U32, Array, DType, Types
+from ..dtypes import F16, F32, S16, S32, U8, U16, U32, Array, DType, Types
 from ..effects import Effect, Fault, Work
 from ..form import Bool, Context, Form, Instruction, Number, each
 from ..machine import CoreKind
@@ -24,7 +24,7 @@ from .forms import (
     define,
     lane_by_lane,
 )
-from .lanes import REPEAT, masked, vector
+from .lanes import BLOCK, REPEAT, masked, vector
 from .repeats import Overlap
 
 
@@ -34,6 +34,8 @@ class Operation(NamedTuple):
     reads_dst: bool = False
     sums_rows: bool = False
     """Whether the destination may feed src1 from repeat to repeat."""
+    bitwise: bool = False
+    """Whether it goes byte by byte, so that the undefined half of a lane does not spoil the bits in the other."""
 
 
 def _with_one_block(compute: Callable[..., Array], *arrays: Array) -> Array:
@@ -65,6 +67,9 @@ def _work(
     compute = compute or partial(operation.formula, arithmetic(at, result))
     if len(sources) == 2 and runs and runs[0].repeats > 1 and not (sources[1].block_stride or sources[1].repeat_stride):
         compute = partial(_with_one_block, compute)
+    if operation.bitwise:
+        runs = [run.split(result.size) for run in runs]
+        dst, *sources = (v._replace(dtype=U8.storage, per_block=BLOCK) for v in (dst, *sources))
     return lane_by_lane(form, at, runs, dst, [dst] * operation.reads_dst + sources, compute, price, scalar, rules)
 
 
@@ -150,6 +155,7 @@ def _define(
 _NUMBERS, _HALF_WORDS, _INTEGERS = each(F16, F32, S16, S32), each(S16, U16), each(S16, U16, S32, U32)
 _MIXED = (*FLOATS, (F32, F16))
 _rows = partial(Operation, sums_rows=True)
+_bitwise = partial(Operation, bitwise=True)
 _with_dst = partial(Operation, reads_dst=True)
 _ORDER = "; NaN if either is NaN, and -0 is less than +0"
 _S16_SUM = "The s16 sum wraps or saturates as CTRL[53] says."
@@ -168,8 +174,8 @@ INSTRUCTIONS = (
     _define("vdiv", Binary, FLOATS, "dst = src0 / src1", Arithmetic.divide, _ROUNDED, _IEEE),
     _define("vmax", Binary, _NUMBERS, "dst = max(src0, src1)" + _ORDER, _rows(Arithmetic.maximum)),
     _define("vmin", Binary, _NUMBERS, "dst = min(src0, src1)" + _ORDER, _rows(Arithmetic.minimum)),
-    _define("vand", Binary, _HALF_WORDS, "dst = src0 & src1", lambda unit, a, b: a & b),
-    _define("vor", Binary, _HALF_WORDS, "dst = src0 | src1", lambda unit, a, b: a | b),
+    _define("vand", Binary, _HALF_WORDS, "dst = src0 & src1", _bitwise(lambda unit, a, b: a & b)),
+    _define("vor", Binary, _HALF_WORDS, "dst = src0 | src1", _bitwise(lambda unit, a, b: a | b)),
     _define(
         "vaddrelu", Binary, each(F16, F32, S16), "dst = relu(src0 + src1)",
         _rows(lambda unit, a, b: unit.relu(unit.add(a, b))), _S16_SUM,
@@ -213,7 +219,7 @@ INSTRUCTIONS = (
         "There is no s16 form: the vendor's sanitizer knows one, but no A2 page lists it.",
     ),
     _define("vrelu", Unary, each(F16, F32, S32), "dst = src if it is above 0 or NaN, else +0", Arithmetic.relu),
-    _define("vnot", Unary, _HALF_WORDS, "dst = ~src", lambda unit, a: ~a),
+    _define("vnot", Unary, _HALF_WORDS, "dst = ~src", _bitwise(lambda unit, a: ~a)),
     _define("vexp", Unary, FLOATS, "dst = exp(src)", lambda unit, a: unit.through_f64(np.exp, a), _ROUNDED),
     _define("vln", Unary, FLOATS, "dst = ln(src)", lambda unit, a: unit.through_f64(np.log, a), _ROUNDED, _IEEE),
     _define("vsqrt", Unary, FLOATS, "dst = sqrt(src)", lambda unit, a: unit.finish(np.sqrt(a)), _ROUNDED, _IEEE),

@@ -50,6 +50,11 @@ class Run(NamedTuple):
         enabled = np.asarray(self.padded(width * size).reshape(width, size).any(1))
         return self._replace(width=width, enabled=None if enabled.all() else enabled)
 
+    def split(self, parts: int) -> "Run":
+        """With each lane cut into so many."""
+        enabled = None if self.enabled is None else self.enabled.repeat(parts)
+        return self._replace(width=self.width * parts, enabled=enabled)
+
     def access(self, operand: str, address: int, dtype: np.dtype[Any], stride: int, space: Space = Space.UB) -> Access:
         """Packed lanes, in repeats that are `stride` bytes apart."""
         lanes = None if self.enabled is None else self.enabled[None]

@@ -172,3 +172,19 @@ def test_disabled_lanes_may_hang_past_a_buffer(bench):
     source = "set_vector_mask 0, 0b101\nvadds.f16 z, x, 1\nvcmp_eq.f16 x, x\nget_cmpmask k"
     after = bench.run(source, x=place("ub", f16(1, 2, 3)), z=place("ub", f16(0, 0, 0)), k=u8(0))
     assert (after["z"].tolist(), after["k"][0] & 0b101) == ([2, 0, 4], 0b101)
+
+
+@pytest.mark.parametrize(
+    ("source", "byte"), [("vnot.u16 z, x", 0xF5), ("vand.u16 z, x, y", 0x08), ("vor.s16 z, y, x", 0x0E)]
+)
+def test_bitwise_logic_keeps_the_written_half_of_a_lane(bench, source, byte):
+    after = bench.run(
+        f"st.ub.u8 x, 0x0A\ndsb\n{source}", x=empty("ub", "u8", 256), y=u8(0x0C), z=empty("ub", "u8", 256)
+    )
+    assert (after["z"][0], after.unwritten("z")[:2].tolist()) == (byte, [False, True])
+
+
+def test_a_gather_from_address_zero_takes_whole_addresses(bench):
+    arrays = {"k": place("ub", u32(1028, 1024), at=0), "x": place("ub", u32(5, 6), at=1024), "z": u32(0, 0)}
+    assert bench.run("set_vector_mask 0, 3\nvgather.u32 z, k, 0", **arrays)["z"].tolist() == [6, 5]
+    bench.run("set_vector_mask 0, 3\nvgather.u32 z, k, k", expect="out-of-bounds", **arrays)
