@@ -254,6 +254,8 @@ def _index_page() -> list[str]:
         "The vendor publishes no scalar instruction set, so that one is our own.",
         "- Operands are listed in positional order, and any may be given as `name=value`. One in brackets may be "
         "left out; those after it then need their names.\n"
+        "- An overload is chosen by its exact number of positional operands, or by naming an operand that only it "
+        "has.\n"
         f'- A default of "{_CONTIGUOUS}" leaves no gaps in the data. For "{_WORKED_OUT}", the meaning says how.\n'
         "- A type is a suffix: `vadd.f16`. With two, the destination's comes first: `mad.f32.f16`.\n"
         "- Addresses are in bytes. A constant outside its range is an assembly error; a register's value outside it "

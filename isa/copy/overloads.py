@@ -49,14 +49,14 @@ def _place(name: str, high: int, low: int) -> str:
 def overload(usual: type[Form], names: str, *extra: Operand, **words: Fields) -> type[Form]:
     """The form with these operands, each taken from `usual`, from `extra` or from the packed `words`.
 
-    A last name that ends in `?` may be left out.
+    A last name that ends in `?` may be left out. So may any that has a default, once operands are named.
     """
     known = {operand.name: operand for operand in (*usual.operands, *extra)}
     for word, fields in words.items():
         about = ", ".join(_place(name, *bits) for name, bits in fields.items())
         known[word] = Operand(word, Number(-(1 << 63), WORD, about), True, None)
     operands = tuple(known[name.rstrip("?")] for name in names.split())
-    defaults = {operands[-1].name: operands[-1].default} if names.endswith("?") else {}
-    counts = tuple(range(len(operands) - len(defaults), len(operands) + 1))
+    defaults = {operand.name: operand.default for operand in operands if not operand.required}
+    counts = tuple(range(len(operands) - names.endswith("?"), len(operands) + 1))
     members = {"usual": usual, "words": words, "operands": operands, "counts": counts, **defaults}
     return type(("Packed" if words else "Other") + usual.__name__, (Overload,), members)

@@ -114,7 +114,7 @@ class SparseMad(Multiply):
 
 _EXTRA = (
     Operand("bt_addr", Pointer(Space.BT, 64, "the bias"), True, None),
-    *(Operand(name, Number(0, 0), True, None) for name in ("feat_offset", "smask_offset", "is_weight_offset")),
+    *(Operand(name, Number(0, 0), False, 0) for name in ("feat_offset", "smask_offset", "is_weight_offset")),
 )
 _SHORT = "m k n unit_flag k_direction_align cmatrix_source cmatrix_init_val"
 _LONG = "m k n feat_offset smask_offset unit_flag k_direction_align is_weight_offset cmatrix_source cmatrix_init_val"
@@ -140,8 +140,10 @@ INSTRUCTIONS = (
         "mad.f32.f16 0, 0, 0, 32, 64, 48, 0, 0, 0, 1", ((F32, F16), (F32, BF16), (F32,), (S32, S8)),
         inferred=(
             "Each step of 32 bytes of k is summed with the accumulator in f64 and rounded once to f32, so silicon may "
-            "differ in the last bits. The order within a step is that of the host's BLAS. It shows only when the f64 "
-            "sum is inexact and either cancels almost wholly or lands next to a rounding boundary of f32.",
+            "differ in the last bits. A result of zero is +0.",
+            "Within a step, neighbouring products are added in pairs, then the pairs in turn, then the accumulator. "
+            "For speed, f16 products are added in the order of the host's BLAS. That cannot show unless a step has "
+            "products more than 2^27 apart, and their sum cancels or lands next to a rounding boundary of f32.",
             "L0C keeps infinities and NaN whatever CTRL[48] says (the sources disagree).",
             "Whole fractals count for races and bounds, and the cells of C outside m x n become undefined.",
             "CTRL[47] breaks ties away from zero, as pto-isa's test on A2 has it (its name suggests towards zero).",

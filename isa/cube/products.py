@@ -14,6 +14,7 @@ from .. import arith
 from ..dtypes import F32, S4, S32, Array, DType
 from ..effects import UNWRITTEN
 from ..layouts import unpack_s4
+from .dots import dot_products, exact_limits
 
 CACHED_CELLS = 1 << 15
 """Cores are taken together until their sums have this many cells; more would fall out of the host's cache."""
@@ -63,25 +64,25 @@ class Product(NamedTuple):
         for first in range(0, len(a), together):
             cores = slice(first, first + together)
             self._accumulate(a[cores], b[cores], None if start is None else start[cores], result[cores])
+        result += np.float32(0)  # whether a sum of negative zeros keeps its sign is up to the BLAS
         return arith.from_f32(result, F32, True)
 
     def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
-        left, right = _rows(self._factors(a), np.float64)[:, None], _panels(self._factors(b), np.float64)
-        line = a.shape[-1]
+        if self.hf32:
+            a, b = round_hf32(a, self.ties_away), round_hf32(b, self.ties_away)
+        left = _rows(arith.to_f32(a, self.dtype), np.float64)[:, None]
+        right = _panels(arith.to_f32(b, self.dtype), np.float64)
+        line, limits = a.shape[-1], exact_limits(a, b, self.dtype, self.hf32)
         sums, wide = np.empty((2, *result.shape))
-        for low in range(0, self.k, line):
+        for low, limit in zip(range(0, self.k, line), limits, strict=True):
             step = slice(low, min(low + line, self.k))
-            np.matmul(left[..., step], right[..., step, :], out=sums)
+            dot_products(left[..., step], right[..., step, :], limit, sums, wide)
             if start is not None:
                 # Three plain passes are faster than one that converts as it adds.
                 wide[...] = start
                 sums += wide
             result[...] = sums
             start = result
-
-    def _factors(self, stored: Array) -> Array:
-        values = arith.to_f32(stored, self.dtype)
-        return round_hf32(values, self.ties_away) if self.hf32 else values
 
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
         a, b, *start = marks

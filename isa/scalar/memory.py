@@ -126,6 +126,10 @@ class RangeHint(Hint):
     offset: Word = 0
 
 
+class CodeHint(Hint):
+    n: Word = 0
+
+
 TYPES = each(*(dtype for dtype in DTYPES.values() if dtype is not S4))
 _NATURAL = ("A scalar access must be aligned to its size.",)
 _WORD = ".workspace word, u32, 1\n"
@@ -173,7 +177,7 @@ INSTRUCTIONS = (
         inferred=("Every kind waits for all scalar accesses, and orders them before later work on other pipes.",),
     ),
     Instruction("dc_preload", (RangeHint,), Pipe.S, BOTH, "prefetch data" + _IGNORED, "dc_preload 0, 0"),
-    Instruction("preload", (RangeHint,), Pipe.S, BOTH, "prefetch instructions" + _IGNORED, "preload 0, 1"),
+    Instruction("preload", (CodeHint,), Pipe.S, BOTH, "prefetch instructions" + _IGNORED, "preload 0, 1"),
     Instruction(
         "set_ffts_base_addr", (Hint,), Pipe.S, BOTH, "prepare cross-core flags" + _IGNORED, "set_ffts_base_addr 0"
     ),

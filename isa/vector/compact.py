@@ -150,6 +150,7 @@ INSTRUCTIONS = (
         "append the lanes of src0 that the pattern keeps to dst, with no gaps, and count them in RSVD_CNT. The mask "
         "is ignored, but in counter mode it is the number of elements in each repeat",
         "0, 512, 0, 2, 1, 1, 8, 0", None, "With no repeat or a count of 0, RSVD_CNT keeps its value.",
+        f"One instruction may look at {MOST_LANES} lanes at most; that limit is the emulator's.",
     ),
     define(
         "vreduce", OldCompact, each(U16, U32), "the older spelling of vreducev2, which has no counter mode",

@@ -8,6 +8,7 @@ from ..footprint import Access
 from ..form import Context, Data, Form, Instruction, Number, Result, Word
 from ..machine import AIV, BOTH, Pipe, Space
 from ..mode import COUNTER_MODE, MASK, Setting, split_ctrl
+from .repeats import MOST_IN_TURN
 
 DEQSCALE = Setting("DEQSCALE", None)
 
@@ -102,6 +103,10 @@ INSTRUCTIONS = (
         "set_mask_count", (SetMaskMode,), Pipe.S, BOTH,
         "enter counter mode (CTRL[56] = 1), where MASK is a number of elements that decides the repeats", _COUNTING,
         function=1,
+        inferred=(
+            f"One instruction may have at most {MOST_IN_TURN} repeats that each depend on the one before, as with a "
+            "repeat stride of 0 or in mode 1 of vcadd; that limit is the emulator's.",
+        ),
     ),
     Instruction(
         "set_mask_norm", (SetMaskMode,), Pipe.S, BOTH, "leave counter mode (CTRL[56] = 0); MASK keeps its value",

@@ -85,7 +85,7 @@ def test_the_atomic_configuration_reads_back(bench):
     assert after.codes == []
 
 
-@pytest.mark.parametrize("line", ["dc_preload word, 0", "preload 0, 2", "set_ffts_base_addr word"])
+@pytest.mark.parametrize("line", ["dc_preload word, 0", "preload 0, n=2", "set_ffts_base_addr word"])
 def test_hints_change_nothing(bench, line):
     after = bench.run(f"{line}\nst_dev.u32 9, word, 0\nld.gm.u32 x1, word", word=place("gm", u32(5)))
     assert (after.registers[1], after.codes) == (9, [])

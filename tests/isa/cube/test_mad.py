@@ -288,3 +288,42 @@ def test_a_faulty_or_empty_mad_changes_nothing(bench, operands, code):
 def test_refusals(line, reason):
     with pytest.raises(ascemu.AssemblyError, match=reason):
         ascemu.assemble(f".aic\n{line}")
+
+
+def test_a_named_bias_address_leaves_the_flags_their_defaults(bench):
+    line = "mad.s32.s8 c, a, b, m=2, k=3, n=4, bt_addr=bias, cmatrix_source=1, cmatrix_init_val=0"
+    a, b = np.ones((2, 3), np.int8), np.ones((3, 4), np.int8)
+    c, _ = multiply(bench, line, a, b, bias=place("bt", s32(range(16)), at=64))
+    assert c.tolist() == [[3, 4, 5, 6]] * 2
+
+
+def in_pairs(a, b):
+    """The documented order, in plain floats."""
+    result, c0 = np.zeros((len(a), b.shape[1]), np.float32), 32 // a.itemsize
+    for i, j in np.ndindex(result.shape):
+        products = (a[i].astype(float) * b[:, j].astype(float)).tolist()
+        for low in range(0, len(products), c0):
+            step, total = products[low : low + c0], 0.0
+            for pair in range(0, len(step), 2):
+                total += math.fsum(step[pair : pair + 2])
+            result[i, j] = total + float(result[i, j])
+    return result
+
+
+@pytest.mark.parametrize(("dtype", "hf32"), [("bf16", 0), ("f32", 0), ("f32", 1)])
+@pytest.mark.parametrize("apart", [10, 44, 48, 52, 60])
+def test_the_order_within_a_step_is_fixed(bench, dtype, hf32, apart):
+    # Large products that cancel leave whatever the order of the additions has spared of the small ones.
+    rng, line = np.random.default_rng(apart), 32 // DTYPES[dtype].size
+    steps = rng.integers(128, 256, (20, 3, line)) / 128
+    steps[..., :2] = np.array([1, -1]) * 2.0**apart
+    a = rng.permuted(steps, axis=-1).reshape(20, -1).astype(DTYPES[dtype].numpy)
+    b = np.tile(rng.integers(128, 256, 5) / 128, (3 * line, 1)).astype(a.dtype)
+    c, _ = multiply(bench, f"set_ctrl {hf32} << 46\nmad.f32.{dtype} c, a, b, 20, {3 * line}, 5", a, b)
+    np.testing.assert_array_equal(c, in_pairs(a, b))
+
+
+def test_a_sum_of_negative_zeros_is_positive(bench):
+    a, b = np.full((2, 2), -0.0, np.float32), np.ones((2, 1), np.float32)
+    c, _ = multiply(bench, "mad.f32 c, a, b, 2, 2, 1, 0", a, b, f32(-0.0, -0.0).reshape(2, 1))
+    assert c.view(np.uint32).tolist() == [[0], [0]]
