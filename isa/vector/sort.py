@@ -26,11 +26,12 @@ LONGEST = 4095
 
 
 def _keys(scores: Array, dtype: DType) -> Array:
-    """From the bits of scores to integers that ascend in the order of the output: NaN first, and both zeros equal."""
+    """From the bits of scores to integers that ascend in the order of the output. Both zeros are equal."""
     values = scores.view(dtype.storage)
     keys = ranks(values)
     keys[keys == -1] = 0
-    keys[np.isnan(values)] = np.iinfo(keys.dtype).max
+    nans, limits = np.isnan(values), np.iinfo(keys.dtype)
+    keys[nans] = np.where(keys[nans] < 0, limits.min, limits.max)
     return ~keys
 
 
@@ -196,7 +197,10 @@ class PackedMerge(Form):
         return Merge(dst=self.dst, src0=self.src0, src1=self.src1, src2=self.src2, src3=self.src3, **fields)
 
 
-_ORDER = "NaN sorts first, and the two zeros are equal."
+_ORDER = (
+    "The two zeros are equal, and a NaN sorts first unless its sign bit is set. Then it sorts last, as pto-isa's "
+    "padding needs on the chip."
+)
 INSTRUCTIONS = (
     define(
         "vbitsort", Sort, FLOATS,

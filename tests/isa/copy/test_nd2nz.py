@@ -41,8 +41,8 @@ def test_the_defaults_give_nz_and_add_no_rows(bench):
     np.testing.assert_array_equal(after.unwritten("z").any((0, 2)), np.arange(32) >= 30)
 
 
-@pytest.mark.parametrize(("pitch", "starts", "length"), [(20, [0], 120), (24, [0, 48, 96], 40)])
-def test_adjacent_rows_are_one_burst(bench, pitch, starts, length):
+@pytest.mark.parametrize(("pitch", "starts", "length"), [(20, [0, 40, 80], 40), (24, [0, 48, 96], 40)])
+def test_each_row_is_a_burst(bench, pitch, starts, length):
     line = f"copy_gm_to_cbuf_multi_nd2nz_b16 0, x, 0, 1, 3, 20, 0, {pitch}, 16, 1, 0"
     cost = last_work(bench.run(line, x=place("gm", u16([0] * 80)), core="aic")).cost
     assert (cost.starts.tolist(), cost.length) == (starts, length)

@@ -74,8 +74,9 @@ def test_transpose_through_registers(name):
         check(case, line(name, "VA0", "VA2", case.repeat, *moves, *halves * (size == 1)), model, U16, before)
 
 
-def rank(score):
-    return (1, 0) if score != score else (0, score)
+def rank(dtype, record):
+    score = dtype.decode(record)
+    return (0, score) if score == score else (-1 if record >> 8 * dtype.size - 1 & 1 else 1, 0)
 
 
 @pytest.mark.parametrize("name", typed("vbitsort"))
@@ -87,7 +88,7 @@ def test_sort(name):
             for start in range(0, 32 * case.repeat, 32):
                 group = range(start, start + 32)
                 records = [ub.bits(SRC0 + i * dtype.size, dtype.size) | ub.bits(SRC1 + 4 * i, 4) << 32 for i in group]
-                records.sort(key=lambda record: rank(dtype.decode(record)), reverse=True)
+                records.sort(key=lambda record: rank(dtype, record), reverse=True)
                 for i, record in zip(group, records, strict=True):
                     ub.put_bits(DST + 8 * i, 8, record)
 
@@ -107,7 +108,7 @@ def test_merge(name):
         def prepare(data, lists=lists, case=case):
             for start, length in lists if case.getrandbits(1) else ():  # unsorted lists are merged too
                 records = [bytes(data[start + 8 * i : start + 8 * i + 8]) for i in range(length)]
-                records.sort(key=lambda record: rank(dtype.decode(int.from_bytes(record, "little"))), reverse=True)
+                records.sort(key=lambda record: rank(dtype, int.from_bytes(record, "little")), reverse=True)
                 data[start : start + 8 * length] = b"".join(records)
 
         def model(ub, lists=lists, repeat=repeat, exhausted=exhausted):
@@ -116,7 +117,7 @@ def test_merge(name):
                 left = [[ub.bits(start + shift + 8 * i, 8) for i in range(length)] for start, length in lists]
                 ub.register = 0
                 for address in range(DST + shift, DST + shift + total, 8):
-                    heads = {number: rank(dtype.decode(records[0])) for number, records in enumerate(left) if records}
+                    heads = {number: rank(dtype, records[0]) for number, records in enumerate(left) if records}
                     number = max(heads, key=heads.get)
                     ub.put_bits(address, 8, left[number].pop(0))
                     ub.register += 1 << 16 * number

@@ -153,3 +153,11 @@ def test_longer_spellings(bench):
 def test_what_the_chip_lacks_is_refused(source):
     with pytest.raises(ascemu.AssemblyError):
         ascemu.assemble(source)
+
+
+def test_a_negative_nan_sorts_last_and_a_positive_one_first(bench):
+    scores = np.arange(32, dtype=np.float32)
+    scores.view(np.uint32)[:4] = 0xFFC00000, 0xFF800000, 0x7F800000, 0x7FC00000  # -nan, -inf, inf, nan
+    arrays = {"z": np.zeros(64, np.uint32), "x": scores, "i": np.arange(32, dtype=np.uint32)}
+    after = bench.run("vbitsort.f32 z, x, i, 1", **arrays)
+    assert after["z"][1::2].tolist() == [3, 2, *range(31, 3, -1), 1, 0]
