@@ -1,8 +1,9 @@
 """Scalar accesses as the checker sees them: logged, with their cache lines and the polls among them."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ascemu.isa import CACHE_LINE, Flush, Load
+from ascemu.isa import CACHE_LINE, Flush, Load, Space
 
 from .columns import Late, pick
 from .core import Core, Tag
@@ -54,8 +55,10 @@ def perform(
 def _reply(core: Core, op: Op, number: int, value: int, mark: int, readings: list[Reading]) -> None:
     core.polls.update(reading.number for reading in readings)
     core.loaded = hash((core.loaded, value))
-    tag = Tag(mark, tuple((op.site, reading) for reading in readings)) if mark or readings else None
-    core.reply = value, -number, tag
+    sources: Sequence[Reading | None] = readings or ([None] if op.site.decides else [])
+    tag = Tag(mark, tuple((op.site, reading) for reading in sources)) if mark or sources else None
+    # A result register is no memory, so reading it says nothing of earlier accesses.
+    core.reply = value, None if op.reads[0].space is Space.REG else -number, tag
 
 
 def _global(core: Core, op: Op, tensor: Allocation, offset: int, value: int, mark: int, at: Moment, round: int) -> None:
@@ -67,9 +70,14 @@ def _global(core: Core, op: Op, tensor: Allocation, offset: int, value: int, mar
         kind, readings = LOAD if line else READ, []
         if op.site.decides or core.wants_poll:
             low, high = offset + op.gm_low, offset + op.gm_high
-            # The value is as old as its line, but only a later write can change what the loop sees.
-            nearby = line.reading.nearby if line and line.reading else launch.writes.near(tensor, low, high)
-            readings = [Reading(op, at.number, tensor, low, high, launch.writes.order, nearby)]
+            order, filled = launch.writes.order, line and line.reading
+            nearby = filled.nearby if filled else launch.writes.near(tensor, low, high)
+            # The value is as old as its line. If the loop never drops that, no write so far is worth waking for.
+            if line and filled and (op, low) not in line.polls:
+                order = filled.order
+            readings = [Reading(op, at.number, tensor, low, high, order, nearby)]
+            if line:
+                line.polls[op, low] = readings[0]
         _reply(core, op, at.number, *elements.load_global(op, tensor, offset, line, launch.memory.origins), readings)
     else:
         kind = STORE if line else WRITE

@@ -35,8 +35,19 @@ class Tag(NamedTuple):
     """What a register's value derives from."""
 
     mark: int
-    readings: tuple[tuple["Site", Reading], ...] = ()
-    """Reads of GM that may be polls, each with the load that brought it into a register."""
+    readings: tuple[tuple["Site", Reading | None], ...] = ()
+    """Reads of GM that may be polls, each with the load that brought it into a register. None if no read is known."""
+
+
+class Watch(NamedTuple):
+    """A value that a branch of a loop has looked at."""
+
+    branch: "Site"
+    load: "Site"
+    reading: Reading | None
+    step: int
+    order: int
+    """How many writes to GM had been logged."""
 
 
 class Undefined(NamedTuple):
@@ -82,9 +93,10 @@ class Core:
         """The dispatch numbers of its reads that are polls."""
         self.loaded = 0
         """A hash of the values loaded since the last poll's branch."""
-        self.watched: dict[Hashable, tuple[Site, Reading]] = {}
-        self.parked_at = 0
-        self.rounds: set[Hashable] = set()
+        self.watched: dict[Hashable, Watch] = {}
+        self.parked_at = self._step = 0
+        self.rounds: dict[tuple[int, ...], dict[Hashable, tuple[int, int]]] = {}
+        """For each loop, the states that polls have met: how many were known when each last came up, and that step."""
         self._seen: set[Hashable] = set()
         # For the result.
         self.instructions = 0
@@ -134,13 +146,17 @@ class Core:
         self.launch.findings.add(found.code, (site.statement,), self.alone, lambda: found)
         return result
 
-    def branch(self, site: "Site", tag: Tag, registers: tuple[int, ...]) -> bool:
-        """A branch depends on loaded data. True if the core must now wait for that data to change."""
+    def branch(self, site: "Site", tag: Tag, *views: tuple[int, ...]) -> bool:
+        """A branch depends on loaded data. True if the core must now wait for that data to change.
+
+        Each view is a number for a loop, then the scalar state that can change what that loop does.
+        """
         self.use(site, tag, "a branch")
         readings = [(load, reading) for load, reading in tag.readings if load is site or site.index in load.decides]
         if not readings:
             return False
-        writes = [write for _, reading in readings for write in reading.sources() if write.at.core is not self]
+        known = [reading for _, reading in readings if reading]
+        writes = [write for reading in known for write in reading.sources() if write.at.core is not self]
         if fresh := [write for write in writes if (write.order, write.at.core) not in self._seen]:
             news: Knowledge = {}
             for write in fresh:
@@ -148,21 +164,33 @@ class Core:
                 self._seen.add((write.order, write.at.core))
             self.acquire(news)
             self.log.append(Polled(site, tuple((write.at.core.index, write.at.number) for write in fresh)))
-        if fresh or len(self.rounds) > 4096:
+        self._step += 1
+        if fresh or not self._step % 8192:
             self.rounds.clear()
             self.watched.clear()
-        self.watched.update({(reading.tensor, reading.low): (site, reading) for _, reading in readings})
-        self.launch.has_polled = True
-        state, self.loaded = (site, registers, self.loaded, *((r.tensor, r.low) for _, r in readings)), 0
-        if state not in self.rounds:
-            self.rounds.add(state)
-            return False
-        self.status, self.parked_at = Status.POLLING, -1
-        return True
+        order = self.launch.writes.order
+        for load, reading in readings:
+            key = (reading.tensor, reading.low) if reading else load
+            self.watched[key] = Watch(site, load, reading, self._step, order)
+        self.launch.has_polled |= bool(known)
+        # Where a value's source is not known, any write may change it.
+        state, self.loaded = (site, self.loaded, *((r.tensor, r.low) if r else order for _, r in readings)), 0
+        for view in views:
+            met = self.rounds.setdefault(view[:1], {})
+            size, since = met.get((state, view), (0, 0))
+            met[state, view] = len(met) + (not size), self._step
+            if since and size == len(met):  # a whole round has brought nothing new
+                self.watched = {key: watch for key, watch in self.watched.items() if watch.step > since}
+                self.status, self.parked_at = Status.POLLING, -1
+                return True
+        return False
 
     def sees_change(self) -> bool:
         writes = self.launch.writes
         if self.parked_at == writes.order:
             return False
         self.parked_at = writes.order
-        return any(writes.has_changed(reading, self) for _, reading in self.watched.values())
+        return any(
+            writes.has_changed(watch.reading, self) if watch.reading else watch.order < writes.order
+            for watch in self.watched.values()
+        )

@@ -148,11 +148,11 @@ class Device:
             launch = Launch(
                 kernel, self.chip, self.memory, self.l2, tensors, arguments.parameters, arguments.blocks, chosen
             )
-            before = {name: t.data.copy() for name, t in tensors.items()} if chosen.replay is not None else {}
+            before = {name: t.get(0, t.size) for name, t in tensors.items()} if chosen.replay is not None else {}
             result = launch.run()
             if chosen.replay is not None:
-                for name, data in before.items():
-                    tensors[name].writable()[:] = data
+                for name, contents in before.items():
+                    tensors[name].put(0, *contents)
                 self._replay(result, tensors, chosen)
             kept = {id(value.allocation) for value in (args or {}).values() if isinstance(value, DeviceArray)}
             for name, declared in kernel.tensors.items():

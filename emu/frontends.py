@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 from ascemu.isa import Chip, CoreKind, Location, Space, Statement, signed
 
 from .binding import Binder, Site
-from .core import Core
+from .core import Core, Status
 from .data.elements import peek
 from .rendezvous import Layout
 from .scalar.compiler import END, SPIN, TURN, Code, Program
@@ -63,7 +63,12 @@ class Compiled:
         return self.programs[core.id.kind].registers(core.code)
 
     def progress(self, core: Core) -> Sequence[int]:
-        return self.programs[core.id.kind].block_counts(core.code)
+        program, group = self.programs[core.id.kind], core.group
+        counts = program.block_counts(core.code)
+        if core.status is Status.DONE or not group:
+            return counts
+        held = group.holding if core.status not in (Status.READY, Status.POLLING) else None
+        return program.counts_until(counts, group.rounds, held.site.index) if held else counts
 
     def counts(self, kind: CoreKind, progress: Sequence[int]) -> list[int]:
         return self.programs[kind].counts(progress)

@@ -25,9 +25,9 @@ from ascemu.isa import (
 
 from . import accesses
 from .binding import Call, ModeState, skipped
-from .bounds import locate
+from .bounds import in_padding, locate
 from .columns import Column, Late, limits, pack, pick, shift
-from .core import Core, Polled, Status, Undefined
+from .core import Core, Polled, Status, Tag, Undefined
 from .data.local import LocalMemory
 from .data.mover import Move, Mover
 from .data.watch import written
@@ -143,6 +143,8 @@ class Group:
                     parts = decided
                     break
                 op, late, tensor = decided
+            if is_dirty:
+                self._check_inherited(op)
             kind, pipe = op.kind, op.pipe
             round = rounds.get(site.index, 0) + 1
             task = op, late, tensor, number + 1, round, self.mark
@@ -169,8 +171,6 @@ class Group:
             instructions += site.is_timed
             entries.append((skipped(site, op.form) if op.is_deferred else op, given, lead, number))
             lead = 0
-            if is_dirty:
-                self._check_inherited(op)
             if self.deferred and kind == WORK:
                 entries += self._release_deferred(op, number)
             if is_held:
@@ -231,12 +231,20 @@ class Group:
                 op.uses = uses
             else:
                 tensor, late = found, list(late)
+                if tensor.padding and (slight := in_padding(op, high, tensor)):
+                    self._report_padding(op, slight, addresses, tensor)
                 if low < L2_BYPASS <= high:
                     addresses, low = pack([plain(pick(addresses, row)) for row in range(len(self.cores))]), 0
                 late[op.site.gm_column] = shift(addresses, plain(low) - low - tensor.address)
         for fault in op.faults:
             self._report(op, fault)
         return op, late, tensor
+
+    def _report_padding(self, op: Op, fault: Fault, addresses: Column, tensor: Allocation) -> None:
+        statement = op.site.statement
+        cores = [core for row, core in enumerate(self.cores) if in_padding(op, pick(addresses, row), tensor)]
+        found = finding(fault.code, fault.message, mark(statement), help=fault.help)
+        self.launch.findings.add(fault.code, (statement,), cores, lambda: found)
 
     def _fits_all(self, op: Op, addresses: Column, low: int, high: int, found: Allocation | Fault) -> bool:
         in_step = op.gm_align == 1 or (isinstance(addresses, range) and not addresses.step % op.gm_align)
@@ -368,6 +376,9 @@ class Group:
             message = effect.render(*(pick(value, 0) for value in late))
             self._report(op, Fault(effect.code, message))
             self._hold(op, Status.ABORTED)
+        elif op.site.decides:  # a poll that is skipped for a fault can spin too
+            for core in self.cores:
+                core.reply = 0, None, Tag(0, ((op.site, None),))
         return True
 
     def _hold(self, op: Op | None, status: Status) -> None:
@@ -376,10 +387,10 @@ class Group:
             core.status = status
 
     def _check_inherited(self, op: Op) -> None:
-        for setting in op.uses:
-            if setting in _INHERITED and setting not in self.setters and op.kind != QUERY:
-                message = f"this relies on {setting.name} as the last kernel on the core left it"
-                self._report(op, Fault("inherited-state", message, help=f"run {_INHERITED[setting]} first"))
+        if op.kind != QUERY and (unset := [s for s in op.uses if s in _INHERITED and s not in self.setters]):
+            names, cures = " and ".join(s.name for s in unset), " and ".join(_INHERITED[s] for s in unset)
+            message = f"this relies on what the last kernel on the core left in {names}"
+            self._report(op, Fault("inherited-state", message, help=f"run {cures} first"))
 
     def _on_undefined(self, op: Op, tensor: Allocation | None, row: int, mark: int) -> None:
         if tensor:

@@ -300,6 +300,7 @@ class Launch:
                     self._grace -= 1
                     if changed or (self.frontend.is_opaque and self._grace > 0):
                         core.status, woken = Status.READY, True
+                        core.rounds.clear()  # so that it runs a whole round
         return woken
 
     # The result.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Line:
-    __slots__ = ("data", "filled", "marks", "offset", "reading", "stores", "tensor", "written_back")
+    __slots__ = ("data", "filled", "marks", "offset", "polls", "reading", "stores", "tensor", "written_back")
 
     def __init__(self, tensor: Allocation, offset: int, filled: "Moment") -> None:
         self.tensor, self.offset, self.filled = tensor, offset, filled
@@ -24,6 +24,14 @@ class Line:
         """The latest store of each op that dirtied it, with its round."""
         self.written_back: Moment | None = None
         self.reading: Reading | None = None
+        self.polls: dict[tuple[Op, int], Reading] = {}
+
+    def follows(self, write: "Moment") -> bool:
+        """Whether it was filled after a write had landed. A poll vouches for all that its value came after."""
+        if write.ends_before(self.filled):
+            return True
+        sources = (source for reading in self.polls.values() for source in reading.sources())
+        return any(write.is_in(source.knowledge()) for source in sources if source.at.core is not self.filled.core)
 
     def write_back(self, at: "Moment") -> None:
         self.written_back = at._replace(address=self.tensor.address + self.offset)

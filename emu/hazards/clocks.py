@@ -58,9 +58,11 @@ class Moment(NamedTuple):
         return known
 
     def ends_before(self, later: "Moment") -> bool:
-        if later.core is self.core:
-            return later.clock[self.pipe] >= self.number
-        known = later.core.known[later.clock[EPOCH]]
+        if later.core is self.core and later.clock[self.pipe] >= self.number:
+            return True
+        return self.is_in(later.core.known[later.clock[EPOCH]])
+
+    def is_in(self, known: Knowledge) -> bool:
         whole, alone = known.get(self.core, ZERO), known.get((self.core, self.address), ZERO)
         return max(whole[self.pipe], alone[self.pipe]) >= self.number
 

@@ -22,7 +22,12 @@ def _blocked(launch: "Launch", core: Core) -> Iterator[_Blocked]:
     for _, op, at, notes in sorted(pipes.blocked(), key=lambda blocked: blocked[0]):
         yield op.site.statement, at, notes
     if core.status is Status.POLLING:
-        for branch, reading in core.watched.values():
+        for branch, load, reading, _, _ in core.watched.values():
+            again: _Blocked = branch.statement, mark(branch.statement, "goes round on the same value"), []
+            if not reading:
+                yield load.statement, mark(load.statement, "polls"), ["nothing in the loop brings in a new value"]
+                yield again
+                continue
             read, where = (
                 reading.op.site.statement,
                 f"bytes {reading.low} to {reading.high - 1} of {reading.tensor.name}",
@@ -31,7 +36,7 @@ def _blocked(launch: "Launch", core: Core) -> Iterator[_Blocked]:
             is_stale = line is not None and line.data != reading.tensor.data[line.offset :][: len(line.data)].tobytes()
             note = "global memory has changed, but the loop reads its old cache line: it needs a dcci"
             yield read, mark(read, f"polls {where}"), [note if is_stale else "no core that can still run writes there"]
-            yield branch.statement, mark(branch.statement, "goes round on the same value"), []
+            yield again
     elif core.status is Status.WAITING:
         at = mark(holding.site.statement, f"dispatch waits for cross-core flag {holding.effect.id}")
         yield holding.site.statement, at, list(launch.signals.hints(core, holding.effect.id))

@@ -240,10 +240,10 @@ def _judge(old: _Access, new: _Access) -> str | None:
         return None if _is_poll(old) or _is_poll(new) or (STORE in kinds and min(kinds) >= WRITE) else "cross-core-race"
     if new.visit.kind >= WRITE:
         return None
-    fetched = new.visit.line.filled if new.visit.line else new.at
-    if _is_poll(new) and fetched.number == new.at.number:
+    line, landed = new.visit.line, old.landed
+    if _is_poll(new) and (not line or line.filled.number == new.at.number):
         return None
-    return None if old.landed and old.landed.ends_before(fetched) else "stale-cache"
+    return None if landed and (line.follows(landed) if line else landed.ends_before(new.at)) else "stale-cache"
 
 
 def _is_trampled(store: _Access, write: _Access) -> bool:
@@ -251,7 +251,7 @@ def _is_trampled(store: _Access, write: _Access) -> bool:
     line, landed = store.visit.line, write.landed
     if not (line and line.written_back and landed):
         return False
-    return not (landed.ends_before(line.filled) or line.written_back.ends_before(landed))
+    return not (line.follows(landed) or line.written_back.ends_before(landed))
 
 
 def _describe(code: str, tensor: Allocation, old: _Access, new: _Access) -> Diagnostic:

@@ -149,11 +149,10 @@ class Pipes:
     def left_set(self) -> Iterator[tuple[Op, Diagnostic]]:
         help = "flags outlive the kernel, and this one would release a wait of the next: wait for it before the end"
         for state in self.flags.values():
-            for _, op in state.fired:
+            for op in dict.fromkeys(op for _, op in state.fired):
                 notes = [f"{count(state.sets, 'set')} and {count(state.waits, 'wait')} were issued"]
                 at = mark(op.site.statement, "no wait takes this set")
                 yield op, finding("flag-left-set", f"the flag {state.flag} is left set", at, notes=notes, help=help)
-                break
         if self.last_flip and (self.flips & 1).any():
             message = f"{int((self.flips & 1).sum())} units of {Space.L0C.name} are left handed to {Pipe.FIX.name}"
             at = mark(self.last_flip.site.statement, "no store with unit_flag 3 takes them back", "unit_flag")

@@ -8,11 +8,11 @@ nothing and any statement can be jumped to. Beside register `x5`, `t5` says what
 holds the load that counts as complete once `x5` is read. Both exist only where a load can reach.
 """
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, REGISTERS, Alu, Chip, Data, Guard, Register, signed
+from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, REGISTERS, Alu, Chip, Data, Guard, Jump, Register, signed
 
 from ..binding import Site
 from .flow import Flow, Loop, inputs_of, is_load, result_of
@@ -64,8 +64,35 @@ class Program:
 
     def counts(self, block_counts: Sequence[int]) -> list[int]:
         """How often each statement ran."""
+        if len(block_counts) == len(self.sites):
+            return list(block_counts)
         blocks = zip(pairwise(self.leaders), block_counts, strict=True)
         return [count for (start, end), count in blocks for _ in range(start, end)]
+
+    def counts_until(self, block_counts: Sequence[int], issued: Mapping[int, int], held: int) -> tuple[int, ...]:
+        """The same for a core whose dispatch stopped for good at `held`, while its code may have run on.
+
+        `issued` is exact, and so are the blocks that hold such a statement. Others may count too many rounds.
+        """
+        counts = self.counts(block_counts)
+        for start, end in pairwise(self.leaders):
+            exact = [index for index in range(start, end) if _is_issued(self.sites[index])]
+            count = issued.get(exact[0], 0) if exact else counts[start]
+            for index in range(start, end):
+                counts[index] = count
+                count -= index == held
+        reached, todo = set(), [0]
+        while todo:
+            if (index := todo.pop()) < len(counts) and counts[index] > 0 and index not in reached:
+                reached.add(index)
+                if index != held or counts[index] > 1:
+                    todo += self.flow.successors(index)
+        return tuple(count * (index in reached) for index, count in enumerate(counts))
+
+
+def _is_issued(site: Site) -> bool:
+    """Whether it goes into the log each time that it runs."""
+    return not isinstance(site.statement.instruction.function, Alu | Jump | Guard)
 
 
 def _nested(loops: Sequence[Loop]) -> dict[int, int]:
@@ -329,12 +356,24 @@ class _Writer:
             self.goto("else", loop, f"stack.append({index + 1})")
         else:
             if tag := self.tag(site):
-                steered = self.flow.steered(index)
-                state = "".join(f"x{register}, " for register in (self.flow.relevant(steered) if steered else ()))
-                self.emit(f"if {tag} and core.branch({self.name(site)}, {tag}, ({state})):")
+                self.emit(f"if {tag} and core.branch({self.name(site)}, {tag}, {self.views(index)}):")
                 self.emit(f" log.append({self.ticks()}); n = e = 0; yield")
             texts = {name: _text(value) for name, value in self.operands(site).items()}
             self.goto(f"if {jump.python.format(**texts) or True}", loop)
+
+    def views(self, branch: int) -> str:
+        """The scalar state at a branch, as its loop sees it during one stay and as the whole code does.
+
+        If either comes round unchanged, only a change in memory can end the spinning.
+        """
+        loop, whole = self.flow.steered(branch), Loop(0, len(self.sites))
+        if not loop:
+            return "()"
+        views = {-1: [f"x{register}" for register in self.flow.relevant(whole)]}
+        if loop.holds(branch):
+            views[loop.start] = [f"x{register}" for register in self.flow.relevant(loop)]
+            views[loop.start] += [f"h{start}" for start in self.flow.entrances(loop)]
+        return ", ".join(f"({', '.join([str(scope), *names, '*stack'])})" for scope, names in views.items())
 
     def goto(self, condition: str, loop: Loop, first: str = "") -> None:
         target = self.flow.targets[self.index]

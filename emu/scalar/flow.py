@@ -1,5 +1,6 @@
 """What can be told from the code alone: its blocks and loops, and where loaded values can go."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -71,6 +72,7 @@ class Flow:
         self.loops = sorted(Loop(*loop) for loop in ends.items())
         self._returns = [index + 1 for index, jump in self.jumps.items() if jump.kind == "call"]
         self._bodies: dict[Loop, set[int]] = {}
+        self._relevant: dict[Loop, list[int]] = {}
 
     def successors(self, index: int) -> list[int]:
         kind = self.jumps[index].kind if index in self.jumps else ""
@@ -127,11 +129,17 @@ class Flow:
         return self._bodies[loop]
 
     def steered(self, branch: int) -> Loop | None:
-        """The widest loop that a branch repeats or leaves, or else the narrowest that holds it."""
+        """The widest loop that a branch repeats or leaves, or else the narrowest that holds it or calls it."""
         around = sorted((loop for loop in self.loops if loop.holds(branch)), key=lambda loop: loop.end - loop.start)
         target = self.targets[branch]
         steered = around[:1] + [loop for loop in around if target == loop.start or not loop.holds(target)]
-        return steered[-1] if steered else None
+        return steered[-1] if steered else next((loop for loop in self.loops if branch in self.body(loop)), None)
+
+    def entrances(self, loop: Loop) -> list[int]:
+        """The blocks from which a loop is entered."""
+        outside = {loop.start - 1, *self.targets} - self.body(loop) - {-1}
+        entering = (index for index in outside if any(map(loop.holds, self.successors(index))))
+        return sorted(self.leaders[bisect_right(self.leaders, index) - 1] for index in entering)
 
     @cached_property
     def polls(self) -> dict[int, dict[int, Loop]]:
@@ -148,12 +156,13 @@ class Flow:
 
     def relevant(self, loop: Loop) -> list[int]:
         """The registers that can change what a loop does. A count of its rounds that nothing tests is not one."""
-        statements = [self.code[index] for index in self.body(loop)]
+        statements = [] if loop in self._relevant else [self.code[index] for index in self.body(loop)]
         found: set[int] = set()
-        while True:
+        while loop not in self._relevant:
             size = len(found)
             for statement in statements:
                 if not isinstance(statement.instruction.function, Alu) or result_of(statement) in found:
                     found.update(register for _, register in inputs_of(statement))
             if len(found) == size:
-                return sorted(found)
+                self._relevant[loop] = sorted(found)
+        return self._relevant[loop]
