@@ -35,8 +35,7 @@ if TYPE_CHECKING:
     from .asm import assemble, builder, listing, load
     from .emu import Device, Result, run
     from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, layouts, load_chip
-    from .tools import Debugger, Profile, sweep
-    from .tools.sync import fix, needless
+    from .tools import Debugger, Profile, fix, needless, sweep
 
     Builder = builder.Builder
 else:

@@ -5,9 +5,8 @@ import shlex
 import shutil
 from pathlib import Path
 
-from click.testing import CliRunner
-
 from ascemu.tools.cli import cli
+from click.testing import CliRunner
 
 DOCS = Path(__file__).parent.parent / "docs"
 

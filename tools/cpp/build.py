@@ -153,7 +153,8 @@ class _Builder:
         seen.add(os.path.realpath(file))
         yield (text := self.sources.text(file))
         for name in re.findall(r'^\s*#\s*include\s*"(.+?)"', text, re.MULTILINE):
-            paths = (os.path.join(folder, name) for folder in (os.path.dirname(file), INCLUDE, *self.recipe.include))
+            folders = map(str, (os.path.dirname(file), INCLUDE, *self.recipe.include))
+            paths = (os.path.join(folder, name) for folder in folders)
             if (path := next(filter(os.path.isfile, paths), None)) and self.sources.is_users(path):
                 yield from self.own_texts(path, seen)
 

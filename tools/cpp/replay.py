@@ -109,9 +109,8 @@ class Recording:
             if not block:
                 return hex(value)
             name = self._used.setdefault(block, f"gm_{block.name}")
-            return (
-                name + f" + {address - block.address}" * (address > block.address) + " + L2_BYPASS" * (value > address)
-            )
+            offset = f" + {address - block.address}" if address > block.address else ""
+            return name + offset + (" + L2_BYPASS" if value > address else "")
         if isinstance(kind, Data) and (dtype := kind.dtype or issue.statement.types[-1]):
             return repr(dtype.decode(value))
         if kind[0] == "pipe" and value in tuple(Pipe):
