@@ -4,7 +4,7 @@ Arrays are in a type's `storage`. No function changes its arguments. Callers sil
 """
 
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,12 +47,19 @@ def to_f32(stored: Array, dtype: DType) -> Array:
     if dtype is BF16:
         return (stored.astype(np.uint32) << 16).view(np.float32)
     if dtype is F16 and stored.size >= half.WORTHWHILE:
-        return tabulated(_widen, F16)(stored)
+        return tabulated(_widen, F16, np.float32)(stored)
     return stored.astype(np.float32, copy=False)
 
 
-def _widen(values: Array) -> Array:
-    return values.astype(np.float32)
+def to_f64(stored: Array, dtype: DType) -> Array:
+    """The values of a float type as f64, in C order."""
+    if dtype is F16 and stored.size >= half.WORTHWHILE:
+        return tabulated(_widen, F16, np.float64)(stored)
+    return to_f32(stored, dtype).astype(np.float64, order="C")
+
+
+def _widen(to: type, values: Array) -> Array:
+    return values.astype(to)
 
 
 def from_f32(values: Array, dtype: DType, keep_infinity: bool = True) -> Array:
@@ -60,7 +67,7 @@ def from_f32(values: Array, dtype: DType, keep_infinity: bool = True) -> Array:
     if dtype is F32:
         return canonical(values)
     if dtype is F16:
-        if values.size >= half.WORTHWHILE and (finite := half.in_chunks(half.rounded_bits, values)) is not None:
+        if values.size >= half.WORTHWHILE and (finite := half.in_chunks(half.rounded, values)) is not None:
             return finite
         stored = canonical(values.astype(np.float16))
     else:
@@ -155,10 +162,9 @@ class Arithmetic(NamedTuple):
 
     def _apply(self, operation: np.ufunc, a: Array, b: Array) -> Array:
         if self.dtype is F16:
-            if a.size >= half.WORTHWHILE and a.shape == np.broadcast(a, b).shape:
-                is_sum = operation in (np.add, np.subtract)
-                finite = half.in_chunks(partial(half.sum_bits if is_sum else _bits_through_f32, operation), a, b)
-                if finite is not None:
+            if a.size >= half.WORTHWHILE and (a.shape == b.shape or a.shape == np.broadcast(a, b).shape):
+                is_sum = operation is np.add or operation is np.subtract
+                if (finite := half.in_chunks(half.summed if is_sum else _through_f32, a, b, operation)) is not None:
                     return finite
         elif self.saturate and not self.dtype.is_float:
             clamped: Array = operation(a, b, dtype=np.int64).clip(*self.dtype.limits).astype(a.dtype)
@@ -166,6 +172,6 @@ class Arithmetic(NamedTuple):
         return self.finish(operation(a, b))
 
 
-def _bits_through_f32(operation: np.ufunc, a: Array, b: Array) -> Array | None:
+def _through_f32(a: Array, b: Array, operation: np.ufunc) -> Array | None:
     """An f16 product or quotient rounds correctly by way of f32."""
-    return half.rounded_bits(operation(to_f32(a, F16), to_f32(b, F16)))
+    return half.rounded(operation(to_f32(a, F16), to_f32(b, F16)))

@@ -3,7 +3,10 @@
 Only finite results are made here. Each function gives None where one might not be, and NumPy then does the work.
 """
 
+import threading
 from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -15,59 +18,79 @@ _CHUNK = 1 << 14
 """Elements at a time, so that the passes stay in the host's cache."""
 # NumPy takes arrays quicker than numbers, which it has to convert at each call.
 _SIGN_AND_MAGNITUDE = np.array(-0x70002000, np.int32)  # 0x8FFFE000
-_WIDEN, _MAGNITUDE = np.array(13, np.int32), np.array(0x7FFF, np.int16)
-_NARROW, _ONE, _HALF, _SIGN_DOWN = (np.array(n, np.uint32) for n in (13, 1, 0xFFF, (1 << 18) - (1 << 15)))
+_THREE, _SIXTEEN = np.array(3, np.int32), np.array(16, np.int32)
+_UP, _DOWN, _SIGN_DOWN = (np.array(n, np.uint32) for n in (3, 13, (1 << 31) - (1 << 28)))
+_SPLITTER = np.array((1 << 13) + 1, np.float32)
 
 
-def in_chunks(make_bits: Callable[..., Array | None], *arrays: Array) -> Array | None:
-    """f16 values from one of the functions below. The first array has the full shape, and others broadcast to it."""
-    first = arrays[0]
+def in_chunks(function: Callable[..., Array | None], first: Array, *others: Any) -> Array | None:
+    """One of the functions below. The first array has the full shape, and others broadcast to it."""
     if first.size <= _CHUNK or len(first) == 1:
-        bits = make_bits(*arrays)
-        return None if bits is None else bits.astype(np.uint16).view(np.float16)
-    result = np.empty(first.shape, np.uint16)
+        return function(first, *others)
+    result = np.empty(first.shape, np.float16)
     rows = max(1, _CHUNK * len(first) // first.size)
     for start in range(0, len(first), rows):
         chunk = slice(start, start + rows)
-        bits = make_bits(*(a[chunk] if a.ndim == first.ndim and len(a) > 1 else a for a in arrays))
-        if bits is None:
+        parts = (a[chunk] if getattr(a, "ndim", 0) == first.ndim and len(a) > 1 else a for a in others)
+        if (values := function(first[chunk], *parts)) is None:
             return None
-        result[chunk] = bits
-    return result.view(np.float16)
+        result[chunk] = values
+    return result
 
 
-def _below(magnitudes: Array, limit: int) -> bool:
-    return bool(magnitudes.item(magnitudes.argmax()) < limit)
+def _below(bits: Array, limit: int) -> bool:
+    return bool(bits.item(bits.argmax()) < limit)
 
 
-def _scaled(bits: Array) -> Array:
-    """The f32 values that are 2^112 times smaller. Their bits are those of the f16, subnormals included."""
-    wide = bits.astype(np.int32)
-    wide <<= _WIDEN
-    wide &= _SIGN_AND_MAGNITUDE
-    return wide.view(np.float32)
+@lru_cache(maxsize=16)
+def _scratch(pairs: int, thread: int) -> tuple[tuple[Array, ...], ...]:
+    """Two arrays on the host's cache lines, each as signed bits, their two halves, unsigned bits and floats."""
+    spare = np.empty(4 * pairs + 16, np.int32)
+    both = spare[-spare.ctypes.data % 64 // 4 :][: 4 * pairs].reshape(2, 2, pairs)
+    return tuple((bits, *bits, bits.view(np.uint32), bits.view(np.float32)) for bits in both)
 
 
-def sum_bits(operation: np.ufunc, a: Array, b: Array) -> Array | None:
-    """Of a + b or a - b. Rounding a sum to 24 bits and then to 11 is the same as rounding it once."""
-    a, b = a.view(np.int16), b.view(np.int16)
-    if not (_below(a & _MAGNITUDE, 0x7800) and _below(b & _MAGNITUDE, 0x7800)):  # 32768
+def _scale(values: Array, bits: Array, even: Array, odd: Array, *_: Array) -> bool:
+    """Make the f32 values that are 2^112 times smaller: their bits are those of the f16, subnormals included.
+
+    Taking the f16 two at a time saves a conversion. False if a magnitude reaches 32768.
+    """
+    if not (_below(values.view(np.int16), 0x7800) and _below(values.view(np.uint16), 0xF800)):
+        return False
+    pairs = values.view(np.int32)
+    np.left_shift(pairs, _SIXTEEN, even)
+    np.right_shift(even, _THREE, even)
+    np.right_shift(pairs, _THREE, odd)
+    np.bitwise_and(bits, _SIGN_AND_MAGNITUDE, bits)
+    return True
+
+
+def summed(a: Array, b: Array, operation: np.ufunc) -> Array | None:
+    """a + b or a - b. Rounding a sum to 24 bits and then to 11 is the same as rounding it once."""
+    if a.size % 2:
         return None
-    total = _scaled(a)
-    bits: Array = operation(total, _scaled(b), out=total).view(np.uint32)
-    spare = bits >> _NARROW
-    spare &= _ONE
-    bits += spare
-    bits += _HALF
-    bits >>= _NARROW
-    # The sign is now bit 18. Moving it down to bit 15 makes a negative value smaller and wraps a positive one.
-    np.subtract(bits, _SIGN_DOWN, out=spare)
-    np.minimum(bits, spare, out=bits)
-    return bits
+    first, second = _scratch(a.size // 2, threading.get_ident())
+    b = b if b.shape == a.shape else np.broadcast_to(b, a.shape)
+    if not (_scale(a.ravel(), *first) and _scale(b.ravel(), *second)):
+        return None
+    (bits, total), (spare_bits, spare) = first[3:], second[3:]
+    operation(total, spare, total)
+    # Veltkamp's splitting keeps the leading 11 bits, rounded to nearest even.
+    np.multiply(total, _SPLITTER, spare)
+    np.subtract(spare, total, total)
+    np.subtract(spare, total, total)
+    # Moving the sign down to bit 28 makes a negative value smaller, and wraps a positive one.
+    np.subtract(bits, _SIGN_DOWN, spare_bits)
+    np.minimum(bits, spare_bits, out=bits)
+    even, odd = bits[0], bits[1]
+    np.right_shift(even, _DOWN, even)
+    np.left_shift(odd, _UP, odd)
+    packed: Array = np.bitwise_or(even, odd)
+    return packed.view(np.float16).reshape(a.shape)
 
 
-def rounded_bits(values: Array) -> Array | None:
-    """Of f32 values rounded to nearest even, in the low 16 bits."""
+def rounded(values: Array) -> Array | None:
+    """f32 values rounded to nearest even."""
     source = values.view(np.uint32)
     bits = source & 0x7FFFFFFF
     if not _below(bits, 0x477FF000):  # 65520
@@ -82,4 +105,4 @@ def rounded_bits(values: Array) -> Array | None:
     np.right_shift(source, 16, out=addend)
     addend &= 0x8000
     bits |= addend
-    return bits
+    return bits.astype(np.uint16).view(np.float16)

@@ -37,17 +37,17 @@ def exact_limits(a: Array, b: Array, dtype: DType, hf32: bool) -> list[float]:
     return [math.inf if reach <= limit else limit for limit in limits]
 
 
-def _reach(rows: Array, panels: Array) -> float:
+def _reach(rows: Array, columns: Array) -> float:
     """More than any sum of products can come to: the longest row times the longest column, with room for rounding."""
-    squares = np.einsum("...k,...k", rows, rows).max() * np.einsum("...kj,...kj->...j", panels, panels).max()
+    squares = np.einsum("...k,...k", rows, rows).max() * np.einsum("...kj,...kj->...j", columns, columns).max()
     return 1.001 * math.sqrt(squares)
 
 
-def dot_products(rows: Array, panels: Array, limit: float, out: Array, spare: Array) -> None:
-    """`rows @ panels`, as if neighbouring products were added in pairs, and the pairs one after another."""
-    if limit == math.inf or (limit and _reach(rows, panels) <= limit):
-        np.matmul(rows, panels, out=out)
+def dot_products(rows: Array, columns: Array, limit: float, out: Array, spare: Array) -> None:
+    """`rows @ columns`, as if neighbouring products were added in pairs, and the pairs one after another."""
+    if limit == math.inf or (limit and _reach(rows, columns) <= limit):
+        np.matmul(rows, columns, out=out)
         return
-    np.matmul(rows[..., :2], panels[..., :2, :], out=out)
+    np.matmul(rows[..., :2], columns[..., :2, :], out=out)
     for low in range(2, rows.shape[-1], 2):
-        out += np.matmul(rows[..., low : low + 2], panels[..., low : low + 2, :], out=spare)
+        out += np.matmul(rows[..., low : low + 2], columns[..., low : low + 2, :], out=spare)

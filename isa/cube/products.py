@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from .. import arith
 from ..dtypes import F32, S4, S32, Array, DType
@@ -28,14 +27,14 @@ def round_hf32(values: Array, ties_away: bool) -> Array:
     return np.where(np.isnan(values), values, rounded.view(np.float32))
 
 
-def _rows(a: Array, dtype: DTypeLike | None = None) -> Array:
+def _rows(a: Array) -> Array:
     """A as (row, k)."""
-    return np.ascontiguousarray(a, dtype).reshape(len(a), a.shape[1] * a.shape[2], -1)
+    return a.reshape(len(a), a.shape[1] * a.shape[2], -1)
 
 
-def _panels(b: Array, dtype: DTypeLike | None = None) -> Array:
+def _panels(b: Array) -> Array:
     """B as (fractal column, k, column), so that a product comes out in the layout of C."""
-    return np.ascontiguousarray(b.transpose(0, 2, 1, 4, 3), dtype).reshape(len(b), b.shape[2], -1, b.shape[3])
+    return b.transpose(0, 2, 1, 4, 3).reshape(len(b), b.shape[2], -1, b.shape[3])
 
 
 def _saturated(a: Array, b: Array, start: Array | None) -> Array:
@@ -59,24 +58,26 @@ class Product(NamedTuple):
         if not self.dtype.is_float:
             a, b = (unpack_s4(a), unpack_s4(b)) if self.dtype is S4 else (a, b)
             return _saturated(_rows(a)[..., : self.k], _panels(b)[..., : self.k, :], start)
-        result = np.empty((len(a), b.shape[2], a.shape[1] * a.shape[2], b.shape[3]), np.float32)
+        # Plain rows make each step one call of the BLAS. C's own layout would make it one for each fractal column.
+        result = np.empty((len(a), a.shape[1] * a.shape[2], b.shape[2], b.shape[3]), np.float32)
         together = max(CACHED_CELLS // result[0].size, 1)
         for first in range(0, len(a), together):
             cores = slice(first, first + together)
-            self._accumulate(a[cores], b[cores], None if start is None else start[cores], result[cores])
+            self._accumulate(a[cores], b[cores], None if start is None else start[cores].swapaxes(1, 2), result[cores])
         result += np.float32(0)  # whether a sum of negative zeros keeps its sign is up to the BLAS
-        return arith.from_f32(result, F32, True)
+        return arith.from_f32(result, F32, True).swapaxes(1, 2)
 
     def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
         if self.hf32:
             a, b = round_hf32(a, self.ties_away), round_hf32(b, self.ties_away)
-        left = _rows(arith.to_f32(a, self.dtype), np.float64)[:, None]
-        right = _panels(arith.to_f32(b, self.dtype), np.float64)
         line, limits = a.shape[-1], exact_limits(a, b, self.dtype, self.hf32)
+        left = _rows(arith.to_f64(a, self.dtype))
+        right = arith.to_f64(b, self.dtype).reshape(*b.shape[:2], -1, line).swapaxes(2, 3)
         sums, wide = np.empty((2, *result.shape))
-        for low, limit in zip(range(0, self.k, line), limits, strict=True):
-            step = slice(low, min(low + line, self.k))
-            dot_products(left[..., step], right[..., step, :], limit, sums, wide)
+        flat = [array.reshape(*left.shape[:2], -1) for array in (sums, wide)]
+        for step, (low, limit) in enumerate(zip(range(0, self.k, line), limits, strict=True)):
+            depth = min(line, self.k - low)
+            dot_products(left[..., low : low + depth], right[:, step, :depth], limit, *flat)
             if start is not None:
                 # Three plain passes are faster than one that converts as it adds.
                 wide[...] = start
