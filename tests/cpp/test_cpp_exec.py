@@ -57,6 +57,18 @@ def test_a_race_names_the_users_lines_and_its_fix_mends_it(execute, command):
     assert command("exec", "vector.asc", "--", "race").status == 0
 
 
+def test_the_fixes_of_a_loop_order_it_both_ways_and_keep_a_body_without_braces(execute, command):
+    source = (PROGRAMS / "unordered.asc").read_text().split("\n")
+    ran = execute("unordered.asc")
+    texts, verbs = [edit["text"].strip() for edit in ran.findings[0]["fix"]], ("Set", "Wait")
+    assert texts == [f"{verb}Flag<HardEvent::{pair}>(EVENT_ID0);" for pair in ("V_MTE2", "MTE2_V") for verb in verbs]
+
+    for edit in sorted((edit for d in ran.findings for edit in d["fix"]), key=lambda edit: edit["before_line"])[::-1]:
+        source.insert(edit["before_line"] - 1, edit["text"])
+    Path("unordered.asc").write_text("\n".join(source))
+    assert command("exec", "unordered.asc")[:2] == (0, "508 510 \n")
+
+
 def test_a_waived_finding_is_not_reported(execute):
     ran = execute("vector.asc", "race", "--waive", "race")
     assert (ran.status, ran.findings) == (0, [])

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ascemu.emu import Result
-from ascemu.isa import Edit, Kernel, Pipe, Statement
+from ascemu.isa import Diagnostic, Kernel, Pipe, Statement
 
+from .insertion import insertion
 from .sites import Sites
 
 
@@ -52,7 +53,7 @@ def advise(result: Result, sites: Sites) -> None:
         for number, statement in enumerate(marked, 1):
             if statement and (line := sites.places[statement].library):
                 diagnostic.notes.append(f"{f'({number})' if marked[1:] else 'it'} is {statement.name}, from {line}")
-        diagnostic.fix = [_as_call(edit, api, kernel) for edit in diagnostic.fix]
+        _fix_in_calls(diagnostic, api, kernel)
         if conflict := diagnostic.conflict:
             first, second = (kernel.code[conflict.core][index] for index in (conflict.first, conflict.second))
             if conflict.first < conflict.second and first.location == second.location and sites.places[first].library:
@@ -82,7 +83,20 @@ def _reworded(text: str, api: Api) -> str:
     return _BARRIER.sub(lambda match: _barrier(api, match[1]), text)
 
 
-def _as_call(edit: Edit, api: Api, kernel: Kernel) -> Edit:
-    above = "\n".join(kernel.sources.get(edit.file, "").split("\n")[: edit.before_line])
-    call = _reworded(edit.text, api) + ";"
-    return edit._replace(text=call.replace("AscendC::", "") if _USING.search(above) else call)
+def _fix_in_calls(diagnostic: Diagnostic, api: Api, kernel: Kernel) -> None:
+    """The edits order the two lines both ways, if they meet both ways. What cannot be inserted is said in words."""
+    edits, diagnostic.fix = diagnostic.fix, []
+    each_turn = bool(diagnostic.converse) or len({mark.location[:2] for mark in diagnostic.marks}) == 1
+    unplaced: dict[int, list[str]] = {}
+    for edit in edits:
+        source = kernel.sources.get(edit.file, "")
+        call = _reworded(edit.text, api).strip()
+        if _USING.search("\n".join(source.split("\n")[: edit.before_line])):
+            call = call.replace("AscendC::", "")
+        if at := insertion(source, edit.before_line, each_turn):
+            diagnostic.fix.append(edit._replace(before_line=at.before_line, text=at.indent + call + at.ending))
+        else:
+            unplaced.setdefault(edit.before_line, []).append(f"{call};")
+    if unplaced:
+        places = (f"in line {line}, put {' '.join(calls)}" for line, calls in unplaced.items())
+        diagnostic.help = f"{'; '.join(places)} just ahead of the call, within the same braces"
