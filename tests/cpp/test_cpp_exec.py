@@ -225,3 +225,34 @@ def test_a_missing_compiler_is_named(command, monkeypatch):
     ran = command("exec", PROGRAMS / "mix.asc")
     assert ran.status == 2
     assert "no-such-g++" in ran.err or "Linux only" in ran.err
+
+
+def test_kernels_are_launched_by_name_and_each_file_keeps_its_own_inline_functions(compiler, command):
+    kernel = """
+struct Tiling { int length; };
+struct Op { __aicore__ Op(int n) : n(n SIGN 1) {} __aicore__ inline int Get() { return n SIGN 10; } int n; };
+extern "C" __global__ __vector__ void NAME(__gm__ int32_t* out, Tiling tiling, uint64_t big, half scale)
+{
+    out[16 * block_idx] = Op(tiling.length).Get() * scale + (big & 1);
+}"""
+    for name, sign in (("plus", "+"), ("minus", "-")):
+        Path(f"{name}.cpp").write_text(kernel.replace("NAME", name).replace("SIGN", sign))
+    Path("main.cpp").write_text("""
+#include <cmath>
+#include <iostream>
+#include "acl/acl.h"
+#include "aclrtlaunch_minus.h"
+#include "aclrtlaunch_plus.h"
+int main()
+{
+    void* out;
+    int length = 100, got[3];
+    aclrtMalloc(&out, 192, ACL_MEM_MALLOC_HUGE_FIRST);
+    ACLRT_LAUNCH_KERNEL(plus)(3, nullptr, out, &length, ~0ull, 2);
+    ACLRT_LAUNCH_KERNEL(minus)(1, nullptr, out, &length, 0, 1.0);
+    aclrtMemcpy2d(got, 4, out, 64, 4, 3, ACL_MEMCPY_DEVICE_TO_HOST);
+    __fp16 h = -2.5;
+    std::cout << got[0] << " " << got[2] << " " << h << " " << std::abs(h);
+}""")
+    assert command("exec", "plus.cpp", "minus.cpp", "main.cpp")[:2] == (0, "89 223 -2.5 2.5")
+    assert "no source file defines the kernel minus" in command("exec", "plus.cpp", "main.cpp").err

@@ -39,6 +39,7 @@ ASCEND_C = Api(
 _FLAG = re.compile(r"\b(set|wait)_flag +(?:PIPE_)?(\w+), *(?:PIPE_)?(\w+), *(?:EVENT_ID)?(\d)")
 _BARRIER = re.compile(r"\bpipe_barrier +PIPE_(\w+)")
 _USING = re.compile(r"\busing\s+namespace\s+AscendC\b")
+_IN_LIBRARY = "the ordering belongs inside the library"
 
 
 def advise(result: Result, sites: Sites) -> None:
@@ -56,8 +57,11 @@ def advise(result: Result, sites: Sites) -> None:
         _fix_in_calls(diagnostic, api, kernel)
         if conflict := diagnostic.conflict:
             first, second = (kernel.code[conflict.core][index] for index in (conflict.first, conflict.second))
-            if conflict.first < conflict.second and first.location == second.location and sites.places[first].library:
-                diagnostic.fix, diagnostic.help = [], "one call issues both, so the ordering belongs inside the library"
+            if first.location == second.location and sites.places[first].library:
+                if conflict.first < conflict.second:
+                    diagnostic.fix, diagnostic.help = [], f"one call issues both, so {_IN_LIBRARY}"
+                else:
+                    diagnostic.help = f"if the loop is the library's own, {_IN_LIBRARY}"
         stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)
         if diagnostic.code == "out-of-bounds" and stray is not None:
             diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"

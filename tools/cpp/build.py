@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 from ascemu.isa import AIC, AIV, CoreKind, Diagnostic, InputError, Mark, decode_text
 
+from . import by_name
 from .cache import cached
 from .compiler import BuildError, find_compiler
 from .kinds import Kind, guessed_kind
 from .lines import BUILD_FOLDER, HERE, INCLUDE, Sources, read_source
 from .rewrite import DialectError, Function, Rewritten, has_device_code, rewrite
+from .symbols import kept_apart
 
 _DIALECT = ["-std=c++20", "-w", "-fpermissive", "-fno-strict-aliasing", "-fwrapv", "-fsigned-char"]
 _WRAPPED = ("printf", "puts", "memcpy", "memmove", "memset")
@@ -29,6 +31,7 @@ _RUNTIME = ["-std=c++20", "-O1", "-fno-omit-frame-pointer", "-fno-optimize-sibli
 _LINK = ["-no-pie", "-pthread", *(f"-Wl,--wrap={name}" for name in ("main", "__assert_fail", *_WRAPPED))]
 _DEVICE = ["-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-include", str(INCLUDE / "ascemu" / "prelude.h")]
 _CORE = {AIV: ["-D__DAV_VEC__", "-D__DAV_C220_VEC__"], AIC: ["-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"]}
+_HOST = ["-include", str(INCLUDE / "ascemu" / "half.h")]
 _HEADER_LIMIT = 200
 _BUILT_IN = {"ascendcl", "acl_rt", "runtime", "tiling_api", "platform", "c_sec", "nnopbase", "register"}
 """The vendor's libraries, which a build line may name although our runtime takes their place."""
@@ -94,6 +97,9 @@ class _Builder:
         self.compiler = find_compiler()
         pto = [Path(folder, "pto") for folder in recipe.include if Path(folder, "pto", "pto-inst.hpp").exists()]
         self.sources = Sources([*map(Path, recipe.library_include), *pto])
+        texts = (text for file in recipe.files for text in self.own_texts(file, set()))
+        self.by_name = by_name.launched_by_name(texts)
+        self.generated = [by_name.headers(self.by_name)] if self.by_name else []
 
     def build(self) -> Program:
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -108,10 +114,12 @@ class _Builder:
             objects = dict(zip(jobs, pool.map(lambda job: self.compile(*job), jobs), strict=True))
 
             def link(core: CoreKind) -> Path:
-                # Of inline functions with one name the linker keeps the first, which must be this core's.
+                # What one file calls in another, it finds in the first that has it, which must be this core's.
                 chosen = [(core if core in unit.texts else next(iter(unit.texts)), unit) for unit in units]
                 chosen.sort(key=lambda pair: (pair[0] is not core, pair[0] is None))
-                return self.link([*(objects[unit.texts[key], key is None] for key, unit in chosen), runtime.result()])
+                device = [objects[unit.texts[key], False] for key, unit in chosen if key]
+                host = [objects[unit.texts[key], True] for key, unit in chosen if not key]
+                return self.link([*kept_apart(device), *host, runtime.result()])
 
             executables = dict(zip(cores, pool.map(link, cores), strict=True))
         return Program(executables, kernels, self.sources, self.recipe.files[0])
@@ -129,7 +137,7 @@ class _Builder:
         if not re.search(r"__global__|__aicore__|__gm__|<<<|kernel_operator|c_api/", source):
             # Host code is built as the vendor builds it, without the device's names, and runs faster without hooks.
             try:
-                text = self.preprocess(file, recoded, ["-D__fp16=_Float16"])
+                text = self.preprocess(file, recoded, _HOST)
                 if not has_device_code(text):
                     return _Unit({None: self.rewrite(text, default).text}, [])
             except BuildError:
@@ -139,6 +147,7 @@ class _Builder:
             text, kernels = self.rewrite(self.preprocess(file, recoded, _DEVICE + _CORE[core]), default)
             if (entry := self.recipe.entry) and any(k.name == entry_name(entry) for k in kernels):
                 text += f'\n# 1 "<kernel name>"\nstatic bool ascemu_exposed = ::ascemu::expose<&{entry}>(&{entry});\n'
+            text += "".join(map(by_name.definition, sorted(self.by_name & {k.name for k in kernels})))
             return Rewritten(text, kernels)
 
         first = default.cores[0]
@@ -161,7 +170,8 @@ class _Builder:
     def preprocess(self, file: str, recoded: str | None, flags: list[str]) -> str:
         recipe = self.recipe
         flags = ["-E", "-x", "c++", "-ftrack-macro-expansion=0", "-U_FORTIFY_SOURCE", *_DIALECT, *flags]
-        flags += [f"-I{_as_argument(str(path))}" for path in (INCLUDE, *recipe.include, *recipe.library_include)]
+        folders = (INCLUDE, *self.generated, *recipe.include, *recipe.library_include)
+        flags += [f"-I{_as_argument(str(path))}" for path in folders]
         flags += [
             f"-D{name}={int(value) if isinstance(value, bool) else value}" for name, value in recipe.defines.items()
         ]
@@ -191,7 +201,7 @@ class _Builder:
         return cached(".o", (self.compiler, flags, text), make)
 
     def runtime(self) -> Path:
-        headers = (INCLUDE / name for name in ("ascemu/types.h", "ascemu/runtime.h", "ascemu/launch.h", "acl/acl.h"))
+        headers = (*sorted((INCLUDE / "ascemu").iterdir()), INCLUDE / "acl" / "acl.h", INCLUDE / "runtime" / "rt.h")
         texts = [path.read_bytes() for path in (*sorted((HERE / "runtime").iterdir()), *headers)]
         arguments: list[str | Path] = [*_RUNTIME, f"-I{INCLUDE}", "-c", HERE / "runtime" / "all.cpp"]
 

@@ -114,6 +114,8 @@ def _link_error(problem: str, symbol: str, line: str, sources: Sources) -> Diagn
     if symbol == "main" and problem.startswith("undefined"):
         help = "add the host program's source, or run the kernel on NumPy arrays with ascemu.tools.cpp.load"
         return Diagnostic("link", "error", "the program has no main function", help=help)
+    if (kernel := symbol.removeprefix("ascemu_launch_")) != symbol and problem.startswith("undefined"):
+        return Diagnostic("link", "error", f"no source file defines the kernel {kernel}", help="name its file too")
     place = re.match(r"(?:\S*ld: )?(.+?):(\d+): ", line)
     marks = [Mark(sources.location(sources.named(place[1]), int(place[2])))] if place else []
     help = "name every source file, and each library with -l" if problem.startswith("undefined") else ""

@@ -117,12 +117,17 @@ aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
 aclError aclrtGetCurrentContext(aclrtContext* context) { return give(context, &token); }
 
 aclError aclrtCreateStream(aclrtStream* stream) { return give(stream, &token); }
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) { return give(stream, &token); }
+aclError aclrtDestroyStreamForce(aclrtStream) { return ACL_SUCCESS; }
 aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
 aclError aclrtSynchronizeStream(aclrtStream) { return synchronize(); }
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream, int32_t) { return synchronize(); }
 aclError aclrtStreamWaitEvent(aclrtStream, aclrtEvent) { return ACL_SUCCESS; }
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return give(event, new uint64_t(0)); }
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
+aclError aclrtResetEvent(aclrtEvent, aclrtStream) { return ACL_SUCCESS; }
 aclError aclrtSynchronizeEvent(aclrtEvent) { return synchronize(); }
 
 aclError aclrtDestroyEvent(aclrtEvent event)
@@ -203,6 +208,23 @@ aclError aclrtMemsetAsync(void* pointer, size_t room, int32_t value, size_t coun
 aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream)
 {
     return aclrtMemcpy(dst, room, src, count, kind);
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height,
+                       aclrtMemcpyKind kind)
+{
+    if (width > dst_pitch || width > src_pitch) return ACL_ERROR_INVALID_PARAM;
+    aclError status = ACL_SUCCESS;
+    for (size_t row = 0; row < height && !status; ++row) {
+        status = aclrtMemcpy((char*)dst + row * dst_pitch, width, (const char*)src + row * src_pitch, width, kind);
+    }
+    return status;
+}
+
+aclError aclrtMemcpy2dAsync(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height,
+                            aclrtMemcpyKind kind, aclrtStream)
+{
+    return aclrtMemcpy2d(dst, dst_pitch, src, src_pitch, width, height, kind);
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return __builtin_bit_cast(half, value); }

@@ -3,6 +3,7 @@
 #pragma once
 #include <typeinfo>
 
+#include "by_name.h"
 #include "runtime.h"
 
 namespace ascemu {
@@ -85,6 +86,25 @@ bool expose(void (*)(T...))
         Launch{argument<std::decay_t<T>>()...};  // braces keep the order of evaluation
     };
     return true;
+}
+
+// A struct is passed by its address.
+template <class T>
+T received(const Passed& value)
+{
+    if constexpr (std::is_pointer_v<T>) return (T)value.address;
+    else if constexpr (std::is_class_v<T> && !std::is_same_v<T, bfloat16_t>) return *(const T*)value.address;
+    else return static_cast<T>(value.number);
+}
+
+template <auto KERNEL, class... T>
+void launch_passed(void (*)(T...), int64_t blocks, const Passed* values, size_t count)
+{
+    if (count != sizeof...(T)) refuse("the kernel takes %zu arguments after the stream, not %zu", sizeof...(T), count);
+    struct Launch {
+        Launch(int64_t blocks, T... values) { launcher<0>([](auto&... a) { KERNEL(a...); }, blocks)(values...); }
+    };
+    Launch{blocks, received<T>(*values++)...};
 }
 
 }  // namespace ascemu

@@ -37,6 +37,9 @@
 // intrinsics whose C++ spelling differs from their assembly.
 ASCEMU_INTRINSICS
 
+constexpr uint64_t ASC_UB_SIZE = (192 << 10) - 256, ASC_L1_SIZE = (512 << 10) - 256, ASC_BT_SIZE = 1 << 10;
+constexpr uint64_t ASC_L0A_SIZE = 64 << 10, ASC_L0B_SIZE = 64 << 10, ASC_L0C_SIZE = 128 << 10;
+
 inline const int64_t& block_idx = ascemu::place.block;
 inline const int64_t& block_num = ascemu::place.blocks;
 inline int64_t get_block_idx() { return ascemu::place.block; }

@@ -5,10 +5,11 @@
 
 #include <type_traits>
 
+#include "half.h"
+
 // For code that never dereferences a device pointer. It runs faster without the hooks on memory accesses.
 #define ASCEMU_UNWATCHED __attribute__((no_sanitize_thread))
 
-#define __fp16 _Float16
 using half = _Float16;
 using float16_t = _Float16;
 using float32_t = float;

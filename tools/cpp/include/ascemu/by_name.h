@@ -1,0 +1,34 @@
+// `ACLRT_LAUNCH_KERNEL(name)(blocks, stream, args)`. The host's file does not know the kernel's prototype, so it passes
+// the arguments untyped to a function that by_name.py adds to the kernel's file.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#include <type_traits>
+
+namespace ascemu {
+
+struct Passed {
+    const void* address = nullptr;
+    long double number = 0;  // holds any 64-bit integer
+};
+
+template <class T>
+Passed passed(const T& value)
+{
+    if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) return {(const void*)value};
+    else if constexpr (requires { static_cast<long double>(value); }) return {nullptr, static_cast<long double>(value)};
+    else return {&value};
+}
+
+}  // namespace ascemu
+
+#define ACLRT_LAUNCH_KERNEL(name) aclrtlaunch_##name
+#define ASCEMU_BY_NAME(name)                                                          \
+    extern "C" void ascemu_launch_##name(int64_t, const ascemu::Passed*, size_t);     \
+    template <class... T>                                                             \
+    uint32_t aclrtlaunch_##name(uint32_t blocks, void*, T... values)                  \
+    {                                                                                 \
+        ascemu::Passed all[] = {ascemu::passed(values)..., {}};                       \
+        return ascemu_launch_##name(blocks, all, sizeof...(T)), 0;                    \
+    }
