@@ -62,6 +62,7 @@ def test_the_fixes_of_a_loop_order_it_both_ways_and_keep_a_body_without_braces(e
     ran = execute("unordered.asc")
     texts, verbs = [edit["text"].strip() for edit in ran.findings[0]["fix"]], ("Set", "Wait")
     assert texts == [f"{verb}Flag<HardEvent::{pair}>(EVENT_ID0);" for pair in ("V_MTE2", "MTE2_V") for verb in verbs]
+    assert ran.findings[-1]["help"].endswith("end with SetMaskNorm")
 
     for edit in sorted((edit for d in ran.findings for edit in d["fix"]), key=lambda edit: edit["before_line"])[::-1]:
         source.insert(edit["before_line"] - 1, edit["text"])
@@ -256,3 +257,7 @@ int main()
 }""")
     assert command("exec", "plus.cpp", "minus.cpp", "main.cpp")[:2] == (0, "89 223 -2.5 2.5")
     assert "no source file defines the kernel minus" in command("exec", "plus.cpp", "main.cpp").err
+
+
+def test_the_arguments_of_a_launch_convert_to_the_kernels_parameters(execute):
+    assert execute("launches.asc")[:2] == (0, "126 7 8 \n")

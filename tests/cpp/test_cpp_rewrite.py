@@ -33,8 +33,10 @@ def rewritten(source):
         ('puts("__gm__ k<<<1>>>() [aicore]");', 'puts("__gm__k<<<1>>>()[aicore]");'),
         ("c = '\"'; n = 1'000; [aicore] f('\"');", "c='\"';n=1'000;f('\"');"),
         ("else a::k<T, (1 > 2)>\n<<<n >> 1, 0, s>>>(x);",
-         "elselauncher([](auto&...ascemu_args){a::k<T,(1>2)>(ascemu_args...);},n>>1,0,s)(x);"),
-        ("if (on) k<<<1>>>();", "if(on)launcher([](auto&...ascemu_args){k(ascemu_args...);},1)();"),
+         "elselauncher([](autoascemu_f)->decltype(ascemu_f(a::k<T,(1>2)>)){throw;},"
+         "[](auto&...ascemu_args){a::k<T,(1>2)>(ascemu_args...);},n>>1,0,s)(x);"),
+        ("if (on) k<<<1>>>();", "if(on)launcher([](autoascemu_f)->decltype(ascemu_f(k)){throw;},"
+         "[](auto&...ascemu_args){k(ascemu_args...);},1)();"),
         ("friend O& operator<<<T>(O&, V);", "friendO&operator<<<T>(O&,V);"),
         ("template <class T> struct S<__gm__ T> {\n using type = T; };", ";"),
         ('asm volatile("MOV %0, PC\\n" : "+l"(pc)); asm("nop");', '(pc)=0;asm("nop");'),

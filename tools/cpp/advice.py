@@ -1,7 +1,7 @@
 """Rewords the emulator's proposals in the API that the user wrote."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ascemu.emu import Result
@@ -16,6 +16,8 @@ class Api(NamedTuple):
     wait_flag: str
     barrier: str
     barrier_all: str
+    names: Mapping[str, str] = {}
+    """For the other intrinsics that advice mentions."""
 
 
 INTRINSICS = Api(
@@ -29,12 +31,27 @@ C_API = Api(
     "asc_sync_wait(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
     "asc_sync_pipe(PIPE_{0})",
     "asc_sync()",
+    {
+        "dcci": "asc_dcci_single",
+        "ffts_cross_core_sync": "asc_sync_inter_arrive",
+        "wait_flag_dev": "asc_sync_inter_wait",
+        "set_atomic_none": "asc_set_atomic_none",
+        "set_mask_norm": "asc_set_mask_norm",
+    },
 )
 ASCEND_C = Api(
     "AscendC::SetFlag<AscendC::HardEvent::{0}_{1}>(EVENT_ID{2})",
     "AscendC::WaitFlag<AscendC::HardEvent::{0}_{1}>(EVENT_ID{2})",
     "AscendC::PipeBarrier<PIPE_{0}>()",
     "AscendC::PipeBarrier<PIPE_ALL>()",
+    {
+        "dcci": "DataCacheCleanAndInvalid",
+        "st_dev": "WriteGmByPassDCache",
+        "ffts_cross_core_sync": "CrossCoreSetFlag",
+        "wait_flag_dev": "CrossCoreWaitFlag",
+        "set_atomic_none": "DisableDmaAtomic",
+        "set_mask_norm": "SetMaskNorm",
+    },
 )
 _FLAG = re.compile(r"\b(set|wait)_flag +(?:PIPE_)?(\w+), *(?:PIPE_)?(\w+), *(?:EVENT_ID)?(\d)")
 _BARRIER = re.compile(r"\bpipe_barrier +PIPE_(\w+)")
@@ -49,7 +66,7 @@ def advise(result: Result, sites: Sites) -> None:
         marked = [owners.get(id(mark.location)) for mark in diagnostic.marks]
         involved = [statement for statement in marked if statement]
         api = _api_of([*reversed(involved), *sites.places], sites)
-        diagnostic.help = _reworded(diagnostic.help, api)
+        diagnostic.help = _renamed(_reworded(diagnostic.help, api), api)
         diagnostic.notes = [_reworded(note, api) for note in diagnostic.notes]
         for number, statement in enumerate(marked, 1):
             if statement and (line := sites.places[statement].library):
@@ -85,6 +102,10 @@ def _barrier(api: Api, pipe: str) -> str:
 def _reworded(text: str, api: Api) -> str:
     text = _FLAG.sub(lambda m: (api.set_flag if m[1] == "set" else api.wait_flag).format(*m.groups()[1:]), text)
     return _BARRIER.sub(lambda match: _barrier(api, match[1]), text)
+
+
+def _renamed(text: str, api: Api) -> str:
+    return re.sub(r"\w+", lambda match: api.names.get(match[0], match[0]), text)
 
 
 def _fix_in_calls(diagnostic: Diagnostic, api: Api, kernel: Kernel) -> None:

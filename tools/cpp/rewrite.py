@@ -202,7 +202,9 @@ class _Source:
                 )
             start = self.callee(match.start())
             site = zlib.crc32(repr(self.place(start)).encode())
-            self.replace(start, start, f"::ascemu::launcher<{site}>([](auto&... ascemu_args) {{ ")
+            callee = _DROPPED.sub("", re.sub(r"\n(?:#.*)?", " ", self.text[start : match.start()]))
+            probe = f"[](auto ascemu_f) -> decltype(ascemu_f({callee})) {{ throw; }}"
+            self.replace(start, start, f"::ascemu::launcher<{site}>({probe}, [](auto&... ascemu_args) {{ ")
             self.replace(match.start(), match.end(), "(ascemu_args...); }, ")
             self.replace(end.start(), end.end(), ")")
 

@@ -1,4 +1,4 @@
-// `kernel<<<blocks, x, stream>>>(args)` becomes `launcher<site>(a lambda that calls kernel, blocks, x, stream)(args)`.
+// `kernel<<<blocks, x, stream>>>(args)` becomes `launcher<site>(a probe, a lambda that calls kernel, blocks, x, stream)(args)`.
 // The host sends the arguments' bytes and a key, under which each core's process finds the same lambda.
 #pragma once
 #include <typeinfo>
@@ -57,10 +57,35 @@ struct Launcher {
     }
 };
 
-template <uint64_t SITE, class Call, class... Ignored>
-Launcher<SITE, Call> launcher(Call, int64_t blocks, Ignored...)
+// If the kernel's name alone gives its parameters, the arguments convert to them in the host, as in any call.
+template <uint64_t SITE, class Call, class... Parameter>
+struct TypedLauncher {
+    Launcher<SITE, Call> untyped;
+
+    void operator()(std::decay_t<Parameter>... values) const { untyped(values...); }
+    void operator()(auto... values) const requires(sizeof...(values) != sizeof...(Parameter)) { untyped(values...); }
+};
+
+template <uint64_t SITE, class Call>
+struct Typing {
+    template <class... Parameter>
+    TypedLauncher<SITE, Call, Parameter...> operator()(void (*)(Parameter...)) const;
+};
+
+// `Probe` applies a Typing to the kernel's name, which fails for an overload or a template that is still to be deduced.
+template <uint64_t SITE, class Probe, class Call, class... Ignored>
+auto launcher(Probe, Call, int64_t blocks, Ignored...)
 {
-    return {blocks};
+    Launcher<SITE, Call> untyped{blocks};
+    using Typer = Typing<SITE, Call>;
+    if constexpr (std::is_invocable_v<Probe, Typer>) return std::invoke_result_t<Probe, Typer>{untyped};
+    else return untyped;
+}
+
+template <auto KERNEL>
+void launch_kernel(int64_t blocks, auto... values)
+{
+    launcher<0>(nullptr, [](auto&... a) { KERNEL(a...); }, blocks)(values...);
 }
 
 // A kernel that Python calls: the host asks the emulator for each argument, then launches as usual.
@@ -81,7 +106,7 @@ bool expose(void (*)(T...))
 {
     called_from_python = [] {
         struct Launch {
-            Launch(std::decay_t<T>... values) { launcher<0>([](auto&... a) { KERNEL(a...); }, fetch_blocks())(values...); }
+            Launch(std::decay_t<T>... values) { launch_kernel<KERNEL>(fetch_blocks(), values...); }
         };
         Launch{argument<std::decay_t<T>>()...};  // braces keep the order of evaluation
     };
@@ -102,7 +127,7 @@ void launch_passed(void (*)(T...), int64_t blocks, const Passed* values, size_t 
 {
     if (count != sizeof...(T)) refuse("the kernel takes %zu arguments after the stream, not %zu", sizeof...(T), count);
     struct Launch {
-        Launch(int64_t blocks, T... values) { launcher<0>([](auto&... a) { KERNEL(a...); }, blocks)(values...); }
+        Launch(int64_t blocks, T... values) { launch_kernel<KERNEL>(blocks, values...); }
     };
     Launch{blocks, received<T>(*values++)...};
 }
