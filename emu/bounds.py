@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ascemu.isa import WORD, Access, Buffer, Chip, Fault, Space, signed
+from ascemu.isa import L2_BYPASS, WORD, Access, Buffer, Chip, Fault, Space, signed
 
+from .columns import Column, limits, pack, partition, shift
 from .gm import Allocation, GlobalMemory, plain
 from .ops import Op
 
@@ -80,6 +81,27 @@ def locate(op: Op, address: int, memory: GlobalMemory) -> Allocation | Fault:
         message = f"{operand} is at byte {offset} of {tensor.name}, which is no multiple of {op.gm_align}"
         return Fault("misaligned", message, operand)
     return tensor
+
+
+def locate_all(op: Op, addresses: Column, memory: GlobalMemory) -> Allocation | Fault | list[list[int]]:
+    """The same for cores that run together; or their rows in groups, if they disagree."""
+    if isinstance(addresses, int):
+        return locate(op, addresses, memory)
+    low, high = limits(addresses)
+    found = locate(op, low, memory)
+    in_step = op.gm_align == 1 or (isinstance(addresses, range) and not addresses.step % op.gm_align)
+    if in_step and high - low < L2_BYPASS // 2 and locate(op, high, memory) is found:
+        return found
+    each = [locate(op, address, memory) for address in addresses]
+    parts = partition(it.code if isinstance(it, Fault) else it for it in each)
+    return parts if len(parts) > 1 else each[0]
+
+
+def offsets_in(tensor: Allocation, addresses: Column) -> Column:
+    low, high = limits(addresses)
+    if low < L2_BYPASS <= high and not isinstance(addresses, int):
+        return pack([plain(address) - tensor.address for address in addresses])
+    return shift(addresses, plain(low) - low - tensor.address)
 
 
 def in_padding(op: Op, address: int, tensor: Allocation) -> Fault | None:

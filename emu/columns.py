@@ -3,7 +3,7 @@
 A column holds one operand for each member: an int if all agree, a range if they are evenly spaced, else a tuple.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,14 @@ from ascemu.isa import Array
 
 Column = int | range | tuple[int, ...]
 Late = Sequence[Column]
+
+
+def partition(keys: Iterable[Hashable]) -> list[list[int]]:
+    """The rows, grouped by their keys."""
+    parts: dict[Hashable, list[int]] = {}
+    for row, key in enumerate(keys):
+        parts.setdefault(key, []).append(row)
+    return list(parts.values())
 
 
 def transpose(rows: Sequence[list[int]]) -> list[Column]:
@@ -43,6 +51,8 @@ def pick(column: Column, row: int) -> int:
 
 
 def take(column: Column, rows: Sequence[int]) -> Column:
+    if isinstance(column, range) and isinstance(rows, range) and len(rows) > 1:
+        return column[rows.start : rows.stop : rows.step]
     return column if isinstance(column, int) else pack([column[row] for row in rows])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Statement, merge
 
-from .columns import Column, as_array
+from .columns import Column
 
 BASE = 1 << 36
 GAP = 1 << 16
@@ -42,7 +42,9 @@ class Allocation:
         self.undefined_by: Statement | None = None
         """The last instruction that stored undefined data here."""
         self._written = np.empty((0, 2), np.int64)
-        self._pending: list[tuple[Array, Column]] = []
+        self._pending: dict[int, tuple[Array, list[int]]] = {}
+        """For each pattern's id: its spans, and the offsets that they were written at."""
+        self._waiting = 0
 
     @property
     def lines(self) -> tuple[int, int]:
@@ -56,8 +58,10 @@ class Allocation:
 
     def note_write(self, spans: Array, offset: Column) -> None:
         """For a tensor that has no marks and is not all defined."""
-        self._pending.append((spans, offset))
-        if len(self._pending) > 4096 + len(self._written):
+        offsets = (self._pending.get(id(spans)) or self._pending.setdefault(id(spans), (spans, [])))[1]
+        offsets += (offset,) if isinstance(offset, int) else offset
+        self._waiting += 1
+        if self._waiting > 4096 + len(self._written):
             self.written()
 
     def written(self) -> Array:
@@ -66,8 +70,8 @@ class Allocation:
             return np.array([[0, self.size]])
         if self.marks is not None:
             return np.flatnonzero(np.diff(self.marks != UNWRITTEN, prepend=False, append=False)).reshape(-1, 2)
-        parts = [(as_array(offset, 1)[:, None, None] + spans).reshape(-1, 2) for spans, offset in self._pending]
-        self._written, self._pending = merge(np.concatenate([self._written, *parts])), []
+        parts = [(np.array(at)[:, None, None] + spans).reshape(-1, 2) for spans, at in self._pending.values()]
+        self._written, self._pending, self._waiting = merge(np.concatenate([self._written, *parts])), {}, 0
         return self._written
 
     def is_defined(self) -> bool:

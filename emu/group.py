@@ -5,17 +5,12 @@ each core.
 """
 
 from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascemu.isa import (
-    ATOMIC_OP,
-    ATOMIC_TYPE,
-    COUNTER_MODE,
-    L2_BYPASS,
-    MASK,
     Diagnostic,
     Fault,
     Occurrence,
@@ -25,19 +20,20 @@ from ascemu.isa import (
 
 from . import accesses
 from .binding import Call, ModeState, skipped
-from .bounds import in_padding, locate
-from .columns import Column, Late, limits, pack, pick, shift
+from .bounds import in_padding, locate_all, offsets_in
+from .columns import Column, Late, limits, partition, pick
 from .core import Core, Polled, Status, Tag, Undefined
 from .data.local import LocalMemory
 from .data.mover import Move, Mover
 from .data.watch import written
-from .gm import Allocation, plain
+from .gm import Allocation
 from .hazards.clocks import EPOCH, Acquire, Clock, Moment, drained, join, raised
 from .hazards.findings import finding, mark, state_notes
 from .hazards.gm_races import READ, WRITE, Visit
 from .hazards.pipes import Pipes, Task, describe_double_set
 from .hazards.polls import Reading
 from .hazards.races import RaceChecker
+from .hazards.state import inherited, left_behind
 from .ops import (
     ACCESS,
     DRAIN,
@@ -63,7 +59,6 @@ from .timing.log import Chunk, Entry
 if TYPE_CHECKING:
     from .launch import Launch
 
-_INHERITED = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
 _PERFORMED, _FLAGS = (WORK, SIGNAL), (SET, WAIT)
 _POLLED_BYTES = 8192
 
@@ -74,13 +69,6 @@ class Split(NamedTuple):
     parts: list[list[int]]
     position: int
     column: int
-
-
-def partition(keys: Iterable[Hashable]) -> list[list[int]]:
-    parts: dict[Hashable, list[int]] = {}
-    for row, key in enumerate(keys):
-        parts.setdefault(key, []).append(row)
-    return list(parts.values())
 
 
 class Group:
@@ -143,8 +131,8 @@ class Group:
                     parts = decided
                     break
                 op, late, tensor = decided
-            if is_dirty:
-                self._check_inherited(op)
+            if is_dirty and (fault := inherited(op, self.setters)):
+                self._report(op, fault)
             kind, pipe = op.kind, op.pipe
             round = rounds.get(site.index, 0) + 1
             task = op, late, tensor, number + 1, round, self.mark
@@ -219,23 +207,17 @@ class Group:
         tensor = None
         if op.in_gm:
             addresses = late[op.site.gm_column]
-            low, high = limits(addresses)
-            found = locate(op, low, self.launch.memory)
-            if low != high and not self._fits_all(op, addresses, low, high, found):
-                each = [locate(op, pick(addresses, row), self.launch.memory) for row in range(len(self.cores))]
-                if len(parts := partition(it.code if isinstance(it, Fault) else it for it in each)) > 1:
-                    return parts
-                found = each[0]
+            found = locate_all(op, addresses, self.launch.memory)
+            if isinstance(found, list):
+                return found
             if isinstance(found, Fault):
                 op, uses = skipped(op.site, op.form, found), op.uses
                 op.uses = uses
             else:
                 tensor, late = found, list(late)
-                if tensor.padding and (slight := in_padding(op, high, tensor)):
+                if tensor.padding and (slight := in_padding(op, limits(addresses)[1], tensor)):
                     self._report_padding(op, slight, addresses, tensor)
-                if low < L2_BYPASS <= high:
-                    addresses, low = pack([plain(pick(addresses, row)) for row in range(len(self.cores))]), 0
-                late[op.site.gm_column] = shift(addresses, plain(low) - low - tensor.address)
+                late[op.site.gm_column] = offsets_in(tensor, addresses)
         for fault in op.faults:
             self._report(op, fault)
         return op, late, tensor
@@ -245,10 +227,6 @@ class Group:
         cores = [core for row, core in enumerate(self.cores) if in_padding(op, pick(addresses, row), tensor)]
         found = finding(fault.code, fault.message, mark(statement), help=fault.help)
         self.launch.findings.add(fault.code, (statement,), cores, lambda: found)
-
-    def _fits_all(self, op: Op, addresses: Column, low: int, high: int, found: Allocation | Fault) -> bool:
-        in_step = op.gm_align == 1 or (isinstance(addresses, range) and not addresses.step % op.gm_align)
-        return in_step and high - low < L2_BYPASS // 2 and locate(op, high, self.launch.memory) is found
 
     def _report(self, op: Op, fault: Fault) -> None:
         statement = op.site.statement
@@ -386,12 +364,6 @@ class Group:
         for core in self.cores:
             core.status = status
 
-    def _check_inherited(self, op: Op) -> None:
-        if op.kind != QUERY and (unset := [s for s in op.uses if s in _INHERITED and s not in self.setters]):
-            names, cures = " and ".join(s.name for s in unset), " and ".join(_INHERITED[s] for s in unset)
-            message = f"this relies on what the last kernel on the core left in {names}"
-            self._report(op, Fault("inherited-state", message, help=f"run {cures} first"))
-
     def _on_undefined(self, op: Op, tensor: Allocation | None, row: int, mark: int) -> None:
         if tensor:
             self.launch.on_undefined_store(self.cores[row], op, tensor, mark)
@@ -410,18 +382,8 @@ class Group:
         for early in self.deferred:
             self.pipes.start(early, self.number, clock)
         launch.left_set += [(op.site.statement, found, self.cores) for op, found in self.pipes.left_set()]
-        for settings, state, cure in (
-            ((ATOMIC_TYPE, ATOMIC_OP), "atomics on", "set_atomic_none"),
-            ((COUNTER_MODE,), "the mask in counter mode", "set_mask_norm"),
-        ):
-            if self.mode.values.get(settings[0]) and settings[0] in self.setters:
-                statements = tuple(dict.fromkeys(self.setters[s].site.statement for s in settings if s in self.setters))
-                marks = sorted(
-                    (mark(statement, "set here") for statement in statements), key=lambda at: at.location.line
-                )
-                help = f"the next kernel on this core inherits it: end with {cure}"
-                left = finding("state-left-set", f"the kernel ends with {state}", *marks, help=help)
-                launch.findings.add(left.code, statements, self.cores, partial(copy, left))
+        for statements, left in left_behind(self.mode.values, self.setters):
+            launch.findings.add(left.code, statements, self.cores, partial(copy, left))
 
     def close(self) -> None:
         """End the log, with the scalar work that followed the last op."""

@@ -1,4 +1,4 @@
-"""One launch: gives the cores their turns until none can move, and collects the result."""
+"""One launch: gives the cores their turns until none can move."""
 
 import gc
 import traceback
@@ -6,31 +6,29 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from functools import partial
 
 import numpy as np
 
-from ascemu.isa import ATOMIC_TYPE, MASK, SPACES_OF, Chip, CoreKind, Diagnostic, Kernel, Mark, Space, Statement
+from ascemu.isa import ATOMIC_TYPE, MASK, SPACES_OF, Chip, CoreKind, Diagnostic, Kernel, Space, Statement
 
+from . import outcome
 from .binding import Binder, ModeState
-from .columns import Column, take, transpose
+from .columns import Column, partition, take, transpose
 from .core import NO_REPLY, Core, Status
 from .data.local import LocalMemory
 from .frontends import Compiled, Frontend, Streamed
 from .gm import Allocation, GlobalMemory
-from .group import Group, partition
-from .hazards import deadlock, fixes
+from .group import Group
 from .hazards.findings import Findings, finding, mark
 from .hazards.gm_races import LINE, STORE, WRITE, GlobalChecker, Visit
 from .hazards.polls import WriteIndex
-from .hazards.races import describe_bytes
 from .hazards.regions import Regions
 from .hazards.signals import Signals
 from .ops import Op
 from .options import Options, Progress
 from .rendezvous import Layout
-from .result import CoreResult, CoreState, Interrupted, PipeTime, Result
+from .result import CoreState, Interrupted, Result
 from .scalar.compiler import END, FILE_NAME, TURN
 from .stream import OpenStream
 from .timing.clock import Clock
@@ -98,10 +96,10 @@ class Launch:
         self.instructions = self.untimed = self.started = 0
         self.has_polled = False
         self._groups: list[Group] = []
-        self._stuck: list[Core] = []
+        self.stuck: list[Core] = []
         self._unfinished: Counter[int] = Counter()
         self._printed = 0
-        self._is_aborted = False
+        self.is_aborted = False
         self._grace = _GRACE
         self._checksums: dict[Core, int] = {}
 
@@ -136,7 +134,7 @@ class Launch:
         try:
             with running():
                 self._schedule()
-                return self._result()
+                return outcome.collect(self, is_cut=self._stop())
         except KeyboardInterrupt as interrupt:
             for frame, line in traceback.walk_tb(interrupt.__traceback__):
                 if frame.f_code.co_filename == FILE_NAME:
@@ -169,7 +167,7 @@ class Launch:
 
     def _admit(self) -> bool:
         count = min(self.clock.slots - len(self._unfinished), self.layout.blocks - self.started)
-        if not count or self._is_aborted:
+        if not count or self.is_aborted:
             return False
         first = len(self.cores)
         for block in range(self.started, self.started + count):
@@ -262,8 +260,8 @@ class Launch:
             else:
                 held = core.status is not Status.READY and core.status is not Status.POLLING and group.holding
                 core.stopped_at = held.site.statement.location if held else self.frontend.position(core)
-                self._stuck.append(core)
-                self._is_aborted |= core.status is Status.ABORTED
+                self.stuck.append(core)
+                self.is_aborted |= core.status is Status.ABORTED
             core.code.close()
             core.code = None
         if group.cores[0].status is Status.DONE:
@@ -303,71 +301,11 @@ class Launch:
                         core.rounds.clear()  # so that it runs a whole round
         return woken
 
-    # The result.
-
-    def _result(self) -> Result:
+    def _stop(self) -> bool:
+        """Retire what is still there. True if it could have gone on, but for the instruction limit."""
         is_cut = self.instructions > self.options.instruction_limit and bool(self._groups or self._admit())
         for group in self._groups:
             self._retire(group)
         self.checker.sweep(final=True)
         self.clock.close()
-        if is_cut:
-            self._report_limit()
-        elif self._stuck and not self._is_aborted:
-            deadlock.report(self, sorted(self._stuck, key=lambda core: core.index))
-        elif not self._stuck:
-            for statement, found, cores in self.left_set:
-                self.findings.add(found.code, (statement,), cores, partial(copy, found))
-            self.signals.report_left_set()
-        diagnostics = self.findings.diagnostics()
-        if not any(found.code in _CUTS_SHORT for found in diagnostics) and not self._stuck:
-            diagnostics += self._unwritten()
-        fixes.propose(self.kernel, diagnostics, self.binder.flags, self.frontend.is_opaque)
-        totals = {kind: [0] * len(self.kernel.code.get(kind, ())) for kind in self.layout.kinds}
-        for (kind, progress), cores_alike in Counter((core.id.kind, core.counts) for core in self.cores).items():
-            counts = self.frontend.counts(kind, progress)
-            totals[kind] = [total + count * cores_alike for total, count in zip(totals[kind], counts, strict=True)]
-        return Result(
-            kernel=self.kernel,
-            chip=self.chip,
-            blocks=self.layout.blocks,
-            cycles=round(self.clock.end),
-            time_us=self.clock.time_us,
-            instructions=self.instructions,
-            stdout="".join(text for core in self.cores for text in core.printed),
-            cores=[self._core_result(core) for core in self.cores],
-            diagnostics=diagnostics,
-            counts=totals,
-            parameters=dict(self.binder.parameters),
-            addresses={name: (tensor.address, tensor.size) for name, tensor in self.tensors.items()},
-            waived=len(self.findings.waived),
-            timeline=self.clock.timeline,
-        )
-
-    def _core_result(self, core: Core) -> CoreResult:
-        never = 0, 0, dict.fromkeys(("S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"), PipeTime())
-        start, cycles, pipes = self.clock.results.get(core.index, never)
-        counts = self.frontend.counts(core.id.kind, core.counts) if self.options.trace else None
-        return CoreResult(core.id, start, cycles, pipes, core.instructions, core.stopped_at, counts, core.state)
-
-    def _report_limit(self) -> None:
-        where = {core.stopped_at: core for core in reversed(self._stuck) if core.stopped_at}
-        marks = [Mark(at, f"{core.name} stood here") for at, core in reversed(where.items())]
-        message = f"the run was stopped after more than {self.options.instruction_limit:,} instructions"
-        help = "look for a loop that never ends, or raise --instruction-limit"
-        self.findings.add(
-            "instruction-limit", (), self._stuck, partial(finding, "instruction-limit", message, *marks[:8], help=help)
-        )
-
-    def _unwritten(self) -> Iterator[Diagnostic]:
-        for name, declared in self.kernel.tensors.items():
-            tensor = self.tensors[name]
-            if declared.role == "output" and tensor.size and "unwritten-output" not in self.options.waive:
-                edges = np.concatenate([[0], tensor.written().ravel(), [tensor.size]]).reshape(-1, 2)
-                if len(gaps := edges[edges[:, 0] < edges[:, 1]]):
-                    at = Mark(declared.location, "they hold zeros here, and anything on the chip")
-                    yield finding("unwritten-output", f"nothing wrote {describe_bytes(gaps, name)}", at)
-
-
-_CUTS_SHORT = ("out-of-bounds", "misaligned", "operand-range")
-"""Findings that skip an instruction, so that an unwritten output is no news."""
+        return is_cut

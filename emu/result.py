@@ -81,6 +81,8 @@ class Result:
     waived: int = 0
     """Findings that a waiver kept out of `diagnostics`."""
     timeline: Timeline | None = None
+    shared_time: bool = False
+    """Whether some cores were timed together, which can move the cycles by a percent."""
 
     def __repr__(self) -> str:
         codes = sorted({diagnostic.code for diagnostic in self.diagnostics})

@@ -93,6 +93,8 @@ def _read(path: Path) -> Chip:
         if len(raw) > FILE_LIMIT:
             raise InputError("a chip file may have at most 1 MiB")
         document = tomllib.loads(decode_text(raw))
+        if not document:
+            raise InputError("it is empty; `ascemu chips 910b1` prints a chip file to start from")
         if document.get("format", FORMAT) != FORMAT:
             raise InputError(f"it has format {document['format']!r}, and this release reads format {FORMAT}")
         base = document.get("extends", DEFAULT_CHIP)

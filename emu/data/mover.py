@@ -27,7 +27,7 @@ ALL = -1
 class _Plan:
     """A step with its views of one group's memory. Those of GM are None, and made for each address."""
 
-    __slots__ = ("clean", "data", "is_indexed", "marks", "reads_gm", "step", "windows", "writes_gm")
+    __slots__ = ("clean", "data", "is_indexed", "is_plain", "marks", "reads_gm", "step", "windows", "writes_gm")
 
     def __init__(self, step: Step, windows: list[Window], memory: LocalMemory) -> None:
         self.step, self.windows = step, windows
@@ -35,6 +35,8 @@ class _Plan:
         self.marks = [_open(window, memory.marks) for window in windows]
         self.reads_gm, self.writes_gm = any(view is None for view in self.data[:-1]), self.data[-1] is None
         self.is_indexed = any(window.index is not None for window in windows[:-1])
+        is_copy = len(windows) == 2 and windows[-1].index is None and windows[-1].lanes is None
+        self.is_plain = not (self.is_indexed or step.scalar) and (not self.writes_gm if step.compute else is_copy)
         self.clean: dict[int, int] = {}
         """For a core's row: the memory's version at which all its on-chip bytes were last seen to be defined."""
 
@@ -61,9 +63,39 @@ class Mover:
                 else:
                     self.move(move, ALL)
         else:
-            for row in range(cores):
-                for move in moves:
+            self._run_by_core(moves)
+
+    def _run_by_core(self, moves: Sequence[Move]) -> None:
+        memory = self.memory
+        for op, _, tensor, _ in moves:  # so that no array is replaced under the views
+            if op not in memory.views:
+                self._plan(op)
+            if tensor and op.writes_gm:
+                tensor.writable()
+        prepared = [(move, move[2], *self._prepare(move)) for move in moves]
+        for row in range(memory.cores):
+            one = slice(row, row + 1)
+            for move, tensor, plan, sources, target in prepared:
+                if not plan or plan.clean.get(row) != memory.version or (tensor and not _is_unmarked(plan, tensor)):
                     self.move(move, row)
+                elif plan.step.compute:
+                    plan.windows[-1].write(target[one], plan.step.compute(*[view[one] for view in sources]))
+                else:
+                    target[row] = sources[0][row]
+                    if plan.writes_gm and tensor and not tensor.defined:
+                        tensor.note_write(plan.step.write.spans, pick(move[1][move[0].site.gm_column], row))
+
+    def _prepare(self, move: Move) -> tuple[_Plan | None, list[Any], Any]:
+        """For a move that is one plain step: its plan, and its views with a row for each core."""
+        op, late, tensor, mark = move
+        plans = self.memory.views.get(op, ())
+        offset = late[op.site.gm_column] if tensor else 0
+        if mark or len(plans) != 1 or not plans[0].is_plain or isinstance(offset, tuple):
+            return None, [], None
+        *sources, target = _views(
+            plans[0], plans[0].data, ALL, tensor.data if tensor else None, offset, self.memory.cores
+        )
+        return plans[0], sources, target
 
     def _plan(self, op: Op) -> list[_Plan]:
         if op.windows is None:

@@ -17,10 +17,10 @@ from .l2 import L2
 from .log import Chunk
 from .pipeline import Pipeline
 from .recorder import Recorder
-from .transfers import MemorySystem, Route
+from .transfers import BUNDLE, MemorySystem, Route
 
-SHARED_FROM = 20_000
-"""Cores are only timed as one when that saves timing about this many entries."""
+SHARED_FROM = 40_000
+"""Cores are only timed as one when that saves timing about this many entries, which take a fifth of a second."""
 _ADMIT = -1
 _NO_CONFLICT = Duration(0, 0)
 
@@ -50,7 +50,7 @@ class Clock:
         self.chip, self.layout, self.trace, self.has_polls = chip, layout, trace, has_polls
         self.timeline = Timeline() if trace else None
         self.observer: Observer | None = None
-        self.may_share = False
+        self.may_share = self.has_shared = False
         self.is_dormant: Callable[[int], bool] = lambda core: False
         """Whether a core whose log has run out is known to wait for a write that is yet to come."""
         self.pipes = sorted({pipe.slot for kind in layout.kinds for pipe in PIPES_OF[kind]} - {S})
@@ -202,12 +202,17 @@ class Clock:
                 served = self._memory.serve(timing, pick(address, 0), time, pipeline.load)
             else:
                 # Allow for a few first touches of common data, such as a weight that all cores load.
-                if pipeline.doubt <= time / 200 + 2 * self._memory.miss:
-                    served = self._memory.serve_together(timing, address, len(cores), time, pipeline.load)
-                if served is None:
+                if pipeline.doubt > time / 200 + 2 * self._memory.miss:
                     self._part(pipeline)
                     return
+                served = self._memory.serve_together(timing, address, len(cores), time, pipeline.load)
+                if served is None:
+                    # Cores that read common data would soon differ in what they find in L2.
+                    rows, size = range(len(cores)), BUNDLE if isinstance(address, range) else 1
+                    self._part(pipeline, [rows[first : first + size] for first in rows[::size]])
+                    return
                 pipeline.doubt += served.doubt
+                self.has_shared = True
         del pipeline.asked[pipe]
         pipeline.is_blocked[pipe] = False
         end = pipeline.work(pipe, time, _NO_CONFLICT if served else timing, served)

@@ -34,10 +34,11 @@ class L2:
         self._after_read = bytes([generation]) * _DIRTY + bytes([generation | _DIRTY]) * _DIRTY
         self._after_write = bytes([generation | _DIRTY]) * 256
 
-    def touch_run(self, first: int, count: int, writes: bool) -> bytes | bytearray:
-        """Use some adjacent lines. The result has a 0 for each that was absent."""
-        old = self._bytes[first : first + count]
-        self._bytes[first : first + count] = old.translate(self._after_write if writes else self._after_read)
+    def touch_run(self, first: int, count: int, writes: bool, step: int = 1) -> bytes | bytearray:
+        """Use some evenly spaced lines. The result has a 0 for each that was absent."""
+        lines = slice(first, first + count * step, step)
+        old = self._bytes[lines]
+        self._bytes[lines] = old.translate(self._after_write if writes else self._after_read)
         return old
 
     def touch(self, lines: Array, writes: bool) -> bytes | bytearray:
@@ -68,10 +69,11 @@ class L2:
 
     def _evict(self) -> None:
         self._oldest += 1
-        going = (self._lines & (_DIRTY - 1)) == self._oldest
-        count = int(np.count_nonzero(going))
-        self._spare_dirty += int(np.count_nonzero(self._lines == self._oldest | _DIRTY))
-        self._lines *= ~going
+        clean, dirty = self._lines == self._oldest, self._lines == self._oldest | _DIRTY
+        self._spare_dirty += int(np.count_nonzero(dirty))
+        clean |= dirty
+        count = int(np.count_nonzero(clean))
+        self._lines *= np.logical_not(clean, out=clean).view(np.uint8)
         self._resident, self._spare = self._resident - count, self._spare + count
 
     def _renumber(self) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ascemu.isa import CACHE_LINE, PIPES, Flush, Load, Pipe, Space, TransferCost
 
-from ..columns import pick, take
+from ..columns import pack, pick, take
 from ..gm import plain
 from ..ops import ACCESS, BARRIER, DRAIN, MODE, POLL, SET, SIGNAL, WAIT, WAIT_SIGNAL, WORK, Op, S, V
 from ..timeline import Event
@@ -64,7 +64,10 @@ class Pipeline:
     def follow(self, chunk: Chunk) -> None:
         self.chunk = chunk
         chunk.survey(sum(self.clock.depths[pipe] for pipe in self.clock.pipes))
-        self.rows = None if len(chunk.cores) == len(self.cores) else [chunk.cores.index(core) for core in self.cores]
+        self.rows: Sequence[int] | None = None
+        if len(chunk.cores) > len(self.cores):
+            rows = pack([chunk.cores.index(core) for core in self.cores])
+            self.rows = [rows] if isinstance(rows, int) else rows
 
     def part(self, rows: Sequence[int]) -> "Pipeline":
         """A pipeline of their own for some of the cores."""

@@ -6,11 +6,14 @@ import numpy as np
 
 from ascemu.isa import L2_BYPASS, Array, Chip, TransferCost, expand
 
-from ..columns import Column, as_array, pick
+from ..columns import Column, as_array, limits, pick
 from ..gm import BASE, LINE, plain
 from ..ops import Op
 from ..timeline import Traffic
 from .l2 import L2
+
+BUNDLE = 4
+"""Cores that may take their turn in the chip's queues together."""
 
 
 class _Requests(NamedTuple):
@@ -21,6 +24,8 @@ class _Requests(NamedTuple):
     """Distinct, counted from the address's own."""
     run: tuple[int, int] | None
     """The first line and their number, if they are adjacent."""
+    reach: int
+    """Bytes from the first line to the last."""
     unaligned: int
     """Requests of bursts that start off the boundary. They miss whatever L2 holds."""
     aligned: Array
@@ -50,9 +55,10 @@ class Route:
             counts = (starts + self.cost.length - 1) // LINE + 1 - first
             touched, off = expand(first, counts), starts % self._boundary > 0
             lines = touched if len(starts) == 1 else np.unique(touched)
-            run = (int(lines[0]), len(lines)) if lines[-1] - lines[0] < len(lines) else None
+            reach = int(lines[-1] - lines[0])
+            run = (int(lines[0]), len(lines)) if reach < len(lines) else None
             aligned = ~np.isin(lines, touched[np.repeat(off, counts)]) if off.any() else lines[:0]
-            self._requests[within] = _Requests(len(touched), lines, run, int(counts[off].sum()), aligned)
+            self._requests[within] = _Requests(len(touched), lines, run, reach * LINE, int(counts[off].sum()), aligned)
         return self._requests[within]
 
 
@@ -112,17 +118,21 @@ class MemorySystem:
         self._backlog_to = (self._backlog_to if self._backlog_to > start else start) + cycles
         self._served += cycles
 
+    def _queue(self, start: float, own: float, in_hbm: float, in_l2: float) -> float:
+        """Take a turn in both queues, and give the time at which the pipe is free again."""
+        # This runs for every copy of every core, and a conditional costs a third of a max().
+        free = self.l2_free = (self.l2_free if self.l2_free > start else start) + in_l2
+        if in_hbm:
+            done = self.hbm_free = (self.hbm_free if self.hbm_free > start else start) + in_hbm
+            free = done if done > free else free
+        self._charge(start, in_hbm if in_hbm > in_l2 else in_l2)
+        return free if free > start + own else start + own
+
     def serve(self, route: Route, address: int, start: float, load: float) -> Served:
         requests, misses, evicted, from_hbm = self._look_up(route, address)
         own, latency = self._own(route, requests.total, misses, load)
-        in_hbm, in_l2 = from_hbm / route.hbm_rate, route.size / self.l2_rate
-        # This runs for every copy of every core, and a conditional costs a third of a max().
-        free = self.l2_free = (self.l2_free if self.l2_free > start else start) + in_l2
-        if from_hbm:
-            done = self.hbm_free = (self.hbm_free if self.hbm_free > start else start) + in_hbm
-            free = done if done > free else free
-        free = free if free > start + own else start + own
-        self._charge(start, in_hbm if in_hbm > in_l2 else in_l2)
+        in_hbm = from_hbm / route.hbm_rate
+        free = self._queue(start, own, in_hbm, route.size / self.l2_rate)
         if not self.records:
             return Served(own, free, latency)
         hits, aligned, bypass = requests.total - misses, not requests.unaligned, address >= L2_BYPASS
@@ -134,32 +144,43 @@ class MemorySystem:
         )
 
     def serve_together(self, route: Route, addresses: Column, cores: int, start: float, load: float) -> Served | None:
-        """One copy on each of several cores, or None if they would contend.
+        """One copy on each of several cores, or None if they are too many for this traffic.
 
         Under light traffic first-come queues only stagger such cores once, after which none waits for another.
+        Under heavy traffic a bundle takes one long turn, which is harmless while it fits in a core's own occupancy.
         """
-        first = pick(addresses, 0)
-        requests = route.requests(first)
-        at_worst = cores * max(route.size / self.l2_rate, 0 if route.writes else requests.total * LINE / route.hbm_rate)
-        slack = self.miss * load
-        if max(self._backlog_to - start, 0) + at_worst > slack or self._served > start / 2 + 2 * slack:
-            return None
-        step = abs(addresses.step) if isinstance(addresses, range) else 0
-        if step > (requests.lines[-1] - requests.lines[0]) * LINE and not step % LINE and first < L2_BYPASS:
-            lines = ((as_array(addresses, cores) - BASE) // LINE)[:, None] + requests.lines
-            old, size = self.l2.touch(lines, route.writes), len(requests.lines)
-            alike = route.writes or old.count(0) in (0, len(old))
-            each = [_misses(requests, old[i : i + size]) for i in range(0, size if alike else len(old), size)]
-            misses = [0] if route.writes else each
-            from_hbm = (cores * sum(misses) / len(misses) + self.eviction_cost * self.l2.settle(old)) * LINE
+        requests, in_l2 = route.requests(pick(addresses, 0)), cores * route.size / self.l2_rate
+        if cores > BUNDLE:
+            at_worst, slack = 0 if route.writes else cores * requests.total * LINE / route.hbm_rate, self.miss * load
+            if max(self._backlog_to - start, 0) + max(at_worst, in_l2) > slack or self._served > start / 5 + 2 * slack:
+                return None
+        misses, from_hbm = self._look_up_each(route, requests, addresses, cores)
+        in_hbm = from_hbm / route.hbm_rate
+        own, latency = self._own(route, requests.total, max(misses), load)  # the slowest core ends the kernel
+        doubt = own + latency - sum(self._own(route, requests.total, min(misses), load)) if len(misses) > 1 else 0
+        if cores > BUNDLE:
+            self._charge(start, max(in_hbm, in_l2))
+            return Served(own, start + own, latency, None, doubt)
+        doubt += max(in_hbm, in_l2, own) - own
+        return Served(own, self._queue(start, own, in_hbm, in_l2), latency, None, doubt)
+
+    def _look_up_each(self, route: Route, requests: _Requests, at: Column, cores: int) -> tuple[list[int], float]:
+        """The cores' misses, given once if they are sure to be equal, and the bytes that HBM moves for all."""
+        step = abs(at.step) if isinstance(at, range) else 0
+        if step <= requests.reach or step % LINE or pick(at, 0) >= L2_BYPASS:
+            looked_up = [self._look_up(route, pick(at, row)) for row in range(cores)]
+            return [found[1] for found in looked_up], sum(found[3] for found in looked_up)
+        size, first, step = len(requests.lines), (limits(at)[0] - BASE) // LINE, step // LINE
+        firsts = range(first, first + cores * step, step)
+        if requests.run and size == 1:
+            old = self.l2.touch_run(first + requests.run[0], cores, route.writes, step)
+        elif requests.run and cores <= BUNDLE:
+            old = b"".join([self.l2.touch_run(line + requests.run[0], size, route.writes) for line in firsts])
         else:
-            looked_up = [self._look_up(route, pick(addresses, row)) for row in range(cores)]
-            misses, from_hbm = [found[1] for found in looked_up], sum(found[3] for found in looked_up)
-        self._charge(start, max(from_hbm / route.hbm_rate, cores * route.size / self.l2_rate))
-        # The slowest core ends the kernel.
-        own, latency = self._own(route, requests.total, max(misses), load)
-        doubt = own + latency - sum(self._own(route, requests.total, min(misses), load))
-        return Served(own, start + own, latency, None, doubt)
+            old = self.l2.touch(as_array(firsts, cores)[:, None] + requests.lines, route.writes)
+        ends = len(old) if not route.writes and 0 < old.count(0) < len(old) else size
+        misses = [0 if route.writes else _misses(requests, old[i : i + size]) for i in range(0, ends, size)]
+        return misses, (cores * sum(misses) / len(misses) + self.eviction_cost * self.l2.settle(old)) * LINE
 
 
 def _misses(requests: _Requests, old: bytes | bytearray) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from ascemu.emu.hazards import gm_races
-from ascemu.emu.timing.transfers import MemorySystem
+from ascemu.emu.timing import clock
 
 import ascemu
 from ascemu import kernels
@@ -75,14 +75,14 @@ def test_cores_that_part_ways():
         ("add", {"TILE": 768, "TILES": 60}),
         ("add", {"TILE": 1024, "TILES": 60}),
         ("add", {"TILE": 4096, "TILES": 40}),
+        ("add", {"TILE": 16384, "TILES": 40}),
         ("softmax", {"ROWS": 1000}),
     ],
 )
 def test_cores_that_are_timed_as_one(name, defines, monkeypatch):
-    tries, serve = [], MemorySystem.serve_together
-    monkeypatch.setattr(MemorySystem, "serve_together", lambda *args: tries.append(1) or serve(*args))
-    assert compare(ascemu.load(BENCHMARKS / f"{name}.s", defines=defines), ["share_time"]).ok
-    assert tries
+    monkeypatch.setattr(clock, "SHARED_FROM", 10_000)
+    result = compare(ascemu.load(BENCHMARKS / f"{name}.s", defines=defines), ["share_time"])
+    assert result.ok and result.shared_time
 
 
 @pytest.mark.parametrize("source", [UNEVEN, (BENCHMARKS / "rounds.s").read_text().replace("5000", "400")])

@@ -127,3 +127,19 @@ def test_calibrate_prints_the_table_and_draws_the_plot(tmp_path):
     words = ["calibrate", "bank_apart", "--plot", str(tmp_path / "plot.svg"), "--set", "vector.vadd.latency=108"]
     assert "+99.9%" in CliRunner().invoke(cli, words).output  # twice 86 cycles a round, against 86.04
     assert len(ElementTree.parse(tmp_path / "plot.svg").findall("{*}circle")) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("# nothing\n", "it is empty"),
+        ("format = 2", "this release reads format 1"),
+        ("[gm]\nhbm_gbs = 1", "did you mean gm.hbm_gbps"),
+        ("[gm]\nhbm_gbps = 0", "must be a number from"),
+        ("[queue]\nV = 1.5", "must be a whole number"),
+    ],
+)
+def test_a_wrong_chip_file_is_refused(text, cause, tmp_path):
+    (tmp_path / "chip.toml").write_text(text)
+    with pytest.raises(ascemu.InputError, match=cause):
+        load_chip(tmp_path / "chip.toml")

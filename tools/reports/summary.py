@@ -28,7 +28,8 @@ def summary(
     sections = {
         "inputs": [f"random data (seed {seed}) for {', '.join(random)}; pass your own with --arg"] if random else [],
         "outputs": table([_describe(result, name) for name in result.outputs]),
-        "time": [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"],
+        "time": [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"]
+        + ["cores that ran alike were timed together; --no-shortcuts times each"] * result.shared_time,
         "pipes": [line for kind in _KINDS for line in _pipes(result, kind, "█░·" if unicode else "#-.")],
         "not run": _never_ran(result),
         "findings": [_verdict(result)],
