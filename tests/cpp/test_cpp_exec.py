@@ -70,6 +70,10 @@ def test_the_fixes_of_a_loop_order_it_both_ways_and_keep_a_body_without_braces(e
     assert command("exec", "unordered.asc")[:2] == (0, "508 510 \n")
 
 
+def test_a_constant_nan_has_the_sign_that_the_vendors_compiler_gives_it(execute):
+    assert execute("vector.asc", "nan").out.splitlines()[1] == "ffc00000"  # sorts pad with it
+
+
 def test_a_waived_finding_is_not_reported(execute):
     ran = execute("vector.asc", "race", "--waive", "race")
     assert (ran.status, ran.findings) == (0, [])

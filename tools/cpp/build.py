@@ -24,6 +24,7 @@ _DIALECT = ["-std=c++20", "-w", "-fpermissive", "-fno-strict-aliasing", "-fwrapv
 _WRAPPED = ("printf", "puts", "memcpy", "memmove", "memset")
 # Any optimisation would merge or drop scalar accesses. runtime/memory.cpp explains the sanitizer.
 _PLAIN = [*_DIALECT, "-O0", "-g1", "-fno-omit-frame-pointer", "-fno-pie", "-ffp-contract=off"]
+_PLAIN += ["-fno-trapping-math"]  # so that 0.0 / 0.0 is folded, to the vendor's positive NaN and not to x86's
 _PLAIN += [f"-fno-builtin-{name}" for name in _WRAPPED]
 _HOOKED = [*_PLAIN, "-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0"]
 _HOOKED += ["--param=tsan-distinguish-volatile=1"]
