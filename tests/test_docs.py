@@ -1,4 +1,4 @@
-"""The tutorial's commands print what it says they do."""
+"""The commands in the tutorial and the README print what those say they do."""
 
 import re
 import shlex
@@ -22,6 +22,14 @@ def test_the_tutorial(tmp_path, monkeypatch):
         assert [line for line in quoted.splitlines() if line not in done.output] == [], done.output
     sources = "".join(path.read_text(encoding="utf-8") for path in Path().glob("*.s"))
     assert all(excerpt in sources for excerpt in re.findall(r"```asm\n(.*?)```", page, re.DOTALL))
+
+
+def test_the_race_report_in_the_readme(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+    source, report = re.search(r"```asm\n(.*?)```.*?\$ ascemu run abs.s\n(.*?)```", page, re.DOTALL).groups()
+    Path("abs.s").write_text(source)
+    assert CliRunner().invoke(cli, ["run", "abs.s"]).output.startswith(report)
 
 
 def test_links_between_the_pages_lead_somewhere():
