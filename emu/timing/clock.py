@@ -130,10 +130,6 @@ class Clock:
                     self._serve(who, pipe, time)
                 self._advance(who)
 
-    @property
-    def has_more(self) -> bool:
-        return bool(self._heap)
-
     def _push(self, time: float, who: Any, pipe: int) -> None:
         self._serial += 1
         heapq.heappush(self._heap, (time, -1 if pipe == _ADMIT else who.cores[0], self._serial, who, pipe))

@@ -82,6 +82,25 @@ def test_random_programs_with_wild_operands(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_shortcuts_change_nothing_in_random_programs(seed):
+    rng, compared = random.Random(-1 - seed), 0
+    args = {"t": np.arange(16384).astype(np.uint8)}
+    for _ in range(10):
+        # Filled memories and a second round reach the paths for defined data.
+        source = random_program(rng).replace("top_aiv:", "copy_gm_to_ubuf 0, t, len_burst=500\ntop_aiv:")
+        source = source.replace("end_aiv:", "add x29, x29, 1\nblt x29, 3, top_aiv\nend_aiv:")
+        kernel, seen = ascemu.assemble(source), []
+        for options in ({"share_work": False}, {}, {"batch_data": False}):
+            result = ascemu.run(kernel, args, blocks=3, instruction_limit=2000, **options)
+            found = {(each.code, *sorted(each.lines)) for each in result.diagnostics}
+            seen.append((found, [array.tobytes() for array in result.outputs.values()], result.stdout, result.cycles))
+        if not any(code in ("cross-core-race", "instruction-limit") for found, *_ in seen for code, *_ in found):
+            assert seen[0] == seen[1] == seen[2], source
+            compared += 1
+    assert compared
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_mutated_kernels(seed):
     rng, ran = random.Random(seed), 0
     for _ in range(12):
