@@ -1,5 +1,6 @@
 """The passes in order: read and expand, place buffers, settle declarations, then build each core's code."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -61,7 +62,9 @@ def assemble(
     """
     if not isinstance(text, str):
         raise InputError(f"assemble takes the text of a source, not {type(text).__name__}; load takes a path")
-    folders = [Path(folder) for folder in ([include] if isinstance(include, str | PathLike) else include)]
+    if not isinstance(defines or {}, Mapping):
+        raise InputError(f"defines must be a dict from names to values, not {type(defines).__name__}")
+    folders = [_path(folder) for folder in ([include] if isinstance(include, str | PathLike) else include or ())]
     assembly = _Assembly(str(file), load_chip(chip))
     if len(text) > limits.FILE_BYTES:
         assembly.problems.stop(Problem(f"a source may have at most {limits.FILE_BYTES >> 20} MiB"), None)
@@ -79,11 +82,20 @@ def load(
     chip: PathName | Chip = DEFAULT_CHIP,
 ) -> Kernel:
     """Assemble a file, in any encoding and with any line ending that editors save."""
+    if isinstance(path, str) and "\n" in path and not os.path.exists(path):
+        raise InputError("load takes a path; assemble takes the text of a source")
+    found = _path(path)
     try:
-        text = read_text(Path(path), pipes=True)
+        text = read_text(found, pipes=True)
     except InputError as error:
         Problems().stop(Problem(str(error)), None)
-    return assemble(text, file=str(path), defines=defines, include=include, chip=chip)
+    return assemble(text, file=os.path.expanduser(path), defines=defines, include=include, chip=chip)
+
+
+def _path(name: PathName) -> Path:
+    if not isinstance(name, str | PathLike):
+        raise InputError(f"a path is needed here, not {type(name).__name__}")
+    return Path(os.path.expanduser(name))
 
 
 def _arguments(expression: Expression | float | None) -> list[str]:
@@ -97,7 +109,8 @@ class _Assembly:
         self.chip = chip
         self.problems = Problems()
         self.parser = Parser()
-        self.symbols = Symbols(self.problems)
+        self.reader = Reader(self.parser, self.problems)
+        self.symbols = Symbols(self.problems, self.reader.sources)
         self.program = Program(self.symbols)
         self.kernel = Kernel("kernel" if file.startswith("<") else Path(file).stem, file, {})
 
@@ -105,11 +118,10 @@ class _Assembly:
         kernel, symbols, program = self.kernel, self.symbols, self.program
         for name, value in defines.items():
             self._attempt(None, partial(self._define, name, value))
-        reader = Reader(self.parser, self.problems)
-        reader.edited = edited
-        expander = Expander(reader, program, folders)
+        self.reader.edited = edited
+        expander = Expander(self.reader, program, folders)
         expander.expand(kernel.file, text)
-        kernel.sources = reader.sources
+        kernel.sources = self.reader.sources
         self._check_defines(defines)
         self._choose_registers()
         for symbol in symbols.of_kind("constant"):

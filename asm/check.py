@@ -21,6 +21,7 @@ from ascemu.isa import (
     Types,
 )
 
+from . import habits
 from .problems import Problem, Unknown, suggest
 from .syntax import Field, Line
 
@@ -45,8 +46,18 @@ def find_instruction(word: str, macros: Collection[str]) -> tuple[Instruction, T
         raise Problem(f"the macro {stem} is called before its definition", "move the definition up")
     if relatives := [mnemonic for mnemonic in INSTRUCTIONS if mnemonic.startswith(stem + ".")]:
         raise Problem(f"there is no instruction {'.'.join(parts[:2])}", "there are " + ", ".join(relatives))
-    help = suggest(stem, [*INSTRUCTIONS, *macros]) or suggest(word, INSTRUCTIONS)
-    raise Unknown(f"there is no instruction or macro {word.partition('.')[0]}", help, name=word.partition(".")[0])
+    name = word.partition(".")[0]
+    raise Unknown(f"there is no instruction or macro {name}", _nearest(word, macros), name=name)
+
+
+def _nearest(word: str, macros: Collection[str]) -> str:
+    name, known = word.partition(".")[0], [*INSTRUCTIONS, *macros]
+    stem = name.lower()
+    if habits.is_ascend_c(name):
+        return suggest(stem, known, 0.85) or habits.ASCEND_C
+    if (count := sum(mnemonic.startswith(stem + "_") for mnemonic in INSTRUCTIONS)) > 2:
+        return f"{count} names start with {stem}_, and ascemu isa {stem} lists them"
+    return habits.instruction_help(stem) or suggest(stem, known) or suggest(word, INSTRUCTIONS)
 
 
 def _types(instruction: Instruction, names: list[str]) -> Types:
@@ -63,7 +74,8 @@ def _types(instruction: Instruction, names: list[str]) -> Types:
     if instruction.types == ((),):
         raise Problem(f"{mnemonic} takes no type suffix", f"write plain {mnemonic}")
     message = f"{mnemonic} does not take the type .{suffix}" if suffix else f"{mnemonic} needs a type suffix"
-    raise Problem(message, f"it takes {choices}")
+    ours = ".".join(habits.type_name(name) or name for name in names)
+    raise Problem(message, f"write .{ours}" if f".{ours}" in choices.split(", ") else f"it takes {choices}")
 
 
 def check_core(instruction: Instruction, core: CoreKind) -> None:
@@ -109,7 +121,8 @@ def _match(
     if extra := positional[len(operands) :]:
         if not operands or role_of(operands[-1]) != "values":
             most = f"at most {len(operands)}" if operands else "no"
-            message = f"{mnemonic} takes {most} operand{'s' * (len(operands) != 1)}, but {len(positional)} are given"
+            given = f"{len(positional)} {'is' if len(positional) == 1 else 'are'} given"
+            message = f"{mnemonic} takes {most} operand{'s' * (len(operands) != 1)}, but {given}"
             raise Problem(message, usage(instruction, form), columns=(extra[0].columns[0], extra[-1].columns[1]))
         pairs += [(operands[-1], field) for field in extra]
     rest = {operand.name: operand for operand in operands[len(positional) :]}

@@ -5,18 +5,17 @@ from typing import NamedTuple, TypeVar
 
 from ascemu.isa import AIC, AIV, ALIGNMENT, DTYPES, S4, Argument, CoreKind, Location, Register, Space
 
-from . import limits
+from . import habits, limits
 from .parse import REGISTER_NAMES
 from .problems import Problem, suggest, twice
 from .symbols import Symbol, Symbols
-from .syntax import Field, Line
+from .syntax import Apply, Field, Line
 from .terms import Place, Real
 
 T = TypeVar("T")
 ROLES = ("input", "output", "inout", "workspace")
 _EXPANDED = (".macro", ".endm", ".rept", ".endr", ".if", ".elif", ".else", ".endif", ".include", ".set", ".loc")
 _DECLARING = (".param", ".buffer", ".equ", ".default", ".set", ".reg", *(f".{role}" for role in ROLES))
-_FOREIGN = {".ifdef": "write .if defined(NAME)", ".ifndef": "write .if !defined(NAME)", ".define": "write .equ"}
 
 
 class Label(NamedTuple):
@@ -55,10 +54,10 @@ def text_of(field: Field) -> str:
     return field.node
 
 
-def _choice(field: Field, what: str, choices: Mapping[str, T]) -> T:
+def _choice(field: Field, what: str, choices: Mapping[str, T], habit: Callable[[str], str] = habits.type_help) -> T:
     if field.word.lower() not in choices:
         message = f"there is no {what} {field.word}" if field.word else f"a {what} is needed here"
-        raise Problem(message, "it can be " + ", ".join(choices), columns=field.columns)
+        raise Problem(message, habit(field.word) or "it can be " + ", ".join(choices), columns=field.columns)
     return choices[field.word.lower()]
 
 
@@ -106,7 +105,7 @@ class Program:
         word = line.word.lower()
         try:
             if word not in self._handlers:
-                help = _FOREIGN.get(word) or suggest(word, [*self._handlers, *_EXPANDED])
+                help = habits.DIRECTIVES.get(word) or suggest(word, [*self._handlers, *_EXPANDED])
                 raise Problem(f"there is no directive {line.word}", help)
             self._handlers[word](line)
         except Problem:
@@ -132,6 +131,9 @@ class Program:
         self.settings[word] = field, line.location
 
     def _constant(self, line: Line) -> None:
+        if len(line.fields) == 1 and (name := line.fields[0].key) not in ("", "name", "value"):
+            help = f"write {line.word} {name}, VALUE"
+            raise Problem("a value follows its name after a comma", help, columns=line.fields[0].columns)
         given = take(line, "name", "value")
         earlier = self.symbols.table.get(given["name"].word)
         if earlier and earlier.kind == "constant":
@@ -165,6 +167,9 @@ class Program:
         dimensions = [f"dimension{index}?" for index in range(1, min(max(len(line.fields) - 1, 2), 33))]
         given = take(line, "name", "type", *dimensions)
         symbol = self.symbols.declare(given.pop("name"), "tensor", line.location)
+        if isinstance(node := given["type"].node, Apply) and node.operator == "[":
+            help = f"write {line.word} {symbol.name}, TYPE, DIMENSION, ..."
+            raise Problem("dimensions follow the type after commas", help, columns=given["type"].columns)
         symbol.dtype = _choice(given.pop("type"), "type", DTYPES)
         symbol.value = Place(symbol.name, Space.GM, None, Argument(symbol.name))
         symbol.fields, symbol.failed = given, False
@@ -175,7 +180,8 @@ class Program:
         if len(line.fields) > 3 and not line.fields[3].key:
             raise Problem("say what this is: slots=, at= or align=", columns=line.fields[3].columns)
         symbol = self.symbols.declare(given.pop("name"), "buffer", line.location)
-        symbol.space = _choice(given.pop("memory"), "on-chip memory", {space.value: space for space in ALIGNMENT})
+        memories = {space.value: space for space in ALIGNMENT}
+        symbol.space = _choice(given.pop("memory"), "on-chip memory", memories, habits.memory_help)
         symbol.fields, symbol.failed = given, False
 
     def _registers(self, line: Line) -> None:

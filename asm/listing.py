@@ -15,6 +15,7 @@ from ascemu.isa import (
     DType,
     Expression,
     Formula,
+    InputError,
     Kernel,
     Location,
     Operand,
@@ -37,6 +38,8 @@ _PIPES = {pipe.value: pipe.name for pipe in Pipe}
 
 def listing(kernel: Kernel, chip: Chip | None = None) -> str:
     """With a chip, the memory map also says how full each memory is."""
+    if not isinstance(kernel, Kernel):
+        raise InputError(f"listing takes a kernel from load or assemble, not {type(kernel).__name__}")
     parts = [_declarations(kernel), _memory_map(kernel, chip), *(_code(kernel, core) for core in kernel.code)]
     return "\n\n".join(text for part in parts if (text := "\n".join(part))) + "\n"
 

@@ -14,7 +14,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput
 
 from ascemu.isa import REGISTERS, WORD, Columns, Register, signed
 
-from . import limits
+from . import habits, limits
 from .problems import Problem
 from .syntax import Apply, Field, Name, Node, Parsed, apply, names_in, size_of
 
@@ -23,12 +23,13 @@ STRING = r'"(?:[^"\\\n]|\\.)*"'
 _INTEGER = r"(?i)(0x[0-9a-f_]+|0b[01_]+|[0-9][0-9_]*)(?:ul{0,2}|l{1,2}u?)?"
 _FLOAT = r"(?i)((?:[0-9]+\.[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|[0-9]+e[-+]?[0-9]+)f?"
 _PLAIN_INTEGER = re.compile(r"(?<![\w.$])(?<![eE][-+])(0x[0-9a-fA-F]{1,15}|[1-9][0-9]{0,17}|0)(?![\w.])")
+_CALL = re.compile(r"(\s*(?:[\w.]+\s*:\s*)*[^\W\d][\w.]*\s*)\((.*)\)")
 _ESCAPES = dict(zip("ntr0abefv\\\"'", "\n\t\r\0\a\b\x1b\f\v\\\"'", strict=True))
 _LOOKALIKES = {"、": ",", "。": ".", "“": '"', "”": '"', "【": "[", "】": "]", "−": "-", "–": "-", "—": "-", "×": "*"}
 _HINTS = {
     '"': 'a string ends with another " on the same line',
     "'": "strings take double quotes",
-    "\\": "a macro's parameter is used by its plain name, and a statement cannot continue on the next line",
+    "\\": "a macro's parameter is used by its plain name, and only a \\ at the end of a line continues it",
     "{": "an array operand is written as its elements, separated by commas",
 }
 
@@ -170,6 +171,17 @@ def _pieces(code: str) -> list[str]:
     return [*pieces, code[start:]]
 
 
+def _without_call_parentheses(code: str) -> str:
+    """`vadd.f16(z, x, y)`, as C has it. They are blanked, so that columns stay as they are."""
+    if not (match := _CALL.fullmatch(code)):
+        return code
+    depth = 0
+    for sign in re.findall(STRING + "|[()]", match[2]):
+        if (depth := depth + (sign == "(") - (sign == ")")) < 0:  # as in `mov (x1), (2)`
+            return code
+    return code if depth else f"{match[1]} {match[2]}"
+
+
 def _explain(error: UnexpectedInput, text: str) -> Problem:
     if isinstance(error, UnexpectedCharacters):
         start = error.pos_in_stream or 0
@@ -187,7 +199,13 @@ def _explain(error: UnexpectedInput, text: str) -> Problem:
     elif token == "=":
         help = "a constant is defined with .equ NAME, VALUE, and equality is tested with =="
     elif token == "[":
-        help = "an address is written without brackets"
+        help = "addresses and shapes are written without brackets"
+    elif token == "(" and re.search(r"\b\d\w*$", text[: token.start_pos]):
+        help = "an address is a sum, such as x2 + 4"
+    elif token == ":" and "::" in text:
+        help = habits.ASCEND_C
+    elif token == ":":
+        help = "a named operand is written NAME=VALUE"
     return Problem(f"unexpected {str(token)!r}", help, columns=_span(token))
 
 
@@ -230,7 +248,7 @@ class Parser:
 
     def _line(self, code: str) -> Parsed:
         self._check(code)
-        head, *rest = _pieces(code)
+        head, *rest = _pieces(_without_call_parentheses(code) if code.endswith(")") else code)
         labels, statement = self._parse(head.rstrip(), "head", 0)
         word, title, first = statement or (None, None, None)
         fields = [Field("", Name(str(title)), None, _span(title), frozenset())] if title else []

@@ -100,12 +100,12 @@ def _narrow(problem: Problem, text: str) -> Columns | None:
     return problem.columns
 
 
-def suggest(name: str, choices: Iterable[str]) -> str:
+def suggest(name: str, choices: Iterable[str], likeness: float = 0.65) -> str:
     """A "did you mean", or nothing."""
     import difflib
 
     by_lower = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(name.lower()[:100], by_lower, 1, 0.65)
+    close = difflib.get_close_matches(name.lower()[:100], by_lower, 1, likeness)
     return f"did you mean {by_lower[close[0]]}?" if close else ""
 
 

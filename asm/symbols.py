@@ -1,7 +1,6 @@
 """The names that a source declares. Their values are worked out on demand, so a use may precede its declaration."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
@@ -21,7 +20,7 @@ from ascemu.isa import (
     Space,
 )
 
-from . import limits, terms
+from . import habits, limits, terms
 from .expr import PREDEFINED, Evaluator, predefined
 from .parse import REGISTER_NAMES
 from .problems import Problem, Problems, Reported, Unknown, suggest, twice
@@ -50,8 +49,8 @@ class Symbol:
 
 
 class Symbols(Evaluator):
-    def __init__(self, problems: Problems) -> None:
-        self.problems = problems
+    def __init__(self, problems: Problems, sources: Mapping[str, str]) -> None:
+        self.problems, self.sources = problems, sources
         self.table: dict[str, Symbol] = {}
         self.buffers: dict[str, Buffer] = {}
         """Those that have their place."""
@@ -230,10 +229,10 @@ class Symbols(Evaluator):
     def _unknown(self, name: str) -> Problem:
         if name in self.labels:
             return Unknown(f"{name} is a label, which only a jump, a branch or a call can use", name=name)
-        if re.fullmatch("[xX][0-9]+", name):
-            help = "the registers are x0 to x31"
-        elif name.upper() in Pipe.__members__ and name.isupper() and name.lower() not in self.table:
+        if name.upper() in Pipe.__members__ and name.isupper() and name.lower() not in self.table:
             help = f"where no pipe is expected, the pipe is written PIPE_{name}"
-        else:
-            help = suggest(name, [*PREDEFINED, *CORE_COUNTS, *self.table]) if self.complete else ""
+        elif self.complete:
+            help = habits.name_help(name, self.sources) or suggest(name, [*PREDEFINED, *CORE_COUNTS, *self.table])
+        else:  # a constant that is tried early mostly finds its names later
+            help = ""
         return Unknown(f"{name} is not defined" + " at this point" * (not self.complete), help, name=name)

@@ -1,15 +1,20 @@
 """The builder's declarations and functions."""
 
+from collections.abc import Sequence
+
 from ascemu.isa import DTYPES, DType
 
 from . import values
 from .flow import Flow, checked_name
 from .sites import refuse
-from .values import Buffer, Expr, Tensor, Value, call, expr
+from .values import Buffer, Expr, Tensor, Type, Value, call, expr, type_word
+
+Shape = Value | Sequence[Value]
+"""A dimension, or all of them as one tuple."""
 
 
-def _dtype(dtype: DType | str) -> DType:
-    return DTYPES.get(str(dtype)) or refuse(f"there is no type {dtype!r}", "it can be " + ", ".join(DTYPES))
+def _dtype(dtype: Type) -> DType:
+    return DTYPES.get(type_word(dtype)) or refuse(f"there is no type {dtype!r}", "it can be " + ", ".join(DTYPES))
 
 
 class Builder(Flow):
@@ -28,7 +33,7 @@ class Builder(Flow):
         if vector_cores != 2:
             self._declare(".mix", {0: vector_cores})
 
-    def param(self, name: str, dtype: DType | str, default: Value | None = None) -> Expr:
+    def param(self, name: str, dtype: Type, default: Value | None = None) -> Expr:
         """A scalar argument."""
         self._declare(".param", {0: self._new_name(name), 1: Expr(_dtype(dtype).name), 2: default})
         return Expr(name, is_float=_dtype(dtype).is_float)
@@ -40,20 +45,21 @@ class Builder(Flow):
         self._declare(".equ", {0: self._new_name(name), 1: value})
         return Expr(name, is_float=value.is_float, is_constant=True)
 
-    def input(self, name: str, dtype: DType | str, *shape: Value) -> Tensor:
+    def input(self, name: str, dtype: Type, *shape: Shape) -> Tensor:
         return self._tensor(".input", name, dtype, shape)
 
-    def output(self, name: str, dtype: DType | str, *shape: Value) -> Tensor:
+    def output(self, name: str, dtype: Type, *shape: Shape) -> Tensor:
         return self._tensor(".output", name, dtype, shape)
 
-    def inout(self, name: str, dtype: DType | str, *shape: Value) -> Tensor:
+    def inout(self, name: str, dtype: Type, *shape: Shape) -> Tensor:
         return self._tensor(".inout", name, dtype, shape)
 
-    def workspace(self, name: str, dtype: DType | str, *shape: Value) -> Tensor:
+    def workspace(self, name: str, dtype: Type, *shape: Shape) -> Tensor:
         return self._tensor(".workspace", name, dtype, shape)
 
-    def _tensor(self, directive: str, name: str, dtype: DType | str, shape: tuple[Value, ...]) -> Tensor:
-        operands = [self._new_name(name), Expr(_dtype(dtype).name), *map(expr, shape)]
+    def _tensor(self, directive: str, name: str, dtype: Type, shape: tuple[Shape, ...]) -> Tensor:
+        sizes = shape[0] if len(shape) == 1 and isinstance(shape[0], Sequence) else shape
+        operands = [self._new_name(name), Expr(_dtype(dtype).name), *map(expr, sizes)]
         self._declare(directive, dict(enumerate(operands)))
         return Tensor(name)
 
@@ -100,7 +106,7 @@ class Builder(Flow):
     def select(self, condition: Value, then: Value, otherwise: Value) -> Expr:
         return values.select(condition, then, otherwise)
 
-    def sizeof(self, what: Expr | DType | str) -> Expr:
+    def sizeof(self, what: Expr | Type) -> Expr:
         """Bytes in a slot of a buffer, in a tensor, or in an element of a type."""
         name = what.text if isinstance(what, Expr) else _dtype(what).name
         return Expr(f"sizeof({name})", is_constant=not isinstance(what, Tensor))
@@ -109,6 +115,6 @@ class Builder(Flow):
         """An integer converted to floating point. Without this, such arithmetic reads a register as f32 bits."""
         return call("f32", a, is_float=True)
 
-    def bits(self, a: Value, dtype: DType | str | None = None) -> Expr:
+    def bits(self, a: Value, dtype: Type | None = None) -> Expr:
         """The bit pattern of `a` in a type. Without one, `a` itself is a pattern, where it would be converted."""
         return call("bits" if dtype is None else f"{_dtype(dtype)}_bits", a, is_float=False)

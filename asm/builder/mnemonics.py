@@ -8,7 +8,7 @@ from ascemu.isa import CONSTANTS, CORE_COUNTS, ELSEWHERE, INSTRUCTIONS, PACKINGS
 from ..check import find_instruction, usage
 from ..problems import Problem, suggest
 from .sites import refuse
-from .values import Expr, pack
+from .values import Expr, pack, type_word
 
 
 def python_name(mnemonic):
@@ -28,7 +28,7 @@ class Mnemonic:
         self._emit(self._word, operands, {name: value for name, value in named.items() if value is not None})
 
     def __getitem__(self, types):
-        word = ".".join([self._word, *map(str, types if isinstance(types, tuple) else [types])])
+        word = ".".join([self._word, *map(type_word, types if isinstance(types, tuple) else [types])])
         try:
             find_instruction(word, ())
         except Problem as problem:

@@ -4,16 +4,14 @@
 # mypy: disable-error-code="overload-cannot-match"
 from typing import Generic, TypeVar, overload
 
-from ascemu.isa import DType
-
-from .values import Expr, Label, Reg, Value as V
+from .values import Expr, Label, Reg, Type, Value as V
 
 _F = TypeVar("_F")
 
 def python_name(mnemonic: str) -> str: ...
 
 class _Typed(Generic[_F]):
-    def __getitem__(self, types: DType | str | tuple[DType | str, ...]) -> _F: ...
+    def __getitem__(self, types: Type | tuple[Type, ...]) -> _F: ...
 
 class _cvt_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f32_bf16: _F; f32_f16: _F; f32_s32: _F; f32_s64: _F; f32_u32: _F; f32_u64: _F; s32_f32: _F; s64_f32: _F; u32_f32: _F; u64_f32: _F
 class _ld_ub_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F

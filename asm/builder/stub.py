@@ -17,16 +17,14 @@ _HEAD = """\
 # mypy: disable-error-code="overload-cannot-match"
 from typing import Generic, TypeVar, overload
 
-from ascemu.isa import DType
-
-from .values import Expr, Label, Reg, Value as V
+from .values import Expr, Label, Reg, Type, Value as V
 
 _F = TypeVar("_F")
 
 def python_name(mnemonic: str) -> str: ...
 
 class _Typed(Generic[_F]):
-    def __getitem__(self, types: DType | str | tuple[DType | str, ...]) -> _F: ...
+    def __getitem__(self, types: Type | tuple[Type, ...]) -> _F: ...
 """
 
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, NoReturn, Self, TypeAlias, Union
 
 import numpy as np
 
-from ascemu.isa import WORD, Pipe
+from ascemu.isa import WORD, DType, Pipe
 
-from .. import limits
+from .. import habits, limits
 from .sites import refuse
 
 Value: TypeAlias = Union["Expr", int, float, np.integer[Any], np.floating[Any]]
+Type: TypeAlias = DType | str | np.dtype[Any] | type[np.generic]
 
 _CHOICE, _ATOM = 0, 12
 _LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
@@ -151,6 +152,14 @@ def expr(value: object) -> Expr:
         refuse(f"a number or an expression is needed here, not {type(value).__name__}")
     is_float = not isinstance(value, Integral | np.bool_)
     return Expr(text, _UNARY if text[0] == "-" else _ATOM, is_float=is_float, is_constant=True)
+
+
+def type_word(dtype: Type) -> str:
+    """As the assembler spells it, also for a NumPy type."""
+    if isinstance(dtype, np.dtype) or (isinstance(dtype, type) and issubclass(dtype, np.generic)):
+        name = dtype.name if isinstance(dtype, np.dtype) else dtype.__name__
+        return habits.type_name(name) or name
+    return str(dtype)
 
 
 def combine(text: str, rank: int, parts: list[Expr], is_float: bool | None = None) -> Expr:

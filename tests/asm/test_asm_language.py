@@ -2,9 +2,9 @@
 
 import pytest
 
-from ascemu.asm import assemble, load
+from ascemu.asm import assemble, listing, load
 from ascemu.emu import run
-from ascemu.isa import AIC, AIV, F32, AssemblyError, Register, evaluate
+from ascemu.isa import AIC, AIV, F32, AssemblyError, InputError, Register, evaluate
 
 
 def moved(source, **options):
@@ -288,3 +288,41 @@ def test_a_backslash_continues_a_line():
     ((location, _, columns),) = refusal("add x1, 2, \\\n    nothing").marks
     assert (location.line, location.text[slice(*columns)]) == (1, "nothing")
     assert refusal("mov x1, 1 \\").marks[0][0].line == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "plain"),
+    [
+        ("top: set_flag(PIPE_MTE2, PIPE_V, EVENT_ID0);", "set_flag MTE2, V, 0"),
+        ("vadd.f16 (0, 256, max(256, 512), repeat=(1 + 1));", "vadd.f16 0, 256, 512, repeat=2"),
+        ("set_mask_norm();", "set_mask_norm"),
+        ('printf(":) %d", 1);', 'printf ":) %d", 1'),
+        ("mov (x1), (2)", "mov x1, 2"),
+        (".macro put a, b\nmov a, b\n.endm\nput(x1, 2)", "mov x1, 2"),
+    ],
+)
+def test_operands_may_stand_in_parentheses_as_in_c(call, plain):
+    (one,), (other,) = assemble(call).code[AIV], assemble(plain).code[AIV]
+    assert (one.name, one.operands) == (other.name, other.operands)
+
+
+@pytest.mark.parametrize(
+    ("use", "message"),
+    [
+        (lambda: load(None), "a path is needed"),
+        (lambda: load("mov x1, 1\nhalt"), "assemble takes the text"),
+        (lambda: assemble("halt", defines=["A"]), "must be a dict"),
+        (lambda: listing("add.s"), "from load or assemble"),
+    ],
+)
+def test_wrong_use_from_python_is_an_input_error(use, message):
+    with pytest.raises(InputError, match=message):
+        use()
+
+
+def test_paths_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/n.inc").write_text(".equ N, 3")
+    (tmp_path / "k.s").write_text('.include "n.inc"')
+    assert load("~/k.s", include="~/lib").constants == {"N": 3}

@@ -333,3 +333,13 @@ def test_the_examples_in_the_manual_run(capsys):
     assert "vmuls.f32 xs, xs, factor, repeat=TILE / 256" in capsys.readouterr().out
     assert [option.name for option in fields(ascemu.emu.Options) if f"`{option.name}`" not in page] == []
     assert [key for key in ascemu.run(ascemu.assemble("halt")).to_dict() if f"`{key}`" not in page] == []
+
+
+def test_types_and_shapes_may_come_from_a_numpy_array():
+    array, k = np.zeros((2, 64), np.float16), Builder()
+    k.input("x", array.dtype, array.shape)
+    k.param("n", np.uint32)
+    k.mad[np.float32, array.dtype](0, 0, 0, 16, 16, 16)
+    assert all(text in str(k) for text in (".input x, f16, 2, 64\n", ".param n, u32\n", "mad.f32.f16 "))
+    with pytest.raises(AssemblyError, match="there is no type"):
+        k.param("m", np.float64)

@@ -9,7 +9,7 @@
 .blocks 0                       ; error: at least 1
 .mix    3                       ; error: 1 or 2
 .bufer  typo, ub, 32            ; error: did you mean .buffer?
-.buffer a, gm, 32               ; error: it can be ub, l1
+.buffer a, gm, 32               ; error: declared with .input
 .buffer b, ub, n                ; error: known only at run time
 .buffer c, ub, 32, at=8         ; error: a multiple of 32
 .buffer d, ub, 32, slot=2       ; error: did you mean slots?
