@@ -76,6 +76,8 @@ class Site(dict[Any, "Call"]):
             if slot is not None:
                 self._key(f"{name}[]", slot)
         self.width = len(self.late)
+        is_store = self.gm_column >= 0 and self.data_column >= 0
+        self.stores_gm = is_store or any(o.name == "dst" and o.is_late for o in statement.form.operands)
         self.lateness = [operand.is_late for operand in statement.form.operands if operand.kind[0] != "result"]
 
     def __bool__(self) -> bool:
@@ -236,8 +238,13 @@ class Binder:
         bound = site.statement.bounds.get(access.operand)
         buffer = self.kernel.buffers.get(bound.name) if bound else None
         named = buffer and (buffer, getattr(form, f"{access.operand}[]", None))
-        own = any(name == access.operand and kind[0] is access.space for name, kind, _, _ in form.operands)
-        check_on_chip(access, getattr(form, access.operand) if own else None, named, self.kernel.buffers, self.chip)
+        kind = next((operand.kind for operand in form.operands if operand.name == access.operand), None)
+        pointer = None  # as for the blocks that VA registers name, which may lie in several buffers
+        if kind and kind[0] is access.space:
+            pointer = getattr(form, access.operand)
+        elif kind is None or isinstance(kind, Pointer):  # an address from a register, or from a pointer's high half
+            pointer = access.extent[0]
+        check_on_chip(access, pointer, named, self.kernel.buffers, self.chip)
 
 
 def skipped(site: Site, form: Form | None, fault: Fault | None = None) -> Op:

@@ -13,7 +13,7 @@ import numpy as np
 from ascemu.isa import ATOMIC_TYPE, MASK, SPACES_OF, Chip, CoreKind, Diagnostic, Kernel, Space, Statement
 
 from . import outcome
-from .binding import Binder, ModeState
+from .binding import Binder, Call, ModeState
 from .columns import Column, partition, take, transpose
 from .core import NO_REPLY, Core, Status
 from .data.local import LocalMemory
@@ -98,6 +98,7 @@ class Launch:
         self._groups: list[Group] = []
         self.stuck: list[Core] = []
         self._unfinished: Counter[int] = Counter()
+        self._writers: list[Group] = []
         self._printed = 0
         self.is_aborted = False
         self._grace = _GRACE
@@ -153,6 +154,9 @@ class Launch:
             groups, self._groups = self._groups, []
             for group in groups:
                 moved |= self._turn(group)
+            writers, self._writers = self._writers, []
+            for group in writers:
+                self._settle(self._dispatch(group))
             if self.checker.is_due:
                 self.checker.sweep()
             if self.options.progress:
@@ -214,12 +218,23 @@ class Launch:
             log, status = cores[0].log, cores[0].status
             budget -= TURN if log and log[-1].__class__ is int else len(log)  # a count comes last when the turn is up
             if all(core.status is status and core.log == log for core in cores):
-                groups = self._dispatch(group)
+                groups = self._offer(group)
             else:
                 parts = partition((core.status, *core.log) for core in cores)
-                groups = [child for part in map(group.part, parts) for child in self._dispatch(part)]
+                groups = [child for part in map(group.part, parts) for child in self._offer(part)]
             if groups != [group] or cores[0].status is not Status.READY or budget <= 0 or self.has_polled:
                 break
+        self._settle(groups)
+        return True
+
+    def _offer(self, group: Group) -> list[Group]:
+        """Where cores poll, writes to GM wait for the end of the round, so that a poll's first look comes early."""
+        if self.has_polls and any(item.__class__ is Call and item.site.stores_gm for item in group.cores[0].log):
+            self._writers.append(group)
+            return []
+        return self._dispatch(group)
+
+    def _settle(self, groups: list[Group]) -> None:
         for child in groups:
             if child.cores[0].status is Status.ENDING:
                 child.finish()
@@ -227,7 +242,6 @@ class Launch:
                 self._retire(child)
             else:
                 self._groups.append(child)
-        return True
 
     def _dispatch(self, group: Group) -> list[Group]:
         log, columns = group.cores[0].log.copy(), transpose([core.late for core in group.cores])

@@ -110,6 +110,8 @@ class Form:
     """For an overload: the lengths of a purely positional list that select it instead of the usual form."""
     holds_dispatch: ClassVar[bool] = False
     """Whether the scalar unit goes no further until other cores let it, or ever."""
+    reads_result: ClassVar[bool] = False
+    """Whether it loads a register that the vector unit fills, and so brings in data without a pointer."""
 
     def __init_subclass__(cls) -> None:
         kinds = {operand.name: operand.kind for operand in cls.operands}

@@ -175,9 +175,9 @@ class Mover:
         window.write_bytes(view, result)
         after = window.read_bytes(view)
         if before is None:
-            for index, stored in enumerate(after.reshape(cores, -1).max(1).tolist()):
-                if stored:
-                    self.on_undefined(op, tensor, max(row, 0) + index, stored)
+            for index, stored in enumerate(after.reshape(cores, -1)):
+                for origin in np.unique(stored[stored > 0]).tolist():
+                    self.on_undefined(op, tensor, max(row, 0) + index, origin)
         elif (after.astype(bool) > before.astype(bool)).any():
             memory.version += 1
 

@@ -4,7 +4,7 @@ An instruction runs at its dispatch unless its pipe is parked, by a wait whose s
 That order is one which happens-before allows, so a kernel without races gets its exact result.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from copy import copy
 from typing import Any
@@ -47,7 +47,8 @@ class Pipes:
         self.flips: Array = np.zeros(units, np.int64)
         """How often each unit of L0C has changed hands; its bit is the lowest one."""
         self.flips_before = self.flips
-        self.last_flip: Op | None = None
+        self.givers: Array = np.full(units, None)
+        """For each unit, the last instruction that flipped it."""
 
     def copy(self) -> "Pipes":
         other = copy(self)
@@ -86,7 +87,8 @@ class Pipes:
                 if unit.flips:
                     self.flips = self.flips.copy()  # the race checker keeps the old counts
                     self.flips[unit.units] += 1
-                    self.last_flip = op if not unit.wants else self.last_flip
+                    self.givers = self.givers.copy()
+                    self.givers[unit.units] = op
             if op.drains:
                 self.clocks[pipe] = raised(clock, pipe, number)
         return clock
@@ -117,18 +119,26 @@ class Pipes:
         return plain_reason(first, second) + "".join(aside)
 
     def blocked(self) -> Iterator[tuple[int, Op, Mark, list[str]]]:
-        """What holds each parked pipe: its dispatch number, the op, a mark and notes."""
+        """What holds each parked pipe, and the waits behind it that have no set: number, op, a mark and notes."""
         for pipe, queue in self.parked.items():
-            op, _, _, number, round, _ = queue[0][0]
-            name, when = PIPES[pipe].name, f", in round {round}" if round > 1 else ""
-            if op.unit_flag:
-                giver = "mad" if op.unit_flag.wants else "fixpipe store"
-                hint = f"only a {giver} with unit_flag 3 hands those units of L0C over, and none is left to run"
-                yield number, op, mark(op.site.statement, f"{name} waits for the unit flag{when}", "unit_flag"), [hint]
-            else:
-                state = self.flags[op.flag]
-                note = f"{name} waits for {state.flag.src.name}, id {state.flag.id}{when}"
-                yield number, op, mark(op.site.statement, note), list(self._hints(state))
+            head = queue[0][0]
+            spare = {flag: state.waits - state.sets for flag, state in self.flags.items()}
+            held = {}
+            for task, _ in reversed(queue):
+                if task[0].kind == WAIT and spare[task[0].flag] > 0:
+                    spare[task[0].flag] -= 1
+                    held[task[0].site] = task
+            for op, _, _, number, round, _ in (held | {head[0].site: head}).values():
+                name, when = PIPES[pipe].name, f", in round {round}" if round > 1 else ""
+                if op.unit_flag:
+                    giver = "mad" if op.unit_flag.wants else "fixpipe store"
+                    hint = f"only a {giver} with unit_flag 3 hands those units of L0C over, and none is left to run"
+                    note = f"{name} waits for the unit flag{when}"
+                    yield number, op, mark(op.site.statement, note, "unit_flag"), [hint]
+                else:
+                    state, waits = self.flags[op.flag], "waits" if number == head[3] else "would then wait"
+                    note = f"{name} {waits} for {state.flag.src.name}, id {state.flag.id}{when}"
+                    yield number, op, mark(op.site.statement, note), list(self._hints(state))
 
     def _hints(self, wanted: FlagState) -> Iterator[str]:
         yield f"flag {wanted.flag}: {count(wanted.sets, 'set')} and {count(wanted.waits, 'wait')} were issued"
@@ -153,10 +163,10 @@ class Pipes:
                 notes = [f"{count(state.sets, 'set')} and {count(state.waits, 'wait')} were issued"]
                 at = mark(op.site.statement, "no wait takes this set")
                 yield op, finding("flag-left-set", f"the flag {state.flag} is left set", at, notes=notes, help=help)
-        if self.last_flip and (self.flips & 1).any():
-            message = f"{int((self.flips & 1).sum())} units of {Space.L0C.name} are left handed to {Pipe.FIX.name}"
-            at = mark(self.last_flip.site.statement, "no store with unit_flag 3 takes them back", "unit_flag")
-            yield self.last_flip, finding("flag-left-set", message, at)
+        for giver, units in Counter(self.givers[self.flips & 1 == 1]).items():
+            message = f"{units} units of {Space.L0C.name} are left handed to {Pipe.FIX.name}"
+            at = mark(giver.site.statement, "no store with unit_flag 3 takes them back", "unit_flag")
+            yield giver, finding("flag-left-set", message, at)
 
 
 def describe_double_set(state: FlagState, op: Op) -> Diagnostic:

@@ -102,7 +102,7 @@ class WriteIndex:
 
 
 def trace_back(access: Access, history: Iterable[tuple[Op, Sequence[Reading]]], row: int) -> list[Reading]:
-    """The copies from GM that some bytes of UB came from, through the recent ops, which are given newest first."""
+    """The copies from GM that some on-chip bytes came from, through the recent ops, given newest first."""
     wanted, found = [access], []
     for op, readings in history:
         written = [write for write in op.writes if any(write.overlaps(want) for want in wanted)]
@@ -111,7 +111,7 @@ def trace_back(access: Access, history: Iterable[tuple[Op, Sequence[Reading]]], 
         if readings:
             found.append(_narrowed(readings[row], access) if wanted == [access] else readings[row])
         wanted = [want for want in wanted if not any(_covers(write, want) for write in written)]
-        wanted += [read for read in op.reads if read.space is Space.UB]
+        wanted += [read for read in op.reads if read.space in (Space.UB, Space.REG)]
         if not wanted:
             break
     return found

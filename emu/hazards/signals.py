@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from ascemu.isa import SIGNAL_LIMIT
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 class _Round(NamedTuple):
     known: Knowledge
     op: Op
-    sender: "Core"
+    """The signal that completed it."""
+    signals: Sequence[tuple[Moment, Op]]
 
 
 class _Counter:
@@ -56,7 +58,7 @@ class Signals:
             learn(known, signal.core.known[signal.clock[EPOCH]])
             learn(known, {signal.core: signal.clock})
         for receiver in receivers:
-            self._arrive(receiver, _Round(known, op, at.core))
+            self._arrive(receiver, _Round(known, op, signals))
 
     def _arrive(self, receiver: int, round: _Round) -> None:
         counter = self._counter(receiver, round.op.effect.id)
@@ -107,9 +109,16 @@ class Signals:
                 return
 
     def report_left_set(self) -> None:
-        left = [(state.ready[-1].op, state.ready[-1].sender) for state in self._counters.values() if state.ready]
-        left += [(sent[-1][1], sent[-1][0].core) for m in self._rendezvous.incomplete() for sent in m.sent.values()]
-        for op, core in left:
-            message = f"the cross-core flag {op.effect.id} is left set"
-            found = finding("flag-left-set", message, mark(op.site.statement, "no wait_flag_dev takes this signal"))
-            self.findings.add(found.code, (op.site.statement,), [core], lambda found=found: found)  # type: ignore[misc]
+        rounds = {id(round.signals): round for state in self._counters.values() for round in state.ready}
+        for round in rounds.values():
+            for at, op in round.signals:
+                self._report("flag-left-set", at, op, "is left set", "no wait_flag_dev takes this signal")
+        for meeting in self._rendezvous.incomplete():
+            for at, op in chain.from_iterable(meeting.sent.values()):
+                self._report(
+                    "suspicious-operand", at, op, "never rises", "the other senders of this signal are missing"
+                )
+
+    def _report(self, code: str, at: Moment, op: Op, what: str, note: str) -> None:
+        statement, message = op.site.statement, f"the cross-core flag {op.effect.id} {what}"
+        self.findings.add(code, (statement,), at.core.alone, lambda: finding(code, message, mark(statement, note)))

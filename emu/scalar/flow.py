@@ -150,7 +150,8 @@ class Flow:
             loads = NOTHING.union(*(derived.get(register, NOTHING) for _, register in inputs_of(self.code[branch])))
             if jump.kind == "branch" and loads and (loop := self.steered(branch)):
                 for load in loads & self.body(loop):
-                    if any(isinstance(operand.kind, Pointer) for operand in self.code[load].form.operands):
+                    form = self.code[load].form
+                    if form.reads_result or any(isinstance(operand.kind, Pointer) for operand in form.operands):
                         found.setdefault(load, {})[branch] = loop
         return found
 

@@ -140,7 +140,7 @@ INSTRUCTIONS = (
         "mad.f32.f16 0, 0, 0, 32, 64, 48, 0, 0, 0, 1", ((F32, F16), (F32, BF16), (F32,), (S32, S8)),
         inferred=(
             "Each step of 32 bytes of k is summed with the accumulator in f64 and rounded once to f32, so silicon may "
-            "differ in the last bits. A result of zero is +0.",
+            "differ in the last bits. Products that sum to zero give +0.",
             "Within a step, neighbouring products are added in pairs, then the pairs in turn, then the accumulator. "
             "For speed, f16 products are added in the order of the host's BLAS. That cannot show unless a step has "
             "products more than 2^27 apart, and their sum cancels or lands next to a rounding boundary of f32.",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import arith
-from ..dtypes import F32, S4, S32, Array, DType
+from ..dtypes import F16, F32, S4, S32, Array, DType
 from ..effects import UNWRITTEN
 from ..layouts import unpack_s4
 from .dots import dot_products, exact_limits
@@ -64,7 +64,10 @@ class Product(NamedTuple):
         for first in range(0, len(a), together):
             cores = slice(first, first + together)
             self._accumulate(a[cores], b[cores], None if start is None else start[cores].swapaxes(1, 2), result[cores])
-        result += np.float32(0)  # whether a sum of negative zeros keeps its sign is up to the BLAS
+        # Whether a sum of negative zeros keeps its sign is up to the BLAS. Other types drop it at each step, since
+        # their sums can also underflow to -0.
+        if self.dtype is F16:
+            result += np.float32(0)
         return arith.from_f32(result, F32, True).swapaxes(1, 2)
 
     def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
@@ -78,6 +81,8 @@ class Product(NamedTuple):
         for step, (low, limit) in enumerate(zip(range(0, self.k, line), limits, strict=True)):
             depth = min(line, self.k - low)
             dot_products(left[..., low : low + depth], right[:, step, :depth], limit, *flat)
+            if self.dtype is not F16:
+                sums += 0.0
             if start is not None:
                 # Three plain passes are faster than one that converts as it adds.
                 wide[...] = start

@@ -71,6 +71,7 @@ class SetScaleHalf(Form):
 
 
 class GetRegister(Form):
+    reads_result = True
     rd: Result
 
     def bind(self, at: Context) -> Effect:
