@@ -6,5 +6,5 @@ if TYPE_CHECKING:  # for `ascemu.sweep`, which is imported on first use
     from .debugger import Debugger as Debugger
     from .reports.profile import Profile as Profile
     from .sweep.api import sweep as sweep
-    from .sync import fix as fix
-    from .sync import needless as needless
+    from .sync.mend import fix as fix
+    from .sync.needless import needless as needless

@@ -28,7 +28,8 @@ from .render import render_all
 from .text import did_you_mean
 from .values import parse_number, parse_values
 
-_COMMENT = re.compile(r"(?:;|//|#)+\s*(given|run|expect):\s*(.*?)\s*$")
+# Lenient, because a comment that is passed over makes a test pass unnoticed.
+_COMMENT = re.compile(r"(?:;|//|#|/\*)\s*((?i:given|expect)|run(?=:))(?i:ed)?(?:\s*[:：]|(?= [\w\[\]]+ ?=))(.*)")
 _GIVEN = re.compile(
     rf"(?:(?P<space>\w+)\s+)??(?:(?P<dtype>(?i:{'|'.join(DTYPES)}))\s+)?(?P<name>\w+)\s*(?:\[(?P<shape>[^]]+)\])?"
     r"\s*(?:\bat\s+(?P<at>\w+)\s*)?(?:=(?P<values>.+))?"
@@ -66,11 +67,12 @@ class AssemblyTest:
         test = cls(path, decode_text(path.read_bytes()), chip)
         for number, line in enumerate(test.source.split("\n"), 1):
             if match := _COMMENT.search(line):
+                word, text = match[1].lower(), match[2].strip().removesuffix("*/").strip()
                 try:
-                    if match[1] == "expect":
-                        test._expect(match[2], number, bool(line[: match.start()].strip()))
+                    if word == "expect":
+                        test._expect(text, number, bool(line[: match.start()].strip(" \t;/#")))
                     else:
-                        (test._given if match[1] == "given" else test._set)(match[2])
+                        (test._given if word == "given" else test._set)(text)
                 except InputError as error:
                     raise InputError(f"{path.name}:{number}: {error}") from None
         return test

@@ -53,9 +53,11 @@ class Placed(NamedTuple):
 
 def place(space: str, array: Any, at: int | None = None, dtype: str | None = None) -> Placed:
     """An array in any memory, at its exact size. A list needs `dtype`, and so does s4 that is held as int8."""
+    __tracebackhide__ = True
     name = dtype or type_name(np.asarray(array).dtype).replace("int4", "s4")
     if dtype is None and (name not in DTYPES or not hasattr(array, "dtype")):
-        raise InputError(f"the bench needs arrays of {', '.join(DTYPES)}, such as f16(1, 2) or s32(range(8))")
+        wanted = f"arrays of {', '.join(DTYPES)}, such as f16(1, 2) or s32(range(8))"
+        raise InputError(f"the bench needs {wanted}, not {name if hasattr(array, 'dtype') else type(array).__name__}")
     values = as_array("the array", _dtype(name), array)
     return Placed(_space(space, at), _dtype(name), values.shape, stored_bytes("the array", _dtype(name), values), at)
 

@@ -34,10 +34,13 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, names = args[0], self.list_commands(ctx)
+        if name == "help":
+            return self.resolve_command(ctx, [*args[1:], "--help"]) if args[1:] else _show_help(ctx)
         if name not in names and not name.startswith("-") and not ctx.resilient_parsing:
             from .text import did_you_mean
 
-            hint = f"; to run it, write ascemu run {name}" if name.endswith(".s") else did_you_mean(name, names)
+            runner = {".s": "run", ".asc": "exec", ".cpp": "exec"}.get(Path(name).suffix)
+            hint = f"; to run it, write ascemu {runner} {name}" if runner else did_you_mean(name, names)
             ctx.fail(f"there is no command {name!r}{hint}")
         return super().resolve_command(ctx, args)
 
@@ -48,6 +51,11 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         with _reporting_failures(ctx):
             return super().invoke(ctx)
+
+
+def _show_help(context: click.Context) -> NoReturn:
+    click.echo(context.get_help())
+    context.exit()
 
 
 @contextmanager

@@ -1,112 +1,22 @@
-"""Tensor files, and output files that appear whole or not at all."""
+"""Output files, which are checked before a run and appear whole or not at all."""
 
-import io
-import math
 import os
 import shutil
 import sys
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-
-from ascemu.emu import host_memory, stored_bytes, stored_values, type_name
-from ascemu.isa import BF16, S4, Array, DType, InputError
-
-from .text import byte_size
+from ascemu.isa import InputError
 
 STDOUT = "-"
-TENSOR_SUFFIXES = (".npy", ".bin")
-_NPY = b"\x93NUMPY"
-_FOREIGN = {
-    b"PK\x03\x04": "a zip archive, such as .npz or .pt; save the one array with np.save",
-    b"version https://git-lfs": "a Git LFS pointer; fetch the data with git lfs pull",
-}
+_SOURCES = (".s", ".inc", ".asc", ".cce", ".cpp", ".cc", ".h", ".py", ".toml")
 
 
-def read_tensor(path: str | Path, dtype: DType) -> Array:
-    """A `.npy` file of this type, or a flat array from a raw little-endian `.bin`. Nothing is ever unpickled."""
-    path = Path(path).expanduser()
-    try:
-        with path.open("rb") as opened:
-            file: BinaryIO = opened if opened.seekable() else io.BytesIO(opened.read(host_memory() // 4))
-            size = file.seek(0, os.SEEK_END)
-            file.seek(0)
-            head = file.read(32)
-            file.seek(0)
-            if size > host_memory() // 2:
-                raise InputError(f"it has {byte_size(size)}, more than this computer can emulate")
-            if head.startswith(_NPY):
-                return _read_npy(file, size, dtype)
-            is_raw = path.suffix.lower() == ".bin"
-            for magic, what in _FOREIGN.items():
-                # Raw data may start with any four bytes.
-                if head.startswith(magic) and (not is_raw or len(magic) > 4):
-                    raise InputError(f"it is {what}")
-            if not is_raw:
-                what = "it is empty" if not size else "it is not in NumPy's .npy format"
-                raise InputError(f"{what}; tensor files are .npy, or raw little-endian data named .bin")
-            if size % (dtype.size or 1):
-                raise InputError(f"its {size} bytes are no whole number of {dtype} elements")
-            return stored_values(dtype, _read_bytes(file, size), size * 8 // dtype.bits)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _read_bytes(file: BinaryIO, size: int) -> Array:
-    return np.frombuffer(file.read(size), np.uint8)
-
-
-def _read_npy(file: BinaryIO, size: int, dtype: DType) -> Array:
-    """The header is checked first, so that a damaged one cannot ask for more memory than the file has bytes."""
-    wanted = dtype.numpy  # for bf16 this teaches NumPy the name, which some writers put in the header
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about files from Python 2
-            old = np.lib.format.read_magic(file) == (1, 0)
-            read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-            shape, fortran, stored = read_header(file)
-    except Exception:  # NumPy parses the header as Python, and passes on whatever that raises
-        raise InputError("its .npy header is damaged") from None
-    if stored.hasobject:
-        raise InputError("it holds pickled Python objects, which are never loaded; save an array of numbers")
-    if dtype is BF16 and stored.kind == "V" and stored.itemsize == 2 and not stored.names:
-        stored = wanted  # .npy has no name for bf16, so np.save writes it as two plain bytes
-    if stored.name != wanted.name:
-        held = "bf16" if stored.name == "void16" else type_name(stored)
-        how = f"astype({'ml_dtypes' if dtype is BF16 else 'np'}.{wanted.name})"
-        bits = ", or raw bits as .bin" if dtype is BF16 else ""
-        raise InputError(f"it holds {held}, but the kernel declares {dtype}; save array.{how}{bits}")
-    needed, held_bytes = math.prod(shape) * stored.itemsize, size - file.tell()
-    if needed != held_bytes or min(shape, default=0) < 0:
-        cause = "it is cut short" if needed > held_bytes else "it has more than one array, or is damaged"
-        raise InputError(f"{cause}: the shape {list(shape)} takes {needed:,} bytes, and it has {held_bytes:,}")
-    try:
-        return _read_bytes(file, needed).view(stored).reshape(shape, order="F" if fortran else "C")
-    except ValueError:
-        raise InputError("its .npy header is damaged") from None
-
-
-def check_tensor_name(path: str) -> None:
-    if Path(path).suffix.lower() not in TENSOR_SUFFIXES and path != os.devnull:
-        raise InputError(f"cannot tell the format of {path}; name it .npy, or .bin for raw little-endian data")
-
-
-def write_tensor(path: str | Path, dtype: DType, array: Array) -> None:
-    """`.npy` holds s4 as int8, and `.bin` packs it as global memory does."""
-    with writing(path) as file:
-        if Path(path).suffix.lower() == ".npy":
-            descr = "|V2" if dtype is BF16 else dtype.numpy.str
-            np.lib.format.write_array_header_1_0(file, {"descr": descr, "fortran_order": False, "shape": array.shape})
-            if dtype is S4:
-                file.write(np.ascontiguousarray(array).tobytes())
-                return
-        file.write(stored_bytes("the array", dtype, array).data)
+def is_stdout(*names: str | None) -> bool:
+    """Whether any of these files is standard output, so that what is meant for people must go elsewhere."""
+    return any(name in (STDOUT, "/dev/stdout") for name in names)
 
 
 def write_text(path: str | Path, text: str) -> None:
@@ -144,10 +54,11 @@ def writing(path: str | Path) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Mapping[str, str]) -> None:
+def check_outputs(outputs: Iterable[str | None], inputs: Mapping[str, str], is_source: bool = False) -> None:
     """Refuse, before any work is done, a file that cannot be written, is named twice, or is one of the inputs.
 
-    `inputs` says for each path what it is. None in `outputs` is an option that was not given.
+    `inputs` says for each path what it is. None in `outputs` is an option that was not given. Unless the outputs
+    are sources themselves, they may not replace one, as `--report *.s` would.
     """
     taken = {_identity(Path(path).expanduser()): what for path, what in inputs.items()}
     for name in outputs:
@@ -159,6 +70,8 @@ def check_outputs(outputs: Iterable[str | None], inputs: Mapping[str, str]) -> N
             obstacle = "" if name == STDOUT else _obstacle(name, path)
         except OSError as error:
             obstacle = str(error.strerror)
+        if not (obstacle or is_source or identity in taken) and path.suffix.lower() in _SOURCES and path.is_file():
+            obstacle = "it would replace a source file"
         if obstacle or identity in taken:
             raise InputError(f"cannot write {name or repr(name)}: {obstacle or f'it is {taken[identity]}'}")
         taken[identity] = "named for another output too"
@@ -168,6 +81,8 @@ def _obstacle(name: str, path: Path) -> str:
     folder = Path(os.path.realpath(path)).parent
     if not name:
         return "the name is empty"
+    if name.startswith("-"):
+        return f"it looks like an option, so a file's name is missing before it; for this name, write ./{name}"
     if path.is_dir() or name.endswith(("/", os.sep)):
         return "it is a folder"
     if path.exists() and not os.access(path, os.W_OK):

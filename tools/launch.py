@@ -23,14 +23,21 @@ from ascemu.asm import load
 from ascemu.emu import INSTRUCTION_LIMIT, Options, Result, resolve_shapes, run, unknown_argument
 from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, load_chip
 
-from .files import read_tensor
 from .render import FORMATS
+from .tensors import TENSOR_SUFFIXES, read_tensor
 from .terminal import progress_line
 from .text import did_you_mean
 from .values import parse_number, parse_values
 
 Command = Callable[..., Any]
 _SHORTCUTS = ("share_work", "batch_data", "share_time")
+_NO_KERNELS = {
+    **dict.fromkeys((".cpp", ".cc", ".cce", ".asc"), "C++; run it with ascemu exec"),
+    **dict.fromkeys(TENSOR_SUFFIXES, "data, not a kernel's source; pass a tensor with --arg NAME=FILE"),
+    ".o": "a compiled binary, whose encoding is not public; pass its source",
+    ".py": "Python; run it with python, or save the builder's source() as a .s file",
+    ".toml": "a chip file; pass it with --chip",
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,14 @@ class Request:
     dirty: bool = False
     waive: tuple[str, ...] = ()
     no_shortcuts: bool = False
+
+    def options(self) -> dict[str, Any]:
+        """Keywords for `ascemu.run`, checked."""
+        options = {name: getattr(self, name) for name in ("instruction_limit", "warm_l2", "dirty")}
+        options["waive"] = [code.strip() for codes in self.waive for code in codes.split(",")]
+        options |= dict.fromkeys(_SHORTCUTS, not self.no_shortcuts)
+        Options.of(options)
+        return options
 
 
 @dataclass
@@ -137,11 +152,13 @@ _RUN = (
 )
 
 
-def _gather(command: Command, options: Iterable[Callable[[Command], Command]]) -> Command:
+def gather(command: Command, options: Iterable[Callable[[Command], Command]], name: str, record: Any) -> Command:
+    """Add options, which the command gets under one name, as the fields of a dataclass."""
+
     @wraps(command)
-    def gathered(**given: Any) -> Any:
-        ours = {item.name: given.pop(item.name) for item in fields(Request) if item.name in given}
-        return command(request=Request(**ours), **given)
+    def gathered(*arguments: Any, **given: Any) -> Any:
+        ours = {item.name: given.pop(item.name) for item in fields(record) if item.name in given}
+        return command(*arguments, **{name: record(**ours)}, **given)
 
     decorated: Command = gathered
     for option in reversed(list(options)):
@@ -151,12 +168,12 @@ def _gather(command: Command, options: Iterable[Callable[[Command], Command]]) -
 
 def source_options(command: Command) -> Command:
     """KERNEL and the options that decide how it assembles. The command gets them as `request`."""
-    return _gather(command, _SOURCE)
+    return gather(command, _SOURCE, "request", Request)
 
 
 def launch_options(command: Command) -> Command:
     """Those of `source_options`, and all that decide how it runs."""
-    return _gather(command, (*_SOURCE, *_RUN))
+    return gather(command, (*_SOURCE, *_RUN), "request", Request)
 
 
 def choose_chip(name: str, figures: Mapping[str, str]) -> Chip:
@@ -171,8 +188,8 @@ def find_source(name: str) -> Path:
     if name in kernels.names() and not path.is_file():
         return kernels.find(name).path
     if os.path.lexists(path):
-        if path.suffix.lower() in (".cpp", ".cc", ".cce", ".asc"):
-            raise InputError(f"{name} is C++; run it with ascemu exec")
+        if what := _NO_KERNELS.get(path.suffix.lower()):
+            raise InputError(f"{name} is {what}")
         return path
     nearby = [str(file) for file in path.parent.glob("*.s")] if os.path.isdir(path.parent) else []
     what = "file" if path.suffix or path.name != name else "file or bundled kernel"
@@ -194,6 +211,12 @@ def source_files(request: Request, kernel: Kernel) -> dict[str, str]:
     return dict.fromkeys([kernel.file, *kernel.sources], "the kernel's source") | chip
 
 
+def no_argument(kernel: Kernel, name: str) -> InputError:
+    if name in kernel.constants:
+        return InputError(f"{name} is a constant of {kernel.name}, not an argument; define it, as with -D {name}=VALUE")
+    return unknown_argument(kernel, name)
+
+
 def prepare(
     request: Request, source: tuple[Kernel, Chip] | None = None, given: Mapping[str, Any] | None = None
 ) -> Launch:
@@ -201,10 +224,7 @@ def prepare(
 
     `source` is a kernel that is assembled already, and `given` has arguments that are not text.
     """
-    options = {name: getattr(request, name) for name in ("instruction_limit", "warm_l2", "dirty")}
-    options["waive"] = [code.strip() for codes in request.waive for code in codes.split(",")]
-    options |= dict.fromkeys(_SHORTCUTS, not request.no_shortcuts)
-    Options.of(options)
+    options = request.options()
     kernel, chip = source or load_source(request)
     files = source_files(request, kernel)
     arguments = dict(given or {})
@@ -212,7 +232,7 @@ def prepare(
         if name in kernel.parameters:
             arguments[name] = _number(f"--arg {name}", text)
         elif name not in kernel.tensors:
-            raise unknown_argument(kernel, name)
+            raise no_argument(kernel, name)
         elif (values := _inline(text)) is not None:
             arguments[name] = values
         else:

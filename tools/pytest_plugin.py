@@ -13,7 +13,7 @@ import pytest
 if TYPE_CHECKING:
     from .bench import Bench
 
-_MARK = re.compile(rb"(?:;|//|#)\s*(?:given|expect):")
+_MARK = re.compile(rb"(?i)(?:;|//|#|/\*)\s*(?:given|expect) ?(?::|\xef\xbc\x9a)")  # or a full-width colon
 _SIZE_LIMIT = 1 << 24
 
 

@@ -1,6 +1,6 @@
 """Diagnostics as text: in full, with source lines and carets, or one line each for editors and CI."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import click
@@ -31,17 +31,29 @@ def render_all(
 
 
 def render_line(diagnostic: Diagnostic, *, assembly: bool = False) -> str:
-    """`file:line: severity[code]: message`, with any other lines that take part in brackets."""
+    """`file:line: severity[code]: message`. Brackets add the call that led there, and other lines that take part."""
     main = _main_mark(diagnostic, assembly)
     at = main and (main.location.origin or main.location)
-    others = [_place(m.location.origin or m.location) for m in diagnostic.marks if m is not main]
-    also = f" (with {', '.join(dict.fromkeys(others))})" if others else ""
+    ways = {_way(mark.location): None for mark in diagnostic.marks}
+    own = _way(main.location) if main else ()
+    others = ", ".join(" from ".join(way) for way in ways if way != own)
+    remarks = [f"from {call}" for call in own[1:]] + [f"with {others}"] * bool(others)
+    also = f" ({'; '.join(remarks)})" if remarks else ""
     kind = f"{diagnostic.severity}[{diagnostic.code}]" if diagnostic.code else diagnostic.severity
     return one_line(f"{_place(at) if at else 'ascemu'}: {kind}: {diagnostic.message}{also}")
 
 
 def render(diagnostic: Diagnostic, *, colour: bool = False, assembly: bool = False) -> str:
     return _Page(diagnostic, colour, assembly).text()
+
+
+def insertions(finding: Diagnostic) -> Iterator[str]:
+    """Its fix: for each place, a heading and the lines to insert."""
+    main = _main_mark(finding, False)
+    for (file, line), edits in groupby(finding.fix, lambda edit: (edit.file, edit.before_line)):
+        elsewhere = f" of {file}" if file and main and file != main.location.file else ""
+        inserted = [f"\n{text.strip()}" for edit in edits for text in edit.text.splitlines()]
+        yield f"before line {line}{elsewhere}, insert{''.join(inserted)}"
 
 
 def _main_mark(diagnostic: Diagnostic, assembly: bool) -> Mark | None:
@@ -51,6 +63,11 @@ def _main_mark(diagnostic: Diagnostic, assembly: bool) -> Mark | None:
 
 def _place(at: Location) -> str:
     return f"{at.file}:{at.line}"
+
+
+def _way(at: Location) -> tuple[str, ...]:
+    """A line and, since a macro's own line says little, the outermost call. A compiler's line stands for both."""
+    return tuple(dict.fromkeys(map(_place, [at.origin] if at.origin else [at, at.outermost])))
 
 
 def _callers(at: Location) -> list[Location]:
@@ -100,10 +117,8 @@ class _Page:
             self._aside("note", note)
         if diagnostic.help:
             self._aside("help", diagnostic.help)
-        for (file, line), edits in groupby(diagnostic.fix, lambda edit: (edit.file, edit.before_line)):
-            elsewhere = f" of {file}" if file and main and file != main.location.file else ""
-            inserted = [f"\n{text.strip()}" for edit in edits for text in edit.text.splitlines()]
-            self._aside("fix", f"before line {line}{elsewhere}, insert{''.join(inserted)}", "green")
+        for text in insertions(diagnostic):
+            self._aside("fix", text, "green")
         return "\n".join(self.lines)
 
     def _style(self, text: str, tint: str | None = None) -> str:

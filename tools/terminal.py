@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Self, TextIO
 
 import click
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ascemu.emu import Progress
 
 FOUND_ERROR, WRONG_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
-_PROGRESS_DELAY, _PROGRESS_PERIOD = 1.0, 0.2
+_PROGRESS_DELAY = 1.0
 
 
 def has_colour(stream: TextIO) -> bool:
@@ -71,25 +71,39 @@ def _describe_interrupt(interrupt: KeyboardInterrupt) -> str:
     return "\n".join(["interrupted" + ("; the cores stood at:" if rows else ""), *(f"  {row}" for row in table(rows))])
 
 
+class StatusLine:
+    """On a terminal, one line that appears after a delay, and is wiped at the end of the `with`."""
+
+    def __init__(self, delay: float = _PROGRESS_DELAY) -> None:
+        self.is_shown = sys.stderr.isatty()
+        self._start = time.monotonic()
+        self._due, self._longest = delay, 0
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._start
+
+    def show(self, text: str, period: float = 0.2) -> None:
+        """It then stays for at least `period` seconds."""
+        if self.is_shown and self.seconds >= self._due:
+            self._due, self._longest = self.seconds + period, max(self._longest, len(text))
+            click.echo(f"\r{text:{self._longest}}", nl=False, err=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._longest:
+            click.echo(f"\r{'':{self._longest + 2}}\r", nl=False, err=True)  # 2 more for the ^C of an interrupt
+
+
 @contextmanager
 def progress_line() -> Iterator[Callable[["Progress"], None] | None]:
-    """A run's `progress` option: on a terminal, one line that appears after a second and is wiped at the end."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    start = time.monotonic()
-    due, longest = start + _PROGRESS_DELAY, 0
+    """A run's `progress` option."""
 
     def show(progress: "Progress") -> None:
-        nonlocal due, longest
-        if (now := time.monotonic()) >= due:
-            blocks = f"{progress.blocks_done:,} of {progress.blocks:,} blocks done"
-            text = f"{now - start:.0f} s, {progress.instructions:,} instructions, {blocks}"
-            due, longest = now + _PROGRESS_PERIOD, max(longest, len(text))
-            click.echo(f"\r{text:{longest}}", nl=False, err=True)
+        blocks = f"{progress.blocks_done:,} of {progress.blocks:,} blocks done"
+        line.show(f"{line.seconds:.0f} s, {progress.instructions:,} instructions, {blocks}")
 
-    try:
-        yield show
-    finally:
-        if longest:
-            click.echo(f"\r{'':{longest + 2}}\r", nl=False, err=True)  # 2 more for the ^C of an interrupt
+    with StatusLine(_PROGRESS_DELAY) as line:
+        yield show if line.is_shown else None

@@ -131,7 +131,7 @@ def test_the_examples_in_the_docs_pass_in_another_project(pytester):
     python, assembly = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("python", "asm"))
     pytester.makepyfile(test_docs="\n".join(python))
     pytester.makefile(".s", **{f"test_{number}": text for number, text in enumerate(assembly)})
-    pytester.makefile(".s", test_x86="movl $1, %eax", test_wrong="; expect: x1 = 1")
+    pytester.makefile(".s", test_x86="movl $1, %eax", test_wrong="; Expect: x1 = 1")
     outcome = pytester.runpytest_subprocess("-p", "ascemu.tools.pytest_plugin")
     outcome.assert_outcomes(passed="".join(python).count("def test_") + len(assembly), failed=1)
     outcome.stdout.fnmatch_lines(["test_wrong.s:1: x1 is 0 (0x0), but expected 1 (0x1)"])
@@ -140,3 +140,13 @@ def test_the_examples_in_the_docs_pass_in_another_project(pytester):
 def test_the_plugin_loads_nothing_heavy():
     code = "import sys, ascemu.tools.pytest_plugin; print({'numpy', 'lark', 'click', 'ascemu.isa'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    "comment", ["; Expect: {}", "; expected: {}", ";; expect : {}", "; expect：{}", "; expect {}", "/* expect: {} */"]
+)
+def test_an_expectation_is_not_passed_over_for_its_spelling(tmp_path, comment):
+    source = "; expect the sum to wrap\nmov x1, 4\n" + comment
+    (tmp_path / "test_it.s").write_text(source.format("x1 = 5"), encoding="utf-8")
+    (failure,) = AssemblyTest.read(tmp_path / "test_it.s").failures()
+    assert "x1 is 4 (0x4), but expected 5" in failure

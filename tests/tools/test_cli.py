@@ -266,3 +266,48 @@ def test_a_bundled_kernel_brings_its_inputs_and_includes(cli, tmp_path, monkeypa
     for name in ("sample", "mine/sample.s"):
         assert cli("run", name, "--arg", "n=2", "--out", "x=made.npy").status == 0
         assert np.load("made.npy").tolist() == [100, 100]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run double.s --report racy.s", "it would replace a source file"),
+        ("run double.s --json --dirty", "it looks like an option"),
+        ("run double.s --csv out.csv", "several tables"),
+        ("run double.s --rtol 0.1", "need --expect"),
+        ("run x.npy", "pass a tensor with --arg"),
+        ("run add --arg TILE=4", "-D TILE=VALUE"),
+        ("sweep add --arg TILE=4,8", "-D TILE=VALUE"),
+        ("sweep double.s --arg n=1,024", "such as 1,024 without them"),
+        ("profile double.s --window 90000:99000", "but the run ends at"),
+        ("calibrate add_one_cor", "'add_one_cor'; did you mean add_one_core?"),
+        ("add.asc", "ascemu exec add.asc"),
+    ],
+)
+def test_slips_are_refused_and_change_no_file(cli, arguments, message):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, _, err = cli(*arguments.split())
+    assert status == 2 and message in err
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_listing_or_a_mended_kernel_may_replace_another_source(cli):
+    assert cli("fix", "racy.s", "-o", "double.s").status == 0
+    assert cli("asm", "double.s", "-o", "racy.s").status == 0
+    assert "ub: 512 bytes of 196,608" in Path("racy.s").read_text()
+
+
+def test_help_is_a_command_too_and_cuts_no_summary_short(cli):
+    assert cli("help") == cli("--help") and cli("help", "fix") == cli("fix", "--help")
+    assert not [line for line in cli("help").out.splitlines() if line.startswith("  ") and line.endswith("...")]
+
+
+def test_fix_takes_the_name_of_a_bundled_kernel_from_python():
+    assert ascemu.fix("hello").text == kernels.find("hello").source
+    with pytest.raises(ascemu.InputError, match="must be a dict"):
+        ascemu.fix("hello", [X])
+
+
+def test_a_profile_needs_a_result():
+    with pytest.raises(ascemu.InputError, match="not Kernel"):
+        ascemu.Profile(ascemu.assemble("halt"))

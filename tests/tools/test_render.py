@@ -82,3 +82,12 @@ def test_colour_only_on_request():
 def test_a_flood_is_cut_in_full_but_not_by_line():
     assert render_all([RACE] * 25).endswith("... and 5 more; --format line lists them all")
     assert len(render_all([RACE] * 25, "line").splitlines()) == 25
+
+
+def test_one_line_names_the_calls_that_led_into_a_macro():
+    def meeting(*calls):
+        marks = [Mark(Location("q.inc", 3, caller=Location("k.s", line))) for line in calls]
+        return render_line(Diagnostic("race", "error", "wrong", marks))
+
+    assert meeting(10, 20) == "q.inc:3: error[race]: wrong (from k.s:20; with q.inc:3 from k.s:10)"
+    assert meeting(20, 20) == "q.inc:3: error[race]: wrong (from k.s:20)"

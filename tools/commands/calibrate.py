@@ -23,9 +23,8 @@ def command(kernels: tuple[str, ...], plot: str | None, figures: dict[str, str])
     known = calibration.names()
     for name in kernels:
         if name not in known:
-            raise InputError(
-                f"there is no calibration kernel {name!r}; {did_you_mean(name, known) or ', '.join(known)}"
-            )
+            hint = did_you_mean(name, known) or f"; there are {', '.join(known)}"
+            raise InputError(f"there is no calibration kernel {name!r}{hint}")
     check_outputs([plot], {})
     say(f"{'kernel':30}{'figure':16}{'predicted':>11}{'measured':>11}{'error':>8}")
     found = []

@@ -1,9 +1,9 @@
 """`ascemu fix`."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import click
@@ -19,7 +19,7 @@ from ..sync.mend import Mended, mend
 from ..sync.needless import EVENTS, groups, search
 from ..sync.rewrite import Rewrite
 from ..sync.trial import Trial
-from ..terminal import FOUND_ERROR, complain, has_colour, say
+from ..terminal import FOUND_ERROR, StatusLine, complain, has_colour, say
 from ..text import harmless, one_line, plural, table
 
 _TINTS = {"+": "green", "-": "red", "@": "cyan"}
@@ -48,7 +48,7 @@ def command(request: Request, write: bool, output: str | None, no_prune: bool, n
     launch = prepare(request)
     if output == "-":
         raise InputError("--output needs a file; without it, the diff goes to standard output")
-    check_outputs([output], launch.files)
+    check_outputs([output], launch.files, is_source=True)
     folders = [Path(folder).expanduser() for folder in request.include]
     trial = Trial(launch.kernel, launch.arguments, launch.blocks, launch.chip, request.defines, folders, launch.options)
     if needless:
@@ -72,21 +72,9 @@ def command(request: Request, write: bool, output: str | None, no_prune: bool, n
 
 @contextmanager
 def _counting_runs() -> Iterator[Callable[[], None]]:
-    """On a terminal, a line that appears after a second and is wiped at the end."""
-    start, runs, shown = time.monotonic(), 0, ""
-
-    def count() -> None:
-        nonlocal runs, shown
-        runs += 1
-        if sys.stderr.isatty() and (seconds := time.monotonic() - start) > 1:
-            shown = f"{seconds:.0f} s, run {runs}"
-            click.echo(f"\r{shown}", nl=False, err=True)
-
-    try:
-        yield count
-    finally:
-        if shown:
-            click.echo(f"\r{'':{len(shown) + 2}}\r", nl=False, err=True)
+    runs = count(1)
+    with StatusLine() as line:
+        yield lambda: line.show(f"{line.seconds:.0f} s, run {next(runs)}")
 
 
 def _print_diff(rewrites: list[Rewrite]) -> None:
@@ -104,7 +92,7 @@ def _write(rewrites: list[Rewrite]) -> None:
             raise InputError(f"{rewrite.file} is bundled with ascemu; take a copy with ascemu kernels copy")
         if not rewrite.is_intact:
             raise InputError(f"{rewrite.file} has changed since it was read, or is no regular file; nothing is written")
-    check_outputs([rewrite.file for rewrite in rewrites], {})
+    check_outputs([rewrite.file for rewrite in rewrites], {}, is_source=True)
     for rewrite in rewrites:
         with writing(rewrite.file) as file:
             file.write(rewrite.content())

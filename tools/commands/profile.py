@@ -12,7 +12,7 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import InputError
 
-from ..files import STDOUT, write_text
+from ..files import is_stdout, write_text
 from ..launch import Launch, Request, launch_options, prepare
 from ..render import render_all
 from ..reports.comparison import compare, read_profile, render_comparison
@@ -54,10 +54,10 @@ def command(
     block: int | None,
     window: tuple[int, int] | None,
 ) -> None:
-    """Show where a kernel's cycles go, why it stalls, and what to try.
+    """Show where the cycles go, why pipes stall, and what to try.
 
     \b
-    Example:
+    Examples:
       ascemu profile add.s
       ascemu profile add.s --json before.json
       ascemu profile add.s -D TILE=16384 --against before.json
@@ -71,12 +71,14 @@ def command(
     result = launch.run(None, **outputs.options() | {"trace": outputs.max_events})
 
     profile, cores = Profile(result), _cores(result, block)
+    if window and window[0] >= result.cycles:
+        raise InputError(f"--window starts at cycle {window[0]:,}, but the run ends at {result.cycles:,}")
     comparison = compare(before, profile.to_dict()) if before else None
     outputs.write(result, profile)
     if json_file:
         document = profile.to_dict() | ({"comparison": comparison} if comparison else {})
         write_text(json_file, json.dumps(document, indent=2) + "\n")
-    stream = sys.stderr if json_file in (STDOUT, "/dev/stdout") or outputs.takes_stdout else sys.stdout
+    stream = sys.stderr if is_stdout(json_file) or outputs.takes_stdout else sys.stdout
     colour, unicode, columns = has_colour(stream), can_draw(stream), shutil.get_terminal_size((120, 0)).columns
     text = (
         render_comparison(comparison)

@@ -11,11 +11,12 @@ from ascemu.emu import Result, as_array, resolve_shapes
 from ascemu.isa import S4, Array, InputError, Kernel
 
 from ..compare import Comparison, Tolerance, compare
-from ..files import STDOUT, check_tensor_name, read_tensor, write_tensor, write_text
+from ..files import is_stdout, write_text
 from ..launch import Launch, Request, launch_options, pair_option, prepare
 from ..render import render_all
 from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary
+from ..tensors import check_tensor_name, read_tensor, write_tensor
 from ..terminal import FOUND_ERROR, can_draw, has_colour, say
 from ..text import did_you_mean, harmless
 
@@ -58,6 +59,8 @@ def command(
     """
     if not math.isfinite(rtol + atol):
         raise InputError("--rtol and --atol must be finite")
+    if (rtol or atol or ulps) and not goldens:
+        raise InputError("--rtol, --atol and --ulps need --expect NAME=FILE")
     launch = prepare(request)
     expected = {name: _read_golden(launch, name, path) for name, path in goldens.items()}
     _check_outs(launch, outs)
@@ -80,7 +83,7 @@ def command(
         extra = {"expectations": [comparison.to_dict() for comparison in comparisons]} if comparisons else {}
         write_text(json_file, json.dumps(result.to_dict() | extra, indent=2) + "\n")
     outputs.write(result)
-    is_diverted = json_file in (STDOUT, "/dev/stdout") or outputs.takes_stdout
+    is_diverted = is_stdout(json_file) or outputs.takes_stdout
     _print(launch, result, comparisons, request.format, quiet, to_stderr=is_diverted)
     if not result.ok or not all(comparison.ok for comparison in comparisons):
         sys.exit(FOUND_ERROR)

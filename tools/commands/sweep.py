@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -13,13 +12,14 @@ import click
 from ascemu.emu import INSTRUCTION_LIMIT
 from ascemu.isa import DEFAULT_CHIP, Kernel
 
-from ..files import STDOUT, TENSOR_SUFFIXES, check_outputs, write_text
+from ..files import STDOUT, check_outputs, is_stdout, write_text
 from ..launch import Request, launch_options
 from ..sweep import Axis, Grid, Job, Sweep, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
 from ..sweep.pools import JOB_LIMIT
 from ..sweep.report import TOP, describe, tally
-from ..terminal import FOUND_ERROR, WRONG_INPUT, has_colour, say
+from ..tensors import TENSOR_SUFFIXES
+from ..terminal import FOUND_ERROR, WRONG_INPUT, StatusLine, has_colour, say
 
 _PROGRESS_PERIOD = 0.1
 _AS_LISTS = {
@@ -53,7 +53,7 @@ def command(
     jobs: int | None,
     dask: str | None,
 ) -> None:
-    """Run a kernel over a grid, to tune it or to hunt for a shape that races.
+    """Run a grid of arguments, to tune a kernel or hunt for a race.
 
     --arg, -D, --set, --blocks, --chip and --seed each take a list, and every combination is run. A list has values and
     ranges with both ends: 1,2,5 or 1..8 or 0..4096:256 (a step) or 16..1024:*2 (a factor).
@@ -74,7 +74,7 @@ def command(
     sweep = Sweep(job, Grid(axes))
     check_outputs([csv_file, json_file], vet(job, axes, kernel))
 
-    stream = sys.stderr if {csv_file, json_file} & {STDOUT, "/dev/stdout"} else sys.stdout
+    stream = sys.stderr if is_stdout(csv_file, json_file) else sys.stdout
     try:
         with ExitStack() as stack:
             executor = None if dask is None else stack.enter_context(dask_executor(dask, jobs))
@@ -122,24 +122,11 @@ def _rerun(request: Request) -> list[str]:
 
 @contextmanager
 def _progress(sweep: Sweep) -> Iterator[Callable[[Sweep], None] | None]:
-    """On a terminal, one line that is wiped at the end."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    start = due = time.monotonic()
-    longest = 0
-
     def show(sweep: Sweep) -> None:
-        nonlocal due, longest
-        if (now := time.monotonic()) >= due:
-            done = sweep.counts.total()
-            left = f", about {(now - start) * (sweep.grid.size / done - 1):,.0f} s to go" if done else ""
-            text = tally(sweep) + left
-            due, longest = now + _PROGRESS_PERIOD * (done > 100), max(longest, len(text))
-            click.echo(f"\r{text:{longest}}", nl=False, err=True)
+        done = sweep.counts.total()
+        left = f", about {line.seconds * (sweep.grid.size / done - 1):,.0f} s to go" if done else ""
+        line.show(tally(sweep) + left, _PROGRESS_PERIOD * (done > 100))
 
-    try:
+    with StatusLine(delay=0) as line:
         show(sweep)
-        yield show
-    finally:
-        click.echo(f"\r{'':{longest + 2}}\r", nl=False, err=True)  # 2 more for the ^C of an interrupt
+        yield show if line.is_shown else None

@@ -10,9 +10,9 @@ The writers are imported only when they are asked for, since most runs ask for n
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
-from functools import cached_property, wraps
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,8 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import InputError
 
-from ..files import STDOUT, check_outputs, write_text, writing
+from ..files import STDOUT, check_outputs, is_stdout, write_text, writing
+from ..launch import Command, gather
 from ..terminal import complain
 from .slices import EVENT_LIMIT, left_out
 
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from .log import Writes
     from .profile import Profile
 
-Command = Callable[..., Any]
 _OPTIONS = (
     click.option("--trace", metavar="FILE", help="Write the timeline for Perfetto or chrome://tracing."),
     click.option("--report", metavar="FILE", help="Write an HTML page with the timeline, the source and the stalls."),
@@ -72,7 +72,7 @@ class Outputs:
 
     @property
     def takes_stdout(self) -> bool:
-        return any(name in (STDOUT, "/dev/stdout") for name in self.files)
+        return is_stdout(*self.files)
 
     @cached_property
     def _writes(self) -> "Writes":
@@ -90,7 +90,8 @@ class Outputs:
         if self.csv is None:
             return
         folder = Path(self.csv).expanduser()
-        if self.csv == STDOUT or (os.path.lexists(folder) and not os.path.isdir(folder)):
+        is_file = os.path.lexists(folder) or self.csv.lower().endswith(".csv")
+        if self.csv == STDOUT or (is_file and not os.path.isdir(folder)):
             raise InputError(f"--csv writes several tables, and {self.csv} is no folder")
         inside = [str(folder / name) for name in ("OpBasicInfo.csv", "PipeUtilization.csv")]
         check_outputs(inside if self.csv and folder.is_dir() else [self.csv.rstrip(os.sep)], self._protected)
@@ -141,13 +142,4 @@ def _write_pieces(path: str, pieces: Iterable[str]) -> None:
 
 def output_options(command: Command) -> Command:
     """The command gets them as `outputs`."""
-
-    @wraps(command)
-    def gathered(*arguments: Any, **given: Any) -> Any:
-        ours = {item.name: given.pop(item.name) for item in fields(Outputs) if item.name in given}
-        return command(*arguments, outputs=Outputs(**ours), **given)
-
-    decorated: Command = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return gather(command, _OPTIONS, "outputs", Outputs)

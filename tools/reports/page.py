@@ -13,6 +13,7 @@ from typing import Any
 from ascemu.emu import Event
 from ascemu.isa import ALIGNMENT, PIPES_OF, Access, Diagnostic, Location, Pipe, Space, Statement
 
+from ..render import insertions
 from ..text import harmless
 from .accounting import by_cause
 from .critical import PATH_CAUSES, SCALAR_CODE
@@ -251,9 +252,9 @@ class _Data:
                 link | {"note": harmless(mark.note)} for mark in found.marks for link in self._links([mark.location])
             ]
             texts = {"message": found.message, "help": found.help, "code": found.code, "severity": found.severity}
-            fix = [f"before line {edit.before_line}: {harmless(edit.text.strip())}" for edit in found.fix]
+            lists = {"notes": list(map(harmless, found.notes)), "fix": list(map(harmless, insertions(found)))}
             ends = [[self.lanes[it.core, it.pipe], it.start * _TICKS, it.end * _TICKS] for it in self._events(found)]
-            yield {key: harmless(text) for key, text in texts.items()} | {"marks": marks, "fix": fix, "ends": ends}
+            yield {key: harmless(text) for key, text in texts.items()} | lists | {"marks": marks, "ends": ends}
 
     def _events(self, found: Diagnostic) -> Iterator[Event]:
         """The executions that a finding is about, each on its own pipe rather than at its dispatch."""

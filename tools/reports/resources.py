@@ -84,7 +84,7 @@ class Resources:
         """How far the timeline reaches."""
         self.core_time: dict[CoreKind, float] = defaultdict(float)
         """The recorded cycles of all cores of a kind."""
-        self.evicted = self.hbm_time = self.hbm_bytes = 0.0
+        self.evicted = self.hbm_time = 0.0
         # For each pipe: bytes, operations or instructions, and the cycles that they take at its peak.
         self._work: dict[tuple[CoreKind, Pipe], list[float]] = defaultdict(lambda: [0.0, 0.0])
         reach: dict[int, float] = {}
@@ -132,7 +132,6 @@ class Resources:
             use.bypasses, use.reads_gm, use.address = traffic.bypass, not traffic.is_write, traffic.address
             self.evicted += traffic.evicted
             self.hbm_time += traffic.in_hbm
-            self.hbm_bytes += traffic.size if traffic.bypass else (traffic.misses + traffic.evicted) * LINE
 
     def _pipe(self, kind: CoreKind, pipe: Pipe) -> Resource:
         (amount, ideal), name = self._work[kind, pipe], pipe_name(self.result, kind, pipe)

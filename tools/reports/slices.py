@@ -46,6 +46,8 @@ Lanes = dict[tuple[int, Pipe], list[Event]]
 
 
 def timeline_of(result: Result) -> Timeline:
+    if not isinstance(result, Result):
+        raise InputError(f"this takes the result of ascemu.run, not {type(result).__name__}")
     if result.timeline is None:
         raise InputError(f"this run has no timeline; run it with trace={EVENT_LIMIT:_}")
     return result.timeline

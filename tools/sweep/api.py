@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ascemu.emu import Options, Result, unknown_argument
+from ascemu.emu import Result
 from ascemu.isa import DEFAULT_CHIP, InputError, Kernel
 
 from ..files import check_outputs
-from ..launch import Request, choose_chip, source_files
+from ..launch import Request, choose_chip, no_argument, source_files
 from .grid import POINT_LIMIT, Axis, Grid
 from .point import Job, Made
 from .tally import Sweep
@@ -47,6 +47,8 @@ def sweep(
     """
     for name in sorted(options.keys() - set(_OPTIONS)):
         raise InputError(f"a sweep has no option {name!r}; besides its keywords there are {', '.join(_OPTIONS)}")
+    if isinstance(options.get("waive"), str):
+        options["waive"] = [options["waive"]]
     is_file = isinstance(kernel, str | os.PathLike)
     if not (is_file or isinstance(kernel, Made) or callable(kernel)):
         raise InputError(f"the kernel must be a file, a Kernel, a Builder or a function, not {type(kernel).__name__}")
@@ -106,8 +108,7 @@ def first_kernel(job: Job, axes: Iterable[Axis]) -> Kernel:
 def vet(job: Job, axes: Iterable[Axis], kernel: Kernel | None) -> dict[str, str]:
     """Refuse what is plainly a slip, before any work. The result has the files that no output may replace."""
     request = job.request
-    waive = [code.strip() for codes in request.waive for code in codes.split(",")]
-    Options.of({"waive": waive, "instruction_limit": request.instruction_limit})
+    request.options()
     files = source_files(request, kernel) if kernel else {}
     files |= {text: f"the input {name}" for name, text in request.arguments.items()}
     names = [*job.given, *request.arguments]
@@ -126,7 +127,7 @@ def vet(job: Job, axes: Iterable[Axis], kernel: Kernel | None) -> dict[str, str]
     for name in names:
         # A define may decide which arguments there are, so a name that the source has somewhere is left to the points.
         if kernel and name not in {*kernel.parameters, *kernel.tensors} and not _is_declared(name, kernel):
-            raise unknown_argument(kernel, name)
+            raise no_argument(kernel, name)
     return files
 
 

@@ -103,6 +103,8 @@ def _items(text: str) -> list[str]:
             items.append(text[start : match.start()].strip())
             start = match.end()
     items.append(text[start:].strip())
+    if any(re.fullmatch(r"0\d\d", item) for item in items[1:]):
+        raise InputError("commas separate values, so write a number such as 1,024 without them")
     if not all(items):
         raise InputError("a value is missing beside a comma")
     return items

@@ -10,6 +10,8 @@ from ascemu.asm import assemble, load
 from ascemu.emu import DeviceArray, Result, run
 from ascemu.isa import Chip, InputError, Kernel, load_chip
 
+from ..launch import find_source
+
 PathName = str | PathLike[str]
 Defines = Mapping[str, int | float | str]
 Sources = Mapping[str, str]
@@ -39,13 +41,13 @@ class Trial:
     ) -> "Trial":
         if not isinstance(source, str | PathLike):
             raise InputError(f"this takes a kernel's text or its path, not a {type(source).__name__}")
-        if any(isinstance(value, DeviceArray) for value in (args or {}).values()):
+        if isinstance(args, Mapping) and any(isinstance(value, DeviceArray) for value in args.values()):
             raise InputError("the kernel is run many times from the same start, so pass NumPy arrays, not a device's")
         chip, folders = load_chip(chip), include if isinstance(include, str | PathLike) else list(include)
         if isinstance(source, str) and "\n" in source:
             kernel = assemble(source, defines=defines, include=folders, chip=chip)
         else:
-            kernel = load(os.path.expanduser(source), defines=defines, include=folders, chip=chip)
+            kernel = load(find_source(os.fspath(source)), defines=defines, include=folders, chip=chip)
         return cls(kernel, args, blocks, chip, defines, folders, options)
 
     def assemble(self, sources: Sources) -> Kernel:

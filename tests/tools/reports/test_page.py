@@ -162,6 +162,8 @@ def test_every_panel_is_filled(browser, add):
 def test_a_race_is_drawn_between_its_instructions_and_markup_stays_text(browser, traced):
     browser.open(page(Profile(traced(RACE, file=f"{MARKUP}.s"))))
     assert browser("data.findings[0].ends.map(([lane]) => timeline.lanes[lane].pipe)") == ["V", "MTE3"]
+    assert "both touch bytes 0 to 8191 of xs" in browser.texts(".finding .faint")
+    assert browser.texts(".finding pre")[0].startswith("before line 5, insert\n  set_flag  PIPE_V, PIPE_MTE3")
     assert browser.pixels("error") > 100
     assert browser.texts(".picked .text") == RACE.splitlines()[3:]
     browser.mouse("mouseMoved", *browser.point("V", 10))

@@ -31,13 +31,14 @@ function drawHeader() {
 function drawFindings(goTo, show) {
   if (data.findings.length) $("findings").append(element("h2", {}, "Findings"));
   for (const finding of data.findings) {
-    const { severity, code, message, marks, fix, help, ends } = finding;
+    const { severity, code, message, marks, notes, fix, help, ends } = finding;
     const button = element("button", { className: "link show", onclick: () => show(finding) }, "Show in the timeline");
     const parts = [
       element("h3", { className: "error" }, `${severity}[${code}]`),
       element("p", {}, message),
       ...marks.map((mark) => element("p", { className: "faint" }, links([mark], goTo), ` ${mark.note}`)),
-      fix.length ? element("pre", {}, fix.join("\n")) : faint(help),
+      ...[...notes, help].filter(Boolean).map((text) => faint(text)),
+      ...fix.map((text) => element("pre", {}, text.replaceAll("\n", "\n  "))),
       ends.length ? button : null,
     ];
     $("findings").append(element("div", { className: "item finding" }, parts));
