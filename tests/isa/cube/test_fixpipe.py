@@ -184,7 +184,8 @@ def test_an_unset_word_gives_undefined_results(bench):
 
 def test_an_undefined_word_marks_its_own_column(bench):
     line = "copy_matrix_cc_to_cbuf.f16.s32 z, x, 0, 16, 2, quant_pre=VDEQF16"
-    after = bench.run(line, z=empty("l1", "f16", (2, 16)), x=place("l0c", s32([1] * 32)), q=place("fb", u64([ONE] * 5)))
+    table = {"q": empty("fb", "u64", 16, at=0), "written": place("fb", u64([ONE] * 5), at=0)}
+    after = bench.run(line, z=empty("l1", "f16", (2, 16)), x=place("l0c", s32([1] * 32)), **table)
     assert after.unwritten("z").tolist() == [[False] * 5 + [True] * 11] * 2
 
 

@@ -327,3 +327,8 @@ def test_a_sum_of_negative_zeros_is_positive(bench):
     a, b = np.full((2, 2), -0.0, np.float32), np.ones((2, 1), np.float32)
     c, _ = multiply(bench, "mad.f32 c, a, b, 2, 2, 1, 0", a, b, f32(-0.0, -0.0).reshape(2, 1))
     assert c.view(np.uint32).tolist() == [[0], [0]]
+
+
+def test_a_negative_sum_that_underflows_keeps_its_sign(bench):
+    c, _ = multiply(bench, "mad.f32 c, a, b, 2, 1, 1", f32(-1e-30, 1e-30).reshape(2, 1), f32(1e-30).reshape(1, 1))
+    assert c.view(np.uint32).tolist() == [[0x80000000], [0]]
