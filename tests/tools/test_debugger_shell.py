@@ -213,3 +213,17 @@ def test_the_prompt_survives_a_mistake(cli, monkeypatch):
     assert (status, out.endswith("count = 100\n(ascemu) quit\n")) == (0, True)
     assert "runs ahead of the pipes" in out
     assert "no command 'oops'" in err
+
+
+def test_clear_frame_and_the_settings_of_a_gdb_script():
+    do = session()
+    assert do("set pagination off", "break 10", "break 13", "clear 10") == "Deleted breakpoint 1."
+    assert do("run", "frame").endswith("k.s:13 vadd.f16 xs, xs, xs")
+    assert do("info locals") == "x1 count 100 0x64"
+    for command, message in (
+        ("clear 10", "no breakpoint at 10"),
+        ("set count = 1", "cannot be changed"),
+        ("p *xs", "f16"),
+    ):
+        with pytest.raises(InputError, match=message):
+            do(command)

@@ -84,6 +84,7 @@ GROUPS = {
             f"{_ADDRESS}\n  watch xs[0]        watch y[2, 5]        watch/8f32 ub + 64        watch row core 3",
         ),
         Command("delete", "[N ...]", "remove some points, or all", "d"),
+        Command("clear", "WHERE", "remove the breakpoints of a line", "", _WHERE),
         Command("disable", "[N ...]", "turn points off", "dis"),
         Command("enable", "[N ...]", "turn them on again"),
         Command("condition", "N [EXPR]", "change or remove a point's condition"),
@@ -96,6 +97,7 @@ GROUPS = {
         Command("info", "TOPIC", "pipes, flags, registers, modes, cores, symbols, breakpoints, findings", "i", _INFO),
         Command("list", "[WHERE | FIRST,LAST]", "show source, and the pipes that its lines are still on", "l", _WHERE),
         Command("backtrace", "", "show the macros and calls that led here", "bt where"),
+        Command("frame", "", "show where the current core stands", "f"),
         Command("disassemble", "", "show the lowered statements around the current one"),
         Command("core", "[C]", "choose a core by number or name, such as 3 or block1.aiv0", "thread t"),
         Command("display", "[/x] EXPR", "print this at every stop"),
@@ -110,6 +112,15 @@ GROUPS = {
     ),
 }  # fmt: skip
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
+_OF_GDB = {
+    **dict.fromkeys(("set", "jump", "call", "return"), "a run cannot be changed, since going back repeats it"),
+    **dict.fromkeys(("up", "down"), "macros and routines share all names, and backtrace shows them"),
+    **dict.fromkeys(("whatis", "ptype"), "info symbols has the types and sizes"),
+    **dict.fromkeys(("rwatch", "awatch"), "watch stops at writes, and nothing stops at reads"),
+    "commands": "display prints a value at every stop",
+    "dump": "x shows memory",
+    "kill": "start goes back to the beginning",
+}
 AHEAD = (
     "Stepping moves dispatch, which runs ahead of the pipes: a line's results are not there yet when it has been\n"
     "passed. `complete` runs until they are, and `info pipes` shows what is in flight."
@@ -127,6 +138,8 @@ def expand(word: str, names: list[str], what: str) -> str:
 
 
 def find(word: str) -> Command:
+    if word in _OF_GDB:
+        raise InputError(f"there is no command {word!r}; {_OF_GDB[word]}")
     aliased = [command for command in COMMANDS.values() if word in command.aliases.split()]
     return aliased[0] if aliased else COMMANDS[expand(word, list(COMMANDS), "command")]
 

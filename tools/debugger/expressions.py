@@ -56,6 +56,11 @@ _FLOAT = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator
 _TESTS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+_HINTS = {
+    "=": "; compare with ==, since a run cannot be changed",
+    "&": "; a buffer or a tensor is its own address",
+    **dict.fromkeys("*[", "; to read memory, write f16(ADDRESS) with its type, or use x"),
+}
 _FUNCTIONS: dict[str, tuple[int, Callable[..., Number]]] = {
     "min": (2, min),
     "max": (2, max),
@@ -83,7 +88,7 @@ class _Parser:
 
     def error(self, wanted: str) -> InputError:
         found = f"has {self.tokens[-1]!r}" if self.tokens[-1] else "ends"
-        hint = "; compare with ==, since a run cannot be changed" * (self.tokens[-1] == "=")
+        hint = _HINTS.get(self.tokens[-1], "")
         return InputError(f"the expression {self.text!r} {found} where {wanted} should be{hint}")
 
     def deeper(self) -> None:

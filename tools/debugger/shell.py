@@ -5,24 +5,28 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from math import prod
 
-from ascemu.isa import DTYPES, F32, WORD, DType, InputError, decode_text
+from ascemu.isa import InputError, decode_text
 
 from ..text import harmless, plural
 from . import commands
 from .expressions import Address, Expression
+from .formats import cells, formatted, split_format
+from .info import Info
 from .memory import bytes_of
 from .points import AtLine, Point
 from .session import Debugger, Stop
-from .views import SHOWN, Lines, Views, cells, number
+from .views import SHOWN, Lines
 
 PROMPT = "(ascemu) "
 CELL_LIMIT, SCRIPT_LIMIT, NESTING_LIMIT = 1 << 16, 1 << 20, 16
-_FORMAT = re.compile(r"(?:(\d{1,9})(?:x(\d{1,9}))?)?(?:(x?)([a-z]+\d+)|([xduf]?)([bhwg]?)([xduf]?))(?::(\w+))?")
+_GDB_SETTING = re.compile(r"set\s+(pagination|confirm|height|width|verbose|print|breakpoint)\s+\w")
+"""Scripts for gdb open with these, which have nothing to switch off here."""
 _QUALIFIED = re.compile(r"(.*?)(?:(?:^|\s+)(?:core|thread)\s+([\w.]+))?(?:(?:^|\s+)if\b\s*(.*))?")
 _TOPICS = {
     "pipes": "pipes", "queues": "pipes", "flags": "flags", "registers": "registers", "modes": "modes", "mask": "modes",
     "cores": "cores", "threads": "cores", "symbols": "symbols", "buffers": "symbols", "args": "symbols",
     "breakpoints": "points", "watchpoints": "points", "findings": "findings", "b": "points", "m": "modes",
+    "locals": "registers",
 }  # fmt: skip
 
 
@@ -46,7 +50,7 @@ class Shell:
     """`write` gets the output, a line or several at a time. Mistakes raise `InputError`."""
 
     def __init__(self, debugger: Debugger, write: Callable[[str], object] = print, format: str = "full") -> None:
-        self.debugger, self.views, self._write, self._format = debugger, Views(debugger), write, format
+        self.debugger, self.views, self._write, self._format = debugger, Info(debugger), write, format
         self.is_over = False
         self._again = self._printed = ""
         self._listed: tuple[str, int] | None = None
@@ -69,7 +73,7 @@ class Shell:
     def execute(self, line: str) -> None:
         """An empty line repeats the last command, if that makes sense. Ctrl-C raises after saying where it stopped."""
         line = line.strip() or self._again
-        if not line or line.startswith("#"):
+        if not line or line.startswith("#") or _GDB_SETTING.match(line):
             return
         self._again = ""
         match = re.fullmatch(r"([^\s/]*)\s*(.*)", line, re.DOTALL)
@@ -228,7 +232,7 @@ class Shell:
         return self._break(rest, temporary=True)
 
     def _watch(self, rest: str) -> Lines:
-        shape, dtype, _, layout, rest = _split_format(rest)
+        shape, dtype, _, layout, rest = split_format(rest)
         match = _QUALIFIED.fullmatch(rest)
         assert match
         if layout or len(shape) > 1:
@@ -245,6 +249,15 @@ class Shell:
         for point in set(self._chosen(rest)):
             self.debugger.delete(point.number)
         return ()
+
+    def _clear(self, rest: str) -> Lines:
+        spots = self.debugger.source.find(self._where(rest)).keys()
+        found = [point for point in self.debugger.points if isinstance(point, AtLine) and spots & point.spots.keys()]
+        if not found:
+            raise InputError(f"there is no breakpoint at {rest}")
+        for point in found:
+            self.debugger.delete(point.number)
+            yield f"Deleted breakpoint {point.number}."
 
     def _enable(self, rest: str, is_enabled: bool = True) -> Iterable[str]:
         for point in self._chosen(rest):
@@ -280,18 +293,18 @@ class Shell:
             yield f"{text} = {where}; `x {text}` shows what it holds"
             return
         if not (isinstance(found, Address) and found.element):
-            yield f"{text} = {_formatted(expression.number(scope), letter)}"
+            yield f"{text} = {formatted(expression.number(scope), letter)}"
             return
         size = bytes_of(found.element, 1)
         data, undefined = scope.read(found, size)
         bits = int.from_bytes(data.tobytes(), "little")
-        shown = _formatted(bits, letter) if letter in ("x", "t") else cells(self.debugger.read(found, 1))[0]
+        shown = formatted(bits, letter) if letter in ("x", "t") else cells(self.debugger.read(found, 1))[0]
         yield f"{text} = {'?' if undefined.any() else shown}"
         yield from self.views.not_yet(found, size)
 
     def _x(self, rest: str) -> Lines:
         debugger = self.debugger
-        shape, given, in_hex, layout, where = _split_format(rest)
+        shape, given, in_hex, layout, where = split_format(rest)
         if not where:
             raise InputError(commands.help_text("x"))
         address = debugger.address(where)
@@ -345,6 +358,9 @@ class Shell:
     def _backtrace(self, rest: str) -> Lines:
         return self.views.backtrace()
 
+    def _frame(self, rest: str) -> Lines:
+        return self.views.position()
+
     def _disassemble(self, rest: str) -> Lines:
         return self.views.lowered(4, 8)
 
@@ -391,30 +407,3 @@ class Shell:
     def _quit(self, rest: str) -> Iterable[str]:
         self.is_over = True
         return ()
-
-
-def _formatted(value: int | float, letter: str | None) -> str:
-    if isinstance(value, float):
-        return _formatted(F32.encode(value), letter) if letter in ("x", "t") else number(value)
-    bits = value if value >= 0 else value & WORD
-    return {"x": hex(bits), "t": bin(bits), "u": str(bits), "f": number(F32.decode(value))}.get(
-        letter or "", str(value)
-    )
-
-
-def _split_format(text: str) -> tuple[tuple[int, ...], DType | None, bool, str, str]:
-    """The shape, the type, whether it is in hexadecimal, the layout, and the text after them."""
-    if not text.startswith("/"):
-        return (), None, False, "", text
-    format, _, rest = text[1:].partition(" ")
-    if not (match := _FORMAT.fullmatch(format.lower())):
-        raise InputError(f"cannot read the format /{format}; write it as in /16f16, /4xu32 or /32x64f16:nz")
-    rows, columns, prefix, name, before, size, after, layout = match.groups()
-    letter = before or after
-    if not name and (size or letter not in ("", "x")):
-        bits = {"b": 8, "h": 16, "g": 64}.get(size, 32)
-        name = {"f": "f", "d": "s"}.get(letter, "u") + str(bits)
-    if name and name not in DTYPES:
-        raise InputError(f"there is no type {name}; there are {' '.join(DTYPES)}")
-    shape = tuple(int(size) for size in (rows, columns) if size)
-    return shape, DTYPES.get(name), "x" in (prefix, letter), layout or "", rest

@@ -1,8 +1,7 @@
-"""The debugger's state as text."""
+"""Stops, source and memory as text."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from math import prod
 
 import numpy as np
@@ -10,28 +9,19 @@ import numpy as np
 from ascemu.asm import format_statement
 from ascemu.emu import CoreView, Task
 from ascemu.isa import (
-    ATOMIC_OP,
-    ATOMIC_TYPE,
     COUNTER_MODE,
-    DATA_REGISTERS,
     MASK,
-    REGISTERS,
-    SPACES_OF,
     WORD,
     Array,
     DType,
     Location,
     Mode,
     Pipe,
-    Space,
-    effects,
-    mode,
 )
 
-from ..render import render_all
 from ..text import plural, table
-from .expressions import Address, Number, Undefined
-from .memory import Masked
+from .expressions import Address
+from .formats import cells, number
 from .points import AtFinding, Hit, Point, WatchBytes, changes
 from .session import Debugger, Stop
 from .source import chain, first_word
@@ -46,22 +36,10 @@ def _code(at: Location) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def _some(rows: Sequence[str], limit: int | None = SHOWN, indent: str = "  ") -> Lines:
+def some(rows: Sequence[str], limit: int | None = SHOWN, indent: str = "  ") -> Lines:
     yield from (indent + row for row in rows[:limit])
     if limit and len(rows) > limit:
         yield f"{indent}... and {len(rows) - limit:,} more"
-
-
-def cells(values: Masked, in_hex: bool = False) -> list[str]:
-    data = np.ascontiguousarray(values.data).ravel()
-    texts = (f"0x{it:0{2 * data.itemsize}x}" for it in data.view(f"u{data.itemsize}")) if in_hex else map(str, data)
-    return ["?" if hidden else text for text, hidden in zip(texts, np.ma.getmaskarray(values).ravel(), strict=True)]
-
-
-def number(value: Number | None) -> str:
-    if isinstance(value, float) and abs(value) < 1e38 and float(np.float32(value)) == value:
-        return str(np.float32(value))
-    return "?" if value is None else str(value)
 
 
 def _ranges(spans: Array) -> str:
@@ -69,7 +47,7 @@ def _ranges(spans: Array) -> str:
     return ", ".join(texts[:4] + ["..."] * (len(texts) > 4))
 
 
-def _mask(now: Mode) -> str:
+def mask_text(now: Mode) -> str:
     if now[COUNTER_MODE]:
         return plural(now[MASK] & WORD, "element")
     lanes = np.unpackbits(np.frombuffer(now[MASK].to_bytes(16, "little"), np.uint8), bitorder="little")
@@ -164,7 +142,7 @@ class Views:
                 alike.setdefault(tuple(table(rows)), []).append(core.name)
         for lines, names in list(alike.items())[:SHOWN]:
             yield f"  {names[0]}" + f" and {len(names) - 1} more" * (len(names) > 1)
-            yield from _some(lines, None, "    ")
+            yield from some(lines, None, "    ")
         yield from ["  ... `info cores` lists the rest"] * (len(alike) > SHOWN)
 
     def _at(self, core: CoreView) -> str:
@@ -261,7 +239,7 @@ class Views:
             is_given = address.tensor and debugger.kernel.tensors[address.tensor].role in ("input", "inout")
             part = plural(unwritten, "byte") + " " if unwritten < size else ""
             yield f"  {part}{'as the host passed' if is_given else 'never written'}"
-        yield from _some([f"still to write: {self._pending(task)}" for task in pending])
+        yield from some([f"still to write: {self._pending(task)}" for task in pending])
 
     def _details(self, task: Task) -> Lines:
         """As they were at its dispatch, which the registers no longer tell."""
@@ -270,100 +248,8 @@ class Views:
             if names := list(map(scope.describe, touches)):
                 yield f"    {verb} {', '.join(names[:4])}{', ...' * (len(names) > 4)}"
         given = [f"{name}={value}" for name, value in task.operands.items()]
-        if given := given + ([f"mask: {_mask(now)}"] if MASK in task.settings else []):
+        if given := given + ([f"mask: {mask_text(now)}"] if MASK in task.settings else []):
             yield f"    with {', '.join(given)}"
-
-    # What `info` shows.
-
-    def pipes(self, limit: int | None = SHOWN) -> Lines:
-        debugger, core = self.debugger, self.debugger.core
-        yield f"{core.name} at cycle {debugger.cycle}, oldest first:"
-        for pipe, tasks in debugger.queues.items():
-            if pipe == "S":
-                at = self._at(core)
-                yield "S: " + ", ".join(filter(None, [at and f"at {at}", debugger.state(core)]))
-                continue
-            yield f"{pipe}: {plural(len(tasks), 'instruction') if tasks else 'idle'}"
-            rows = [[self.place(task), task.statement.name, debugger.status(task)] for task in tasks]
-            yield from _some(table(rows), limit)
-
-    def flags(self) -> Lines:
-        core, rows = self.debugger.core, []
-        syncs = [(task.effect, task) for task in core.tasks]
-        queued = [(it.flag, type(it), task) for it, task in syncs if isinstance(it, effects.SetFlag | effects.WaitFlag)]
-        for flag in sorted({*core.flags, *(flag for flag, _, _ in queued)}, key=str):
-            count = core.flags.get(flag, 0)
-            row = [str(flag), "down" if count < 1 else "up" if count == 1 else f"up {count} times"]
-            for kind in effects.SetFlag, effects.WaitFlag:
-                lines = [self.source.name(self.debugger.line_of(t)) for f, k, t in queued if f == flag and k is kind]
-                row.append(", ".join(lines[:3] + ["..."] * (len(lines) > 3)))
-            rows.append(row)
-        rows += [
-            [f"cross-core, id {id}", f"count {max(count, 0)}", "", ""] for id, count in sorted(core.signals.items())
-        ]
-        header = ["flag", "state", "sets in flight", "waits in flight"]
-        yield from table([header, *rows]) if rows else [f"{core.name} has used no flag yet."]
-
-    def registers(self, wanted: Sequence[str] = (), everything: bool = False) -> Lines:
-        debugger, rows = self.debugger, []
-        for index in range(1, REGISTERS) if not wanted else ():
-            names = ", ".join(name for name, it in debugger.kernel.register_names.items() if it.number == index)
-            value = debugger.core.register(index)
-            if names or value or everything:
-                rows.append([f"x{index}", names, str(value), hex(value & WORD)])
-        for name in wanted:
-            found = debugger.evaluate(name)
-            rows.append([name, "", number(found), hex(found & WORD) if isinstance(found, int) else ""])
-        yield from table(rows, "<<><") or ["All registers are 0."]
-
-    def modes(self) -> Lines:
-        core, scope = self.debugger.core, self.debugger.scope
-        now, rows = Mode(core.settings), []
-        is_vector = Space.REG in SPACES_OF[core.id.kind]
-        atomic = mode.ATOMIC_TYPES[now[ATOMIC_TYPE]]
-        texts = {
-            MASK: f"{now[MASK] >> 64:#x}, {now[MASK] & WORD:#x}: {_mask(now)}",
-            COUNTER_MODE: "counter" if now[COUNTER_MODE] else "normal",
-            ATOMIC_TYPE: str(atomic or "none"),
-            ATOMIC_OP: mode.ATOMIC_OPS[now[ATOMIC_OP]],
-            mode.CTRL: hex(now.whole_ctrl()),
-        }
-        always = [MASK, COUNTER_MODE] * is_vector + [ATOMIC_TYPE, mode.CTRL]
-        for setting in dict.fromkeys([*always, *core.settings]):
-            setter = core.setters.get(setting)
-            where = f"set at {self.source.name(setter.location)}" if setter else ""
-            rows.append([setting.name.removeprefix("the "), texts.get(setting, hex(now[setting])), where])
-        for name in DATA_REGISTERS if is_vector else ():
-            try:
-                rows.append([name.upper(), hex(int(self.debugger.evaluate(f"${name}"))), "as V has left it so far"])
-            except Undefined:
-                continue
-        yield f"{scope.core.name}, as its next instruction will see them:"
-        yield from _some(table(rows), None)
-
-    def cores(self) -> Lines:
-        debugger = self.debugger
-        started, rows = [core for core in debugger.cores if core.is_started], []
-        for key, alike in groupby(started, lambda it: ("*" * (it is debugger.core), self._at(it), debugger.state(it))):
-            first, *others = alike
-            numbers = str(first.index) + "".join(f"-{it.index}" for it in others[-1:])
-            rows.append([key[0], numbers, first.name + "".join(f" to {it.name}" for it in others[-1:]), *key[1:]])
-        yield from table(rows, "<>")
-        if rest := debugger.core_count - len(started):
-            yield f"{plural(rest, 'more core')} will start as these end."
-
-    def symbols(self) -> Lines:
-        kernel, stepper = self.debugger.kernel, self.debugger.scope.stepper
-        rows = [[name, "parameter", number(value)] for name, value in stepper.parameters.items()]
-        for name, tensor in kernel.tensors.items():
-            rows.append(
-                [name, tensor.role, f"{tensor.dtype}{list(stepper.shapes[name])} at {stepper.addresses[name][0]:#x}"]
-            )
-        for name, buffer in kernel.buffers.items():
-            slots = f"{buffer.slots} slots of " * (buffer.slots > 1)
-            rows.append([name, f"in {buffer.space.name}", f"{slots}{buffer.size} bytes at {buffer.address:#x}"])
-        rows += [[name, "constant", number(value)] for name, value in kernel.constants.items()]
-        yield from table(rows) or ["The kernel declares nothing."]
 
     def _what(self, point: Point) -> str:
         return point.what + (f" if {point.condition}" if point.condition else "")
@@ -377,20 +263,3 @@ class Views:
         else:
             whose = ""
         return self._what(point) + whose
-
-    def points(self) -> Lines:
-        rows = [
-            [
-                str(point.number),
-                point.noun.lower() + " (once)" * point.is_temporary + " (disabled)" * (not point.is_enabled),
-                self.point(point),
-                plural(point.hits, "hit") + f", ignores the next {point.ignore}" * (point.ignore > 0),
-            ]
-            for point in self.debugger.points
-        ]
-        yield from table(rows) or ["No breakpoints or watchpoints."]
-
-    def findings(self, format: str) -> Lines:
-        for index, found in enumerate(self.debugger.findings, 1):
-            yield f"Finding {index}: {render_all([found], format)}" + "\n" * (format != "line")
-        yield "`break finding N` stops at one." if self.debugger.findings else "A normal run has no findings."

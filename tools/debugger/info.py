@@ -1,0 +1,134 @@
+"""What `info` shows."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from ascemu.isa import (
+    ATOMIC_OP,
+    ATOMIC_TYPE,
+    COUNTER_MODE,
+    DATA_REGISTERS,
+    MASK,
+    REGISTERS,
+    SPACES_OF,
+    WORD,
+    Mode,
+    Space,
+    effects,
+    mode,
+)
+
+from ..render import render_all
+from ..text import plural, table
+from .expressions import Undefined
+from .formats import number
+from .views import SHOWN, Lines, Views, mask_text, some
+
+
+class Info(Views):
+    def pipes(self, limit: int | None = SHOWN) -> Lines:
+        debugger, core = self.debugger, self.debugger.core
+        yield f"{core.name} at cycle {debugger.cycle}, oldest first:"
+        for pipe, tasks in debugger.queues.items():
+            if pipe == "S":
+                at = self._at(core)
+                yield "S: " + ", ".join(filter(None, [at and f"at {at}", debugger.state(core)]))
+                continue
+            yield f"{pipe}: {plural(len(tasks), 'instruction') if tasks else 'idle'}"
+            rows = [[self.place(task), task.statement.name, debugger.status(task)] for task in tasks]
+            yield from some(table(rows), limit)
+
+    def flags(self) -> Lines:
+        core, rows = self.debugger.core, []
+        syncs = [(task.effect, task) for task in core.tasks]
+        queued = [(it.flag, type(it), task) for it, task in syncs if isinstance(it, effects.SetFlag | effects.WaitFlag)]
+        for flag in sorted({*core.flags, *(flag for flag, _, _ in queued)}, key=str):
+            count = core.flags.get(flag, 0)
+            row = [str(flag), "down" if count < 1 else "up" if count == 1 else f"up {count} times"]
+            for kind in effects.SetFlag, effects.WaitFlag:
+                lines = [self.source.name(self.debugger.line_of(t)) for f, k, t in queued if f == flag and k is kind]
+                row.append(", ".join(lines[:3] + ["..."] * (len(lines) > 3)))
+            rows.append(row)
+        rows += [
+            [f"cross-core, id {id}", f"count {max(count, 0)}", "", ""] for id, count in sorted(core.signals.items())
+        ]
+        header = ["flag", "state", "sets in flight", "waits in flight"]
+        yield from table([header, *rows]) if rows else [f"{core.name} has used no flag yet."]
+
+    def registers(self, wanted: Sequence[str] = (), everything: bool = False) -> Lines:
+        debugger, rows = self.debugger, []
+        for index in range(1, REGISTERS) if not wanted else ():
+            names = ", ".join(name for name, it in debugger.kernel.register_names.items() if it.number == index)
+            value = debugger.core.register(index)
+            if names or value or everything:
+                rows.append([f"x{index}", names, str(value), hex(value & WORD)])
+        for name in wanted:
+            found = debugger.evaluate(name)
+            rows.append([name, "", number(found), hex(found & WORD) if isinstance(found, int) else ""])
+        yield from table(rows, "<<><") or ["All registers are 0."]
+
+    def modes(self) -> Lines:
+        core, scope = self.debugger.core, self.debugger.scope
+        now, rows = Mode(core.settings), []
+        is_vector = Space.REG in SPACES_OF[core.id.kind]
+        atomic = mode.ATOMIC_TYPES[now[ATOMIC_TYPE]]
+        texts = {
+            MASK: f"{now[MASK] >> 64:#x}, {now[MASK] & WORD:#x}: {mask_text(now)}",
+            COUNTER_MODE: "counter" if now[COUNTER_MODE] else "normal",
+            ATOMIC_TYPE: str(atomic or "none"),
+            ATOMIC_OP: mode.ATOMIC_OPS[now[ATOMIC_OP]],
+            mode.CTRL: hex(now.whole_ctrl()),
+        }
+        always = [MASK, COUNTER_MODE] * is_vector + [ATOMIC_TYPE, mode.CTRL]
+        for setting in dict.fromkeys([*always, *core.settings]):
+            setter = core.setters.get(setting)
+            where = f"set at {self.source.name(setter.location)}" if setter else ""
+            rows.append([setting.name.removeprefix("the "), texts.get(setting, hex(now[setting])), where])
+        for name in DATA_REGISTERS if is_vector else ():
+            try:
+                rows.append([name.upper(), hex(int(self.debugger.evaluate(f"${name}"))), "as V has left it so far"])
+            except Undefined:
+                continue
+        yield f"{scope.core.name}, as its next instruction will see them:"
+        yield from some(table(rows), None)
+
+    def cores(self) -> Lines:
+        debugger = self.debugger
+        started, rows = [core for core in debugger.cores if core.is_started], []
+        for key, alike in groupby(started, lambda it: ("*" * (it is debugger.core), self._at(it), debugger.state(it))):
+            first, *others = alike
+            numbers = str(first.index) + "".join(f"-{it.index}" for it in others[-1:])
+            rows.append([key[0], numbers, first.name + "".join(f" to {it.name}" for it in others[-1:]), *key[1:]])
+        yield from table(rows, "<>")
+        if rest := debugger.core_count - len(started):
+            yield f"{plural(rest, 'more core')} will start as these end."
+
+    def symbols(self) -> Lines:
+        kernel, stepper = self.debugger.kernel, self.debugger.scope.stepper
+        rows = [[name, "parameter", number(value)] for name, value in stepper.parameters.items()]
+        for name, tensor in kernel.tensors.items():
+            rows.append(
+                [name, tensor.role, f"{tensor.dtype}{list(stepper.shapes[name])} at {stepper.addresses[name][0]:#x}"]
+            )
+        for name, buffer in kernel.buffers.items():
+            slots = f"{buffer.slots} slots of " * (buffer.slots > 1)
+            rows.append([name, f"in {buffer.space.name}", f"{slots}{buffer.size} bytes at {buffer.address:#x}"])
+        rows += [[name, "constant", number(value)] for name, value in kernel.constants.items()]
+        yield from table(rows) or ["The kernel declares nothing."]
+
+    def points(self) -> Lines:
+        rows = [
+            [
+                str(point.number),
+                point.noun.lower() + " (once)" * point.is_temporary + " (disabled)" * (not point.is_enabled),
+                self.point(point),
+                plural(point.hits, "hit") + f", ignores the next {point.ignore}" * (point.ignore > 0),
+            ]
+            for point in self.debugger.points
+        ]
+        yield from table(rows) or ["No breakpoints or watchpoints."]
+
+    def findings(self, format: str) -> Lines:
+        for index, found in enumerate(self.debugger.findings, 1):
+            yield f"Finding {index}: {render_all([found], format)}" + "\n" * (format != "line")
+        yield "`break finding N` stops at one." if self.debugger.findings else "A normal run has no findings."
