@@ -63,6 +63,15 @@ def is_ascend_c(word: str) -> bool:
     return bool(re.fullmatch(r"([A-Z][a-z\d]+){2,}", word))
 
 
+def syntax_help(text: str) -> str:
+    """For a piece of a line that does not parse."""
+    if scoped := re.search(r"(\w+)::(\w+)", text):
+        return ASCEND_C if scoped[1] == "AscendC" else f"write plain {scoped[2]}"
+    if (cast := re.search(r"\(\s*(\w+)[\w\s*]*\)\s*[\w(]", text)) and (type_name(cast[1]) or memory_help(cast[1])):
+        return "leave out the cast; the instruction's suffix gives the type"
+    return "an address is a sum, such as x2 + 4" if re.search(r"\b\d+\(", text) else ""
+
+
 def name_help(name: str, sources: Mapping[str, str]) -> str:
     """For a name that is not defined."""
     if re.fullmatch(r"[xXrR][0-9]+", name):

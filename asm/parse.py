@@ -192,7 +192,9 @@ def _explain(error: UnexpectedInput, text: str) -> Problem:
         what = missing[0] if missing and "NUMBER" not in getattr(error, "expected", ()) else "a value"
         return Problem(f"{what} is missing after this", columns=(len(text) - 1, len(text)))
     token, help = error.token, ""
-    if not text[: token.start_pos].strip() and "NUMBER" not in error.expected:
+    if habit := habits.syntax_help(re.sub(STRING, "", text)):
+        help = habit
+    elif not text[: token.start_pos].strip() and "NUMBER" not in error.expected:
         help = "a line starts with a label, an instruction or a directive"
     elif token.type in ("NAME", "NUMBER", "STRING", "TEMPORARY"):
         help = "is a comma missing before it?"
@@ -200,10 +202,6 @@ def _explain(error: UnexpectedInput, text: str) -> Problem:
         help = "a constant is defined with .equ NAME, VALUE, and equality is tested with =="
     elif token == "[":
         help = "addresses and shapes are written without brackets"
-    elif token == "(" and re.search(r"\b\d\w*$", text[: token.start_pos]):
-        help = "an address is a sum, such as x2 + 4"
-    elif token == ":" and "::" in text:
-        help = habits.ASCEND_C
     elif token == ":":
         help = "a named operand is written NAME=VALUE"
     return Problem(f"unexpected {str(token)!r}", help, columns=_span(token))

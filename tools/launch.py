@@ -238,7 +238,13 @@ def prepare(
         else:
             arguments[name] = read_tensor(text, kernel.tensors[name].dtype)
             files.setdefault(text, f"the input {name}")
-    resolved = resolve_shapes(kernel, arguments, request.blocks, chip)
+    try:
+        resolved = resolve_shapes(kernel, arguments, request.blocks, chip)
+    except InputError as error:
+        needed = [f"--arg {name}=VALUE" for name, entry in kernel.parameters.items() if entry.default is None]
+        if arguments or given is not None or not needed:
+            raise
+        raise InputError(f"{error}; pass {' '.join(needed)}") from None
     random = [t.name for t in kernel.tensors.values() if t.role in ("input", "inout") and t.name not in arguments]
     if random:
         bundled = kernels.at_path(Path(kernel.file))

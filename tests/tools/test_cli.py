@@ -311,3 +311,9 @@ def test_fix_takes_the_name_of_a_bundled_kernel_from_python():
 def test_a_profile_needs_a_result():
     with pytest.raises(ascemu.InputError, match="not Kernel"):
         ascemu.Profile(ascemu.assemble("halt"))
+
+
+def test_a_first_run_without_arguments_says_how_to_pass_them(cli):
+    Path("bare.s").write_text(DOUBLE.replace("u32, 128", "u32"))
+    status, _, err = cli("run", "bare.s")
+    assert status == 2 and err.endswith("; pass --arg n=VALUE\n")

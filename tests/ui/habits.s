@@ -23,3 +23,6 @@ top:    li x1, 5                     ; error at li: write mov rd, a
         AscendC::Add(xs, xs, xs, 8)  ; error: Ascend C runs with ascemu exec
         set_flag(V, MTE3, 8)         ; error at 8: 0 to 7
         ret 0                        ; error: 1 is given
+        vabs.f16((__ubuf__ half *)xs, xs)  ; error: leave out the cast
+        mov x1, (uint64_t)8          ; error: leave out the cast
+        mov x1, QuantMode_t::NoQuant ; error: write plain NoQuant
