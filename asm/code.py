@@ -148,6 +148,8 @@ class Coder:
             self._jumps.append((operands, name, self._label(field.node)))
             return 0
         if role == "pipe":
+            if isinstance(field.node, str):
+                raise Problem("a pipe is needed here, not a string", "write PIPE_V, or in Python the builder's PIPE_V")
             try:
                 return lowering.value(terms.integer(self.symbols.evaluate(field.node, pipe=True)))
             except Unknown as problem:

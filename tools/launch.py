@@ -235,6 +235,10 @@ def prepare(
             raise no_argument(kernel, name)
         elif (values := _inline(text)) is not None:
             arguments[name] = values
+        elif kernel.tensors[name].role == "output" and not os.path.lexists(os.path.expanduser(text)):
+            raise InputError(
+                f"{name} is an output, and there is no {text}; to save it there, run with --out {name}={text}"
+            )
         else:
             arguments[name] = read_tensor(text, kernel.tensors[name].dtype)
             files.setdefault(text, f"the input {name}")

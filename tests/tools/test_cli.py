@@ -317,3 +317,10 @@ def test_a_first_run_without_arguments_says_how_to_pass_them(cli):
     Path("bare.s").write_text(DOUBLE.replace("u32, 128", "u32"))
     status, _, err = cli("run", "bare.s")
     assert status == 2 and err.endswith("; pass --arg n=VALUE\n")
+
+
+def test_an_output_passed_as_an_argument_is_not_taken_for_saved(cli):
+    status, _, err = cli("run", "double.s", "--arg", "z=z.npy")
+    assert status == 2 and "--out z=z.npy" in err
+    status, _, err = cli("run", "double.s", "--arg", "z=x.npy")
+    assert status == 0 and "only lends its shape" in err

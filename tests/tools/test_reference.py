@@ -1,7 +1,8 @@
 from pathlib import Path
 
 import pytest
-from ascemu.tools.reference import REGENERATE, describe, example, pages, stale_pages
+from ascemu.tools.lookup import describe, example
+from ascemu.tools.reference import REGENERATE, pages, stale_pages
 
 import ascemu
 from ascemu.isa import INSTRUCTIONS

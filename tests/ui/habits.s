@@ -26,3 +26,4 @@ top:    li x1, 5                     ; error at li: write mov rd, a
         vabs.f16((__ubuf__ half *)xs, xs)  ; error: leave out the cast
         mov x1, (uint64_t)8          ; error: leave out the cast
         mov x1, QuantMode_t::NoQuant ; error: write plain NoQuant
+        pipe_barrier "V"             ; error: a pipe is needed here, not a string

@@ -6,7 +6,7 @@ import click
 
 from ascemu.isa import ELSEWHERE, FAMILIES, INSTRUCTIONS, InputError
 
-from ..reference import describe, index, overview, search
+from ..lookup import describe, index, overview, search
 from ..terminal import say
 from ..text import did_you_mean
 

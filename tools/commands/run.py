@@ -17,7 +17,7 @@ from ..render import render_all
 from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary
 from ..tensors import check_tensor_name, read_tensor, write_tensor
-from ..terminal import FOUND_ERROR, can_draw, has_colour, say
+from ..terminal import FOUND_ERROR, can_draw, complain, has_colour, say
 from ..text import did_you_mean, harmless
 
 
@@ -66,6 +66,10 @@ def command(
     _check_outs(launch, outs)
     protected = launch.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
     outputs.check([*outs.values(), json_file], protected)
+
+    for name in sorted(request.arguments.keys() - outs.keys() - goldens.keys()):
+        if name in launch.kernel.tensors and launch.kernel.tensors[name].role == "output":
+            complain(f"ascemu: --arg only lends its shape to the output {name}; --out saves it, and --expect checks it")
 
     result = launch.run(replay=replay, **outputs.options())
 
