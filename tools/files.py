@@ -54,11 +54,10 @@ def writing(path: str | Path) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Mapping[str, str], is_source: bool = False) -> None:
+def check_outputs(outputs: Iterable[str | None], inputs: Mapping[str, str]) -> None:
     """Refuse, before any work is done, a file that cannot be written, is named twice, or is one of the inputs.
 
-    `inputs` says for each path what it is. None in `outputs` is an option that was not given. Unless the outputs
-    are sources themselves, they may not replace one, as `--report *.s` would.
+    `inputs` says for each path what it is. None in `outputs` is an option that was not given.
     """
     taken = {_identity(Path(path).expanduser()): what for path, what in inputs.items()}
     for name in outputs:
@@ -70,11 +69,16 @@ def check_outputs(outputs: Iterable[str | None], inputs: Mapping[str, str], is_s
             obstacle = "" if name == STDOUT else _obstacle(name, path)
         except OSError as error:
             obstacle = str(error.strerror)
-        if not (obstacle or is_source or identity in taken) and path.suffix.lower() in _SOURCES and path.is_file():
-            obstacle = "it would replace a source file"
         if obstacle or identity in taken:
             raise InputError(f"cannot write {name or repr(name)}: {obstacle or f'it is {taken[identity]}'}")
         taken[identity] = "named for another output too"
+
+
+def spare_sources(*reports: str | None) -> None:
+    """Refuse a report in place of a source that the run does not read, as `--report *.s` would put it."""
+    for name in reports:
+        if name and name.lower().endswith(_SOURCES) and os.path.isfile(os.path.expanduser(name)):
+            raise InputError(f"cannot write {name}: it would replace a source file")
 
 
 def _obstacle(name: str, path: Path) -> str:

@@ -272,6 +272,9 @@ def test_a_bundled_kernel_brings_its_inputs_and_includes(cli, tmp_path, monkeypa
     ("arguments", "message"),
     [
         ("run double.s --report racy.s", "it would replace a source file"),
+        ("run double.s --json racy.s", "it would replace a source file"),
+        ("profile double.s --json racy.s", "it would replace a source file"),
+        ("sweep double.s --csv racy.s", "it would replace a source file"),
         ("run double.s --json --dirty", "it looks like an option"),
         ("run double.s --csv out.csv", "several tables"),
         ("run double.s --rtol 0.1", "need --expect"),

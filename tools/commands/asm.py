@@ -19,7 +19,7 @@ def command(request: Request, output: str, quiet: bool) -> None:
     The listing assembles to the same program. There is no machine code, since the vendor's encoding is not public.
     """
     kernel, chip = load_source(request)
-    check_outputs([output], source_files(request, kernel), is_source=True)
+    check_outputs([output], source_files(request, kernel))
     if output != STDOUT or not quiet:
         text = listing(kernel, chip).removesuffix("\n") + "\n"
         write_text(output, harmless(text) if output == STDOUT else text)

@@ -48,7 +48,7 @@ def command(request: Request, write: bool, output: str | None, no_prune: bool, n
     launch = prepare(request)
     if output == "-":
         raise InputError("--output needs a file; without it, the diff goes to standard output")
-    check_outputs([output], launch.files, is_source=True)
+    check_outputs([output], launch.files)
     folders = [Path(folder).expanduser() for folder in request.include]
     trial = Trial(launch.kernel, launch.arguments, launch.blocks, launch.chip, request.defines, folders, launch.options)
     if needless:
@@ -92,7 +92,7 @@ def _write(rewrites: list[Rewrite]) -> None:
             raise InputError(f"{rewrite.file} is bundled with ascemu; take a copy with ascemu kernels copy")
         if not rewrite.is_intact:
             raise InputError(f"{rewrite.file} has changed since it was read, or is no regular file; nothing is written")
-    check_outputs([rewrite.file for rewrite in rewrites], {}, is_source=True)
+    check_outputs([rewrite.file for rewrite in rewrites], {})
     for rewrite in rewrites:
         with writing(rewrite.file) as file:
             file.write(rewrite.content())

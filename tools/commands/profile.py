@@ -12,7 +12,7 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import InputError
 
-from ..files import is_stdout, write_text
+from ..files import is_stdout, spare_sources, write_text
 from ..launch import Launch, Request, launch_options, prepare
 from ..render import render_all
 from ..reports.comparison import compare, read_profile, render_comparison
@@ -66,6 +66,7 @@ def command(
     earlier = None if against is None else _earlier(request, against)
     read = earlier.files if isinstance(earlier, Launch) else {against: "the saved profile"} if against else {}
     outputs.check([json_file], launch.files | read)
+    spare_sources(json_file)
 
     before = Profile(earlier.run(trace=outputs.max_events)).to_dict() if isinstance(earlier, Launch) else earlier
     result = launch.run(None, **outputs.options() | {"trace": outputs.max_events})

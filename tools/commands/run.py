@@ -11,7 +11,7 @@ from ascemu.emu import Result, as_array, resolve_shapes
 from ascemu.isa import S4, Array, InputError, Kernel
 
 from ..compare import Comparison, Tolerance, compare
-from ..files import is_stdout, write_text
+from ..files import is_stdout, spare_sources, write_text
 from ..launch import Launch, Request, launch_options, pair_option, prepare
 from ..render import render_all
 from ..reports.outputs import Outputs, output_options
@@ -66,6 +66,7 @@ def command(
     _check_outs(launch, outs)
     protected = launch.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
     outputs.check([*outs.values(), json_file], protected)
+    spare_sources(json_file)
 
     for name in sorted(request.arguments.keys() - outs.keys() - goldens.keys()):
         if name in launch.kernel.tensors and launch.kernel.tensors[name].role == "output":

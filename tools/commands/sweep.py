@@ -12,7 +12,7 @@ import click
 from ascemu.emu import INSTRUCTION_LIMIT
 from ascemu.isa import DEFAULT_CHIP, Kernel
 
-from ..files import STDOUT, check_outputs, is_stdout, write_text
+from ..files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
 from ..launch import Request, launch_options
 from ..sweep import Axis, Grid, Job, Sweep, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
@@ -73,6 +73,7 @@ def command(
     job = Job(replace(base, arguments={name: request.arguments[name] for name, a in arguments.items() if not a}))
     sweep = Sweep(job, Grid(axes))
     check_outputs([csv_file, json_file], vet(job, axes, kernel))
+    spare_sources(csv_file, json_file)
 
     stream = sys.stderr if is_stdout(csv_file, json_file) else sys.stdout
     try:

@@ -21,7 +21,7 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import InputError
 
-from ..files import STDOUT, check_outputs, is_stdout, write_text, writing
+from ..files import STDOUT, check_outputs, is_stdout, spare_sources, write_text, writing
 from ..launch import Command, gather
 from ..terminal import complain
 from .slices import EVENT_LIMIT, left_out
@@ -86,6 +86,7 @@ class Outputs:
             raise InputError("--log-data needs --log FILE")
         names = [*others, *self.files]
         check_outputs(names, protected)
+        spare_sources(*self.files)
         self._protected.update({**protected, **{name: "named for another output too" for name in names if name}})
         if self.csv is None:
             return
