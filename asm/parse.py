@@ -192,7 +192,7 @@ def _explain(error: UnexpectedInput, text: str) -> Problem:
         what = missing[0] if missing and "NUMBER" not in getattr(error, "expected", ()) else "a value"
         return Problem(f"{what} is missing after this", columns=(len(text) - 1, len(text)))
     token, help = error.token, ""
-    if habit := habits.syntax_help(re.sub(STRING, "", text)):
+    if habit := habits.syntax_help(re.sub(STRING, "", text)[:200]):  # its searches are quadratic
         help = habit
     elif not text[: token.start_pos].strip() and "NUMBER" not in error.expected:
         help = "a line starts with a label, an instruction or a directive"
