@@ -3,11 +3,13 @@
 import heapq
 from collections import deque
 from collections.abc import Callable, Sequence
+from math import gcd
 from typing import Any, Protocol
 
 from ascemu.isa import AIC, PIPES, PIPES_OF, Chip
 
-from ..columns import pick
+from ..columns import Column, pick
+from ..gm import LINE
 from ..ops import POLL, Op, S
 from ..rendezvous import Layout, Rendezvous
 from ..result import PipeTime
@@ -17,7 +19,7 @@ from .l2 import L2
 from .log import Chunk
 from .pipeline import Pipeline
 from .recorder import Recorder
-from .transfers import BUNDLE, MemorySystem, Route
+from .transfers import BUNDLE, MemorySystem, Route, Served
 
 SHARED_FROM = 40_000
 """Cores are only timed as one when that saves timing about this many entries, which take a fifth of a second."""
@@ -196,24 +198,31 @@ class Clock:
             address = late[op.site.gm_column]
             if len(cores) == 1:
                 served = self._memory.serve(timing, pick(address, 0), time, pipeline.load)
-            else:
-                # Allow for a few first touches of common data, such as a weight that all cores load.
-                if pipeline.doubt > time / 200 + 2 * self._memory.miss:
-                    self._part(pipeline)
-                    return
-                served = self._memory.serve_together(timing, address, len(cores), time, pipeline.load)
-                if served is None:
-                    # Cores that read common data would soon differ in what they find in L2.
-                    rows, size = range(len(cores)), BUNDLE if isinstance(address, range) else 1
-                    self._part(pipeline, [rows[first : first + size] for first in rows[::size]])
-                    return
-                pipeline.doubt += served.doubt
-                self.has_shared = True
+            elif (served := self._serve_together(pipeline, timing, address, time)) is None:
+                return
         del pipeline.asked[pipe]
         pipeline.is_blocked[pipe] = False
         end = pipeline.work(pipe, time, _NO_CONFLICT if served else timing, served)
         if self.observer:
             pipeline.done[pipe] = max(pipeline.done[pipe], self.observer.complete(end))
+
+    def _serve_together(self, pipeline: Pipeline, route: Route, address: Column, time: float) -> Served | None:
+        """None if the cores had to part."""
+        rows = range(len(pipeline.cores))
+        period = LINE // gcd(address.step, LINE) if isinstance(address, range) else 1
+        # Allow for a few first touches of common data, such as a weight that all cores load.
+        if pipeline.doubt > time / 200 + 2 * self._memory.miss:
+            self._part(pipeline)
+        elif 1 < period <= len(rows) // BUNDLE:  # cores at the same place in a line find the same in L2
+            self._part(pipeline, [rows[first::period] for first in range(period)])
+        elif served := self._memory.serve_together(route, address, len(rows), time, pipeline.load):
+            pipeline.doubt += served.doubt
+            self.has_shared = True
+            return served
+        else:
+            size = BUNDLE if isinstance(address, range) else 1  # common data soon makes their hits differ
+            self._part(pipeline, [rows[first : first + size] for first in rows[::size]])
+        return None
 
     def signal(self, pipeline: Pipeline, op: Op, time: float, event: Event | None) -> None:
         receivers, signals = self._rendezvous.send(pipeline.cores[0], op.effect, (time, event))

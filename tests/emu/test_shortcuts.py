@@ -72,6 +72,7 @@ def test_cores_that_part_ways():
     ("name", "defines"),
     [
         ("add", {"TILE": 256, "TILES": 60}),
+        ("add", {"TILE": 256, "TILES": 61}),
         ("add", {"TILE": 768, "TILES": 60}),
         ("add", {"TILE": 1024, "TILES": 60}),
         ("add", {"TILE": 4096, "TILES": 40}),
