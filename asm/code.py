@@ -194,9 +194,28 @@ class Coder:
             place = named_ones[0] if len(named_ones) == 1 else None
         else:
             place = _named_place(operand, kind.space, term)
+            if place and self._scales_a_place(node, kind.space):  # as in ping + (pong - ping) * x1
+                place = None
         if place:
             bounds[operand.name] = Bound(place.name, None if place.slot is None else lowering.value(place.slot))
         return lowering.value(term)
+
+    def _scales_a_place(self, node: Node, space: Space) -> bool:
+        """Whether a product or a choice within a sum holds an address, which the sum's term no longer shows."""
+        if not isinstance(node, Apply) or node.operator not in ("+", "-", "*", "?"):
+            return False
+        if node.operator in ("*", "?") and any(self._shows_a_place(part, space) for part in node.parts):
+            return not self._shows_a_place(node, space)
+        return any(self._scales_a_place(part, space) for part in node.parts)
+
+    def _shows_a_place(self, node: Node, space: Space) -> bool:
+        if not isinstance(node, Name | Apply):
+            return False
+        try:
+            parts = terms.parts_of(terms.integer(self.symbols.evaluate(node))).parts
+        except Problem:  # a float, or the side of a choice that is not taken
+            return False
+        return any(isinstance(part, Place) and part.space is space for part, _ in parts)
 
 
 def _ored(node: Node) -> list[Node]:

@@ -274,7 +274,8 @@ def _misfit(given: Shape, declared: Shape) -> str:
     """Flat data fits any shape of its size, and so does an array of another rank unless it looks transposed."""
     if math.prod(given) != math.prod(declared):
         shape = f" in the shape {list(given)}" if len(given) > 1 else ""
-        return f"has {math.prod(given)} elements{shape}, but the kernel declares {math.prod(declared)}, as"
+        count = math.prod(given)
+        return f"has {count} element{'s' * (count != 1)}{shape}, but the kernel declares {math.prod(declared)}, as"
     ours, theirs = ([size for size in shape if size != 1] for shape in (given, declared))
     if ours == theirs or len(ours) != len(theirs):
         return ""

@@ -26,7 +26,7 @@ from .hazards.polls import WriteIndex
 from .hazards.regions import Regions
 from .hazards.signals import Signals
 from .ops import Op
-from .options import Options, Progress
+from .options import INSTRUCTION_LIMIT, ISSUE_LIMIT, Options, Progress
 from .rendezvous import Layout
 from .result import CoreState, Interrupted, Result
 from .scalar.compiler import END, FILE_NAME, TURN
@@ -135,7 +135,7 @@ class Launch:
         try:
             with running():
                 self._schedule()
-                return outcome.collect(self, is_cut=self._stop())
+                return outcome.collect(self, limit=self._stop())
         except KeyboardInterrupt as interrupt:
             for frame, line in traceback.walk_tb(interrupt.__traceback__):
                 if frame.f_code.co_filename == FILE_NAME:
@@ -148,8 +148,16 @@ class Launch:
     def _live(self) -> list[Core]:
         return [core for core in self.cores if core.code]
 
+    def _passed_limit(self) -> str:
+        limit = self.options.instruction_limit
+        if self.instructions > limit:
+            return f"{limit:,} instructions"
+        if limit <= INSTRUCTION_LIMIT and any(group.number > ISSUE_LIMIT for group in self._groups):
+            return f"{ISSUE_LIMIT:,} instructions on one core, not counting scalar arithmetic"
+        return ""
+
     def _schedule(self) -> None:
-        while self.instructions <= self.options.instruction_limit:
+        while not self._passed_limit():
             moved = self._admit()
             groups, self._groups = self._groups, []
             for group in groups:
@@ -315,11 +323,12 @@ class Launch:
                         core.rounds.clear()  # so that it runs a whole round
         return woken
 
-    def _stop(self) -> bool:
-        """Retire what is still there. True if it could have gone on, but for the instruction limit."""
-        is_cut = self.instructions > self.options.instruction_limit and bool(self._groups or self._admit())
+    def _stop(self) -> str:
+        """Retire what is still there. If that could have gone on, give the limit that it met."""
+        limit = self._passed_limit()
+        limit = limit if limit and (self._groups or self._admit()) else ""
         for group in self._groups:
             self._retire(group)
         self.checker.sweep(final=True)
         self.clock.close()
-        return is_cut
+        return limit

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from ascemu.isa import CODES, Array, InputError, Space
 
 INSTRUCTION_LIMIT = 100_000_000
+ISSUE_LIMIT = 2_000_000
+"""On one core, not counting scalar arithmetic and branches, which are a hundred times quicker to emulate."""
 
 
 class Progress(NamedTuple):
@@ -38,7 +40,7 @@ class Written(NamedTuple):
 @dataclass(frozen=True)
 class Options:
     instruction_limit: int = INSTRUCTION_LIMIT
-    """Over all cores."""
+    """Over all cores. One above the default also lifts `ISSUE_LIMIT`."""
     trace: int = 0
     """Record a timeline of at most this many events. Every core is then timed by itself."""
     warm_l2: bool = False
@@ -61,13 +63,16 @@ class Options:
     batch_data: bool = True
     """Move such cores' data in one NumPy call."""
     share_time: bool = True
-    """Time such cores together while they hardly contend. This one may move cycle counts slightly."""
+    """Time such cores together. This one may move cycle counts slightly."""
 
     @classmethod
     def of(cls, given: dict[str, Any]) -> "Options":
         names = [option.name for option in fields(cls)]
         for name in given.keys() - names:
-            raise InputError(f"there is no option {name!r}; there are {', '.join(names)}")
+            if name in ("defines", "include"):
+                raise InputError(f"{name} belongs to load and assemble, not to a run")
+            hint = f"a kernel's arguments go in one dict, as in {{{name!r}: ...}}, and the options are"
+            raise InputError(f"there is no option {name!r}; {hint} {', '.join(names)}")
         options = cls(**given)
         for code in sorted(set(options.waive) - CODES.keys()):
             raise InputError(f"cannot waive {code!r}; the codes are {', '.join(CODES)}")

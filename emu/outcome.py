@@ -14,6 +14,7 @@ from .core import Core
 from .hazards import deadlock, fixes
 from .hazards.findings import finding
 from .hazards.races import describe_bytes
+from .options import INSTRUCTION_LIMIT
 from .result import CoreResult, PipeTime, Result
 
 if TYPE_CHECKING:
@@ -23,8 +24,9 @@ _SKIPPING = ("out-of-bounds", "misaligned", "operand-range")
 """Findings that skip an instruction, so that an unwritten output is no news."""
 
 
-def collect(launch: "Launch", is_cut: bool) -> Result:
-    diagnostics = _diagnostics(launch, is_cut)
+def collect(launch: "Launch", limit: str) -> Result:
+    """`limit` is the one that cut the run short, if any did."""
+    diagnostics = _diagnostics(launch, limit)
     fixes.propose(launch.kernel, diagnostics, launch.binder.flags, launch.frontend.is_opaque)
     return Result(
         kernel=launch.kernel,
@@ -45,9 +47,9 @@ def collect(launch: "Launch", is_cut: bool) -> Result:
     )
 
 
-def _diagnostics(launch: "Launch", is_cut: bool) -> list[Diagnostic]:
-    if is_cut:
-        _report_limit(launch)
+def _diagnostics(launch: "Launch", limit: str) -> list[Diagnostic]:
+    if limit:
+        _report_limit(launch, limit)
     elif not launch.stuck:
         for statement, found, cores in launch.left_set:
             launch.findings.add(found.code, (statement,), cores, partial(copy, found))
@@ -60,11 +62,12 @@ def _diagnostics(launch: "Launch", is_cut: bool) -> list[Diagnostic]:
     return diagnostics
 
 
-def _report_limit(launch: "Launch") -> None:
+def _report_limit(launch: "Launch", limit: str) -> None:
     where = {core.stopped_at: core for core in reversed(launch.stuck) if core.stopped_at}
     marks = [Mark(at, f"{core.name} stood here") for at, core in reversed(where.items())]
-    message = f"the run was stopped after more than {launch.options.instruction_limit:,} instructions"
+    message = f"the run was stopped after more than {limit}"
     help = "look for a loop that never ends, or raise --instruction-limit"
+    help += f" above {INSTRUCTION_LIMIT:,}" * (launch.instructions <= launch.options.instruction_limit)
     found = finding("instruction-limit", message, *marks[:8], help=help)
     launch.findings.add(found.code, (), launch.stuck, lambda: found)
 

@@ -107,7 +107,7 @@ def _read(path: Path) -> Chip:
         raise InputError(f"{path}: its tables nest too deep") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
-    return Chip(str(document.get("name", path.stem)), {**_bundled(base.lower()).figures, **figures})
+    return Chip(str(document.get("name") or path.stem), {**_bundled(base.lower()).figures, **figures})
 
 
 def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

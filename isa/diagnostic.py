@@ -82,6 +82,10 @@ class Diagnostic:
     occurrences: list[Occurrence] = field(default_factory=list)
     """The first time that it happened, in the order of `marks`."""
 
+    def __str__(self) -> str:
+        places = ", ".join(dict.fromkeys(f"{mark.location.file}:{mark.location.line}" for mark in self.marks))
+        return self.severity + f"[{self.code}]" * bool(self.code) + f": {self.message}" + f" ({places})" * bool(places)
+
     @property
     def is_error(self) -> bool:
         return self.severity == "error"

@@ -113,7 +113,7 @@ class Requirement(NamedTuple):
     location: Location
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Kernel:
     name: str
     file: str
@@ -133,6 +133,9 @@ class Kernel:
     """In a block of a mix kernel."""
     respell: Callable[[str], str] | None = None
     """If the sources are not assembly: turns a line of a fix into their language."""
+
+    def __repr__(self) -> str:
+        return f"<Kernel {self.name}({', '.join([*self.tensors, *self.parameters])})>"
 
     def type_of(self, argument: Argument) -> DType:
         parameter = self.parameters.get(argument.name)

@@ -38,7 +38,8 @@ class Printf(Form):
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
         wanted, given = len(printf.conversions(known["format"])), known.get("values")
         if isinstance(given, tuple) and wanted != len(given):
-            raise Fault("operand-range", f"the format takes {wanted} values, but {len(given)} follow it", "format")
+            message = f"the format takes {wanted} value{'s' * (wanted != 1)}, but is given {len(given)}"
+            raise Fault("operand-range", message, "format")
 
     def bind(self, at: Context) -> Effect:
         return Print(partial(printf.render, self.format))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ascemu
+from ascemu.emu import INSTRUCTION_LIMIT, launch
 
 HEAD = """
 .inout  word, u32, 256
@@ -281,3 +282,11 @@ def test_the_marked_findings_and_no_others(name, shortcuts):
     wanted = {(code, number) for number, line in lines for code in " ".join(re.findall("; ! (.*)", line)).split()}
     result = run(KERNELS[name], share_work=shortcuts, batch_data=shortcuts, share_time=shortcuts)
     assert {(found.code, line) for found in result.diagnostics for line in found.lines} == wanted
+
+
+def test_an_endless_loop_of_real_work_meets_the_limit_for_one_core(monkeypatch):
+    monkeypatch.setattr(launch, "ISSUE_LIMIT", 3000)
+    kernel = ascemu.assemble("again: pipe_barrier V\nadd x1, x1, 1\nblt x1, 9000, again")
+    (found,) = ascemu.run(kernel).diagnostics
+    assert str(found).startswith("error[instruction-limit]: the run was stopped after more than 3,000 instructions on")
+    assert ascemu.run(kernel, instruction_limit=INSTRUCTION_LIMIT + 1).instructions == 27000

@@ -32,7 +32,7 @@
         st.ub.s32 0, 0.5                     ; error: not a whole number
         set_flag V, V, 0                     ; error: pipe_barrier PIPE_V
         set_flag V, MTE4, 0                  ; error at MTE4: the pipes are
-        printf "%d"                          ; error: takes 1 values, but 0 follow
+        printf "%d"                          ; error: takes 1 value, but is given 0
 again:  jmp agian                            ; error at agian: did you mean again?
 again:  halt                                 ; error at again: already defined
 .aic
