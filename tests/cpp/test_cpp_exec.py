@@ -225,6 +225,12 @@ def test_a_utf16_host_file_calls_a_kernel_in_another(compiler, command):
     assert "no main function" in command("exec", "my kernel.cpp", "-D", "SIZE=6*7").err
 
 
+def test_a_report_never_replaces_a_source(command):
+    Path("other.s").write_text("halt\n")
+    ran = command("exec", PROGRAMS / "mix.asc", "--json", "other.s")
+    assert (ran.status, "would replace a source" in ran.err, Path("other.s").read_text()) == (2, True, "halt\n")
+
+
 def test_a_missing_compiler_is_named(command, monkeypatch):
     monkeypatch.setenv("ASCEMU_CXX", "no-such-g++")
     ran = command("exec", PROGRAMS / "mix.asc")

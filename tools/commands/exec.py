@@ -16,7 +16,7 @@ from ..cpp.build import Program, Recipe, build
 from ..cpp.compiler import BuildError
 from ..cpp.kinds import Kind
 from ..cpp.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
-from ..files import STDOUT, write_text
+from ..files import is_stdout, spare_sources, write_text
 from ..launch import chip_option, choose_chip, format_option, pair_option, set_option
 from ..render import render_all
 from ..reports.outputs import Outputs, output_options
@@ -96,6 +96,7 @@ def command(context: click.Context, /, **given: Any) -> None:
         raise InputError(f"--save-launch writes assembly; name the file {saved or 'launch'}.s")
     protected = dict.fromkeys(given["sources"], "a source file")
     outputs.check([json_file, saved], protected)
+    spare_sources(json_file)
     options = {name: given[name] for name in ("instruction_limit", "dirty")}
     options["waive"] = [code.strip() for codes in given["waive"] for code in codes.split(",")]
     chip = choose_chip(given["chip"], given["figures"])
@@ -159,7 +160,7 @@ class _Printing(Session):
     def __init__(self, program: Program, settings: Settings, given: dict[str, Any]) -> None:
         super().__init__(program, settings)
         self.given = given
-        self.is_diverted = given["json_file"] in (STDOUT, "/dev/stdout") or given["outputs"].takes_stdout
+        self.is_diverted = is_stdout(given["json_file"]) or given["outputs"].takes_stdout
         self.output = sys.stderr if self.is_diverted else sys.stdout
         self.shown: set[object] = set()
 
