@@ -152,7 +152,7 @@ class MemorySystem:
         requests, in_l2 = route.requests(pick(addresses, 0)), cores * route.size / self.l2_rate
         if cores > BUNDLE:
             at_worst, slack = 0 if route.writes else cores * requests.total * LINE / route.hbm_rate, self.miss * load
-            if max(self._backlog_to - start, 0) + max(at_worst, in_l2) > slack or self._served > start / 5 + 2 * slack:
+            if max(self._backlog_to - start, 0) + max(at_worst, in_l2) > slack or self._served > start / 2 + 2 * slack:
                 return None
         misses, from_hbm = self._look_up_each(route, requests, addresses, cores)
         in_hbm = from_hbm / route.hbm_rate
