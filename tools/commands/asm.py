@@ -5,7 +5,8 @@ import click
 from ascemu.asm import listing
 
 from ..files import STDOUT, check_outputs, write_text
-from ..launch import Request, load_source, source_files, source_options
+from ..launch import Request, load_source, source_files
+from ..options import source_options
 from ..text import harmless
 
 

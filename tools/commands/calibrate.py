@@ -6,7 +6,7 @@ from ascemu.isa import InputError
 
 from .. import calibration
 from ..files import check_outputs, write_text
-from ..launch import set_option
+from ..options import set_option
 from ..terminal import say
 from ..text import did_you_mean
 

@@ -6,7 +6,8 @@ import click
 
 from ascemu.isa import AIC, AIV, DEFAULT_CHIP, Chip, Space, chip_names, load_chip
 
-from ..launch import choose_chip, set_option
+from ..launch import choose_chip
+from ..options import set_option
 from ..terminal import say
 from ..text import byte_size, harmless, table
 

@@ -5,7 +5,8 @@ import sys
 import click
 
 from ..coverage import NEVER, line_counts, listing
-from ..launch import Request, launch_options, prepare
+from ..launch import Request, prepare
+from ..options import launch_options
 from ..render import render_all
 from ..terminal import FOUND_ERROR, complain, has_colour, say
 from ..text import one_line, plural

@@ -10,7 +10,8 @@ from ascemu.isa import InputError
 from ..debugger import Debugger, Shell
 from ..debugger.commands import AHEAD
 from ..debugger.shell import PROMPT, Failed, read_script
-from ..launch import Request, launch_options, prepare
+from ..launch import Request, prepare
+from ..options import launch_options
 from ..terminal import FOUND_ERROR, complain, describe_failure
 from ..text import plural
 

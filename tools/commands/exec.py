@@ -17,7 +17,8 @@ from ..cpp.compiler import BuildError
 from ..cpp.kinds import Kind
 from ..cpp.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
 from ..files import is_stdout, spare_sources, write_text
-from ..launch import chip_option, choose_chip, format_option, pair_option, set_option
+from ..launch import choose_chip
+from ..options import chip_option, format_option, pair_option, set_option
 from ..render import render_all
 from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary

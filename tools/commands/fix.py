@@ -12,7 +12,8 @@ from ascemu import kernels
 from ascemu.isa import InputError, Location
 
 from ..files import check_outputs, writing
-from ..launch import Launch, Request, launch_options, prepare
+from ..launch import Launch, Request, prepare
+from ..options import launch_options
 from ..render import render_all
 from ..reports.summary import lines_never_run
 from ..sync.mend import Mended, mend

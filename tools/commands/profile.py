@@ -13,7 +13,8 @@ from ascemu.emu import Result
 from ascemu.isa import InputError
 
 from ..files import is_stdout, spare_sources, write_text
-from ..launch import Launch, Request, launch_options, prepare
+from ..launch import Launch, Request, prepare
+from ..options import launch_options
 from ..render import render_all
 from ..reports.comparison import compare, read_profile, render_comparison
 from ..reports.listing import LINES, render

@@ -12,7 +12,8 @@ from ascemu.isa import S4, Array, InputError, Kernel
 
 from ..compare import Comparison, Tolerance, compare
 from ..files import is_stdout, spare_sources, write_text
-from ..launch import Launch, Request, launch_options, pair_option, prepare
+from ..launch import Launch, Request, prepare
+from ..options import launch_options, pair_option
 from ..render import render_all
 from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary

@@ -13,7 +13,8 @@ from ascemu.emu import INSTRUCTION_LIMIT
 from ascemu.isa import DEFAULT_CHIP, Kernel
 
 from ..files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
-from ..launch import Request, launch_options
+from ..launch import Request
+from ..options import launch_options
 from ..sweep import Axis, Grid, Job, Sweep, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
 from ..sweep.pools import JOB_LIMIT

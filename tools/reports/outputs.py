@@ -22,7 +22,7 @@ from ascemu.emu import Result
 from ascemu.isa import InputError
 
 from ..files import STDOUT, check_outputs, is_stdout, spare_sources, write_text, writing
-from ..launch import Command, gather
+from ..options import Command, gather
 from ..terminal import complain
 from .slices import EVENT_LIMIT, left_out
 
