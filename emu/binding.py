@@ -1,6 +1,6 @@
 """Decode once: from a statement (`Site`), through its operand values (`Call`), to an `Op` for each mode."""
 
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping
 from typing import Any
 
 from ascemu.isa import (
@@ -223,6 +223,8 @@ class Binder:
             op = Op(site, make(), form)
             for access in op.writes + op.reads:
                 self._check(site, form, access)
+            if self.kernel.has_loose_buffers:
+                op.faults += self._overruns(op, form)
         except Fault as fault:
             return skipped(site, form, fault)
         except (OverflowError, MemoryError):
@@ -232,7 +234,15 @@ class Binder:
         op.is_plain = not (op.faults or op.in_gm or op.is_dependent or op.is_deferred or op.unit_flag)
         return op
 
-    def _check(self, site: Site, form: Form, access: Access) -> None:
+    def _overruns(self, op: Op, form: Form) -> Iterator[Fault]:
+        help = "it touches what lies next in that memory; check the count against the size that was allocated"
+        try:
+            for access in op.writes + op.reads:
+                self._check(op.site, form, access, loose_too=True)
+        except Fault as fault:
+            yield Fault("suspicious-operand", fault.message, fault.operand, help)
+
+    def _check(self, site: Site, form: Form, access: Access, loose_too: bool = False) -> None:
         if access.space is Space.GM:
             return
         bound = site.statement.bounds.get(access.operand)
@@ -244,7 +254,8 @@ class Binder:
             pointer = getattr(form, access.operand)
         elif kind is None or isinstance(kind, Pointer):  # an address from a register, or from a pointer's high half
             pointer = access.extent[0]
-        check_on_chip(access, pointer, named, self.kernel.buffers, self.chip)
+        buffers = self.kernel.buffers if loose_too or not self.kernel.has_loose_buffers else {}
+        check_on_chip(access, pointer, named, buffers, self.chip)
 
 
 def skipped(site: Site, form: Form | None, fault: Fault | None = None) -> Op:

@@ -131,6 +131,8 @@ class Kernel:
     """The text of each file, by the name that locations use."""
     vector_cores: int = 2
     """In a block of a mix kernel."""
+    has_loose_buffers: bool = False
+    """Whether they come from a C++ allocator and not from declarations. Running over one is then only a warning."""
     respell: Callable[[str], str] | None = None
     """If the sources are not assembly: turns a line of a fix into their language."""
 

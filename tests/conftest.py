@@ -11,6 +11,11 @@ class Outcome(NamedTuple):
     err: str
 
 
+@pytest.fixture(autouse=True)
+def terminal_width(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
+
+
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
     """Runs `ascemu ARGUMENTS` in this process, in an empty folder."""

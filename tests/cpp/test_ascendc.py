@@ -240,6 +240,11 @@ class TestPipes:
     def test_misuse_stops_the_launch(self, case, advice):
         assert any(d.code == "trap" and advice in d.message for d in launch_pipes(case).diagnostics)
 
+    def test_findings_name_the_queue_and_an_overrun_is_a_warning(self):
+        assert any("V reads in[0] while MTE2" in found.message for found in launch_pipes("no_enque").diagnostics)
+        (found,) = (found for found in launch_pipes("overrun").diagnostics if found.code == "suspicious-operand")
+        assert found.message == "dst reaches bytes 32 to 287 of out[0], which has 256 bytes" and not found.is_error
+
     def test_strided_copies(self):
         assert_rows(pipes("strided"), 16, RAMP[:8], RAMP[24:32], RAMP[48:56])
 

@@ -225,6 +225,11 @@ def test_a_utf16_host_file_calls_a_kernel_in_another(compiler, command):
     assert "no main function" in command("exec", "my kernel.cpp", "-D", "SIZE=6*7").err
 
 
+def test_a_gbk_comment_that_ends_in_the_byte_of_a_backslash(command):
+    Path("main.cpp").write_bytes(b"int main() {\n// \x95\x5c\nreturn 0;\nreturn 1; }\n")
+    assert command("exec", "main.cpp").status == 0
+
+
 def test_a_report_never_replaces_a_source(command):
     Path("other.s").write_text("halt\n")
     ran = command("exec", PROGRAMS / "mix.asc", "--json", "other.s")

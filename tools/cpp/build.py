@@ -133,7 +133,8 @@ class _Builder:
             raise InputError(f"{file}: {error}") from None
         if file.endswith(".s"):
             raise InputError(f"{file} is assembly; run it with `ascemu run`")
-        recoded = source if b"\0" in raw else None  # g++ reads no UTF-16
+        # g++ reads no UTF-16, and would take the second byte of some GBK characters for a backslash.
+        recoded = source if b"\0" in raw or "\ufffd" in raw.decode(errors="replace") else None
         default = self.recipe.kind or guessed_kind("\n".join(self.own_texts(file, set())))
         if not re.search(r"__global__|__aicore__|__gm__|<<<|kernel_operator|c_api/", source):
             # Host code is built as the vendor builds it, without the device's names, and runs faster without hooks.

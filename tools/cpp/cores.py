@@ -8,6 +8,7 @@ from ascemu.emu import CoreId, Device, Issue, Peek, Result, Stream
 from ascemu.isa import INSTRUCTIONS, WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from .advice import advise
+from .buffers import Buffers
 from .compiler import BuildError
 from .kinds import Kind
 from .lines import Sources
@@ -41,6 +42,7 @@ class Launch:
         record: Callable[[CoreId, Stream], Stream] | None = None,
     ) -> None:
         self.call, self.sites, self.fork, self.timeout, self.record = call, sites, fork, timeout, record
+        self.buffers = Buffers()
         self.running: set[Channel] = set()
         self.is_cut_short = False
         """Whether some core's process was left before its end."""
@@ -50,6 +52,7 @@ class Launch:
         call = self.call
         code: dict[CoreKind, list[Statement]] = {core: [] for core in sorted(call.kind.cores)}
         kernel = Kernel(call.name, call.location.file, code, vector_cores=1 if call.kind is Kind.MIX_1_1 else 2)
+        kernel.buffers, kernel.has_loose_buffers = self.buffers.named, True
         try:
             result = device.run_streams(kernel, call.blocks, self._open, **options)
         finally:
@@ -91,6 +94,11 @@ class Launch:
                 address, size = Message.of(payload).words
                 space, window = (Space.GM, GM_WINDOW) if in_gm(address) else (Space.UB, UB_WINDOW)
                 channel.send(bytes((yield Peek(space, address - window & WORD, size))))
+            elif op == Op.BUFFER:
+                message = Message.of(payload)
+                memory, address, size, slots = message.words
+                at = self.sites.resolvers[core.kind].place(message.frames).location
+                self.buffers.declare(memory, address, size, slots, at)
             elif op == Op.END:
                 self.running.remove(channel)
                 channel.link.close()

@@ -28,7 +28,8 @@ class Op(IntEnum):
     LAUNCH = 10
     QUERY = 11
     ARGUMENT = 12
-    FIRST_SITE = 13
+    BUFFER = 13
+    FIRST_SITE = 14
 
 
 class Failure(IntEnum):

@@ -246,8 +246,9 @@ class _Advisor:
         if remedy.stride:
             change = f"Pad the rows of {remedy.stride[0]} to a block stride of {remedy.stride[1]}"
         else:
+            is_declared = buffers and not self.result.kernel.has_loose_buffers
             moves = [
-                f"{name} up by {by:,} bytes" + (f" (at={buffers[name].address + by:#x})" if buffers else "")
+                f"{name} up by {by:,} bytes" + (f" (at={buffers[name].address + by:#x})" if is_declared else "")
                 for name, by in remedy.moves.items()
             ]
             change = f"Move {_listed(moves[:6] + [f'{len(moves) - 6} more (see --json)'] * (len(moves) > 6))}"

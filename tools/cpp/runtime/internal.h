@@ -20,7 +20,7 @@ namespace ascemu {
 
 // A record is two words, this and the size of what follows. wire.py has the same lists, and the layouts.
 enum Op : uint64_t {
-    SITE, PEEK, END, FAIL, ALLOCATE, FREE, WRITE, READ, COPY, FILL, LAUNCH, QUERY, ARGUMENT, FIRST_SITE
+    SITE, PEEK, END, FAIL, ALLOCATE, FREE, WRITE, READ, COPY, FILL, LAUNCH, QUERY, ARGUMENT, BUFFER, FIRST_SITE
 };
 enum Failure : uint64_t { REFUSED, CRASHED, SILENT, NO_KERNEL, ASSERTED };
 enum Question : uint64_t { CUBE_CORES, NANOSECONDS, BLOCKS, CHIP };

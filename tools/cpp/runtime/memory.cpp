@@ -279,6 +279,11 @@ void write(volatile void* to, const void* from, size_t size)
     report_store(range, false, static_cast<const char*>(from), marks, walk(__builtin_frame_address(0)));
 }
 
+void declare(int memory, uint64_t address, uint64_t size, uint64_t slots)
+{
+    if (on_core) send(BUFFER, {uint64_t(memory), address, size, slots}, {}, walk(__builtin_frame_address(0)));
+}
+
 uint64_t reserve(const char* qualifier, size_t size, size_t alignment)
 {
     static auto& used = *new std::unordered_map<std::string_view, uint64_t>;

@@ -156,6 +156,9 @@ ASCEMU_UNWATCHED Pointer ub_cast(Ub from)
 // The address of the next array that a kernel declares in an on-chip memory.
 uint64_t reserve(const char* qualifier, size_t size, size_t alignment);
 
+// An allocator has handed out some adjacent buffers, in a memory numbered as by AscendC::Hardware. Findings name them.
+void declare(int memory, uint64_t address, uint64_t size, uint64_t slots = 1);
+
 struct Place {
     int64_t block, blocks, subblock, subblocks;
 };

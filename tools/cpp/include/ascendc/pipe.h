@@ -55,6 +55,8 @@ public:
     {
         TBufHandle first = arena.records(count);
         que.InitStartBufHandle(first, count, bytes);
+        int memory = int(que.memory());
+        ascemu::declare(memory, arena.start + arena.taken[memory], whole_blocks(bytes), count);
         for (int i = 0; i < count; ++i) {
             que.InitBufHandle(this, i, first + i * sizeof(TBufType), arena.take(que.memory(), bytes), bytes);
         }

@@ -253,6 +253,7 @@ private:
 
     auto taken(auto tensor)
     {
+        ascemu::declare(int(MEMORY), next, tensor.GetLength());
         next += tensor.GetLength();
         return tensor;
     }
