@@ -59,6 +59,7 @@ class Site(dict[Any, "Call"]):
         self.place = binder.places.setdefault((statement.location, statement.auto_sync), len(binder.places))
         """Equal for the statements of one line, such as the rounds of a `.rept`."""
         self.is_timed = statement.instruction.function is not UNTIMED
+        self.is_streamed = streamed
         self.tensor: Allocation | None = None
         self.fixed: dict[str, Any] = {}
         self.keyed: list[tuple[str, Register]] = []
@@ -114,6 +115,7 @@ class Site(dict[Any, "Call"]):
     def __missing__(self, key: Any) -> "Call":
         self.binder.make_room()
         values = key if isinstance(key, tuple) else (key,)
+        values = values if self.is_streamed else tuple(map(signed, values))
         call = self[key] = Call(self, self.fixed | {name: v for (name, _), v in zip(self.keyed, values, strict=True)})
         return call
 

@@ -88,7 +88,7 @@ class Mover:
     def _prepare(self, move: Move) -> tuple[_Plan | None, list[Any], Any]:
         """For a move that is one plain step: its plan, and its views with a row for each core."""
         op, late, tensor, mark = move
-        plans = self.memory.views.get(op, ())
+        plans = self.memory.views.get(op) or self._plan(op)
         offset = late[op.site.gm_column] if tensor else 0
         if mark or len(plans) != 1 or not plans[0].is_plain or isinstance(offset, tuple):
             return None, [], None

@@ -124,6 +124,7 @@ class _Writer:
         self.carried = False
         self.loose: dict[int, int] = {}
         self.tally = self.rewind = ""
+        self.exposed = self.flow.exposed(program.leaders)
         self.has_extra = any(self._extra(site) for site in self.sites)
 
         statements = self.flow.code
@@ -191,7 +192,7 @@ class _Writer:
         return isinstance(site.statement.instruction.function, Alu) and not self._extra(site)
 
     def block(self, start: int, loop: Loop) -> None:
-        self.index, self.carried = start, True
+        self.index, self.carried, self.loose = start, True, {}
         if self.stepping:
             self.emit(f"log.append({self.ticks()}); n = e = 0; yield {start}")
         self.emit(f"h{start} += 1")
@@ -221,7 +222,7 @@ class _Writer:
         """Put the scalar work so far into the log."""
         if self.carried:
             self.flush()
-            self.logged.append(f"{self.ticks()} + {self.counted}")
+            self.logged.append(self.ticks() + f" + {self.counted}" * bool(self.counted))
         elif self.counted:
             self.logged.append(str(self.counted))
         self.counted = 0
@@ -238,7 +239,8 @@ class _Writer:
     def close(self) -> None:
         """Bring the variables up to date, as they must be between blocks."""
         self.flush()
-        for register in list(self.loose):
+        reads = {register for _, register in inputs_of(self.sites[self.index].statement)}
+        for register in sorted(self.loose.keys() & (self.exposed | reads)):
             self.exact(Register(register))
         instructions, extra = split_count(self.counted)[0], self.counted >> EXTRA
         if instructions and not self.tally:
@@ -311,12 +313,16 @@ class _Writer:
             self.emit("else:")
             self.depth += 1
             self.carried = True
-        keys, late = [self.exact(value) for _, value in site.keyed], [self.exact(value) for value in site.late]
+        # The site wraps a key when it first meets it.
+        keys, late = [_text(value) for _, value in site.keyed], [self.exact(value) for value in site.late]
         self.log_ticks()
         if tag := self.tag(site, lambda name: kinds[name].is_late and isinstance(kinds[name].kind, Data)):
             self.flush()
             self.emit(f"if {tag}: core.pass_on({tag})")
-        if keys:
+        if len(keys) == 1:  # indexing a subclass of dict is the slower way
+            self.constants[f"g{site.index}"] = site.get
+            self.logged.append(f"(g{site.index}({keys[0]}) or {self.name(site)}[{keys[0]}])")
+        elif keys:
             self.logged.append(f"{self.name(site)}[{', '.join(keys)}]")
         else:
             self.constants[f"c{site.index}"] = site[()]

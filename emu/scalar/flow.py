@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from ascemu.isa import Alu, Jump, Pointer, Register, Statement
@@ -73,6 +74,16 @@ class Flow:
         self._returns = [index + 1 for index, jump in self.jumps.items() if jump.kind == "call"]
         self._bodies: dict[Loop, set[int]] = {}
         self._relevant: dict[Loop, list[int]] = {}
+
+    def exposed(self, leaders: Sequence[int]) -> set[int]:
+        """The registers that some block reads before it writes them. No other carries a value between blocks."""
+        found: set[int] = set()
+        for start, end in pairwise(leaders):
+            written = set()
+            for statement in self.code[start:end]:
+                found.update(register for _, register in inputs_of(statement) if register not in written)
+                written.add(result_of(statement))
+        return found
 
     def successors(self, index: int) -> list[int]:
         kind = self.jumps[index].kind if index in self.jumps else ""

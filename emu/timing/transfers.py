@@ -12,7 +12,7 @@ from ..ops import Op
 from ..timeline import Traffic
 from .l2 import L2
 
-BUNDLE = 4
+BUNDLE = 6
 """Cores that may take their turn in the chip's queues together."""
 
 

@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import ascemu
@@ -116,3 +117,8 @@ def test_an_endless_loop_meets_the_limit(body):
     result = ascemu.run(ascemu.assemble(f"again: {body}\njmp again"), blocks=3, instruction_limit=5000)
     assert [found.code for found in result.diagnostics] == ["instruction-limit"]
     assert 5000 < result.instructions < 25_000
+
+
+def test_an_operand_that_has_overflowed_wraps(bench):
+    source = "mov x1, 1 << 62\nmul x2, x1, 4\nvector_dup.u16 z + x2, 7, x2 + 1\nmov x2, 0"
+    assert bench.run(source, z=np.zeros(128, np.uint16))["z"].tolist() == [7] * 128
