@@ -94,7 +94,16 @@ class Group:
         for core in cores:
             core.group = self
 
-    def part(self, rows: Sequence[int]) -> "Group":
+    def split(self, parts: Sequence[Sequence[int]]) -> list["Group"]:
+        groups = [self._part(rows) for rows in parts]
+        self.discard()
+        return groups
+
+    def discard(self) -> None:
+        """It is in a cycle with its mover and the collector is off, so it would keep its memory and all later log."""
+        vars(self).clear()
+
+    def _part(self, rows: Sequence[int]) -> "Group":
         other = copy(self)
         other.pipes, other.races = self.pipes.copy(), self.races.copy()
         other.setters, other.rounds, other.deferred = self.setters.copy(), self.rounds.copy(), self.deferred.copy()

@@ -159,9 +159,7 @@ class Launch:
     def _schedule(self) -> None:
         while not self._passed_limit():
             moved = self._admit()
-            groups, self._groups = self._groups, []
-            for group in groups:
-                moved |= self._turn(group)
+            moved |= self._give_turns()
             writers, self._writers = self._writers, []
             for group in writers:
                 self._settle(self._dispatch(group))
@@ -176,6 +174,21 @@ class Launch:
                 moved |= self._ask_clock(asking, False) or (not moved and self._ask_clock(asking, True))
             if not moved and not self._spin_on():
                 return
+
+    def _give_turns(self) -> bool:
+        """Groups that are far ahead of the clock wait while others can move, or their logs would fill the memory."""
+        groups, self._groups, ahead, moved = self._groups, [], [], False
+        for group in groups:
+            if self.clock.backlog(group.chunk) > _UNTIMED_LIMIT:
+                ahead.append(group)
+            else:
+                moved |= self._turn(group)
+        if moved:
+            self._groups += ahead
+            return True
+        for group in ahead:
+            moved |= self._turn(group)
+        return moved
 
     def _admit(self) -> bool:
         count = min(self.clock.slots - len(self._unfinished), self.layout.blocks - self.started)
@@ -213,7 +226,7 @@ class Launch:
             self._groups.append(group)
             return False
         if not all(awake):
-            for part in map(group.part, partition(awake)):
+            for part in group.split(partition(awake)):
                 self._turn(part)
             return True
         self.has_polled, budget = False, TURN
@@ -229,7 +242,7 @@ class Launch:
                 groups = self._offer(group)
             else:
                 parts = partition((core.status, *core.log) for core in cores)
-                groups = [child for part in map(group.part, parts) for child in self._offer(part)]
+                groups = [child for part in group.split(parts) for child in self._offer(part)]
             if groups != [group] or cores[0].status is not Status.READY or budget <= 0 or self.has_polled:
                 break
         self._settle(groups)
@@ -262,8 +275,8 @@ class Launch:
             group, columns, position = todo.pop()
             if split := group.run(log, columns, position):
                 rest = columns[split.column :]
-                parts = [(group.part(rows), [take(c, rows) for c in rest], split.position) for rows in split.parts]
-                todo += reversed(parts)
+                for part, rows in reversed(list(zip(group.split(split.parts), split.parts, strict=True))):
+                    todo.append((part, [take(column, rows) for column in rest], split.position))
             else:
                 done.append(group)
         return done
@@ -287,7 +300,7 @@ class Launch:
             core.code.close()
             core.code = None
         if group.cores[0].status is Status.DONE:
-            vars(group).clear()  # it is in a cycle with its mover, and the collector is off
+            group.discard()
 
     def _state(self, core: Core, memory: LocalMemory, row: int) -> CoreState:
         whole = {space: memory.get(space, 0, self.chip.size(space)) for space in SPACES_OF[core.id.kind]}

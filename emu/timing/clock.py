@@ -84,6 +84,11 @@ class Clock:
         """The start of some cores' log."""
         self._logs.update(dict.fromkeys(chunk.cores, chunk))
 
+    def backlog(self, chunk: Chunk) -> int:
+        """About how many entries wait to be timed, in a log that ends with this chunk."""
+        pipeline = self.pipelines.get(chunk.cores[0])
+        return chunk.end - (pipeline.chunk.end if pipeline else 0)
+
     def catch_up(self, core: int) -> Pipeline | None:
         """A core's pipeline, taken as far through its log as it can go without its turn."""
         if core in self.pipelines:

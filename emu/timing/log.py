@@ -12,10 +12,12 @@ Entry = tuple[Op, Any, int, int]
 class Chunk:
     """Entries that some cores ran together. Chunks link forward only, so those that have been timed are freed."""
 
-    __slots__ = ("calm_until", "cores", "entries", "is_last", "next", "pipes")
+    __slots__ = ("calm_until", "cores", "end", "entries", "is_last", "next", "pipes")
 
     def __init__(self, cores: Sequence[int], entries: list[Entry], is_last: bool = False) -> None:
         self.cores, self.entries, self.is_last = cores, entries, is_last
+        self.end = len(entries)
+        """The length of the log up to here."""
         self.next: list[Chunk] = []
         """Several when the cores part ways."""
         self.pipes: set[int] = set()
@@ -33,4 +35,5 @@ class Chunk:
 
     def append(self, cores: Sequence[int], entries: list[Entry], is_last: bool = False) -> "Chunk":
         self.next.append(Chunk(cores, entries, is_last))
+        self.next[-1].end += self.end
         return self.next[-1]

@@ -1,9 +1,12 @@
 """Each shortcut has a switch. Without it the values and findings are the same, and the cycles within 2%."""
 
+import gc
+
 import numpy as np
 import pytest
 from ascemu.emu.hazards import gm_races
 from ascemu.emu.timing import clock
+from ascemu.emu.timing.log import Chunk
 
 import ascemu
 from ascemu import kernels
@@ -96,3 +99,19 @@ def test_bounding_memory_changes_nothing(source, racy, monkeypatch):
     monkeypatch.setattr(launch, "_UNTIMED_LIMIT", 10)
     after = ascemu.run(kernel, inputs(kernel))
     assert (exact_part(after), after.cycles) == (exact_part(before), before.cycles)
+
+
+@pytest.mark.parametrize(
+    "delay", ["", "mov x5, 0\nidle: add x5, x5, 1\nblt x5, x1 * x1 * 400, idle"], ids=["even", "uneven"]
+)
+def test_the_log_that_is_kept_does_not_grow_with_the_run(delay, monkeypatch):
+    source = (BENCHMARKS / "rounds.s").read_text().replace("        add     x3", f"{delay}\nadd x3")
+    monkeypatch.setattr(launch, "_UNTIMED_LIMIT", 1000)
+    gc.collect()
+    kept = []
+
+    def count(progress):
+        kept.append(sum(len(each.entries) for each in gc.get_objects() if type(each) is Chunk))
+
+    result = ascemu.run(ascemu.assemble(source, defines={"ROUNDS": 1500}), blocks=2, progress=count)
+    assert result.ok and max(kept) < 6000  # of 18,000
