@@ -4,6 +4,7 @@ Accesses are only logged while the kernel runs. A sweep in NumPy then finds the 
 and only those have their clocks compared.
 """
 
+from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Final, NamedTuple
@@ -106,6 +107,11 @@ class GlobalChecker:
         self.is_due = False
 
     def _check(self, tensor: Allocation, visits: list[Visit], checked: int) -> None:
+        if private := _private_lines(visits):
+            kept = [index for index, visit in enumerate(visits) if visit.line and visit.line.offset not in private]
+            visits, checked = [visits[index] for index in kept], bisect_left(kept, checked)
+            if not visits:
+                return
         # For each patch: its reads and its writes, by line and then by core.
         seen: dict[int, tuple[dict[Hashable, dict[Core, _Access]], ...]] = {}
         for index, row, patches in _contended(visits):
@@ -151,6 +157,17 @@ class GlobalChecker:
         self.findings.add(code, statements, [new.at.core], lambda: _describe(code, tensor, old, new))
         if old.at.core is not new.at.core:
             self.findings.involve(code, statements, old.at.core)
+
+
+def _private_lines(visits: list[Visit]) -> set[int]:
+    """If every access goes through a scalar cache: the lines that only one core uses, which cannot go wrong."""
+    owners: dict[int, Core | None] = {}
+    for visit in visits:
+        if not visit.line:
+            return set()
+        if owners.setdefault(visit.line.offset, visit.cores[0]) is not visit.cores[0]:
+            owners[visit.line.offset] = None
+    return {offset for offset, owner in owners.items() if owner}
 
 
 def _contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
