@@ -106,7 +106,10 @@ def load_source(request: Request) -> tuple[Kernel, Chip]:
     for folder in include:
         if not os.path.isdir(folder):
             raise InputError(f"-I {folder}: there is no such folder")
-    return load(find_source(request.kernel), defines=dict(request.defines), include=include, chip=chip), chip
+    kernel = load(find_source(request.kernel), defines=dict(request.defines), include=include, chip=chip)
+    if not any(text.strip() for text in kernel.sources.values()):  # as a failed generator leaves it
+        raise InputError(f"{request.kernel} is empty")
+    return kernel, chip
 
 
 def source_files(request: Request, kernel: Kernel) -> dict[str, str]:

@@ -327,3 +327,9 @@ def test_an_output_passed_as_an_argument_is_not_taken_for_saved(cli):
     assert status == 2 and "--out z=z.npy" in err
     status, _, err = cli("run", "double.s", "--arg", "z=x.npy")
     assert status == 0 and "only lends its shape" in err
+
+
+def test_an_empty_source_does_not_pass(cli):
+    Path("made.s").write_text("\n")
+    status, _, err = cli("run", "made.s")
+    assert status == 2 and "made.s is empty" in err
