@@ -23,9 +23,10 @@ from .flight import Dump, Task, Touch
 from .frontends import Compiled
 from .gm import BASE, LINE, Allocation, GlobalMemory, plain
 from .hazards.clocks import ZERO, Moment
-from .launch import STDOUT_LIMIT, first_state
+from .launch import first_state
 from .ops import ACCESS, DRAIN, IDLE, PRINT, QUERY, SET, SIGNAL, STOP, WAIT, WAIT_SIGNAL, WORK, Op, S, due_sets, marker
 from .options import Options
+from .printing import Allowance
 from .rendezvous import Layout, Rendezvous
 from .scalar.compiler import END, split_count
 from .timeline import Event, Timeline
@@ -163,7 +164,7 @@ class ClockedRun:
         self._ended: deque[ClockedCore] = deque()
         self._random = random.Random(seed) if seed else None
         self._begun: Any = None
-        self._serial = self._printed = 0
+        self._serial, self._stdout = 0, Allowance()
         self._is_aborted = False
         for _ in range(self.clock.slots):
             self._add_block()
@@ -292,11 +293,9 @@ class ClockedRun:
 
     def _print(self, core: ClockedCore, even_unfinished: bool = False) -> None:
         while core.unprinted and (even_unfinished or not getattr(core.unprinted[0], "earlier", None)):
-            text = str(core.unprinted.popleft())
-            if self._printed <= STDOUT_LIMIT:
-                self._printed += len(text)
-                core.printed.append(text if self._printed <= STDOUT_LIMIT else "\n[output past 16 MiB is dropped]\n")
-                self._news.append(Happening("print", core.index, text=core.printed[-1]))
+            if (text := self._stdout.take(str(core.unprinted.popleft()))) is not None:
+                core.printed.append(text)
+                self._news.append(Happening("print", core.index, text=text))
 
     def _answer(self, task: Task | None) -> tuple[int, None, None]:
         value = 0

@@ -27,6 +27,7 @@ from .hazards.regions import Regions
 from .hazards.signals import Signals
 from .ops import Op
 from .options import INSTRUCTION_LIMIT, ISSUE_LIMIT, Options, Progress
+from .printing import Allowance
 from .rendezvous import Layout
 from .result import CoreState, Interrupted, Result
 from .scalar.compiler import END, FILE_NAME, TURN
@@ -34,7 +35,6 @@ from .stream import OpenStream
 from .timing.clock import Clock
 from .timing.l2 import L2
 
-STDOUT_LIMIT = 16 << 20
 _UNTIMED_LIMIT = 50_000
 _GRACE = 5000
 """Rounds that loops whose counters cannot be seen may spin on unchanged data before that counts as a deadlock."""
@@ -99,7 +99,7 @@ class Launch:
         self.stuck: list[Core] = []
         self._unfinished: Counter[int] = Counter()
         self._writers: list[Group] = []
-        self._printed = 0
+        self._stdout = Allowance()
         self.is_aborted = False
         self._grace = _GRACE
         self._checksums: dict[Core, int] = {}
@@ -125,9 +125,8 @@ class Launch:
             core.report_undefined(op.site.statement, mark, f"the output {tensor.name}", op.in_gm[0].operand)
 
     def print(self, core: Core, text: str) -> None:
-        if self._printed <= STDOUT_LIMIT:
-            self._printed += len(text)
-            core.printed.append(text if self._printed <= STDOUT_LIMIT else "\n[output past 16 MiB is dropped]\n")
+        if (kept := self._stdout.take(text)) is not None:
+            core.printed.append(kept)
 
     # Turns.
 

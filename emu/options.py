@@ -9,6 +9,7 @@ from ascemu.isa import CODES, Array, InputError, Space
 INSTRUCTION_LIMIT = 100_000_000
 ISSUE_LIMIT = 2_000_000
 """On one core, not counting scalar arithmetic and branches, which are a hundred times quicker to emulate."""
+SHORTCUTS = ("share_work", "batch_data", "share_time")
 
 
 class Progress(NamedTuple):

@@ -13,11 +13,11 @@ import numpy as np
 
 from ascemu import kernels
 from ascemu.asm import assemble, load
-from ascemu.emu import resolve_shapes, run
+from ascemu.emu import SHORTCUTS, resolve_shapes, run
 from ascemu.isa import Array, InputError, Kernel, load_chip
 
 FOLDER = kernels.FOLDER / "benchmarks"
-NO_SHORTCUTS: dict[str, Any] = {"share_work": False, "batch_data": False, "share_time": False}
+NO_SHORTCUTS: dict[str, Any] = dict.fromkeys(SHORTCUTS, False)
 
 
 def _softmax(x: Array) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ascemu import kernels
 from ascemu.asm import load
-from ascemu.emu import INSTRUCTION_LIMIT, Options, Result, resolve_shapes, run, unknown_argument
+from ascemu.emu import INSTRUCTION_LIMIT, SHORTCUTS, Options, Result, resolve_shapes, run, unknown_argument
 from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, load_chip
 
 from .tensors import TENSOR_SUFFIXES, read_tensor
@@ -20,7 +20,6 @@ from .terminal import progress_line
 from .text import did_you_mean
 from .values import parse_number, parse_values
 
-_SHORTCUTS = ("share_work", "batch_data", "share_time")
 _NO_KERNELS = {
     **dict.fromkeys((".cpp", ".cc", ".cce", ".asc"), "C++; run it with ascemu exec"),
     **dict.fromkeys(TENSOR_SUFFIXES, "data, not a kernel's source; pass a tensor with --arg NAME=FILE"),
@@ -53,7 +52,7 @@ class Request:
         """Keywords for `ascemu.run`, checked."""
         options = {name: getattr(self, name) for name in ("instruction_limit", "warm_l2", "dirty")}
         options["waive"] = [code.strip() for codes in self.waive for code in codes.split(",")]
-        options |= dict.fromkeys(_SHORTCUTS, not self.no_shortcuts)
+        options |= dict.fromkeys(SHORTCUTS, not self.no_shortcuts)
         Options.of(options)
         return options
 

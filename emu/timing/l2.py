@@ -69,11 +69,11 @@ class L2:
 
     def _evict(self) -> None:
         self._oldest += 1
-        clean, dirty = self._lines == self._oldest, self._lines == self._oldest | _DIRTY
+        dirty = self._lines == self._oldest | _DIRTY
+        going = dirty | (self._lines == self._oldest)
+        count = int(np.count_nonzero(going))
         self._spare_dirty += int(np.count_nonzero(dirty))
-        clean |= dirty
-        count = int(np.count_nonzero(clean))
-        self._lines *= np.logical_not(clean, out=clean).view(np.uint8)
+        self._lines *= (~going).view(np.uint8)
         self._resident, self._spare = self._resident - count, self._spare + count
 
     def _renumber(self) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ascemu
-from ascemu.emu import INSTRUCTION_LIMIT, launch
+from ascemu.emu import INSTRUCTION_LIMIT, launch, printing
 
 HEAD = """
 .inout  word, u32, 256
@@ -290,3 +290,9 @@ def test_an_endless_loop_of_real_work_meets_the_limit_for_one_core(monkeypatch):
     (found,) = ascemu.run(kernel).diagnostics
     assert str(found).startswith("error[instruction-limit]: the run was stopped after more than 3,000 instructions on")
     assert ascemu.run(kernel, instruction_limit=INSTRUCTION_LIMIT + 1).instructions == 27000
+
+
+def test_output_past_the_limit_is_dropped_with_one_notice(monkeypatch):
+    monkeypatch.setattr(printing, "STDOUT_LIMIT", 4)
+    stdout = ascemu.run(ascemu.assemble('.rept 5\nprintf "ab"\n.endr')).stdout
+    assert re.fullmatch(r"abab\n\[output past \d+ MiB is dropped\]\n", stdout)
