@@ -19,7 +19,7 @@ _NAMES = {
     "tools.debugger": ("Debugger",),
     "tools.reports.profile": ("Profile",),
     "tools.sweep": ("sweep",),
-    "tools.sync": ("fix", "needless"),
+    "tools.fix": ("fix", "needless"),
 }
 _MODULES = {name: name for name in ("asm", "emu", "isa", "kernels", "tools")}
 _MODULES |= {"builder": "asm.builder", "layouts": "isa.layouts"}

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from .arguments import bind_arguments, host_memory, output_array, resolve_shapes, unknown_argument
 from .arrays import as_array, stored_bytes, stored_values, type_name
 from .device import Device, DeviceArray, run
+from .feeds.streamed import Issue, OpenStream, Peek, Stream
 from .options import INSTRUCTION_LIMIT, SHORTCUTS, Options, Preload, Progress, Written
 from .result import CoreId, CoreResult, CoreState, Interrupted, PipeTime, Result
-from .stream import Issue, OpenStream, Peek, Stream
 from .timeline import Event, Timeline, Traffic
 from .timing.costs import duration
 
@@ -21,12 +21,18 @@ __all__ = [
 ]  # fmt: skip
 
 # Only the debugger needs these, so a normal run does not pay for importing them.
-_LATE = {"CoreView": "stepper", "Stepper": "stepper", "Happening": "clocked", "Task": "flight", "Touch": "flight"}
+_LATE = {
+    "CoreView": "clocked.stepper",
+    "Stepper": "clocked.stepper",
+    "Happening": "clocked.run",
+    "Task": "clocked.flight",
+    "Touch": "clocked.flight",
+}
 
 if TYPE_CHECKING:
-    from .clocked import Happening
-    from .flight import Task, Touch
-    from .stepper import CoreView, Stepper
+    from .clocked.flight import Task, Touch
+    from .clocked.run import Happening
+    from .clocked.stepper import CoreView, Stepper
 else:
 
     def __getattr__(name: str) -> Any:

@@ -27,12 +27,12 @@ from ascemu.isa import (
 
 from .arguments import Arguments, bind_arguments, output_array
 from .arrays import as_array, import_array, stored_bytes, stored_values, type_name
-from .core import describe_undefined
-from .gm import BASE, LINE, Allocation, GlobalMemory
-from .launch import Launch, running
+from .checked.core import describe_undefined
+from .checked.launch import Launch, running
+from .feeds.streamed import OpenStream
+from .memory.gm import BASE, LINE, Allocation, GlobalMemory
 from .options import Options
 from .result import Result
-from .stream import OpenStream
 from .timing.l2 import L2
 
 ChipLike = str | PathLike[str] | Chip
@@ -162,7 +162,7 @@ class Device:
         return result
 
     def _replay(self, result: Result, tensors: Mapping[str, Allocation], options: Options) -> None:
-        from .clocked import ClockedRun  # most runs have no use for it
+        from .clocked.run import ClockedRun  # most runs have no use for it
 
         launch = result.kernel, self.chip, self.memory, tensors, result.parameters, result.blocks
         with running():

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # for `ascemu.sweep`, which is imported on first use
     from .debugger import Debugger as Debugger
+    from .fix.mend import fix as fix
+    from .fix.needless import needless as needless
     from .reports.profile import Profile as Profile
     from .sweep.api import sweep as sweep
-    from .sync.mend import fix as fix
-    from .sync.needless import needless as needless

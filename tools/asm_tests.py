@@ -24,9 +24,9 @@ from ascemu.isa import (
 )
 
 from .bench import After, Bench, Placed, empty, padded, place
+from .common.text import did_you_mean
+from .common.values import parse_number, parse_values
 from .render import render_all
-from .text import did_you_mean
-from .values import parse_number, parse_values
 
 # Lenient, because a comment that is passed over makes a test pass unnoticed.
 _COMMENT = re.compile(r"(?:;|//|#|/\*)\s*((?i:given|expect)|run(?=:))(?i:ed)?(?:\s*[:：]|(?= [\w\[\]]+ ?=))(.*)")

@@ -28,9 +28,9 @@ from ascemu.isa import (
     Space,
 )
 
+from .common.text import did_you_mean
 from .compare import Tolerance, compare
 from .render import render_all
-from .text import did_you_mean
 
 PADDING = 256
 """A plain array is padded to whole repeats of a vector instruction."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ascemu.isa import Array, DType
 
-from .text import plural, table
+from .common.text import plural, table
 
 _CHUNK = 1 << 20
 

@@ -9,7 +9,7 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import REGISTERS, Jump, Location, Outline, Register, Statement
 
-from .text import one_line
+from .common.text import one_line
 
 NEVER = "#####"
 """As gcov marks them."""

@@ -15,10 +15,10 @@ from ascemu.asm import load
 from ascemu.emu import INSTRUCTION_LIMIT, SHORTCUTS, Options, Result, resolve_shapes, run, unknown_argument
 from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, load_chip
 
-from .tensors import TENSOR_SUFFIXES, read_tensor
-from .terminal import progress_line
-from .text import did_you_mean
-from .values import parse_number, parse_values
+from .common.tensors import TENSOR_SUFFIXES, read_tensor
+from .common.terminal import progress_line
+from .common.text import did_you_mean
+from .common.values import parse_number, parse_values
 
 _NO_KERNELS = {
     **dict.fromkeys((".cpp", ".cc", ".cce", ".asc"), "C++; run it with ascemu exec"),

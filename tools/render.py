@@ -7,7 +7,7 @@ import click
 
 from ascemu.isa import Columns, Diagnostic, Location, Mark
 
-from .text import harmless, one_line, plural, width
+from .common.text import harmless, one_line, plural, width
 
 FORMATS = ("full", "line")
 SHOWN = 20

@@ -6,10 +6,10 @@ import numpy as np
 
 from ascemu.isa import CACHE_LINE, UNWRITTEN, WORD, Load, Space, Store, signed
 
-from ..gm import Allocation, Origins
-from ..ops import Op
-from .cache import Cache, Line
-from .local import LocalMemory
+from ..decode.ops import Op
+from ..memory.cache import Cache, Line
+from ..memory.gm import Allocation, Origins
+from ..memory.local import LocalMemory
 
 
 def _result(op: Op, data: bytes | bytearray, marks: bytes | bytearray, origins: Origins) -> tuple[int, int]:

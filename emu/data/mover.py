@@ -9,10 +9,10 @@ import numpy as np
 from ascemu.isa import UNWRITTEN, WORD, Array, Dependent, Print, Space, Step
 
 from ..columns import Column, Late, as_array, pick
-from ..gm import Allocation, Origins
-from ..ops import Op
-from .local import LocalMemory
-from .windows import Window
+from ..decode.ops import Op
+from ..memory.gm import Allocation, Origins
+from ..memory.local import LocalMemory
+from ..memory.windows import Window
 
 Move = tuple[Op, Late, Allocation | None, int]
 """An op, its late operands (the GM one as an offset in the tensor), that tensor, and its scalar's mark."""

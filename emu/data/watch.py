@@ -7,10 +7,10 @@ import numpy as np
 from ascemu.isa import Array, Space
 
 from ..columns import pick
+from ..memory.local import LocalMemory
+from ..memory.windows import Window
 from ..options import Written
-from .local import LocalMemory
 from .mover import Move
-from .windows import Window
 
 
 def written(move: Move, memory: LocalMemory, row: int) -> Iterator[Written]:

@@ -9,7 +9,7 @@ others. Cores that run alike thus have equal clocks, and can be checked together
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from ..core import Core
+    from ..checked.core import Core
 
 Clock = tuple[int, ...]
 EPOCH = 7

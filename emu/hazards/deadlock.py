@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from ascemu.isa import PIPES, Diagnostic, Mark, Statement
 
-from ..core import Core, Status
-from ..ops import ACCESS, DRAIN, WAIT
+from ..checked.core import Core, Status
+from ..decode.ops import ACCESS, DRAIN, WAIT
 from .findings import finding, mark
 from .pipes import count
 
 if TYPE_CHECKING:
-    from ..launch import Launch
+    from ..checked.launch import Launch
 
 _Blocked = tuple[Statement, Mark, Sequence[str]]
 

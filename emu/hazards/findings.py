@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Mark, Setting, Statement
 
-from ..ops import Op
+from ..decode.ops import Op
 
 if TYPE_CHECKING:
-    from ..core import Core
+    from ..checked.core import Core
 
 FINDING_LIMIT = 500
 """For each code. A kernel with more has one mistake many times over."""

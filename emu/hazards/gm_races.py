@@ -14,15 +14,15 @@ import numpy as np
 from ascemu.isa import CACHE_LINE, Array, Diagnostic, common, expand
 
 from ..columns import Column, as_array, pick
-from ..gm import Allocation
-from ..ops import Op
+from ..decode.ops import Op
+from ..memory.gm import Allocation
 from .clocks import Clock, Moment
 from .findings import Findings
 from .races import Side, describe_bytes, describe_pair, describe_race, is_compilers, plain_reason, race_code
 
 if TYPE_CHECKING:
-    from ..core import Core
-    from ..data.cache import Line
+    from ..checked.core import Core
+    from ..memory.cache import Line
 
 # Past the scalar cache, through it, and the whole line that a store dirtied, logged at its write-back.
 READ: Final = 0

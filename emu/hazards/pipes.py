@@ -14,8 +14,8 @@ import numpy as np
 from ascemu.isa import PIPES, Array, Diagnostic, Flag, Mark, Pipe, Space
 
 from ..columns import Late
-from ..gm import Allocation
-from ..ops import BARRIER, SET, WAIT, Op, S
+from ..decode.ops import BARRIER, SET, WAIT, Op, S
+from ..memory.gm import Allocation
 from .clocks import ZERO, Clock, join, raised
 from .findings import finding, line_of, mark
 from .races import Side, plain_reason

@@ -13,14 +13,14 @@ import numpy as np
 from ascemu.isa import Access, Array, Space, Work
 
 from ..columns import pick
-from ..gm import Allocation
-from ..ops import Op, S
+from ..decode.ops import Op, S
+from ..memory.gm import Allocation
 from .clocks import Knowledge, Moment, learn, raised
 from .gm_races import LINE, Visit
 from .regions import pages
 
 if TYPE_CHECKING:
-    from ..core import Core
+    from ..checked.core import Core
 
 PAGE = 4096
 

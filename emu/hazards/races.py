@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ascemu.isa import AIV, PIPES, Array, Conflict, Diagnostic, Occurrence, Space, common
 
-from ..bounds import holder
-from ..ops import Op, S, V
+from ..decode.bounds import holder
+from ..decode.ops import Op, S, V
 from .clocks import ZERO, Clock, join, raised
 from .findings import Findings, finding, mark
 from .regions import Region, Regions
 
 if TYPE_CHECKING:
-    from ..core import Core
+    from ..checked.core import Core
 
 _LINES_PER_REGION = 64
 """An access is reported against at most this many lines that touch the very same bytes, the latest ones."""

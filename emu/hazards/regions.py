@@ -9,7 +9,7 @@ import numpy as np
 
 from ascemu.isa import Access, Array, Space, common, expand, union
 
-from ..ops import Op, S
+from ..decode.ops import Op, S
 
 PAGE = 1024
 GRAIN = 32

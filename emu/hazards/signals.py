@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ascemu.isa import SIGNAL_LIMIT
 
-from ..ops import Op
-from ..rendezvous import Layout, Rendezvous
+from ..cores import Layout, Rendezvous
+from ..decode.ops import Op
 from .clocks import EPOCH, ZERO, Knowledge, Moment, learn, raised
 from .findings import Findings, finding, line_of, mark
 from .pipes import count
 
 if TYPE_CHECKING:
-    from ..core import Core
+    from ..checked.core import Core
 
 
 class _Round(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ascemu.isa import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Diagnostic, Fault, Setting, Statement
 
-from ..ops import QUERY, Op
+from ..decode.ops import QUERY, Op
 from .findings import finding, mark
 
 _CURES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}

@@ -9,14 +9,14 @@ from typing import Any, Protocol
 from ascemu.isa import AIC, PIPES, PIPES_OF, Chip
 
 from ..columns import Column, pick
-from ..gm import LINE
-from ..ops import POLL, Op, S
-from ..rendezvous import Layout, Rendezvous
+from ..cores import Layout, Rendezvous
+from ..decode.log import Chunk
+from ..decode.ops import POLL, Op, S
+from ..memory.gm import LINE
 from ..result import PipeTime
 from ..timeline import Event, Timeline
 from .costs import Duration
 from .l2 import L2
-from .log import Chunk
 from .pipeline import Pipeline
 from .recorder import Recorder
 from .transfers import BUNDLE, MemorySystem, Route, Served

@@ -8,7 +8,7 @@ import numpy as np
 
 from ascemu.isa import Array
 
-from ..gm import LINE
+from ..memory.gm import LINE
 
 _DIRTY = 128
 _GENERATIONS = 32

@@ -14,11 +14,11 @@ import numpy as np
 from ascemu.isa import CACHE_LINE, PIPES, Flush, Load, Pipe, Space, TransferCost
 
 from ..columns import pack, pick, take
-from ..gm import plain
-from ..ops import ACCESS, BARRIER, DRAIN, MODE, POLL, SET, SIGNAL, WAIT, WAIT_SIGNAL, WORK, Op, S, V
+from ..decode.log import Chunk, Entry
+from ..decode.ops import ACCESS, BARRIER, DRAIN, MODE, POLL, SET, SIGNAL, WAIT, WAIT_SIGNAL, WORK, Op, S, V
+from ..memory.gm import plain
 from ..timeline import Event
 from .costs import Duration, duration
-from .log import Chunk, Entry
 from .recorder import Recorder
 from .transfers import Route, Served
 

@@ -6,7 +6,7 @@ from typing import Any
 from ascemu.isa import PIPES
 
 from ..columns import pick
-from ..ops import BARRIER, IDLE, MODE, SET, SIGNAL, WAIT, Op, S
+from ..decode.ops import BARRIER, IDLE, MODE, SET, SIGNAL, WAIT, Op, S
 from ..timeline import Event, Timeline
 
 _KINDS = {SET: "set", SIGNAL: "signal", WAIT: "flag", BARRIER: "barrier", MODE: "mask"}

@@ -7,8 +7,8 @@ import numpy as np
 from ascemu.isa import L2_BYPASS, Array, Chip, TransferCost, expand
 
 from ..columns import Column, as_array, limits, pick
-from ..gm import BASE, LINE, plain
-from ..ops import Op
+from ..decode.ops import Op
+from ..memory.gm import BASE, LINE, plain
 from ..timeline import Traffic
 from .l2 import L2
 

@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from .. import arith
 from ..costs import Cost
 from ..dtypes import F32, Array, DType
 from ..effects import Effect, Fault, SetMode, Step, Work
 from ..form import Context, Form, Instruction
 from ..machine import BOTH, Pipe
 from ..mode import ATOMIC_OP, ATOMIC_OPS, ATOMIC_TYPE, ATOMIC_TYPES, KEEP_INFINITY
+from ..numerics import arith
 from .patterns import retyped
 
 Combine = Callable[[Array, Array], Array]

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import arith
 from ..dtypes import F16, F32, S4, S32, Array, DType
 from ..effects import UNWRITTEN
 from ..layouts import unpack_s4
+from ..numerics import arith
 from .dots import dot_products, exact_limits
 
 CACHED_CELLS = 1 << 15

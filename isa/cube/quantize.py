@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import arith
 from ..dtypes import BF16, F16, F32, S4, S8, S16, S32, Array, DType
 from ..effects import UNWRITTEN
 from ..layouts import pack_s4
+from ..numerics import arith
 
 NO_RELU, RELU, LEAKY_RELU, PRELU = range(4)
 

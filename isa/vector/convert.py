@@ -6,14 +6,14 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ..arith import Arithmetic, from_f32, tabulated
 from ..dtypes import BF16, DTYPES, F16, F32, S4, S8, S16, S32, U8, U32, U64, Array, DType, field
 from ..effects import Effect, Fault, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, bits
 from ..machine import Space
 from ..mode import KEEP_INFINITY, TRUNCATE_CONVERSIONS
-from ..rounding import to_float, to_integer, to_integral
+from ..numerics.arith import Arithmetic, from_f32, tabulated
+from ..numerics.rounding import to_float, to_integer, to_integral
 from .forms import OneSource, RepeatStride8, TwoSources, Unused, arithmetic, cost, define, lane_by_lane
 from .lanes import BLOCK, REPEAT, Run, Vector, masked, vector
 from .registers import DEQSCALE

@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from .. import estimates
-from ..arith import Arithmetic, tabulated
 from ..dtypes import F16, F32, S16, S32, U8, U16, U32, Array, DType, Types
 from ..effects import Effect, Fault, Work
 from ..form import Bool, Context, Form, Instruction, Number, each
 from ..machine import CoreKind
+from ..numerics import estimates
+from ..numerics.arith import Arithmetic, tabulated
 from .forms import (
     FLOATS,
     ZERO_BLOCK_STRIDE,

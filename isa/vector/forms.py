@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..arith import Arithmetic
 from ..costs import VectorCost
 from ..dtypes import BF16, F16, F32, S16, S32, U16, U32, Array, DType, Types
 from ..effects import Step, Work
@@ -13,6 +12,7 @@ from ..footprint import Access
 from ..form import Context, Data, Form, Instruction, Number, Pointer, bits, each
 from ..machine import AIV, Pipe, Space
 from ..mode import KEEP_INFINITY, SATURATE_INTEGERS
+from ..numerics.arith import Arithmetic
 from .lanes import BLOCK, Run, Vector, lay_out, stride_warnings
 from .repeats import Overlap, in_order
 

@@ -6,12 +6,12 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..arith import Arithmetic, has_nan, ranks
 from ..dtypes import F32, U32, Array, DType
 from ..effects import Effect, Step, Work
 from ..footprint import Access
 from ..form import Bool, Context, Form, Instruction, Pointer, bits, require_aligned
 from ..machine import Space
+from ..numerics.arith import Arithmetic, has_nan, ranks
 from .forms import FLOATS, BlockStride16, Repeat, RepeatStride16, Ub, arithmetic, cost, define, raw
 from .lanes import BLOCK, REPEAT, Run, Vector, by_lane, lay_out, masked, untouched, vector
 from .registers import ACC_VAL, MAX_MIN_CNT, register

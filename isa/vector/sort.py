@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..arith import ranks
 from ..constants import PACKINGS
 from ..costs import VectorCost
 from ..dtypes import U32, WORD, Array, DType, Types, field
@@ -14,6 +13,7 @@ from ..effects import Dependent, Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Bool, Context, Form, Number, Pointer, bits, require_aligned
 from ..machine import CoreKind, Space
+from ..numerics.arith import ranks
 from .forms import FLOATS, Ub, define, raw
 from .lanes import untouched
 from .registers import VMS4_SR, register

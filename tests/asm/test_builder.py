@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from ascemu.asm.builder.mnemonics import python_name
-from ascemu.tools.reference import REGENERATE, stub_is_current
+from ascemu.tools.reference.pages import REGENERATE, stub_is_current
 from ascemu.tools.render import render
 
 import ascemu

@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 import pytest
+from ascemu.emu.checked import launch
 
 import ascemu
-from ascemu.emu import INSTRUCTION_LIMIT, launch, printing
+from ascemu.emu import INSTRUCTION_LIMIT, printing
 
 HEAD = """
 .inout  word, u32, 256

@@ -4,13 +4,15 @@ import gc
 
 import numpy as np
 import pytest
+from ascemu.emu.checked import launch
+from ascemu.emu.decode import binding
+from ascemu.emu.decode.log import Chunk
 from ascemu.emu.hazards import gm_races
 from ascemu.emu.timing import clock
-from ascemu.emu.timing.log import Chunk
 
 import ascemu
 from ascemu import kernels
-from ascemu.emu import binding, launch, resolve_shapes
+from ascemu.emu import resolve_shapes
 from ascemu.isa import load_chip
 
 BENCHMARKS = kernels.FOLDER / "benchmarks"

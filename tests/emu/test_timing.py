@@ -6,10 +6,10 @@ from collections import OrderedDict
 import numpy as np
 import pytest
 from ascemu.emu.timing.l2 import L2
+from ascemu.tools.measure import calibration
 
 import ascemu
 from ascemu.isa import load_chip
-from ascemu.tools import calibration
 
 CHIP = load_chip("910b1")
 ADD = "vadd.f32 0x20000, 0, 0x10100, 64"

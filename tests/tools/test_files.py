@@ -3,8 +3,8 @@ import os
 import ml_dtypes
 import numpy as np
 import pytest
-from ascemu.tools.files import check_outputs, writing
-from ascemu.tools.tensors import read_tensor, write_tensor
+from ascemu.tools.common.files import check_outputs, writing
+from ascemu.tools.common.tensors import read_tensor, write_tensor
 
 from ascemu import InputError
 from ascemu.isa import BF16, DTYPES, F16, S4, S16

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 import pytest
-from ascemu.tools.lookup import describe, example
-from ascemu.tools.reference import REGENERATE, pages, stale_pages
+from ascemu.tools.reference.lookup import describe, example
+from ascemu.tools.reference.pages import REGENERATE, pages, stale_pages
 
 import ascemu
 from ascemu.isa import INSTRUCTIONS

@@ -4,10 +4,10 @@ import click
 
 from ascemu.asm import listing
 
-from ..files import STDOUT, check_outputs, write_text
+from ..common.files import STDOUT, check_outputs, write_text
+from ..common.text import harmless
 from ..launch import Request, load_source, source_files
-from ..options import source_options
-from ..text import harmless
+from .shared.options import source_options
 
 
 @click.command()

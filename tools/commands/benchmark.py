@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from ..terminal import say
+from ..common.terminal import say
 
 PARTS = ("growth", "speed", "shortcuts", "start")
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -24,7 +24,7 @@ def command(parts: tuple[str, ...]) -> None:
         # NumPy is loaded by now, and both sides of a comparison must have one thread.
         again = [sys.executable, "-m", "ascemu", "benchmark", *parts]
         raise SystemExit(subprocess.run(again, env=os.environ | _ONE_THREAD, check=False).returncode)
-    from .. import benchmark
+    from ..measure import benchmark
 
     # Growth goes first, since a new process inherits its parent's peak of memory.
     if "growth" in (parts or PARTS) and sys.platform != "win32":

@@ -4,11 +4,11 @@ import click
 
 from ascemu.isa import InputError
 
-from .. import calibration
-from ..files import check_outputs, write_text
-from ..options import set_option
-from ..terminal import say
-from ..text import did_you_mean
+from ..common.files import check_outputs, write_text
+from ..common.terminal import say
+from ..common.text import did_you_mean
+from ..measure import calibration
+from .shared.options import set_option
 
 
 @click.command()

@@ -6,10 +6,10 @@ import click
 
 from ascemu.isa import AIC, AIV, DEFAULT_CHIP, Chip, Space, chip_names, load_chip
 
+from ..common.terminal import say
+from ..common.text import byte_size, harmless, table
 from ..launch import choose_chip
-from ..options import set_option
-from ..terminal import say
-from ..text import byte_size, harmless, table
+from .shared.options import set_option
 
 
 @click.command()

@@ -4,12 +4,12 @@ import sys
 
 import click
 
+from ..common.terminal import FOUND_ERROR, complain, has_colour, say
+from ..common.text import one_line, plural
 from ..coverage import NEVER, line_counts, listing
 from ..launch import Request, prepare
-from ..options import launch_options
 from ..render import render_all
-from ..terminal import FOUND_ERROR, complain, has_colour, say
-from ..text import one_line, plural
+from .shared.options import launch_options
 
 
 @click.command()

@@ -7,13 +7,13 @@ import click
 
 from ascemu.isa import InputError
 
+from ..common.terminal import FOUND_ERROR, complain, describe_failure
+from ..common.text import plural
 from ..debugger import Debugger, Shell
 from ..debugger.commands import AHEAD
 from ..debugger.shell import PROMPT, Failed, read_script
 from ..launch import Request, prepare
-from ..options import launch_options
-from ..terminal import FOUND_ERROR, complain, describe_failure
-from ..text import plural
+from .shared.options import launch_options
 
 
 class _InOrder(click.Command):

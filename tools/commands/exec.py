@@ -12,18 +12,18 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import Diagnostic, InputError
 
-from ..cpp.build import Program, Recipe, build
-from ..cpp.compiler import BuildError
-from ..cpp.kinds import Kind
-from ..cpp.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
-from ..files import is_stdout, spare_sources, write_text
+from ..common.files import is_stdout, spare_sources, write_text
+from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
+from ..common.text import harmless, one_line, plural
+from ..cpp.dialect.kinds import Kind
+from ..cpp.running.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
+from ..cpp.toolchain.build import Program, Recipe, build
+from ..cpp.toolchain.compiler import BuildError
 from ..launch import choose_chip
-from ..options import chip_option, format_option, pair_option, set_option
 from ..render import render_all
-from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary
-from ..terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
-from ..text import harmless, one_line, plural
+from .shared.options import chip_option, format_option, pair_option, set_option
+from .shared.outputs import Outputs, output_options
 
 
 class _WithProgramArguments(click.Command):

@@ -8,9 +8,9 @@ import click
 
 from ascemu.isa import CODES, InputError
 
-from ..explanations import EXPLANATIONS
-from ..terminal import has_colour, say
-from ..text import did_you_mean, table
+from ..common.terminal import has_colour, say
+from ..common.text import did_you_mean, table
+from ..reference.explanations import EXPLANATIONS
 
 
 @click.command()

@@ -11,17 +11,17 @@ import click
 from ascemu import kernels
 from ascemu.isa import InputError, Location
 
-from ..files import check_outputs, writing
+from ..common.files import check_outputs, writing
+from ..common.terminal import FOUND_ERROR, StatusLine, complain, has_colour, say
+from ..common.text import harmless, one_line, plural, table
+from ..fix.mend import Mended, mend
+from ..fix.needless import EVENTS, groups, search
+from ..fix.rewrite import Rewrite
+from ..fix.trial import Trial
 from ..launch import Launch, Request, prepare
-from ..options import launch_options
 from ..render import render_all
 from ..reports.summary import lines_never_run
-from ..sync.mend import Mended, mend
-from ..sync.needless import EVENTS, groups, search
-from ..sync.rewrite import Rewrite
-from ..sync.trial import Trial
-from ..terminal import FOUND_ERROR, StatusLine, complain, has_colour, say
-from ..text import harmless, one_line, plural, table
+from .shared.options import launch_options
 
 _TINTS = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -6,9 +6,9 @@ import click
 
 from ascemu.isa import ELSEWHERE, FAMILIES, INSTRUCTIONS, InputError
 
-from ..lookup import describe, index, overview, search
-from ..terminal import say
-from ..text import did_you_mean
+from ..common.terminal import say
+from ..common.text import did_you_mean
+from ..reference.lookup import describe, index, overview, search
 
 
 @click.command()

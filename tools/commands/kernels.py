@@ -7,9 +7,9 @@ import click
 from ascemu import kernels
 from ascemu.isa import InputError
 
-from ..files import writing
-from ..terminal import say
-from ..text import one_line, table
+from ..common.files import writing
+from ..common.terminal import say
+from ..common.text import one_line, table
 
 
 @click.group(invoke_without_command=True)

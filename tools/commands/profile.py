@@ -12,15 +12,15 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import InputError
 
-from ..files import is_stdout, spare_sources, write_text
+from ..common.files import is_stdout, spare_sources, write_text
+from ..common.terminal import FOUND_ERROR, can_draw, has_colour, say
 from ..launch import Launch, Request, prepare
-from ..options import launch_options
 from ..render import render_all
 from ..reports.comparison import compare, read_profile, render_comparison
 from ..reports.listing import LINES, render
-from ..reports.outputs import Outputs, output_options
 from ..reports.profile import Profile
-from ..terminal import FOUND_ERROR, can_draw, has_colour, say
+from .shared.options import launch_options
+from .shared.outputs import Outputs, output_options
 
 
 def _window(context: click.Context, option: click.Parameter, text: str | None) -> tuple[int, int] | None:

@@ -10,16 +10,16 @@ import click
 from ascemu.emu import Result, as_array, resolve_shapes
 from ascemu.isa import S4, Array, InputError, Kernel
 
+from ..common.files import is_stdout, spare_sources, write_text
+from ..common.tensors import check_tensor_name, read_tensor, write_tensor
+from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, say
+from ..common.text import did_you_mean, harmless
 from ..compare import Comparison, Tolerance, compare
-from ..files import is_stdout, spare_sources, write_text
 from ..launch import Launch, Request, prepare
-from ..options import launch_options, pair_option
 from ..render import render_all
-from ..reports.outputs import Outputs, output_options
 from ..reports.summary import summary
-from ..tensors import check_tensor_name, read_tensor, write_tensor
-from ..terminal import FOUND_ERROR, can_draw, complain, has_colour, say
-from ..text import did_you_mean, harmless
+from .shared.options import launch_options, pair_option
+from .shared.outputs import Outputs, output_options
 
 
 @click.command()

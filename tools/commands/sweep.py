@@ -12,15 +12,15 @@ import click
 from ascemu.emu import INSTRUCTION_LIMIT
 from ascemu.isa import DEFAULT_CHIP, Kernel
 
-from ..files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
+from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
+from ..common.tensors import TENSOR_SUFFIXES
+from ..common.terminal import FOUND_ERROR, WRONG_INPUT, StatusLine, has_colour, say
 from ..launch import Request
-from ..options import launch_options
 from ..sweep import Axis, Grid, Job, Sweep, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
 from ..sweep.pools import JOB_LIMIT
 from ..sweep.report import TOP, describe, tally
-from ..tensors import TENSOR_SUFFIXES
-from ..terminal import FOUND_ERROR, WRONG_INPUT, StatusLine, has_colour, say
+from .shared.options import launch_options
 
 _PROGRESS_PERIOD = 0.1
 _AS_LISTS = {

@@ -4,7 +4,7 @@ kernel = load("add.asc")
 result = kernel.run({"x": x, "y": y, "z": np.zeros_like(x)}, blocks=8)
 """
 
-from .compiler import BuildError
 from .function import CppKernel, load
+from .toolchain.compiler import BuildError
 
 __all__ = ["BuildError", "CppKernel", "load"]

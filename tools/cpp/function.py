@@ -13,10 +13,10 @@ import numpy as np
 from ascemu.emu import Result, as_array, type_name
 from ascemu.isa import DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location
 
-from ..text import did_you_mean
-from .build import Program, Recipe, build, entry_name, kernels_of
-from .kinds import Kind
-from .session import MAX_BLOCKS, TIMEOUT, Session, Settings
+from ..common.text import did_you_mean
+from .dialect.kinds import Kind
+from .running.session import MAX_BLOCKS, TIMEOUT, Session, Settings
+from .toolchain.build import Program, Recipe, build, entry_name, kernels_of
 from .wire import DOUBLE, POINTER, TYPES
 
 File = str | PathLike[str]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ascemu.isa import InputError
 
-from ..text import did_you_mean, table
+from ..common.text import did_you_mean, table
 
 
 class Command(NamedTuple):

@@ -18,8 +18,8 @@ from ascemu.isa import (
     mode,
 )
 
+from ..common.text import plural, table
 from ..render import render_all
-from ..text import plural, table
 from .expressions import Undefined
 from .formats import number
 from .views import SHOWN, Lines, Views, mask_text, some

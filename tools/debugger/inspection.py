@@ -22,7 +22,7 @@ from ascemu.isa import (
     effects,
 )
 
-from ..text import did_you_mean
+from ..common.text import did_you_mean
 from .expressions import Address, Expression, Number
 from .memory import NATIVE, CoreScope, Masked, bytes_of, overlap
 from .motion import Motion

@@ -25,7 +25,7 @@ from ascemu.isa import (
     layouts,
 )
 
-from ..text import did_you_mean
+from ..common.text import did_you_mean
 from .expressions import Address, Number, Undefined, Value
 
 Masked = np.ma.MaskedArray[Any, Any]

@@ -7,7 +7,7 @@ from math import prod
 
 from ascemu.isa import InputError, decode_text
 
-from ..text import harmless, plural
+from ..common.text import harmless, plural
 from . import commands
 from .expressions import Address, Expression
 from .formats import cells, formatted, split_format

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from ascemu.isa import AIV, REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement
 
-from ..text import did_you_mean
+from ..common.text import did_you_mean
 
 Path = tuple[Location, ...]
 """Lines from the outermost to the innermost: each but the last calls a macro or a routine, or includes a file."""

@@ -19,7 +19,7 @@ from ascemu.isa import (
     Pipe,
 )
 
-from ..text import plural, table
+from ..common.text import plural, table
 from .expressions import Address
 from .formats import cells, number
 from .points import AtFinding, Hit, Point, WatchBytes, changes

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ascemu.emu import Event, Result
 from ascemu.isa import Location, Pipe, Statement
 
-from ..text import byte_size, plural
+from ..common.text import byte_size, plural
 from .banks import Remedy, find_remedy
 from .critical import SCALAR_CODE, CriticalPath
 from .describe import KINDS, Operands, place

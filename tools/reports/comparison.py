@@ -9,7 +9,7 @@ from typing import Any
 
 from ascemu.isa import InputError, decode_text
 
-from ..text import one_line, table
+from ..common.text import one_line, table
 from .profile import FORMAT
 from .slices import CAUSES
 

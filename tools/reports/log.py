@@ -9,7 +9,7 @@ import numpy as np
 from ascemu.emu import Event, Result, Written
 from ascemu.isa import BF16, Array, DType, Pipe
 
-from ..text import one_line
+from ..common.text import one_line
 from .describe import Operands, awaited, blame, event_name
 from .slices import STALLS, left_out, timeline_of
 

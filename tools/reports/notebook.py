@@ -5,8 +5,8 @@ from html import escape
 
 from ascemu.emu import Result
 
+from ..common.text import harmless
 from ..render import render_all
-from ..text import harmless
 from .profile import Profile
 from .slices import EVENT_LIMIT, coverage
 from .summary import summary

@@ -13,8 +13,8 @@ from typing import Any
 from ascemu.emu import Event
 from ascemu.isa import ALIGNMENT, PIPES_OF, Access, Diagnostic, Location, Pipe, Space, Statement
 
+from ..common.text import harmless
 from ..render import insertions
-from ..text import harmless
 from .accounting import by_cause
 from .critical import PATH_CAUSES, SCALAR_CODE
 from .describe import Operands, awaited, blame, place, stack

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ascemu.emu import CoreId, Event, Result
 from ascemu.isa import AIC, AIV, PIPES_OF, Jump, Pipe, Statement
 
-from ..text import one_line
+from ..common.text import one_line
 from .accounting import Account
 from .describe import Operands, stack
 from .profile import Profile

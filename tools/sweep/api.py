@@ -12,7 +12,7 @@ import numpy as np
 from ascemu.emu import Result
 from ascemu.isa import DEFAULT_CHIP, InputError, Kernel
 
-from ..files import check_outputs
+from ..common.files import check_outputs
 from ..launch import Request, choose_chip, no_argument, source_files
 from .grid import POINT_LIMIT, Axis, Grid
 from .point import Job, Made

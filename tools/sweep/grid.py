@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import InputError
 
-from ..values import parse_number
+from ..common.values import parse_number
 
 POINT_LIMIT = 100_000
 RESULT_COLUMNS = ("status", "cycles", "time_us", "instructions", "errors", "warnings", "codes", "message")

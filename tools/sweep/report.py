@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from ..common.text import one_line, plural, table
 from ..render import SHOWN, render, render_line
-from ..text import one_line, plural, table
 from .point import Outcome
 from .tally import Finding, Sweep
 

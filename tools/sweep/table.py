@@ -11,8 +11,8 @@ from typing import IO
 
 from ascemu.isa import InputError
 
-from ..files import STDOUT, write_text
-from ..text import one_line
+from ..common.files import STDOUT, write_text
+from ..common.text import one_line
 from .grid import RESULT_COLUMNS, Grid
 from .point import Outcome
 

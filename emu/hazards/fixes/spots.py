@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ascemu.isa import Arm, CoreKind, Kernel, Location, Outline
 
-from ...scalar.flow import Flow
+from ...feeds.flow import Flow
 
 Span = tuple[int, int]
 

@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 import pytest
+from ascemu.isa.numerics import arith
 from ascemu.tools.bench import empty, f32, place, s64
 
-from ascemu.isa import BF16, F16, F32, S4, S64, arith
+from ascemu.isa import BF16, F16, F32, S4, S64
 
 from . import exact
 

@@ -1,0 +1,180 @@
+"""What a debugger needs of the emulator: a launch that moves one happening at a time, and a look at its state."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+from ascemu.isa import Array, Chip, Flag, InputError, Kernel, Setting, Space, Statement, signed
+
+from ..arguments import output_array
+from ..checked.launch import running
+from ..device import Device
+from ..feeds.compiler import END
+from ..options import Options
+from ..result import CoreId
+from .flight import Task
+from .run import KEPT, ClockedCore, ClockedRun, Happening
+
+
+class CoreView:
+    """One core as it stands now. Looking changes nothing."""
+
+    def __init__(self, run: ClockedRun, core: ClockedCore) -> None:
+        self._run, self._core = run, core
+        self.index, self.name = core.index, core.name
+        self.id: CoreId = core.id
+
+    @property
+    def is_started(self) -> bool:
+        """Whether its block has been given a core."""
+        return self._core.is_started or self.id.block < self._run.clock.slots
+
+    @property
+    def is_done(self) -> bool:
+        return self._core.is_done
+
+    @property
+    def is_trapped(self) -> bool:
+        return self._core.trap is not None
+
+    @property
+    def steps(self) -> int:
+        """The statements that it has run."""
+        return self._core.steps
+
+    @property
+    def dispatched(self) -> int:
+        """The number of its last dispatch, as in `Occurrence`."""
+        return self._core.number
+
+    @property
+    def held(self) -> Task | None:
+        """The instruction that dispatch is still busy with, or cannot get past."""
+        core = self._core
+        if core.trap or core.last is None or core.pc is None:
+            return core.trap or core.last
+        pipeline = self._run.clock.pipelines[core.index]
+        is_fed = pipeline.chunk is core.chunk
+        return core.last if not is_fed or not pipeline.is_starved or pipeline.now > core.last.dispatched + 1 else None
+
+    @property
+    def pc(self) -> int | None:
+        """The index of the statement that is held or that comes next; None after the last."""
+        if held := self.held:
+            return held.pc
+        return None if self._core.pc == END else self._core.pc
+
+    @property
+    def calls(self) -> tuple[int, ...]:
+        """The indices of the `call` statements that have not returned, outermost first."""
+        return tuple([back - 1 for back in self._core.stack])
+
+    def register(self, number: int) -> int:
+        """Numbers from 32 are the assembler's temporaries."""
+        return signed(self._core.variable(f"x{number}"))
+
+    @property
+    def settings(self) -> Mapping[Setting, int]:
+        """Those that differ from a core's start, or have been written."""
+        return self._core.mode.values
+
+    @property
+    def setters(self) -> dict[Setting, Statement]:
+        return {setting: op.site.statement for setting, op in self._core.setters.items()}
+
+    @property
+    def tasks(self) -> list[Task]:
+        """What it has dispatched and is not complete, in that order."""
+        return list(self._core.open)
+
+    @property
+    def last(self) -> Task | None:
+        """What its last statement dispatched, until the next one is due."""
+        return self._core.last
+
+    @property
+    def cached_stores(self) -> list[Task]:
+        """Scalar stores that have not left its data cache."""
+        return list(self._core.cached.values())
+
+    @property
+    def flags(self) -> dict[Flag, int]:
+        """For each flag that it has used: the sets that have fired and that no wait has taken."""
+        return dict(self._core.flags)
+
+    @property
+    def signals(self) -> dict[int, int]:
+        """Its cross-core counters, by id."""
+        return dict(self._core.signals)
+
+    def missing_senders(self, id: int) -> list[int]:
+        """The cores whose signal is lacking from a round that has begun, and that would reach this one."""
+        rounds = [it for it in self._run.meetings.incomplete() if it.id == id and self.index in it.receivers]
+        return [sender for it in rounds for sender in it.senders if sender not in it.sent]
+
+    def read(self, space: Space, address: int, size: int) -> tuple[Array, Array]:
+        """Copies of some on-chip bytes, and for each whether it is undefined."""
+        if self._core.is_forgotten:
+            raise InputError(f"{self.name} ended more than {KEPT} cores ago, and its memories are gone; go back first")
+        data, marks = self._core.memory.get(space, address, size)
+        return data[0].copy(), marks[0] > 0
+
+
+class Stepper:
+    """A launch on a device of its own. Take its `happenings` inside `running()`."""
+
+    def __init__(
+        self, kernel: Kernel, args: Mapping[str, Any], blocks: int | None, chip: Chip, options: Options, seed: int = 0
+    ) -> None:
+        device = Device(chip)
+        self._kernel, self._bound = kernel, device.bound(kernel, args, blocks, options)
+        arguments, self._tensors = self._bound.__enter__()  # never left: the device goes when this does
+        self.parameters, self.shapes = arguments.parameters, arguments.shapes
+        self.addresses = {name: (tensor.address, tensor.size) for name, tensor in self._tensors.items()}
+        self._run = run = ClockedRun(
+            kernel, chip, device.memory, self._tensors, self.parameters, arguments.blocks, options, seed
+        )
+        self.blocks, self.size, self.has_polls = arguments.blocks, run.layout.size, run.frontend.has_polls
+        self.happenings: Iterator[Happening] = run.happenings()
+        self._views: list[CoreView] = []
+
+    @staticmethod
+    def running() -> AbstractContextManager[None]:
+        return running()
+
+    @property
+    def cycle(self) -> int:
+        return round(self._run.time)
+
+    @property
+    def instructions(self) -> int:
+        return self._run.instructions
+
+    @property
+    def stdout(self) -> str:
+        """Core by core, as in a normal run."""
+        return "".join(text for core in self._run.cores for text in core.printed)
+
+    @property
+    def cores(self) -> list[CoreView]:
+        """Of `size` in all, those of the blocks that have started or are next."""
+        if len(self._views) < len(self._run.cores):
+            self._views += [CoreView(self._run, core) for core in self._run.cores[len(self._views) :]]
+        return self._views
+
+    def core_id(self, index: int) -> CoreId:
+        return self._run.layout.id(index)
+
+    def read(self, tensor: str, offset: int, size: int) -> tuple[Array, Array]:
+        """Copies of some bytes of a tensor, and for each whether it is undefined."""
+        data, marks = self._tensors[tensor].get(offset, size)
+        return data, marks > 0
+
+    @property
+    def outputs(self) -> dict[str, Array]:
+        """As they stand now."""
+        return {
+            name: output_array(tensor, self.shapes[name], self._tensors[name].data.copy())
+            for name, tensor in self._kernel.tensors.items()
+            if tensor.role in ("output", "inout")
+        }

@@ -1,0 +1,145 @@
+"""Global memory: tensors at addresses, and which of their bytes hold defined data."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Statement, merge
+
+from ..columns import Column
+
+BASE = 1 << 36
+GAP = 1 << 16
+"""Unused bytes between tensors, so that running off one does not land in the next."""
+LINE = 512
+
+
+def plain(address: int) -> int:
+    """Without the offset that bypasses L2."""
+    return address - L2_BYPASS if address >= L2_BYPASS else address
+
+
+class Allocation:
+    """One tensor.
+
+    A map with a mark for each byte doubles its memory, so there is none until something reads the tensor while it
+    is partly unwritten. Until then, writes are kept as spans.
+    """
+
+    def __init__(self, name: str, address: int, size: int, role: str, contents: Array | None) -> None:
+        self.name, self.address, self.size, self.role = name, address, size, role
+        try:
+            self.data: Array = np.zeros(size, np.uint8) if contents is None else contents
+        except MemoryError:
+            raise InputError(f"tensor {name} needs {size} bytes, more than this computer has free") from None
+        self.padding = 0
+        """Bytes at its end that the allocator added. Using them is a warning."""
+        self.borrowed = contents is not None
+        """The caller's own array, copied at the first write."""
+        self.defined = contents is not None
+        """Whether every byte is, which makes `marks` needless."""
+        self.marks: Array | None = None
+        self.undefined_by: Statement | None = None
+        """The last instruction that stored undefined data here."""
+        self._written = np.empty((0, 2), np.int64)
+        self._pending: dict[int, tuple[Array, list[int]]] = {}
+        """For each pattern's id: its spans, and the offsets that they were written at."""
+        self._waiting = 0
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        """Its first line of L2, and their number."""
+        return (self.address - BASE) // LINE, -(-self.size // LINE)
+
+    def writable(self) -> Array:
+        if self.borrowed:
+            self.data, self.borrowed = self.data.copy(), False
+        return self.data
+
+    def note_write(self, spans: Array, offset: Column) -> None:
+        """For a tensor that has no marks and is not all defined."""
+        offsets = (self._pending.get(id(spans)) or self._pending.setdefault(id(spans), (spans, [])))[1]
+        offsets += (offset,) if isinstance(offset, int) else offset
+        self._waiting += 1
+        if self._waiting > 4096 + len(self._written):
+            self.written()
+
+    def written(self) -> Array:
+        """The spans that something has written."""
+        if self.defined:
+            return np.array([[0, self.size]])
+        if self.marks is not None:
+            return np.flatnonzero(np.diff(self.marks != UNWRITTEN, prepend=False, append=False)).reshape(-1, 2)
+        parts = [(np.array(at)[:, None, None] + spans).reshape(-1, 2) for spans, at in self._pending.values()]
+        self._written, self._pending, self._waiting = merge(np.concatenate([self._written, *parts])), {}, 0
+        return self._written
+
+    def is_defined(self) -> bool:
+        if not self.defined and self.marks is None:
+            self.defined = self.written().tolist() == [[0, self.size]]
+        return self.defined
+
+    def byte_marks(self) -> Array:
+        if self.marks is None:
+            edges = np.concatenate([[0], self.written().ravel(), [self.size]])
+            self.marks = np.repeat(np.resize(np.array([UNWRITTEN, 0], np.uint8), len(edges) - 1), np.diff(edges))
+            self.defined = False
+        return self.marks
+
+    def put(self, offset: int, data: Array, marks: Array | None = None) -> None:
+        end = offset + len(data)
+        self.writable()[offset:end] = data
+        if self.marks is not None or (marks is not None and marks.any()):
+            self.byte_marks()[offset:end] = 0 if marks is None else marks
+        elif not self.defined:
+            self.note_write(np.array([[offset, end]]), 0)
+
+    def get(self, offset: int, size: int) -> tuple[Array, Array]:
+        """Copies of some bytes and of their marks."""
+        data = self.data[offset : offset + size].copy()
+        return data, np.zeros_like(data) if self.is_defined() else self.byte_marks()[offset : offset + size].copy()
+
+
+class Origins:
+    """Numbers the instructions that were first to read unwritten bytes, so that one byte's mark can name them."""
+
+    def __init__(self) -> None:
+        self._marks: dict[Statement, int] = {}
+        self._statements: list[Statement | None] = [None, None]
+
+    def mark(self, statement: Statement) -> int:
+        if statement not in self._marks:
+            if len(self._statements) == 255:
+                return 255
+            self._marks[statement] = len(self._statements)
+            self._statements.append(statement)
+        return self._marks[statement]
+
+    def statement(self, mark: int) -> Statement | None:
+        return self._statements[mark] if mark < len(self._statements) else None
+
+
+class GlobalMemory:
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.allocations: list[Allocation] = []
+        self.origins = Origins()
+        self.end = BASE
+
+    def allocate(self, name: str, size: int, role: str, contents: Array | None = None) -> Allocation:
+        free = self.capacity - sum(allocation.size for allocation in self.allocations)
+        if not 0 <= size <= free:
+            raise InputError(f"{name} needs {size} bytes, but the chip's global memory has {free} free")
+        allocation = Allocation(name, self.end, size, role, contents)
+        self.allocations.append(allocation)
+        self.end += -(-size // LINE) * LINE + GAP
+        return allocation
+
+    def free(self, allocation: Allocation) -> None:
+        self.allocations.remove(allocation)
+
+    def nearest(self, address: int) -> Allocation | None:
+        """The tensor that holds an address, or that it has just missed."""
+        index = bisect_right(self.allocations, address + GAP // 2, key=lambda allocation: allocation.address)
+        found = self.allocations[index - 1] if index else None
+        return found if found and address < found.address + found.size + GAP // 2 else None

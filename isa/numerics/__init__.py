@@ -1,0 +1,1 @@
+"""Arithmetic to the bit: what the families compute with."""

@@ -1,0 +1,66 @@
+"""The checker against the brute-force graph. For more seeds: python -m tests.hazards.test_random_programs 5000"""
+
+import sys
+from collections import Counter
+
+from ascemu.tools.fix import fix
+
+import ascemu
+
+from .programs import Program
+from .traced import EVENTS, graph_of, pairs, reported
+
+SEEDS = 50
+MENDABLE = {"race", "missing-barrier"}
+
+
+def codes(result):
+    return {found.code for found in result.diagnostics}
+
+
+def check(seed):
+    """Gives what kind of program it was."""
+    program = Program(seed)
+    kernel, graph, options = ascemu.assemble(program.text), program.graph(), {"preload": program.preload}
+    result = ascemu.run(kernel, program.args, **options)
+    found = reported(result, lambda at: at.line)
+    assert codes(result) <= {"deadlock", *(code for code, _ in found)}
+    assert ("deadlock" in codes(result)) == graph.hangs
+    if graph.hangs:
+        return ["hangs"]
+    assert pairs(found) == pairs(graph.findings())
+    assert reported(ascemu.run(kernel, program.args, share_work=False, **options)) == reported(result)
+    tally = ["clean" if result.ok else "reported", *{code for code, _ in found}]
+    if codes(result) & MENDABLE:
+        mended = fix(program.text, program.args, prune=seed % 10 == 0, **options)
+        assert not codes(mended.after) & {"deadlock", "flag-left-set"}
+        left = [each for each in mended.after.errors if each.code in MENDABLE]
+        # Only where a pipe waits for something later in the text may it take more than an insertion.
+        assert program.early or not left
+        kernel = mended.after.kernel
+        result = ascemu.run(kernel, program.args, trace=EVENTS, **options)
+        assert pairs(reported(result)) == pairs(graph_of(result).findings())
+        tally.append("not mended" if left else "mended")
+    if result.ok:
+        for timing in range(3):
+            replayed = ascemu.run(kernel, program.args, replay=timing, **options)
+            assert replayed.outputs["g"].tobytes() == result.outputs["g"].tobytes()
+        tally.append("replayed")
+    return tally
+
+
+def test_the_checker_agrees_with_the_graph():
+    tally = Counter(kind for seed in range(SEEDS) for kind in check(seed))
+    assert all(tally[kind] for kind in ("clean", "race", "missing-barrier", "mended", "replayed"))
+
+
+if __name__ == "__main__":
+    total = Counter()
+    for seed in range(*map(int, sys.argv[1:])):
+        try:
+            total.update(check(seed))
+        except AssertionError:
+            print("seed", seed, "fails")
+            total["failed"] += 1
+    print(dict(total.most_common()))
+    sys.exit(total["failed"] > 0)

@@ -1,0 +1,108 @@
+"""The options that the commands share.
+
+@click.command()
+@launch_options
+def command(request: Request) -> None:
+    result = prepare(request).run()
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from functools import wraps
+from typing import Any
+
+import click
+
+from ascemu.emu import INSTRUCTION_LIMIT
+from ascemu.isa import DEFAULT_CHIP
+
+from ...launch import Request
+from ...render import FORMATS
+
+Command = Callable[..., Any]
+
+
+def pairs(context: click.Context, option: click.Parameter, given: Iterable[str]) -> dict[str, str]:
+    """A click callback for an option that is repeated as NAME=VALUE. As in C, `-D NAME` means 1."""
+    found: dict[str, str] = {}
+    for item in given:
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not equals and option.name == "defines":
+            value = "1"
+        if not name or not value:
+            raise click.BadParameter(f"write {option.metavar}, not {item!r}")
+        if found.setdefault(name, value) != value:
+            raise click.BadParameter(f"{name} is given twice")
+    return found
+
+
+def pair_option(*names: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    return click.option(*names, multiple=True, callback=pairs, metavar=metavar, help=help)
+
+
+def _remember_format(context: click.Context, option: click.Parameter, format: str) -> str:
+    context.meta["format"] = format  # the group prints assembly errors
+    return format
+
+
+chip_option = click.option(
+    "--chip", default=DEFAULT_CHIP, show_default=True, metavar="NAME|FILE", help="A bundled chip, or a .toml chip file."
+)
+set_option = pair_option("--set", "figures", metavar="FIGURE=VALUE", help="Change one of the chip's figures.")
+format_option = click.option(
+    "--format",
+    type=click.Choice(FORMATS),
+    default="full",
+    callback=_remember_format,
+    help="Show errors with their source lines, or as one file:line: each.",
+)
+_SOURCE = (
+    click.argument("kernel"),
+    chip_option,
+    set_option,
+    pair_option("-D", "defines", metavar="NAME=VALUE", help="Define a constant, or override its default."),
+    click.option("-I", "include", multiple=True, metavar="DIR", help="Also look here for .include files."),
+    format_option,
+)
+_RUN = (
+    click.option("--blocks", type=int, metavar="N", help="Blocks to launch.  [default: the kernel's .blocks]"),
+    pair_option(
+        "--arg", "arguments", metavar="NAME=VALUE", help="A number, or for a tensor a .npy or .bin file or a list."
+    ),
+    click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed for inputs that are not passed."),
+    click.option(
+        "--instruction-limit",
+        type=click.IntRange(1),
+        default=INSTRUCTION_LIMIT,
+        metavar="N",
+        help=f"Stop after this many, over all cores.  [default: {INSTRUCTION_LIMIT}]",
+    ),
+    click.option("--warm-l2", is_flag=True, help="Start with the tensors in L2, as a repeated launch does."),
+    click.option("--dirty", is_flag=True, help="Start cores with a mask and modes that another kernel left."),
+    click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding."),
+    click.option("--no-shortcuts", is_flag=True, help="Check, compute and time every core by itself."),
+)
+
+
+def gather(command: Command, options: Iterable[Callable[[Command], Command]], name: str, record: Any) -> Command:
+    """Add options, which the command gets under one name, as the fields of a dataclass."""
+
+    @wraps(command)
+    def gathered(*arguments: Any, **given: Any) -> Any:
+        ours = {item.name: given.pop(item.name) for item in fields(record) if item.name in given}
+        return command(*arguments, **{name: record(**ours)}, **given)
+
+    decorated: Command = gathered
+    for option in reversed(list(options)):
+        decorated = option(decorated)
+    return decorated
+
+
+def source_options(command: Command) -> Command:
+    """KERNEL and the options that decide how it assembles. The command gets them as `request`."""
+    return gather(command, _SOURCE, "request", Request)
+
+
+def launch_options(command: Command) -> Command:
+    """Those of `source_options`, and all that decide how it runs."""
+    return gather(command, (*_SOURCE, *_RUN), "request", Request)

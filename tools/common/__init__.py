@@ -1,0 +1,1 @@
+"""Plumbing that every tool uses: text, numbers, files and the terminal."""

@@ -1,0 +1,176 @@
+"""From an intrinsic's C++ arguments to an instruction's form, suffix and operand values."""
+
+import math
+import struct
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ascemu.isa import (
+    AIC,
+    F16,
+    F32,
+    INSTRUCTIONS,
+    U32,
+    WORD,
+    Data,
+    DType,
+    Form,
+    Instruction,
+    Number,
+    Operand,
+    Pipe,
+    Pointer,
+    Space,
+    Types,
+    signed,
+)
+
+from ..dialect.prototypes import inputs
+from ..wire import DOUBLE, GM_WINDOW, POINTER, TEXT, TYPES, in_gm
+
+Convert = Callable[[Any], Any]
+NOWHERE = 1 << 32
+"""A device address that no allocation has, for a GM operand that points at something else."""
+
+# A vector intrinsic also takes its repeat count and strides as one word. These are the highest and lowest bits.
+_ONE_SOURCE = {
+    "repeat": [(63, 56)], "dst_block_stride": [(15, 0)], "src_block_stride": [(31, 16)],
+    "dst_repeat_stride": [(39, 32), (55, 52)], "src_repeat_stride": [(51, 40)],
+}  # fmt: skip
+_TWO_SOURCES = {
+    "repeat": [(63, 56)], "dst_block_stride": [(7, 0)], "src0_block_stride": [(15, 8)],
+    "src1_block_stride": [(23, 16)], "dst_repeat_stride": [(31, 24)], "src0_repeat_stride": [(39, 32)],
+    "src1_repeat_stride": [(47, 40)],
+}  # fmt: skip
+_REDUCTION = {
+    "repeat": [(63, 56)], "dst_repeat_stride": [(15, 0)], "src_block_stride": [(31, 16)],
+    "src_repeat_stride": [(47, 32)],
+}  # fmt: skip
+_LAYOUTS = (_TWO_SOURCES | {"mode": [(49, 48)]}, _TWO_SOURCES, _ONE_SOURCE, _REDUCTION)
+
+
+class NoOverload(Exception):
+    """The vendor's compiler would have refused the call."""
+
+
+class Signature(NamedTuple):
+    instruction: Instruction
+    form: type[Form]
+    types: Types
+    sources: tuple[tuple[int, Convert], ...]
+    """For each operand but the result: the argument that it comes from, and how."""
+
+
+def signature(mnemonic: str, tags: Sequence[int]) -> Signature:
+    instruction = INSTRUCTIONS[mnemonic]
+    if len(tags) == 1 and tags[0] in TYPES:  # overloaded on its only value
+        instruction = INSTRUCTIONS.get(f"{mnemonic}.{TYPES[tags[0]]}", instruction)
+    form = instruction.form_for(len(tags))
+    operands = inputs(form)
+    layout = _packed_layout(instruction, operands, len(tags))
+    spelled = [operand for operand in operands if operand.name not in layout or operand.name == "repeat"]
+    is_open = bool(operands) and operands[-1].kind[0] == "values"
+    if len(tags) > len(spelled) or any(operand.required for operand in spelled[len(tags) :]):
+        raise NoOverload(f"{mnemonic} takes ({', '.join(o.name for o in operands)}), but has {len(tags)} arguments")
+    given = {operand.name: index for index, operand in enumerate(spelled[: len(tags)])}
+    types = _suffix(instruction, [(o, tags[given[o.name]]) for o in spelled[: len(tags)]])
+
+    def source(operand: Operand) -> tuple[int, Convert]:
+        if operand.name in layout:
+            return given["repeat"], _unpacker(layout[operand.name])
+        if operand.name not in given:
+            return 0, lambda _: operand.default
+        return given[operand.name], _converter(operand, tags[given[operand.name]], types)
+
+    return Signature(instruction, form, types, tuple(map(source, operands[: len(operands) - is_open])))
+
+
+def _packed_layout(
+    instruction: Instruction, operands: Sequence[Operand], count: int
+) -> dict[str, list[tuple[int, int]]]:
+    """C++ has no default arguments here, so a list that stops short of the strides has them packed."""
+    names = [operand.name for operand in operands]
+    if instruction.pipe is Pipe.V and "repeat" in names:
+        first = names.index("repeat")
+        for layout in _LAYOUTS:
+            end = first + len(layout)
+            if names[first:end] == list(layout) and first < count <= first + 1 + len(names[end:]):
+                return layout
+    return {}
+
+
+def _unpacker(parts: list[tuple[int, int]]) -> Convert:
+    def unpack(word: int) -> int:
+        value = 0
+        for high, low in reversed(parts):
+            width = high - low + 1
+            value = value << width | word >> low & ((1 << width) - 1)
+        return value
+
+    return unpack
+
+
+def _suffix(instruction: Instruction, given: list[tuple[Operand, int]]) -> Types:
+    allowed = instruction.types
+    if allowed == ((),):
+        return ()
+    values = [TYPES[tag] for operand, tag in given if isinstance(operand.kind, Data) and tag in TYPES]
+    if instruction.cores == (AIC,) and values in ([F16], [U32]):
+        return tuple(values)  # the cube's fills are overloaded on a half or a 32-bit pattern, whatever they fill
+    pointed = [TYPES.get(tag & ~POINTER) for o, tag in given if isinstance(o.kind, Pointer) and tag & POINTER]
+    known = [dtype for dtype in pointed if dtype]
+    pair = tuple(known[:2])
+    if pair in allowed:
+        return pair
+    if alias := instruction.aliases.get(".".join(map(str, pair))):
+        return alias
+    # Pointers to bits, offsets and indices do not count. Two kinds of data do not mix.
+    mixed = len(set(pair)) == 2 and (all(dtype.is_float for dtype in pair) or max(map(len, allowed)) == 2)
+    for dtype in () if mixed else known or values:
+        if (dtype,) in allowed:
+            return (dtype,)
+    if () in allowed:
+        return ()
+    offered = ", ".join(" from ".join(map(str, types)) for types in allowed)
+    found = " and ".join(dict.fromkeys(map(str, known))) or "no element type"
+    raise NoOverload(f"{instruction.mnemonic} works on {offered}, but its pointers have {found}")
+
+
+def _number(tag: int) -> Convert:
+    """From an argument's bits to its value."""
+    if tag == DOUBLE:
+        return lambda bits: struct.unpack("<d", bits.to_bytes(8, "little"))[0]
+    return TYPES[tag].decode if tag in TYPES else int
+
+
+def _whole(value: int | float) -> int:
+    return int(value) if math.isfinite(value) else 0
+
+
+def _converter(operand: Operand, tag: int, types: Types) -> Convert:
+    kind, number = operand.kind, _number(tag)
+    if tag == TEXT:
+        return str
+    if isinstance(kind, Pointer):
+        if kind.space is Space.GM:
+            return lambda pointer: pointer - GM_WINDOW if in_gm(pointer) else NOWHERE
+        return (lambda pointer: pointer) if kind.packed else (lambda pointer: pointer & 0xFFFF_FFFF)
+    if isinstance(kind, Data):
+        dtype: DType = kind.dtype or (types[-1] if types else F32)
+        if TYPES.get(tag) is dtype:
+            return lambda bits: bits & ((1 << dtype.bits) - 1)
+        return lambda bits: dtype.encode(number(bits) if dtype.is_float else _whole(number(bits)))
+    if isinstance(kind, Number) and kind.high >= 1 << 63:
+        return lambda bits: _whole(number(bits)) & WORD
+    return lambda bits: _whole(number(bits))
+
+
+def as_declared(operand: Operand, value: int) -> int:
+    """What becomes of a value in the C type that the vendor's prototype gives the operand."""
+    kind = operand.kind
+    if not isinstance(kind, Number):
+        return value
+    if (kind.low, kind.high) == (0, 1):
+        return int(value != 0)
+    width = next(width for width in (8, 16, 32, 64) if kind.high < 1 << width)
+    return signed(value, width) if kind.low < 0 else value & ((1 << width) - 1)

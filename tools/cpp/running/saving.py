@@ -1,0 +1,145 @@
+"""A launch as an assembly file: what each core issued, unrolled, with the device memory that it started from."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ascemu.emu import CoreId, Issue, Stream
+from ascemu.isa import AIV, L2_BYPASS, CoreKind, Data, InputError, Operand, Pipe, Pointer, Space
+
+from ...common.files import check_outputs, write_text, writing
+from ..dialect.kinds import Kind
+from ..dialect.prototypes import has_result, inputs
+from .cores import Call
+from .memory import Block, HostMemory
+
+LINE_LIMIT = 200_000
+Run = list[tuple[Issue, int | None]]
+"""One core's instructions, with the answers that it got."""
+
+
+class Recording:
+    def __init__(self, call: Call, memory: HostMemory) -> None:
+        self.call, self.memory = call, memory
+        self.contents = {block: bytes(memory.device.read(block.address, block.size)) for block in memory.blocks}
+        self.runs: dict[CoreId, Run] = {}
+        self._used: dict[Block, str] = {}
+        self._count = 0
+
+    def record(self, core: CoreId, stream: Stream) -> Stream:
+        run = self.runs[core] = []
+        answer = None
+        while True:
+            try:
+                item = stream.send(answer)
+            except StopIteration:
+                return
+            if isinstance(item, Issue) and self._count <= LINE_LIMIT:
+                if item.poll and run and run[-1][0] == item:
+                    run.pop()  # only the round that ended a spin matters
+                run.append((item, None))
+                self._count += 1
+                answer = yield item
+                run[-1] = item, answer
+            else:
+                answer = yield item
+
+    def save(self, path: Path, protected: dict[str, str]) -> str:
+        """Returns the command that replays it."""
+        if self._count > LINE_LIMIT:
+            raise InputError(f"cannot save the launch: it has more than {LINE_LIMIT:,} instructions; use fewer blocks")
+        code = [line for core in self.call.kind.cores for line in self._section(core)]
+        files = {block: path.with_name(f"{path.stem}.{name}.bin") for block, name in self._used.items()}
+        check_outputs(map(str, [path, *files.values()]), protected)
+        arguments = [word for block, file in files.items() for word in ("--arg", f"{self._used[block]}={file}")]
+        command = shlex.join(["ascemu", "run", str(path), "--chip", self.memory.device.chip.name, *arguments])
+        head = [
+            f"; One launch of {self.call.name}, unrolled. Branches and scalar arithmetic are fixed as they came out",
+            "; on the saved inputs. To replay it:",
+            f";   {command}".replace("\n", " "),
+            f".kernel {_symbol(self.call.name)}",
+            *(f".inout {name}, u8, {block.size}" for block, name in self._used.items()),
+            f".blocks {self.call.blocks}",
+            *[".mix 1"] * (self.call.kind is Kind.MIX_1_1),
+        ]
+        for block, file in files.items():
+            with writing(file) as stream:
+                stream.write(self.contents[block])
+        write_text(path, "\n".join([*head, *code, ""]))
+        return command
+
+    def _section(self, kind: CoreKind) -> Iterator[str]:
+        cores = sorted(core for core in self.runs if core.kind is kind)
+        labels = {core: core.name.replace(".", "_") for core in cores}
+        yield from ("", f".{kind}", "        get_block_idx x1", "        get_subblockid x2")
+        yield from (f"        beq x1 * 2 + x2, {2 * core.block + core.subblock}, {labels[core]}" for core in cores)
+        yield "        halt"
+        for core in cores:
+            yield f"{labels[core]}:"
+            yield from self._lines(self.runs[core], labels[core], kind)
+            yield from (".loc", "        halt")
+
+    def _lines(self, run: Run, label: str, kind: CoreKind) -> Iterator[str]:
+        place, ordering = None, _AutoSync()
+        for number, (issue, answer) in enumerate(run):
+            statement = issue.statement
+            if statement.location[:2] != place:
+                place = statement.location[:2]
+                yield f".loc {_quoted(place[0])}, {place[1]}, {_quoted(statement.location.text.strip()[:200])}"
+            if statement.auto_sync and kind is AIV:
+                yield from (f"        {line} ; automatic" for line in ordering.before(issue))
+            form, given = statement.form, zip(inputs(statement.form), issue.values, strict=False)
+            named = form is statement.instruction.forms[0] and None in issue.values
+            words = [f"{o.name}=" * named + self._operand(o, value, issue) for o, value in given if value is not None]
+            text = f"{statement.name} {', '.join(['x3'] * has_result(form) + words)}".rstrip()
+            if issue.poll and answer is not None:
+                yield from (f"{label}_{number}: {text}", f"        bne x3, {answer}, {label}_{number}")
+            else:
+                yield f"        {text}"
+
+    def _operand(self, operand: Operand, value: Any, issue: Issue) -> str:
+        kind = operand.kind
+        if isinstance(value, str):
+            return _quoted(value)
+        if isinstance(kind, Pointer) and kind.space is Space.GM:
+            address = value % L2_BYPASS
+            block = next((b for b in self.contents if b.address <= address <= b.address + b.size), None)
+            if not block:
+                return hex(value)
+            name = self._used.setdefault(block, f"gm_{block.name}")
+            offset = f" + {address - block.address}" if address > block.address else ""
+            return name + offset + (" + L2_BYPASS" if value > address else "")
+        if isinstance(kind, Data) and (dtype := kind.dtype or issue.statement.types[-1]):
+            return repr(dtype.decode(value))
+        if kind[0] == "pipe" and value in tuple(Pipe):
+            return f"PIPE_{Pipe(value).name}"
+        return hex(value) if isinstance(kind, Pointer) or value >> 16 > 0 else str(value)
+
+
+class _AutoSync:
+    """Assembly has no automatic ordering, so this spells it out, whether or not the instructions depend."""
+
+    def __init__(self) -> None:
+        self.unordered: set[tuple[Pipe, Pipe]] = set()
+
+    def before(self, issue: Issue) -> Iterator[str]:
+        pipe = issue.statement.instruction.pipe
+        if pipe is None or not any(isinstance(operand.kind, Pointer) for operand in issue.statement.form.operands):
+            return
+        for src, dst in sorted(pair for pair in self.unordered if pair[1] is pipe):
+            self.unordered.remove((src, dst))
+            flags = [f"{verb}_flag PIPE_{src.name}, PIPE_{dst.name}, EVENT_ID7" for verb in ("set", "wait")]
+            yield from ["pipe_barrier PIPE_V"] if src is dst else flags
+        followers = {Pipe.S: (Pipe.V, Pipe.MTE2, Pipe.MTE3), Pipe.V: (Pipe.V, Pipe.S)}.get(pipe, (Pipe.S,))
+        self.unordered |= {(pipe, follower) for follower in followers}
+
+
+def _symbol(name: str) -> str:
+    return re.sub(r"\W", "_", name, flags=re.ASCII)
+
+
+def _quoted(text: str) -> str:
+    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
+    return '"' + "".join(escapes.get(char, char if char.isprintable() else "?") for char in text) + '"'

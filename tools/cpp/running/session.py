@@ -1,0 +1,187 @@
+"""Runs a built program: serves the host's requests, and runs each launch on one device."""
+
+import os
+import signal
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+from ascemu.emu import Device, Options, Result
+from ascemu.isa import AIC, DEFAULT_CHIP, Chip, CoreKind, Diagnostic, InputError, Location, Mark, signed
+
+from ..dialect.kinds import Kind
+from ..sources import Resolver
+from ..toolchain.build import Program
+from ..toolchain.compiler import BuildError
+from ..wire import Channel, Failure, Message, Op, Question
+from .cores import Call, Launch
+from .memory import HostMemory, name_at
+from .processes import Process, describe
+from .saving import Recording
+from .sites import Sites
+
+TIMEOUT = 10
+"""Seconds of a core's own computing without an intrinsic or an access to device memory."""
+INSTRUCTION_LIMIT = 10_000_000
+MAX_BLOCKS = 65535
+_INVALID, _CORE_FAULT = 100000, 507015
+"""acl's error codes."""
+_ABORTS = {"trap", "deadlock", "instruction-limit", "scalar-fault"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    chip: str | Chip = DEFAULT_CHIP
+    auto_sync: bool = True
+    timeout: int = TIMEOUT
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """For every launch; see `Options`."""
+
+
+class Session:
+    """Subclasses override the `on_` methods and `options_for`."""
+
+    def __init__(self, program: Program, settings: Settings) -> None:
+        if not isinstance(settings.timeout, int) or not 0 <= settings.timeout < 1 << 20:
+            raise InputError("the timeout is a whole number of seconds, or 0 for none")
+        self.options = {"instruction_limit": INSTRUCTION_LIMIT, **settings.options}
+        self.waived = Options.of(self.options).waive
+        self.program, self.settings = program, settings
+        self.device = Device(settings.chip)
+        self.memory = HostMemory(self.device, self._report)
+        self.launches: list[Result] = []
+        self.diagnostics: list[Diagnostic] = []
+        """About the host program."""
+        self.recordings: dict[int, Recording | None] = {}
+        """The launches to record, counted from 1."""
+        self.resolvers = {
+            core: Resolver(path, program.sources, program.file) for core, path in program.executables.items()
+        }
+        self._servers: dict[CoreKind, Process] = {}
+        self._output: int | None = None
+
+    def on_launch(self, result: Result) -> None:
+        pass
+
+    def on_diagnostic(self, diagnostic: Diagnostic) -> None:
+        pass
+
+    def on_argument(self, tag: int, size: int) -> bytes:
+        """The next argument of a kernel that Python calls."""
+        raise NotImplementedError
+
+    def on_blocks(self) -> int:
+        raise NotImplementedError
+
+    def options_for(self, number: int) -> dict[str, Any]:
+        return self.options
+
+    def run(self, arguments: tuple[str, ...] = (), output: int | None = None) -> int:
+        """The host's exit status, negative for a signal. `output` is a descriptor for what it prints."""
+        self._output = output
+        name = os.path.splitext(self.program.file)[0]
+        with ExitStack() as stack:
+            for resolver in self.resolvers.values():
+                stack.callback(resolver.close)
+            stack.callback(self._stop_servers)
+            host = Process(self.program.executables[self.program.host_kind], [name, *arguments], output)
+            stack.callback(host.close)
+            has_failed = self._serve(host.channel)
+            status = host.child.wait()
+        if status == -signal.SIGPIPE:
+            raise BrokenPipeError
+        if status < 0 and not has_failed:
+            self._report(Diagnostic("crash", "error", f"the host program was ended by: {signal.strsignal(-status)}"))
+        return status
+
+    def _serve(self, channel: Channel) -> bool:
+        """Until the host ends. Says whether that was by a failure that it reported."""
+        while True:
+            try:
+                op, payload = channel.next()
+            except EOFError:
+                return False
+            message = Message.of(payload)
+            at = self.resolvers[self.program.host_kind].place(message.frames).location
+            if op != Op.FAIL:
+                answer = self._answer(Op(op), message, at)
+                channel.answer(*((answer, b"") if isinstance(answer, int) else (0, answer)))
+                continue
+            found = describe(message, at, on_core=False)
+            if message.words[0] == Failure.REFUSED:
+                raise BuildError([found])
+            self._report(found)
+            return True
+
+    def _answer(self, op: Op, message: Message, at: Location) -> int | bytes:
+        memory = self.memory
+        match op, message.words:
+            case Op.ALLOCATE, (size,):
+                # The runtime's reference promises a multiple of 32 bytes, and 32 more; kernels rely on that.
+                return memory.allocate(size, name_at(at), padding=-size % 32 + 32)
+            case Op.FREE, (pointer,):
+                return 0 if memory.free(pointer, at) else _INVALID
+            case Op.WRITE, (pointer,):
+                memory.write(pointer, message.data, at)
+            case Op.READ, (pointer, size):
+                return memory.read(pointer, size, at).ljust(size, b"\0")
+            case Op.COPY, (to, source, size):
+                memory.write(to, memory.read(source, size, at), at)
+            case Op.FILL, (pointer, size, byte):
+                memory.write(pointer, bytes([byte]) * memory.fitting(pointer, size, at), at)
+            case Op.LAUNCH, (blocks,):
+                name, kind, key, arguments = message.data.split(b"\0", 3)
+                call = Call(name.decode(errors="replace"), Kind(kind.decode()), signed(blocks), key, arguments, at)
+                return self._launch(call)
+            case Op.ARGUMENT, (tag, size):
+                return self.on_argument(tag, size)
+            case Op.QUERY, (question,):
+                answers: dict[int, Callable[[], int | bytes]] = {
+                    Question.CUBE_CORES: lambda: self.device.chip.cores(AIC),
+                    Question.NANOSECONDS: lambda: round(1000 * sum(result.time_us for result in self.launches)),
+                    Question.BLOCKS: self.on_blocks,
+                    Question.CHIP: lambda: f"Ascend{self.device.chip.name.upper()}".encode()[:63].ljust(64, b"\0"),
+                }
+                return answers[question]()
+        return 0
+
+    def _launch(self, call: Call) -> int:
+        if not 1 <= call.blocks <= MAX_BLOCKS:
+            text = f"{call.name} is launched on {call.blocks} blocks, but a launch has 1 to {MAX_BLOCKS}"
+            raise BuildError([Diagnostic("launch", "error", text, [Mark(call.location)] * bool(call.location.line))])
+        number = len(self.launches) + 1
+        recording = Recording(call, self.memory) if number in self.recordings else None
+        sites = Sites(self.resolvers, self.settings.auto_sync)
+        launch = Launch(call, sites, self._fork, self.settings.timeout, recording.record if recording else None)
+        result = launch.run(self.device, self.program.sources, self.options_for(number))
+        if launch.is_cut_short:
+            self._stop_servers()
+        if recording:
+            self.recordings[number] = recording
+        self.launches.append(result)
+        self.on_launch(result)
+        return _CORE_FAULT if any(found.code in _ABORTS for found in result.errors) else 0
+
+    def _fork(self, core: CoreKind) -> Channel:
+        if core not in self._servers:
+            executable = self.program.executables[core]
+            self._servers[core] = Process(executable, [f"ascemu-{core}"], self._output, {"ASCEMU_SERVE": "1"})
+        return self._servers[core].fork()
+
+    def _stop_servers(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def _report(self, found: Diagnostic) -> None:
+        """Undefined data belongs to the launch that stored it."""
+        if found.code in self.waived:
+            return
+        of_launch = found.code == "uninitialized-read" and self.launches
+        known = self.launches[-1].diagnostics if of_launch else self.diagnostics
+        for earlier in known:
+            if (earlier.code, earlier.marks) == (found.code, found.marks):
+                earlier.count += 1
+                return
+        known.append(found)
+        self.on_diagnostic(found)

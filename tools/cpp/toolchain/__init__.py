@@ -1,0 +1,1 @@
+"""From source files to executables, with the host's g++."""

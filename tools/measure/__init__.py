@@ -1,0 +1,1 @@
+"""How quick the emulator is, and how close its cycles are to those of real chips."""

@@ -1,0 +1,166 @@
+"""An instruction's definition in words, as `ascemu isa` prints it and the reference pages reuse it."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby, zip_longest
+
+from ascemu.isa import (
+    AIC,
+    FAMILIES,
+    INSTRUCTIONS,
+    Data,
+    Form,
+    Instruction,
+    Number,
+    Operand,
+    Pointer,
+)
+
+from ..common.text import table
+
+_ROLES = {
+    "result": "register for the result",
+    "label": "label",
+    "pipe": "pipe",
+    "text": "string",
+    "values": "any number of values",
+}
+CONTIGUOUS, WORKED_OUT = "contiguous", "worked out"
+
+
+def example(instruction: Instruction) -> str:
+    """As a whole source file."""
+    needs_cube = instruction.cores[-1] is AIC and ".aic" not in instruction.example
+    return ".aic\n" * needs_cube + instruction.example.strip("\n")
+
+
+def search(word: str) -> list[Instruction]:
+    by_name = [each for each in INSTRUCTIONS.values() if word in each.mnemonic]
+    return by_name or [each for each in INSTRUCTIONS.values() if word in each.summary.lower()]
+
+
+def _accepts(operand: Operand) -> str:
+    kind = operand.kind
+    if isinstance(kind, Number) and kind.low == kind.high:
+        return f"only {kind.low}"
+    if isinstance(kind, Number):
+        return "64-bit integer" if kind.high - kind.low >= (1 << 64) - 1 else f"{kind.low} to {_bound(kind.high)}"
+    if isinstance(kind, Pointer):
+        return f"{kind.space} address" + (f", multiple of {kind.align}" if kind.align > 1 else "")
+    if isinstance(kind, Data):
+        return f"{kind.dtype} value" if kind.dtype else "value of the source type"
+    return _ROLES[kind.role]
+
+
+def _bound(number: int) -> str:
+    return f"2^{number.bit_length()} - 1" if number > 1 << 20 and not number & (number + 1) else str(number)
+
+
+def _default(operand: Operand) -> str:
+    if operand.required or operand.kind[0] == "values":
+        return ""
+    if operand.default is not None:
+        return repr(operand.default).replace("'", '"')
+    return CONTIGUOUS if "stride" in operand.name and "by default" not in operand.kind.about else WORKED_OUT
+
+
+def operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
+    """Name, range, default and meaning of the last form's operands, but for those that an earlier form explains.
+
+    Neighbours that differ only in name share a row.
+    """
+
+    def facts(operand: Operand) -> list[str]:
+        return [_accepts(operand), _default(operand), operand.kind.about]
+
+    known = {(operand.name, operand.kind) for form in forms[:-1] for operand in form.operands}
+    new = [operand for operand in forms[-1].operands if (operand.name, operand.kind) not in known]
+    return [[", ".join(operand.name for operand in same), *key] for key, same in groupby(new, facts)]
+
+
+def operand_list(form: type[Form]) -> str:
+    """In positional order, with each run of optional operands in brackets."""
+    text = ""
+    for required, run in groupby(form.operands, lambda operand: operand.required):
+        names = ", " * bool(text) + ", ".join(o.name + "..." * (o.kind[0] == "values") for o in run)
+        text += names if required else f"[{names}]"
+    return text
+
+
+def overload_title(form: type[Form]) -> str:
+    return f"With {' or '.join(map(str, form.counts))} positional operand{'s' * (form.counts != (1,))}"
+
+
+def type_suffixes(instruction: Instruction) -> str:
+    names = [".".join(map(str, types)) for types in instruction.types if types]
+    optional = ", or none" if names and () in instruction.types else ""
+    aliases = f" (also written {' '.join(instruction.aliases)})" if instruction.aliases else ""
+    return " ".join(names) + optional + aliases
+
+
+def runs_on(instruction: Instruction) -> str:
+    pipe = "The pipe is an operand" if instruction.pipe is None else f"Pipe {instruction.pipe.name}"
+    cores = " and ".join("cube" if kind is AIC else "vector" for kind in instruction.cores)
+    return f"{pipe}, on {cores} cores."
+
+
+# The terminal
+
+
+def _wrap(text: str, columns: int, first: str = "", rest: str = "") -> list[str]:
+    return textwrap.wrap(text, columns, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+
+
+def overview(columns: int) -> str:
+    lines = []
+    for name, family in FAMILIES.items():
+        lines += [
+            f"{name} ({len(family)})",
+            *_wrap(" ".join(each.mnemonic for each in family), columns, "  ", "  "),
+            "",
+        ]
+    return "\n".join([*lines, "For one instruction: ascemu isa MNEMONIC. For what a family's do: ascemu isa FAMILY."])
+
+
+def index(instructions: Sequence[Instruction], columns: int) -> str:
+    room = max(len(each.mnemonic) for each in instructions) + 2
+    wrapped = (
+        _wrap(each.summary, max(columns, room + 30), each.mnemonic.ljust(room), " " * room) for each in instructions
+    )
+    return "\n".join(line for lines in wrapped for line in lines)
+
+
+def _operand_table(shared: list[list[str]], columns: int) -> Iterator[str]:
+    """A meaning stands beside the first operand that has it if there is room, else under the last."""
+    head = ["operand", "takes", "default" if any(default for _, _, default, _ in shared) else ""]
+    rows = [[name, takes, default] for names, takes, default, _ in shared for name in names.split(", ")]
+    lines = table([head, *rows])
+    room = max(map(len, lines)) + 4
+    yield f"  {lines.pop(0)}"
+    for names, _, _, about in shared:
+        own = [f"  {lines.pop(0)}" for _ in names.split(", ")]
+        if columns - room < 40:
+            yield from [*own, *_wrap(about, columns, " " * 6, " " * 6)]
+            continue
+        for line, words in zip_longest(own, _wrap(about, columns - room), fillvalue=""):
+            yield f"{line:{room}}{words or 'likewise' * bool(about)}".rstrip()
+
+
+def describe(instruction: Instruction, columns: int) -> str:
+    name = instruction.mnemonic + (".TYPE" if any(instruction.types) else "")
+    lines = [*_wrap(f"{instruction.mnemonic}: {instruction.summary}", columns, "", "  "), runs_on(instruction)]
+    if suffixes := type_suffixes(instruction):
+        lines += _wrap(f"Types: {suffixes}", columns, "", "  ")
+    for number, form in enumerate(instruction.forms):
+        lines += [
+            "",
+            *([f"{overload_title(form)}:"] if number else []),
+            *_wrap(f"{name} {operand_list(form)}", columns, "", "    "),
+        ]
+        if rows := operand_rows(instruction.forms[: number + 1]):
+            lines += ["", *_operand_table(rows, columns)]
+    lines += ["", "Example:", textwrap.indent(example(instruction), "  ")]
+    if instruction.inferred:
+        lines += ["", "Inferred, not published:"]
+        lines += [line for note in instruction.inferred for line in _wrap(note, columns, "  - ", "    ")]
+    return "\n".join(lines)

@@ -1,0 +1,169 @@
+"""The instruction reference, generated from the definitions as pages under docs/.
+
+`python -m ascemu.tools.reference docs` writes the pages and the builder's type stub; with `--check` it only says
+whether they are current.
+"""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from ascemu.asm import builder
+from ascemu.isa import (
+    CONSTANTS,
+    ELSEWHERE,
+    FAMILIES,
+    PACKINGS,
+    Instruction,
+)
+
+from ..common.files import write_text
+from .lookup import CONTIGUOUS, WORKED_OUT, example, operand_list, operand_rows, overload_title, runs_on, type_suffixes
+
+REGENERATE = "python -m ascemu.tools.reference docs"
+_BANNER = f"<!-- Generated from the definitions in isa/ by `{REGENERATE}`. -->"
+
+
+def _plain(text: str) -> str:
+    """Text that Markdown shows as it stands."""
+    return re.sub(r"([\\|*`]|<(?=[A-Za-z/!])|\](?=\()|(?<!\w)_|_(?!\w))", r"\\\1", text)
+
+
+def _markdown_table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Empty columns are left out."""
+    used = [column for column in range(len(head)) if any(row[column] for row in rows)]
+    return "\n".join(f"| {' | '.join(row[column] for column in used)} |" for row in [head, ["---"] * len(head), *rows])
+
+
+def _code(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _groups(family: Sequence[Instruction]) -> list[list[Instruction]]:
+    """Instructions that take the same operands in the same place."""
+    groups: dict[object, list[Instruction]] = {}
+    for each in family:
+        groups.setdefault((tuple((form.operands, form.counts) for form in each.forms), runs_on(each)), []).append(each)
+    return list(groups.values())
+
+
+def _section(group: Sequence[Instruction]) -> Iterator[str]:
+    first = group[0]
+    names = [each.mnemonic for each in group]
+    yield "## " + (", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more")
+    rows = [[f"`{each.mnemonic}`", type_suffixes(each), _plain(each.summary)] for each in group]
+    yield _markdown_table(["instruction", "types", "meaning"], rows)
+    for number, form in enumerate(first.forms):
+        lead = overload_title(form) if number else f"{runs_on(first)} Operands"
+        yield f"{lead}: {f'`{operand_list(form)}`' if form.operands else 'none'}"
+        if shared := operand_rows(first.forms[: number + 1]):
+            rows = [[_code(names.split(", ")), *map(_plain, facts)] for names, *facts in shared]
+            yield _markdown_table(["operand", "takes", "default", "meaning"], rows)
+    yield f"```asm\n{example(first)}\n```"
+
+
+def _family_page(name: str, family: Sequence[Instruction]) -> list[str]:
+    lead = (
+        "Instructions that take the same operands share a section; `ascemu isa MNEMONIC` prints an example for each. "
+        "See also [how to read these pages](README.md) and [what is inferred](../inferred.md)."
+    )
+    return [
+        f"# {name.capitalize()} instructions",
+        lead,
+        *(part for group in _groups(family) for part in _section(group)),
+    ]
+
+
+def _index_page() -> list[str]:
+    families = [[f"[{name}]({name}.md)", _code(each.mnemonic for each in family)] for name, family in FAMILIES.items()]
+    packings = [
+        [
+            f"`{name}({', '.join(fields)})`",
+            ", ".join(f"{high}:{low}" for high, low in fields.values()),
+            str(fixed or ""),
+        ]
+        for name, (fields, fixed) in PACKINGS.items()
+    ]
+    refused = [
+        [_code(n for n, _ in same), _plain(why)] for why, same in groupby(ELSEWHERE.items(), lambda pair: pair[1])
+    ]
+    return [
+        "# Instruction reference",
+        "Vector, copy, cube and sync instructions have the names and the operand order of the vendor's CCE intrinsics. "
+        "The vendor publishes no scalar instruction set, so that one is our own.",
+        "- Operands are listed in positional order, and any may be given as `name=value`. One in brackets may be "
+        "left out; those after it then need their names.\n"
+        "- An overload is chosen by its exact number of positional operands, or by naming an operand that only it "
+        "has.\n"
+        f'- A default of "{CONTIGUOUS}" leaves no gaps in the data. For "{WORKED_OUT}", the meaning says how.\n'
+        "- A type is a suffix: `vadd.f16`. With two, the destination's comes first: `mad.f32.f16`.\n"
+        "- Addresses are in bytes. A constant outside its range is an assembly error; a register's value outside it "
+        "is the finding `operand-range`.",
+        _markdown_table(["family", "instructions"], families),
+        "## Named constants",
+        ", ".join(f"`{name}` {value if value < 1 << 16 else hex(value)}" for name, value in CONSTANTS.items()),
+        "## Packed words",
+        "These functions may stand in any expression. Trailing arguments default to 0.",
+        _markdown_table(["function", "bits of each argument", "always set"], packings),
+        "## Refused intrinsics",
+        _markdown_table(["intrinsics", "why"], refused),
+    ]
+
+
+def _inferred_page() -> list[str]:
+    parts = [
+        "# Inferred behaviour",
+        "Here the vendor publishes nothing, or its sources disagree, so the emulator follows a choice of ours. "
+        "A kernel that depends on one of these may behave otherwise on the chip. For timing, `ascemu chips 910b1` "
+        "marks each figure as published, measured, fitted or guessed.",
+    ]
+    for name, family in FAMILIES.items():
+        users: dict[str, list[str]] = {}
+        for each in family:
+            for note in each.inferred:
+                users.setdefault(note, []).append(each.mnemonic)
+        if rows := [[_several(names), _plain(note)] for note, names in users.items()]:
+            parts += [f"## {name.capitalize()}", _markdown_table(["instructions", "our choice"], rows)]
+    return parts
+
+
+def _several(names: Sequence[str]) -> str:
+    return _code(names) if len(names) <= 8 else f"{_code(names[:5])} and {len(names) - 5} more"
+
+
+def pages() -> dict[str, str]:
+    """The text of each generated page, by its path under docs/."""
+    parts = {f"isa/{name}.md": _family_page(name, family) for name, family in FAMILIES.items()}
+    parts |= {"isa/README.md": _index_page(), "inferred.md": _inferred_page()}
+    return {path: "\n\n".join([_BANNER, *page]) + "\n" for path, page in parts.items()}
+
+
+def stale_pages(docs: Path) -> list[str]:
+    return [
+        name
+        for name, text in pages().items()
+        if not (docs / name).exists() or (docs / name).read_text(encoding="utf-8") != text
+    ]
+
+
+def stub_is_current() -> bool:
+    return builder.STUB.exists() and builder.STUB.read_text(encoding="utf-8") == builder.stub(REGENERATE)
+
+
+@click.command()
+@click.argument("docs", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--check", is_flag=True, help="Write nothing, and fail if a page is out of date.")
+def main(docs: Path, check: bool) -> None:
+    """Write the instruction reference into the folder DOCS, and the type stub of the Python builder."""
+    stale = {docs / name: pages()[name] for name in stale_pages(docs)}
+    if not stub_is_current():
+        stale[builder.STUB] = builder.stub(REGENERATE)
+    if check and stale:
+        sys.exit(f"out of date: {', '.join(map(str, stale))}; run {REGENERATE}")
+    for path, text in stale.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, text)
