@@ -35,6 +35,7 @@ from . import limits, terms
 from .buffers import Placer
 from .code import Coder
 from .directives import Program
+from .editor import AssemblyEditor
 from .macros import Expander
 from .parse import REGISTER_NAMES, Parser
 from .problems import Problem, Problems, Reported, suggest
@@ -122,6 +123,7 @@ class _Assembly:
         expander = Expander(self.reader, program, folders)
         expander.expand(kernel.file, text)
         kernel.sources = self.reader.sources
+        kernel.editor = AssemblyEditor(kernel.sources)
         self._check_defines(defines)
         self._choose_registers()
         for symbol in symbols.of_kind("constant"):

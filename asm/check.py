@@ -19,6 +19,7 @@ from ascemu.isa import (
     Special,
     Statement,
     Types,
+    load_architecture,
 )
 
 from . import habits
@@ -158,7 +159,7 @@ def check_constants(statement: Statement, core: CoreKind) -> Fault | None:
         elif value is None or isinstance(value, str | tuple):
             known[operand.name] = value
     try:
-        statement.form.check_constants(known, statement.types, core)
+        statement.form.check_constants(known, statement.types, load_architecture().cores[core])
     except Fault as fault:
         return fault
     return None

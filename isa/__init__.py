@@ -1,8 +1,8 @@
 """The instruction set, the chips, and the types in which the assembler and the emulator meet."""
 
 from . import costs, effects, footprint, layouts, mode
+from .architecture import Architecture
 from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, load_chip
-from .constants import CONSTANTS, PACKINGS
 from .costs import Cost, PathCost, Stream, TransferCost, VectorCost
 from .diagnostic import (
     CODES,
@@ -17,62 +17,47 @@ from .diagnostic import (
     Occurrence,
 )
 from .dtypes import BF16, DTYPES, F16, F32, S4, S8, S16, S32, S64, U8, U16, U32, U64, WORD, Array, DType, Types, signed
-from .effects import UNWRITTEN, Dependent, Fault, Flag, Flush, Load, Print, SetMode, Signal, Step, Store, Work
+from .editor import Arm, Editor, Outline, as_instruction
+from .effects import UNWRITTEN, Dependent, Fault, Flag, Flush, Load, Print, SetMode, Signal, Step, Store, Sync, Work
 from .footprint import Access, common, expand, merge, union
-from .form import Context, Data, Form, Instruction, Number, Operand, Pointer, Special
-from .kernel import (
-    REGISTERS,
-    Argument,
-    Bound,
-    Buffer,
-    Expression,
-    Formula,
-    Kernel,
-    Parameter,
-    Register,
-    Requirement,
-    Statement,
-    Tensor,
-    Value,
-)
-from .machine import (
-    AIC,
-    AIV,
-    ALIGNMENT,
-    CACHE_LINE,
-    CORE_COUNTS,
-    EVENT_IDS,
-    L2_BYPASS,
-    PIPES,
-    PIPES_OF,
-    SIGNAL_LIMIT,
-    SPACES_OF,
-    CoreKind,
-    Pipe,
-    Space,
-    can_flag,
-)
+from .form import ConfigWord, Context, Data, Form, Instruction, Number, Operand, Pointer, Special
+from .generations import load_architecture
+from .kernel import Buffer, Kernel, Parameter, Requirement, Tensor
+from .machine import AIC, AIV, BLOCK_LIMIT, L2_BYPASS, PIPES, CoreKind, CoreSpec, Pipe, Scope, Space
 from .mode import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Mode, Setting
-from .outline import Arm, Outline
 from .scalar import printf
 from .scalar.alu import HELPERS, Alu, calculate, convert, evaluate
 from .scalar.control import CALL_DEPTH, Jump
 from .scalar.system import PLACE, UNTIMED, Guard
-from .table import ELSEWHERE, FAMILIES, INSTRUCTIONS
-from .text import decode_text
-from .vector.registers import DATA_REGISTERS
+from .statement import REGISTERS, Argument, Bound, Expression, Formula, Register, Statement, Value
+from .text import decode_text, did_you_mean, plural
 
 __all__ = [
-    "AIC", "AIV", "ALIGNMENT", "ATOMIC_OP", "ATOMIC_TYPE", "Access", "Alu", "Argument", "Arm", "Array",
-    "AssemblyError", "BF16", "Bound", "Buffer", "CACHE_LINE", "CALL_DEPTH", "CODES", "CONSTANTS", "CORE_COUNTS",
-    "COUNTER_MODE", "Chip", "Columns", "Conflict", "Context", "CoreKind", "Cost", "DATA_REGISTERS", "DEFAULT_CHIP",
-    "DTYPES", "DType", "Data", "Dependent", "Diagnostic", "ELSEWHERE", "EVENT_IDS", "Edit", "Expression", "F16",
-    "F32", "FAMILIES", "Fault", "Figure", "Flag", "Flush", "Form", "Formula", "Guard", "HELPERS", "INSTRUCTIONS",
-    "InputError", "Instruction", "Jump", "Kernel", "L2_BYPASS", "Load", "Location", "MASK", "Mark", "Mode", "Number",
-    "Occurrence", "Operand", "Outline", "PACKINGS", "PIPES", "PIPES_OF", "PLACE", "Parameter", "PathCost", "Pipe",
-    "Pointer", "Print", "REGISTERS", "Register", "Requirement", "S16", "S32", "S4", "S64", "S8", "SIGNAL_LIMIT",
-    "SPACES_OF", "SetMode", "Setting", "Signal", "Space", "Special", "Statement", "Step", "Store", "Stream", "Tensor",
-    "TransferCost", "Types", "U16", "U32", "U64", "U8", "UNTIMED", "UNWRITTEN", "Value", "VectorCost", "WORD", "Work",
-    "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "effects", "evaluate",
-    "expand", "footprint", "layouts", "load_chip", "merge", "mode", "printf", "signed", "union",
+    "AIC", "AIV", "ALIGNMENT", "ATOMIC_OP", "ATOMIC_TYPE", "Access", "Alu", "Architecture", "Argument", "Arm",
+    "Array", "AssemblyError", "BF16", "BLOCK_LIMIT", "Bound", "Buffer", "CACHE_LINE", "CALL_DEPTH", "CODES",
+    "CONSTANTS", "CORE_COUNTS", "COUNTER_MODE", "Chip", "Columns", "ConfigWord", "Conflict", "Context", "CoreKind",
+    "CoreSpec", "Cost", "DATA_REGISTERS", "DEFAULT_CHIP", "DTYPES", "DType", "Data", "Dependent", "Diagnostic",
+    "ELSEWHERE", "EVENT_IDS", "Edit", "Editor", "Expression", "F16", "F32", "FAMILIES", "Fault", "Figure", "Flag",
+    "Flush", "Form", "Formula", "Guard", "HELPERS", "INSTRUCTIONS", "InputError", "Instruction", "Jump", "Kernel",
+    "L2_BYPASS", "Load", "Location", "MASK", "Mark", "Mode", "Number", "Occurrence", "Operand", "Outline", "PACKINGS",
+    "PIPES", "PIPES_OF", "PLACE", "Parameter", "PathCost", "Pipe", "Pointer", "Print", "REGISTERS", "Register",
+    "Requirement", "S16", "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "Scope", "SetMode", "Setting",
+    "Signal", "Space", "Special", "Statement", "Step", "Store", "Stream", "Sync", "Tensor", "TransferCost", "Types",
+    "U16", "U32", "U64", "U8", "UNTIMED", "UNWRITTEN", "Value", "VectorCost", "WORD", "Work", "as_instruction",
+    "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
+    "evaluate", "expand", "footprint", "layouts", "load_architecture", "load_chip", "merge", "mode", "plural",
+    "printf", "signed", "union",
 ]  # fmt: skip
+
+# A2's facts, under the names that were released. The project itself asks `Chip.arch` or `Kernel.arch`.
+_A2 = load_architecture("a2")
+INSTRUCTIONS, FAMILIES, ELSEWHERE = _A2.instructions, _A2.families, _A2.refusals
+CONSTANTS, PACKINGS, CORE_COUNTS = _A2.constants, _A2.packings, _A2.core_counts
+ALIGNMENT, DATA_REGISTERS = _A2.alignment, _A2.data_registers
+CACHE_LINE, SIGNAL_LIMIT, EVENT_IDS = _A2.cache_line, _A2.signal_limit, _A2.cores[AIV].event_ids
+PIPES_OF = {kind: core.pipes for kind, core in _A2.cores.items()}
+SPACES_OF = {kind: core.spaces for kind, core in _A2.cores.items()}
+
+
+def can_flag(kind: CoreKind, src: Pipe, dst: Pipe) -> bool:
+    return (src, dst) in _A2.cores[kind].flags

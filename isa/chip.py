@@ -1,26 +1,26 @@
 """Chips are data: sizes and timing figures, read from TOML files."""
 
-import difflib
 import math
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from .architecture import Architecture
 from .diagnostic import InputError
-from .machine import AIC, CoreKind, Space
-from .text import decode_text
+from .generations import load_architecture
+from .machine import CoreKind, Space
+from .text import decode_text, did_you_mean
 
 FOLDER = Path(__file__).parent / "chips"
 DEFAULT_CHIP = "910b1"
 FORMAT = 1
 BASES = ("published", "measured", "fitted", "guessed")
 FILE_LIMIT = 1 << 20
-_COMMON = "a2"
 _VECTOR_FIGURE = re.compile(r"vector\.\w+\.(rate|rate_16|rate_32|latency|fixed|least)")
 
 
@@ -35,6 +35,7 @@ class Chip:
     name: str
     figures: Mapping[str, Figure]
     """By dotted key, such as `gm.miss_latency`."""
+    arch: Architecture = field(default_factory=load_architecture)
 
     def __getitem__(self, key: str) -> float:
         return self.figures[key].value
@@ -47,19 +48,20 @@ class Chip:
         return self["chip.clock_mhz"]
 
     def cores(self, kind: CoreKind) -> int:
-        return int(self["chip.groups"]) * (1 if kind is AIC else 2)
+        return int(self["chip.groups"]) * self.arch.cores[kind].per_group
 
     def size(self, space: Space) -> int:
         return int(self[f"memory.{space}"])
 
     def with_figures(self, changes: Mapping[str, float]) -> "Chip":
         """The same chip with some figures changed, to ask "what if"."""
-        changed = {key: _figure(key, value, "override") for key, value in changes.items()}
-        return Chip(self.name, {**self.figures, **changed})
+        changed = {key: _figure(self.arch, key, value, "override") for key, value in changes.items()}
+        return replace(self, figures={**self.figures, **changed})
 
 
 def chip_names() -> list[str]:
-    return sorted((path.stem for path in FOLDER.glob("9*.toml")), key=lambda name: (len(name), name))
+    """The other bundled files hold what the chips of an architecture share."""
+    return sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=lambda name: (len(name), name))
 
 
 def load_chip(chip: "str | PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
@@ -79,11 +81,14 @@ def load_chip(chip: "str | PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
 @cache
 def _bundled(name: str) -> Chip:
     document = tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
-    inherited = _bundled(document["extends"]).figures if "extends" in document else {}
+    if "extends" in document:
+        base = _bundled(document["extends"])
+    else:
+        base = Chip(name, {}, load_architecture(document.pop("architecture")))
     figures = {key: Figure(**entry) for key, entry in _entries(document)}
     sources = document.get("sources", {})
     named = {key: f._replace(source=sources.get(f.source, f.source)) for key, f in figures.items()}
-    return Chip(name, {**inherited, **named})
+    return Chip(name, {**base.figures, **named}, base.arch)
 
 
 def _read(path: Path) -> Chip:
@@ -97,17 +102,18 @@ def _read(path: Path) -> Chip:
             raise InputError("it is empty; `ascemu chips 910b1` prints a chip file to start from")
         if document.get("format", FORMAT) != FORMAT:
             raise InputError(f"it has format {document['format']!r}, and this release reads format {FORMAT}")
-        base = document.get("extends", DEFAULT_CHIP)
-        if not isinstance(base, str) or base.lower() not in (*chip_names(), _COMMON):
-            raise InputError(f"extends must be one of {', '.join(chip_names())}, not {base!r}")
-        figures = {key: _figure(key, entry, path.name) for key, entry in _entries(document)}
+        extends = document.get("extends", DEFAULT_CHIP)
+        if not isinstance(extends, str) or extends.lower() not in (file.stem for file in FOLDER.glob("*.toml")):
+            raise InputError(f"extends must be one of {', '.join(chip_names())}, not {extends!r}")
+        base = _bundled(extends.lower())
+        figures = {key: _figure(base.arch, key, entry, path.name) for key, entry in _entries(document)}
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except RecursionError:
         raise InputError(f"{path}: its tables nest too deep") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
-    return Chip(str(document.get("name") or path.stem), {**_bundled(base.lower()).figures, **figures})
+    return Chip(str(document.get("name") or path.stem), {**base.figures, **figures}, base.arch)
 
 
 def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -119,11 +125,10 @@ def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, entry
 
 
-def _figure(key: str, entry: Any, source: str) -> Figure:
-    known = _bundled(_COMMON).figures
+def _figure(arch: Architecture, key: str, entry: Any, source: str) -> Figure:
+    known = _bundled(arch.name).figures
     if key not in known and not _VECTOR_FIGURE.fullmatch(key):
-        close = difflib.get_close_matches(key, known, 1)
-        raise InputError(f"there is no figure {key!r}" + "".join(f"; did you mean {name}?" for name in close))
+        raise InputError(f"there is no figure {key!r}{did_you_mean(key, known)}")
     entry = entry if isinstance(entry, dict) else {"value": entry}
     if extra := sorted(entry.keys() - set(Figure._fields)):
         raise InputError(f"{key} has {extra[0]!r}, but a figure has only a value, a basis and a source")

@@ -1,6 +1,4 @@
-"""The vendor's named constants, and the layouts of words that kernels pack."""
-
-from typing import NamedTuple
+"""The vendor's named constants."""
 
 from .machine import L2_BYPASS, Pipe
 
@@ -31,25 +29,4 @@ CONSTANTS = {
     **_SCALAR_QUANT,
     **{f"V{name}": mode - 1 for name, mode in _SCALAR_QUANT.items()},
     "L2_BYPASS": L2_BYPASS,
-}
-
-
-class Packing(NamedTuple):
-    """A function in expressions that packs its arguments into a word. Trailing arguments default to 0."""
-
-    fields: dict[str, tuple[int, int]]
-    """The highest and lowest bit of each argument."""
-    fixed: int = 0
-
-
-PACKINGS = {
-    "cross_core_config": Packing({"mode": (5, 4), "id": (11, 8)}, fixed=1),
-    "nd_para": Packing({"nd_num": (15, 0), "src_nd_stride": (31, 16), "dst_nd_stride": (47, 32)}),
-    "fill_config": Packing({"repeat": (14, 0), "block_num": (30, 16), "dst_gap": (46, 32)}),
-    "fmatrix": Packing(
-        {"w": (15, 0), "h": (31, 16), "left": (39, 32), "right": (47, 40), "top": (55, 48), "bottom": (63, 56)}
-    ),
-    "l3d_rpt": Packing({"rpt_stride": (15, 0), "rpt_times": (23, 16), "rpt_mode": (24, 24)}),
-    "merge_lengths": Packing({"len0": (15, 0), "len1": (31, 16), "len2": (47, 32), "len3": (63, 48)}),
-    "merge_config": Packing({"repeat": (7, 0), "valid": (11, 8), "exhausted": (12, 12)}),
 }

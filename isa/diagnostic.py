@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .effects import Sync
 from .machine import CoreKind, Pipe
 
 Columns = tuple[int, int]
@@ -81,10 +82,13 @@ class Diagnostic:
     """The same two lines in the other order, as in a loop. The fix must order both."""
     occurrences: list[Occurrence] = field(default_factory=list)
     """The first time that it happened, in the order of `marks`."""
+    syncs: dict[Edit, Sync] = field(default_factory=dict)
+    """What each line of `fix` does, whatever its language."""
 
     def __str__(self) -> str:
         places = ", ".join(dict.fromkeys(f"{mark.location.file}:{mark.location.line}" for mark in self.marks))
-        return self.severity + f"[{self.code}]" * bool(self.code) + f": {self.message}" + f" ({places})" * bool(places)
+        label = f"{self.severity}[{self.code}]" if self.code else self.severity
+        return f"{label}: {self.message} ({places})" if places else f"{label}: {self.message}"
 
     @property
     def is_error(self) -> bool:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from .costs import Cost
 from .dtypes import Array, DType
 from .footprint import Access
-from .machine import Pipe, Space
+from .machine import Pipe, Scope, Space
 from .mode import Setting
 
 UNWRITTEN = 1
-"""The mark of a byte that nothing wrote. 0 is defined data; higher marks also say who first read it."""
+"""The taint of a byte that nothing wrote. 0 is defined data; higher taints also say who first read it."""
 
 
 class Fault(Exception):
@@ -36,15 +36,15 @@ class Step(NamedTuple):
     scalar: DType | None = None
     """Pass the instruction's `Data` operand as this type's storage, with the write's number of axes."""
     spread: Callable[[Sequence[Array], Sequence[Array]], Array] | None = None
-    """How undefined data flows: from (marks, values) of the reads to the marks of the write. Marks are u8, one for
+    """How undefined data flows: from (taints, values) of the reads to the taints of the write. Taints are u8, one for
     each element and 0 in disabled lanes; combine them with `max`. None follows a move byte by byte, and
-    otherwise takes the maximum of the reads' marks, which must then broadcast to the write."""
+    otherwise takes the maximum of the reads' taints, which must then broadcast to the write."""
     undefines: bool = False
     """Whether the result may hold undefined data although the reads hold none. With no `spread`, all of it."""
 
 
 class UnitFlag(NamedTuple):
-    """The ownership bits of L0C, one for each 512 bytes."""
+    """The ownership bits of L0C, one for each `Architecture.l0c_unit` bytes."""
 
     units: Array
     wants: int
@@ -115,10 +115,15 @@ class Barrier(NamedTuple):
     pipe: Pipe
 
 
+Sync = SetFlag | WaitFlag | Barrier
+"""What a fix is made of."""
+
+
 class Signal(NamedTuple):
     pipe: Pipe
     mode: int
     id: int
+    scope: Scope = Scope.LAUNCH
 
 
 class WaitSignal(NamedTuple):

@@ -1,13 +1,14 @@
 """How an instruction is defined: its operands, and the effect that they give."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
 
 from .dtypes import WORD, DType, Types
+from .dtypes import field as bits_of
 from .effects import Effect, Fault
 from .footprint import Access
-from .machine import CoreKind, Pipe, Space
+from .machine import CoreKind, CoreSpec, Pipe, Space
 from .mode import Mode
 
 
@@ -70,12 +71,21 @@ class Operand(NamedTuple):
     """None on an optional operand means that the form works it out: the contiguous case."""
 
     @property
+    def role(self) -> str:
+        """That of a `Special`; empty for any other kind."""
+        return self.kind.role if isinstance(self.kind, Special) else ""
+
+    @property
+    def space(self) -> Space | None:
+        """That of a `Pointer`."""
+        return self.kind.space if isinstance(self.kind, Pointer) else None
+
+    @property
     def is_late(self) -> bool:
         """Whether its value is kept from the form and handed to the effect at run time."""
-        kind = self.kind
-        if isinstance(kind, Pointer):
-            return kind.space is Space.GM
-        return not kind.steering if isinstance(kind, Data) else kind[0] == "values"
+        if isinstance(self.kind, Data):
+            return not self.kind.steering
+        return self.space is Space.GM or self.role == "values"
 
     def misfit(self, value: int) -> str | None:
         """Why a value does not fit, if it does not."""
@@ -85,12 +95,33 @@ class Operand(NamedTuple):
         return None
 
 
+class Packing(NamedTuple):
+    """A function in expressions that packs its arguments into a word. Trailing arguments default to 0."""
+
+    fields: dict[str, tuple[int, int]]
+    """The highest and lowest bit of each argument."""
+    fixed: int = 0
+
+
+class ConfigWord(NamedTuple):
+    """Adjacent operands that C++ may also pass as one word, in the place of the first."""
+
+    fields: Mapping[str, Sequence[tuple[int, int]]]
+    """The highest and lowest bit of each piece of an operand, its low piece first."""
+
+    def unpack(self, operand: str, word: int) -> int:
+        value = 0
+        for high, low in reversed(self.fields[operand]):
+            value = value << (high - low + 1) | bits_of(word, high, low)
+        return value
+
+
 class Context(NamedTuple):
     """All that a form needs besides its operands."""
 
     instruction: "Instruction"
     types: Types
-    core: CoreKind
+    core: CoreSpec
     mode: Mode
     check: Callable[[Access], None]
     """Raises `Fault` if an on-chip access is out of bounds. The emulator checks them all afterwards; call this
@@ -112,6 +143,9 @@ class Form:
     """Whether the scalar unit goes no further until other cores let it, or ever."""
     reads_result: ClassVar[bool] = False
     """Whether it loads a register that the vector unit fills, and so brings in data without a pointer."""
+    config_words: ClassVar[tuple[ConfigWord, ...]] = ()
+    typed_by_value: ClassVar[tuple[DType, ...]] = ()
+    """In C++, a `Data` argument of one of these types gives the suffix, whatever the pointers point at."""
 
     def __init_subclass__(cls) -> None:
         kinds = {operand.name: operand.kind for operand in cls.operands}
@@ -124,11 +158,26 @@ class Form:
         self.__dict__.update(values)
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         """Raise `Fault` for a combination that is wrong whatever the other operands are.
 
         The assembler passes the operands that are constant, defaults included; the emulator passes all.
         """
+
+    @classmethod
+    def inputs(cls) -> tuple[Operand, ...]:
+        """The operands but the result register."""
+        return tuple(operand for operand in cls.operands if operand.role != "result")
+
+    @classmethod
+    def has_result(cls) -> bool:
+        return any(operand.role == "result" for operand in cls.operands)
+
+    @classmethod
+    def ignores(cls, operand: str, values: Mapping[str, Any]) -> bool:
+        """Whether an operand is the step to a second repeat, burst or matrix, and there is none."""
+        counts = [values[name] for name in ("repeat", "n_burst", "nd_num") if name in values]
+        return counts in ([0], [1]) and operand.endswith(("repeat_stride", "_gap", "matrix_stride"))
 
     def unpack(self, at: Context) -> "Form | None":
         """For an overload: the usual form that it stands for."""
@@ -181,11 +230,6 @@ class Instruction:
 
     def __repr__(self) -> str:
         return self.mnemonic
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from .table import lookup  # the table is made of instructions
-
-        return lookup, (self.mnemonic,)
 
     def form_for(self, positional: int, named: bool = False) -> type[Form]:
         return next((form for form in self.forms[1:] if not named and positional in form.counts), self.forms[0])

@@ -1,76 +1,16 @@
 """An assembled kernel: where the assembler, the builder and the emulator meet."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .diagnostic import Columns, Location
-from .dtypes import S64, DType, Types
-from .form import Form, Instruction
+from .architecture import Architecture
+from .diagnostic import Location
+from .dtypes import S64, DType
+from .editor import Editor
+from .generations import load_architecture
 from .machine import CoreKind, Space
-
-REGISTERS = 32
-
-
-@dataclass(frozen=True, slots=True)
-class Register:
-    """`x0` to `x31`. Higher numbers are the assembler's temporaries."""
-
-    number: int
-
-    def __str__(self) -> str:
-        return f"x{self.number}" if self.number < REGISTERS else f"${self.number - REGISTERS}"
-
-
-@dataclass(frozen=True, slots=True)
-class Argument:
-    """Known at launch: a parameter's value (the bits of a floating-point one), a tensor's address, or a core count."""
-
-    name: str
-    as_type: DType | None = None
-    """Convert the parameter's value to this type, and take the bits."""
-
-
-Value = int | Register | Argument
-"""A lowered operand. A label is the index of its statement; a `Data` constant is already bits."""
-
-
-class Formula(NamedTuple):
-    """Arithmetic on parameters that is done at launch: a scalar instruction's mnemonic, and its inputs."""
-
-    mnemonic: str
-    inputs: "tuple[Expression, ...]"
-
-
-Expression = int | Argument | Formula
-
-
-class Bound(NamedTuple):
-    """The tensor or buffer that a pointer's expression names, and the slot if it names one."""
-
-    name: str
-    slot: Value | None = None
-
-
-@dataclass(eq=False, slots=True)
-class Statement:
-    instruction: Instruction
-    form: type[Form]
-    types: Types
-    operands: Mapping[str, Value | str | tuple[Value, ...]]
-    """Those that were given; the rest take the form's defaults. A `values` operand is a tuple."""
-    location: Location
-    bounds: Mapping[str, Bound] = field(default_factory=dict)
-    columns: Mapping[str, Columns] = field(default_factory=dict)
-    """Where each operand stands in the line; the key "" is the mnemonic."""
-    waived: frozenset[str] = frozenset()
-    """Codes that are not reported when they involve this statement."""
-    auto_sync: bool = False
-    """Between two such statements the vendor's compiler supplies the order of V with V, and of S with the rest."""
-
-    @property
-    def name(self) -> str:
-        return ".".join([self.instruction.mnemonic, *(dtype.name for dtype in self.types)])
+from .statement import Argument, Expression, Register, Statement
 
 
 class Parameter(NamedTuple):
@@ -134,10 +74,22 @@ class Kernel:
     has_loose_buffers: bool = False
     """Whether they come from a C++ allocator and not from declarations. Running over one is then only a warning."""
     respell: Callable[[str], str] | None = None
-    """If the sources are not assembly: turns a line of a fix into their language."""
+    """Applied to each line of a fix once `editor` has worded it. An editor of one's own can do more."""
+    arch: Architecture = field(default_factory=load_architecture)
+    editor: Editor = field(default_factory=Editor)
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}({', '.join([*self.tensors, *self.parameters])})>"
+
+    @property
+    def block(self) -> list[CoreKind]:
+        """The cores that run one block."""
+        if len(self.code) < 2:
+            return [*self.code] or [self.arch.usual_kind]
+        kinds = []
+        for kind, core in self.arch.cores.items():
+            kinds += [kind] * min(core.per_group, self.vector_cores)
+        return kinds
 
     def type_of(self, argument: Argument) -> DType:
         parameter = self.parameters.get(argument.name)

@@ -1,6 +1,8 @@
-"""The parts of an AI Core: kinds of core, pipes and memories."""
+"""The names that all chips share: kinds of core, pipes and memories. `Architecture` says which of them a chip has."""
 
-from enum import IntEnum, StrEnum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, StrEnum
 
 
 class CoreKind(StrEnum):
@@ -10,8 +12,6 @@ class CoreKind(StrEnum):
 
 AIC, AIV = CoreKind.AIC, CoreKind.AIV
 BOTH = (AIC, AIV)
-CORE_COUNTS = {"VECTOR_CORES": AIV, "CUBE_CORES": AIC}
-"""Arguments that every launch has: how many cores of a kind its chip has."""
 
 
 class Pipe(IntEnum):
@@ -33,19 +33,6 @@ class Pipe(IntEnum):
 
 
 PIPES = (Pipe.S, Pipe.V, Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX)
-PIPES_OF = {
-    AIV: (Pipe.S, Pipe.V, Pipe.MTE2, Pipe.MTE3),
-    AIC: (Pipe.S, Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.FIX),
-}
-EVENT_IDS = 8
-SIGNAL_LIMIT = 15
-"""The most that a cross-core counter holds."""
-
-
-def can_flag(kind: CoreKind, src: Pipe, dst: Pipe) -> bool:
-    """Whether a core has flags from one pipe to the other."""
-    pipes = PIPES_OF[kind]
-    return src in pipes and dst in pipes and src != dst and {src, dst} != {Pipe.M, Pipe.MTE3}
 
 
 class Space(StrEnum):
@@ -66,22 +53,44 @@ class Space(StrEnum):
     """Special registers that hold data (CMPMASK, VA, ACC_VAL...). Never checked for races."""
 
 
-SPACES_OF = {
-    AIV: (Space.UB, Space.REG),
-    AIC: (Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT, Space.FB, Space.FB_RELU, Space.SPARSE),
-}
-ALIGNMENT = {
-    Space.UB: 32,
-    Space.L1: 32,
-    Space.L0A: 512,
-    Space.L0B: 512,
-    Space.L0C: 1024,
-    Space.BT: 64,
-    Space.FB: 128,
-}
-"""The memories that hold named buffers, and where a buffer may start."""
+class Scope(Enum):
+    """Who must send a cross-core signal for it to count, and who then gets it."""
+
+    LAUNCH = "every core of the sender's kind, to each of them"
+    SIBLINGS = "the block's cores of the sender's kind, to each of them"
+    PARTNERS = "the block's cores of the sender's kind, to its other cores"
+
+
+PipePairs = frozenset[tuple[Pipe, Pipe]]
+
+
+@dataclass(frozen=True, eq=False)
+class CoreSpec:
+    """What one kind of core has, in one architecture."""
+
+    kind: CoreKind
+    noun: str
+    """As in "a vector core"."""
+    per_group: int
+    """How many of them each group of the chip has. A block of a mix kernel takes one group."""
+    pipes: tuple[Pipe, ...]
+    spaces: tuple[Space, ...]
+    flags: PipePairs
+    """Each source and target that a flag can join."""
+    event_ids: int
+    signal_modes: Mapping[int, Scope]
+    """The cross-core signals that it can send."""
+    automatic: PipePairs = frozenset()
+    """The pipes, earlier then later, that the vendor's compiler orders between statements marked `auto_sync`."""
+    forwarding: Mapping[Pipe, str] = field(default_factory=dict)
+    """The pipes on which some instructions hand their results straight to the next, each with that rule in words."""
+    macros: Mapping[str, int] = field(default_factory=dict)
+    """What the vendor's compiler defines when it builds for this kind."""
+    cpp_names: frozenset[str] = frozenset()
+    """Names in C++ libraries that only code for this kind uses."""
+
 
 L2_BYPASS = 1 << 44
 """Added to a GM address, it reaches the same bytes without keeping them in L2."""
-CACHE_LINE = 64
-"""Bytes in a line of the scalar data cache."""
+BLOCK_LIMIT = 65535
+"""The most blocks in a launch."""

@@ -5,35 +5,37 @@ from typing import Annotated, Any
 
 from .dtypes import Types, field
 from .effects import Barrier, Effect, Fault, Flag, SetFlag, Signal, WaitFlag, WaitSignal
-from .form import Bool, Context, Form, Instruction, Number, PipeName, bits
-from .machine import AIC, AIV, BOTH, EVENT_IDS, PIPES_OF, CoreKind, Pipe, Space, can_flag
+from .form import Bool, Context, Form, Instruction, Packing, PipeName, bits
+from .machine import AIC, BOTH, CoreSpec, Pipe, Space
 
 _EARLY = {1: Space.L0A, 2: Space.L0B, 3: Space.L0C, 5: Space.BT}
+PACKINGS = {"cross_core_config": Packing({"mode": (5, 4), "id": (11, 8)}, fixed=1)}
 
 
-def _pipe(known: Mapping[str, Any], operand: str, core: CoreKind, *also: Pipe) -> Pipe | None:
+def _pipe(known: Mapping[str, Any], operand: str, core: CoreSpec, *also: Pipe) -> Pipe | None:
     if operand not in known:
         return None
-    allowed = {pipe.value: pipe for pipe in (*PIPES_OF[core], *also)}
+    allowed = {pipe.value: pipe for pipe in (*core.pipes, *also)}
     if known[operand] not in allowed:
         name = {pipe.value: f"PIPE_{pipe.name}" for pipe in Pipe}.get(known[operand], f"pipe {known[operand]}")
-        kind = "vector" if core is AIV else "cube"
         help = "it can be " + ", ".join(pipe.name for pipe in allowed.values())
-        raise Fault("operand-range", f"{name} cannot be used here on a {kind} core", operand, help)
+        raise Fault("operand-range", f"{name} cannot be used here on a {core.noun} core", operand, help)
     return allowed[known[operand]]
 
 
 class PlainFlag(Form):
     src: PipeName
     dst: PipeName
-    id: Annotated[int, Number(0, EVENT_IDS - 1)]
+    id: Annotated[int, bits(3)]
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         src, dst = _pipe(known, "src", core), _pipe(known, "dst", core)
-        if src is not None and dst is not None and not can_flag(core, src, dst):
+        if src is not None and dst is not None and (src, dst) not in core.flags:
             help = f"within one pipe, use pipe_barrier PIPE_{src.name}" if src is dst else "go through a third pipe"
             raise Fault("operand-range", f"there is no flag from {src.name} to {dst.name}", "dst", help)
+        if known.get("id", 0) >= core.event_ids:
+            raise Fault("operand-range", f"id is {known['id']}, but this chip has ids 0 to {core.event_ids - 1}", "id")
 
     def bind(self, at: Context) -> Effect:
         effect: Effect = at.instruction.function(Flag(Pipe(self.src), Pipe(self.dst), self.id))
@@ -48,7 +50,7 @@ class EarlyFlag(Form):
     virtual: Bool = 0
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if {"src", "dst", "memory"} <= known.keys():
             other = Pipe.FIX if known["memory"] == 3 else Pipe.MTE1
             if known["memory"] not in _EARLY or {known["src"], known["dst"]} != {Pipe.M, other}:
@@ -64,7 +66,7 @@ class PipeBarrier(Form):
     pipe: PipeName
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if _pipe(known, "pipe", core, Pipe.ALL) is Pipe.S:
             help = "scalar accesses keep their order; dsb waits for them"
             raise Fault("operand-range", "a barrier on PIPE_S is a hardware fault", "pipe", help)
@@ -78,17 +80,17 @@ class CrossCoreSignal(Form):
     config: Annotated[int, bits(12, "1 | mode << 4 | id << 8, or cross_core_config(mode, id)")]
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if _pipe(known, "pipe", core) is Pipe.S:
             raise Fault("operand-range", "PIPE_S cannot send a cross-core signal", "pipe")
         mode = field(known.get("config", 0), 7, 4)
-        if mode > 2:
-            raise Fault("operand-range", f"the mode is {mode}, but A2/A3 has 0, 1 and 2", "config")
-        if mode == 1 and core is AIC:
-            raise Fault("operand-range", "mode 1 joins two vector cores; a cube core cannot send it", "config")
+        if mode not in core.signal_modes:
+            modes = "; ".join(f"{number} goes from {scope.value}" for number, scope in core.signal_modes.items())
+            raise Fault("operand-range", f"the mode is {mode}, which a {core.noun} core cannot send", "config", modes)
 
     def bind(self, at: Context) -> Effect:
-        return Signal(Pipe(self.pipe), field(self.config, 5, 4), field(self.config, 11, 8))
+        mode = field(self.config, 5, 4)
+        return Signal(Pipe(self.pipe), mode, field(self.config, 11, 8), at.core.signal_modes[mode])
 
 
 class CrossCoreWait(Form):

@@ -1,4 +1,7 @@
-"""Reading the text files that users bring."""
+"""Text as users bring it, and the turns of phrase that all messages share."""
+
+import difflib
+from collections.abc import Iterable
 
 from .diagnostic import InputError
 
@@ -22,3 +25,12 @@ def decode_text(raw: bytes) -> str:
         if "\0" not in text:
             return text.replace("\r\n", "\n").replace("\r", "\n")
     raise InputError("this is not a text file in UTF-8, UTF-16 or GBK")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def did_you_mean(name: str, names: Iterable[str]) -> str:
+    """The end of an error message, or nothing if no name is close."""
+    return "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name[:100], list(names), 1))

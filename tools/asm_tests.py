@@ -20,11 +20,11 @@ from ascemu.isa import (
     Diagnostic,
     InputError,
     decode_text,
+    did_you_mean,
     signed,
 )
 
 from .bench import After, Bench, Placed, empty, padded, place
-from .common.text import did_you_mean
 from .common.values import parse_number, parse_values
 from .render import render_all
 

@@ -26,9 +26,9 @@ from ascemu.isa import (
     Location,
     Mark,
     Space,
+    did_you_mean,
 )
 
-from .common.text import did_you_mean
 from .compare import Tolerance, compare
 from .render import render_all
 

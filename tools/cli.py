@@ -37,7 +37,7 @@ class Commands(click.Group):
         if name == "help":
             return self.resolve_command(ctx, [*args[1:], "--help"]) if args[1:] else _show_help(ctx)
         if name not in names and not name.startswith("-") and not ctx.resilient_parsing:
-            from .common.text import did_you_mean
+            from ascemu.isa import did_you_mean
 
             runner = {".s": "run", ".asc": "exec", ".cpp": "exec"}.get(Path(name).suffix)
             hint = f"; to run it, write ascemu {runner} {name}" if runner else did_you_mean(name, names)

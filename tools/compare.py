@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Array, DType
+from ascemu.isa import Array, DType, plural
 
-from .common.text import plural, table
+from .common.text import table
 
 _CHUNK = 1 << 20
 

@@ -2,12 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 import click
 
 from ascemu.emu import Result
-from ascemu.isa import REGISTERS, Jump, Location, Outline, Register, Statement
+from ascemu.isa import REGISTERS, Jump, Kernel, Location, Register, Statement
 
 from .common.text import one_line
 
@@ -23,7 +22,6 @@ def line_counts(result: Result) -> dict[str, dict[int, int]]:
     """
     kernel = result.kernel
     counts: dict[str, Counter[int]] = defaultdict(Counter, {kernel.file: Counter()})
-    arms = cache(lambda file: Outline(kernel.sources[file]).arms)
     for kind, code in kernel.code.items():
         previous: Statement | None = None
         firsts: dict[int, Location] = {}
@@ -34,13 +32,18 @@ def line_counts(result: Result) -> dict[str, dict[int, int]]:
             while call := at.caller:
                 first = firsts.setdefault(id(call), statement.location)
                 # The rounds of a .rept outside any macro share one location for the call.
-                comes_again = not call.caller and first == statement.location and arms(call.file)[call.line].is_repeated
+                comes_again = not call.caller and first == statement.location and _is_repeated(kernel, call)
                 is_entry = is_start and (first is statement.location or comes_again)
                 lines = counts[call.file]
                 lines[call.line] = lines[call.line] + count if is_entry else max(lines[call.line], min(count, 1))
                 at = call
             previous = statement
     return {file: dict(sorted(lines.items())) for file, lines in counts.items()}
+
+
+def _is_repeated(kernel: Kernel, at: Location) -> bool:
+    outline = kernel.editor.outline(at.file)
+    return outline is not None and outline.arms[at.line].is_repeated
 
 
 def _leads_on(previous: Statement, statement: Statement) -> bool:

@@ -13,11 +13,10 @@ import numpy as np
 from ascemu import kernels
 from ascemu.asm import load
 from ascemu.emu import INSTRUCTION_LIMIT, SHORTCUTS, Options, Result, resolve_shapes, run, unknown_argument
-from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, load_chip
+from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, did_you_mean, load_chip
 
 from .common.tensors import TENSOR_SUFFIXES, read_tensor
 from .common.terminal import progress_line
-from .common.text import did_you_mean
 from .common.values import parse_number, parse_values
 
 _NO_KERNELS = {

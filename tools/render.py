@@ -5,9 +5,9 @@ from itertools import groupby
 
 import click
 
-from ascemu.isa import Columns, Diagnostic, Location, Mark
+from ascemu.isa import Columns, Diagnostic, Location, Mark, plural
 
-from .common.text import harmless, one_line, plural, width
+from .common.text import harmless, one_line, width
 
 FORMATS = ("full", "line")
 SHOWN = 20

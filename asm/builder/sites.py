@@ -8,12 +8,22 @@ import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from types import CodeType, FrameType
 from typing import NamedTuple, NoReturn
 
-from ascemu.isa import AssemblyError, Columns, Diagnostic, Kernel, Location, Mark
+from ascemu.isa import (
+    AssemblyError,
+    Columns,
+    Diagnostic,
+    Editor,
+    Kernel,
+    Location,
+    Mark,
+    Statement,
+    Sync,
+    as_instruction,
+)
 
 _CALLERS = 16
 _OWNER = re.compile(r"^((?:self\.)?\w+)\.")
@@ -164,14 +174,18 @@ def move_kernel(kernel: Kernel, lines: Sequence[Line], sources: Mapping[str, str
     kernel.file = lines[0].site.location.file
     kernel.sources = {file: text or _stand_in(file, lines) for file, text in sources.items()}
     owners = Counter(owner[1] for line in lines if (owner := _OWNER.search(line.site.function)))
-    kernel.respell = partial(_as_python, max(owners, key=owners.__getitem__, default="k"))
+    kernel.editor = _PythonEditor(max(owners, key=owners.__getitem__, default="k"))
 
 
-def _as_python(builder: str, line: str) -> str:
-    """A line of a fix, whose operands are all predefined constants."""
-    mnemonic, *operands = line.replace(",", " ").split()
-    indent = line[: line.index(mnemonic)]
-    return f"{indent}{builder}.{mnemonic}({', '.join(f'{builder}.{operand}' for operand in operands)})"
+class _PythonEditor(Editor):
+    """Words a fix as a call of the builder, under the name that the user's code has for that."""
+
+    def __init__(self, builder: str) -> None:
+        self._builder = builder
+
+    def spell(self, sync: Sync, about: Statement) -> str:
+        mnemonic, operands = as_instruction(sync)
+        return f"{self._builder}.{mnemonic}({', '.join(f'{self._builder}.{operand}' for operand in operands)})"
 
 
 def _stand_in(file: str, lines: Sequence[Line]) -> str:

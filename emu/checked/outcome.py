@@ -27,7 +27,7 @@ _SKIPPING = ("out-of-bounds", "misaligned", "operand-range")
 def collect(launch: "Launch", limit: str) -> Result:
     """`limit` is the one that cut the run short, if any did."""
     diagnostics = _diagnostics(launch, limit)
-    fixes.propose(launch.kernel, diagnostics, launch.binder.flags, launch.frontend.is_opaque)
+    fixes.propose(launch.kernel, diagnostics, launch.binder.flags)
     return Result(
         kernel=launch.kernel,
         chip=launch.chip,

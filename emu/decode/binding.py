@@ -204,7 +204,11 @@ class Binder:
                 values[name] &= WORD
         form = statement.form(**values)
         at = Context(
-            statement.instruction, statement.types, call.site.core, mode, lambda a: self._check(call.site, form, a)
+            statement.instruction,
+            statement.types,
+            self.chip.arch.cores[call.site.core],
+            mode,
+            lambda a: self._check(call.site, form, a),
         )
         return self._finish(call.site, form, lambda: form.resolve(at))
 

@@ -28,6 +28,11 @@ def line_of(statement: Statement) -> str:
     return f"line {at.line}" if at is top else f"line {top.line} (by way of {at.file}:{at.line})"
 
 
+def called(op: Op, mnemonic: str) -> str:
+    """What the author of an op's line calls some other instruction."""
+    return op.site.binder.kernel.editor.name(mnemonic, op.site.statement)
+
+
 def state_notes(op: Op, values: Mapping[Setting, int], setters: Mapping[Setting, Op]) -> list[str]:
     """Name the lines that left the state which an instruction ran under, where that is not the usual one."""
     notes = []

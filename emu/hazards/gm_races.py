@@ -17,7 +17,7 @@ from ..columns import Column, as_array, pick
 from ..decode.ops import Op
 from ..memory.gm import Allocation
 from .clocks import Clock, Moment
-from .findings import Findings
+from .findings import Findings, called
 from .races import Side, describe_bytes, describe_pair, describe_race, is_compilers, plain_reason, race_code
 
 if TYPE_CHECKING:
@@ -275,7 +275,7 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access) -> Diag
     name = tensor.name
     spans = common(*(access.visit.spans + (access.at.address - tensor.address) for access in (old, new)))
     shared, first, second = describe_bytes(spans, name), old.side(), new.side()
-    notes = [f"both touch {shared}"]
+    notes, dcci = [f"both touch {shared}"], called(new.visit.op, "dcci")
     if code in ("race", "missing-barrier"):
         return describe_race(first, second, name, shared, plain_reason)
     if LINE in (old.visit.kind, new.visit.kind):
@@ -283,20 +283,22 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access) -> Diag
             first, second = second, first
         message = f"a scalar store's cache line in {name} is written back whole, and can undo another write"
         notes = [f"the {CACHE_LINE}-byte line that (1) dirties holds {shared}, which (2) may write while it is cached"]
-        help = "keep the two in separate 64-byte lines, or use st_dev; or order them, with a dcci in between"
+        st_dev = called(first.op, "st_dev")
+        help = f"keep the two in separate 64-byte lines, or use {st_dev}; or order them, with a {dcci} in between"
     elif code == "cross-core-race":
         does, doing = ("writes" if second.writes else "reads"), ("writing" if first.writes else "reading")
         message = f"{second.core.name} {does} {name} while {first.core.name} may be {doing} it"
         notes.append(f"before (2), its core waits for no signal that is sent after {first.pipe} has finished (1)")
-        help = "give each core its own bytes, or order them with ffts_cross_core_sync and wait_flag_dev"
+        signal, wait = called(first.op, "ffts_cross_core_sync"), called(second.op, "wait_flag_dev")
+        help = f"give each core its own bytes, or order them with {signal} and {wait}"
         if second.core.polls:
             help += "; a polled word can overtake (1), unless a barrier or a flag makes its store wait"
     elif old.visit.kind == STORE and not (old.landed and old.landed.ends_before(new.at)):
         message = f"{name} is read while a scalar store to it may still sit in the data cache"
-        help = "run dcci on that address after the store, and before any flag or signal that announces it"
+        help = f"run {dcci} on that address after the store, and before any flag or signal that announces it"
     else:
         message = f"a scalar load of {name} can hit a cache line that was filled before the write"
-        help = "run dcci on that address between the wait for (1) and the load"
+        help = f"run {dcci} on that address between the wait for (1) and the load"
     diagnostic = describe_pair(code, message, first, second, notes)
     diagnostic.help = help
     return diagnostic

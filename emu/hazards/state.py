@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from ascemu.isa import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Diagnostic, Fault, Setting, Statement
 
 from ..decode.ops import QUERY, Op
-from .findings import finding, mark
+from .findings import called, finding, mark
 
 _CURES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
 _HARMFUL = {"atomics on": (ATOMIC_TYPE, ATOMIC_OP), "the mask in counter mode": (COUNTER_MODE,)}
@@ -14,7 +14,7 @@ _HARMFUL = {"atomics on": (ATOMIC_TYPE, ATOMIC_OP), "the mask in counter mode": 
 def inherited(op: Op, setters: Mapping[Setting, Op]) -> Fault | None:
     if op.kind == QUERY or not (unset := [s for s in op.uses if s in _CURES and s not in setters]):
         return None
-    names, cures = " and ".join(s.name for s in unset), " and ".join(_CURES[s] for s in unset)
+    names, cures = " and ".join(s.name for s in unset), " and ".join(called(op, _CURES[s]) for s in unset)
     message = f"this relies on what the last kernel on the core left in {names}"
     return Fault("inherited-state", message, help=f"run {cures} first")
 
@@ -26,5 +26,6 @@ def left_behind(
         if values.get(settings[0]) and settings[0] in setters:
             statements = tuple(dict.fromkeys(setters[s].site.statement for s in settings if s in setters))
             marks = sorted((mark(statement, "set here") for statement in statements), key=lambda at: at.location.line)
-            help = f"the next kernel on this core inherits it: end with {_CURES[settings[0]]}"
+            cure = called(setters[settings[0]], _CURES[settings[0]])
+            help = f"the next kernel on this core inherits it: end with {cure}"
             yield statements, finding("state-left-set", f"the kernel ends with {state}", *marks, help=help)

@@ -12,7 +12,7 @@ from ..form import Context, Form, Instruction
 from ..machine import BOTH, Pipe
 from ..mode import ATOMIC_OP, ATOMIC_OPS, ATOMIC_TYPE, ATOMIC_TYPES, KEEP_INFINITY
 from ..numerics import arith
-from .patterns import retyped
+from ..patterns import retyped
 
 Combine = Callable[[Array, Array], Array]
 

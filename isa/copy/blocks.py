@@ -8,11 +8,9 @@ from ..dtypes import Types
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, bits
-from ..machine import AIC, AIV, CoreKind, Pipe, Space
+from ..machine import AIC, AIV, CoreSpec, Pipe, Space
 from ..mode import Setting
-from .atomics import store
-from .overloads import overload
-from .patterns import (
+from ..patterns import (
     BLOCK,
     BYTE,
     L1,
@@ -29,6 +27,8 @@ from .patterns import (
     transfer,
     up,
 )
+from .atomics import store
+from .overloads import overload
 
 PADDING = Setting("the padding register")
 
@@ -105,7 +105,7 @@ class LoadL1(BlockCopy):
     ] = 0
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         mode = known.get("pad_mode", 0)
         if mode and known.get("n_burst", 1) and known.get("len_burst", 1):
             for name, value in ({"len_burst": 1, "src_gap": 0} if mode in _WIDEN else {"dst_gap": 0}).items():

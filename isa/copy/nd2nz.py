@@ -7,9 +7,9 @@ from ..dtypes import Types
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, bits
-from ..machine import AIC, CoreKind, Pipe, Space
+from ..machine import AIC, CoreSpec, Pipe, Space
+from ..patterns import BLOCK, BYTE, L1, WHOLE_BLOCK, Gm, Sid, cdiv, fill, require_nonzero, self_overlap, transfer, up
 from .overloads import overload
-from .patterns import BLOCK, BYTE, L1, LINE, Gm, Sid, cdiv, fill, require_nonzero, self_overlap, transfer, up
 
 
 class NdToNz(Form):
@@ -31,7 +31,7 @@ class NdToNz(Form):
     dst_nz_matrix_stride: Annotated[int, bits(16, "elements from matrix to matrix in L1")] = 0
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         require_nonzero(known, "src_d_value dst_nz_c0_stride dst_nz_n_stride", "nd_num n_value d_value")
 
     def bind(self, at: Context) -> Effect:
@@ -46,7 +46,7 @@ class NdToNz(Form):
             raise Fault("misaligned", message, "dst_nz_matrix_stride")
 
         def blocks(count: int) -> Access:
-            return Access(Space.L1, "dst", self.dst, LINE, (*rows, count), (*dst_strides, column))
+            return Access(Space.L1, "dst", self.dst, WHOLE_BLOCK, (*rows, count), (*dst_strides, column))
 
         def in_gm(start: int, count: int) -> Access:
             return Access(Space.GM, "src", start, BYTE, (*rows, count), (*src_strides, 1))
@@ -60,7 +60,7 @@ class NdToNz(Form):
         whole, tail = divmod(length, BLOCK)
         steps = []
         if whole:
-            src = Access(Space.GM, "src", 0, LINE, (*rows, whole), (*src_strides, BLOCK))
+            src = Access(Space.GM, "src", 0, WHOLE_BLOCK, (*rows, whole), (*src_strides, BLOCK))
             steps.append(Step((src,), blocks(whole)))
         if tail:
             steps.append(Step((in_gm(BLOCK * whole, tail),), in_l1(column * whole, tail)))

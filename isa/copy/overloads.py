@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from ..dtypes import WORD, Types, field
 from ..effects import Fault
 from ..form import Context, Form, Number, Operand
-from ..machine import CoreKind
+from ..machine import CoreSpec
 
 Fields = Mapping[str, tuple[int, int]]
 """The highest and lowest bit of each operand that a word holds."""
@@ -26,7 +26,7 @@ class Overload(Form):
         return values
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         values = cls.spell_out(known)
         try:
             for operand in cls.usual.operands:

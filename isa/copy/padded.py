@@ -7,11 +7,9 @@ from ..dtypes import Types
 from ..effects import Effect, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, bits
-from ..machine import AIV, CoreKind, Pipe
+from ..machine import AIV, CoreSpec, Pipe
 from ..mode import Setting
-from .atomics import store
-from .overloads import overload
-from .patterns import (
+from ..patterns import (
     BLOCK,
     UNSIGNED,
     BurstCount,
@@ -26,6 +24,8 @@ from .patterns import (
     transfer,
     up,
 )
+from .atomics import store
+from .overloads import overload
 
 PAD_VALUE = Setting("the pad value", None)
 
@@ -47,7 +47,7 @@ class PaddedStore(Form):
     dst_gap: GmGap = 0
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         require_multiple(known, "len_burst", cls.size, "bytes, the size of an element")
 
     def bind(self, at: Context) -> Effect:

@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from ..copy.patterns import BLOCK, L1, UNSIGNED, bursts, fill, retyped, space_of
 from ..costs import PathCost
 from ..dtypes import BF16, F16, F32, S16, S32, U16, U32, WORD, DType, field
 from ..effects import Effect, SetMode, Work
-from ..form import Context, Data, Form, Instruction, Number, Pointer, each
+from ..form import Context, Data, Form, Instruction, Number, Packing, Pointer, each
 from ..machine import AIC, Pipe, Space
 from ..mode import Setting
+from ..patterns import BLOCK, L1, UNSIGNED, bursts, fill, retyped, space_of
 from .fractals import FRACTAL
 
 FILL_VALUE = Setting("the fill value", None)
 _TYPES = each(F16, BF16, S16, U16, F32, S32, U32)
 _ENDINGS = {"h": (F16, "0.5"), "bf16": (BF16, "0.5"), "ui": (U32, "0x3F800000")}
 """Types that the vendor spells in a name, each with a value for the examples."""
+
+
+_BY_VALUE = (F16, U32)
+"""The vendor overloads these on a half or a 32-bit pattern, whatever they fill."""
+PACKINGS = {"fill_config": Packing({"repeat": (14, 0), "block_num": (30, 16), "dst_gap": (46, 32)})}
 
 
 def _register(value: int, dtype: DType) -> dict[Setting, int]:
@@ -42,6 +47,7 @@ class Fill(Form):
 
 
 class Create(Fill):
+    typed_by_value = _BY_VALUE
     value: Annotated[int, Data(steering=True)]
 
     def bind(self, at: Context) -> Effect:

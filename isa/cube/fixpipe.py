@@ -8,7 +8,14 @@ import numpy as np
 
 from ..copy.atomics import store
 from ..copy.overloads import overload
-from ..copy.patterns import (
+from ..costs import PathCost, TransferCost
+from ..dtypes import BF16, F16, F32, S4, S8, S16, S32, U8, U32, U64, DType, Types, field
+from ..effects import Effect, Fault, SetMode, Step, Work
+from ..footprint import Access, union
+from ..form import Context, Data, Form, Instruction, Number, Packing, Pointer, bits
+from ..machine import AIC, CoreSpec, Pipe, Space
+from ..mode import KEEP_INFINITY, Setting
+from ..patterns import (
     BLOCK,
     BYTE,
     L1,
@@ -25,13 +32,6 @@ from ..copy.patterns import (
     transfer,
     up,
 )
-from ..costs import PathCost, TransferCost
-from ..dtypes import BF16, F16, F32, S4, S8, S16, S32, U8, U32, U64, DType, Types, field
-from ..effects import Effect, Fault, SetMode, Step, Work
-from ..footprint import Access, union
-from ..form import Context, Data, Form, Instruction, Number, Pointer, bits
-from ..machine import AIC, CoreKind, Pipe, Space
-from ..mode import KEEP_INFINITY, Setting
 from .fractals import LINES, RESULT_FRACTAL, UnitMode, unit_flag, unit_flag_faults
 from .quantize import LEAKY_RELU, PRELU, QUANTS, Conversion, Quant
 
@@ -44,6 +44,7 @@ ROW = 64
 """Bytes in a row of a fractal of L0C."""
 ELEMENT_LIMIT = 1 << 22
 """The most that one store moves here: all of L0C 128 times over, which takes a source stride of 0."""
+PACKINGS = {"nd_para": Packing({"nd_num": (15, 0), "src_nd_stride": (31, 16), "dst_nd_stride": (47, 32)})}
 
 
 class Columns(NamedTuple):
@@ -92,7 +93,7 @@ class Store(Form):
         return fitting[max(fitting) if number is None else number]
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         known = {name: value for name, value in known.items() if value is not None}
         result = cls.result_type(types)
         cls.quant(known.get("quant_pre"), types)

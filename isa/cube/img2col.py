@@ -6,7 +6,14 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from ..copy.blocks import PADDING
-from ..copy.patterns import (
+from ..costs import PathCost
+from ..dtypes import Array, DType, Types, field, signed
+from ..effects import Effect, Fault, Step, Work
+from ..footprint import Access
+from ..form import Context, Form, Instruction, Packing, bits
+from ..machine import AIC, CoreSpec, Pipe, Space
+from ..mode import Setting
+from ..patterns import (
     BLOCK,
     L1,
     UNSIGNED,
@@ -20,19 +27,18 @@ from ..copy.patterns import (
     space_of,
     up,
 )
-from ..costs import PathCost
-from ..dtypes import Array, DType, Types, field, signed
-from ..effects import Effect, Fault, Step, Work
-from ..footprint import Access
-from ..form import Context, Form, Instruction, bits
-from ..machine import AIC, CoreKind, Pipe, Space
-from ..mode import Setting
 from .fractals import FRACTAL, L0A, L0B, LINES, LOAD_TYPES, element_type, line_elements
 
 FMATRIX = Setting("the image shape (fmatrix)")
 FMATRIX_B = Setting("the second image shape (fmatrix_b)")
 REPEATS = Setting("the img2col repeat register", 1 << 16)
 WRAP = Setting("the img2col wrap address")
+PACKINGS = {
+    "fmatrix": Packing(
+        {"w": (15, 0), "h": (31, 16), "left": (39, 32), "right": (47, 40), "top": (55, 48), "bottom": (63, 56)}
+    ),
+    "l3d_rpt": Packing({"rpt_stride": (15, 0), "rpt_times": (23, 16), "rpt_mode": (24, 24)}),
+}
 
 
 class Sweep(NamedTuple):
@@ -95,7 +101,7 @@ class ImageToA(Form):
     size_channel: Annotated[int, bits(16, "channels: whole lines, then a packed plane of 4, 8, 16 or 32 if any")]
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         dtype = element_type(types)
         line = line_elements(dtype)
         require_nonzero(known, "stride_w stride_h", "step_k step_m size_channel")
@@ -200,7 +206,7 @@ class SetWrap(SetRegister):
     value: Annotated[int, bits(64, "an address in L1 of at least 1024, or 0 for none")]
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         value = known.get("value", 0)
         require(not 0 < value < 1024, "value", f"the size is {value}, but must be 0 or at least 1024")
 

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..copy.overloads import overload
-from ..copy.patterns import BYTE, L1, UNSIGNED, Gm, Sid, bursts, require, self_overlap, space_of, transfer
 from ..costs import PathCost
 from ..dtypes import S4, Array, Types, signed
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Pointer, bits
-from ..machine import AIC, CoreKind, Pipe, Space
+from ..machine import AIC, CoreSpec, Pipe, Space
+from ..patterns import BYTE, L1, UNSIGNED, Gm, Sid, bursts, require, self_overlap, space_of, transfer
 from .fractals import FRACTAL, L0A, L0B, LOAD_TYPES, element_type
 
 INDEX_BYTES = FRACTAL // 4
@@ -51,7 +51,7 @@ class LoadA(FractalLoad):
     addr_cal_mode: Direction = 0
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if known.get("transpose"):
             dtype, help = element_type(types), "the load_cbuf_to_*_transpose instructions take other widths"
             require(dtype.bits == 16, "transpose", f"transpose is for 16-bit types, not for {dtype}", help)

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from ..copy.overloads import overload
-from ..copy.patterns import BLOCK, BYTE, cdiv, require_multiple, up
 from ..costs import PathCost
 from ..dtypes import BF16, F16, F32, S4, S8, S32, DType, Types
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, Operand, Pointer, bits, require_aligned
-from ..machine import AIC, CoreKind, Pipe, Space
+from ..machine import AIC, CoreSpec, Pipe, Space
 from ..mode import HF32, HF32_TIES_AWAY
+from ..patterns import BLOCK, BYTE, cdiv, require_multiple, up
 from .fractals import FRACTAL, L0A, L0B, LINES, RESULT_FRACTAL, UnitMode, line_elements, unit_flag, unit_flag_faults
 from .products import Product, SparseProduct
 
@@ -78,7 +78,7 @@ class Mad(Multiply):
     cmatrix_init_val: InitVal = 1
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if not types:
             require_multiple(known, "k", 2, "for s4")
 

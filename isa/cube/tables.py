@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from ..copy.patterns import BLOCK, BYTE, L1, BurstCount, bursts, retyped
 from ..costs import PathCost
 from ..dtypes import F16, F32, Array
 from ..effects import Effect, Step, Work
@@ -10,6 +9,7 @@ from ..footprint import Access
 from ..form import Context, Form, Instruction, Pointer, bits
 from ..machine import AIC, Pipe, Space
 from ..numerics import arith
+from ..patterns import BLOCK, BYTE, L1, BurstCount, bursts, retyped
 
 RELU_BANK = 1 << 16
 """Set in an address of the fixpipe buffer, it selects the bank of PReLU factors."""

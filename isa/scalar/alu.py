@@ -7,8 +7,8 @@ from typing import Annotated, Any, NamedTuple
 
 from ..dtypes import BF16, DTYPES, F16, F32, S32, S64, U32, U64, WORD, DType, signed
 from ..form import Data, Form, Instruction, Result, Word
-from ..kernel import Argument, Expression
 from ..machine import BOTH, Pipe
+from ..statement import Argument, Expression
 
 
 class Alu(NamedTuple):

@@ -10,7 +10,7 @@ from ..dtypes import Array, DType, Types
 from ..effects import Effect, Fault, Print, Query, Stop
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, Pointer, Result, Text, Values, Word
-from ..machine import AIC, AIV, BOTH, CoreKind, Pipe, Space
+from ..machine import AIC, AIV, BOTH, CoreKind, CoreSpec, Pipe, Space
 from . import printf
 from .alu import Alu
 from .control import Bare
@@ -35,7 +35,7 @@ class Printf(Form):
     values: Values = 0
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         wanted, given = len(printf.conversions(known["format"])), known.get("values")
         if isinstance(given, tuple) and wanted != len(given):
             message = f"the format takes {wanted} value{'s' * (wanted != 1)}, but is given {len(given)}"
@@ -52,7 +52,7 @@ class Assert(Form):
     values: Values = 0
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         Printf.check_constants(known, types, core)
 
     def bind(self, at: Context) -> Effect:

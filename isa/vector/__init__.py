@@ -4,3 +4,4 @@ from . import compact, compare, convert, elementwise, gather, moves, reduce, reg
 
 _FAMILIES = (registers, elementwise, compare, reduce, compact, convert, moves, gather, transpose, sort)
 INSTRUCTIONS = tuple(instruction for family in _FAMILIES for instruction in family.INSTRUCTIONS)
+PACKINGS = sort.PACKINGS

@@ -12,10 +12,11 @@ import numpy as np
 from ..dtypes import F16, F32, S32, U8, U16, Array, DType
 from ..effects import Dependent, Effect, Step, Work
 from ..footprint import Access
-from ..form import Context, Form, Instruction, Number, Pointer, bits, each, require_aligned
+from ..form import ConfigWord, Context, Form, Instruction, Number, Pointer, bits, each, require_aligned
 from ..machine import Space
 from .forms import (
     FLOATS,
+    TWO_SOURCES_WORD,
     BlockStride8,
     Repeat,
     RepeatStride8,
@@ -94,6 +95,7 @@ class CompareWithScalar(SourceAndScalar):
 
 
 class CompareToRegister(Form):
+    config_words = (TWO_SOURCES_WORD,)
     src0: Ub
     src1: Ub
     repeat: Repeat = 1
@@ -172,6 +174,7 @@ def _spread_selected(marks: Sequence[Array], values: Sequence[Array]) -> Array:
 
 
 class Select(TwoSources):
+    config_words = (ConfigWord({**TWO_SOURCES_WORD.fields, "mode": [(49, 48)]}), TWO_SOURCES_WORD)
     mode: Annotated[int, Number(0, 2, "where the bits are: 0 in CMPMASK, 1 at src1, 2 at the address in CMPMASK")] = 0
 
     def bind(self, at: Context) -> Effect:

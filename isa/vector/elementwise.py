@@ -9,7 +9,7 @@ import numpy as np
 from ..dtypes import F16, F32, S16, S32, U8, U16, U32, Array, DType, Types
 from ..effects import Effect, Fault, Work
 from ..form import Bool, Context, Form, Instruction, Number, each
-from ..machine import CoreKind
+from ..machine import CoreSpec
 from ..numerics import estimates
 from ..numerics.arith import Arithmetic, tabulated
 from .forms import (
@@ -103,7 +103,7 @@ class Shift(SourceAndScalar):
     scalar: Annotated[int, Number(0, 32, "bits, at most the type's width")]
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if known.get("scalar", 0) > types[0].bits:
             message = f"scalar is {known['scalar']}, but {types[0]} shifts by 0 to {types[0].bits} bits"
             raise Fault("operand-range", message, "scalar")

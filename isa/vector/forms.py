@@ -1,7 +1,7 @@
 """The operand lists that most vector instructions share, and the work of one that goes lane by lane."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..costs import VectorCost
 from ..dtypes import BF16, F16, F32, S16, S32, U16, U32, Array, DType, Types
 from ..effects import Step, Work
 from ..footprint import Access
-from ..form import Context, Data, Form, Instruction, Number, Pointer, bits, each
+from ..form import ConfigWord, Context, Data, Form, Instruction, Number, Pointer, bits, each
 from ..machine import AIV, Pipe, Space
 from ..mode import KEEP_INFINITY, SATURATE_INTEGERS
 from ..numerics.arith import Arithmetic
@@ -38,7 +38,19 @@ ZERO_BLOCK_STRIDE = (
 )
 
 
+TWO_SOURCES_WORD = ConfigWord({
+    "repeat": [(63, 56)], "dst_block_stride": [(7, 0)], "src0_block_stride": [(15, 8)],
+    "src1_block_stride": [(23, 16)], "dst_repeat_stride": [(31, 24)], "src0_repeat_stride": [(39, 32)],
+    "src1_repeat_stride": [(47, 40)],
+})  # fmt: skip
+ONE_SOURCE_WORD = ConfigWord({
+    "repeat": [(63, 56)], "dst_block_stride": [(15, 0)], "src_block_stride": [(31, 16)],
+    "dst_repeat_stride": [(39, 32), (55, 52)], "src_repeat_stride": [(51, 40)],
+})  # fmt: skip
+
+
 class TwoSources(Form):
+    config_words: ClassVar[tuple[ConfigWord, ...]] = (TWO_SOURCES_WORD,)
     dst: Ub
     src0: Ub
     src1: Ub
@@ -52,6 +64,7 @@ class TwoSources(Form):
 
 
 class OneSource(Form):
+    config_words = (ONE_SOURCE_WORD,)
     dst: Ub
     src: Ub
     repeat: Repeat = 1
@@ -62,6 +75,7 @@ class OneSource(Form):
 
 
 class SourceAndScalar(Form):
+    config_words = (ONE_SOURCE_WORD,)
     dst: Ub
     src: Ub
     scalar: Annotated[int, Data(about="of the source's type")]

@@ -9,6 +9,7 @@ from ..machine import Space
 from .forms import (
     B16,
     B32,
+    ONE_SOURCE_WORD,
     BlockStride16,
     OneSource,
     Repeat,
@@ -25,6 +26,7 @@ from .repeats import Overlap, in_order
 
 
 class Fill(Form):
+    config_words = (ONE_SOURCE_WORD,)
     dst: Ub
     scalar: Annotated[int, Data()]
     repeat: Repeat = 1

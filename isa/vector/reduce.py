@@ -9,7 +9,7 @@ import numpy as np
 from ..dtypes import F32, U32, Array, DType
 from ..effects import Effect, Step, Work
 from ..footprint import Access
-from ..form import Bool, Context, Form, Instruction, Pointer, bits, require_aligned
+from ..form import Bool, ConfigWord, Context, Form, Instruction, Pointer, bits, require_aligned
 from ..machine import Space
 from ..numerics.arith import Arithmetic, has_nan, ranks
 from .forms import FLOATS, BlockStride16, Repeat, RepeatStride16, Ub, arithmetic, cost, define, raw
@@ -102,7 +102,14 @@ class Source(NamedTuple):
     reads: list[Access]
 
 
+_WORD = ConfigWord({
+    "repeat": [(63, 56)], "dst_repeat_stride": [(15, 0)], "src_block_stride": [(31, 16)],
+    "src_repeat_stride": [(47, 32)],
+})  # fmt: skip
+
+
 class Reduction(Form):
+    config_words = (_WORD,)
     dst: Annotated[int, Pointer(Space.UB, about="a multiple of the bytes that one repeat can write, or of 32")]
     src: Ub
     repeat: Repeat = 1

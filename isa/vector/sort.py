@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..constants import PACKINGS
 from ..costs import VectorCost
 from ..dtypes import U32, WORD, Array, DType, Types, field
 from ..effects import Dependent, Effect, Fault, Step, Work
 from ..footprint import Access
-from ..form import Bool, Context, Form, Number, Pointer, bits, require_aligned
-from ..machine import CoreKind, Space
+from ..form import Bool, Context, Form, Number, Packing, Pointer, bits, require_aligned
+from ..machine import CoreSpec, Space
 from ..numerics.arith import ranks
 from .forms import FLOATS, Ub, define, raw
 from .lanes import untouched
@@ -106,7 +105,7 @@ class Merge(Form):
     valid: Annotated[int, bits(4, "a bit for each list that is used: 3, 7 or 15")] = 15
 
     @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreKind) -> None:
+    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if not known.get("repeat") or "valid" not in known:
             return
         if known["valid"] not in (3, 7, 15):
@@ -177,6 +176,12 @@ def _count_step(deciding: tuple[Access, ...], taken: Sequence[int], dtype: DType
         return _doubts(marks, _merge_order(lists, dtype))[..., sum(taken) - 1]
 
     return Step(deciding, register(VMS4_SR, "<u2", 4), lambda *lists: counts, spread=spread if deciding else None)
+
+
+PACKINGS = {
+    "merge_lengths": Packing({"len0": (15, 0), "len1": (31, 16), "len2": (47, 32), "len3": (63, 48)}),
+    "merge_config": Packing({"repeat": (7, 0), "valid": (11, 8), "exhausted": (12, 12)}),
+}
 
 
 class PackedMerge(Form):

@@ -2,11 +2,10 @@
 
 import click
 
-from ascemu.isa import InputError
+from ascemu.isa import InputError, did_you_mean
 
 from ..common.files import check_outputs, write_text
 from ..common.terminal import say
-from ..common.text import did_you_mean
 from ..measure import calibration
 from .shared.options import set_option
 

@@ -4,8 +4,10 @@ import sys
 
 import click
 
+from ascemu.isa import plural
+
 from ..common.terminal import FOUND_ERROR, complain, has_colour, say
-from ..common.text import one_line, plural
+from ..common.text import one_line
 from ..coverage import NEVER, line_counts, listing
 from ..launch import Request, prepare
 from ..render import render_all

@@ -5,10 +5,9 @@ from contextlib import suppress
 
 import click
 
-from ascemu.isa import InputError
+from ascemu.isa import InputError, plural
 
 from ..common.terminal import FOUND_ERROR, complain, describe_failure
-from ..common.text import plural
 from ..debugger import Debugger, Shell
 from ..debugger.commands import AHEAD
 from ..debugger.shell import PROMPT, Failed, read_script

@@ -10,11 +10,11 @@ from typing import Any
 import click
 
 from ascemu.emu import Result
-from ascemu.isa import Diagnostic, InputError
+from ascemu.isa import Diagnostic, InputError, plural
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
-from ..common.text import harmless, one_line, plural
+from ..common.text import harmless, one_line
 from ..cpp.dialect.kinds import Kind
 from ..cpp.running.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
 from ..cpp.toolchain.build import Program, Recipe, build

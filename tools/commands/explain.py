@@ -6,10 +6,10 @@ import textwrap
 
 import click
 
-from ascemu.isa import CODES, InputError
+from ascemu.isa import CODES, InputError, did_you_mean
 
 from ..common.terminal import has_colour, say
-from ..common.text import did_you_mean, table
+from ..common.text import table
 from ..reference.explanations import EXPLANATIONS
 
 

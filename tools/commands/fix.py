@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 
 from ascemu import kernels
-from ascemu.isa import InputError, Location
+from ascemu.isa import InputError, Location, plural
 
 from ..common.files import check_outputs, writing
 from ..common.terminal import FOUND_ERROR, StatusLine, complain, has_colour, say
-from ..common.text import harmless, one_line, plural, table
+from ..common.text import harmless, one_line, table
 from ..fix.mend import Mended, mend
 from ..fix.needless import EVENTS, groups, search
 from ..fix.rewrite import Rewrite

@@ -4,10 +4,9 @@ import shutil
 
 import click
 
-from ascemu.isa import ELSEWHERE, FAMILIES, INSTRUCTIONS, InputError
+from ascemu.isa import ELSEWHERE, FAMILIES, INSTRUCTIONS, InputError, did_you_mean
 
 from ..common.terminal import say
-from ..common.text import did_you_mean
 from ..reference.lookup import describe, index, overview, search
 
 

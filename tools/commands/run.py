@@ -8,12 +8,12 @@ from collections.abc import Mapping
 import click
 
 from ascemu.emu import Result, as_array, resolve_shapes
-from ascemu.isa import S4, Array, InputError, Kernel
+from ascemu.isa import S4, Array, InputError, Kernel, did_you_mean
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.tensors import check_tensor_name, read_tensor, write_tensor
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, say
-from ..common.text import did_you_mean, harmless
+from ..common.text import harmless
 from ..compare import Comparison, Tolerance, compare
 from ..launch import Launch, Request, prepare
 from ..render import render_all

@@ -1,9 +1,8 @@
 """Plain text for terminals and logs."""
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 # Control characters but tab and newline, the marks that reorder or break lines, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,10 +25,6 @@ def width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def byte_size(size: float) -> str:
     unit = min(max(int(size).bit_length() - 1, 0) // 10, 4)
     return f"{size / 1024**unit:.4g} {('bytes', 'KiB', 'MiB', 'GiB', 'TiB')[unit]}"
@@ -44,8 +39,3 @@ def table(rows: Sequence[Sequence[str]], align: str = "") -> list[str]:
         return room + cell if align[column : column + 1] == ">" else cell + room
 
     return ["  ".join(pad(cell, column) for column, cell in enumerate(row)).rstrip() for row in rows]
-
-
-def did_you_mean(name: str, names: Iterable[str]) -> str:
-    """The end of an error message, or nothing if no name is close."""
-    return "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name[:100], list(names), 1))

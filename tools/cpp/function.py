@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result, as_array, type_name
-from ascemu.isa import DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location
+from ascemu.isa import DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location, did_you_mean
 
-from ..common.text import did_you_mean
 from .dialect.kinds import Kind
 from .running.session import MAX_BLOCKS, TIMEOUT, Session, Settings
 from .toolchain.build import Program, Recipe, build, entry_name, kernels_of

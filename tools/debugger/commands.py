@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ascemu.isa import InputError
+from ascemu.isa import InputError, did_you_mean
 
-from ..common.text import did_you_mean, table
+from ..common.text import table
 
 
 class Command(NamedTuple):

@@ -16,9 +16,10 @@ from ascemu.isa import (
     Space,
     effects,
     mode,
+    plural,
 )
 
-from ..common.text import plural, table
+from ..common.text import table
 from ..render import render_all
 from .expressions import Undefined
 from .formats import number

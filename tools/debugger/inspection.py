@@ -19,10 +19,10 @@ from ascemu.isa import (
     Location,
     Pipe,
     Space,
+    did_you_mean,
     effects,
 )
 
-from ..common.text import did_you_mean
 from .expressions import Address, Expression, Number
 from .memory import NATIVE, CoreScope, Masked, bytes_of, overlap
 from .motion import Motion

@@ -22,10 +22,10 @@ from ascemu.isa import (
     Kernel,
     Mode,
     Space,
+    did_you_mean,
     layouts,
 )
 
-from ..common.text import did_you_mean
 from .expressions import Address, Number, Undefined, Value
 
 Masked = np.ma.MaskedArray[Any, Any]

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from math import prod
 
-from ascemu.isa import InputError, decode_text
+from ascemu.isa import InputError, decode_text, plural
 
-from ..common.text import harmless, plural
+from ..common.text import harmless
 from . import commands
 from .expressions import Address, Expression
 from .formats import cells, formatted, split_format

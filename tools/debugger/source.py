@@ -5,9 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePath
 
-from ascemu.isa import AIV, REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement
-
-from ..common.text import did_you_mean
+from ascemu.isa import AIV, REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement, did_you_mean
 
 Path = tuple[Location, ...]
 """Lines from the outermost to the innermost: each but the last calls a macro or a routine, or includes a file."""

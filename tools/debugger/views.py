@@ -17,9 +17,10 @@ from ascemu.isa import (
     Location,
     Mode,
     Pipe,
+    plural,
 )
 
-from ..common.text import plural, table
+from ..common.text import table
 from .expressions import Address
 from .formats import cells, number
 from .points import AtFinding, Hit, Point, WatchBytes, changes

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from ascemu.emu import Result
-from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, Edit, Location
+from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, Edit, Location, effects
 
 from .trial import Defines, PathName, Trial
 
@@ -89,8 +89,8 @@ class _Version:
         for found in self.result.errors:
             by_flag: dict[Hashable, list[Edit]] = {}
             for edit in found.fix:
-                operands = edit.text.split()[1:]
-                by_flag.setdefault(tuple(operands) if operands[1:] else edit, []).append(edit)
+                sync = found.syncs[edit]
+                by_flag.setdefault(edit if isinstance(sync, effects.Barrier) else sync.flag, []).append(edit)
             parts.update(dict.fromkeys(map(tuple, by_flag.values())))
         ranks = count(1 + max((rank for _, rank in self.edits), default=0))
         return [

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ascemu.emu import Event, Result
-from ascemu.isa import Location, Pipe, Statement
+from ascemu.isa import Location, Pipe, Statement, plural
 
-from ..common.text import byte_size, plural
+from ..common.text import byte_size
 from .banks import Remedy, find_remedy
 from .critical import SCALAR_CODE, CriticalPath
 from .describe import KINDS, Operands, place

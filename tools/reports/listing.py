@@ -7,9 +7,9 @@ from itertools import groupby
 
 import click
 
-from ascemu.isa import PIPES_OF, Pipe
+from ascemu.isa import PIPES_OF, Pipe, plural
 
-from ..common.text import one_line, plural, table, width
+from ..common.text import one_line, table, width
 from .accounting import Account, by_cause
 from .critical import PATH_CAUSES, SCALAR_CODE
 from .describe import KINDS, blame, place

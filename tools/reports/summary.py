@@ -7,9 +7,9 @@ import click
 import numpy as np
 
 from ascemu.emu import Result
-from ascemu.isa import AIC, AIV, PIPES_OF, Array, CoreKind, Location
+from ascemu.isa import AIC, AIV, PIPES_OF, Array, CoreKind, Location, plural
 
-from ..common.text import one_line, plural, table
+from ..common.text import one_line, table
 
 _BAR = 20
 _FIRST = 4

@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ..common.text import one_line, plural, table
+from ascemu.isa import plural
+
+from ..common.text import one_line, table
 from ..render import SHOWN, render, render_line
 from .point import Outcome
 from .tally import Finding, Sweep

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from ascemu.isa import Diagnostic, Flag, Kernel
 
 
-def propose(kernel: Kernel, diagnostics: list[Diagnostic], used: Collection[Flag], is_streamed: bool) -> None:
+def propose(kernel: Kernel, diagnostics: list[Diagnostic], used: Collection[Flag]) -> None:
     """Give each race and missing barrier its fix, and put first those whose fixes may mend the others too.
 
     `used` has the flags of this run. All fixes hold together, if an edit that several have is made once.
@@ -14,9 +14,5 @@ def propose(kernel: Kernel, diagnostics: list[Diagnostic], used: Collection[Flag
     if places:
         from .plan import plan  # a clean run need not load it
 
-        is_streamed |= bool(kernel.respell)  # then too there is no assembly text to find good places in
-        for place, diagnostic in zip(
-            places, plan(kernel, [diagnostics[p] for p in places], used, is_streamed), strict=True
-        ):
+        for place, diagnostic in zip(places, plan(kernel, [diagnostics[p] for p in places], used), strict=True):
             diagnostics[place] = diagnostic
-            diagnostic.fix = [edit._replace(text=(kernel.respell or str)(edit.text)) for edit in diagnostic.fix]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ascemu.isa import EVENT_IDS, PIPES_OF, CoreKind, Flag, Pipe, Statement, effects
+from ascemu.isa import CoreKind, CoreSpec, Flag, Pipe, Statement, effects
 
 from .spots import Paths, gap_after, gap_before
 
@@ -25,7 +25,8 @@ _ALWAYS = Hold(0, 1 << 62, True)
 
 
 class Ids:
-    def __init__(self, used: Collection[Flag]) -> None:
+    def __init__(self, used: Collection[Flag], cores: Mapping[CoreKind, CoreSpec]) -> None:
+        self._cores = cores
         self._used = [flag for flag in used if not flag.memory]
         self._users: dict[_Key, list[Hold]] = defaultdict(list)
         self._ours: dict[_Key, list[Hold]] = defaultdict(list)
@@ -65,7 +66,7 @@ class Ids:
         for key in opened:
             self._users[key].append(_ALWAYS)
         for given in computed:
-            sources, targets = ([pipe] if isinstance(pipe, int) else PIPES_OF[core] for pipe in given)
+            sources, targets = ([pipe] if isinstance(pipe, int) else self._cores[core].pipes for pipe in given)
             self._take_used(core, sources, targets)
 
     def may_stall(self, core: CoreKind, pipe: Pipe, start: int, end: int) -> bool:
@@ -88,7 +89,8 @@ class Ids:
     def free(self, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold]) -> Iterator[int]:
         """First those that the kernel never names. Computed ids mostly count up, so the highest is then the safest."""
         step = -1 if any((core, src, dst) in self._computed for core in holds) else 1
-        ids = sorted(range(EVENT_IDS)[::step], key=lambda id: any(self._users[core, src, dst, id] for core in holds))
+        count = min(self._cores[core].event_ids for core in holds)
+        ids = sorted(range(count)[::step], key=lambda id: any(self._users[core, src, dst, id] for core in holds))
         for id in ids:
             if not any(
                 (new.is_wide or old.is_wide) and old.low <= new.high and new.low <= old.high

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from ascemu.isa import PIPES_OF, Arm, Conflict, CoreKind, Diagnostic, Edit, Flag, Kernel, Pipe, can_flag
+from ascemu.isa import Conflict, CoreKind, Diagnostic, Edit, Flag, Kernel, Pipe, Statement, Sync
+from ascemu.isa import effects as fx
 
 from .ids import Hold, Ids
 from .spots import Spot, Spots, gap_before
@@ -14,24 +15,53 @@ from .spots import Spot, Spots, gap_before
 _MOVE_THE_SET = "(1) is held behind a wait that ends only after (2): move its set ahead of (2), or (1) behind (2)"
 
 
-class _Sync(NamedTuple):
+class _Step(NamedTuple):
+    """One flag or barrier of a fix."""
+
+    sync: Sync
+    spot: Spot | None
+    """None in a source without an outline, where it goes directly ahead of the conflict's second statement."""
+
+
+class _Order(NamedTuple):
     """What is dispatched before the gap `start` finishes before what comes after `end`."""
 
     start: int
     end: int
-    edits: list[Edit]
+    steps: list[_Step]
 
 
-def plan(kernel: Kernel, found: list[Diagnostic], used: Collection[Flag], is_streamed: bool) -> list[Diagnostic]:
+def plan(kernel: Kernel, found: list[Diagnostic], used: Collection[Flag]) -> list[Diagnostic]:
+    """Give each its fix, and return them in the order in which those were chosen."""
     conflicts = [(each, place) for place, d in enumerate(found) for each in (d.conflict, d.converse) if each]
     conflicts.sort(key=lambda pair: _urgency(pair[0]))
-    planner = _Planner(kernel, [conflict for conflict, _ in conflicts], used, is_streamed)
+    planner = _Planner(kernel, [conflict for conflict, _ in conflicts], used)
+    unplaced: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for conflict, place in conflicts:
-        diagnostic, edits = found[place], planner.mend(conflict)
-        diagnostic.fix = sorted(dict.fromkeys(diagnostic.fix + edits), key=lambda edit: (edit.file, edit.before_line))
-        if conflict.overtaken and not edits:
+        diagnostic, steps = found[place], planner.mend(conflict)
+        second = kernel.code[conflict.core][conflict.second]
+        for step in steps:
+            if edit := _worded(kernel, step, second, diagnostic):
+                diagnostic.syncs[edit] = step.sync
+            else:
+                unplaced[place][second.location.line].append(kernel.editor.spell(step.sync, second))
+        diagnostic.fix = sorted(diagnostic.syncs, key=lambda edit: (edit.file, edit.before_line))
+        if conflict.overtaken and not steps:
             diagnostic.help = _MOVE_THE_SET
+    for place, lines in unplaced.items():
+        puts = (f"in line {line}, put {' '.join(calls)}" for line, calls in lines.items())
+        found[place].help = f"{'; '.join(puts)} just ahead of the call, within the same braces"
     return [found[place] for place in dict.fromkeys(place for _, place in conflicts)]
+
+
+def _worded(kernel: Kernel, step: _Step, second: Statement, diagnostic: Diagnostic) -> Edit | None:
+    edit: Edit | None
+    if spot := step.spot:
+        edit = Edit(spot.line, spot.indent + kernel.editor.spell(step.sync, second), spot.file)
+    else:
+        is_one_line = len({(at.location.file, at.location.line) for at in diagnostic.marks}) == 1
+        edit = kernel.editor.ahead_of(step.sync, second, each_turn=is_one_line or bool(diagnostic.converse))
+    return edit._replace(text=kernel.respell(edit.text)) if edit and kernel.respell else edit
 
 
 def _urgency(conflict: Conflict) -> tuple[object, ...]:
@@ -41,9 +71,9 @@ def _urgency(conflict: Conflict) -> tuple[object, ...]:
 
 
 class _Planner:
-    def __init__(self, kernel: Kernel, conflicts: list[Conflict], used: Collection[Flag], is_streamed: bool) -> None:
-        self.kernel, self.ids = kernel, Ids(used)
-        self.spots = None if is_streamed or kernel.file not in kernel.sources else Spots(kernel)
+    def __init__(self, kernel: Kernel, conflicts: list[Conflict], used: Collection[Flag]) -> None:
+        self.kernel, self.cores, self.ids = kernel, kernel.arch.cores, Ids(used, kernel.arch.cores)
+        self.spots = Spots(kernel) if kernel.editor.outline(kernel.file) else None
         for core, code in kernel.code.items():
             if self.spots:
                 self.ids.read(core, code, self.spots.paths[core])
@@ -51,28 +81,33 @@ class _Planner:
                 self.ids.read_run(core)
         self._producers: dict[tuple[CoreKind, Pipe, Pipe], list[int]] = defaultdict(list)
         for core, first, _, src, dst, overtaken in sorted(conflicts):
-            self._producers[core, src, dst] += [first] * (not overtaken)
-        self._planned: dict[tuple[CoreKind, Pipe, Pipe], list[_Sync]] = defaultdict(list)
-        self._written: dict[tuple[object, ...], list[Edit]] = {}
+            if not overtaken:
+                self._producers[core, src, dst].append(first)
+        self._planned: dict[tuple[CoreKind, Pipe, Pipe], list[_Order]] = defaultdict(list)
+        self._written: dict[tuple[object, ...], list[_Step]] = {}
 
-    def mend(self, conflict: Conflict) -> list[Edit]:
+    def mend(self, conflict: Conflict) -> list[_Step]:
         core, first, second, src, dst, overtaken = conflict
         if not self.spots:
             at = self.kernel.code[core][second].location
-            spot = Spot(at.file, at.line, at.text[: len(at.text) - len(at.text.lstrip())], 0, Arm(0, False), at)
-            return self._order(core, src, dst, spot, spot) or _barrier(spot, Pipe.ALL)
+            key = src, dst, at.file, at.line
+            if key not in self._written:
+                syncs = self._syncs(core, src, dst, {core: Hold(0, 0, False)}) or [fx.Barrier(Pipe.ALL)]
+                self._written[key] = [_Step(sync, None) for sync in syncs]
+            return self._written[key]
         if overtaken:
             return self._keep_overtaking(self.spots, conflict)
         planned = self._planned[core, src, dst]
-        for sync in reversed(planned[-16:]):
-            is_ahead = sync.end <= gap_before(second) and self.spots.paths[core].alternate(sync.end, gap_before(second))
-            if is_ahead and not sync.start <= gap_before(first) < gap_before(second):
-                return sync.edits
+        for order in reversed(planned[-16:]):
+            paths = self.spots.paths[core]
+            is_ahead = order.end <= gap_before(second) and paths.alternate(order.end, gap_before(second))
+            if is_ahead and not order.start <= gap_before(first) < gap_before(second):
+                return order.steps
         for early, late in self._places(self.spots, conflict):
-            if edits := self._order(core, src, dst, early, late):
-                planned.append(_Sync(early.gap, late.gap, edits))
-                return edits
-        return next((_barrier(late, Pipe.ALL) for _, late in self._places(self.spots, conflict)), [])
+            if steps := self._order(self.spots, core, src, dst, early, late):
+                planned.append(_Order(early.gap, late.gap, steps))
+                return steps
+        return next(([_Step(fx.Barrier(Pipe.ALL), late)] for _, late in self._places(self.spots, conflict)), [])
 
     def _places(self, spots: Spots, conflict: Conflict) -> Iterator[tuple[Spot, Spot]]:
         """For the set and the wait, the best first."""
@@ -92,41 +127,45 @@ class _Planner:
             if not (may_stall and far and late in near):
                 yield late, late
 
-    def _keep_overtaking(self, spots: Spots, conflict: Conflict) -> list[Edit]:
+    def _keep_overtaking(self, spots: Spots, conflict: Conflict) -> list[_Step]:
         """The first waits for something later in the text, so the second cannot wait for it. Order them as they ran."""
         core, first, second, src, dst, _ = conflict
         for early in spots.before(core, first, second):
             for late in spots.after(core, second, first):
-                if spots.pair_up(core, early, late) and (edits := self._order(core, dst, src, late, early)):
-                    return edits
+                if spots.pair_up(core, early, late) and (steps := self._order(spots, core, dst, src, late, early)):
+                    return steps
         if dst is Pipe.S:  # dispatch would stop short of the set
             return []
-        return next(filter(None, (self._order(core, src, dst, at, at) for at in spots.before(core, second, first))), [])
+        for spot in spots.before(core, second, first):
+            if steps := self._order(spots, core, src, dst, spot, spot):
+                return steps
+        return []
 
-    def _order(self, core: CoreKind, src: Pipe, dst: Pipe, set_at: Spot, wait_at: Spot) -> list[Edit]:
+    def _order(self, spots: Spots, core: CoreKind, src: Pipe, dst: Pipe, set_at: Spot, wait_at: Spot) -> list[_Step]:
         key = src, dst, set_at.file, set_at.line, wait_at.line
         if key not in self._written:
-            sets, waits = (self.spots.reach(core, at) if self.spots else {core: (0, 0)} for at in (set_at, wait_at))
+            sets, waits = spots.reach(core, set_at), spots.reach(core, wait_at)
             holds = {}
             for kind in sets | waits:
                 gaps = (*sets.get(kind, ()), *waits.get(kind, ()))
                 holds[kind] = Hold(min(gaps), max(gaps), set_at.line != wait_at.line)
-            if src is dst:
-                edits = _barrier(wait_at, src) if all(src in PIPES_OF[kind] for kind in holds) else []
-            else:
-                edits = _flags(self._route(core, src, dst, holds), set_at, wait_at)
-            self._written[key] = edits
+            syncs = self._syncs(core, src, dst, holds)
+            self._written[key] = [_Step(sync, wait_at if sync is syncs[-1] else set_at) for sync in syncs]
         return self._written[key]
 
-    def _route(self, core: CoreKind, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold]) -> list[Flag]:
-        """One flag, or two by way of a third pipe. S comes last, since it holds up every pipe."""
-        for route in [(src, dst), *((src, third, dst) for third in reversed(PIPES_OF[core]))]:
-            hops = [hop for hop in pairwise(route) if all(can_flag(kind, *hop) for kind in holds)]
+    def _syncs(self, core: CoreKind, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold]) -> list[Sync]:
+        """A barrier, one flag, or two by way of a third pipe. S comes last, since it holds up every pipe."""
+        if src is dst:
+            return [fx.Barrier(src)] if all(src in self.cores[kind].pipes for kind in holds) else []
+        for route in [(src, dst), *((src, third, dst) for third in reversed(self.cores[core].pipes))]:
+            hops = [hop for hop in pairwise(route) if all(hop in self.cores[kind].flags for kind in holds)]
             flags = [Flag(*hop, id) for hop in hops if (id := next(self.ids.free(*hop, holds), None)) is not None]
             if len(flags) == len(route) - 1:
+                syncs: list[Sync] = []
                 for flag in flags:
                     self.ids.take(flag, holds)
-                return flags
+                    syncs += fx.SetFlag(flag), fx.WaitFlag(flag)
+                return syncs
         return []
 
 
@@ -135,18 +174,3 @@ def _depth(spot: Spot) -> int:
     while at.caller:
         depth, at = depth + 1, at.caller
     return depth
-
-
-def _barrier(spot: Spot, pipe: Pipe) -> list[Edit]:
-    return [Edit(spot.line, f"{spot.indent}pipe_barrier PIPE_{pipe.name}", spot.file)]
-
-
-def _flags(flags: list[Flag], set_at: Spot, wait_at: Spot) -> list[Edit]:
-    lines = [
-        f"{name} PIPE_{flag.src.name}, PIPE_{flag.dst.name}, EVENT_ID{flag.id}"
-        for flag in flags
-        for name in ("set_flag ", "wait_flag")
-    ]
-    spots = [set_at] * (len(lines) - 1) + [wait_at]
-    edits = [Edit(spot.line, spot.indent + line, spot.file) for spot, line in zip(spots, lines, strict=False)]
-    return edits

@@ -87,7 +87,6 @@ class Spots:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.paths = {core: Paths(Flow(code)) for core, code in kernel.code.items()}
-        self._outlines: dict[str, Outline] = {}
 
     @cached_property
     def _runs(self) -> dict[tuple[str, int], dict[CoreKind, list[list[int]]]]:
@@ -111,9 +110,9 @@ class Spots:
         return start, end
 
     def _outline(self, file: str) -> Outline:
-        if file not in self._outlines:
-            self._outlines[file] = Outline(self.kernel.sources[file])
-        return self._outlines[file]
+        outline = self.kernel.editor.outline(file)
+        assert outline
+        return outline
 
     def _spot(self, at: Location, line: int | None, gap: int) -> list[Spot]:
         outline = self._outline(at.file)

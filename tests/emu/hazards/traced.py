@@ -6,7 +6,7 @@ import numpy as np
 from ascemu.emu.checked.group import Group
 from ascemu.isa.mode import Mode
 
-from ascemu.isa import PIPES_OF, Context, Pipe, Pointer, Register, Space, effects
+from ascemu.isa import PIPES_OF, Context, Pipe, Pointer, Register, Space, effects, load_architecture
 
 from .graph import LINE, Graph, Step
 
@@ -85,7 +85,13 @@ def _steps(result, kind, events, known, performed):
         statement, index = event.statement, index_of[event.statement]
         key = event.form, frozenset(settings.items())
         if key not in known:
-            at = Context(statement.instruction, statement.types, kind, Mode(settings), lambda access: None)
+            at = Context(
+                statement.instruction,
+                statement.types,
+                load_architecture().cores[kind],
+                Mode(settings),
+                lambda access: None,
+            )
             known[key] = event.form.resolve(at), {}
         effect, prints = known[key]
         if isinstance(effect, effects.Dependent):

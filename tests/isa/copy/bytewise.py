@@ -5,7 +5,7 @@ from ascemu.isa.effects import SetMode
 from ascemu.isa.mode import Mode
 from ascemu.tools.bench import place
 
-from ascemu.isa import FAMILIES, WORD, Context
+from ascemu.isa import FAMILIES, WORD, Context, load_architecture
 
 UNDEFINED = "undefined"
 
@@ -18,7 +18,15 @@ def last_work(after):
         if statement.instruction in (*FAMILIES["copy"], *FAMILIES["cube"]):
             given = [operand for operand in statement.form.operands if operand.name in statement.operands]
             form = statement.form(**{o.name: 0 if o.is_late else statement.operands[o.name] & WORD for o in given})
-            effect = form.resolve(Context(statement.instruction, statement.types, core, Mode(settings), lambda _: None))
+            effect = form.resolve(
+                Context(
+                    statement.instruction,
+                    statement.types,
+                    load_architecture().cores[core],
+                    Mode(settings),
+                    lambda _: None,
+                )
+            )
             if isinstance(effect, SetMode):
                 settings |= effect.changes
             else:

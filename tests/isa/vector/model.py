@@ -9,7 +9,7 @@ import numpy as np
 
 import ascemu
 from ascemu.emu import Preload
-from ascemu.isa import AIV, DTYPES, F16, F32, INSTRUCTIONS, Context, Space, effects, mode
+from ascemu.isa import AIV, DTYPES, F16, F32, INSTRUCTIONS, Context, Space, effects, load_architecture, mode
 
 from . import exact
 
@@ -151,7 +151,9 @@ def _bytes_of(accesses):
 def _declared(statement, settings, memories):
     """The bytes of UB that the definition says it reads and writes."""
     values = {name: value for name, value in statement.operands.items() if value is not None}
-    at = Context(statement.instruction, statement.types, AIV, mode.Mode(settings), lambda access: None)
+    at = Context(
+        statement.instruction, statement.types, load_architecture().cores[AIV], mode.Mode(settings), lambda access: None
+    )
     work, reads = statement.form(**values).resolve(at), []
     while isinstance(work, effects.Dependent):
         reads += work.reads

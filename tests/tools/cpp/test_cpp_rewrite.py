@@ -5,7 +5,7 @@ import struct
 
 import pytest
 from ascemu.tools.cpp.dialect.kinds import Kind, guessed_kind
-from ascemu.tools.cpp.dialect.prototypes import inputs, intrinsics, prototypes
+from ascemu.tools.cpp.dialect.prototypes import intrinsics, prototypes
 from ascemu.tools.cpp.dialect.rewrite import DialectError, rewrite
 from ascemu.tools.cpp.running.operands import NoOverload, signature
 from ascemu.tools.cpp.wire import DOUBLE, GM_WINDOW, POINTER, TYPES, UB_WINDOW
@@ -102,7 +102,7 @@ def call(mnemonic, *arguments):
     tags = [DOUBLE if name == "f64" else TAGS[name.rstrip("*")] | POINTER * name.endswith("*") for name, _ in arguments]
     found = signature(mnemonic, tags)
     values = [convert(arguments[index][1]) for index, convert in found.sources]
-    return found, dict(zip((operand.name for operand in inputs(found.form)), values, strict=True))
+    return found, dict(zip((operand.name for operand in found.form.inputs()), values, strict=True))
 
 
 def test_a_scalar_is_converted_to_the_pointers_type():

@@ -150,4 +150,4 @@ def test_notebooks_get_escaped_html(traced):
 def test_a_plain_run_loads_no_writer():
     code = "import sys, ascemu.tools.commands.run; print(*[m for m in sys.modules if '.reports.' in m])"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert {name.rsplit(".")[-1] for name in loaded} == {"outputs", "slices", "summary"}
+    assert {name.rsplit(".")[-1] for name in loaded} == {"slices", "summary"}

@@ -36,3 +36,8 @@ def insertion(text: str, line: int, each_turn: bool) -> Insertion | None:
         if _HEADER_END.search(last) and _EXPRESSION.match(here) and not _CONTROL.match(here):
             return Insertion(line, indent, ",")
         line = above.count("\n") + 1  # the statement began further up
+
+
+def uses_namespace(text: str, line: int, namespace: str) -> bool:
+    """Whether a `using namespace` stands at or above a line."""
+    return bool(re.search(rf"\busing\s+namespace\s+{namespace}\b", "\n".join(text.split("\n")[:line])))

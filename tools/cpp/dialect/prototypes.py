@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from functools import cache
 
-from ascemu.isa import ELSEWHERE, INSTRUCTIONS, Alu, Form, Instruction, Jump, Operand
+from ascemu.isa import ELSEWHERE, INSTRUCTIONS, Alu, Instruction, Jump
 
 # prelude.h spells these by hand; halt and nop are assembly only.
 _NOT_GENERATED = {
@@ -12,15 +12,6 @@ _NOT_GENERATED = {
 }  # fmt: skip
 _READ_AS_ZERO = ("get_pc", "get_icache_prl_st")
 """They only steer `preload`, which is ignored; 0 says that no prefetch is under way."""
-
-
-def inputs(form: type[Form]) -> tuple[Operand, ...]:
-    """The operands that C++ passes: all but the result register."""
-    return tuple(operand for operand in form.operands if operand.kind[0] != "result")
-
-
-def has_result(form: type[Form]) -> bool:
-    return len(inputs(form)) < len(form.operands)
 
 
 @cache
@@ -42,12 +33,12 @@ def prototypes(used: Collection[str]) -> str:
 
 def _prototype(instruction: Instruction) -> str:
     """One function serves all overloads: the arguments that a shorter one lacks are absent."""
-    lists = [inputs(form) for form in instruction.forms]
+    lists = [form.inputs() for form in instruction.forms]
     least = min(sum(operand.required for operand in operands) for operands in lists)
     names = [f"{operand.name}_" for operand in lists[0]]
     names += [f"extra{i}_" for i in range(len(names), max(map(len, lists)))]
     parameters = ", ".join(f"ascemu::Arg {name}" + " = {}" * (i >= least) for i, name in enumerate(names))
-    result, call = ("int64_t", "ask") if has_result(instruction.forms[0]) else ("void", "issue")
+    result, call = ("int64_t", "ask") if instruction.forms[0].has_result() else ("void", "issue")
     return (
         f"__attribute__((no_sanitize_thread)) inline {result} {instruction.mnemonic}({parameters}) "
         f"{{ ascemu::Arg args[] = {{{', '.join(names) or '{}'}}}; "

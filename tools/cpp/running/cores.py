@@ -13,6 +13,7 @@ from ..toolchain.compiler import BuildError
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Op, in_gm
 from .advice import advise
 from .buffers import Buffers
+from .editor import CppEditor
 from .processes import describe
 from .sites import Site, Sites
 
@@ -53,6 +54,7 @@ class Launch:
         code: dict[CoreKind, list[Statement]] = {core: [] for core in sorted(call.kind.cores)}
         kernel = Kernel(call.name, call.location.file, code, vector_cores=1 if call.kind is Kind.MIX_1_1 else 2)
         kernel.buffers, kernel.has_loose_buffers = self.buffers.named, True
+        kernel.editor = CppEditor(self.sites.places, sources)
         try:
             result = device.run_streams(kernel, call.blocks, self._open, **options)
         finally:

@@ -3,50 +3,31 @@
 import math
 import struct
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ascemu.isa import (
-    AIC,
-    F16,
     F32,
     INSTRUCTIONS,
-    U32,
     WORD,
+    ConfigWord,
     Data,
     DType,
     Form,
     Instruction,
     Number,
     Operand,
-    Pipe,
     Pointer,
     Space,
     Types,
     signed,
 )
 
-from ..dialect.prototypes import inputs
 from ..wire import DOUBLE, GM_WINDOW, POINTER, TEXT, TYPES, in_gm
 
 Convert = Callable[[Any], Any]
 NOWHERE = 1 << 32
 """A device address that no allocation has, for a GM operand that points at something else."""
-
-# A vector intrinsic also takes its repeat count and strides as one word. These are the highest and lowest bits.
-_ONE_SOURCE = {
-    "repeat": [(63, 56)], "dst_block_stride": [(15, 0)], "src_block_stride": [(31, 16)],
-    "dst_repeat_stride": [(39, 32), (55, 52)], "src_repeat_stride": [(51, 40)],
-}  # fmt: skip
-_TWO_SOURCES = {
-    "repeat": [(63, 56)], "dst_block_stride": [(7, 0)], "src0_block_stride": [(15, 8)],
-    "src1_block_stride": [(23, 16)], "dst_repeat_stride": [(31, 24)], "src0_repeat_stride": [(39, 32)],
-    "src1_repeat_stride": [(47, 40)],
-}  # fmt: skip
-_REDUCTION = {
-    "repeat": [(63, 56)], "dst_repeat_stride": [(15, 0)], "src_block_stride": [(31, 16)],
-    "src_repeat_stride": [(47, 32)],
-}  # fmt: skip
-_LAYOUTS = (_TWO_SOURCES | {"mode": [(49, 48)]}, _TWO_SOURCES, _ONE_SOURCE, _REDUCTION)
 
 
 class NoOverload(Exception):
@@ -66,18 +47,19 @@ def signature(mnemonic: str, tags: Sequence[int]) -> Signature:
     if len(tags) == 1 and tags[0] in TYPES:  # overloaded on its only value
         instruction = INSTRUCTIONS.get(f"{mnemonic}.{TYPES[tags[0]]}", instruction)
     form = instruction.form_for(len(tags))
-    operands = inputs(form)
-    layout = _packed_layout(instruction, operands, len(tags))
-    spelled = [operand for operand in operands if operand.name not in layout or operand.name == "repeat"]
-    is_open = bool(operands) and operands[-1].kind[0] == "values"
+    operands = form.inputs()
+    word = _config_word(form, len(tags))
+    packed = list(word.fields)
+    spelled = [operand for operand in operands if operand.name not in packed[1:]]
+    is_open = bool(operands) and operands[-1].role == "values"
     if len(tags) > len(spelled) or any(operand.required for operand in spelled[len(tags) :]):
         raise NoOverload(f"{mnemonic} takes ({', '.join(o.name for o in operands)}), but has {len(tags)} arguments")
     given = {operand.name: index for index, operand in enumerate(spelled[: len(tags)])}
-    types = _suffix(instruction, [(o, tags[given[o.name]]) for o in spelled[: len(tags)]])
+    types = _suffix(instruction, form, [(o, tags[given[o.name]]) for o in spelled[: len(tags)]])
 
     def source(operand: Operand) -> tuple[int, Convert]:
-        if operand.name in layout:
-            return given["repeat"], _unpacker(layout[operand.name])
+        if operand.name in packed:
+            return given[packed[0]], partial(word.unpack, operand.name)
         if operand.name not in given:
             return 0, lambda _: operand.default
         return given[operand.name], _converter(operand, tags[given[operand.name]], types)
@@ -85,38 +67,23 @@ def signature(mnemonic: str, tags: Sequence[int]) -> Signature:
     return Signature(instruction, form, types, tuple(map(source, operands[: len(operands) - is_open])))
 
 
-def _packed_layout(
-    instruction: Instruction, operands: Sequence[Operand], count: int
-) -> dict[str, list[tuple[int, int]]]:
+def _config_word(form: type[Form], count: int) -> ConfigWord:
     """C++ has no default arguments here, so a list that stops short of the strides has them packed."""
-    names = [operand.name for operand in operands]
-    if instruction.pipe is Pipe.V and "repeat" in names:
-        first = names.index("repeat")
-        for layout in _LAYOUTS:
-            end = first + len(layout)
-            if names[first:end] == list(layout) and first < count <= first + 1 + len(names[end:]):
-                return layout
-    return {}
+    names = [operand.name for operand in form.inputs()]
+    for word in form.config_words:
+        first = names.index(next(iter(word.fields)))
+        if first < count <= len(names) - len(word.fields) + 1:
+            return word
+    return ConfigWord({})
 
 
-def _unpacker(parts: list[tuple[int, int]]) -> Convert:
-    def unpack(word: int) -> int:
-        value = 0
-        for high, low in reversed(parts):
-            width = high - low + 1
-            value = value << width | word >> low & ((1 << width) - 1)
-        return value
-
-    return unpack
-
-
-def _suffix(instruction: Instruction, given: list[tuple[Operand, int]]) -> Types:
+def _suffix(instruction: Instruction, form: type[Form], given: list[tuple[Operand, int]]) -> Types:
     allowed = instruction.types
     if allowed == ((),):
         return ()
     values = [TYPES[tag] for operand, tag in given if isinstance(operand.kind, Data) and tag in TYPES]
-    if instruction.cores == (AIC,) and values in ([F16], [U32]):
-        return tuple(values)  # the cube's fills are overloaded on a half or a 32-bit pattern, whatever they fill
+    if len(values) == 1 and values[0] in form.typed_by_value:
+        return tuple(values)
     pointed = [TYPES.get(tag & ~POINTER) for o, tag in given if isinstance(o.kind, Pointer) and tag & POINTER]
     known = [dtype for dtype in pointed if dtype]
     pair = tuple(known[:2])

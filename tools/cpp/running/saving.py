@@ -11,7 +11,6 @@ from ascemu.isa import AIV, L2_BYPASS, CoreKind, Data, InputError, Operand, Pipe
 
 from ...common.files import check_outputs, write_text, writing
 from ..dialect.kinds import Kind
-from ..dialect.prototypes import has_result, inputs
 from .cores import Call
 from .memory import Block, HostMemory
 
@@ -90,10 +89,10 @@ class Recording:
                 yield f".loc {_quoted(place[0])}, {place[1]}, {_quoted(statement.location.text.strip()[:200])}"
             if statement.auto_sync and kind is AIV:
                 yield from (f"        {line} ; automatic" for line in ordering.before(issue))
-            form, given = statement.form, zip(inputs(statement.form), issue.values, strict=False)
+            form, given = statement.form, zip(statement.form.inputs(), issue.values, strict=False)
             named = form is statement.instruction.forms[0] and None in issue.values
             words = [f"{o.name}=" * named + self._operand(o, value, issue) for o, value in given if value is not None]
-            text = f"{statement.name} {', '.join(['x3'] * has_result(form) + words)}".rstrip()
+            text = f"{statement.name} {', '.join(['x3'] * form.has_result() + words)}".rstrip()
             if issue.poll and answer is not None:
                 yield from (f"{label}_{number}: {text}", f"        bne x3, {answer}, {label}_{number}")
             else:

@@ -7,7 +7,6 @@ from typing import Any
 from ascemu.emu import Issue
 from ascemu.isa import CoreKind, Diagnostic, Mark, Number, Operand, Pointer, Space, Statement
 
-from ..dialect.prototypes import inputs
 from ..sources import Place, Resolver
 from ..toolchain.compiler import BuildError
 from ..wire import ANSWERED, AUTO_SYNC, POLL, TEXT, Message, in_gm
@@ -41,7 +40,7 @@ class Site(dict[bytes, Issue]):
         made = Statement(instruction, form, types, {}, place.location, auto_sync=auto_sync)
         self.statement = sites.statements.setdefault(key, made)
         sites.places.setdefault(self.statement, place)
-        self.sites, self.operands = sites, inputs(form)
+        self.sites, self.operands = sites, form.inputs()
         self.cycles, self.is_poll, self.is_answered = SCALAR_CYCLES + cycles, bool(marks & POLL), bool(marks & ANSWERED)
         self.words = struct.Struct(f"<{count}Q")
         self.texts = [index for index, tag in enumerate(self.tags) if tag == TEXT]

@@ -1,7 +1,8 @@
 """As much of a source's text as is needed to put a line in: comments, labels and blocks."""
 
 import re
-from typing import NamedTuple
+
+from ascemu.isa import Arm
 
 _COMMENT = r'"(?:[^"\\\n]|\\.)*"|(?:;|//|\#)[^\n]*|/\*(?s:.*?)\*/'
 _LABELS = r"[\s\0]*(?:[^\s\0:,]+[\s\0]*:[\s\0]*)*"
@@ -9,14 +10,7 @@ _DIRECTIVE = r"(?i)\.(macro|rept|if|elif|else|endm|endr|endif|aic|aiv)\b"
 _HIDDEN = "\0"
 
 
-class Arm(NamedTuple):
-    """Lines that the assembler takes or leaves together."""
-
-    start: int
-    is_repeated: bool
-
-
-class Outline:
+class AssemblyOutline:
     """Lines count from 1."""
 
     def __init__(self, text: str) -> None:

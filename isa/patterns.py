@@ -6,17 +6,17 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..costs import TransferCost
-from ..dtypes import Array, signed
-from ..effects import Effect, Fault, SetMode, Step
-from ..footprint import Access
-from ..form import Context, Form, Instruction, Pointer, Word, bits
-from ..machine import CoreKind, Pipe, Space
-from ..mode import Setting
+from .costs import TransferCost
+from .dtypes import Array, signed
+from .effects import Effect, Fault, SetMode, Step
+from .footprint import Access
+from .form import Context, Form, Instruction, Pointer, Word, bits
+from .machine import CoreKind, Pipe, Space
+from .mode import Setting
 
 BLOCK = 32
 BYTE = np.dtype("u1")
-LINE = np.dtype("V32")
+WHOLE_BLOCK = np.dtype("V32")
 """A block as one element, which NumPy moves faster than 32 bytes."""
 UNSIGNED: Mapping[int, np.dtype[Any]] = {size: np.dtype(f"<u{size}") for size in (1, 2, 4, 8)}
 """The type that moves elements of each size."""

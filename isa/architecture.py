@@ -1,0 +1,48 @@
+"""What the chips of one generation have in common. A `Chip` adds the figures: sizes, counts and times."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from .form import Instruction, Packing
+from .machine import CoreKind, CoreSpec, Space
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Architecture:
+    name: str
+    """Its module in `generations/`, which is also how chip files name it."""
+    title: str
+    """As users know it."""
+    families: Mapping[str, tuple[Instruction, ...]]
+    refusals: Mapping[str, str]
+    """The vendor's intrinsics that it does not offer, each with the reason."""
+    constants: Mapping[str, int]
+    packings: Mapping[str, Packing]
+    cores: Mapping[CoreKind, CoreSpec]
+    """In the order in which they stand in a block."""
+    usual_kind: CoreKind
+    """For code that names none."""
+    core_counts: Mapping[str, CoreKind]
+    """Arguments that every launch has: how many cores of a kind its chip has."""
+    alignment: Mapping[Space, int]
+    """The memories that hold named buffers, and where a buffer may start."""
+    data_registers: Mapping[str, tuple[int, int]]
+    """The offset and size of each in `Space.REG`."""
+    cache_line: int
+    """Bytes in a line of the scalar data cache."""
+    l2_line: int
+    l0c_unit: int
+    """Bytes of L0C that one bit of the unit flag owns."""
+    signal_limit: int
+    """The most that a cross-core counter holds."""
+    macros: Mapping[str, int]
+    """What the vendor's compiler defines for all device code."""
+
+    def __repr__(self) -> str:
+        return f"<Architecture {self.name}>"
+
+    @cached_property
+    def instructions(self) -> Mapping[str, Instruction]:
+        """By mnemonic."""
+        return {instruction.mnemonic: instruction for family in self.families.values() for instruction in family}

@@ -1,0 +1,90 @@
+"""Words fixes and advice in the API that the user wrote."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ascemu.isa import Edit, Editor, Pipe, Statement, Sync, effects
+
+from ..dialect.insertion import insertion, uses_namespace
+from ..sources import Place, Sources
+
+
+class Api(NamedTuple):
+    set_flag: str
+    wait_flag: str
+    barrier: str
+    barrier_all: str
+    names: Mapping[str, str] = {}
+    """For the other intrinsics that advice mentions."""
+
+
+INTRINSICS = Api(
+    "set_flag(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "wait_flag(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "pipe_barrier(PIPE_{0})",
+    "pipe_barrier(PIPE_ALL)",
+)
+C_API = Api(
+    "asc_sync_notify(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "asc_sync_wait(PIPE_{0}, PIPE_{1}, EVENT_ID{2})",
+    "asc_sync_pipe(PIPE_{0})",
+    "asc_sync()",
+    {
+        "dcci": "asc_dcci_single",
+        "ffts_cross_core_sync": "asc_sync_inter_arrive",
+        "wait_flag_dev": "asc_sync_inter_wait",
+        "set_atomic_none": "asc_set_atomic_none",
+        "set_mask_norm": "asc_set_mask_norm",
+    },
+)
+ASCEND_C = Api(
+    "AscendC::SetFlag<AscendC::HardEvent::{0}_{1}>(EVENT_ID{2})",
+    "AscendC::WaitFlag<AscendC::HardEvent::{0}_{1}>(EVENT_ID{2})",
+    "AscendC::PipeBarrier<PIPE_{0}>()",
+    "AscendC::PipeBarrier<PIPE_ALL>()",
+    {
+        "dcci": "DataCacheCleanAndInvalid",
+        "st_dev": "WriteGmByPassDCache",
+        "ffts_cross_core_sync": "CrossCoreSetFlag",
+        "wait_flag_dev": "CrossCoreWaitFlag",
+        "set_atomic_none": "DisableDmaAtomic",
+        "set_mask_norm": "SetMaskNorm",
+    },
+)
+
+
+class CppEditor(Editor):
+    def __init__(self, places: Mapping[Statement, Place], sources: Sources) -> None:
+        self._places, self._texts = places, sources.texts
+
+    def name(self, mnemonic: str, about: Statement) -> str:
+        return self._api(about).names.get(mnemonic, mnemonic)
+
+    def spell(self, sync: Sync, about: Statement) -> str:
+        return self._call(sync, about) + ";"
+
+    def ahead_of(self, sync: Sync, about: Statement, each_turn: bool) -> Edit | None:
+        file, line = about.location.file, about.location.line
+        if at := insertion(self._texts.get(file, ""), line, each_turn):
+            return Edit(at.before_line, at.indent + self._call(sync, about) + at.ending, file)
+        return None
+
+    def _call(self, sync: Sync, about: Statement) -> str:
+        api = self._api(about)
+        if isinstance(sync, effects.Barrier):
+            call = api.barrier_all if sync.pipe is Pipe.ALL else api.barrier.format(sync.pipe.name)
+        else:
+            template = api.set_flag if isinstance(sync, effects.SetFlag) else api.wait_flag
+            call = template.format(sync.flag.src.name, sync.flag.dst.name, sync.flag.id)
+        if uses_namespace(self._texts.get(about.location.file, ""), about.location.line, "AscendC"):
+            return call.removeprefix("AscendC::").replace("<AscendC::", "<")
+        return call
+
+    def _api(self, about: Statement) -> Api:
+        """A plain dereference goes through no header, so then the launch's first call decides."""
+        for statement in (about, *self._places):
+            if header := statement in self._places and self._places[statement].entered:
+                if header.startswith("c_api/"):
+                    return C_API
+                return ASCEND_C if header.startswith(("ascendc/", "kernel_")) else INTRINSICS
+        return INTRINSICS
