@@ -1,4 +1,4 @@
-"""What passes between the user's processes and the emulator. runtime/internal.h has the same lists."""
+"""What passes between the user's processes and the emulator. toolchain/target.py writes the C++ enums from these."""
 
 import socket
 import struct
@@ -6,13 +6,15 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
-from ascemu.isa import BF16, F16, F32, S8, S16, S32, S64, U8, U16, U32, U64, WORD, DType
+from ascemu.isa import BF16, F16, F32, L2_BYPASS, S8, S16, S32, S64, U8, U16, U32, U64, WORD, DType
 
 UB_WINDOW, GM_WINDOW = 1 << 44, 1 << 45
-"""Where device memory lies in a process's address space."""
+"""Where device memory lies in a process's address space, so that plain C++ can dereference pointers into it."""
+ADDRESSES = {"UB_WINDOW": UB_WINDOW, "GM_WINDOW": GM_WINDOW, "L2_BYPASS": L2_BYPASS}
+"""The constants that C++ gets."""
 
 
-class Op(IntEnum):
+class Record(IntEnum):
     """A record from `FIRST_SITE` up is an instruction: a word for each argument, then its texts."""
 
     SITE = 0
@@ -47,12 +49,40 @@ class Question(IntEnum):
     CHIP = 3
 
 
-# The marks of a site.
-AUTO_SYNC, POLL, ANSWERED = 1, 2, 4
+class SiteMark(IntEnum):
+    """The bits of a site's marks."""
 
-# The tags of arguments.
-TYPES: dict[int, DType] = dict(enumerate((S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32), 2))
-DOUBLE, TEXT, POINTER = 13, 14, 0x80
+    AUTO_SYNC = 1
+    POLL = 2
+    ANSWERED = 4
+
+
+class Tag(IntEnum):
+    """The type of an argument, or with `POINTER` of what it points at. C++ counts on the order of the integers."""
+
+    ABSENT = 0
+    OPAQUE = 1
+    S8 = 2
+    U8 = 3
+    S16 = 4
+    U16 = 5
+    S32 = 6
+    U32 = 7
+    S64 = 8
+    U64 = 9
+    F16 = 10
+    BF16 = 11
+    F32 = 12
+    F64 = 13
+    TEXT = 14
+    POINTER = 0x80
+
+
+AUTO_SYNC, POLL, ANSWERED = SiteMark.AUTO_SYNC.value, SiteMark.POLL.value, SiteMark.ANSWERED.value
+DOUBLE, TEXT, POINTER = Tag.F64.value, Tag.TEXT.value, Tag.POINTER.value
+TYPES: dict[int, DType] = {
+    Tag[dtype.name.upper()].value: dtype for dtype in (S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32)
+}
 
 _HEAD = struct.Struct("<QQ")
 _CHUNK = 1 << 16

@@ -10,14 +10,14 @@ from ascemu.isa import INSTRUCTIONS, WORD, CoreKind, Diagnostic, Kernel, Locatio
 from ..dialect.kinds import Kind
 from ..sources import Sources
 from ..toolchain.compiler import BuildError
-from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Op, in_gm
+from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, in_gm
 from .advice import advise
 from .buffers import Buffers
 from .editor import CppEditor
 from .processes import describe
 from .sites import Site, Sites
 
-_FIRST_SITE = int(Op.FIRST_SITE)
+_FIRST_SITE = int(Record.FIRST_SITE)
 _WALL_CLOCK_FACTOR = 30
 """A core that sleeps or waits uses no processor time, so it is given up after this many times the timeout."""
 
@@ -90,18 +90,18 @@ class Launch:
                 answer = yield site[payload]
                 if site.is_answered:
                     channel.answer(answer or 0)
-            elif op == Op.SITE:
+            elif op == Record.SITE:
                 sites.append(self.sites.get(core.kind, payload))
-            elif op == Op.PEEK:
+            elif op == Record.PEEK:
                 address, size = Message.of(payload).words
                 space, window = (Space.GM, GM_WINDOW) if in_gm(address) else (Space.UB, UB_WINDOW)
                 channel.send(bytes((yield Peek(space, address - window & WORD, size))))
-            elif op == Op.BUFFER:
+            elif op == Record.BUFFER:
                 message = Message.of(payload)
                 memory, address, size, slots = message.words
                 at = self.sites.resolvers[core.kind].place(message.frames).location
                 self.buffers.declare(memory, address, size, slots, at)
-            elif op == Op.END:
+            elif op == Record.END:
                 self.running.remove(channel)
                 channel.link.close()
                 return

@@ -14,7 +14,7 @@ from ..dialect.kinds import Kind
 from ..sources import Resolver
 from ..toolchain.build import Program
 from ..toolchain.compiler import BuildError
-from ..wire import Channel, Failure, Message, Op, Question
+from ..wire import Channel, Failure, Message, Question, Record
 from .cores import Call, Launch
 from .memory import HostMemory, name_at
 from .processes import Process, describe
@@ -104,8 +104,8 @@ class Session:
                 return False
             message = Message.of(payload)
             at = self.resolvers[self.program.host_kind].place(message.frames).location
-            if op != Op.FAIL:
-                answer = self._answer(Op(op), message, at)
+            if op != Record.FAIL:
+                answer = self._answer(Record(op), message, at)
                 channel.answer(*((answer, b"") if isinstance(answer, int) else (0, answer)))
                 continue
             found = describe(message, at, on_core=False)
@@ -114,29 +114,29 @@ class Session:
             self._report(found)
             return True
 
-    def _answer(self, op: Op, message: Message, at: Location) -> int | bytes:
+    def _answer(self, op: Record, message: Message, at: Location) -> int | bytes:
         memory = self.memory
         match op, message.words:
-            case Op.ALLOCATE, (size,):
+            case Record.ALLOCATE, (size,):
                 # The runtime's reference promises a multiple of 32 bytes, and 32 more; kernels rely on that.
                 return memory.allocate(size, name_at(at), padding=-size % 32 + 32)
-            case Op.FREE, (pointer,):
+            case Record.FREE, (pointer,):
                 return 0 if memory.free(pointer, at) else _INVALID
-            case Op.WRITE, (pointer,):
+            case Record.WRITE, (pointer,):
                 memory.write(pointer, message.data, at)
-            case Op.READ, (pointer, size):
+            case Record.READ, (pointer, size):
                 return memory.read(pointer, size, at).ljust(size, b"\0")
-            case Op.COPY, (to, source, size):
+            case Record.COPY, (to, source, size):
                 memory.write(to, memory.read(source, size, at), at)
-            case Op.FILL, (pointer, size, byte):
+            case Record.FILL, (pointer, size, byte):
                 memory.write(pointer, bytes([byte]) * memory.fitting(pointer, size, at), at)
-            case Op.LAUNCH, (blocks,):
+            case Record.LAUNCH, (blocks,):
                 name, kind, key, arguments = message.data.split(b"\0", 3)
                 call = Call(name.decode(errors="replace"), Kind(kind.decode()), signed(blocks), key, arguments, at)
                 return self._launch(call)
-            case Op.ARGUMENT, (tag, size):
+            case Record.ARGUMENT, (tag, size):
                 return self.on_argument(tag, size)
-            case Op.QUERY, (question,):
+            case Record.QUERY, (question,):
                 answers: dict[int, Callable[[], int | bytes]] = {
                     Question.CUBE_CORES: lambda: self.device.chip.cores(AIC),
                     Question.NANOSECONDS: lambda: round(1000 * sum(result.time_us for result in self.launches)),

@@ -18,7 +18,7 @@ aclError pending = ACL_SUCCESS;  // of a launch, for the next synchronisation to
 char token;  // what streams and contexts point at
 
 // Every request is answered with a word, and some with bytes after it.
-uint64_t request(Op op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, void* answer = nullptr,
+uint64_t request(Record op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, void* answer = nullptr,
                  size_t size = 0)
 {
     if (on_core) refuse("a kernel called a function of the host's runtime");

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "ascemu/launch.h"
+#include "ascemu/records.h"  // generated from wire.py
 
 // The linker sends the program's calls of these to us; see __wrap_*.
 extern "C" {
@@ -18,13 +19,7 @@ void* __real_memset(void*, int, size_t);
 
 namespace ascemu {
 
-// A record is two words, this and the size of what follows. wire.py has the same lists, and the layouts.
-enum Op : uint64_t {
-    SITE, PEEK, END, FAIL, ALLOCATE, FREE, WRITE, READ, COPY, FILL, LAUNCH, QUERY, ARGUMENT, BUFFER, FIRST_SITE
-};
-enum Failure : uint64_t { REFUSED, CRASHED, SILENT, NO_KERNEL, ASSERTED };
-enum Question : uint64_t { CUBE_CORES, NANOSECONDS, BLOCKS, CHIP };
-constexpr uint8_t ANSWERED = 4;  // with the marks of a site
+// A record is two words, a `Record` and the size of what follows. wire.py has the layouts.
 
 constexpr int MAX_FRAMES = 48;
 struct Stack {
@@ -37,7 +32,7 @@ struct Stack {
 extern int channel;
 extern volatile uint64_t records;
 void put(const void* bytes, size_t size);
-void send(Op op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, const Stack& stack = {});
+void send(Record op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, const Stack& stack = {});
 void flush();
 void receive(void* bytes, size_t size);
 uint64_t receive_word();

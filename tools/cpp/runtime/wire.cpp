@@ -38,7 +38,7 @@ void put(const void* bytes, size_t size)
     used += size;
 }
 
-void send(Op op, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack)
+void send(Record op, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack)
 {
     records = records + 1;
     uint64_t head[] = {op, 8 * (1 + stack.depth + words.size()) + bytes.size(), stack.depth | words.size() << 32};

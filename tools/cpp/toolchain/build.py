@@ -15,7 +15,7 @@ from ascemu.isa import AIC, AIV, CoreKind, Diagnostic, InputError, Mark, decode_
 from ..dialect.kinds import Kind, guessed_kind
 from ..dialect.rewrite import DialectError, Function, Rewritten, has_device_code, rewrite
 from ..sources import BUILD_FOLDER, HERE, INCLUDE, Sources, read_source
-from . import by_name
+from . import by_name, target
 from .cache import cached
 from .compiler import BuildError, find_compiler
 from .symbols import kept_apart
@@ -100,7 +100,8 @@ class _Builder:
         self.sources = Sources([*map(Path, recipe.library_include), *pto])
         texts = (text for file in recipe.files for text in self.own_texts(file, set()))
         self.by_name = by_name.launched_by_name(texts)
-        self.generated = [by_name.headers(self.by_name)] if self.by_name else []
+        self.wire = target.wire_headers()
+        self.generated = [self.wire, by_name.headers(self.by_name)] if self.by_name else [self.wire]
 
     def build(self) -> Program:
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -205,12 +206,12 @@ class _Builder:
     def runtime(self) -> Path:
         headers = (*sorted((INCLUDE / "ascemu").iterdir()), INCLUDE / "acl" / "acl.h", INCLUDE / "runtime" / "rt.h")
         texts = [path.read_bytes() for path in (*sorted((HERE / "runtime").iterdir()), *headers)]
-        arguments: list[str | Path] = [*_RUNTIME, f"-I{INCLUDE}", "-c", HERE / "runtime" / "all.cpp"]
+        arguments: list[str | Path] = [*_RUNTIME, f"-I{INCLUDE}", f"-I{self.wire}", "-c", HERE / "runtime" / "all.cpp"]
 
         def make(out: Path) -> None:
             self.compiler.run([*arguments, "-o", out], self.sources)
 
-        return cached(".o", (self.compiler, _RUNTIME, texts), make)
+        return cached(".o", (self.compiler, _RUNTIME, texts, self.wire.name), make)
 
     def link(self, objects: list[Path]) -> Path:
         folders = [os.path.abspath(folder) for folder in self.recipe.library_folders]

@@ -5,7 +5,7 @@ import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -35,7 +35,7 @@ def _temporary() -> Path:
 
 def cached(suffix: str, inputs: object, make: Callable[[Path], None]) -> Path:
     """The file for these inputs. `make` writes it in an empty folder, and it appears whole or not at all."""
-    path = folder() / (hashlib.sha256(repr(inputs).encode()).hexdigest()[:32] + suffix)
+    path = folder() / (_hashed(inputs) + suffix)
     try:
         os.utime(path)
     except OSError:
@@ -44,6 +44,22 @@ def cached(suffix: str, inputs: object, make: Callable[[Path], None]) -> Path:
             _prune(path.parent)
             Path(scratch, path.name).replace(path)
     return path
+
+
+def cached_folder(texts: Mapping[str, str]) -> Path:
+    """A folder with these small files, by their paths within it."""
+    path = folder() / "include" / _hashed(texts)
+    for name, text in texts.items():
+        if not (file := path / name).exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path, delete=False) as scratch:
+                scratch.write(text)
+            os.replace(scratch.name, file)
+    return path
+
+
+def _hashed(inputs: object) -> str:
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
 
 
 def _prune(path: Path) -> None:

@@ -1,19 +1,12 @@
 // What kernels, and libraries of kernel code, may ask of the runtime.
 #pragma once
+#include "ascemu/wire.h"  // generated from wire.py: the windows, Tag and SiteMark
 #include "types.h"
 
 namespace ascemu {
 
-// Device memory appears in two windows of the address space, so that plain C++ can dereference pointers into it.
-constexpr uint64_t UB_WINDOW = 1ull << 44;
-constexpr uint64_t GM_WINDOW = 1ull << 45;
-// Added to a GM pointer, it reaches the same bytes without keeping them in L2.
-constexpr uint64_t L2_BYPASS = 1ull << 44;
 // What rtGetC2cCtrlAddr gives. No allocation lies there.
 constexpr uint64_t SIGNAL_ADDRESS = GM_WINDOW;
-
-// The type of a value, or with POINTER of what it points at. wire.py has the same list.
-enum Tag : uint8_t { ABSENT, OPAQUE, S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32, F64, TEXT, POINTER = 0x80 };
 
 template <class Qualified>
 consteval uint8_t tag_of()
@@ -89,7 +82,6 @@ struct Marked {
     ASCEMU_UNWATCHED Marked() : before(marks) { marks |= MARK; }
     ASCEMU_UNWATCHED ~Marked() { marks = before; }
 };
-constexpr uint8_t AUTO_SYNC = 1, POLL = 2;
 // The vendor's compiler orders these instructions and accesses among themselves.
 using AutoSync = Marked<AUTO_SYNC>;
 // The value of each load decides whether a loop reads it again.
