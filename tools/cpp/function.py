@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result, as_array, type_name
-from ascemu.isa import DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location, did_you_mean
+from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location, did_you_mean
 
 from .dialect.kinds import Kind
-from .running.session import MAX_BLOCKS, TIMEOUT, Session, Settings
+from .running.session import TIMEOUT, Session, Settings
 from .toolchain.build import Program, Recipe, build, entry_name, kernels_of
 from .wire import DOUBLE, POINTER, TYPES
 
@@ -76,8 +76,8 @@ class CppKernel:
         `outputs` has every array as the kernel left it; those that were passed stay as they are.
         The other keywords are those of `ascemu.run`.
         """
-        if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= MAX_BLOCKS:
-            raise InputError(f"blocks must be a whole number from 1 to {MAX_BLOCKS}, not {blocks!r}")
+        if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= BLOCK_LIMIT:
+            raise InputError(f"blocks must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}")
         session = _Caller(self.program, Settings(chip, auto_sync, timeout, options), self._named(args), int(blocks))
         session.run()
         if not session.launches:

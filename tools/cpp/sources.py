@@ -1,9 +1,8 @@
-"""From return addresses to the user's source lines."""
+"""A program's source files, and places in them."""
 
 import os
 import re
-import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,55 +74,3 @@ class Place(NamedTuple):
     """The header of ours that the user's line called into, if it did."""
     library: str = ""
     """The innermost line in a library of the user's, if the stack ends there."""
-
-
-class Resolver:
-    """Asks one addr2line, started on demand, about one executable."""
-
-    def __init__(self, executable: Path, sources: Sources, fallback: str) -> None:
-        self.executable, self.sources, self.fallback = executable, sources, fallback
-        self._process: subprocess.Popen[bytes] | None = None
-        self._frames: dict[int, list[tuple[str, int]]] = {}
-
-    def place(self, stack: Sequence[int]) -> Place:
-        """The innermost line of the user's, with those that called it. Failing that, the innermost line."""
-        self._look_up([address for address in dict.fromkeys(stack) if address not in self._frames])
-        frames = [frame for address in stack for frame in self._frames[address]]
-        own = [i for i, (file, _) in enumerate(frames) if self.sources.is_users(file)]
-        if not own:
-            return Place(self.sources.location(*frames[0]) if frames else Location(self.fallback, 0), "")
-        location = None
-        for frame in reversed(dict.fromkeys(frames[i] for i in own)):
-            location = self.sources.location(*frame, location)
-        assert location
-        inner = (f"{short}:{line}" for file, line in frames[: own[0]] if (short := self.sources.in_library(file)))
-        return Place(location, self.sources.short(frames[own[0] - 1][0]) if own[0] else "", next(inner, ""))
-
-    def _look_up(self, addresses: list[int]) -> None:
-        if not addresses:
-            return
-        if not self._process:
-            command: list[str | Path] = ["addr2line", "-a", "-i", "-e", self.executable]
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0
-            )
-        assert self._process.stdin and self._process.stdout
-        # A return address lies just past its call. The answer about 0 ends the batch.
-        self._process.stdin.write("".join(f"{max(address - 1, 1):x}\n" for address in addresses).encode() + b"0\n")
-        self._process.stdin.flush()
-        self._frames |= {address: [] for address in addresses}
-        index = -1
-        while line := os.fsdecode(self._process.stdout.readline()):
-            if re.fullmatch(r"0x[0-9a-f]+\n", line):
-                index += 1
-            elif index == len(addresses):
-                break
-            elif (match := re.match(r"(.+):([1-9]\d*)", line)) and match[1] != "??":
-                self._frames[addresses[index]].append((self.sources.named(match[1]), int(match[2])))
-
-    def close(self) -> None:
-        if process := self._process:
-            self._process = None
-            with process:
-                process.kill()

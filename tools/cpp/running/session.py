@@ -8,23 +8,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ascemu.emu import Device, Options, Result
-from ascemu.isa import AIC, DEFAULT_CHIP, Chip, CoreKind, Diagnostic, InputError, Location, Mark, signed
+from ascemu.isa import AIC, BLOCK_LIMIT, DEFAULT_CHIP, Chip, CoreKind, Diagnostic, InputError, Location, Mark, signed
 
 from ..dialect.kinds import Kind
-from ..sources import Resolver
 from ..toolchain.build import Program
 from ..toolchain.compiler import BuildError
 from ..wire import Channel, Failure, Message, Question, Record
 from .cores import Call, Launch
 from .memory import HostMemory, name_at
 from .processes import Process, describe
+from .resolver import Resolver
 from .saving import Recording
 from .sites import Sites
 
 TIMEOUT = 10
 """Seconds of a core's own computing without an intrinsic or an access to device memory."""
 INSTRUCTION_LIMIT = 10_000_000
-MAX_BLOCKS = 65535
 _INVALID, _CORE_FAULT = 100000, 507015
 """acl's error codes."""
 _ABORTS = {"trap", "deadlock", "instruction-limit", "scalar-fault"}
@@ -147,9 +146,10 @@ class Session:
         return 0
 
     def _launch(self, call: Call) -> int:
-        if not 1 <= call.blocks <= MAX_BLOCKS:
-            text = f"{call.name} is launched on {call.blocks} blocks, but a launch has 1 to {MAX_BLOCKS}"
-            raise BuildError([Diagnostic("launch", "error", text, [Mark(call.location)] * bool(call.location.line))])
+        if not 1 <= call.blocks <= BLOCK_LIMIT:
+            text = f"{call.name} is launched on {call.blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}"
+            marks = [Mark(call.location)] if call.location.line else []
+            raise BuildError([Diagnostic("launch", "error", text, marks)])
         number = len(self.launches) + 1
         recording = Recording(call, self.memory) if number in self.recordings else None
         sites = Sites(self.resolvers, self.settings.auto_sync)

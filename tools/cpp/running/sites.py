@@ -7,10 +7,11 @@ from typing import Any
 from ascemu.emu import Issue
 from ascemu.isa import CoreKind, Diagnostic, Mark, Number, Operand, Pointer, Space, Statement
 
-from ..sources import Place, Resolver
+from ..sources import Place
 from ..toolchain.compiler import BuildError
 from ..wire import ANSWERED, AUTO_SYNC, POLL, TEXT, Message, in_gm
 from .operands import NoOverload, as_declared, signature
+from .resolver import Resolver
 
 SCALAR_CYCLES = 2
 """Charged before each instruction for working out its operands, since scalar C++ runs unseen."""
