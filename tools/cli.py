@@ -13,7 +13,8 @@ import click
 
 from ascemu import __version__
 
-from .common.terminal import INTERRUPTED, PIPE_CLOSED, WRONG_INPUT, complain, describe_failure
+from .common.terminal import INTERRUPTED, PIPE_CLOSED, WRONG_INPUT, complain
+from .failure import describe_failure
 
 
 class Commands(click.Group):

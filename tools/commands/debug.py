@@ -7,10 +7,11 @@ import click
 
 from ascemu.isa import InputError, plural
 
-from ..common.terminal import FOUND_ERROR, complain, describe_failure
+from ..common.terminal import FOUND_ERROR, complain
 from ..debugger import Debugger, Shell
 from ..debugger.commands import AHEAD
 from ..debugger.shell import PROMPT, Failed, read_script
+from ..failure import describe_failure
 from ..launch import Request, prepare
 from .shared.options import launch_options
 

@@ -19,7 +19,7 @@ from ..launch import Request
 from ..sweep import Axis, Grid, Job, Sweep, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
 from ..sweep.pools import JOB_LIMIT
-from ..sweep.report import TOP, describe, tally
+from ..sweep.report import TOP, describe, totals
 from .shared.options import launch_options
 
 _PROGRESS_PERIOD = 0.1
@@ -127,7 +127,7 @@ def _progress(sweep: Sweep) -> Iterator[Callable[[Sweep], None] | None]:
     def show(sweep: Sweep) -> None:
         done = sweep.counts.total()
         left = f", about {line.seconds * (sweep.grid.size / done - 1):,.0f} s to go" if done else ""
-        line.show(tally(sweep) + left, _PROGRESS_PERIOD * (done > 100))
+        line.show(totals(sweep) + left, _PROGRESS_PERIOD * (done > 100))
 
     with StatusLine(delay=0) as line:
         show(sweep)

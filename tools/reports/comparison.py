@@ -10,7 +10,7 @@ from typing import Any
 from ascemu.isa import InputError, decode_text
 
 from ..common.text import one_line, table
-from .profile import FORMAT
+from .analysis import FORMAT
 from .slices import CAUSES
 
 FILE_LIMIT = 256 << 20

@@ -11,10 +11,10 @@ from ascemu.isa import PIPES_OF, Pipe, plural
 
 from ..common.text import one_line, table, width
 from .accounting import Account, by_cause
+from .analysis import Analysis
 from .critical import PATH_CAUSES, SCALAR_CODE
 from .describe import KINDS, blame, place
 from .lines import Line
-from .profile import Profile
 from .resources import has_finished, pipe_name
 from .slices import CAUSES, coverage
 
@@ -26,7 +26,7 @@ _MARKS = {True: "▁▂▃▄▅▆▇█░·", False: "::==####-."}
 
 
 def render(
-    profile: Profile,
+    profile: Analysis,
     *,
     columns: int = 120,
     lines: int = LINES,
@@ -70,7 +70,7 @@ def _code(text: str) -> str:
 
 
 class _Page:
-    def __init__(self, profile: Profile, columns: int, colour: bool) -> None:
+    def __init__(self, profile: Analysis, columns: int, colour: bool) -> None:
         self.profile, self.result, self.columns, self.colour = profile, profile.result, max(columns, 72), colour
         self.kernel = profile.result.kernel
         self.counts = Counter(core.id.kind for core in profile.result.cores)

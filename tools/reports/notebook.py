@@ -7,7 +7,7 @@ from ascemu.emu import Result
 
 from ..common.text import harmless
 from ..render import render_all
-from .profile import Profile
+from .analysis import Analysis
 from .slices import EVENT_LIMIT, coverage
 from .summary import summary
 
@@ -15,14 +15,14 @@ _COLUMNS, _STEP, _ROW, _LEFT = 240, 3, 18, 130
 _BUSY, _STALLED = "#2f7fd1", "#f0b44c"
 
 
-def fragment(result: Result, profile: Profile | None = None) -> str:
+def fragment(result: Result, profile: Analysis | None = None) -> str:
     """The summary and the findings; with a timeline also the block that ended last, the bound and the advice."""
     text = "\n\n".join(filter(None, [summary(result), render_all(result.diagnostics)]))
     parts = [f'<pre style="line-height:1.3">{escape(text)}</pre>']
     if result.timeline is None:
         parts.append(f"<p><small>Run with <code>trace={EVENT_LIMIT:_}</code> to see the timeline.</small></p>")
         return f"<div>{''.join(parts)}</div>"
-    profile = profile or Profile(result)
+    profile = profile or Analysis(result)
     parts += _timeline(profile)
     bound = profile.resources.bound
     parts += [
@@ -32,7 +32,7 @@ def fragment(result: Result, profile: Profile | None = None) -> str:
     return f'<div style="max-width:860px">{"".join(parts)}<ol>{"".join(items)}</ol></div>'
 
 
-def _timeline(profile: Profile) -> Iterator[str]:
+def _timeline(profile: Analysis) -> Iterator[str]:
     if not profile.path.slices:
         return
     cores = profile.result.cores

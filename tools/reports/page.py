@@ -16,9 +16,9 @@ from ascemu.isa import ALIGNMENT, PIPES_OF, Access, Diagnostic, Location, Pipe, 
 from ..common.text import harmless
 from ..render import insertions
 from .accounting import by_cause
+from .analysis import Analysis
 from .critical import PATH_CAUSES, SCALAR_CODE
 from .describe import Operands, awaited, blame, place, stack
-from .profile import Profile
 from .resources import pipe_name
 from .slices import BUSY, CAUSES, Slice, slices, split
 
@@ -35,7 +35,7 @@ _TICKS = 10
 Json = dict[str, Any]
 
 
-def page(profile: Profile, slice_limit: int = SLICE_LIMIT) -> str:
+def page(profile: Analysis, slice_limit: int = SLICE_LIMIT) -> str:
     script = '"use strict";\n' + "\n".join(_asset(name) for name in _SCRIPTS)
     data = json.dumps(_Data(profile, slice_limit).all(), separators=(",", ":"))
     parts = {
@@ -61,7 +61,7 @@ class _Numbered(dict[Hashable, int]):
 
 
 class _Data:
-    def __init__(self, profile: Profile, slice_limit: int) -> None:
+    def __init__(self, profile: Analysis, slice_limit: int) -> None:
         self.profile, self.result, self.kernel = profile, profile.result, profile.result.kernel
         self.operands = Operands(self.result)
         self.notes = [profile.left_out]

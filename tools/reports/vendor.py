@@ -10,8 +10,8 @@ from ascemu.isa import AIC, AIV, PIPES_OF, Jump, Pipe, Statement
 
 from ..common.text import one_line
 from .accounting import Account
+from .analysis import Analysis
 from .describe import Operands, stack
-from .profile import Profile
 
 _UNITS = {
     AIC: {Pipe.M: "cube", Pipe.MTE1: "mte1", Pipe.MTE2: "mte2", Pipe.MTE3: "mte3", Pipe.FIX: "fixpipe"},
@@ -28,7 +28,7 @@ NA = "NA"
 Cell = str | int | float
 
 
-def vendor_tables(profile: Profile) -> Iterator[tuple[str, str]]:
+def vendor_tables(profile: Analysis) -> Iterator[tuple[str, str]]:
     """Each file's path within the folder, and its text."""
     result = profile.result
     yield "OpBasicInfo.csv", _csv([_basic_info(result)])
@@ -86,7 +86,7 @@ def _basic_info(result: Result) -> dict[str, Cell]:
     }
 
 
-def _utilisation(profile: Profile, index: int) -> dict[str, Cell]:
+def _utilisation(profile: Analysis, index: int) -> dict[str, Cell]:
     core, clock = profile.result.cores[index], float(profile.result.chip.clock_mhz)
     accounts = profile.cores[index]
     is_whole = not any(part.cause == "unrecorded" for it in accounts.values() for part in it.busy + it.stalled)
@@ -115,7 +115,7 @@ def _scalar_stalls(scalar: Account, queues: Mapping[Pipe, str]) -> Iterator[tupl
 class _Execution:
     """One core's instructions, each from its start to its completion."""
 
-    def __init__(self, profile: Profile, index: int, operands: Operands) -> None:
+    def __init__(self, profile: Analysis, index: int, operands: Operands) -> None:
         result, self.operands = profile.result, operands
         core = result.cores[index]
         self.clock = float(result.chip.clock_mhz)

@@ -16,7 +16,7 @@ from ..common.files import check_outputs
 from ..launch import Request, choose_chip, no_argument, source_files
 from .grid import POINT_LIMIT, Axis, Grid
 from .point import Job, Made
-from .tally import Sweep
+from .running import Sweep
 
 PathName = str | os.PathLike[str]
 _TRIES = 64

@@ -1,21 +1,15 @@
-"""A sweep, and what its points add up to. Nothing here depends on the order in which they end."""
+"""What the points of a sweep add up to. Nothing here depends on the order in which they end."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
-from concurrent.futures import Executor
-from contextlib import ExitStack, closing
+from collections.abc import Hashable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from ascemu.isa import Diagnostic, InputError
+from ascemu.isa import Diagnostic
 
 from .grid import Grid
-from .point import Job, Outcome, Report
-from .pools import JOB_LIMIT, in_processes, on_executor
-from .table import Table
-
-_STATUSES = ("ok", "error", "refused", "crashed")
+from .point import Outcome, Report
 
 
 @dataclass
@@ -34,37 +28,15 @@ class Finding:
         return self.diagnostic.to_dict() | {"points": [outcome.index for outcome in self.outcomes]}
 
 
-class Sweep:
-    def __init__(self, job: Job, grid: Grid) -> None:
-        self.job, self.grid = job, grid
+class Tally:
+    def __init__(self, grid: Grid) -> None:
+        self.grid = grid
         self.counts: Counter[str] = Counter()
         """Of the points that have ended, by status."""
         self._outcomes: dict[int, Outcome] = {}
         self._merged: dict[Hashable, tuple[int, int, Diagnostic]] = {}
         self._indices: dict[Hashable, set[int]] = defaultdict(set)
         self._coverage: dict[str, Counter[int]] = defaultdict(Counter)
-
-    def run(
-        self,
-        executor: Executor | None = None,
-        jobs: int | None = None,
-        csv: str | None = None,
-        progress: Callable[["Sweep"], None] | None = None,
-    ) -> None:
-        if jobs is not None and not (isinstance(jobs, int) and jobs >= 1 and (executor or jobs <= JOB_LIMIT)):
-            raise InputError(f"the number of jobs must be from 1 to {JOB_LIMIT}, not {jobs!r}")
-        job, grid = self.job, self.grid
-        reports = (
-            on_executor(job, grid, executor, jobs) if executor else in_processes(job, grid, range(grid.size), jobs)
-        )
-        with ExitStack() as stack:
-            table = None if csv is None else stack.enter_context(closing(Table(csv, grid)))
-            for report in stack.enter_context(closing(reports)):
-                self._add(report)
-                if table:
-                    table.add(report.outcome)
-                if progress:
-                    progress(self)
 
     def _add(self, report: Report) -> None:
         outcome, found = report.outcome, report.diagnostics
@@ -84,14 +56,6 @@ class Sweep:
                 self._merged[key] = outcome.index, place, diagnostic
         for file, counts in report.coverage.items():
             self._coverage[file].update(counts)
-
-    def __repr__(self) -> str:
-        return f"<Sweep of {self.grid.size} points: {', '.join(f'{self.counts[s]} {s}' for s in _STATUSES)}>"
-
-    def __str__(self) -> str:
-        from .report import describe  # which needs this module
-
-        return describe(self)
 
     @property
     def outcomes(self) -> list[Outcome]:
