@@ -4,7 +4,6 @@ Each is `NAME.s`, whose first comment describes it. A `NAME.py` beside it may of
 gives suitable input arrays by name, and `reference(**arguments)`, which gives the outputs as NumPy computes them.
 """
 
-import difflib
 import inspect
 import re
 from collections.abc import Callable, Mapping
@@ -12,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ascemu.isa import Array, InputError
+from ascemu.isa import Array, InputError, did_you_mean
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -80,9 +79,8 @@ def names() -> list[str]:
 def find(name: str) -> Bundled:
     stem = name.removesuffix(".s")
     if stem not in names():
-        close = difflib.get_close_matches(stem[:100], names(), 1)
-        hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(names())}"
-        raise InputError(f"there is no bundled kernel {name!r}; {hint}")
+        hint = did_you_mean(stem, names()) or f"; there are {', '.join(names())}"
+        raise InputError(f"there is no bundled kernel {name!r}{hint}")
     return Bundled(stem)
 
 

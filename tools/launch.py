@@ -57,7 +57,9 @@ class Request:
 
 
 @dataclass
-class Launch:
+class Job:
+    """A request made ready to run."""
+
     kernel: Kernel
     arguments: dict[str, Any]
     blocks: int | None
@@ -122,9 +124,7 @@ def no_argument(kernel: Kernel, name: str) -> InputError:
     return unknown_argument(kernel, name)
 
 
-def prepare(
-    request: Request, source: tuple[Kernel, Chip] | None = None, given: Mapping[str, Any] | None = None
-) -> Launch:
+def prepare(request: Request, source: tuple[Kernel, Chip] | None = None, given: Mapping[str, Any] | None = None) -> Job:
     """Assemble, read the arguments, and make up the inputs that are missing. Raises `InputError`.
 
     `source` is a kernel that is assembled already, and `given` has arguments that are not text.
@@ -164,7 +164,7 @@ def prepare(
             fits = name in suitable and (suitable[name].dtype, suitable[name].size) == (dtype.numpy, math.prod(shape))
             arguments[name] = suitable[name] if fits else random_tensor(name, dtype, shape, request.seed)
     arguments |= resolved.parameters
-    return Launch(kernel, arguments, request.blocks, chip, options, resolved.shapes, request.seed, random, files)
+    return Job(kernel, arguments, request.blocks, chip, options, resolved.shapes, request.seed, random, files)
 
 
 def random_tensor(name: str, dtype: DType, shape: tuple[int, ...], seed: int) -> Array:

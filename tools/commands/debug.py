@@ -44,14 +44,12 @@ def command(request: Request, scripts: tuple[str, ...], lines: tuple[str, ...], 
     given = {"scripts": iter([read_script(path) for path in scripts]), "lines": iter([[("", it)] for it in lines])}
     order = click.get_current_context().meta["order"]
     script = [line for name in order if name in given for line in next(given[name])]
-    launch = prepare(request)
-    debugger = Debugger(
-        launch.kernel, launch.arguments, blocks=launch.blocks, chip=launch.chip, replay=replay, **launch.options
-    )
+    job = prepare(request)
+    debugger = Debugger(job.kernel, job.arguments, blocks=job.blocks, chip=job.chip, replay=replay, **job.options)
     shell = Shell(debugger, click.echo, request.format)
     if not batch:
-        made_up = f", random data (seed {launch.seed}) for {', '.join(launch.random)}" if launch.random else ""
-        title = f"{launch.kernel.name} on {launch.chip.name}, {plural(debugger.core_count, 'core')}{made_up}."
+        made_up = f", random data (seed {job.seed}) for {', '.join(job.random)}" if job.random else ""
+        title = f"{job.kernel.name} on {job.chip.name}, {plural(debugger.core_count, 'core')}{made_up}."
         shell.say([f"{title} Type help for the commands.", AHEAD, *shell.views.position()])
     try:
         shell.run_script(script)

@@ -18,7 +18,7 @@ from ..fix.mend import Mended, mend
 from ..fix.needless import EVENTS, groups, search
 from ..fix.rewrite import Rewrite
 from ..fix.trial import Trial
-from ..launch import Launch, Request, prepare
+from ..launch import Job, Request, prepare
 from ..render import render_all
 from ..reports.summary import lines_never_run
 from .shared.options import launch_options
@@ -46,21 +46,21 @@ def command(request: Request, write: bool, output: str | None, no_prune: bool, n
     """
     if write + (output is not None) + needless > 1:
         raise InputError("give only one of --write, --output and --needless")
-    launch = prepare(request)
+    job = prepare(request)
     if output == "-":
         raise InputError("--output needs a file; without it, the diff goes to standard output")
-    check_outputs([output], launch.files)
+    check_outputs([output], job.files)
     folders = [Path(folder).expanduser() for folder in request.include]
-    trial = Trial(launch.kernel, launch.arguments, launch.blocks, launch.chip, request.defines, folders, launch.options)
+    trial = Trial(job.kernel, job.arguments, job.blocks, job.chip, request.defines, folders, job.options)
     if needless:
         _list_needless(trial, request.format)
         return
     with _counting_runs() as trial.on_run:
         mended = mend(trial, not no_prune)
     files = dict.fromkeys(edit.file for edit in mended.edits)
-    rewrites = [Rewrite(file, launch.kernel.sources[file], mended.edits) for file in files]
+    rewrites = [Rewrite(file, job.kernel.sources[file], mended.edits) for file in files]
     if output is not None:
-        _save_copy(launch, rewrites, output)
+        _save_copy(job, rewrites, output)
     elif write:
         _write(rewrites)
     else:
@@ -99,8 +99,8 @@ def _write(rewrites: list[Rewrite]) -> None:
             file.write(rewrite.content())
 
 
-def _save_copy(launch: Launch, rewrites: list[Rewrite], output: str) -> None:
-    kernel = launch.kernel
+def _save_copy(job: Job, rewrites: list[Rewrite], output: str) -> None:
+    kernel = job.kernel
     for rewrite in rewrites:
         if rewrite.file != kernel.file:
             raise InputError(f"the included file {rewrite.file} must change too, so use --write or the diff")

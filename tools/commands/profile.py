@@ -14,7 +14,7 @@ from ascemu.isa import InputError
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, has_colour, say
-from ..launch import Launch, Request, prepare
+from ..launch import Job, Request, prepare
 from ..render import render_all
 from ..reports.comparison import compare, read_profile, render_comparison
 from ..reports.listing import LINES, render
@@ -63,14 +63,14 @@ def command(
       ascemu profile add.s --json before.json
       ascemu profile add.s -D TILE=16384 --against before.json
     """
-    launch = prepare(request)
+    job = prepare(request)
     earlier = None if against is None else _earlier(request, against)
-    read = earlier.files if isinstance(earlier, Launch) else {against: "the saved profile"} if against else {}
-    outputs.check([json_file], launch.files | read)
+    read = earlier.files if isinstance(earlier, Job) else {against: "the saved profile"} if against else {}
+    outputs.check([json_file], job.files | read)
     spare_sources(json_file)
 
-    before = Profile(earlier.run(trace=outputs.max_events)).to_dict() if isinstance(earlier, Launch) else earlier
-    result = launch.run(None, **outputs.options() | {"trace": outputs.max_events})
+    before = Profile(earlier.run(trace=outputs.max_events)).to_dict() if isinstance(earlier, Job) else earlier
+    result = job.run(None, **outputs.options() | {"trace": outputs.max_events})
 
     profile, cores = Profile(result), _cores(result, block)
     if window and window[0] >= result.cycles:
@@ -92,7 +92,7 @@ def command(
         sys.exit(FOUND_ERROR)
 
 
-def _earlier(request: Request, name: str) -> Launch | dict[str, Any]:
+def _earlier(request: Request, name: str) -> Job | dict[str, Any]:
     return read_profile(name) if name.lower().endswith(".json") else prepare(replace(request, kernel=name))
 
 

@@ -15,7 +15,7 @@ from ..common.tensors import check_tensor_name, read_tensor, write_tensor
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, say
 from ..common.text import harmless
 from ..compare import Comparison, Tolerance, compare
-from ..launch import Launch, Request, prepare
+from ..launch import Job, Request, prepare
 from ..render import render_all
 from ..reports.summary import summary
 from .shared.options import launch_options, pair_option
@@ -62,35 +62,33 @@ def command(
         raise InputError("--rtol and --atol must be finite")
     if (rtol or atol or ulps) and not goldens:
         raise InputError("--rtol, --atol and --ulps need --expect NAME=FILE")
-    launch = prepare(request)
-    expected = {name: _read_golden(launch, name, path) for name, path in goldens.items()}
-    _check_outs(launch, outs)
-    protected = launch.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
+    job = prepare(request)
+    expected = {name: _read_golden(job, name, path) for name, path in goldens.items()}
+    _check_outs(job, outs)
+    protected = job.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
     outputs.check([*outs.values(), json_file], protected)
     spare_sources(json_file)
 
     for name in sorted(request.arguments.keys() - outs.keys() - goldens.keys()):
-        if name in launch.kernel.tensors and launch.kernel.tensors[name].role == "output":
+        if name in job.kernel.tensors and job.kernel.tensors[name].role == "output":
             complain(f"ascemu: --arg only lends its shape to the output {name}; --out saves it, and --expect checks it")
 
-    result = launch.run(replay=replay, **outputs.options())
+    result = job.run(replay=replay, **outputs.options())
 
-    tolerance, tensors = Tolerance(ulps, rtol, atol), launch.kernel.tensors
+    tolerance, tensors = Tolerance(ulps, rtol, atol), job.kernel.tensors
     comparisons = [compare(n, tensors[n].dtype, result.outputs[n], array, tolerance) for n, array in expected.items()]
     # Files go first, so that a closed pipe loses none of them.
     for name, path in outs.items():
         array = (
-            result.outputs[name]
-            if name in result.outputs
-            else as_array(name, tensors[name].dtype, launch.arguments[name])
+            result.outputs[name] if name in result.outputs else as_array(name, tensors[name].dtype, job.arguments[name])
         )
-        write_tensor(path, tensors[name].dtype, array.reshape(launch.shapes[name]))
+        write_tensor(path, tensors[name].dtype, array.reshape(job.shapes[name]))
     if json_file:
         extra = {"expectations": [comparison.to_dict() for comparison in comparisons]} if comparisons else {}
         write_text(json_file, json.dumps(result.to_dict() | extra, indent=2) + "\n")
     outputs.write(result)
     is_diverted = is_stdout(json_file) or outputs.takes_stdout
-    _print(launch, result, comparisons, request.format, quiet, to_stderr=is_diverted)
+    _print(job, result, comparisons, request.format, quiet, to_stderr=is_diverted)
     if not result.ok or not all(comparison.ok for comparison in comparisons):
         sys.exit(FOUND_ERROR)
 
@@ -104,37 +102,33 @@ def _no_output(kernel: Kernel, option: str, name: str) -> InputError:
     return InputError(f"{option}: {kernel.name} has no output {name!r}{hint}")
 
 
-def _check_outs(launch: Launch, outs: Mapping[str, str]) -> None:
+def _check_outs(job: Job, outs: Mapping[str, str]) -> None:
     for name, path in outs.items():
-        if name not in launch.kernel.tensors or launch.kernel.tensors[name].role == "workspace":
-            raise _no_output(launch.kernel, "--out", name)
+        if name not in job.kernel.tensors or job.kernel.tensors[name].role == "workspace":
+            raise _no_output(job.kernel, "--out", name)
         check_tensor_name(path)
 
 
-def _read_golden(launch: Launch, name: str, path: str) -> Array:
-    if name not in _outputs(launch.kernel):
-        raise _no_output(launch.kernel, "--expect", name)
-    golden = read_tensor(path, launch.kernel.tensors[name].dtype)
-    if launch.kernel.tensors[name].dtype is S4 and golden.shape == ((count := math.prod(launch.shapes[name])) + 1,):
+def _read_golden(job: Job, name: str, path: str) -> Array:
+    if name not in _outputs(job.kernel):
+        raise _no_output(job.kernel, "--expect", name)
+    golden = read_tensor(path, job.kernel.tensors[name].dtype)
+    if job.kernel.tensors[name].dtype is S4 and golden.shape == ((count := math.prod(job.shapes[name])) + 1,):
         golden = golden[:count]  # an odd number of s4 leaves half a byte of padding in a .bin
     try:
-        resolve_shapes(launch.kernel, launch.arguments | {name: golden}, launch.blocks, launch.chip)
+        resolve_shapes(job.kernel, job.arguments | {name: golden}, job.blocks, job.chip)
     except InputError as error:
         raise InputError(f"--expect {name}={path}: {error}") from None
     return golden
 
 
-def _print(
-    launch: Launch, result: Result, comparisons: list[Comparison], format: str, quiet: bool, to_stderr: bool
-) -> None:
+def _print(job: Job, result: Result, comparisons: list[Comparison], format: str, quiet: bool, to_stderr: bool) -> None:
     stream = sys.stderr if to_stderr else sys.stdout
     colour = has_colour(stream)
     parts = [
         "" if to_stderr else harmless(result.stdout).removesuffix("\n"),
         render_all(result.diagnostics, format, colour=colour),
-        ""
-        if quiet
-        else summary(result, random=launch.random, seed=launch.seed, colour=colour, unicode=can_draw(stream)),
+        "" if quiet else summary(result, random=job.random, seed=job.seed, colour=colour, unicode=can_draw(stream)),
         *(str(c) if c.ok else f"error: {c}" for c in comparisons if not (quiet and c.ok)),
     ]
     say("\n\n".join(filter(None, parts)), stream)

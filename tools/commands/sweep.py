@@ -16,7 +16,7 @@ from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, writ
 from ..common.tensors import TENSOR_SUFFIXES
 from ..common.terminal import FOUND_ERROR, WRONG_INPUT, StatusLine, has_colour, say
 from ..launch import Request
-from ..sweep import Axis, Grid, Job, Sweep, dask_executor, parse_axis
+from ..sweep import Axis, Grid, Sweep, Template, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
 from ..sweep.pools import JOB_LIMIT
 from ..sweep.report import TOP, describe, totals
@@ -68,12 +68,14 @@ def command(
     lists = {"blocks": block_counts, "chip": None if request.chip == DEFAULT_CHIP else request.chip, "seed": seeds}
     axes += [parse_axis(kind, kind, text) for kind, text in lists.items() if text is not None]
     base = replace(request, defines={}, figures={}, arguments={})
-    kernel = first_kernel(Job(base), axes)
+    kernel = first_kernel(Template(base), axes)
     arguments = {name: _argument(kernel, name, text) for name, text in request.arguments.items()}
     axes = [*filter(None, arguments.values()), *axes]
-    job = Job(replace(base, arguments={name: request.arguments[name] for name, a in arguments.items() if not a}))
-    sweep = Sweep(job, Grid(axes))
-    check_outputs([csv_file, json_file], vet(job, axes, kernel))
+    template = Template(
+        replace(base, arguments={name: request.arguments[name] for name, a in arguments.items() if not a})
+    )
+    sweep = Sweep(template, Grid(axes))
+    check_outputs([csv_file, json_file], vet(template, axes, kernel))
     spare_sources(csv_file, json_file)
 
     stream = sys.stderr if is_stdout(csv_file, json_file) else sys.stdout
@@ -86,7 +88,7 @@ def command(
         if sweep.counts:
             if json_file:
                 write_text(json_file, json.dumps(sweep.to_dict(), indent=2) + "\n")
-            say(describe(sweep, top, request.format, has_colour(stream), _rerun(job.request)), stream)
+            say(describe(sweep, top, request.format, has_colour(stream), _rerun(template.request)), stream)
     if sweep.counts["error"] or sweep.counts["crashed"]:
         sys.exit(FOUND_ERROR)
     if sweep.counts["refused"] and not (allow_refused and sweep.counts["ok"]):

@@ -15,7 +15,7 @@ from ascemu.isa import DEFAULT_CHIP, InputError, Kernel
 from ..common.files import check_outputs
 from ..launch import Request, choose_chip, no_argument, source_files
 from .grid import POINT_LIMIT, Axis, Grid
-from .point import Job, Made
+from .point import Made, Template
 from .running import Sweep
 
 PathName = str | os.PathLike[str]
@@ -60,16 +60,16 @@ def sweep(
     axes += [_axis(kind, kind, value) for kind, (value, default) in plain.items() if value is not default]
     folders = tuple(_axis("include", "include", include).values)
     if isinstance(kernel, str | os.PathLike):
-        job = Job(Request(os.fspath(kernel), include=folders, **options), None, tensors, check)
+        template = Template(Request(os.fspath(kernel), include=folders, **options), None, tensors, check)
     else:
-        job = Job(Request("", **options), kernel, tensors, check)
-    result, path = Sweep(job, Grid(axes)), None if csv is None else os.fspath(csv)
+        template = Template(Request("", **options), kernel, tensors, check)
+    result, path = Sweep(template, Grid(axes)), None if csv is None else os.fspath(csv)
     # Only a worker calls the user's function, which may bring its process down.
-    sample = first_kernel(job, axes) if is_file or isinstance(kernel, Made) else None
+    sample = first_kernel(template, axes) if is_file or isinstance(kernel, Made) else None
     for name, value in (args or {}).items():
         if sample and name in tensors and name in sample.parameters:
             raise InputError(f"{name} is a parameter; to sweep it, pass a list and not {type(value).__name__}")
-    check_outputs([path], vet(job, axes, sample))
+    check_outputs([path], vet(template, axes, sample))
     result.run(executor, jobs, path, progress)
     return result
 
@@ -93,25 +93,25 @@ def _axis(kind: str, name: str, given: Any) -> Axis:
     return Axis(kind, name, sorted(values) if isinstance(given, set | frozenset) else values)
 
 
-def first_kernel(job: Job, axes: Iterable[Axis]) -> Kernel:
+def first_kernel(template: Template, axes: Iterable[Axis]) -> Kernel:
     """The kernel at some point where it assembles. If a spread of points has none, the source itself is wrong."""
     grid = Grid(axis for axis in axes if axis.kind in ("define", "figure", "chip"))
     failures: list[InputError] = []
     for index in sorted({step * (grid.size - 1) // (_TRIES - 1) for step in range(_TRIES)}):
         try:
-            return job.load(job.at(grid.settings(index))[0])[0]
+            return template.load(template.at(grid.settings(index))[0])[0]
         except InputError as error:
             failures.append(error)
     raise failures[0]
 
 
-def vet(job: Job, axes: Iterable[Axis], kernel: Kernel | None) -> dict[str, str]:
+def vet(template: Template, axes: Iterable[Axis], kernel: Kernel | None) -> dict[str, str]:
     """Refuse what is plainly a slip, before any work. The result has the files that no output may replace."""
-    request = job.request
+    request = template.request
     request.options()
     files = source_files(request, kernel) if kernel else {}
     files |= {text: f"the input {name}" for name, text in request.arguments.items()}
-    names = [*job.given, *request.arguments]
+    names = [*template.given, *request.arguments]
     for kind, name, values in axes:
         names += [name] * (kind == "arg")
         for value in values:

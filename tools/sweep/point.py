@@ -51,7 +51,7 @@ def crashed(index: int, why: str | BaseException) -> Report:
 
 
 @dataclass
-class Job:
+class Template:
     """What all points share."""
 
     request: Request
@@ -75,14 +75,14 @@ class Job:
 
     def _run(self, index: int, settings: Settings) -> Report:
         request, given = self.at(settings)
-        launch = prepare(request, self.load(request), given)
-        result = launch.run(progress=None)
+        job = prepare(request, self.load(request), given)
+        result = job.run(progress=None)
         errors, found = result.errors, result.diagnostics
         outcome = Outcome(index, "error" if errors else "ok", next((d.message for d in errors or found), ""))
         outcome.cycles, outcome.time_us, outcome.instructions = result.cycles, result.time_us, result.instructions
         outcome.errors, outcome.warnings = len(errors), len(found) - len(errors)
         outcome.codes = tuple(sorted({diagnostic.code for diagnostic in found}))
-        if self.check and not errors and (objection := self._objection(launch.arguments, result)):
+        if self.check and not errors and (objection := self._objection(job.arguments, result)):
             outcome.status, outcome.message = "error", objection
         return Report(outcome, found, line_counts(result))
 

@@ -15,7 +15,7 @@ from typing import Any
 from ascemu.isa import InputError
 
 from .grid import Grid
-from .point import Job, Report, crashed
+from .point import Report, Template, crashed
 
 Reports = Generator[Report, None, None]
 JOB_LIMIT = 256
@@ -27,21 +27,21 @@ def processors() -> int:
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, JOB_LIMIT)
 
 
-def _serve(job: Job, line: Connection) -> None:
+def _serve(template: Template, line: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
     parent = multiprocessing.parent_process()
     assert parent
     with suppress(EOFError, OSError):
         while parent.sentinel not in wait([line, parent.sentinel]):
-            line.send(job(*line.recv()))
+            line.send(template(*line.recv()))
 
 
 class _Worker:
     """It has one point at a time, so its death blames that point alone. `ProcessPoolExecutor` would lose them all."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, template: Template) -> None:
         self.line, theirs = multiprocessing.Pipe()
-        self.process = multiprocessing.Process(target=_serve, args=(job, theirs), daemon=True)
+        self.process = multiprocessing.Process(target=_serve, args=(template, theirs), daemon=True)
         self.process.start()
         theirs.close()
         self.index = 0
@@ -65,12 +65,12 @@ class _Worker:
         return f"its worker process was ended by signal {-code}{hint}"
 
 
-def in_processes(job: Job, grid: Grid, indices: Sequence[int], jobs: int | None) -> Reports:
+def in_processes(template: Template, grid: Grid, indices: Sequence[int], jobs: int | None) -> Reports:
     waiting, workers = deque(indices), list[_Worker]()
     try:
         while waiting or workers:
             while waiting and len(workers) < (jobs or processors()):
-                workers.append(_Worker(job))
+                workers.append(_Worker(template))
                 workers[-1].give(grid, waiting.popleft())
             ready = wait([worker.line for worker in workers])
             for worker in [worker for worker in workers if worker.line in ready]:
@@ -89,7 +89,7 @@ def in_processes(job: Job, grid: Grid, indices: Sequence[int], jobs: int | None)
             worker.stop()
 
 
-def on_executor(job: Job, grid: Grid, executor: Executor, jobs: int | None) -> Reports:
+def on_executor(template: Template, grid: Grid, executor: Executor, jobs: int | None) -> Reports:
     """If a point breaks the executor for good, local processes do the rest, and find out which point it was."""
     waiting, lost = deque(range(grid.size)), list[int]()
     running: dict[Future[Report], int] = {}
@@ -99,7 +99,7 @@ def on_executor(job: Job, grid: Grid, executor: Executor, jobs: int | None) -> R
             if waiting and not lost and len(running) < (jobs or _IN_FLIGHT) and done.empty():
                 index = waiting.popleft()
                 try:
-                    future = executor.submit(job, index, grid.settings(index))
+                    future = executor.submit(template, index, grid.settings(index))
                 except BrokenExecutor:
                     lost.append(index)
                     continue
@@ -119,7 +119,7 @@ def on_executor(job: Job, grid: Grid, executor: Executor, jobs: int | None) -> R
     finally:
         for future in running:
             future.cancel()
-    yield from in_processes(job, grid, sorted([*lost, *waiting]), None)
+    yield from in_processes(template, grid, sorted([*lost, *waiting]), None)
 
 
 @contextmanager

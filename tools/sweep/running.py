@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from ascemu.isa import InputError
 
 from .grid import Grid
-from .point import Job
+from .point import Template
 from .pools import JOB_LIMIT, in_processes, on_executor
 from .report import describe
 from .table import Table
@@ -17,9 +17,9 @@ _STATUSES = ("ok", "error", "refused", "crashed")
 
 
 class Sweep(Tally):
-    def __init__(self, job: Job, grid: Grid) -> None:
+    def __init__(self, template: Template, grid: Grid) -> None:
         super().__init__(grid)
-        self.job = job
+        self.template = template
 
     def run(
         self,
@@ -30,9 +30,11 @@ class Sweep(Tally):
     ) -> None:
         if jobs is not None and not (isinstance(jobs, int) and jobs >= 1 and (executor or jobs <= JOB_LIMIT)):
             raise InputError(f"the number of jobs must be from 1 to {JOB_LIMIT}, not {jobs!r}")
-        job, grid = self.job, self.grid
+        template, grid = self.template, self.grid
         reports = (
-            on_executor(job, grid, executor, jobs) if executor else in_processes(job, grid, range(grid.size), jobs)
+            on_executor(template, grid, executor, jobs)
+            if executor
+            else in_processes(template, grid, range(grid.size), jobs)
         )
         with ExitStack() as stack:
             table = None if csv is None else stack.enter_context(closing(Table(csv, grid)))

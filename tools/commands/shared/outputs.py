@@ -3,7 +3,7 @@
 @output_options
 def command(outputs: Outputs) -> None:
     outputs.check(other_files, protected)
-    outputs.write(launch.run(**outputs.options()))
+    outputs.write(job.run(**outputs.options()))
 
 The writers are imported only when they are asked for, since most runs ask for none.
 """
