@@ -11,11 +11,11 @@ import numpy as np
 from ascemu.asm import assemble
 from ascemu.emu import Options, Preload, Result, as_array, run, stored_bytes, stored_values, type_name
 from ascemu.isa import (
-    ALIGNMENT,
     CODES,
     DEFAULT_CHIP,
     DTYPES,
     S4,
+    Architecture,
     Array,
     AssemblyError,
     Chip,
@@ -27,6 +27,7 @@ from ascemu.isa import (
     Mark,
     Space,
     did_you_mean,
+    load_chip,
 )
 
 from .compare import Tolerance, compare
@@ -34,7 +35,6 @@ from .render import render_all
 
 PADDING = 256
 """A plain array is padded to whole repeats of a vector instruction."""
-_SPACES = (Space.GM, *ALIGNMENT)
 _OPTIONS = {option.name for option in fields(Options)} - {"preload", "keep_state"}
 
 
@@ -80,8 +80,9 @@ def _dtype(name: str) -> DType:
 
 
 def _space(name: str, at: int | None) -> Space:
-    if name not in _SPACES:
-        raise InputError(f"there is no memory {name!r}; there are {', '.join(_SPACES)}")
+    spaces = (Space.GM, *load_chip().arch.alignment)
+    if name not in spaces:
+        raise InputError(f"there is no memory {name!r}; there are {', '.join(spaces)}")
     if name == Space.GM and at is not None:
         raise InputError("a tensor's address in gm cannot be chosen")
     return Space(name)
@@ -245,12 +246,14 @@ class Bench:
         placed = {name: _padded(value) for name, value in named.items() if name not in constants}
         header = [f".equ {name}, {value + 0}" for name, value in constants.items()]
         header += [_declare(name, item) for name, item in placed.items()]
-        if core not in (None, "aic", "aiv"):
-            raise InputError(f"core must be 'aic' or 'aiv', not {core!r}")
-        core = core or ("aic" if any(item.space not in (Space.GM, Space.UB) for item in placed.values()) else "aiv")
+        chip = load_chip(chip or self.chip)
+        if core not in (None, *chip.arch.cores):
+            kinds = " or ".join(f"'{kind}'" for kind in chip.arch.cores)
+            raise InputError(f"core must be {kinds}, not {core!r}")
+        core = core or _kind_for(chip.arch, [item.space for item in placed.values()])
         header.append(f".{core}")
-        kernel = self._assemble(header, source, chip or self.chip)
-        if not any(kernel.code.values()):  # with no instruction at all, the assembler picks a vector core
+        kernel = self._assemble(header, source, chip)
+        if not any(kernel.code.values()):  # with no instruction at all, the assembler picks the usual kind
             kernel.code = {CoreKind(core): []}
         arguments, preload = dict(args or {}), []
         for name, (space, dtype, shape, data, _) in placed.items():
@@ -259,7 +262,7 @@ class Bench:
             elif data is not None:
                 preload.append(Preload(space, kernel.buffers[name].address, data))
         options |= {"preload": preload, "keep_state": True}
-        return After(run(kernel, arguments, blocks=blocks, chip=chip or self.chip, **options), placed)
+        return After(run(kernel, arguments, blocks=blocks, chip=chip, **options), placed)
 
     def _assemble(self, header: list[str], source: str, chip: str | Chip) -> Kernel:
         """Declarations go in front of the user's lines; afterwards those get their own numbers back."""
@@ -289,6 +292,12 @@ class Bench:
         kernel.requirements = [each._replace(location=own(each.location)) for each in kernel.requirements]
         kernel.sources[self.file] = source
         return kernel
+
+
+def _kind_for(arch: Architecture, spaces: Sequence[Space]) -> CoreKind:
+    """The usual kind of core, unless one of the memories belongs to another."""
+    foreign = set(spaces) - set(arch.cores[arch.usual_kind].spaces)
+    return next((kind for kind, core in arch.cores.items() if foreign & set(core.spaces)), arch.usual_kind)
 
 
 def _relocate(declared: dict[str, Any], own: Callable[[Location], Location]) -> None:

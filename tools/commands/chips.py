@@ -4,7 +4,7 @@ import json
 
 import click
 
-from ascemu.isa import AIC, AIV, DEFAULT_CHIP, Chip, Space, chip_names, load_chip
+from ascemu.isa import DEFAULT_CHIP, Chip, Space, chip_names, load_chip
 
 from ..common.terminal import say
 from ..common.text import byte_size, harmless, table
@@ -23,12 +23,14 @@ def command(chip: str | None, figures: dict[str, str]) -> None:
     if chip or figures:
         say(harmless(chip_file(choose_chip(chip or DEFAULT_CHIP, figures))))
         return
-    rows = [["chip", "cube cores", "vector cores", "MHz", "memory", "L2", ""]]
-    for each in map(load_chip, chip_names()):
-        counts = [str(each.cores(AIC)), str(each.cores(AIV)), f"{each.clock_mhz:g}"]
+    chips = [load_chip(name) for name in chip_names()]
+    nouns = {kind: core.noun for each in chips for kind, core in each.arch.cores.items()}
+    rows = [["chip", *(f"{noun} cores" for noun in nouns.values()), "MHz", "memory", "L2", ""]]
+    for each in chips:
+        counts = [str(each.cores(kind)) if kind in each.arch.cores else "" for kind in nouns]
         sizes = [byte_size(each.size(Space.GM)), byte_size(each["memory.l2"])]
-        rows.append([each.name, *counts, *sizes, "default" if each.name == DEFAULT_CHIP else ""])
-    say("\n".join(table(rows, "<>>>>>")))
+        rows.append([each.name, *counts, f"{each.clock_mhz:g}", *sizes, "default" if each.name == DEFAULT_CHIP else ""])
+    say("\n".join(table(rows, "<" + ">" * (len(nouns) + 3))))
 
 
 def chip_file(chip: Chip) -> str:

@@ -4,17 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from ascemu.isa import (
-    AIC,
-    FAMILIES,
-    INSTRUCTIONS,
-    Data,
-    Form,
-    Instruction,
-    Number,
-    Operand,
-    Pointer,
-)
+from ascemu.isa import Architecture, Data, Form, Instruction, Number, Operand, Pointer
 
 from ..common.text import table
 
@@ -28,15 +18,17 @@ _ROLES = {
 CONTIGUOUS, WORKED_OUT = "contiguous", "worked out"
 
 
-def example(instruction: Instruction) -> str:
+def example(arch: Architecture, instruction: Instruction) -> str:
     """As a whole source file."""
-    needs_cube = instruction.cores[-1] is AIC and ".aic" not in instruction.example
-    return ".aic\n" * needs_cube + instruction.example.strip("\n")
+    kind, lines = instruction.cores[-1], instruction.example.strip("\n")
+    if kind is arch.usual_kind or f".{kind}" in lines:
+        return lines
+    return f".{kind}\n{lines}"
 
 
-def search(word: str) -> list[Instruction]:
-    by_name = [each for each in INSTRUCTIONS.values() if word in each.mnemonic]
-    return by_name or [each for each in INSTRUCTIONS.values() if word in each.summary.lower()]
+def search(arch: Architecture, word: str) -> list[Instruction]:
+    by_name = [each for each in arch.instructions.values() if word in each.mnemonic]
+    return by_name or [each for each in arch.instructions.values() if word in each.summary.lower()]
 
 
 def _accepts(operand: Operand) -> str:
@@ -57,7 +49,7 @@ def _bound(number: int) -> str:
 
 
 def _default(operand: Operand) -> str:
-    if operand.required or operand.kind[0] == "values":
+    if operand.required or operand.role == "values":
         return ""
     if operand.default is not None:
         return repr(operand.default).replace("'", '"')
@@ -82,13 +74,16 @@ def operand_list(form: type[Form]) -> str:
     """In positional order, with each run of optional operands in brackets."""
     text = ""
     for required, run in groupby(form.operands, lambda operand: operand.required):
-        names = ", " * bool(text) + ", ".join(o.name + "..." * (o.kind[0] == "values") for o in run)
+        names = ", ".join(f"{operand.name}..." if operand.role == "values" else operand.name for operand in run)
+        if text:
+            names = f", {names}"
         text += names if required else f"[{names}]"
     return text
 
 
 def overload_title(form: type[Form]) -> str:
-    return f"With {' or '.join(map(str, form.counts))} positional operand{'s' * (form.counts != (1,))}"
+    noun = "operand" if form.counts == (1,) else "operands"
+    return f"With {' or '.join(map(str, form.counts))} positional {noun}"
 
 
 def type_suffixes(instruction: Instruction) -> str:
@@ -98,9 +93,9 @@ def type_suffixes(instruction: Instruction) -> str:
     return " ".join(names) + optional + aliases
 
 
-def runs_on(instruction: Instruction) -> str:
+def runs_on(arch: Architecture, instruction: Instruction) -> str:
     pipe = "The pipe is an operand" if instruction.pipe is None else f"Pipe {instruction.pipe.name}"
-    cores = " and ".join("cube" if kind is AIC else "vector" for kind in instruction.cores)
+    cores = " and ".join(arch.cores[kind].noun for kind in instruction.cores)
     return f"{pipe}, on {cores} cores."
 
 
@@ -111,9 +106,9 @@ def _wrap(text: str, columns: int, first: str = "", rest: str = "") -> list[str]
     return textwrap.wrap(text, columns, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
 
 
-def overview(columns: int) -> str:
+def overview(arch: Architecture, columns: int) -> str:
     lines = []
-    for name, family in FAMILIES.items():
+    for name, family in arch.families.items():
         lines += [
             f"{name} ({len(family)})",
             *_wrap(" ".join(each.mnemonic for each in family), columns, "  ", "  "),
@@ -143,12 +138,14 @@ def _operand_table(shared: list[list[str]], columns: int) -> Iterator[str]:
             yield from [*own, *_wrap(about, columns, " " * 6, " " * 6)]
             continue
         for line, words in zip_longest(own, _wrap(about, columns - room), fillvalue=""):
-            yield f"{line:{room}}{words or 'likewise' * bool(about)}".rstrip()
+            if about and not words:
+                words = "likewise"
+            yield f"{line:{room}}{words}".rstrip()
 
 
-def describe(instruction: Instruction, columns: int) -> str:
+def describe(arch: Architecture, instruction: Instruction, columns: int) -> str:
     name = instruction.mnemonic + (".TYPE" if any(instruction.types) else "")
-    lines = [*_wrap(f"{instruction.mnemonic}: {instruction.summary}", columns, "", "  "), runs_on(instruction)]
+    lines = [*_wrap(f"{instruction.mnemonic}: {instruction.summary}", columns, "", "  "), runs_on(arch, instruction)]
     if suffixes := type_suffixes(instruction):
         lines += _wrap(f"Types: {suffixes}", columns, "", "  ")
     for number, form in enumerate(instruction.forms):
@@ -159,7 +156,7 @@ def describe(instruction: Instruction, columns: int) -> str:
         ]
         if rows := operand_rows(instruction.forms[: number + 1]):
             lines += ["", *_operand_table(rows, columns)]
-    lines += ["", "Example:", textwrap.indent(example(instruction), "  ")]
+    lines += ["", "Example:", textwrap.indent(example(arch, instruction), "  ")]
     if instruction.inferred:
         lines += ["", "Inferred, not published:"]
         lines += [line for note in instruction.inferred for line in _wrap(note, columns, "  - ", "    ")]

@@ -13,13 +13,7 @@ from pathlib import Path
 import click
 
 from ascemu.asm import builder
-from ascemu.isa import (
-    CONSTANTS,
-    ELSEWHERE,
-    FAMILIES,
-    PACKINGS,
-    Instruction,
-)
+from ascemu.isa import Architecture, Instruction, load_chip
 
 from ..common.files import write_text
 from .lookup import CONTIGUOUS, WORKED_OUT, example, operand_list, operand_rows, overload_title, runs_on, type_suffixes
@@ -43,30 +37,32 @@ def _code(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def _groups(family: Sequence[Instruction]) -> list[list[Instruction]]:
+def _groups(arch: Architecture, family: Sequence[Instruction]) -> list[list[Instruction]]:
     """Instructions that take the same operands in the same place."""
     groups: dict[object, list[Instruction]] = {}
     for each in family:
-        groups.setdefault((tuple((form.operands, form.counts) for form in each.forms), runs_on(each)), []).append(each)
+        groups.setdefault((tuple((form.operands, form.counts) for form in each.forms), runs_on(arch, each)), []).append(
+            each
+        )
     return list(groups.values())
 
 
-def _section(group: Sequence[Instruction]) -> Iterator[str]:
+def _section(arch: Architecture, group: Sequence[Instruction]) -> Iterator[str]:
     first = group[0]
     names = [each.mnemonic for each in group]
     yield "## " + (", ".join(names) if len(names) <= 4 else f"{', '.join(names[:3])} and {len(names) - 3} more")
     rows = [[f"`{each.mnemonic}`", type_suffixes(each), _plain(each.summary)] for each in group]
     yield _markdown_table(["instruction", "types", "meaning"], rows)
     for number, form in enumerate(first.forms):
-        lead = overload_title(form) if number else f"{runs_on(first)} Operands"
+        lead = overload_title(form) if number else f"{runs_on(arch, first)} Operands"
         yield f"{lead}: {f'`{operand_list(form)}`' if form.operands else 'none'}"
         if shared := operand_rows(first.forms[: number + 1]):
             rows = [[_code(names.split(", ")), *map(_plain, facts)] for names, *facts in shared]
             yield _markdown_table(["operand", "takes", "default", "meaning"], rows)
-    yield f"```asm\n{example(first)}\n```"
+    yield f"```asm\n{example(arch, first)}\n```"
 
 
-def _family_page(name: str, family: Sequence[Instruction]) -> list[str]:
+def _family_page(arch: Architecture, name: str, family: Sequence[Instruction]) -> list[str]:
     lead = (
         "Instructions that take the same operands share a section; `ascemu isa MNEMONIC` prints an example for each. "
         "See also [how to read these pages](README.md) and [what is inferred](../inferred.md)."
@@ -74,22 +70,24 @@ def _family_page(name: str, family: Sequence[Instruction]) -> list[str]:
     return [
         f"# {name.capitalize()} instructions",
         lead,
-        *(part for group in _groups(family) for part in _section(group)),
+        *(part for group in _groups(arch, family) for part in _section(arch, group)),
     ]
 
 
-def _index_page() -> list[str]:
-    families = [[f"[{name}]({name}.md)", _code(each.mnemonic for each in family)] for name, family in FAMILIES.items()]
+def _index_page(arch: Architecture) -> list[str]:
+    families = [
+        [f"[{name}]({name}.md)", _code(each.mnemonic for each in family)] for name, family in arch.families.items()
+    ]
     packings = [
         [
             f"`{name}({', '.join(fields)})`",
             ", ".join(f"{high}:{low}" for high, low in fields.values()),
             str(fixed or ""),
         ]
-        for name, (fields, fixed) in PACKINGS.items()
+        for name, (fields, fixed) in arch.packings.items()
     ]
     refused = [
-        [_code(n for n, _ in same), _plain(why)] for why, same in groupby(ELSEWHERE.items(), lambda pair: pair[1])
+        [_code(n for n, _ in same), _plain(why)] for why, same in groupby(arch.refusals.items(), lambda pair: pair[1])
     ]
     return [
         "# Instruction reference",
@@ -105,7 +103,7 @@ def _index_page() -> list[str]:
         "is the finding `operand-range`.",
         _markdown_table(["family", "instructions"], families),
         "## Named constants",
-        ", ".join(f"`{name}` {value if value < 1 << 16 else hex(value)}" for name, value in CONSTANTS.items()),
+        ", ".join(f"`{name}` {value if value < 1 << 16 else hex(value)}" for name, value in arch.constants.items()),
         "## Packed words",
         "These functions may stand in any expression. Trailing arguments default to 0.",
         _markdown_table(["function", "bits of each argument", "always set"], packings),
@@ -114,14 +112,14 @@ def _index_page() -> list[str]:
     ]
 
 
-def _inferred_page() -> list[str]:
+def _inferred_page(arch: Architecture) -> list[str]:
     parts = [
         "# Inferred behaviour",
         "Here the vendor publishes nothing, or its sources disagree, so the emulator follows a choice of ours. "
         "A kernel that depends on one of these may behave otherwise on the chip. For timing, `ascemu chips 910b1` "
         "marks each figure as published, measured, fitted or guessed.",
     ]
-    for name, family in FAMILIES.items():
+    for name, family in arch.families.items():
         users: dict[str, list[str]] = {}
         for each in family:
             for note in each.inferred:
@@ -137,8 +135,9 @@ def _several(names: Sequence[str]) -> str:
 
 def pages() -> dict[str, str]:
     """The text of each generated page, by its path under docs/."""
-    parts = {f"isa/{name}.md": _family_page(name, family) for name, family in FAMILIES.items()}
-    parts |= {"isa/README.md": _index_page(), "inferred.md": _inferred_page()}
+    arch = load_chip().arch
+    parts = {f"isa/{name}.md": _family_page(arch, name, family) for name, family in arch.families.items()}
+    parts |= {"isa/README.md": _index_page(arch), "inferred.md": _inferred_page(arch)}
     return {path: "\n\n".join([_BANNER, *page]) + "\n" for path, page in parts.items()}
 
 

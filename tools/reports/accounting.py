@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from ascemu.emu import CoreResult, Event, Result
-from ascemu.isa import PIPES_OF, Alu, CoreKind, Jump, Pipe, Statement
+from ascemu.isa import Alu, CoreKind, Jump, Pipe, Statement
 
 from .describe import awaited
 from .slices import BUSY, STALLS, UNRECORDED, Lanes, slices, split
@@ -81,7 +81,10 @@ def whole(shares: Mapping[Key, float], total: int) -> Counter[Key]:
 def account(result: Result, lanes: Lanes) -> list[dict[Pipe, Account]]:
     """For each of the result's cores."""
     return [
-        {pipe: _account(result, core, pipe, lanes.get((index, pipe), ())) for pipe in PIPES_OF[core.id.kind]}
+        {
+            pipe: _account(result, core, pipe, lanes.get((index, pipe), ()))
+            for pipe in result.chip.arch.cores[core.id.kind].pipes
+        }
         for index, core in enumerate(result.cores)
     ]
 

@@ -10,8 +10,8 @@ from ascemu.isa import Location, Pipe, Statement, plural
 from ..common.text import byte_size
 from .banks import Remedy, find_remedy
 from .critical import SCALAR_CODE, CriticalPath
-from .describe import KINDS, Operands, place
-from .resources import LINE, SATURATED, Resources, Use, block_slots, has_finished, is_whole, pipe_name
+from .describe import Operands, place
+from .resources import SATURATED, Resources, Use, block_slots, has_finished, is_whole, pipe_name
 from .slices import Lanes
 
 _WORTH = 0.05
@@ -140,7 +140,8 @@ class _Advisor:
             if len(single) >= _ROUNDS - 1 and lost >= 2 * _WORTH * self.path.cycles:
                 pair = Counter((late.pipe, early.pipe) for late, early in single).most_common(1)[0][0]
                 single = [(late, early) for late, early in single if (late.pipe, early.pipe) == pair]
-                text = f"On the {KINDS[kind]} cores {pair[1].name} starts on a tile only once {pair[0].name} is done "
+                noun = self.chip.arch.cores[kind].noun
+                text = f"On the {noun} cores {pair[1].name} starts on a tile only once {pair[0].name} is done "
                 text += f"with the one before, {len(single):,} times on the critical path. Double buffer: give the "
                 text += "tile's buffers slots=2, with a flag id for each slot, so that the pipes work side by side."
                 where = (event.statement for late, early in single for event in (early, late))
@@ -157,7 +158,7 @@ class _Advisor:
         small = {s: use for s, use in self.uses.items() if 0 < use.bytes <= _LARGE_TILE * 3 / 4 * use.runs}
         small = {s: use for s, use in small.items() if self.path.visits[s]}
         cycles = self._on_path(small, "latency")
-        cores = {kind: sum(core.id.kind is kind for core in self.result.cores) for kind in KINDS}
+        cores = Counter(core.id.kind for core in self.result.cores)
         rounds = max((use.runs / cores[use.kind] for use in small.values()), default=0)
         if cycles >= 3 * _WORTH * self.path.cycles and max(rounds, len(small) / 4) >= _ROUNDS:
             size = sum(use.bytes for use in small.values()) / sum(use.runs for use in small.values())
@@ -167,14 +168,15 @@ class _Advisor:
             yield self._capped(self._advice("small-tiles", "Use larger tiles", text, cycles, small))
 
     def bursts(self) -> Iterator[Advice]:
+        line = self.chip.arch.l2_line
         if short := self._heavy(
-            lambda use: use.reads_gm and use.runs < use.bursts and use.bytes <= use.bursts * LINE / 2
+            lambda use: use.reads_gm and use.runs < use.bursts and use.bytes <= use.bursts * line / 2
         ):
             length = sum(use.bytes for use in short.values()) / sum(use.bursts for use in short.values())
             text = f"Bursts have {length:.0f} bytes on average. Each takes one of the core's "
-            text += f"{self.chip['gm.requests_in_flight']:.0f} requests in flight, which could carry {LINE}. "
+            text += f"{self.chip['gm.requests_in_flight']:.0f} requests in flight, which could carry {line}. "
             text += "Make the tile wider, or join adjacent rows into one burst."
-            cycles = self._on_path(short, "work", "contention") * (1 - length / LINE)
+            cycles = self._on_path(short, "work", "contention") * (1 - length / line)
             if cycles >= _WORTH / 2 * self.path.cycles:
                 yield self._advice("small-bursts", "Use longer bursts", text, cycles, short)
 
@@ -185,7 +187,7 @@ class _Advisor:
             text = f"In {count:,} of {plural(runs, 'load')}, bursts start off a {boundary}-byte boundary of GM. "
             text += "Those miss L2 on every line that they touch, even one that a neighbour has just fetched. "
             text += f"Pad rows, and cut tiles, to multiples of {boundary} bytes."
-            fetched = LINE * sum(use.misses + use.hits for use in off.values())
+            fetched = self.chip.arch.l2_line * sum(use.misses + use.hits for use in off.values())
             wasted = max(1 - sum(use.bytes for use in off.values()) / fetched, 0)
             cycles = self._on_path(off, "work", "contention") * wasted
             if cycles >= _WORTH / 5 * self.path.cycles:
@@ -193,7 +195,8 @@ class _Advisor:
 
     def bypass(self) -> Iterator[Advice]:
         """Loads that are never hit again fill L2, and so push dirty lines out."""
-        cost = self.resources.evicted * LINE * self.chip["gm.eviction_cost"] * self.chip.clock_mhz / 1000
+        evicted = self.resources.evicted * self.chip.arch.l2_line
+        cost = evicted * self.chip["gm.eviction_cost"] * self.chip.clock_mhz / 1000
         cost /= self.chip["gm.hbm_gbps"]
         tensors: dict[str, list[Statement]] = defaultdict(list)
         operands = Operands(self.result)
@@ -207,7 +210,7 @@ class _Advisor:
         }
         cycles = min(cost, self.path.of("contention"))
         if once and cycles >= _WORTH * self.path.cycles:
-            text = f"Evicting {byte_size(self.resources.evicted * LINE)} of written lines takes "
+            text = f"Evicting {byte_size(evicted)} of written lines takes "
             text += f"{cost / self.resources.hbm_time:.0%} of HBM's busy time, while the loads of {_listed(once)} "
             text += "hardly ever hit L2. Add L2_BYPASS to their addresses, so that they push nothing out."
             yield self._advice("l2-bypass", "Bypass L2", text, cycles, (s for loads in once.values() for s in loads))

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ascemu.emu import Event, Result
-from ascemu.isa import AIC, AIV, L2_BYPASS, Data, Kernel, Location, Pipe, Pointer, Space, Special, Statement
+from ascemu.isa import L2_BYPASS, Data, Kernel, Location, Pipe, Pointer, Space, Special, Statement
 
 from .slices import CAUSES
 
-KINDS = {AIC: "cube", AIV: "vector"}
 _PIPE_NAMES = {pipe.value: pipe.name for pipe in Pipe}
 
 
@@ -88,7 +87,7 @@ class Operands:
         late = iter(event.values)
         for operand in event.form.operands:
             name, kind = operand.name, operand.kind
-            if isinstance(kind, Special) and kind.role in ("result", "values", "label"):
+            if operand.role in ("result", "values", "label"):
                 continue
             value: Any = next(late, None) if operand.is_late else getattr(event.form, name, None)
             if value is None:

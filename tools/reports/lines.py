@@ -61,9 +61,7 @@ class Line:
 
 def _is_for_an_operand(statement: Statement) -> bool:
     """Whether the assembler made it, to work out an expression in one of its own registers."""
-    results = (
-        statement.operands.get(operand.name) for operand in statement.form.operands if operand.kind[0] == "result"
-    )
+    results = (statement.operands.get(operand.name) for operand in statement.form.operands if operand.role == "result")
     return any(isinstance(register, Register) and register.number >= REGISTERS for register in results)
 
 

@@ -7,13 +7,13 @@ from itertools import groupby
 
 import click
 
-from ascemu.isa import PIPES_OF, Pipe, plural
+from ascemu.isa import Pipe, plural
 
 from ..common.text import one_line, table, width
 from .accounting import Account, by_cause
 from .analysis import Analysis
 from .critical import PATH_CAUSES, SCALAR_CODE
-from .describe import KINDS, blame, place
+from .describe import blame, place
 from .lines import Line
 from .resources import has_finished, pipe_name
 from .slices import CAUSES, coverage
@@ -72,7 +72,7 @@ def _code(text: str) -> str:
 class _Page:
     def __init__(self, profile: Analysis, columns: int, colour: bool) -> None:
         self.profile, self.result, self.columns, self.colour = profile, profile.result, max(columns, 72), colour
-        self.kernel = profile.result.kernel
+        self.kernel, self.arch = profile.result.kernel, profile.result.chip.arch
         self.counts = Counter(core.id.kind for core in profile.result.cores)
 
     def style(self, text: str, fg: str | None = None, bold: bool | None = None, dim: bool | None = None) -> str:
@@ -163,7 +163,7 @@ class _Page:
         yield self._heading("Timeline", f"cycles {start:,} to {end:,}, {_mean(end - start, count)} a column; {legend}")
         for index in chosen:
             yield f"  {result.cores[index].name}"
-            for pipe in PIPES_OF[result.cores[index].id.kind]:
+            for pipe in self.arch.cores[result.cores[index].id.kind].pipes:
                 if events := profile.lanes.get((index, pipe)):
                     cells = [
                         _mark(busy, stall) for busy, stall in zip(*coverage(events, start, end, count), strict=True)
@@ -181,7 +181,9 @@ class _Page:
                 name = pipe_name(self.result, account.kind, account.pipe)
                 rows.append([name, *(f"{share / account.cycles:.1%}" for share in shares), self._split(account)])
         if rows[1:]:
-            cores = " and ".join(plural(count, f"{KINDS[kind]} core") for kind, count in self.counts.items())
+            cores = " and ".join(
+                plural(count, f"{self.arch.cores[kind].noun} core") for kind, count in self.counts.items()
+            )
             yield self._heading("Pipes", f"share of the time of {cores}")
             yield from (f"  {row}" for row in table(rows, "<>>>"))
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ascemu.emu import Event
-from ascemu.isa import ALIGNMENT, PIPES_OF, Access, Diagnostic, Location, Pipe, Space, Statement
+from ascemu.isa import Diagnostic, Location, Pipe, Space, Statement
 
 from ..common.text import harmless
 from ..render import insertions
@@ -215,13 +215,15 @@ class _Data:
 
     def _memory(self) -> Iterator[Json]:
         """The buffers of each memory, and the ranges that each pipe read and wrote."""
+        spaces = self.result.chip.arch.alignment
         touched: dict[Space, dict[str, set[tuple[int, int]]]] = defaultdict(lambda: defaultdict(set))
         for (_, pipe), events in self.profile.lanes.items():
             for event in {id(event.writes): event for event in events if event.kind == "work"}.values():
                 for verb, accesses in (("reads", event.reads), ("writes", event.writes)):
-                    for access in filter(_is_on_chip, accesses):
-                        touched[access.space][f"{pipe.name} {verb}"].add(access.extent)
-        for space in ALIGNMENT:
+                    for access in accesses:
+                        if access.space in spaces and not access.is_empty:
+                            touched[access.space][f"{pipe.name} {verb}"].add(access.extent)
+        for space in spaces:
             buffers = [
                 {"name": buffer.name, "start": buffer.address, "size": buffer.size, "slots": buffer.slots}
                 | {"pitch": buffer.pitch, "row": self.rows.get((buffer.location.file, buffer.location.line))}
@@ -261,15 +263,12 @@ class _Data:
         for name, number in found.occurrences:
             for index, core in enumerate(self.result.cores):
                 if core.name == name:
-                    keys = [(index, pipe) for pipe in reversed(PIPES_OF[core.id.kind]) if (index, pipe) in self.lanes]
+                    pipes = self.result.chip.arch.cores[core.id.kind].pipes
+                    keys = [(index, pipe) for pipe in reversed(pipes) if (index, pipe) in self.lanes]
                     events = (it for key in keys for it in self.profile.lanes[key] if it.number == number)
                     event = next((it for it in events if it.kind in ("work", "scalar")), None)
                     if event and event.start < self.until:
                         yield event
-
-
-def _is_on_chip(access: Access) -> bool:
-    return access.space in ALIGNMENT and not access.is_empty
 
 
 def _merged(spans: Iterable[tuple[int, int]]) -> list[list[int]]:

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ascemu.emu import Event, Result
-from ascemu.isa import AIC, CoreKind, Pipe, Statement, costs
+from ascemu.isa import CoreKind, Pipe, Statement, costs
 
 from .critical import CriticalPath
-from .describe import KINDS
 from .slices import Lanes, timeline_of
 
-LINE = 512
 SATURATED = 0.75
 """The share of its peak from which a memory counts as the bound."""
 
@@ -73,7 +71,7 @@ def figure(value: float) -> str:
 
 
 def pipe_name(result: Result, kind: CoreKind, pipe: Pipe) -> str:
-    return f"{KINDS[kind]} {pipe.name}" if len(result.kernel.code) > 1 else pipe.name
+    return f"{result.chip.arch.cores[kind].noun} {pipe.name}" if len(result.kernel.code) > 1 else pipe.name
 
 
 class Resources:
@@ -160,14 +158,15 @@ class Resources:
                 moved = sum(use.bytes for use in self.uses.values() if use.kind is kind)
                 peak = operations / ideal * self.result.chip.cores(kind) * self._giga
                 per_byte = operations / moved if moved else None
-                roofs.append(Roof(KINDS[kind], int(operations), per_byte, operations / self.cycles * self._giga, peak))
+                noun = self.result.chip.arch.cores[kind].noun
+                roofs.append(Roof(noun, int(operations), per_byte, operations / self.cycles * self._giga, peak))
         return roofs
 
 
 def block_slots(result: Result) -> int:
     """How many blocks the chip can run at once."""
     kinds = {core.id.kind for core in result.cores}
-    return result.chip.cores(AIC if AIC in kinds or not kinds else kinds.pop())
+    return min(result.chip.cores(kind) for kind in kinds or result.chip.arch.cores)
 
 
 def has_finished(result: Result) -> bool:

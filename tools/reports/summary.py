@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from ascemu.emu import Result
-from ascemu.isa import AIC, AIV, PIPES_OF, Array, CoreKind, Location, plural
+from ascemu.isa import Array, CoreKind, Location, plural
 
 from ..common.text import one_line, table
 
@@ -15,7 +15,6 @@ _BAR = 20
 _FIRST = 4
 _RANGES = 6
 _CHUNK = 1 << 20
-_KINDS = {AIC: "cube core", AIV: "vector core"}
 
 
 def summary(
@@ -30,7 +29,9 @@ def summary(
         "outputs": table([_describe(result, name) for name in result.outputs]),
         "time": [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"]
         + ["cores that ran alike were timed together; --no-shortcuts times each"] * result.shared_time,
-        "pipes": [line for kind in _KINDS for line in _pipes(result, kind, "█░·" if unicode else "#-.")],
+        "pipes": [
+            line for kind in result.chip.arch.cores for line in _pipes(result, kind, "█░·" if unicode else "#-.")
+        ],
         "not run": _never_ran(result),
         "findings": [_verdict(result)],
     }
@@ -105,8 +106,9 @@ def _pipes(result: Result, kind: CoreKind, shades: str) -> list[str]:
     total = sum(core.cycles for core in cores)
     if not total:
         return []
-    rows = [["", plural(len(cores), _KINDS[kind]), "busy", "stalled"]]
-    for pipe in PIPES_OF[kind]:
+    spec = result.chip.arch.cores[kind]
+    rows = [["", plural(len(cores), f"{spec.noun} core"), "busy", "stalled"]]
+    for pipe in spec.pipes:
         times = [core.pipes[pipe.name] for core in cores if pipe.name in core.pipes]
         busy, stall = sum(time.busy for time in times) / total, sum(time.stall for time in times) / total
         if busy or stall:

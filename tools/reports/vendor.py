@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ascemu.emu import CoreId, Event, Result
-from ascemu.isa import AIC, AIV, PIPES_OF, Jump, Pipe, Statement
+from ascemu.isa import AIC, AIV, Architecture, Jump, Pipe, Statement
 
 from ..common.text import one_line
 from .accounting import Account
 from .analysis import Analysis
 from .describe import Operands, stack
 
+# The names of units and cores in this file are the vendor's format, whatever we call them.
 _UNITS = {
     AIC: {Pipe.M: "cube", Pipe.MTE1: "mte1", Pipe.MTE2: "mte2", Pipe.MTE3: "mte3", Pipe.FIX: "fixpipe"},
     AIV: {Pipe.V: "vec", Pipe.MTE2: "mte2", Pipe.MTE3: "mte3"},
@@ -36,16 +37,16 @@ def vendor_tables(profile: Analysis) -> Iterator[tuple[str, str]]:
     operands = Operands(result)
     for index, core in enumerate(result.cores):
         if (index, Pipe.S) in profile.lanes:
-            name, tables = core_name(core.id), _Execution(profile, index, operands)
+            name, tables = core_name(result.chip.arch, core.id), _Execution(profile, index, operands)
             yield f"simulator/{name}/{name}_instr_exe.csv", _csv(tables.instructions())
             yield f"simulator/{name}/{name}_code_exe.csv", _csv(tables.lines())
 
 
-def core_name(core: CoreId) -> str:
+def core_name(arch: Architecture, core: CoreId) -> str:
     if core.kind is AIC:
         return f"core{core.block}.cubecore0"
-    group, half = (core.block, core.subblock) if core.mixed else divmod(core.block, 2)
-    return f"core{group}.veccore{half}"
+    group, place = (core.block, core.subblock) if core.mixed else divmod(core.block, arch.cores[core.kind].per_group)
+    return f"core{group}.veccore{place}"
 
 
 def _union(spans: Iterable[tuple[float, float]]) -> float:
@@ -122,7 +123,7 @@ class _Execution:
         code = zip(result.kernel.code.get(core.id.kind, ()), core.counts or (), strict=False)
         self.ran = {statement: (address, count) for address, (statement, count) in enumerate(code) if count}
         self.events: dict[Statement | None, list[Event]] = defaultdict(list)
-        for pipe in PIPES_OF[core.id.kind][1:]:
+        for pipe in result.chip.arch.cores[core.id.kind].pipes[1:]:
             for event in profile.lanes.get((index, pipe), ()):
                 self.events[event.statement] += [event] * (event.kind != "unit-flag")
         self.first = {event.statement: event for event in reversed(profile.lanes[index, Pipe.S]) if event.form}
