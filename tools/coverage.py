@@ -28,7 +28,7 @@ def line_counts(result: Result) -> dict[str, dict[int, int]]:
         for statement, count in zip(code, result.counts.get(kind, ()), strict=False):
             at = statement.location
             is_start = not (previous and previous.location == at and _leads_on(previous, statement))
-            counts[at.file][at.line] += count * is_start
+            counts[at.file][at.line] += count if is_start else 0
             while call := at.caller:
                 first = firsts.setdefault(id(call), statement.location)
                 # The rounds of a .rept outside any macro share one location for the call.

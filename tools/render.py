@@ -37,7 +37,9 @@ def render_line(diagnostic: Diagnostic, *, assembly: bool = False) -> str:
     ways = {_way(mark.location): None for mark in diagnostic.marks}
     own = _way(main.location) if main else ()
     others = ", ".join(" from ".join(way) for way in ways if way != own)
-    remarks = [f"from {call}" for call in own[1:]] + [f"with {others}"] * bool(others)
+    remarks = [f"from {call}" for call in own[1:]]
+    if others:
+        remarks.append(f"with {others}")
     also = f" ({'; '.join(remarks)})" if remarks else ""
     kind = f"{diagnostic.severity}[{diagnostic.code}]" if diagnostic.code else diagnostic.severity
     return one_line(f"{_place(at) if at else 'ascemu'}: {kind}: {diagnostic.message}{also}")
@@ -79,7 +81,8 @@ def _excerpt(text: str, columns: Columns | None) -> tuple[str, int, int]:
     start, end = columns or (len(text) - len(text.lstrip()), len(text.rstrip()))
     if len(text) > _LONGEST_LINE:
         left = max(0, min(start - 40, len(text) - _LONGEST_LINE))
-        head, tail = "..." * (left > 0), "..." * (left + _LONGEST_LINE < len(text))
+        head = "..." if left > 0 else ""
+        tail = "..." if left + _LONGEST_LINE < len(text) else ""
         text = head + text[left : left + _LONGEST_LINE] + tail
         start, end = start - left + len(head), end - left + len(head)
     shown, stops = "", []

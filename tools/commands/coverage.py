@@ -39,8 +39,9 @@ def command(request: Request, missed: bool) -> None:
         )
         total = sum(map(len, counts.values()))
         verdict = f"{total - len(never):,} of {plural(total, 'line')} with code ran"
-        advice = f"; those marked {NEVER} went unchecked, so run it with arguments that reach them" * bool(never)
-        say("\n\n".join([*filter(None, files), verdict + advice]))
+        if never:
+            verdict += f"; those marked {NEVER} went unchecked, so run it with arguments that reach them"
+        say("\n\n".join([*filter(None, files), verdict]))
     if not result.ok:
         complain(render_all(result.errors, "line"))
         sys.exit(FOUND_ERROR)

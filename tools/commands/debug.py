@@ -73,16 +73,16 @@ def _prompt(shell: Shell) -> None:
     while sys.stdin is not None and not shell.is_over:
         line = None
         try:
-            line = input(PROMPT * is_typed)
+            line = input(PROMPT if is_typed else "")
             shell.say([] if is_typed else [PROMPT + line])
             shell.execute(line)
         except EOFError:
-            shell.say(["quit"] * is_typed)
+            shell.say(["quit"] if is_typed else [])
             return
         except KeyboardInterrupt:
             if not is_typed:
                 raise
-            shell.say(["\nQuit"] * (line is None))
+            shell.say(["\nQuit"] if line is None else [])
         except (InputError, UnicodeError) as error:
             sys.stdout.flush()
             complain(describe_failure(error))

@@ -84,7 +84,9 @@ def _print_diff(rewrites: list[Rewrite]) -> None:
         for line in rewrite.diff():
             shown = one_line(line.removesuffix("\r"))
             shown = click.style(shown, fg=_TINTS[line[0]]) if colour and line[0] in _TINTS else shown
-            say(shown + "\r" * (is_piped and line.endswith("\r")))  # patch needs the file's own line endings
+            if is_piped and line.endswith("\r"):  # patch needs the file's own line endings
+                shown += "\r"
+            say(shown)
 
 
 def _write(rewrites: list[Rewrite]) -> None:
@@ -119,7 +121,8 @@ def _verdict(mended: Mended, written: list[str]) -> str:
             f"before: {plural(len(before.errors), 'error')}, {plural(before.cycles, 'cycle')}",
             f"after:  {plural(left, 'error')}, {plural(after.cycles, 'cycle')}",
         ]
-        lines += ["the errors above have the line numbers of the mended source"] * bool(left)
+        if left:
+            lines.append("the errors above have the line numbers of the mended source")
     if unchecked := len(lines_never_run(after)):
         lines.append(f"{plural(unchecked, 'line')} never ran, so went unchecked; ascemu coverage shows which")
     return harmless("\n".join(lines))

@@ -129,7 +129,7 @@ def _progress(sweep: Sweep) -> Iterator[Callable[[Sweep], None] | None]:
     def show(sweep: Sweep) -> None:
         done = sweep.counts.total()
         left = f", about {line.seconds * (sweep.grid.size / done - 1):,.0f} s to go" if done else ""
-        line.show(totals(sweep) + left, _PROGRESS_PERIOD * (done > 100))
+        line.show(totals(sweep) + left, _PROGRESS_PERIOD if done > 100 else 0)
 
     with StatusLine(delay=0) as line:
         show(sweep)

@@ -98,7 +98,8 @@ def groups(traced: Result) -> list[tuple[Location, ...]]:
         lowered = None
         for statement, count in zip(reversed(code), reversed(traced.counts[kind]), strict=True):
             if _is_sync(statement):
-                ran += [statement] * bool(count)
+                if count:
+                    ran.append(statement)
                 lowered = statement.location
             elif statement.location != lowered or not isinstance(statement.instruction.function, Alu):
                 busy.update(at[:2] for at in _levels(statement.location))

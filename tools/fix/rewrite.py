@@ -59,7 +59,8 @@ class Rewrite:
             yield f"@@ -{first},{old} +{first + grown},{new} @@"
             grown += new - old
             for row, (sign, line) in enumerate(rows, start):
-                yield sign + self._mark * (row == 0) + line.removesuffix("\n")
+                mark = self._mark if row == 0 else ""
+                yield sign + mark + line.removesuffix("\n")
                 if not _ending(line):
                     yield "\\ No newline at end of file"
 

@@ -120,10 +120,11 @@ class _Advisor:
         time: dict[int, float] = defaultdict(float)
         before = None
         for start, end, cause, event in self.path.slices:
-            time[event.core] += (end - start) * (cause not in ("cross-core", "poll"))
             if cause in ("cross-core", "poll"):
                 before = None
-            elif event.kind == "work":
+                continue
+            time[event.core] += end - start
+            if event.kind == "work":
                 if before and before.core == event.core and _FLOW.index(before.pipe) > _FLOW.index(event.pipe):
                     returns[event.core].append((before, event))
                 before = event
@@ -149,9 +150,9 @@ class _Advisor:
 
     def _capped(self, advice: Advice) -> Advice:
         """No change of schedule makes a run shorter than its traffic takes."""
-        text = advice.text + f" Memory is {self.memory:.0%} busy already, which limits the gain." * (
-            self.memory >= SATURATED
-        )
+        text = advice.text
+        if self.memory >= SATURATED:
+            text += f" Memory is {self.memory:.0%} busy already, which limits the gain."
         return advice._replace(text=text, cycles=min(advice.cycles, round(self.path.cycles * max(1 - self.memory, 0))))
 
     def tiles(self) -> Iterator[Advice]:
@@ -254,7 +255,9 @@ class _Advisor:
                 f"{name} up by {by:,} bytes" + (f" (at={buffers[name].address + by:#x})" if is_declared else "")
                 for name, by in remedy.moves.items()
             ]
-            change = f"Move {_listed(moves[:6] + [f'{len(moves) - 6} more (see --json)'] * (len(moves) > 6))}"
+            if len(moves) > 6:
+                moves[6:] = [f"{len(moves) - 6} more (see --json)"]
+            change = f"Move {_listed(moves)}"
         room = "" if remedy.fits else " UB has no room for that, so shrink the tiles a little first."
         left = f"{remedy.after / remedy.before:.0%}" if remedy.after else "none"
         whose = "the kernel's" if buffers else "this instruction's"

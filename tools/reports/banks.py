@@ -97,8 +97,10 @@ class _Search:
         streams = {self._owner(stream): stream for stream in reversed(_streams(self.worst))}
         for name, stream in sorted(streams.items(), key=lambda item: -item[1].address):
             steps = sorted(range(BLOCK, self.period, BLOCK), key=lambda step: abs(step - half))
-            next_bank = -((stream.address + moves.get(name, 0)) // self.period * self.period) % span
-            for step in steps + [next_bank, next_bank + half] * self.is_named:
+            if self.is_named:
+                next_bank = -((stream.address + moves.get(name, 0)) // self.period * self.period) % span
+                steps += [next_bank, next_bank + half]
+            for step in steps:
                 yield self._make_room({**moves, name: moves.get(name, 0) + step})
 
     def remedy(self) -> Remedy | None:
@@ -117,7 +119,8 @@ class _Search:
                 break
             best, chosen = min(totals), ranked[totals.index(min(totals))]
         moved = Remedy(chosen, None, before, best, self.is_named, self._fits(chosen))
-        options = [moved] * bool(chosen) + list(self._strides())
+        options = [moved] if chosen else []
+        options += self._strides()
         return max(options, key=lambda remedy: remedy.before - remedy.after, default=None)
 
     def _strides(self) -> Iterator[Remedy]:

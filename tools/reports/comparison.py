@@ -111,4 +111,7 @@ def render_comparison(comparison: Mapping[str, Any]) -> str:
     if any(comparison["is_partial"]):
         notes.append("A run passed the event limit, so its causes and its critical path cover only its start.")
     title = "Before: {}. After: {}.".format(*map(one_line, comparison["kernels"]))
-    return "\n".join([title, "", *table(rows, "<>>>"), *[""] * bool(notes), *notes])
+    lines = [title, "", *table(rows, "<>>>")]
+    if notes:
+        lines += ["", *notes]
+    return "\n".join(lines)

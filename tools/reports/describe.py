@@ -103,11 +103,12 @@ class Operands:
 
     def _address(self, space: Space, address: int) -> str:
         if space is Space.GM:
-            bypass = "+L2_BYPASS" * (address >= L2_BYPASS)
-            found = self.tensor_at(address - L2_BYPASS * bool(bypass))
+            bypass = "+L2_BYPASS" if address >= L2_BYPASS else ""
+            found = self.tensor_at(address - L2_BYPASS if bypass else address)
             return f"{found[0]}+{found[1]}{bypass}" if found else hex(address)
         for buffer in self.result.kernel.buffers.values():
             if buffer.space is space and buffer.address <= address < buffer.end:
                 slot, offset = divmod(address - buffer.address, buffer.pitch)
-                return buffer.name + f"[{slot}]" * (buffer.slots > 1) + f"+{offset}" * (offset > 0)
+                name = f"{buffer.name}[{slot}]" if buffer.slots > 1 else buffer.name
+                return f"{name}+{offset}" if offset else name
         return f"{space}:{address:#x}"

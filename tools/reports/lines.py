@@ -78,13 +78,15 @@ def by_line(result: Result, accounts: Iterable[Account], path: CriticalPath) -> 
             own = [lines.setdefault((at.file, at.line), Line(at.file, at.line, at.text)) for at in chain]
             credited[statement] = own
             own[0].is_call = False
-            own[0].runs += count * (not _is_for_an_operand(statement))
+            if not _is_for_an_operand(statement):
+                own[0].runs += count
             for line, at in zip(own, chain, strict=True):
                 line.kinds.add(kind)
                 uses = calls[at.file, at.line]
                 uses[at.caller] = max(uses[at.caller], count)
         for key, uses in calls.items():
-            lines[key].runs += uses.total() * lines[key].is_call
+            if lines[key].is_call:
+                lines[key].runs += uses.total()
     for account in accounts:
         for part, cycles in account.busy.items():
             for line in credited.get(part.statement, ()):

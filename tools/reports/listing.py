@@ -92,8 +92,10 @@ class _Page:
         )
 
     def notes(self) -> Iterator[str]:
-        stuck = not has_finished(self.result)
-        for note in (self.profile.left_out, "The run did not finish. A wait that never ends counts as idle." * stuck):
+        notes = [self.profile.left_out]
+        if not has_finished(self.result):
+            notes.append("The run did not finish. A wait that never ends counts as idle.")
+        for note in notes:
             yield from (self.style(line, "yellow") for line in self._wrap(note, 2))
 
     def source(self, most: int) -> Iterator[str]:
@@ -131,7 +133,7 @@ class _Page:
             _mean(line.runs, every),
             _mean(line.busy[Pipe.S], cores),
             _mean(line.stalls.total() - line.waits.total(), cores),
-            names[0] + "+" * (len(names) > 1) if names else "",
+            f"{names[0]}+" if len(names) > 1 else "".join(names),
             _mean(line.causes.total(), cores),
             _mean(line.waits.total(), cores),
             f"{share:.0%}" if share >= _NOTICEABLE else "",
@@ -147,7 +149,7 @@ class _Page:
             yield "of which " + ", ".join(f"{_mean(cycles, cores)} {CAUSES[cause]}" for cause, cycles in lost)
         stalls = [(part, cycles) for (_, part), cycles in line.waits.most_common(3) if cycles >= least]
         for part, cycles in stalls:
-            amount = f"{_mean(cycles, cores)} " * (len(line.waits) > 1)
+            amount = f"{_mean(cycles, cores)} " if len(line.waits) > 1 else ""
             yield f"{amount}stalled: {blame(part.cause, part.what, part.source, self.kernel)}"
 
     def timeline(self, chosen: Sequence[int], window: tuple[int, int] | None, marks: str) -> Iterator[str]:
@@ -207,7 +209,9 @@ class _Page:
         for link, cycles in path.links.most_common(_LINKS):
             if cycles >= _NOTICEABLE * path.cycles:
                 at = link.statement and link.statement.location
-                where = ("before " * (link.cause == SCALAR_CODE) + place(at, self.kernel)) if at else "at the end"
+                where = place(at, self.kernel) if at else "at the end"
+                if at and link.cause == SCALAR_CODE:
+                    where = f"before {where}"
                 name = link.statement.name if link.statement and link.cause != SCALAR_CODE else ""
                 pipe = pipe_name(self.result, link.kind, link.pipe)
                 rows.append(
@@ -226,7 +230,9 @@ class _Page:
         yield self._heading("Advice", "" if self.profile.advice else "none")
         for number, advice in enumerate(self.profile.advice, 1):
             places = ", ".join(place(at, self.kernel) for at in advice.locations)
-            stake = f"{plural(advice.cycles, 'cycle')} at stake" + f"; {places}" * bool(places)
+            stake = f"{plural(advice.cycles, 'cycle')} at stake"
+            if places:
+                stake += f"; {places}"
             yield f"  {number}. {self.style(advice.title, 'cyan', True)} [{advice.code}]  {one_line(stake)}"
             yield from self._wrap(advice.text, 5)
 

@@ -107,4 +107,5 @@ def _data(kept: _Kept, event: Event, result: Result, operands: Operands, most: i
     ]
     total = kept.size // storage.itemsize
     name = "bytes" if is_raw else dtype or f"{storage.kind.replace('i', 's')}{8 * storage.itemsize}"
-    return f"{kept.where}+{kept.offset:#x}, {total} {name}: {' '.join(shown)}{' ...' * (total > count)}"
+    more = " ..." if total > count else ""
+    return f"{kept.where}+{kept.offset:#x}, {total} {name}: {' '.join(shown)}{more}"

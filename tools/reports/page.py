@@ -189,7 +189,7 @@ class _Data:
                 "pipe": pipe_name(self.result, link.kind, link.pipe),
                 "key": link.cause,
                 "cause": PATH_CAUSES[link.cause],
-                "name": "" if not link.statement else "before " * (link.cause == SCALAR_CODE) + link.statement.name,
+                "name": _link_name(link.statement, link.cause),
                 "at": self._links([link.statement.location] if link.statement else []),
                 "cycles": cycles,
             }
@@ -241,7 +241,7 @@ class _Data:
                 if found := self.operands.tensor_at(traffic.address):
                     own = tensors[found[0]]
                     own["written" if traffic.is_write else "read"] += traffic.size
-                    own["hits"] += traffic.hits * (not traffic.is_write)
+                    own["hits"] += 0 if traffic.is_write else traffic.hits
                     own["misses"] += traffic.misses
         return [{"name": harmless(name), **own} for name, own in tensors.items()]
 
@@ -269,6 +269,12 @@ class _Data:
                     event = next((it for it in events if it.kind in ("work", "scalar")), None)
                     if event and event.start < self.until:
                         yield event
+
+
+def _link_name(statement: Statement | None, cause: str) -> str:
+    if statement is None:
+        return ""
+    return f"before {statement.name}" if cause == SCALAR_CODE else statement.name
 
 
 def _merged(spans: Iterable[tuple[int, int]]) -> list[list[int]]:

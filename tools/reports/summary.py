@@ -24,11 +24,13 @@ def summary(
     values = [f"{name} = {value}" for name, value in result.parameters.items()]
     title = ", ".join([f"{result.kernel.name} on {result.chip.name}", plural(result.blocks, "block"), *values])
     time = f"{result.time_us:,.2f} us with the launch"
+    times = [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"]
+    if result.shared_time:
+        times.append("cores that ran alike were timed together; --no-shortcuts times each")
     sections = {
         "inputs": [f"random data (seed {seed}) for {', '.join(random)}; pass your own with --arg"] if random else [],
         "outputs": table([_describe(result, name) for name in result.outputs]),
-        "time": [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"]
-        + ["cores that ran alike were timed together; --no-shortcuts times each"] * result.shared_time,
+        "time": times,
         "pipes": [
             line for kind in result.chip.arch.cores for line in _pipes(result, kind, "█░·" if unicode else "#-.")
         ],
@@ -62,7 +64,11 @@ def _never_ran(result: Result) -> list[str]:
     lines = lines_never_run(result)
     own = [at.line for at in lines if at.file == result.kernel.file]
     ranges = list(_ranges(own))
-    parts = [f"line{'s' * (len(own) > 1)} {', '.join(ranges[:_RANGES])}{', ...' * (len(ranges) > _RANGES)}"] * bool(own)
+    if len(ranges) > _RANGES:
+        ranges[_RANGES:] = ["..."]
+    parts = []
+    if own:
+        parts.append(f"{'lines' if len(own) > 1 else 'line'} {', '.join(ranges)}")
     if elsewhere := len(lines) - len(own):
         parts.append(f"{plural(elsewhere, 'line')} of included files")
     return [f"{' and '.join(parts)} never ran, so went unchecked"] if lines else []

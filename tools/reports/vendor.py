@@ -125,7 +125,8 @@ class _Execution:
         self.events: dict[Statement | None, list[Event]] = defaultdict(list)
         for pipe in result.chip.arch.cores[core.id.kind].pipes[1:]:
             for event in profile.lanes.get((index, pipe), ()):
-                self.events[event.statement] += [event] * (event.kind != "unit-flag")
+                if event.kind != "unit-flag":
+                    self.events[event.statement].append(event)
         self.first = {event.statement: event for event in reversed(profile.lanes[index, Pipe.S]) if event.form}
         self.scalar: dict[Statement | None, int] = defaultdict(int)
         scalar = profile.cores[index][Pipe.S]

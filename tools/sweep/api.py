@@ -113,7 +113,8 @@ def vet(template: Template, axes: Iterable[Axis], kernel: Kernel | None) -> dict
     files |= {text: f"the input {name}" for name, text in request.arguments.items()}
     names = [*template.given, *request.arguments]
     for kind, name, values in axes:
-        names += [name] * (kind == "arg")
+        if kind == "arg":
+            names.append(name)
         for value in values:
             if kind == "chip":
                 choose_chip(value, {})

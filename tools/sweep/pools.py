@@ -61,7 +61,7 @@ class _Worker:
         code = self.process.exitcode or 0
         if code >= 0:
             return f"its worker process exited with status {code}"
-        hint = "; it may have run out of memory" * (code == -9)
+        hint = "; it may have run out of memory" if code == -9 else ""
         return f"its worker process was ended by signal {-code}{hint}"
 
 

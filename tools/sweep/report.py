@@ -21,7 +21,10 @@ def totals(tally: Tally) -> str:
     counts, size = tally.counts, tally.grid.size
     words = {"ok": "ok", "error": "with errors", "refused": "refused", "crashed": "crashed"}
     parts = ", ".join(f"{counts[status]:,} {word}" for status, word in words.items() if counts[status])
-    return f"{counts.total():,} of " * (counts.total() < size) + plural(size, "point") + (parts and f": {parts}")
+    points = plural(size, "point")
+    if counts.total() < size:
+        points = f"{counts.total():,} of {points}"
+    return f"{points}: {parts}" if parts else points
 
 
 def describe(
@@ -64,12 +67,14 @@ def _where(tally: Tally, finding: Finding) -> str:
     """A finding is set against the points that ran, and a failure against all."""
     ran = finding.outcomes[0].cycles is not None
     among = [outcome.index for outcome in tally.outcomes if outcome.cycles is not None or not ran]
-    that_ran = " that ran" * (len(among) < tally.counts.total())
+    that_ran = " that ran" if len(among) < tally.counts.total() else ""
     if len(finding.outcomes) == len(among):
         return f"at every point{that_ran}"
     count = f"at {len(finding.outcomes):,} of {plural(len(among), 'point')}{that_ran}"
     if rule := tally.grid.rule([outcome.index for outcome in finding.outcomes], among):
-        clauses = (f"{label} is {'one of ' * (len(values) > 1)}{_some(values)}" for label, values in rule.items())
+        clauses = (
+            f"{label} is {'one of ' if len(values) > 1 else ''}{_some(values)}" for label, values in rule.items()
+        )
         return f"{count}: whenever {', and '.join(clauses)}"
     return f"{count}: {_some([_point(tally, outcome) for outcome in finding.outcomes], '; ')}"
 
@@ -79,7 +84,7 @@ def _ranking(tally: Tally, top: int) -> Iterator[str]:
     if not ranking or not top:
         return
     best = ranking[0].cycles or 0
-    warnings = "warnings" * any(each.codes for each in ranking[:top])
+    warnings = "warnings" if any(each.codes for each in ranking[:top]) else ""
     rows = [["rank", *map(one_line, labels), "cycles", "vs best", "time (us)", warnings]]
     for rank, each in enumerate(ranking[:top], 1):
         values = (one_line(str(each.point[label])) for label in labels)

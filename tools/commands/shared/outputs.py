@@ -99,7 +99,10 @@ class Outputs:
 
     def options(self) -> dict[str, Any]:
         """What the run must record."""
-        return {"trace": self.max_events * self.is_wanted} | ({"watch": self._writes} if self.log_data else {})
+        options: dict[str, Any] = {"trace": self.max_events if self.is_wanted else 0}
+        if self.log_data:
+            options["watch"] = self._writes
+        return options
 
     def write(self, result: Result, profile: "Profile | None" = None) -> None:
         if not self.is_wanted:
