@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import pytest
 
-pytest_plugins = ["pytester"]
+pytest_plugins = ["pytester", "tests.isa.every_mnemonic"]
 
 
 class Outcome(NamedTuple):

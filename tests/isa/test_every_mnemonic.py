@@ -1,65 +1,89 @@
-"""No instruction goes without a test."""
+"""The check in every_mnemonic.py, tried on a small project with a few instructions."""
 
-import ast
-import re
-from importlib import import_module
 from pathlib import Path
 
-from ascemu.isa import INSTRUCTIONS, Instruction
+import pytest
 
-HERE = Path(__file__)
-STATEMENT = re.compile(r"^[ \t]*(?:\w+:[ \t]*)?(\w+)(\.\w+)?", re.MULTILINE)
+TESTS = """
+import pytest
 
+import ascemu
+from ascemu.isa import INSTRUCTIONS
 
-def mnemonics_in(text):
-    """Those that start a line, so that the word `and` in a sentence is none."""
-    return {name for word, suffix in STATEMENT.findall(text) for name in (word, word + suffix)}
+def test_runs(bench):
+    assert bench.run("sub x1, 5, 3").result.cores[0].state.registers[1] == 2
 
+def test_names():
+    assert "xor x1, 1, 1"
 
-def strings_in(value):
-    if isinstance(value, str | Instruction):
-        yield str(value)
-    elif isinstance(value, list | tuple | set | dict | type({}.items()) | type({}.keys())):
-        for item in value:
-            yield from strings_in(item)
+def test_assembles():
+    assert ascemu.assemble("mul x1, 2, 3")
 
+def test_jumps_over(bench):
+    bench.run("jmp end\\nor x1, 1, 2\\nend: halt")
 
-def texts_of(path, root):
-    """A test file's string literals, and the values that its tests are parametrized with."""
-    if path.suffix == ".s":
-        yield path.read_text(encoding="utf-8")
-        return
-    nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
-    for node in nodes:
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and node not in docstrings:
-            yield node.value
-    module = import_module(".".join(path.relative_to(root).with_suffix("").parts))
-    for name, test in vars(module).items():
-        for mark in getattr(test, "pytestmark", ()) if name.startswith("test_") else ():
-            cases = set(strings_in(mark.args[1])) if mark.name == "parametrize" else set()
-            if not cases >= INSTRUCTIONS.keys():  # a test of all at once knows nothing about any one
-                yield from cases
+def test_runs_the_example(bench):
+    bench.run(INSTRUCTIONS["vadd"].example)
 
+def test_is_refused(bench):
+    bench.run("mov x2, 3\\nvabs.f16 x2, 0", expect="misaligned")
 
-def untested(paths, root):
-    seen = {name for path in paths for text in texts_of(path, root) for name in mnemonics_in(text)}
-    return sorted(INSTRUCTIONS.keys() - seen)
+@pytest.mark.no_values
+def test_fuzzes(bench):
+    bench.run("and x1, 1, 2")
+
+@pytest.mark.xfail
+def test_fails(bench):
+    bench.run("min x1, 1, 2")
+    assert False
+"""
+UNTESTED = ["and", "max", "min", "mul", "or", "vabs", "vadd", "xor"]
 
 
-def test_every_mnemonic_is_in_an_instruction_test():
-    paths = [path for suffix in ("py", "s") for path in HERE.parent.rglob(f"test_*.{suffix}") if path != HERE]
-    assert untested(paths, HERE.parents[2]) == []
+@pytest.fixture
+def session(pytester, monkeypatch):
+    """Runs pytest on a project whose chip has only the given instructions."""
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    pytester.makeini("[pytest]\naddopts = -p every_mnemonic")
+    files = {
+        "tests/isa/test_sample": TESTS,
+        "tests/isa/test_more": "def test_nothing(): pass",
+        "tests/test_elsewhere": "def test_it(bench): bench.run('max x1, 1, 2')",
+    }
+    pytester.makepyfile(**files)
+
+    def run(mnemonics, *arguments):
+        pytester.makeconftest(
+            "import every_mnemonic\nfrom ascemu.isa import INSTRUCTIONS\n"
+            f"every_mnemonic.defined = lambda: {{INSTRUCTIONS[name] for name in {mnemonics}}}"
+        )
+        return pytester.runpytest_subprocess(*arguments)
+
+    return run
 
 
-def test_only_statements_and_parameters_count(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    path = tmp_path / "test_sample.py"
-    path.write_text(
-        '"""xor"""\n'
-        "import pytest\n"
-        "@pytest.mark.parametrize('name', ['su' + 'b'])\n"
-        "def test_it(name):\n"
-        "    return min(1, 2) and 'top: ld.ub.u8 x1, 0 ; or mul'\n"
-    )
-    assert INSTRUCTIONS.keys() - set(untested([path], tmp_path)) == {"sub", "ld.ub"}
+@pytest.mark.parametrize("workers", [0, 2])
+def test_only_what_ran_in_a_passing_test_of_values_counts(session, workers):
+    outcome = session(["sub", *UNTESTED], f"-n{workers}")
+    outcome.assert_outcomes(passed=9, xfailed=1)
+    assert outcome.ret == 1
+    assert f"FAILED: no test under tests/isa ran {', '.join(UNTESTED)}" in outcome.outlines
+
+
+def test_the_session_passes_when_all_ran(session):
+    outcome = session(["sub", "jmp"])
+    assert outcome.ret == 0
+    assert "each of the 2 instructions ran in a test" in outcome.outlines
+
+
+@pytest.mark.parametrize(
+    "subset",
+    [
+        "-k not(test_runs)",
+        "tests/isa/test_more.py",
+        "tests/isa/test_more.py tests/isa/test_sample.py::test_names",
+    ],
+)
+def test_a_subset_is_not_judged(session, subset):
+    assert session(["sub"], *subset.split()).ret == 0

@@ -76,5 +76,6 @@ def test_dump_marks_unwritten_elements_and_reports_nothing(bench):
     assert (after.stdout, after.codes) == ("z f16[2]:\n     0: 1.5   ?\n", [])
 
 
+@pytest.mark.no_values
 def test_dump_takes_no_time(bench):
     assert bench.run("mov x1, 1\ndump.ub.f16 z, 1", z=f16(1)).cycles == bench.run("mov x1, 1").cycles

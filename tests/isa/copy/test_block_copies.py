@@ -121,6 +121,7 @@ def test_each_block_copies_its_own_part(bench):
     np.testing.assert_array_equal(after["z"], data[..., :32])
 
 
+@pytest.mark.no_values
 def test_the_cost_has_a_start_for_each_burst(bench):
     cost = last_work(bench.run("copy_gm_to_ubuf 0, x, 0, 3, 2, 1, 0", x=place("gm", u8([0] * 256)))).cost
     assert (cost.port, cost.starts.tolist(), cost.length) == ("to_ub", [0, 96, 192], 64)

@@ -42,6 +42,7 @@ def test_the_defaults_give_nz_and_add_no_rows(bench):
 
 
 @pytest.mark.parametrize(("pitch", "starts", "length"), [(20, [0, 40, 80], 40), (24, [0, 48, 96], 40)])
+@pytest.mark.no_values
 def test_each_row_is_a_burst(bench, pitch, starts, length):
     line = f"copy_gm_to_cbuf_multi_nd2nz_b16 0, x, 0, 1, 3, 20, 0, {pitch}, 16, 1, 0"
     cost = last_work(bench.run(line, x=place("gm", u16([0] * 80)), core="aic")).cost
@@ -58,6 +59,7 @@ def test_each_row_is_a_burst(bench, pitch, starts, length):
         ("1, 16384, 32, 0, 1, 16384, 1, 0", "out-of-bounds"),
     ],
 )
+@pytest.mark.no_values
 def test_findings(bench, given, code):
     line = f"copy_gm_to_cbuf_multi_nd2nz_b16 0, x, 0, {given}"
     assert bench.run(line, x=place("gm", u16([0] * 128)), core="aic", expect=code).codes == [code]

@@ -232,6 +232,7 @@ def test_the_default_strides_are_packed(bench, suffix, size):
         ("s8.s32 z, 0, 0, 48, 3, 8", [0, 48, 256], 48, 576),
     ],
 )
+@pytest.mark.no_values
 def test_bursts(bench, given, starts, length, chip_bytes):
     lines = f".workspace z, u8, 512\n.aic\nset_nd_para 1\ncopy_matrix_cc_to_gm.{given}"
     cost = last_work(bench.run(lines)).cost
@@ -249,6 +250,7 @@ def test_bursts(bench, given, starts, length, chip_bytes):
         ("65535, 0, 1", "f32 z, 0, 0, 4095, 2048, 1, 0, nz2nd_en=1", "operand-range"),
     ],
 )
+@pytest.mark.no_values
 def test_findings(bench, nd_para, given, code):
     lines = f".workspace z, u8, 1024\n.aic\nset_nd_para nd_para({nd_para})\ncopy_matrix_cc_to_gm.{given}"
     assert bench.run(lines, expect=code).codes == [code]

@@ -185,6 +185,7 @@ USUAL = Load("img2colv2_cbuf_to_ca.f16", 16, (8, 8), 32, (16, 16))
         ({"image": (0, 0)}, "suspicious-operand"),
     ],
 )
+@pytest.mark.no_values
 def test_findings(bench, changes, code):
     after = bench.run(replace(USUAL, **changes).lines(), dst=empty("l0a", "u8", 512), src=0, expect=code)
     assert after.codes == [code] and after.unwritten("dst").all()

@@ -252,11 +252,13 @@ def test_the_unit_flag(bench, lines, codes):
     ("lines", "steps"),
     [("mad.f32.f16", 8), ("mad.s32.s8", 4), ("mad_s4", 2), ("mad_sp", 2), ("mad.f32", 32)],
 )
+@pytest.mark.no_values
 def test_cost(bench, lines, steps):
     cost = last_work(bench.run(f"{lines} 0, 0, 0, 17, 128, 48", core="aic")).cost
     assert (cost.amount, cost.operations) == (2 * 3 * steps, 2 * 17 * 128 * 48)
 
 
+@pytest.mark.no_values
 def test_hf32_runs_twice_as_fast(bench):
     exact, fast = (bench.run(f"set_ctrl {on} << 46\nmad.f32 0, 0, 0, 64, 64, 64", core="aic").cycles for on in (0, 1))
     assert exact - fast == 4 * 4 * (16 - 8)

@@ -40,6 +40,7 @@ def random_lines(rng, instruction):
 @pytest.mark.parametrize(
     "instruction", [each for each in FAMILIES["copy"] + FAMILIES["cube"] if len(each.forms[0].operands) > 1], ids=str
 )
+@pytest.mark.no_values
 def test_random_operands_give_findings_and_no_exception(instruction):
     rng = random.Random(instruction.mnemonic)
     for _ in range(4):

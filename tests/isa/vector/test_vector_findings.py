@@ -44,6 +44,7 @@ def counting(count, instruction):
         counting(0xFFFFFFFF, "vabs.f32 0, 256, 0, 1, 1, 0, 0"),
     ],
 )
+@pytest.mark.no_values
 def test_allowed(bench, source):
     assert bench.run(ZEROS + source).codes == []
 
@@ -105,6 +106,7 @@ def test_allowed(bench, source):
         ("uninitialized-read", ROWS + "scatter_vnchwconv_b16 VA0, VA2, 1, 32, 0"),
     ],
 )  # fmt: skip
+@pytest.mark.no_values
 def test_reported(bench, code, source):
     assert bench.run(ZEROS + source, expect=code).codes == [code]
 

@@ -12,6 +12,7 @@ SATURATING = "set_ctrl 0\n"
 
 
 @pytest.mark.parametrize("instruction", FAMILIES["vector"], ids=str)
+@pytest.mark.no_values
 def test_the_example_runs_clean(bench, instruction):
     assert bench.run(instruction.example).codes == []
 
