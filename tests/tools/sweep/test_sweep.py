@@ -326,7 +326,7 @@ def test_wrong_use_from_python(arguments, keywords, message):
 
 @needs_fork
 def test_the_example_in_the_manual_runs(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "sweeps.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "sweeps.md").read_text(encoding="utf-8")
     exec(page.partition("```python\n")[2].partition("```")[0], {"__name__": "__main__"})
     assert "4 points: 4 ok" in capsys.readouterr().out
 

@@ -7,7 +7,7 @@ from ascemu.tools.reference.pages import REGENERATE, pages, stale_pages
 import ascemu
 
 ARCH = ascemu.load_chip().arch
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 def test_the_generated_pages_are_current():
