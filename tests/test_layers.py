@@ -52,15 +52,18 @@ def test_the_contracts_are_kept(package):
 
 PLANTED = {
     "a cycle inside a function": (
-        "tools/reports/analysis.py", "def late():\n    from . import profile",
+        "tools/reports/analysis.py",
+        "def late():\n    from . import profile",
         "no cycles BROKEN",
     ),
     "a cycle for types only": (
-        "isa/vector/lanes.py", "if TYPE_CHECKING:\n    from . import elementwise",
+        "isa/vector/lanes.py",
+        "if TYPE_CHECKING:\n    from . import elementwise",
         "no cycles BROKEN",
     ),
     "a cycle through a package": (
-        "isa/vector/lanes.py", "from . import INSTRUCTIONS",
+        "isa/vector/lanes.py",
+        "from . import INSTRUCTIONS",
         "ascemu.isa.vector.lanes imports ascemu.isa.vector, which imports it",
     ),
     "an import sideways": ("kernels/add.py", "import ascemu.asm", "the parts BROKEN"),
