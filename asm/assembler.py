@@ -1,7 +1,7 @@
 """The passes in order: read and expand, place buffers, settle declarations, then build each core's code."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
@@ -10,8 +10,6 @@ from os import PathLike
 from pathlib import Path
 
 from ascemu.isa import (
-    AIC,
-    AIV,
     DEFAULT_CHIP,
     REGISTERS,
     U64,
@@ -28,20 +26,22 @@ from ascemu.isa import (
     Requirement,
     Tensor,
     load_chip,
+    plural,
     signed,
 )
 
 from . import limits, terms
 from .buffers import Placer
+from .check import mixed_core
 from .code import Coder
-from .directives import Program
+from .directives import ExpandedSource
 from .editor import AssemblyEditor
 from .macros import Expander
 from .parse import REGISTER_NAMES, Parser
 from .problems import Problem, Problems, Reported, suggest
 from .source import Reader, read_text
 from .symbols import Symbol, Symbols
-from .syntax import Field, Line
+from .syntax import ExpandedLine, Field
 
 PathName = str | PathLike[str]
 Defines = Mapping[str, int | float | str]
@@ -58,8 +58,8 @@ def assemble(
 ) -> Kernel:
     """Assemble a source, or raise `AssemblyError` with all that is wrong in it.
 
-    `defines` override the source's constants, `include` lists folders for `.include`, and `chip` gives the sizes of
-    the memories that the buffers must fit in. `edited` has unsaved texts for files of `Kernel.sources`.
+    `defines` override the source's constants, `include` lists folders for `.include`, and `chip` gives the
+    instructions and the memories. `edited` has unsaved texts for files of `Kernel.sources`.
     """
     if not isinstance(text, str):
         raise InputError(f"assemble takes the text of a source, not {type(text).__name__}; load takes a path")
@@ -111,16 +111,17 @@ class _Assembly:
         self.problems = Problems()
         self.parser = Parser()
         self.reader = Reader(self.parser, self.problems)
-        self.symbols = Symbols(self.problems, self.reader.sources)
-        self.program = Program(self.symbols)
-        self.kernel = Kernel("kernel" if file.startswith("<") else Path(file).stem, file, {})
+        self.symbols = Symbols(chip.arch, self.problems, self.reader.sources)
+        self.expanded = ExpandedSource(self.symbols)
+        name = "kernel" if file.startswith("<") else Path(file).stem
+        self.kernel = Kernel(name, file, {}, vector_cores=mixed_core(chip.arch).per_group, arch=chip.arch)
 
     def run(self, text: str, defines: Defines, folders: list[Path], edited: Mapping[str, str]) -> Kernel:
-        kernel, symbols, program = self.kernel, self.symbols, self.program
+        kernel, symbols, expanded = self.kernel, self.symbols, self.expanded
         for name, value in defines.items():
             self._attempt(None, partial(self._define, name, value))
         self.reader.edited = edited
-        expander = Expander(self.reader, program, folders)
+        expander = Expander(self.reader, expanded, folders)
         expander.expand(kernel.file, text)
         kernel.sources = self.reader.sources
         kernel.editor = AssemblyEditor(kernel.sources)
@@ -133,17 +134,21 @@ class _Assembly:
             for symbol in symbols.of_kind(kind):
                 self._attempt(symbol.location, partial(settle, symbol))
         self._check_defaults()
-        for word, (field, location) in program.settings.items():
+        for word, (field, location) in expanded.settings.items():
             self._attempt(location, partial(self._setting, word, field))
-        for line, field, message in program.conditions:
+        for line, field, message in expanded.conditions:
             self._attempt(line.location, partial(self._condition, line, field, message))
-        for core in (AIC, AIV):
-            coder = Coder(program, core, expander.macros, self.parser.registers)
-            coder.build()
-            if coder.code or (core is AIV and not kernel.code):
-                kernel.code[core], kernel.labels[core] = coder.code, coder.labels
+        self._build_code(expander.macros)
         self.problems.check()
         return kernel
+
+    def _build_code(self, macros: Collection[str]) -> None:
+        kernel, arch = self.kernel, self.chip.arch
+        coders = {kind: Coder(self.expanded, core, macros, self.parser.registers) for kind, core in arch.cores.items()}
+        for coder in coders.values():
+            coder.build()
+        for kind in [kind for kind, coder in coders.items() if coder.code] or [arch.usual_kind]:
+            kernel.code[kind], kernel.labels[kind] = coders[kind].code, coders[kind].labels
 
     def _attempt(self, location: Location | None, work: Callable[[], None]) -> None:
         try:
@@ -234,22 +239,26 @@ class _Assembly:
     def _tensor(self, symbol: Symbol) -> None:
         assert symbol.dtype and symbol.location
         shape = tuple(self.symbols.formula(field, "a dimension", least=0) for field in symbol.fields.values())
-        role = self.program.roles[symbol.name]
+        role = self.expanded.roles[symbol.name]
         self.kernel.tensors[symbol.name] = Tensor(symbol.name, role, symbol.dtype, shape, symbol.location)
 
     def _setting(self, word: str, field: Field) -> None:
         if word == ".blocks":
             self.kernel.blocks = self.symbols.formula(field, "the number of blocks", least=1)
         elif word == ".mix":
-            self.kernel.vector_cores = self.symbols.constant(field, "the number of vector cores")
-            if self.kernel.vector_cores not in (1, 2):
-                raise Problem("a block of a mix kernel has 1 or 2 vector cores", columns=field.columns)
+            core = mixed_core(self.chip.arch)
+            count = self.symbols.constant(field, f"the number of {core.noun} cores")
+            if not 1 <= count <= core.per_group:
+                fewer = "".join(f"{number} or " for number in range(1, core.per_group))
+                most = plural(core.per_group, f"{core.noun} core")
+                raise Problem(f"a block of a mix kernel has {fewer}{most}", columns=field.columns)
+            self.kernel.vector_cores = count
         elif name := field.node if isinstance(field.node, str) else field.word:
             self.kernel.name = name
         else:
             raise Problem("the kernel needs a name here", columns=field.columns)
 
-    def _condition(self, line: Line, field: Field, message: str) -> None:
+    def _condition(self, line: ExpandedLine, field: Field, message: str) -> None:
         written = line.location.text[slice(*field.columns)]
         condition = self.symbols.formula(field, "a condition")
         if condition == 0:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from ascemu.isa import ALIGNMENT, Buffer, Chip, Space
+from ascemu.isa import Buffer, Chip, Space
 
 from . import limits
 from .problems import Problem, Reported, Unknown
@@ -18,12 +18,20 @@ def _round_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
 
 
+def _describe(buffer: Buffer) -> str:
+    size = f"{buffer.end - buffer.address:,} bytes"
+    if buffer.slots > 1:
+        size += f" ({buffer.slots} slots of {buffer.size:,})"
+    return f"{buffer.name} takes {size} at {buffer.address:#x} (line {buffer.location.line})"
+
+
 class Placer:
     """Buffers with `at=` go first. The rest follow in order, each into the lowest gap that holds it."""
 
     def __init__(self, symbols: Symbols, chip: Chip) -> None:
         self.symbols, self.chip = symbols, chip
-        self._gaps = {space: [(0, 1 << 200)] for space in ALIGNMENT}  # open-ended, to tell how much is missing
+        self._alignment = chip.arch.alignment
+        self._gaps = {space: [(0, 1 << 200)] for space in self._alignment}  # open-ended, to tell how much is missing
 
     def place_all(self) -> dict[str, Buffer]:
         symbols = self.symbols
@@ -40,7 +48,7 @@ class Placer:
         for symbol in declared:
             self._try(symbol)
         buffers = {symbol.name: symbols.buffers[symbol.name] for symbol in declared if symbol.name in symbols.buffers}
-        for space in ALIGNMENT:
+        for space in self._alignment:
             self._check_fit(space, [buffer for buffer in buffers.values() if buffer.space is space])
         return buffers
 
@@ -54,7 +62,7 @@ class Placer:
         constant, fields, space, size = self.symbols.constant, symbol.fields, symbol.space, symbol.size
         assert space and symbol.location and isinstance(size, int)
         slots = constant(fields["slots"], "slots", least=1) if "slots" in fields else 1
-        align = ALIGNMENT[space]
+        align = self._alignment[space]
         if "align" in fields:
             wanted = constant(fields["align"], "align", least=1)
             if wanted % align and align % wanted:
@@ -71,7 +79,7 @@ class Placer:
                 raise self.symbols.explained(Problem(message), fields["at"])
         else:
             address = next(_round_up(low, align) for low, high in gaps if _round_up(low, align) + extent <= high)
-        end = _round_up(address + extent, ALIGNMENT[space])
+        end = _round_up(address + extent, self._alignment[space])
         if extent:
             pieces = (piece for low, high in gaps for piece in ((low, min(high, address)), (max(low, end), high)))
             gaps[:] = [(low, high) for low, high in pieces if low < high]
@@ -85,12 +93,7 @@ class Placer:
             return
         first, needed = outside[0], max(buffer.end for buffer in outside)
         largest = sorted(buffers, key=lambda buffer: buffer.address - buffer.end)[:_LISTED]
-        notes = [
-            f"{buffer.name} takes {buffer.end - buffer.address:,} bytes"
-            + f" ({buffer.slots} slots of {buffer.size:,})" * (buffer.slots > 1)
-            + f" at {buffer.address:#x} (line {buffer.location.line})"
-            for buffer in sorted(largest, key=lambda buffer: buffer.address)
-        ]
+        notes = [_describe(buffer) for buffer in sorted(largest, key=lambda buffer: buffer.address)]
         if len(buffers) > _LISTED:
             notes.append(f"and there are {len(buffers) - _LISTED} smaller buffers")
         message = (

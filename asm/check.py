@@ -4,61 +4,55 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ascemu.isa import (
-    AIC,
     DTYPES,
-    ELSEWHERE,
-    INSTRUCTIONS,
     WORD,
-    CoreKind,
+    Architecture,
+    CoreSpec,
     Fault,
     Form,
     Instruction,
     Number,
     Operand,
     Pointer,
-    Special,
     Statement,
     Types,
-    load_architecture,
+    plural,
 )
 
 from . import habits
 from .problems import Problem, Unknown, suggest
-from .syntax import Field, Line
+from .syntax import ExpandedLine, Field
 
 
-def role_of(operand: Operand) -> str:
-    return operand.kind.role if isinstance(operand.kind, Special) else ""
+def mixed_core(arch: Architecture) -> CoreSpec:
+    """The kind of core that `.mix` counts: that of which a block has the most."""
+    return max(arch.cores.values(), key=lambda core: core.per_group)
 
 
-def core_name(core: CoreKind) -> str:
-    return "cube" if core is AIC else "vector"
-
-
-def find_instruction(word: str, macros: Collection[str]) -> tuple[Instruction, Types]:
+def find_instruction(arch: Architecture, word: str, macros: Collection[str]) -> tuple[Instruction, Types]:
     parts = word.lower().split(".")
     for length in range(min(len(parts), 3), 0, -1):
-        if instruction := INSTRUCTIONS.get(".".join(parts[:length])):
+        if instruction := arch.instructions.get(".".join(parts[:length])):
             return instruction, _types(instruction, parts[length:])
     stem = parts[0]
-    if stem in ELSEWHERE:
-        raise Problem(f"{stem} is not available: {ELSEWHERE[stem]}")
+    if stem in arch.refusals:
+        raise Problem(f"{stem} is not available: {arch.refusals[stem]}")
     if stem in macros:
         raise Problem(f"the macro {stem} is called before its definition", "move the definition up")
-    if relatives := [mnemonic for mnemonic in INSTRUCTIONS if mnemonic.startswith(stem + ".")]:
+    if relatives := [mnemonic for mnemonic in arch.instructions if mnemonic.startswith(stem + ".")]:
         raise Problem(f"there is no instruction {'.'.join(parts[:2])}", "there are " + ", ".join(relatives))
     name = word.partition(".")[0]
-    raise Unknown(f"there is no instruction or macro {name}", _nearest(word, macros), name=name)
+    raise Unknown(f"there is no instruction or macro {name}", _nearest(arch, word, macros), name=name)
 
 
-def _nearest(word: str, macros: Collection[str]) -> str:
-    name, known = word.partition(".")[0], [*INSTRUCTIONS, *macros]
+def _nearest(arch: Architecture, word: str, macros: Collection[str]) -> str:
+    name, known = word.partition(".")[0], [*arch.instructions, *macros]
     stem = name.lower()
     if habits.is_ascend_c(name):
         return suggest(stem, known, 0.85) or habits.ASCEND_C
-    if (count := sum(mnemonic.startswith(stem + "_") for mnemonic in INSTRUCTIONS)) > 2:
+    if (count := sum(mnemonic.startswith(stem + "_") for mnemonic in arch.instructions)) > 2:
         return f"{count} names start with {stem}_, and ascemu isa {stem} lists them"
-    return habits.instruction_help(stem) or suggest(stem, known) or suggest(word, INSTRUCTIONS)
+    return habits.instruction_help(stem) or suggest(stem, known) or suggest(word, arch.instructions)
 
 
 def _types(instruction: Instruction, names: list[str]) -> Types:
@@ -79,11 +73,14 @@ def _types(instruction: Instruction, names: list[str]) -> Types:
     raise Problem(message, f"write .{ours}" if f".{ours}" in choices.split(", ") else f"it takes {choices}")
 
 
-def check_core(instruction: Instruction, core: CoreKind) -> None:
-    if core not in instruction.cores:
-        other = instruction.cores[0]
-        message = f"{instruction.mnemonic} runs only on a {core_name(other)} core, but this is {core_name(core)} code"
-        raise Problem(message, f"put it after .{other}")
+def check_core(arch: Architecture, instruction: Instruction, core: CoreSpec) -> None:
+    if core.kind in instruction.cores:
+        return
+    other = next((arch.cores[kind] for kind in instruction.cores if kind in arch.cores), None)
+    if other is None:
+        raise Problem(f"{instruction.mnemonic} runs on no kind of core that {arch.title} has")
+    message = f"{instruction.mnemonic} runs only on a {other.noun} core, but this is {core.noun} code"
+    raise Problem(message, f"put it after .{other.kind}")
 
 
 def usage(instruction: Instruction, form: type[Form]) -> str:
@@ -91,7 +88,7 @@ def usage(instruction: Instruction, form: type[Form]) -> str:
     return f"it is: {instruction.mnemonic} {names}".strip()
 
 
-def match_operands(instruction: Instruction, line: Line) -> tuple[type[Form], list[tuple[Operand, Field]]]:
+def match_operands(instruction: Instruction, line: ExpandedLine) -> tuple[type[Form], list[tuple[Operand, Field]]]:
     """The form, and the operand that each field stands for. A `values` operand comes once for each value."""
     positional = [field for field in line.fields if not field.key]
     named = line.fields[len(positional) :]
@@ -120,10 +117,10 @@ def _match(
     operands, mnemonic = form.operands, instruction.mnemonic
     pairs = list(zip(operands, positional, strict=False))
     if extra := positional[len(operands) :]:
-        if not operands or role_of(operands[-1]) != "values":
-            most = f"at most {len(operands)}" if operands else "no"
+        if not operands or operands[-1].role != "values":
+            most = f"at most {plural(len(operands), 'operand')}" if operands else "no operands"
             given = f"{len(positional)} {'is' if len(positional) == 1 else 'are'} given"
-            message = f"{mnemonic} takes {most} operand{'s' * (len(operands) != 1)}, but {given}"
+            message = f"{mnemonic} takes {most}, but {given}"
             raise Problem(message, usage(instruction, form), columns=(extra[0].columns[0], extra[-1].columns[1]))
         pairs += [(operands[-1], field) for field in extra]
     rest = {operand.name: operand for operand in operands[len(positional) :]}
@@ -136,9 +133,8 @@ def _match(
             raise Problem(f"{mnemonic} has no operand named {field.key}", help, columns=field.columns, name=field.key)
         pairs.append((rest.pop(field.key), field))
     if missing := [name for name, operand in rest.items() if operand.required]:
-        raise Problem(
-            f"{mnemonic} needs its operand{'s' * (len(missing) > 1)} {', '.join(missing)}", usage(instruction, form)
-        )
+        noun = "operands" if len(missing) > 1 else "operand"
+        raise Problem(f"{mnemonic} needs its {noun} {', '.join(missing)}", usage(instruction, form))
     return pairs
 
 
@@ -148,18 +144,18 @@ def as_seen(operand: Operand, value: int) -> int:
     return value & WORD if isinstance(kind, Pointer) or (isinstance(kind, Number) and kind.high >= 1 << 63) else value
 
 
-def check_constants(statement: Statement, core: CoreKind) -> Fault | None:
+def check_constants(statement: Statement, core: CoreSpec) -> Fault | None:
     """What the form objects to, judging by the operands that are known now."""
     given: Mapping[str, Any] = statement.operands
     known: dict[str, Any] = {}
     for operand in statement.form.operands:
-        value = given.get(operand.name, () if role_of(operand) == "values" else operand.default)
+        value = given.get(operand.name, () if operand.role == "values" else operand.default)
         if isinstance(value, int):
             known[operand.name] = as_seen(operand, value)
         elif value is None or isinstance(value, str | tuple):
             known[operand.name] = value
     try:
-        statement.form.check_constants(known, statement.types, load_architecture().cores[core])
+        statement.form.check_constants(known, statement.types, core)
     except Fault as fault:
         return fault
     return None

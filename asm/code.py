@@ -6,10 +6,9 @@ from typing import Any
 from ascemu.isa import (
     F16,
     F32,
-    INSTRUCTIONS,
     Argument,
     Bound,
-    CoreKind,
+    CoreSpec,
     Data,
     Fault,
     Form,
@@ -27,27 +26,28 @@ from ascemu.isa import (
 )
 
 from . import check, limits, terms
-from .directives import Label, Program, text_of, too_long
+from .directives import ExpandedSource, Label, text_of, too_long
 from .lower import Lowering
 from .problems import Problem, Unknown, suggest
-from .syntax import Apply, Field, Line, Name, Node
-from .terms import Op, Place, Real, Term
+from .syntax import Apply, ExpandedLine, Field, Name, Node
+from .terms import Operation, Place, Real, Term
 
 
 class Coder:
-    def __init__(self, program: Program, core: CoreKind, macros: Collection[str], reserved: Set[int]) -> None:
-        self.program, self.core, self.macros, self.reserved = program, core, macros, reserved
-        self.symbols, self.problems = program.symbols, program.symbols.problems
+    def __init__(self, expanded: ExpandedSource, core: CoreSpec, macros: Collection[str], reserved: Set[int]) -> None:
+        self.expanded, self.core, self.macros, self.reserved = expanded, core, macros, reserved
+        self.symbols, self.problems = expanded.symbols, expanded.symbols.problems
+        self.arch = expanded.symbols.arch
         self.code: list[Statement] = []
         self.labels: dict[str, int] = {}
         self._jumps: list[tuple[dict[str, Any], str, str]] = []
         self._words: dict[str, tuple[Instruction, Types]] = {}
         self._equal: dict[tuple[str, int], Statement] = {}
-        self._mov = INSTRUCTIONS["mov"]
+        self._mov = self.arch.instructions["mov"]
 
     def build(self) -> None:
         wrong: set[tuple[object, ...]] = set()  # a line that is expanded many times is reported once
-        for line in self.program.code[self.core]:
+        for line in self.expanded.code[self.core.kind]:
             if isinstance(line, Label):
                 self.labels[line.name] = len(self.code)
                 continue
@@ -65,7 +65,7 @@ class Coder:
         for operands, name, label in self._jumps:
             operands[name] = self.labels[label]
 
-    def _statement(self, line: Line) -> None:
+    def _statement(self, line: ExpandedLine) -> None:
         key = line.word, id(line.fields)  # the parser gives equal lines the same fields
         if (same := self._equal.get(key)) and same.columns[""] == line.columns:
             shared = same.instruction, same.form, same.types, same.operands
@@ -78,11 +78,11 @@ class Coder:
                 self._equal[key] = statement
             self.code.append(statement)
 
-    def _new_statement(self, line: Line) -> Statement | None:
+    def _new_statement(self, line: ExpandedLine) -> Statement | None:
         """What its operands need is emitted on the way."""
         if line.word not in self._words:
-            found = check.find_instruction(line.word, self.macros)
-            check.check_core(found[0], self.core)
+            found = check.find_instruction(self.arch, line.word, self.macros)
+            check.check_core(self.arch, found[0], self.core)
             self._words[line.word] = found
         instruction, types = self._words[line.word]
         form, pairs = check.match_operands(instruction, line)
@@ -90,7 +90,7 @@ class Coder:
         bounds: dict[str, Bound] = {}
         columns = {"": line.columns}
         statement = Statement(instruction, form, types, operands, line.location, bounds, columns, line.waived)
-        lowering = Lowering(self.code, line, self.reserved)
+        lowering = Lowering(self.arch, self.code, line, self.reserved)
         failed = False
         for operand, field in pairs:
             name = operand.name
@@ -104,11 +104,11 @@ class Coder:
                     operands[name] = self._pointer(operand, operand.kind, field, lowering, bounds)
                 elif field.bound is not None:
                     raise Problem("only a pointer can be followed by @")
-                elif role := check.role_of(operand):
+                elif role := operand.role:
                     operands[name] = self._special(role, name, field, lowering, operands)
                 else:
                     term = self._number(operand, field, statement)
-                    if instruction is self._mov and isinstance(term, Op) and "rd" in operands:
+                    if instruction is self._mov and isinstance(term, Operation) and "rd" in operands:
                         lowering.into(operands["rd"], term)
                         return None
                     operands[name] = lowering.value(term)
@@ -169,14 +169,14 @@ class Coder:
     def _label(self, node: Node) -> str:
         if not isinstance(node, Name):
             raise Problem("a label is needed here")
-        label, labels = node.label or node.text, self.program.labels
-        if label in labels[self.core]:
+        label, labels = node.label or node.text, self.expanded.labels
+        if label in labels[self.core.kind]:
             return label
         if any(label in defined for defined in labels.values()):
-            raise Problem(f"the label {label} is not in the code of the {check.core_name(self.core)} core")
-        if any(name.startswith(label + ".") for name in labels[self.core]):
+            raise Problem(f"the label {label} is not in the code of the {self.core.noun} core")
+        if any(name.startswith(label + ".") for name in labels[self.core.kind]):
             raise Unknown(f"there is no label {label} here", "a label in a macro or a .rept is local to it")
-        raise Unknown(f"there is no label {node.text}", suggest(node.text, labels[self.core]))
+        raise Unknown(f"there is no label {node.text}", suggest(node.text, labels[self.core.kind]))
 
     def _pointer(
         self, operand: Operand, kind: Pointer, field: Field, lowering: Lowering, bounds: dict[str, Bound]

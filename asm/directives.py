@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from ascemu.isa import AIC, AIV, ALIGNMENT, DTYPES, S4, Argument, CoreKind, Location, Register, Space
+from ascemu.isa import DTYPES, S4, Argument, CoreKind, Location, Register, Space
 
 from . import habits, limits
 from .parse import REGISTER_NAMES
 from .problems import Problem, suggest, twice
 from .symbols import Symbol, Symbols
-from .syntax import Apply, Field, Line
+from .syntax import Apply, ExpandedLine, Field
 from .terms import Place, Real
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ class Label(NamedTuple):
     location: Location
 
 
-def take(line: Line, *names: str) -> dict[str, Field]:
+def take(line: ExpandedLine, *names: str) -> dict[str, Field]:
     """The operands of a directive or a macro by name. A name that ends in `?` is optional."""
     keys = [name.rstrip("?") for name in names]
     given: dict[str, Field] = {}
@@ -61,23 +61,23 @@ def _choice(field: Field, what: str, choices: Mapping[str, T], habit: Callable[[
     return choices[field.word.lower()]
 
 
-class Program:
+class ExpandedSource:
     """The source after expansion, with its expressions still to be evaluated."""
 
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
-        self.core = AIV
-        self.code: dict[CoreKind, list[Line | Label]] = {AIC: [], AIV: []}
-        self.labels: dict[CoreKind, dict[str, Location]] = {AIC: {}, AIV: {}}
+        self.core = symbols.arch.usual_kind
+        self.code: dict[CoreKind, list[ExpandedLine | Label]] = {kind: [] for kind in symbols.arch.cores}
+        self.labels: dict[CoreKind, dict[str, Location]] = {kind: {} for kind in symbols.arch.cores}
         self.roles: dict[str, str] = {}
         self.settings: dict[str, tuple[Field, Location]] = {}
         """The operands of `.kernel`, `.blocks` and `.mix`."""
-        self.conditions: list[tuple[Line, Field, str]] = []
+        self.conditions: list[tuple[ExpandedLine, Field, str]] = []
         """Each `.assert` and `.require`, with its condition and its message."""
         self._register_cores: dict[str, CoreKind] = {}
         self._statements = 0
-        self._handlers: dict[str, Callable[[Line], None]] = {
-            **dict.fromkeys((".aic", ".aiv"), self._section),
+        self._handlers: dict[str, Callable[[ExpandedLine], None]] = {
+            **{f".{kind}": self._section for kind in symbols.arch.cores},
             **dict.fromkeys((".kernel", ".blocks", ".mix"), self._setting),
             **dict.fromkeys((".equ", ".default"), self._constant),
             **dict.fromkeys((".assert", ".require"), self._condition),
@@ -95,16 +95,19 @@ class Program:
         self.symbols.labels.add(name)
         self.code[self.core].append(Label(name, location))
 
-    def instruction(self, line: Line) -> None:
+    def instruction(self, line: ExpandedLine) -> None:
         self._statements += 1
         if self._statements > limits.STATEMENTS:
             self.symbols.problems.stop(too_long(), line.location.outermost)
         self.code[self.core].append(line)
 
-    def directive(self, line: Line) -> None:
+    def directive(self, line: ExpandedLine) -> None:
         word = line.word.lower()
         try:
             if word not in self._handlers:
+                if word[1:] in list(CoreKind):
+                    sections = ", ".join(f".{kind}" for kind in self.code)
+                    raise Problem(f"{self.symbols.arch.title} has no {word[1:]} cores", f"its sections are {sections}")
                 help = habits.DIRECTIVES.get(word) or suggest(word, [*self._handlers, *_EXPANDED])
                 raise Problem(f"there is no directive {line.word}", help)
             self._handlers[word](line)
@@ -119,18 +122,18 @@ class Program:
                 if (name := field.key or field.word) and name not in REGISTER_NAMES:
                     self.symbols.table.setdefault(name, Symbol(name, "constant", None, failed=True))
 
-    def _section(self, line: Line) -> None:
+    def _section(self, line: ExpandedLine) -> None:
         self.core = CoreKind(line.word[1:].lower())
         take(line)
 
-    def _setting(self, line: Line) -> None:
+    def _setting(self, line: ExpandedLine) -> None:
         word = line.word.lower()
         if word in self.settings:
             raise twice(word, self.settings[word][1])
         (field,) = take(line, {".kernel": "name", ".blocks": "count", ".mix": "vector_cores"}[word]).values()
         self.settings[word] = field, line.location
 
-    def _constant(self, line: Line) -> None:
+    def _constant(self, line: ExpandedLine) -> None:
         if len(line.fields) == 1 and (name := line.fields[0].key) not in ("", "name", "value"):
             help = f"write {line.word} {name}, VALUE"
             raise Problem("a value follows its name after a comma", help, columns=line.fields[0].columns)
@@ -148,22 +151,22 @@ class Program:
         if all(name in self.symbols.table or not self.symbols.is_predefined(name) for name in given["value"].names):
             self.symbols.settle_early(symbol)
 
-    def _condition(self, line: Line) -> None:
+    def _condition(self, line: ExpandedLine) -> None:
         given = take(line, "condition", "message?")
         message = text_of(given["message"]) if "message" in given else ""
         self.conditions.append((line, given["condition"], message))
 
-    def _error(self, line: Line) -> None:
+    def _error(self, line: ExpandedLine) -> None:
         raise Problem(text_of(take(line, "message")["message"]) or "the source has an .error here")
 
-    def _parameter(self, line: Line) -> None:
+    def _parameter(self, line: ExpandedLine) -> None:
         given = take(line, "name", "type", "default?")
         symbol = self.symbols.declare(given.pop("name"), "parameter", line.location)
         dtype = symbol.dtype = _choice(given.pop("type"), "type", {k: t for k, t in DTYPES.items() if t is not S4})
         symbol.value = Real(symbol.name, dtype) if dtype.is_float else Argument(symbol.name)
         symbol.fields, symbol.failed = given, False
 
-    def _tensor(self, line: Line) -> None:
+    def _tensor(self, line: ExpandedLine) -> None:
         dimensions = [f"dimension{index}?" for index in range(1, min(max(len(line.fields) - 1, 2), 33))]
         given = take(line, "name", "type", *dimensions)
         symbol = self.symbols.declare(given.pop("name"), "tensor", line.location)
@@ -175,16 +178,16 @@ class Program:
         symbol.fields, symbol.failed = given, False
         self.roles[symbol.name] = line.word[1:].lower()
 
-    def _buffer(self, line: Line) -> None:
+    def _buffer(self, line: ExpandedLine) -> None:
         given = take(line, "name", "memory", "size", "slots?", "at?", "align?")
         if len(line.fields) > 3 and not line.fields[3].key:
             raise Problem("say what this is: slots=, at= or align=", columns=line.fields[3].columns)
         symbol = self.symbols.declare(given.pop("name"), "buffer", line.location)
-        memories = {space.value: space for space in ALIGNMENT}
+        memories = {space.value: space for space in self.symbols.arch.alignment}
         symbol.space = _choice(given.pop("memory"), "on-chip memory", memories, habits.memory_help)
         symbol.fields, symbol.failed = given, False
 
-    def _registers(self, line: Line) -> None:
+    def _registers(self, line: ExpandedLine) -> None:
         if not line.fields:
             raise Problem(".reg needs a name", "it is: .reg name, x5   or: .reg name, name, ...")
         fields = list(line.fields)

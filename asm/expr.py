@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial, reduce
 
-from ascemu.isa import CONSTANTS, DTYPES, PACKINGS, DType, Pipe, signed
+from ascemu.isa import DTYPES, Architecture, DType, Pipe, plural, signed
 
 from . import limits, terms
 from .problems import Problem, suggest
@@ -15,7 +15,6 @@ OPERATORS = {
     "+": "add", "-": "sub", "*": "mul", "/": "div", "%": "rem", "<<": "shl", ">>": "shr", "&": "and", "|": "or",
     "^": "xor", "==": "seq", "!=": "sne", "<": "slt", "<=": "sle", ">": "sgt", ">=": "sge",
 }  # fmt: skip
-PREDEFINED: dict[str, int | float] = {**CONSTANTS, "inf": math.inf, "nan": math.nan}
 
 
 def _ceildiv(a: Term, b: Term) -> Term:
@@ -47,17 +46,19 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., Term]]] = {
 }
 
 
-def predefined(name: str) -> int | float | None:
-    upper = name.upper()
-    if upper.startswith(("PIPE_", "EVENT_ID")):
-        return PREDEFINED.get(upper)
-    return PREDEFINED.get(name.lower() if upper in ("INF", "NAN") else name)
-
-
 class Evaluator:
     """A subclass says what names mean."""
 
-    _depth = 0
+    def __init__(self, arch: Architecture) -> None:
+        self.arch = arch
+        self._constants: dict[str, int | float] = {**arch.constants, "inf": math.inf, "nan": math.nan}
+        self._depth = 0
+
+    def predefined(self, name: str) -> int | float | None:
+        upper = name.upper()
+        if upper.startswith(("PIPE_", "EVENT_ID")):
+            return self._constants.get(upper)
+        return self._constants.get(name.lower() if upper in ("INF", "NAN") else name)
 
     def lookup(self, name: str) -> Term:
         raise NotImplementedError
@@ -115,18 +116,18 @@ class Evaluator:
         return terms.select(test, second, 0) if sign == "&&" else terms.select(test, 1, second)
 
     def _call(self, name: str, arguments: tuple[Node, ...]) -> Term:
-        if name in PACKINGS:
+        if name in self.arch.packings:
             return self._pack(name, arguments)
         if name in ("min", "max"):
             if len(arguments) < 2:
                 raise Problem(f"{name} takes two or more arguments", name=name)
             return reduce(partial(binary, name), [self.evaluate(argument) for argument in arguments])
         if name not in _FUNCTIONS and name not in ("sizeof", "defined"):
-            help = suggest(name, [*_FUNCTIONS, *PACKINGS, "min", "max", "sizeof", "defined"])
+            help = suggest(name, [*_FUNCTIONS, *self.arch.packings, "min", "max", "sizeof", "defined"])
             raise Problem(f"there is no function {name}", help, name=name)
         count = _FUNCTIONS[name][0] if name in _FUNCTIONS else 1
         if len(arguments) != count:
-            raise Problem(f"{name} takes {count} argument{'s' * (count > 1)}, not {len(arguments)}", name=name)
+            raise Problem(f"{name} takes {plural(count, 'argument')}, not {len(arguments)}", name=name)
         if name == "defined":
             only = arguments[0]
             is_variable = isinstance(only, Name) and only.value is not None
@@ -138,7 +139,7 @@ class Evaluator:
         return _FUNCTIONS[name][1](*[self.evaluate(argument) for argument in arguments])
 
     def _pack(self, name: str, arguments: tuple[Node, ...]) -> Term:
-        fields, word = PACKINGS[name]
+        fields, word = self.arch.packings[name]
         usage = f"it is {name}({', '.join(fields)})"
         if len(arguments) > len(fields):
             raise Problem(f"{name} takes at most {len(fields)} arguments", usage, name=name)

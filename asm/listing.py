@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from ascemu.isa import (
-    ALIGNMENT,
     F16,
     F32,
     WORD,
@@ -20,7 +19,6 @@ from ascemu.isa import (
     Location,
     Operand,
     Pipe,
-    Pointer,
     Register,
     Space,
     Statement,
@@ -28,7 +26,7 @@ from ascemu.isa import (
     printf,
 )
 
-from .check import role_of
+from .check import mixed_core
 from .expr import OPERATORS
 
 _SIGNS = {mnemonic: sign for sign, mnemonic in OPERATORS.items()}
@@ -93,16 +91,19 @@ def _declarations(kernel: Kernel) -> Iterator[str]:
     for name, role, dtype, shape, _ in kernel.tensors.values():
         yield ", ".join([f".{role} {name}", dtype.name, *map(_formula, shape)])
     yield f".blocks {_formula(kernel.blocks)}"
-    if kernel.vector_cores != 2:
+    if kernel.vector_cores < mixed_core(kernel.arch).per_group:
         yield f".mix {kernel.vector_cores}"
     for condition, message, _ in kernel.requirements:
         yield f".require {_formula(condition)}, {quote(message)}"
     for name, register in kernel.register_names.items():
         yield f".reg {name}, {register}"
     for name, space, address, size, slots, pitch, _ in kernel.buffers.values():
-        text = f".buffer {name}, {space}, {size}, at={address:#x}" + f", slots={slots}" * (slots > 1)
-        if pitch - size >= ALIGNMENT[space]:  # it had align=; any that gives this pitch and allows this address will do
-            aligns = range(ALIGNMENT[space], pitch + 1, ALIGNMENT[space])
+        text = f".buffer {name}, {space}, {size}, at={address:#x}"
+        if slots > 1:
+            text += f", slots={slots}"
+        least = kernel.arch.alignment[space]
+        if pitch - size >= least:  # it had align=; any that gives this pitch and allows this address will do
+            aligns = range(least, pitch + 1, least)
             align = next((n for n in aligns if n > pitch - size and pitch % n == address % n == 0), pitch)
             text += f", align={align}"
         yield text
@@ -111,7 +112,7 @@ def _declarations(kernel: Kernel) -> Iterator[str]:
 def _memory_map(kernel: Kernel, chip: Chip | None) -> Iterator[str]:
     if kernel.buffers:
         yield "; Memory map"
-    for space in ALIGNMENT:
+    for space in kernel.arch.alignment:
         buffers = sorted((b for b in kernel.buffers.values() if b.space is space), key=lambda buffer: buffer.address)
         used = reached = 0
         for buffer in buffers:
@@ -122,7 +123,7 @@ def _memory_map(kernel: Kernel, chip: Chip | None) -> Iterator[str]:
             yield f";   {space}: {used:,} bytes{share}"
         width = max((len(buffer.name) for buffer in buffers), default=0)
         for buffer in buffers:
-            size = f"{buffer.slots} x " * (buffer.slots > 1) + f"{buffer.size:,}"
+            size = f"{buffer.slots} x {buffer.size:,}" if buffer.slots > 1 else f"{buffer.size:,}"
             yield f";     {buffer.address:#07x} to {buffer.end:#07x}  {buffer.name:{width}}  {size}"
 
 
@@ -135,7 +136,7 @@ def _code(kernel: Kernel, core: CoreKind) -> Iterator[str]:
     for statement in code:
         for operand in statement.form.operands:
             target = statement.operands.get(operand.name)
-            if role_of(operand) == "label" and isinstance(target, int) and target not in names:
+            if operand.role == "label" and isinstance(target, int) and target not in names:
                 name = f".L{target}"
                 while name in taken:
                     name += "_"
@@ -174,7 +175,8 @@ def format_statement(statement: Statement, kernel: Kernel, labels: Mapping[int, 
             shown = _values(statement, value)
         else:
             shown = [quote(value) if isinstance(value, str) else _operand(statement, operand, value, kernel, labels)]
-        run += len(shown) * (position == len(keys))
+        if position == len(keys):
+            run += len(shown)
         texts += shown
         keys += [operand.name] * len(shown)
     if run == len(texts) and statement.instruction.form_for(run) is not statement.form:
@@ -205,16 +207,16 @@ def _values(statement: Statement, values: tuple[Value, ...]) -> list[str]:
 def _operand(
     statement: Statement, operand: Operand, value: Value, kernel: Kernel, labels: Mapping[int, str] | None
 ) -> str:
-    kind, role = operand.kind, role_of(operand)
+    kind, role = operand.kind, operand.role
     if isinstance(value, int) and role == "label":
         return (labels or {}).get(value, f".L{value}")
     if isinstance(value, int) and role == "pipe" and value in _PIPES:
         return _PIPES[value]
     if isinstance(kind, Data):
         return _value(value, kind.dtype or (statement.types[-1] if statement.types else None))
-    if isinstance(kind, Pointer) and operand.name in statement.bounds:
-        return _pointer(value, statement.bounds[operand.name], kind.space, kernel)
-    if isinstance(kind, Pointer) and isinstance(value, Argument) and value.name in kernel.tensors:
+    if operand.space and operand.name in statement.bounds:
+        return _pointer(value, statement.bounds[operand.name], operand.space, kernel)
+    if operand.space and isinstance(value, Argument) and value.name in kernel.tensors:
         return f"bits({value.name})"  # the bare name would bind it to the tensor
     return _value(value)
 

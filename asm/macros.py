@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ascemu.isa import INSTRUCTIONS, InputError, Location
+from ascemu.isa import InputError, Location
 
 from . import limits, terms
-from .directives import Program, take, text_of
+from .directives import ExpandedSource, take, text_of
 from .parse import REGISTER_NAMES
 from .problems import Problem, Reported, Unknown, twice
 from .source import Block, Body, Reader, SourceLine, read_text
-from .syntax import Apply, Field, Line, Name, Node, names_in, size_of, substitute
+from .syntax import Apply, ExpandedLine, Field, Name, Node, names_in, size_of, substitute
 
 
 class Frame(NamedTuple):
@@ -56,14 +56,14 @@ def _labels(body: Body) -> frozenset[str]:
 
 
 class Expander:
-    def __init__(self, reader: Reader, program: Program, folders: Sequence[Path]) -> None:
-        self.reader, self.program, self.folders = reader, program, folders
-        self.symbols, self.problems = program.symbols, program.symbols.problems
+    def __init__(self, reader: Reader, expanded: ExpandedSource, folders: Sequence[Path]) -> None:
+        self.reader, self.expanded, self.folders = reader, expanded, folders
+        self.symbols, self.problems = expanded.symbols, expanded.symbols.problems
         self.macros: dict[str, Macro | None] = {}
         """None for one whose heading is wrong."""
         self._variables: dict[str, Node] = {}
         self._files: dict[str, Body] = {}
-        self._mnemonics = {mnemonic.partition(".")[0] for mnemonic in INSTRUCTIONS}
+        self._mnemonics = {mnemonic.partition(".")[0] for mnemonic in self.symbols.arch.instructions}
         self._labels: dict[int, frozenset[str]] = {}
         self._origin: Location | None = None
         self._lines = self._size = self._expansions = 0
@@ -96,7 +96,7 @@ class Expander:
             problem = Problem(f"the source expands to more than {limit}", "use a loop instead of unrolling")
             self.problems.stop(problem, location.outermost)
 
-    def _line(self, source: SourceLine, frame: Frame, location: Location, keep_first: bool = False) -> Line:
+    def _line(self, source: SourceLine, frame: Frame, location: Location, keep_first: bool = False) -> ExpandedLine:
         """Put arguments and variables in place. A first operand that is being declared keeps its name."""
         parsed, scope = source.parsed, frame.scope
         word, fields = parsed.word, parsed.fields
@@ -113,7 +113,7 @@ class Expander:
             first, *rest = word.split(".")
             first = first if first.lower() in self._mnemonics else self._spelling(first, scope)
             word = ".".join([first, *(self._spelling(part, scope) for part in rest)])
-        return Line(
+        return ExpandedLine(
             location, word, parsed.columns, fields, source.waived | frame.waived if frame.waived else source.waived
         )
 
@@ -142,7 +142,7 @@ class Expander:
             try:
                 if not isinstance(meaning, Name):
                     raise Problem(f"{name} is used as a label, so its argument must be a name")
-                self.program.label(meaning.label or meaning.text, location)
+                self.expanded.label(meaning.label or meaning.text, location)
             except Problem as problem:
                 self.problems.add(problem.at(columns), location)
         word = parsed.word.lower()
@@ -150,7 +150,7 @@ class Expander:
             return None
         try:
             if parsed.broken:
-                self.program.forget(word, parsed.fields)
+                self.expanded.forget(word, parsed.fields)
                 raise Reported
             line = self._line(source, frame, location, keep_first=word == ".set")
             if word == ".include":
@@ -160,11 +160,11 @@ class Expander:
             elif word == ".loc":
                 self._loc(line)
             elif word[0] == ".":
-                self.program.directive(line)
+                self.expanded.directive(line)
             elif self.macros and (name := line.word.lower().partition(".")[0]) in self.macros:
                 return self._call(self.macros[name], line, frame)
             else:
-                self.program.instruction(line)
+                self.expanded.instruction(line)
         except Problem as problem:
             self.problems.add(problem.at(parsed.columns), location)
             self.problems.skipped_code |= word == ".include" or word.partition(".")[0] in self.macros
@@ -198,10 +198,11 @@ class Expander:
         return bool(test)
 
     def _locals(self, labels: frozenset[str]) -> dict[str, Node]:
-        self._expansions += bool(labels)
+        if labels:
+            self._expansions += 1
         return {name: Name(name, f"{name}.{self._expansions}") for name in labels}
 
-    def _repeat(self, line: Line, source: SourceLine, body: Body, frame: Frame) -> Run:
+    def _repeat(self, line: ExpandedLine, source: SourceLine, body: Body, frame: Frame) -> Run:
         given = take(line, "count", "counter?")
         count = self.symbols.constant(given["count"], "the count of .rept", least=0)
         if count > limits.REPEATS:
@@ -243,14 +244,14 @@ class Expander:
             parameters[key] = field.node if field.key else None
         self.macros[name.lower()] = Macro(name, tuple(suffixes), parameters, body, _labels(body), frame.scope, location)
 
-    def _call(self, macro: Macro | None, line: Line, frame: Frame) -> Run:
+    def _call(self, macro: Macro | None, line: ExpandedLine, frame: Frame) -> Run:
         if macro is None:
             raise Reported
         title = ".".join([macro.name, *macro.suffixes])
         suffixes = line.word.split(".")[1:]
         if len(suffixes) != len(macro.suffixes):
             raise Problem(f"this macro is called as {title}")
-        names = [name + "?" * (default is not None) for name, default in macro.parameters.items()]
+        names = [name if default is None else f"{name}?" for name, default in macro.parameters.items()]
         given = take(line, *names)
         scope = {**macro.scope, **self._locals(macro.labels)}
         scope.update(zip(macro.suffixes, map(Name, suffixes), strict=True))
@@ -272,7 +273,7 @@ class Expander:
                     return value
         return argument.node
 
-    def _enter(self, line: Line, frame: Frame, scope: Mapping[str, Node], files: tuple[str, ...]) -> Frame:
+    def _enter(self, line: ExpandedLine, frame: Frame, scope: Mapping[str, Node], files: tuple[str, ...]) -> Frame:
         if frame.depth == limits.NESTING:
             help = "a macro that calls itself needs an .if that ends the recursion"
             problem = Problem(f"macros and includes nest more than {limits.NESTING} deep", help, columns=line.columns)
@@ -280,7 +281,7 @@ class Expander:
         self._spend(line.location, 0, len(scope))
         return Frame(scope, line.location, line.waived, files, frame.depth + 1)
 
-    def _include(self, line: Line, frame: Frame) -> Run:
+    def _include(self, line: ExpandedLine, frame: Frame) -> Run:
         field = take(line, "file")["file"]
         name = text_of(field)
         folders = [Path(line.location.file).parent, *self.folders]
@@ -300,7 +301,7 @@ class Expander:
             self._files[file] = self.reader.read(file, text)
         return _run(self._files[file], self._enter(line, frame, {}, (*frame.files, real)))
 
-    def _set(self, line: Line) -> None:
+    def _set(self, line: ExpandedLine) -> None:
         given = take(line, "name", "value")
         name = given["name"].word
         symbol = self.symbols.table.get(name)
@@ -314,7 +315,7 @@ class Expander:
             self._variables[name] = given["value"].node
         symbol.failed = False
 
-    def _loc(self, line: Line) -> None:
+    def _loc(self, line: ExpandedLine) -> None:
         if not line.fields:
             self._origin = None
             return

@@ -2,11 +2,11 @@
 
 import re
 
-from ascemu.isa import Arm
+from ascemu.isa import Arm, CoreKind
 
 _COMMENT = r'"(?:[^"\\\n]|\\.)*"|(?:;|//|\#)[^\n]*|/\*(?s:.*?)\*/'
 _LABELS = r"[\s\0]*(?:[^\s\0:,]+[\s\0]*:[\s\0]*)*"
-_DIRECTIVE = r"(?i)\.(macro|rept|if|elif|else|endm|endr|endif|aic|aiv)\b"
+_DIRECTIVE = rf"(?i)\.(macro|rept|if|elif|else|endm|endr|endif|{'|'.join(CoreKind)})\b"
 _HIDDEN = "\0"
 
 

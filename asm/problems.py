@@ -1,5 +1,6 @@
 """What is wrong with a source, collected so that one run reports as much as it can."""
 
+import difflib
 from collections.abc import Iterable
 from typing import NoReturn
 
@@ -100,10 +101,15 @@ def _narrow(problem: Problem, text: str) -> Columns | None:
     return problem.columns
 
 
-def suggest(name: str, choices: Iterable[str], likeness: float = 0.65) -> str:
-    """A "did you mean", or nothing."""
-    import difflib
+def check_size(size: int, depth: int) -> None:
+    if depth > limits.EXPRESSION_DEPTH:
+        raise Problem(f"this expression nests more than {limits.EXPRESSION_DEPTH} deep")
+    if size > limits.EXPRESSION_SIZE:
+        raise Problem(f"this expression has more than {limits.EXPRESSION_SIZE} parts")
 
+
+def suggest(name: str, choices: Iterable[str], likeness: float = 0.65) -> str:
+    """A "did you mean" as a help of its own, or nothing. Unlike `isa.did_you_mean` it ignores case."""
     by_lower = {choice.lower(): choice for choice in choices}
     close = difflib.get_close_matches(name.lower()[:100], by_lower, 1, likeness)
     return f"did you mean {by_lower[close[0]]}?" if close else ""

@@ -7,8 +7,8 @@ from functools import partial, reduce
 from typing import TypeVar
 
 from ascemu.isa import (
-    CORE_COUNTS,
     DTYPES,
+    Architecture,
     Argument,
     Buffer,
     DType,
@@ -21,11 +21,11 @@ from ascemu.isa import (
 )
 
 from . import habits, limits, terms
-from .expr import PREDEFINED, Evaluator, predefined
+from .expr import Evaluator
 from .parse import REGISTER_NAMES
 from .problems import Problem, Problems, Reported, Unknown, suggest, twice
 from .syntax import Field
-from .terms import Op, Place, Term, binary
+from .terms import Operation, Place, Term, binary
 
 T = TypeVar("T")
 
@@ -49,7 +49,8 @@ class Symbol:
 
 
 class Symbols(Evaluator):
-    def __init__(self, problems: Problems, sources: Mapping[str, str]) -> None:
+    def __init__(self, arch: Architecture, problems: Problems, sources: Mapping[str, str]) -> None:
+        super().__init__(arch)
         self.problems, self.sources = problems, sources
         self.table: dict[str, Symbol] = {}
         self.buffers: dict[str, Buffer] = {}
@@ -69,7 +70,8 @@ class Symbols(Evaluator):
                 raise twice(name.word, earlier.location, name.columns)
             earlier.failed = True
             help = "only .equ and .default constants can be overridden"
-            help += "; pass a parameter as an argument of the run" * (kind == "parameter")
+            if kind == "parameter":
+                help += "; pass a parameter as an argument of the run"
             raise Problem(f"{name.word} is given as a define, but it is a {kind}", help, columns=name.columns)
         symbol = self.table[name.word] = Symbol(name.word, kind, location, failed=True)
         return symbol
@@ -81,12 +83,14 @@ class Symbols(Evaluator):
         return name in self.table
 
     def is_predefined(self, name: str) -> bool:
-        return name in CORE_COUNTS or predefined(name) is not None
+        return name in self.arch.core_counts or self.predefined(name) is not None
 
     def lookup(self, name: str) -> Term:
         symbol = self.table.get(name)
         if symbol is None:
-            value = Argument(name) if name in CORE_COUNTS else REGISTER_NAMES.get(name) or predefined(name)
+            if name in self.arch.core_counts:
+                return Argument(name)
+            value = REGISTER_NAMES.get(name) or self.predefined(name)
             if value is None:
                 raise self._unknown(name)
             return value
@@ -192,9 +196,9 @@ class Symbols(Evaluator):
         """For something that is worked out at launch."""
 
         def convert(term: Term) -> Expression:
-            if isinstance(term, Op) and term.mnemonic == "mov":
+            if isinstance(term, Operation) and term.mnemonic == "mov":
                 return convert(term.inputs[0])
-            if isinstance(term, Op) and not term.types:
+            if isinstance(term, Operation) and not term.types:
                 return Formula(term.mnemonic, tuple(map(convert, term.inputs)))
             term = terms.plain(term)
             if isinstance(term, int) or (isinstance(term, Argument) and term.name not in self.table):
@@ -232,7 +236,9 @@ class Symbols(Evaluator):
         if name.upper() in Pipe.__members__ and name.isupper() and name.lower() not in self.table:
             help = f"where no pipe is expected, the pipe is written PIPE_{name}"
         elif self.complete:
-            help = habits.name_help(name, self.sources) or suggest(name, [*PREDEFINED, *CORE_COUNTS, *self.table])
+            known = [*self._constants, *self.arch.core_counts, *self.table]
+            help = habits.name_help(name, self.sources) or suggest(name, known)
         else:  # a constant that is tried early mostly finds its names later
             help = ""
-        return Unknown(f"{name} is not defined" + " at this point" * (not self.complete), help, name=name)
+        message = f"{name} is not defined" if self.complete else f"{name} is not defined at this point"
+        return Unknown(message, help, name=name)

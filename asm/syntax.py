@@ -1,22 +1,19 @@
 """What the parser makes of a line."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ascemu.isa import Columns, Location, Register
 
-from . import limits
-from .problems import Problem
-
-if TYPE_CHECKING:
-    from .terms import Term
+from .problems import check_size
+from .terms import Term
 
 
 class Name(NamedTuple):
     text: str
     label: str = ""
     """The unique name of the local label that it means where a label is expected."""
-    value: "Term | None" = None
+    value: Term | None = None
     """What a `.set` symbol or a `.rept` counter held at this point."""
 
 
@@ -61,7 +58,7 @@ class Parsed(NamedTuple):
     """It has a syntax error, and holds only as much as keeps other lines from failing too."""
 
 
-class Line(NamedTuple):
+class ExpandedLine(NamedTuple):
     """An instruction or a directive, with macro arguments in place."""
 
     location: Location
@@ -80,13 +77,6 @@ def apply(operator: str, parts: tuple[Node, ...], name: str = "") -> Apply:
             size += 1
     check_size(size, depth)
     return Apply(operator, parts, name, size, depth)
-
-
-def check_size(size: int, depth: int) -> None:
-    if depth > limits.EXPRESSION_DEPTH:
-        raise Problem(f"this expression nests more than {limits.EXPRESSION_DEPTH} deep")
-    if size > limits.EXPRESSION_SIZE:
-        raise Problem(f"this expression has more than {limits.EXPRESSION_SIZE} parts")
 
 
 def size_of(node: Node) -> int:

@@ -8,10 +8,11 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ascemu.isa import F32, HELPERS, INSTRUCTIONS, S64, Argument, DType, Register, Space, Types, calculate, signed
+from ascemu.isa.scalar import alu
 
-from .problems import Problem
-from .syntax import check_size
+from ascemu.isa import F32, HELPERS, S64, Argument, DType, Register, Space, Types, calculate, signed
+
+from .problems import Problem, check_size
 
 
 class Real(NamedTuple):
@@ -42,7 +43,7 @@ class Sum(NamedTuple):
     """Each with its factor."""
 
 
-class Op(NamedTuple):
+class Operation(NamedTuple):
     """A scalar instruction, and its inputs."""
 
     mnemonic: str
@@ -57,7 +58,7 @@ class Op(NamedTuple):
     depth: int
 
 
-Term = int | float | Register | Argument | Real | Bits | Place | Sum | Op
+Term = int | float | Register | Argument | Real | Bits | Place | Sum | Operation
 
 _COMPARE = {
     "eq": operator.eq,
@@ -77,29 +78,30 @@ _FLOAT: dict[str, Callable[[float, float], Any]] = {
     "max": lambda a, b: HELPERS["float_pick"](max, a, b),
     **{f"s{name}": compare for name, compare in _COMPARE.items()},
 }
+_DIVIDING = {instruction.mnemonic for instruction in alu.INSTRUCTIONS if instruction.function.divides}
 _ASSOCIATIVE = ("and", "or", "xor", "min", "max")
 _NEUTRAL = {"and": -1, "or": 0, "xor": 0, "div": 1, "divu": 1, "shr": 0, "shru": 0}
 
 
 def is_real(term: Term) -> bool:
-    return isinstance(term, (float, Real)) or (isinstance(term, Op) and term.real)
+    return isinstance(term, (float, Real)) or (isinstance(term, Operation) and term.real)
 
 
 def _is_raw(term: Term) -> bool:
     if isinstance(term, Argument):
         return term.as_type is not None
-    return term.raw if isinstance(term, Op) else isinstance(term, (Register, Bits))
+    return term.raw if isinstance(term, Operation) else isinstance(term, (Register, Bits))
 
 
-def _op(mnemonic: str, *inputs: Term, real: bool = False, types: Types = ()) -> Op:
+def _op(mnemonic: str, *inputs: Term, real: bool = False, types: Types = ()) -> Operation:
     size = depth = 1
-    may_fault = INSTRUCTIONS[mnemonic].function.divides and not isinstance(inputs[1], int)
+    may_fault = mnemonic in _DIVIDING and not isinstance(inputs[1], int)
     for term in inputs:
-        if isinstance(term, Op):
+        if isinstance(term, Operation):
             size, depth, may_fault = size + term.size, max(depth, term.depth + 1), may_fault or term.may_fault
     check_size(size, depth)
     raw = mnemonic not in _TESTS and any(map(_is_raw, inputs[1:] if mnemonic == "sel" else inputs))
-    return Op(mnemonic, inputs, types, real, raw, may_fault, size, depth)
+    return Operation(mnemonic, inputs, types, real, raw, may_fault, size, depth)
 
 
 def parts_of(term: Term) -> Sum:
@@ -192,7 +194,7 @@ def binary(mnemonic: str, a: Term, b: Term) -> Term:
     if isinstance(a, int) and (mnemonic == "mul" or mnemonic in _ASSOCIATIVE):
         a, b = b, a
     if isinstance(b, int):
-        if b == 0 and INSTRUCTIONS[mnemonic].function.divides:
+        if b == 0 and mnemonic in _DIVIDING:
             raise Problem("division by zero")
         if mnemonic in ("shl", "shr", "shru") and not 0 <= b < 64:
             raise Problem(f"a shift count is 0 to 63, not {b}")
@@ -213,7 +215,7 @@ def _associate(mnemonic: str, a: Term, b: Term) -> Term:
     """Keep one constant, outermost, where the next one can join it."""
     variables, constants = [], []
     for term in (a, b):
-        if isinstance(term, Op) and term.mnemonic == mnemonic and isinstance(term.inputs[1], int):
+        if isinstance(term, Operation) and term.mnemonic == mnemonic and isinstance(term.inputs[1], int):
             variables.append(term.inputs[0])
             constants.append(term.inputs[1])
         elif isinstance(term, int):
@@ -245,7 +247,7 @@ def _refuse_address(term: Term) -> None:
 
 
 def _single(term: Term) -> Term:
-    if isinstance(term, Op) and term.raw and not term.real and term.mnemonic != "sel":
+    if isinstance(term, Operation) and term.raw and not term.real and term.mnemonic != "sel":
         help = "a register beside a float is read as f32 bits; f32(...) converts an integer"
         raise Problem("this mixes integer arithmetic on registers with floating point", help)
     return bits_of(term, F32)
@@ -277,7 +279,7 @@ def truth(term: Term) -> Term:
 
 
 def _is_boolean(term: Term) -> bool:
-    if not isinstance(term, Op):
+    if not isinstance(term, Operation):
         return isinstance(term, int) and term in (0, 1)
     if term.mnemonic in ("and", "or", "sel"):
         return all(map(_is_boolean, term.inputs[-2:]))
@@ -306,7 +308,7 @@ def bits_of(term: Term, dtype: DType) -> Term:
         return _encode(term, dtype)
     if isinstance(term, Real) or (isinstance(term, Argument) and dtype.is_float and not term.as_type):
         return Argument(term.name, dtype)
-    if not isinstance(term, Op):
+    if not isinstance(term, Operation):
         return term
     if term.mnemonic == "sel":
         return _op("sel", term.inputs[0], *[bits_of(arm, dtype) for arm in term.inputs[1:]])._replace(raw=True)
@@ -324,7 +326,7 @@ def pattern(term: Term) -> Term:
     if isinstance(term, Argument) and not term.as_type:
         return _op("mov", term)._replace(raw=True)
     term = plain(integer(term))
-    if isinstance(term, Op):
+    if isinstance(term, Operation):
         return term._replace(raw=True)
     return Bits(term) if isinstance(term, int) else term
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from ascemu.isa import DTYPES, DType
+from ascemu.isa import DEFAULT_CHIP, DTYPES, Chip, DType, load_chip
 
+from ..assembler import PathName
+from ..check import mixed_core
 from . import values
+from .calls import refuse
 from .flow import Flow, checked_name
-from .sites import refuse
 from .values import Buffer, Expr, Tensor, Type, Value, call, expr, type_word
 
 Shape = Value | Sequence[Value]
@@ -26,11 +28,13 @@ class Builder(Flow):
     ascemu.run(k.build())
     """
 
-    def __init__(self, name: str = "kernel", *, vector_cores: int = 2) -> None:
-        """`vector_cores` are those in a block of a mix kernel."""
-        super().__init__()
+    def __init__(
+        self, name: str = "kernel", *, vector_cores: int | None = None, chip: PathName | Chip = DEFAULT_CHIP
+    ) -> None:
+        """`vector_cores` are those in a block of a mix kernel, by default all. `chip` gives the instructions."""
+        super().__init__(load_chip(chip))
         self._declare(".kernel", {0: Expr(name) if name.isascii() and name.isidentifier() else name})
-        if vector_cores != 2:
+        if vector_cores is not None and vector_cores != mixed_core(self._arch).per_group:
             self._declare(".mix", {0: vector_cores})
 
     def param(self, name: str, dtype: Type, default: Value | None = None) -> Expr:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import NamedTuple
 
-from ascemu.isa import AIC, AIV, REGISTERS, CoreKind
+from ascemu.isa import AIC, AIV, REGISTERS, Chip, CoreKind
 
 from ..parse import REGISTER_NAMES
-from .sites import Key, Line, Site, refuse
+from .calls import BuilderCall, EmittedLine, Key, refuse
 from .values import Expr, Label, Reg, Value, expr
 from .writer import Writer
 
@@ -22,7 +22,7 @@ class _Scratch:
     """A register that lasts for one block. Those at the same depth are one and the same."""
 
     name: str
-    site: Site
+    call: BuilderCall
     depth: int
     is_shared: bool = True
 
@@ -39,15 +39,15 @@ def checked_name(name: str) -> str:
 
 
 class Flow(Writer):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, chip: Chip) -> None:
+        super().__init__(chip)
         self._declared: set[str] = set()
         self._uses: dict[str, int] = {}
         self._scratch: list[_Scratch] = []
         self._live: list[_Scratch] = []
         self._loops: list[_Loop] = []
         self._open = 0
-        self._last_if: tuple[Line, Label] | None = None
+        self._last_if: tuple[EmittedLine, Label] | None = None
 
     def _new_name(self, name: str) -> Expr:
         self._declared.add(checked_name(name))
@@ -58,10 +58,10 @@ class Flow(Writer):
         self._uses[name] = self._uses.get(checked_name(name), 0) + 1
         return f"{name}.{self._uses[name]}"
 
-    def _own(self, word: str, *operands: object, site: Site | None = None) -> None:
+    def _own(self, word: str, *operands: object, call: BuilderCall | None = None) -> None:
         """An instruction whose operands are not the arguments of the Python call."""
         keyed: Mapping[Key, object] = {-1 - index: operand for index, operand in enumerate(operands)}
-        self._emit(word, keyed, site)
+        self._emit(word, keyed, call)
 
     def _instruction(self, word: str, operands: Sequence[object], named: Mapping[str, object]) -> None:
         if any(isinstance(operand, Label) for operand in (*operands, *named.values())):
@@ -69,10 +69,13 @@ class Flow(Writer):
                 scratch.is_shared = False
         super()._instruction(word, operands, named)
 
-    def _head(self) -> list[Line]:
+    def _head(self) -> list[EmittedLine]:
         lines = super()._head()
         for each in self._scratch:
-            lines.append(Line(f".reg {each.name}" + f", x{REGISTERS - 1 - each.depth}" * each.is_shared, each.site))
+            text = f".reg {each.name}"
+            if each.is_shared:
+                text += f", x{REGISTERS - 1 - each.depth}"
+            lines.append(EmittedLine(text, each.call))
         return lines
 
     # Registers
@@ -94,7 +97,7 @@ class Flow(Writer):
         """A register that is free for others after the block."""
         if len(self._live) == REGISTERS - 1:
             refuse(f"more than {REGISTERS - 1} loops and scratch registers are open at once")
-        self._live.append(_Scratch(self._fresh(name), self._sites.here(), len(self._live)))
+        self._live.append(_Scratch(self._fresh(name), self._finder.here(), len(self._live)))
         self._scratch.append(self._live[-1])
         try:
             with self._block():
@@ -110,17 +113,17 @@ class Flow(Writer):
     def place(self, label: Label) -> Label:
         if not isinstance(label, Label):
             refuse(f"place takes a label, not {type(label).__name__}", "make one with the builder's label")
-        self._place(label, self._sites.here())
+        self._place(label, self._finder.here())
         return label
 
-    def _place(self, label: Label, site: Site) -> Line:
-        self._code[self._core].append(line := Line(f"{label.name}:", site, (), self._origin))
+    def _place(self, label: Label, call: BuilderCall) -> EmittedLine:
+        self._code[self._core].append(line := EmittedLine(f"{label.name}:", call, (), self._origin))
         return line
 
-    def _branch(self, condition: Value, holds: bool, target: Label, site: Site | None = None) -> None:
+    def _branch(self, condition: Value, holds: bool, target: Label, call: BuilderCall | None = None) -> None:
         test = expr(condition)
         a, sign, b = test.comparison or (test != 0 if test.is_float else test, "!=", 0)
-        self._own(_BRANCHES[sign if holds else _OPPOSITES[sign]], a, b, target, site=site)
+        self._own(_BRANCHES[sign if holds else _OPPOSITES[sign]], a, b, target, call=call)
 
     # Blocks
 
@@ -135,34 +138,34 @@ class Flow(Writer):
 
     @contextmanager
     def if_(self, condition: Value) -> Iterator[None]:
-        site, end = self._sites.here(), self.label("skip")
+        call, end = self._finder.here(), self.label("skip")
         self._branch(condition, False, end)
         with self._block():
             yield
-        self._last_if = self._place(end, site), end
+        self._last_if = self._place(end, call), end
 
     @contextmanager
     def else_(self) -> Iterator[None]:
         code = self._code[self._core]
         if not self._last_if or not code or code[-1] is not self._last_if[0]:
             refuse("else_ must directly follow the block of an if_")
-        site, end, otherwise = self._sites.here(), self.label("skip"), code.pop()
+        call, end, otherwise = self._finder.here(), self.label("skip"), code.pop()
         self._own("jmp", end)
         code.append(otherwise)
         with self._block():
             yield
-        self._place(end, site)
+        self._place(end, call)
 
     @contextmanager
     def while_(self, condition: Value) -> Iterator[None]:
-        site, top, loop = self._sites.here(), self.label("while"), _Loop(self.label("next"), self.label("done"))
+        call, top, loop = self._finder.here(), self.label("while"), _Loop(self.label("next"), self.label("done"))
         self._branch(condition, False, loop.end)
-        self._place(top, site)
+        self._place(top, call)
         with self._block(loop):
             yield
-        self._place(loop.again, site)
-        self._branch(condition, True, top, site)
-        self._place(loop.end, site)
+        self._place(loop.again, call)
+        self._branch(condition, True, top, call)
+        self._place(loop.end, call)
 
     @contextmanager
     def loop(self, start: Value, stop: Value | None = None, step: Value = 1, *, name: str = "i") -> Iterator[Reg]:
@@ -172,7 +175,7 @@ class Flow(Writer):
             refuse("a loop counts in integers")
         if isinstance(step, Integral) and step == 0:
             refuse("the step of a loop cannot be 0")
-        site, top, loop = self._sites.here(), self.label("loop"), _Loop(self.label("next"), self.label("done"))
+        call, top, loop = self._finder.here(), self.label("loop"), _Loop(self.label("next"), self.label("done"))
         with ExitStack() as registers:
             limit = registers.enter_context(self._held(expr(stop), "stop"))
             stride = registers.enter_context(self._held(expr(step), "step"))
@@ -181,13 +184,13 @@ class Flow(Writer):
             known = [part for part in (start, stop, step) if isinstance(part, int)]
             if len(known) < 3 or not range(*known):
                 self._branch(goes_on, False, loop.end)
-            self._place(top, site)
+            self._place(top, call)
             with self._block(loop):
                 yield counter
-            self._place(loop.again, site)
-            self._own("add", counter, counter, stride, site=site)
-            self._branch(goes_on, True, top, site)
-            self._place(loop.end, site)
+            self._place(loop.again, call)
+            self._own("add", counter, counter, stride, call=call)
+            self._branch(goes_on, True, top, call)
+            self._place(loop.end, call)
 
     @contextmanager
     def _held(self, value: Expr, name: str) -> Iterator[Expr]:
@@ -219,11 +222,13 @@ class Flow(Writer):
         return self._section(AIC)
 
     def aiv(self) -> AbstractContextManager[None]:
-        """The block is code for the vector cores, as is all code outside a section."""
+        """The block is code for the vector cores."""
         return self._section(AIV)
 
     @contextmanager
     def _section(self, core: CoreKind) -> Iterator[None]:
+        if core not in self._arch.cores:
+            refuse(f"{self._arch.title} has no {core} cores")
         if self._open and core is not self._core:
             refuse("a loop, a condition or a scratch register cannot span two kinds of core", "give each its own")
         before, self._core = self._core, core

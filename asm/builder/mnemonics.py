@@ -3,26 +3,24 @@
 import keyword
 from functools import cache, partial
 
-from ascemu.isa import CONSTANTS, CORE_COUNTS, ELSEWHERE, INSTRUCTIONS, PACKINGS
-
 from ..check import find_instruction, usage
 from ..problems import Problem, suggest
-from .sites import refuse
+from .calls import refuse
 from .values import Expr, pack, type_word
 
 
 def python_name(mnemonic):
-    return mnemonic.replace(".", "_") + "_" * keyword.iskeyword(mnemonic)
+    return f"{mnemonic}_" if keyword.iskeyword(mnemonic) else mnemonic.replace(".", "_")
 
 
 @cache
-def _instructions():
-    return {python_name(mnemonic): instruction for mnemonic, instruction in INSTRUCTIONS.items()}
+def _instructions(arch):
+    return {python_name(mnemonic): instruction for mnemonic, instruction in arch.instructions.items()}
 
 
 class Mnemonic:
-    def __init__(self, emit, instruction, word):
-        self._emit, self._instruction, self._word = emit, instruction, word
+    def __init__(self, arch, emit, instruction, word):
+        self._arch, self._emit, self._instruction, self._word = arch, emit, instruction, word
 
     def __call__(self, /, *operands, **named):
         self._emit(self._word, operands, {name: value for name, value in named.items() if value is not None})
@@ -30,10 +28,10 @@ class Mnemonic:
     def __getitem__(self, types):
         word = ".".join([self._word, *map(type_word, types if isinstance(types, tuple) else [types])])
         try:
-            find_instruction(word, ())
+            find_instruction(self._arch, word, ())
         except Problem as problem:
             refuse(problem.message, problem.help)
-        return Mnemonic(self._emit, self._instruction, word)
+        return Mnemonic(self._arch, self._emit, self._instruction, word)
 
     def __getattr__(self, suffix):
         if suffix.startswith("_"):
@@ -48,15 +46,22 @@ class Mnemonic:
 
 
 class Mnemonics:
+    """A subclass has `_arch`, and emits in `_instruction`."""
+
     def __getattr__(self, name):
-        if instruction := _instructions().get(name):
-            return Mnemonic(self._instruction, instruction, instruction.mnemonic)
-        if name in CONSTANTS or name in CORE_COUNTS:
-            return Expr(name, is_constant=name in CONSTANTS)
-        if name in PACKINGS:
+        missing = f"the builder has no instruction or method {name}"
+        if name.startswith("_"):  # pickle asks for such names before there is an `_arch`
+            raise AttributeError(missing)
+        arch = self._arch
+        if instruction := _instructions(arch).get(name):
+            return Mnemonic(arch, self._instruction, instruction, instruction.mnemonic)
+        if name in arch.constants or name in arch.core_counts:
+            return Expr(name, is_constant=name in arch.constants)
+        if name in arch.packings:
             return partial(pack, name)
-        hint = "" if name.startswith("_") else ELSEWHERE.get(name) or suggest(name, dir(self))
-        raise AttributeError(f"the builder has no instruction or method {name}" + (hint and f"; {hint}"))
+        hint = arch.refusals.get(name) or suggest(name, dir(self))
+        raise AttributeError(f"{missing}; {hint}" if hint else missing)
 
     def __dir__(self):
-        return [*super().__dir__(), *_instructions(), *CONSTANTS, *CORE_COUNTS, *PACKINGS]
+        arch = self._arch
+        return [*super().__dir__(), *_instructions(arch), *arch.constants, *arch.core_counts, *arch.packings]

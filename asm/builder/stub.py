@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ascemu.isa import CONSTANTS, CORE_COUNTS, FAMILIES, PACKINGS, Form, Instruction, Operand
+from ascemu.isa import Architecture, Form, Instruction, Operand, load_chip
 
-from ..check import role_of
 from .mnemonics import python_name
 
 STUB = Path(__file__).with_name("mnemonics.pyi")
@@ -29,9 +28,9 @@ class _Typed(Generic[_F]):
 
 
 def _parameter(operand: Operand, required: bool = False) -> str:
-    if role_of(operand) == "values":
+    if operand.role == "values":
         return f"*{operand.name}: V"
-    text = f"{operand.name}: {_TYPES.get(role_of(operand), 'V')}"
+    text = f"{operand.name}: {_TYPES.get(operand.role, 'V')}"
     if required or operand.required:
         return text
     return f"{text} | None = None" if operand.default is None else f"{text} = {operand.default!r}"
@@ -49,7 +48,8 @@ def _signatures(form: type[Form]) -> Iterator[list[str]]:
 
 def _calls(instruction: Instruction) -> str:
     lists = [", ".join(["self", *each]) for form in instruction.forms for each in _signatures(form)]
-    return "".join("    @overload\n" * (len(lists) > 1) + f"    def __call__({each}) -> None: ...\n" for each in lists)
+    decorator = "    @overload\n" if len(lists) > 1 else ""
+    return "".join(f"{decorator}    def __call__({each}) -> None: ...\n" for each in lists)
 
 
 def _declare(names: Sequence[str], annotation: str) -> str:
@@ -58,12 +58,16 @@ def _declare(names: Sequence[str], annotation: str) -> str:
     )
 
 
-def stub(command: str) -> str:
-    """Instructions with the same operands, or the same types, share a class, which is named after the first."""
+def stub(command: str, arch: Architecture | None = None) -> str:
+    """For an architecture, by default that of the default chip.
+
+    Instructions with the same operands, or the same types, share a class, which is named after the first.
+    """
+    arch = arch or load_chip().arch
     calls: dict[str, str] = {}
     suffixes: dict[tuple[str, ...], str] = {}
     members = ""
-    for family, instructions in FAMILIES.items():
+    for family, instructions in arch.families.items():
         alike: dict[str, list[str]] = {}
         for instruction in instructions:
             name = python_name(instruction.mnemonic)
@@ -74,8 +78,8 @@ def stub(command: str) -> str:
                 annotation = f"{suffixes.setdefault(key, f'_{name}_types')}[{annotation}]"
             alike.setdefault(annotation, []).append(name)
         members += f"    # {family}\n" + "".join(_declare(names, annotation) for annotation, names in alike.items())
-    members += "    # constants and packed words\n" + _declare([*CONSTANTS, *CORE_COUNTS], "Expr")
-    for name, (fields, _) in PACKINGS.items():
+    members += "    # constants and packed words\n" + _declare([*arch.constants, *arch.core_counts], "Expr")
+    for name, (fields, _) in arch.packings.items():
         members += f"    def {name}(self, {', '.join(f'{field}: V = 0' for field in fields)}) -> Expr: ...\n"
     return "\n".join(
         [

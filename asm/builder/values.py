@@ -9,7 +9,7 @@ import numpy as np
 from ascemu.isa import WORD, DType, Pipe
 
 from .. import habits, limits
-from .sites import refuse
+from .calls import refuse
 
 Value: TypeAlias = Union["Expr", int, float, np.integer[Any], np.floating[Any]]
 Type: TypeAlias = DType | str | np.dtype[Any] | type[np.generic]

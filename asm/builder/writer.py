@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ascemu.isa import AIC, AIV, CODES, DEFAULT_CHIP, AssemblyError, Chip, Columns, CoreKind, Kernel, Location
+from ascemu.isa import CODES, AssemblyError, Chip, Columns, CoreKind, Kernel, Location
 
 from ..assembler import Defines, PathName, assemble
 from ..listing import quote
 from ..problems import suggest
+from .calls import BuilderCall, CallFinder, EmittedLine, Key, move_errors, move_kernel, refuse
 from .mnemonics import Mnemonics
-from .sites import Key, Line, Site, Sites, move_errors, move_kernel, refuse
 from .values import Label, expr
 
 
@@ -24,30 +24,35 @@ def _spell(operand: object) -> str:
 
 
 class Writer(Mnemonics):
-    def __init__(self) -> None:
-        self._sites = Sites()
-        self._declarations: list[Line] = []
-        self._code: dict[CoreKind, list[Line]] = {AIC: [], AIV: []}
-        self._core = AIV
+    def __init__(self, chip: Chip) -> None:
+        self._chip, self._arch = chip, chip.arch
+        self._finder = CallFinder()
+        self._declarations: list[EmittedLine] = []
+        self._code: dict[CoreKind, list[EmittedLine]] = {kind: [] for kind in chip.arch.cores}
+        self._core = chip.arch.usual_kind
         self._waived: tuple[str, ...] = ()
         self._origin: Location | None = None
 
-    def _line(self, head: str, operands: Mapping[Key, object], site: Site | None = None, tail: str = "") -> Line:
+    def _line(
+        self, head: str, operands: Mapping[Key, object], call: BuilderCall | None = None, tail: str = ""
+    ) -> EmittedLine:
         """An operand with a number for its key is positional; the number is that of the Python argument."""
         text, spans = head, list[tuple[Key, Columns]]()
         for key, operand in operands.items():
             text += ", " if spans else " "
             start = len(text)
-            text += f"{key}=" * isinstance(key, str) + _spell(operand)
+            if isinstance(key, str):
+                text += f"{key}="
+            text += _spell(operand)
             spans.append((key, (start, len(text))))
-        return Line(text + tail, site or self._sites.here(), tuple(spans), self._origin)
+        return EmittedLine(text + tail, call or self._finder.here(), tuple(spans), self._origin)
 
     def _declare(self, directive: str, operands: Mapping[Key, object]) -> None:
         self._declarations.append(self._line(directive, {k: v for k, v in operands.items() if v is not None}))
 
-    def _emit(self, word: str, operands: Mapping[Key, object], site: Site | None = None) -> None:
+    def _emit(self, word: str, operands: Mapping[Key, object], call: BuilderCall | None = None) -> None:
         waiver = f"  ; waive: {', '.join(self._waived)}" if self._waived else ""
-        self._code[self._core].append(self._line(f"        {word}", operands, site, waiver))
+        self._code[self._core].append(self._line(f"        {word}", operands, call, waiver))
 
     def _instruction(self, word: str, operands: Sequence[object], named: Mapping[str, object]) -> None:
         for name in named:
@@ -83,21 +88,21 @@ class Writer(Mnemonics):
         finally:
             self._origin = before
 
-    def _head(self) -> list[Line]:
+    def _head(self) -> list[EmittedLine]:
         return list(self._declarations)
 
-    def _lines(self) -> list[Line]:
+    def _lines(self) -> list[EmittedLine]:
         lines = self._head()
         for core, code in self._code.items():
             if code:
-                lines += [Line("", code[0].site), Line(f".{core}", code[0].site), *code]
+                lines += [EmittedLine("", code[0].call), EmittedLine(f".{core}", code[0].call), *code]
         return lines
 
     def source(self, locations: bool = False) -> str:
         """The kernel as a `.s` file. With `locations`, its reports still name the Python lines, or their origins."""
         texts, last = [], None
         for line in self._lines():
-            at = line.origin or (line.site.location if locations else None)
+            at = line.origin or (line.call.location if locations else None)
             if at != last:
                 texts.append(f".loc {quote(at.file)}, {at.line}, {quote(at.text.strip()[:200])}" if at else ".loc")
             texts.append(line.text)
@@ -107,12 +112,16 @@ class Writer(Mnemonics):
     def __str__(self) -> str:
         return self.source()
 
-    def build(self, *, defines: Defines | None = None, chip: PathName | Chip = DEFAULT_CHIP) -> Kernel:
-        """Assemble it, or raise `AssemblyError` with all that is wrong. `defines` override its constants."""
+    def build(self, *, defines: Defines | None = None, chip: PathName | Chip | None = None) -> Kernel:
+        """Assemble it, or raise `AssemblyError` with all that is wrong. `defines` override its constants.
+
+        `chip` is by default the builder's own.
+        """
         lines = self._lines()
+        chip = self._chip if chip is None else chip
         try:
             kernel = assemble("\n".join(line.text for line in lines), file="<builder>", defines=defines, chip=chip)
         except AssemblyError as error:
             raise move_errors(error, lines) from None
-        move_kernel(kernel, lines, self._sites.sources)
+        move_kernel(kernel, lines, self._finder.sources)
         return kernel

@@ -1,6 +1,7 @@
 """Values as text, and the `/FORMAT` that asks for them."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,6 +11,18 @@ from .expressions import Number
 from .memory import Masked
 
 _FORMAT = re.compile(r"(?:(\d{1,9})(?:x(\d{1,9}))?)?(?:(x?)([a-z]+\d+)|([xduf]?)([bhwg]?)([xduf]?))(?::(\w+))?")
+
+
+def and_more(names: Sequence[str], shown: int = 1) -> str:
+    """The first few, and a count of the rest."""
+    text = ", ".join(names[:shown])
+    return f"{text} and {len(names) - shown} more" if len(names) > shown else text
+
+
+def and_so_on(names: Sequence[str], shown: int) -> str:
+    """The first few, and dots for the rest."""
+    text = ", ".join(names[:shown])
+    return f"{text}, ..." if len(names) > shown else text
 
 
 def cells(values: Masked, in_hex: bool = False) -> list[str]:

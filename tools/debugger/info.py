@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from ascemu.emu import CoreView
 from ascemu.isa import (
     ATOMIC_OP,
     ATOMIC_TYPE,
     COUNTER_MODE,
-    DATA_REGISTERS,
     MASK,
     REGISTERS,
-    SPACES_OF,
     WORD,
     Mode,
     Space,
@@ -22,7 +21,7 @@ from ascemu.isa import (
 from ..common.text import table
 from ..render import render_all
 from .expressions import Undefined
-from .formats import number
+from .formats import and_so_on, number
 from .views import SHOWN, Lines, Views, mask_text, some
 
 
@@ -48,7 +47,7 @@ class Info(Views):
             row = [str(flag), "down" if count < 1 else "up" if count == 1 else f"up {count} times"]
             for kind in effects.SetFlag, effects.WaitFlag:
                 lines = [self.source.name(self.debugger.line_of(t)) for f, k, t in queued if f == flag and k is kind]
-                row.append(", ".join(lines[:3] + ["..."] * (len(lines) > 3)))
+                row.append(and_so_on(lines, 3))
             rows.append(row)
         rows += [
             [f"cross-core, id {id}", f"count {max(count, 0)}", "", ""] for id, count in sorted(core.signals.items())
@@ -71,7 +70,7 @@ class Info(Views):
     def modes(self) -> Lines:
         core, scope = self.debugger.core, self.debugger.scope
         now, rows = Mode(core.settings), []
-        is_vector = Space.REG in SPACES_OF[core.id.kind]
+        is_vector = Space.REG in scope.spec.spaces
         atomic = mode.ATOMIC_TYPES[now[ATOMIC_TYPE]]
         texts = {
             MASK: f"{now[MASK] >> 64:#x}, {now[MASK] & WORD:#x}: {mask_text(now)}",
@@ -80,12 +79,12 @@ class Info(Views):
             ATOMIC_OP: mode.ATOMIC_OPS[now[ATOMIC_OP]],
             mode.CTRL: hex(now.whole_ctrl()),
         }
-        always = [MASK, COUNTER_MODE] * is_vector + [ATOMIC_TYPE, mode.CTRL]
-        for setting in dict.fromkeys([*always, *core.settings]):
+        masking = [MASK, COUNTER_MODE] if is_vector else []
+        for setting in dict.fromkeys([*masking, ATOMIC_TYPE, mode.CTRL, *core.settings]):
             setter = core.setters.get(setting)
             where = f"set at {self.source.name(setter.location)}" if setter else ""
             rows.append([setting.name.removeprefix("the "), texts.get(setting, hex(now[setting])), where])
-        for name in DATA_REGISTERS if is_vector else ():
+        for name in scope.arch.data_registers if is_vector else ():
             try:
                 rows.append([name.upper(), hex(int(self.debugger.evaluate(f"${name}"))), "as V has left it so far"])
             except Undefined:
@@ -96,7 +95,11 @@ class Info(Views):
     def cores(self) -> Lines:
         debugger = self.debugger
         started, rows = [core for core in debugger.cores if core.is_started], []
-        for key, alike in groupby(started, lambda it: ("*" * (it is debugger.core), self._at(it), debugger.state(it))):
+
+        def standing(core: CoreView) -> tuple[str, str, str]:
+            return "*" if core is debugger.core else "", self._at(core), debugger.state(core)
+
+        for key, alike in groupby(started, standing):
             first, *others = alike
             numbers = str(first.index) + "".join(f"-{it.index}" for it in others[-1:])
             rows.append([key[0], numbers, first.name + "".join(f" to {it.name}" for it in others[-1:]), *key[1:]])
@@ -112,24 +115,26 @@ class Info(Views):
                 [name, tensor.role, f"{tensor.dtype}{list(stepper.shapes[name])} at {stepper.addresses[name][0]:#x}"]
             )
         for name, buffer in kernel.buffers.items():
-            slots = f"{buffer.slots} slots of " * (buffer.slots > 1)
+            slots = f"{buffer.slots} slots of " if buffer.slots > 1 else ""
             rows.append([name, f"in {buffer.space.name}", f"{slots}{buffer.size} bytes at {buffer.address:#x}"])
         rows += [[name, "constant", number(value)] for name, value in kernel.constants.items()]
         yield from table(rows) or ["The kernel declares nothing."]
 
     def points(self) -> Lines:
-        rows = [
-            [
-                str(point.number),
-                point.noun.lower() + " (once)" * point.is_temporary + " (disabled)" * (not point.is_enabled),
-                self.point(point),
-                plural(point.hits, "hit") + f", ignores the next {point.ignore}" * (point.ignore > 0),
-            ]
-            for point in self.debugger.points
-        ]
+        rows = []
+        for point in self.debugger.points:
+            kind, hits = point.noun.lower(), plural(point.hits, "hit")
+            if point.is_temporary:
+                kind += " (once)"
+            if not point.is_enabled:
+                kind += " (disabled)"
+            if point.ignore > 0:
+                hits += f", ignores the next {point.ignore}"
+            rows.append([str(point.number), kind, self.point(point), hits])
         yield from table(rows) or ["No breakpoints or watchpoints."]
 
     def findings(self, format: str) -> Lines:
+        gap = "" if format == "line" else "\n"
         for index, found in enumerate(self.debugger.findings, 1):
-            yield f"Finding {index}: {render_all([found], format)}" + "\n" * (format != "line")
+            yield f"Finding {index}: {render_all([found], format)}{gap}"
         yield "`break finding N` stops at one." if self.debugger.findings else "A normal run has no findings."

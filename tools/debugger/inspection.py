@@ -8,7 +8,6 @@ import numpy as np
 from ascemu.emu import CoreView, Task
 from ascemu.isa import (
     DTYPES,
-    PIPES_OF,
     REGISTERS,
     S4,
     U8,
@@ -24,6 +23,7 @@ from ascemu.isa import (
 )
 
 from .expressions import Address, Expression, Number
+from .formats import and_more
 from .memory import NATIVE, CoreScope, Masked, bytes_of, overlap
 from .motion import Motion
 from .source import Source
@@ -91,7 +91,8 @@ class Inspector:
         if re.fullmatch(r"\d{1,9}", text) and int(text) < stepper.size:
             return int(text)
         each = stepper.size // stepper.blocks
-        match = re.fullmatch(r"(?:block(\d{1,9})\.?)?(ai[cv]\d?)?", text)
+        kinds = "|".join(self.kernel.arch.cores)
+        match = re.fullmatch(rf"(?:block(\d{{1,9}})\.?)?((?:{kinds})\d?)?", text)
         block = int(match[1]) if match and match[1] else self._current // each
         for index in range(block * each, (block + 1) * each) if text and match and block < stepper.blocks else ():
             if match and stepper.core_id(index).name.partition(".")[2].startswith(match[2] or ""):
@@ -115,7 +116,7 @@ class Inspector:
     def queues(self) -> dict[str, list[Task]]:
         """For each pipe of the current core: what has been dispatched to it and is not complete."""
         tasks = self.core.tasks
-        return {pipe.name: [task for task in tasks if task.pipe is pipe] for pipe in PIPES_OF[self.core.id.kind]}
+        return {pipe.name: [task for task in tasks if task.pipe is pipe] for pipe in self.scope.spec.pipes}
 
     # Memory.
 
@@ -239,7 +240,7 @@ class Inspector:
                 return f"waits{until} for the flag {flag} ({self._setter(core, flag)})"
             case effects.WaitSignal(id):
                 missing = [self.core_name(index) for index in core.missing_senders(id)]
-                names = ", ".join(missing[:3]) + f" and {len(missing) - 3} more" * (len(missing) > 3)
+                names = and_more(missing, 3)
                 lack = f": no signal yet from {names}" if missing else ": no core has signalled"
                 return f"waits for the cross-core flag {id}{': it is on its way' if core.signals.get(id) else lack}"
             case effects.Barrier(Pipe.ALL):
@@ -275,4 +276,4 @@ class Inspector:
             return f"dispatch waits for room in the queue of {held.pipe.name}"
         if held:
             return f"dispatch {self.status(held)}"
-        return "past its last line" * (core.pc is None)
+        return "past its last line" if core.pc is None else ""

@@ -9,14 +9,12 @@ import numpy as np
 
 from ascemu.emu import CoreView, Stepper, Touch, stored_values
 from ascemu.isa import (
-    CONSTANTS,
-    DATA_REGISTERS,
     MASK,
     REGISTERS,
     S4,
-    SPACES_OF,
     Array,
     Chip,
+    CoreSpec,
     DType,
     InputError,
     Kernel,
@@ -32,7 +30,8 @@ Masked = np.ma.MaskedArray[Any, Any]
 LAYOUTS = {"nz": layouts.nz_to_nd, "zz": layouts.zz_to_nd, "zn": layouts.zn_to_nd}
 NATIVE = {Space.L1: "nz", Space.L0A: "zz", Space.L0B: "zn", Space.L0C: "nz"}
 """How the cube unit expects a matrix to lie in each of its memories."""
-BUILT_IN = ("cycle", "core", "block", "blocks", "subblock", "mask", "ctrl", *DATA_REGISTERS)
+BUILT_IN = ("cycle", "core", "block", "blocks", "subblock", "mask", "ctrl")
+"""Names that every kernel has, besides the data registers of its architecture."""
 
 
 def bytes_of(dtype: DType, count: int) -> int:
@@ -42,6 +41,11 @@ def bytes_of(dtype: DType, count: int) -> int:
 class CoreScope:
     def __init__(self, kernel: Kernel, chip: Chip, stepper: Stepper, core: CoreView, cycle: int) -> None:
         self.kernel, self.chip, self.stepper, self.core, self.cycle = kernel, chip, stepper, core, cycle
+        self.arch = kernel.arch
+
+    @property
+    def spec(self) -> CoreSpec:
+        return self.arch.cores[self.core.id.kind]
 
     def lookup(self, name: str) -> Value:
         """The kernel's own names win over the built-in ones, which can always be reached with a `$`."""
@@ -60,20 +64,23 @@ class CoreScope:
             return self.core.register(int(bare[1:]))
         if bare.isdecimal():
             return self.core.register(REGISTERS + int(bare))
-        if bare.lower() in BUILT_IN:
+        if bare.lower() in BUILT_IN or bare.lower() in self.arch.data_registers:
             return self._built_in(bare.lower())
         if bare.lower() in list(Space):
             return Address(Space(bare.lower()), "", 0)
-        if name in CONSTANTS:
-            return int(CONSTANTS[name])
+        if name in self.arch.constants:
+            return int(self.arch.constants[name])
         if bare != name and bare in kernel.register_names:
             return self.lookup(bare)
         known = [*kernel.register_names, *kernel.parameters, *kernel.constants, *kernel.tensors, *kernel.buffers]
-        raise InputError(f"there is no symbol {name}{did_you_mean(name, [*known, *BUILT_IN])}")
+        raise InputError(
+            f"there is no symbol {name}{did_you_mean(name, [*known, *BUILT_IN, *self.arch.data_registers])}"
+        )
 
     def _built_in(self, name: str) -> int:
-        if name in DATA_REGISTERS:
-            data, undefined = self.read(Address(Space.REG, "", DATA_REGISTERS[name][0]), DATA_REGISTERS[name][1])
+        if name in self.arch.data_registers:
+            offset, size = self.arch.data_registers[name]
+            data, undefined = self.read(Address(Space.REG, "", offset), size)
             if undefined.all():
                 raise Undefined(f"nothing has written {name.upper()}")
             return int.from_bytes(data.tobytes(), "little")
@@ -106,7 +113,7 @@ class CoreScope:
         return dtype.decode(int.from_bytes(data.tobytes(), "little"))
 
     def locate(self, value: Value) -> Address:
-        """A bare number is an address in a tensor if it can be, and else in a vector core's UB."""
+        """A bare number is an address in a tensor if it can be, and else in the core's UB."""
         if isinstance(value, float):
             raise InputError(f"{value} is no address")
         if isinstance(value, Address) and (value.tensor or value.space is not Space.GM):
@@ -115,7 +122,7 @@ class CoreScope:
         for name, (start, size) in self.stepper.addresses.items():
             if 0 <= number - start < size:
                 return Address(Space.GM, name, number - start, size)
-        if isinstance(value, int) and Space.UB in SPACES_OF[self.core.id.kind] and 0 <= value < self.size(Space.UB):
+        if isinstance(value, int) and Space.UB in self.spec.spaces and 0 <= value < self.size(Space.UB):
             return Address(Space.UB, "", value)
         raise InputError(f"{number:#x} lies in no tensor; for an address on chip name the memory, as in l1 + 512")
 
@@ -124,8 +131,8 @@ class CoreScope:
 
     def check(self, address: Address, size: int) -> None:
         space, tensor, offset = address[:3]
-        if not tensor and space not in SPACES_OF[self.core.id.kind]:
-            raise InputError(f"{self.core.name} has no {space.name}; choose a core of the other kind")
+        if not tensor and space not in self.spec.spaces:
+            raise InputError(f"{self.core.name} has no {space.name}; choose a core of another kind")
         if size < 1 or offset < 0 or offset + size > (limit := self.size(space, tensor)):
             reach = f"bytes {offset} to {offset + size - 1} are" if size > 0 else f"a size of {size} is"
             limit = self.size(space, tensor)
@@ -169,7 +176,7 @@ class CoreScope:
     def _holders(self, address: Address) -> Iterator[tuple[str, int]]:
         if address.tensor:
             yield address.tensor, 0
-        for name, (start, size) in DATA_REGISTERS.items() if address.space is Space.REG else ():
+        for name, (start, size) in self.arch.data_registers.items() if address.space is Space.REG else ():
             if 0 <= address.offset - start < size:
                 yield name.upper(), start
         for buffer in self.kernel.buffers.values():
@@ -182,7 +189,7 @@ class CoreScope:
 
     def describe(self, touch: Touch) -> str:
         size = int((touch.spans[:, 1] - touch.spans[:, 0]).sum())
-        pieces = f" in {len(touch.spans)} pieces" * (len(touch.spans) > 1)
+        pieces = f" in {len(touch.spans)} pieces" if len(touch.spans) > 1 else ""
         return f"{self.name(Address(touch.space, touch.tensor, int(touch.spans[0, 0])))} ({size} bytes{pieces})"
 
 

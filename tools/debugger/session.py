@@ -268,7 +268,7 @@ class Debugger(PointSetter):
     def _spots_here(self, where: int | str) -> Spots:
         spots = self.source.find(where)
         if all(kind is not self.core.id.kind for kind, _ in spots):
-            raise InputError(f"{self.core.name} does not run {where}; choose a core of the other kind")
+            raise InputError(f"{self.core.name} does not run {where}; choose a core of another kind")
         return spots
 
     def complete(self, where: int | str | None = None) -> Stop:

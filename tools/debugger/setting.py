@@ -6,6 +6,7 @@ from typing import TypeVar
 from ascemu.isa import Diagnostic, DType, InputError
 
 from .expressions import Address, Expression, Undefined
+from .formats import and_more
 from .inspection import Inspector, Where
 from .points import AtCore, AtCycle, AtFinding, AtLine, Point, Side, WatchBytes, WatchValue, WhenTrue
 
@@ -78,7 +79,7 @@ class PointSetter(Inspector):
             lines = list(
                 dict.fromkeys(self.source.name(self.source.chains[k][pc][d - 1]) for (k, pc), d in spots.items())
             )
-            point = AtLine(what=lines[0] + f" and {len(lines) - 1} more" * (len(lines) > 1), spots=spots)
+            point = AtLine(what=and_more(lines), spots=spots)
         elif cycle is not None:
             if cycle < 0:
                 raise InputError(f"there is no cycle {cycle}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePath
 
-from ascemu.isa import AIV, REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement, did_you_mean
+from ascemu.isa import REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement, did_you_mean
 
 Path = tuple[Location, ...]
 """Lines from the outermost to the innermost: each but the last calls a macro or a routine, or includes a file."""
@@ -39,7 +39,7 @@ class Source:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.chains = {kind: [chain(it.location) for it in code] for kind, code in kernel.code.items()}
-        self.chains = self.chains or {AIV: []}
+        self.chains = self.chains or {kernel.arch.usual_kind: []}
 
     def path(self, kind: CoreKind, calls: Sequence[int], pc: int) -> Path:
         chains = self.chains[kind]

@@ -22,7 +22,7 @@ from ascemu.isa import (
 
 from ..common.text import table
 from .expressions import Address
-from .formats import cells, number
+from .formats import and_more, and_so_on, cells, number
 from .points import AtFinding, Hit, Point, WatchBytes, changes
 from .session import Debugger, Stop
 from .source import chain, first_word
@@ -45,7 +45,7 @@ def some(rows: Sequence[str], limit: int | None = SHOWN, indent: str = "  ") -> 
 
 def _ranges(spans: Array) -> str:
     texts = [f"{start}-{end - 1}" if end - start > 1 else str(start) for start, end in spans[:5].tolist()]
-    return ", ".join(texts[:4] + ["..."] * (len(texts) > 4))
+    return and_so_on(texts, 4)
 
 
 def mask_text(now: Mode) -> str:
@@ -100,9 +100,13 @@ class Views:
         if (last := max(writers or tasks, key=lambda task: task.end or 0, default=None)) is None:
             yield "Nothing was left for the pipes to complete."
             return
-        many = f"{len(tasks)} instructions; the last{' to write' * bool(writers)} was " * (len(tasks) > 1)
-        yield f"Completed {many}{self.instruction(last)}."
-        yield from self._details(last) if writers else ()
+        if len(tasks) > 1:
+            which = "the last to write" if writers else "the last"
+            yield f"Completed {len(tasks)} instructions; {which} was {self.instruction(last)}."
+        else:
+            yield f"Completed {self.instruction(last)}."
+        if writers:
+            yield from self._details(last)
 
     def position(self) -> Lines:
         debugger, core = self.debugger, self.debugger.core
@@ -112,7 +116,8 @@ class Views:
             "[" + "; ".join(filter(None, [f"{core.name}, cycle {debugger.cycle}", debugger.state(core), flight])) + "]"
         )
         if path := debugger.backtrace:
-            yield f"{self.source.name(path[0])} > " * (len(path) > 1) + self.line(path[-1])
+            outer = f"{self.source.name(path[0])} > " if len(path) > 1 else ""
+            yield outer + self.line(path[-1])
 
     def _hit(self, hit: Hit) -> Lines:
         point = hit.point
@@ -122,7 +127,8 @@ class Views:
             shown = changed[:4]
             pairs = zip(shown, cells(hit.old[shown]), cells(hit.new[shown]), strict=True)
             yield from (f"  [{index}] {old} -> {new}" for index, old, new in pairs)
-            yield from [f"  ... {len(changed):,} elements changed"] * (len(changed) > len(shown))
+            if len(changed) > len(shown):
+                yield f"  ... {len(changed):,} elements changed"
         elif point.noun == "Watchpoint":
             assert not isinstance(hit.old, np.ma.MaskedArray) and not isinstance(hit.new, np.ma.MaskedArray)
             yield f"  {number(hit.old)} -> {number(hit.new)}"
@@ -142,9 +148,10 @@ class Views:
                     rows.insert(0, ["S", self._at(core), self.debugger.state(core) or "runs"])
                 alike.setdefault(tuple(table(rows)), []).append(core.name)
         for lines, names in list(alike.items())[:SHOWN]:
-            yield f"  {names[0]}" + f" and {len(names) - 1} more" * (len(names) > 1)
+            yield f"  {and_more(names)}"
             yield from some(lines, None, "    ")
-        yield from ["  ... `info cores` lists the rest"] * (len(alike) > SHOWN)
+        if len(alike) > SHOWN:
+            yield "  ... `info cores` lists the rest"
 
     def _at(self, core: CoreView) -> str:
         return "" if core.pc is None else self.source.name(self.source.chains[core.id.kind][core.pc][0])
@@ -183,14 +190,15 @@ class Views:
     def lowered(self, before: int, onward: int) -> Lines:
         debugger, core = self.debugger, self.debugger.core
         if (pc := core.pc) is None:
-            yield from [f"{core.name} is past its last line."] * (before > 0)
+            if before > 0:
+                yield f"{core.name} is past its last line."
             return
         code = debugger.kernel.code[core.id.kind]
         labels = {index: name for name, index in debugger.kernel.labels.get(core.id.kind, {}).items()}
         yield from table(
             [
                 [
-                    "=>" * (i == pc),
+                    "=>" if i == pc else "",
                     self.source.name(code[i].location),
                     format_statement(code[i], debugger.kernel, labels),
                 ]
@@ -207,8 +215,12 @@ class Views:
         room = max(map(len, texts))
         columns = shape[-1] if len(shape) > 1 else 16 if room < 6 else 8 if room < 14 else 4
         used = layout or debugger.layout(address, shape)
-        notes = [f"out of the layout {used}"] * (used != "nd") + ["? is undefined"] * ("?" in texts)
-        yield ", ".join([f"{scope.name(address)} as {dtype}[{', '.join(map(str, shape))}]", *notes])
+        title = f"{scope.name(address)} as {dtype}[{', '.join(map(str, shape))}]"
+        if used != "nd":
+            title += f", out of the layout {used}"
+        if "?" in texts:
+            title += ", ? is undefined"
+        yield title
         for start in range(0, prod(shape), columns):
             label = f"row {start // columns}" if len(shape) > 1 else f"[{start}]"
             yield f"{label:>8}  " + " ".join(text.rjust(room) for text in texts[start : start + columns])
@@ -216,7 +228,7 @@ class Views:
 
     def not_yet(self, address: Address, size: int) -> Lines:
         if pending := self.debugger.pending(address, size):
-            more = f", and {len(pending) - 1} more" * (len(pending) > 1)
+            more = f", and {len(pending) - 1} more" if len(pending) > 1 else ""
             yield f"Still to write here: {self._pending(pending[0])}{more}."
             if pending[0].core == self.debugger.core.index and pending[0].pipe is not Pipe.S:
                 yield f"`complete {self.source.name(self.debugger.line_of(pending[0]))}` runs until it has."
@@ -235,7 +247,8 @@ class Views:
             times = f"dispatched at cycle {round(task.dispatched)}, started at {round(task.start or 0)}"
             yield f"    {task.pipe.name} of {debugger.core_name(task.core)}: {times}, wrote at {cycle}"
             yield from self._details(task)
-        yield from [f"  ... and {len(last) - SHOWN:,} earlier writers"] * (len(last) > SHOWN)
+        if len(last) > SHOWN:
+            yield f"  ... and {len(last) - SHOWN:,} earlier writers"
         if unwritten:
             is_given = address.tensor and debugger.kernel.tensors[address.tensor].role in ("input", "inout")
             part = plural(unwritten, "byte") + " " if unwritten < size else ""
@@ -247,7 +260,7 @@ class Views:
         scope, now = self.debugger.scope, Mode(task.settings)
         for verb, touches in ("read", task.reads), ("wrote", task.writes):
             if names := list(map(scope.describe, touches)):
-                yield f"    {verb} {', '.join(names[:4])}{', ...' * (len(names) > 4)}"
+                yield f"    {verb} {and_so_on(names, 4)}"
         given = [f"{name}={value}" for name, value in task.operands.items()]
         if given := given + ([f"mask: {mask_text(now)}"] if MASK in task.settings else []):
             yield f"    with {', '.join(given)}"

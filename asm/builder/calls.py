@@ -33,7 +33,7 @@ Key = int | str
 FrameId = tuple[int, CodeType]
 
 
-class Site(NamedTuple):
+class BuilderCall(NamedTuple):
     """One call of the builder."""
 
     location: Location
@@ -45,19 +45,19 @@ class Site(NamedTuple):
         return self.location.text[slice(*self.columns.get("", (0, 0)))]
 
 
-class Line(NamedTuple):
+class EmittedLine(NamedTuple):
     text: str
-    site: Site
+    call: BuilderCall
     operands: tuple[tuple[Key, Columns], ...] = ()
     """Where each argument of the call stands in the text."""
     origin: Location | None = None
 
     def place(self, columns: Columns | None) -> tuple[Location, Columns | None]:
-        at = self.site.location._replace(origin=self.origin)
+        at = self.call.location._replace(origin=self.origin)
         if not at.text:  # Python keeps no source of what is typed at its prompt or given to exec
             return at._replace(text=self.text), columns
         keys = (key for key, (start, end) in self.operands if columns and start <= columns[0] < end)
-        return at, self.site.columns.get(next(keys, "")) or self.site.columns.get("")
+        return at, self.call.columns.get(next(keys, "")) or self.call.columns.get("")
 
 
 def _frames() -> Iterator[FrameType]:
@@ -71,24 +71,24 @@ def _frames() -> Iterator[FrameType]:
 
 def refuse(message: str, help: str = "") -> NoReturn:
     """For a mistake that cannot even be written as assembly."""
-    site = Sites().here()
-    marks = [Mark(site.location, "", site.columns.get(""))]
+    call = CallFinder().here()
+    marks = [Mark(call.location, "", call.columns.get(""))]
     raise AssemblyError([Diagnostic("assembly", "error", message, marks, help=help)])
 
 
-class Sites:
+class CallFinder:
     """Callers are followed as far as the function that made the builder."""
 
     def __init__(self) -> None:
         self.sources: dict[str, str] = {}
         self._roots: Collection[FrameId] = {(id(frame), frame.f_code) for frame in _frames()}
-        self._known: dict[tuple[tuple[str, CodeType, int], ...], Site] = {}
+        self._known: dict[tuple[tuple[str, CodeType, int], ...], BuilderCall] = {}
         self._calls: dict[str, dict[tuple[int | None, int | None], ast.Call]] = {}
 
     def __getstate__(self) -> dict[str, object]:
         return {"sources": self.sources, "_roots": (), "_known": {}, "_calls": {}}  # code cannot be pickled
 
-    def here(self) -> Site:
+    def here(self) -> BuilderCall:
         frames = []
         for frame in islice(_frames(), _CALLERS):
             frames.append(frame)
@@ -100,7 +100,7 @@ class Sites:
             for frame in reversed(frames):
                 at = self._locate(frame, at)
             assert at
-            self._known[key] = Site(at, self._columns(frames[0], at))
+            self._known[key] = BuilderCall(at, self._columns(frames[0], at))
         return self._known[key]
 
     def _locate(self, frame: FrameType, caller: Location | None) -> Location:
@@ -137,11 +137,11 @@ class Sites:
         }
 
 
-def move_errors(error: AssemblyError, lines: Sequence[Line]) -> AssemblyError:
+def move_errors(error: AssemblyError, lines: Sequence[EmittedLine]) -> AssemblyError:
     """A Python line that a loop passes many times is reported once."""
 
     def python_line(match: re.Match[str]) -> str:
-        return f"(line {lines[int(match[1]) - 1].site.location.line})"
+        return f"(line {lines[int(match[1]) - 1].call.location.line})"
 
     moved: dict[object, Diagnostic] = {}
     for found in error.diagnostics:
@@ -157,7 +157,7 @@ def move_errors(error: AssemblyError, lines: Sequence[Line]) -> AssemblyError:
     return AssemblyError(list(moved.values()))
 
 
-def move_kernel(kernel: Kernel, lines: Sequence[Line], sources: Mapping[str, str]) -> None:
+def move_kernel(kernel: Kernel, lines: Sequence[EmittedLine], sources: Mapping[str, str]) -> None:
     def moved(at: Location) -> Location:
         return lines[at.line - 1].place(None)[0]
 
@@ -171,9 +171,9 @@ def move_kernel(kernel: Kernel, lines: Sequence[Line], sources: Mapping[str, str
     kernel.tensors = {name: t._replace(location=moved(t.location)) for name, t in kernel.tensors.items()}
     kernel.buffers = {name: b._replace(location=moved(b.location)) for name, b in kernel.buffers.items()}
     kernel.requirements = [each._replace(location=moved(each.location)) for each in kernel.requirements]
-    kernel.file = lines[0].site.location.file
+    kernel.file = lines[0].call.location.file
     kernel.sources = {file: text or _stand_in(file, lines) for file, text in sources.items()}
-    owners = Counter(owner[1] for line in lines if (owner := _OWNER.search(line.site.function)))
+    owners = Counter(owner[1] for line in lines if (owner := _OWNER.search(line.call.function)))
     kernel.editor = _PythonEditor(max(owners, key=owners.__getitem__, default="k"))
 
 
@@ -188,11 +188,11 @@ class _PythonEditor(Editor):
         return f"{self._builder}.{mnemonic}({', '.join(f'{self._builder}.{operand}' for operand in operands)})"
 
 
-def _stand_in(file: str, lines: Sequence[Line]) -> str:
+def _stand_in(file: str, lines: Sequence[EmittedLine]) -> str:
     """For a file that has no text: the assembly that each of its lines gave."""
     texts: dict[int, str] = {}
     for line in lines:
-        at: Location | None = line.site.location
+        at: Location | None = line.call.location
         while at:
             if at.file == file:
                 texts.setdefault(at.line, line.text)
