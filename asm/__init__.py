@@ -3,10 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .analysis import Analysis, analyse
 from .assembler import assemble, load
 from .listing import format_statement, listing
+from .parse import expression_parser
+from .references import Definition
 
-__all__ = ["assemble", "builder", "format_statement", "listing", "load"]
+__all__ = [
+    "Analysis",
+    "Definition",
+    "analyse",
+    "assemble",
+    "builder",
+    "expression_parser",
+    "format_statement",
+    "listing",
+    "load",
+]
 
 if TYPE_CHECKING:
     from . import builder

@@ -145,7 +145,9 @@ class Coder:
         if role == "text":
             return text_of(field)
         if role == "label":
-            self._jumps.append((operands, name, self._label(field.node)))
+            label, at = self._label(field.node), lowering.line.location
+            self._jumps.append((operands, name, label))
+            self.expanded.targets[at.file, at.line, field.columns] = self.expanded.labels[self.core.kind][label]
             return 0
         if role == "pipe":
             if isinstance(field.node, str):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from ascemu.isa import DTYPES, S4, Argument, CoreKind, Location, Register, Space
+from ascemu.isa import DTYPES, S4, Argument, Columns, CoreKind, Location, Register, Space
 
 from . import habits, limits
 from .parse import REGISTER_NAMES
@@ -69,6 +69,8 @@ class ExpandedSource:
         self.core = symbols.arch.usual_kind
         self.code: dict[CoreKind, list[ExpandedLine | Label]] = {kind: [] for kind in symbols.arch.cores}
         self.labels: dict[CoreKind, dict[str, Location]] = {kind: {} for kind in symbols.arch.cores}
+        self.targets: dict[tuple[str, int, Columns], Location] = {}
+        """Where the label stands that an operand jumps to, by the operand's file, line and columns."""
         self.roles: dict[str, str] = {}
         self.settings: dict[str, tuple[Field, Location]] = {}
         """The operands of `.kernel`, `.blocks` and `.mix`."""

@@ -62,7 +62,6 @@ class Expander:
         self.macros: dict[str, Macro | None] = {}
         """None for one whose heading is wrong."""
         self._variables: dict[str, Node] = {}
-        self._files: dict[str, Body] = {}
         self._mnemonics = {mnemonic.partition(".")[0] for mnemonic in self.symbols.arch.instructions}
         self._labels: dict[int, frozenset[str]] = {}
         self._origin: Location | None = None
@@ -70,8 +69,7 @@ class Expander:
 
     def expand(self, file: str, text: str) -> None:
         files = () if "\0" in file else (os.path.realpath(file),)
-        self._files[file] = self.reader.read(file, text)
-        stack = [_run(self._files[file], Frame({}, None, frozenset(), files))]
+        stack = [_run(self.reader.read(file, text), Frame({}, None, frozenset(), files))]
         while stack:  # not recursive, so that nesting cannot overflow Python's stack
             for item, frame in stack[-1]:
                 inner = self._block(item, frame) if isinstance(item, Block) else self._statement(item, frame)
@@ -293,13 +291,13 @@ class Expander:
         if real in frame.files:
             chain = " includes ".join(Path(step).name for step in (*frame.files[frame.files.index(real) :], real))
             raise Problem(f"the includes form a cycle: {chain}", columns=field.columns)
-        if file not in self._files:
+        if file not in self.reader.bodies:
             try:
                 text = read_text(path)
             except InputError as error:
                 raise Problem(str(error), columns=field.columns) from None
-            self._files[file] = self.reader.read(file, text)
-        return _run(self._files[file], self._enter(line, frame, {}, (*frame.files, real)))
+            self.reader.read(file, text)
+        return _run(self.reader.bodies[file], self._enter(line, frame, {}, (*frame.files, real)))
 
     def _set(self, line: ExpandedLine) -> None:
         given = take(line, "name", "value")

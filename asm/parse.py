@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import unicodedata
+import zlib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -90,6 +91,9 @@ class _Builder(Transformer[Token, Any]):
     def unary(self, parts: list[Any]) -> Node:
         return apply(str(parts[0]), (parts[1],))
 
+    def group(self, parts: list[Node]) -> Node:
+        return parts[0]
+
     def number(self, parts: list[Token]) -> Node:
         try:
             return _number(parts[0])
@@ -118,7 +122,7 @@ class _Builder(Transformer[Token, Any]):
         return apply("=", (parts[1],), str(parts[0]))
 
 
-def _cache_file() -> str | bool:
+def _cache_file(grammar: str) -> str | bool:
     """Where Lark may keep its tables. They are a pickle, so only a folder that nobody else can write will do."""
     try:
         base = Path(os.environ.get("XDG_CACHE_HOME", ""))
@@ -129,17 +133,31 @@ def _cache_file() -> str | bool:
         return False
     if hasattr(os, "getuid") and (status.st_uid != os.getuid() or status.st_mode & 0o022):
         return False
-    return str(folder / f"grammar-{lark.__version__}-{sys.implementation.cache_tag}.cache")
+    return str(
+        folder / f"grammar-{zlib.crc32(grammar.encode()):08x}-{lark.__version__}-{sys.implementation.cache_tag}.cache"
+    )
+
+
+def _load(start: list[str], transformer: Transformer[Token, Any], more: str = "") -> Lark:
+    grammar = (Path(__file__).parent / "grammar.lark").read_text(encoding="utf-8") + more
+    options: dict[str, Any] = {"parser": "lalr", "lexer": "basic", "start": start, "transformer": transformer}
+    try:
+        return Lark(grammar, cache=_cache_file(grammar), **options)
+    except OSError:
+        return Lark(grammar, **options)
 
 
 @cache
 def _lark() -> Lark:
-    grammar = (Path(__file__).parent / "grammar.lark").read_text(encoding="utf-8")
-    options: dict[str, Any] = {"parser": "lalr", "lexer": "basic", "start": ["head", "operand"]}
-    try:
-        return Lark(grammar, transformer=_Builder(), cache=_cache_file(), **options)
-    except OSError:
-        return Lark(grammar, transformer=_Builder(), **options)
+    return _load(["head", "operand"], _Builder())
+
+
+def expression_parser(transformer: Transformer[Token, Any], changes: str = "") -> Lark:
+    """For a tool with the assembler's expressions and its own meaning for them. `changes` are added to the grammar.
+
+    It has tables of its own, so that the changes cost the assembler nothing.
+    """
+    return _load(["expression"], transformer, changes)
 
 
 def _check_characters(code: str) -> None:

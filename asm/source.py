@@ -1,5 +1,6 @@
 """From a file to its lines, without comments, and nested in their blocks."""
 
+import os
 import re
 import stat
 from collections.abc import Mapping
@@ -13,6 +14,8 @@ from . import limits
 from .parse import STRING, Parser, salvage
 from .problems import Problem, Problems, suggest
 from .syntax import Parsed
+
+PathName = str | os.PathLike[str]
 
 _COMMENT = re.compile(STRING + r'|"[^\n]*|(?:;|//|\#)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)')
 _WAIVER = r"(?:;|//|\#|/\*)\s*waive:[ \t]*([\w-]*(?:[ \t]*,[ \t]*[\w-]+)*)"
@@ -36,6 +39,12 @@ class Block:
 
 
 Body = list[SourceLine | Block]
+
+
+def as_path(name: PathName) -> Path:
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"a path is needed here, not {type(name).__name__}")
+    return Path(os.path.expanduser(name))
 
 
 def read_text(path: Path, pipes: bool = False) -> str:
@@ -73,6 +82,8 @@ class Reader:
     def __init__(self, parser: Parser, problems: Problems) -> None:
         self.parser, self.problems = parser, problems
         self.sources: dict[str, str] = {}
+        self.bodies: dict[str, Body] = {}
+        """Of each file that has been read."""
         self.edited: Mapping[str, str] = {}
 
     def read(self, file: str, text: str) -> Body:
@@ -94,7 +105,8 @@ class Reader:
                     self.problems.add(problem, location)
                     parsed = salvage(code)
                 lines.append(SourceLine(location, parsed, waivers.get(number, frozenset())))
-        return self._nest(lines)
+        self.bodies[file] = self._nest(lines)
+        return self.bodies[file]
 
     def _strip_comments(self, file: str, text: str, texts: list[str]) -> tuple[list[str], dict[int, frozenset[str]]]:
         """Blank them out, so that columns stay as they are."""

@@ -8,7 +8,6 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ascemu.isa.scalar import alu
 
 from ascemu.isa import F32, HELPERS, S64, Argument, DType, Register, Space, Types, calculate, signed
 
@@ -78,7 +77,7 @@ _FLOAT: dict[str, Callable[[float, float], Any]] = {
     "max": lambda a, b: HELPERS["float_pick"](max, a, b),
     **{f"s{name}": compare for name, compare in _COMPARE.items()},
 }
-_DIVIDING = {instruction.mnemonic for instruction in alu.INSTRUCTIONS if instruction.function.divides}
+_DIVIDING = ("div", "divu", "rem", "remu")
 _ASSOCIATIVE = ("and", "or", "xor", "min", "max")
 _NEUTRAL = {"and": -1, "or": 0, "xor": 0, "div": 1, "divu": 1, "shr": 0, "shru": 0}
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ascemu.isa import DEFAULT_CHIP, DTYPES, Chip, DType, load_chip
 
-from ..assembler import PathName
 from ..check import mixed_core
+from ..source import PathName
 from . import values
 from .calls import refuse
 from .flow import Flow, checked_name

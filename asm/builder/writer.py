@@ -6,9 +6,11 @@ from typing import Any
 
 from ascemu.isa import CODES, AssemblyError, Chip, Columns, CoreKind, Kernel, Location
 
-from ..assembler import Defines, PathName, assemble
+from ..assembler import assemble
 from ..listing import quote
+from ..passes import Defines
 from ..problems import suggest
+from ..source import PathName
 from .calls import BuilderCall, CallFinder, EmittedLine, Key, move_errors, move_kernel, refuse
 from .mnemonics import Mnemonics
 from .values import Label, expr

@@ -329,7 +329,9 @@ def test_going_back_leaves_the_callers_arrays_alone():
         ("1 + 2 * 3 << 1", 14), ("-7 / 2", -3), ("-7 % 2", -1), ("~0", -1), ("!5", 0), ("010", 10), ("1 / 4.0", 0.25),
         ("0 && 1 / 0", 0), ("n > 2 ? BYTES : 1 / 0", 256), ("0x7fffffffffffffff + 1", -(1 << 63)), ("zs[1] - zs", 256),
         ("x[1, 2] + 1", 131), ("f16(x + 6)", 3), ("sizeof(x)", 768), ("align(5, 4)", 8), ("u8(257)", 1),
-        ("$mask >> 120", 255), ("PIPE_V", 1),
+        ("$mask >> 120", 255), ("PIPE_V", 1), ("0xffffffffffffffff > 0", 1), ("-inf < 1_0", 1),
+        ("1 +\n\t2", 3), ("0 ? 1 : 0 ? 2 : 3", 3), ("1+" * 39 + "1", 40), ("(" * 39 + "1" + ")" * 39, 1),
+        ("(" + "1+" * 30 + "1)" + "+1" * 30, 61),
     ],
 )  # fmt: skip
 def test_expressions(loop, text, value):
@@ -344,6 +346,11 @@ def test_expressions(loop, text, value):
         ("1+" * 99 + "1", "operators deep"), ("1" * 2000, "1000 characters"), ("f16(xs)", "undefined data"),
         ("zs[2]", "no slot 2"), ("x[3, 0]", "no element"), ("1.5 & 1", "whole number"), ("0xg", "not a number"),
         ("$acc_val", "nothing has written"), ("f16(x + 768)", "not within x"),
+        ("1+" * 40 + "1", "operators deep"), ("-" * 40 + "1", "operators deep"), ("1?1:" * 40 + "1", "operators deep"),
+        ("(1", r"ends where '\)'"), ("x[1, 2", "ends where ']'"), ("1 ? 2", "ends where ':'"),
+        ("1 2", "has '2' where an operator"), ("*xs", "to read memory"), ('"a"', "not the string"),
+        ("abs(a=1)", "has '='"), ("", "ends where a value"), ("min()", "two arguments"),
+        ("1, 2", "has ',' where an operator"),
     ],
 )  # fmt: skip
 def test_wrong_expressions(loop, text, message):

@@ -2,10 +2,14 @@
 
 import math
 import operator
-import re
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from functools import cache
+from itertools import accumulate
+from typing import Any, NamedTuple, Protocol
 
+from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
+
+from ascemu.asm import expression_parser
 from ascemu.isa import DTYPES, DType, InputError, Space, calculate
 
 LENGTH_LIMIT, DEPTH_LIMIT = 1000, 40
@@ -46,16 +50,26 @@ class Node(NamedTuple):
     kind: str
     value: Number | str = 0
     parts: tuple["Node", ...] = ()
+    depth: int = 0
+    """How many operators and brackets its deepest part stands under."""
+    chain: int = 0
+    """The operators on its left edge, outside any brackets: 2 in `a * b + c`. An operand after them is under all."""
 
 
-_TOKEN = re.compile(r"\s*(0[xX]\w*|\.?\d(?:[eE][-+]\d|[\w.])*|\$\w+|[^\W\d][\w.]*|\|\||&&|<<|>>|[=!<>]=|\S)")
-_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
-_LEVEL = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
+_GRAMMAR = r"""
+%override TEMPORARY: /\$\w+/                                      // also $cycle and its kin
+%override ?argument: expression                                   // none has a name
+%extend factor: NAME "[" expression ("," expression)+ "]" -> slot   // an element of a tensor
+"""
+_WANTED = {"NUMBER": "a value", "RPAR": "')'", "RSQB": "']'", "COLON": "':'"}
+"""What an error asks for: the first of these tokens that could have come next."""
 _INTEGER = dict(zip("+ - * / % & | ^ << >>".split(), "add sub mul div rem and or xor shl shr".split(), strict=True))  # noqa: SIM905
 _FLOAT = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _TESTS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+_UNARY = {"-": ("-", 0), "+": ("+", 0), "~": ("^", -1), "!": ("==", 0)}
+"""Each as a binary operator and its left operand."""
 _HINTS = {
     "=": "; compare with ==, since a run cannot be changed",
     "&": "; a buffer or a tensor is its own address",
@@ -71,77 +85,8 @@ _FUNCTIONS: dict[str, tuple[int, Callable[..., Number]]] = {
 }
 
 
-class _Parser:
-    def __init__(self, text: str) -> None:
-        if len(text) > LENGTH_LIMIT:
-            raise InputError(f"an expression may have {LENGTH_LIMIT} characters, and this has {len(text)}")
-        self.text, self.tokens, self.depth = text.strip(), ["", *reversed(_TOKEN.findall(text))], 0
-
-    def take(self, token: str) -> bool:
-        if found := self.tokens[-1] == token:
-            self.tokens.pop()
-        return found
-
-    def expect(self, token: str) -> None:
-        if not self.take(token):
-            raise self.error(repr(token) if token else "an operator")
-
-    def error(self, wanted: str) -> InputError:
-        found = f"has {self.tokens[-1]!r}" if self.tokens[-1] else "ends"
-        hint = _HINTS.get(self.tokens[-1], "")
-        return InputError(f"the expression {self.text!r} {found} where {wanted} should be{hint}")
-
-    def deeper(self) -> None:
-        self.depth += 1
-        if self.depth > DEPTH_LIMIT:
-            raise InputError(f"an expression may be {DEPTH_LIMIT} operators deep")
-
-    def choice(self) -> Node:
-        depth = self.depth
-        self.deeper()
-        node = self.binary(0)
-        if self.take("?"):
-            yes = self.choice()
-            self.expect(":")
-            node = Node("?", 0, (node, yes, self.choice()))
-        self.depth = depth
-        return node
-
-    def binary(self, least: int) -> Node:
-        depth, node = self.depth, self.factor()
-        while _LEVEL.get(self.tokens[-1], -1) >= least:
-            self.deeper()
-            sign = self.tokens.pop()
-            node = Node(sign, 0, (node, self.binary(_LEVEL[sign] + 1)))
-        self.depth = depth
-        return node
-
-    def factor(self) -> Node:
-        token = self.tokens[-1]
-        if self.take("("):
-            node = self.choice()
-            self.expect(")")
-            return node
-        if token in ("-", "+", "~", "!"):
-            self.deeper()
-            sign = {"~": "^", "!": "=="}.get(self.tokens.pop(), token)
-            return Node(sign, 0, (Node("number", -(token == "~")), self.factor()))
-        if re.match(r"\.?\d", token) or token in ("inf", "nan"):
-            return Node("number", _number(self.tokens.pop()))
-        if not re.match(r"\$?\w", token):
-            raise self.error("a value")
-        self.tokens.pop()
-        for kind, opening, closing in (("index", "[", "]"), ("call", "(", ")")):
-            if self.take(opening):
-                parts = [self.choice()]
-                while self.take(","):
-                    parts.append(self.choice())
-                self.expect(closing)
-                return _checked(Node(kind, token, tuple(parts)))
-        return Node("name", token)
-
-
 def _number(text: str) -> Number:
+    """Not as the assembler reads it: the mask has 128 bits, so there is no limit and no wrapping."""
     try:
         return int(text) if text.isdigit() else int(text, 0)
     except ValueError:
@@ -151,24 +96,86 @@ def _number(text: str) -> Number:
             raise InputError(f"{text} is not a number") from None
 
 
-def _checked(node: Node) -> Node:
-    name = str(node.value)
-    if node.kind == "call":
+class _Builder(Transformer[Token, Node]):
+    """Called as the parser reduces, with the rules of the assembler's grammar."""
+
+    def choice(self, parts: list[Node]) -> Node:
+        test, yes, no = parts
+        return Node("?", 0, (test, yes, no), max(test.depth, yes.depth + 1, no.depth + 1))
+
+    def binary(self, parts: list[Any]) -> Node:
+        left, sign, right = parts
+        chain = left.chain + 1
+        return Node(str(sign), 0, (left, right), max(left.depth, chain + right.depth), chain)
+
+    def unary(self, parts: list[Any]) -> Node:
+        written, operand = parts
+        sign, left = _UNARY[written]
+        return Node(sign, 0, (Node("number", left), operand), operand.depth + 1, operand.chain + 1)
+
+    def group(self, parts: list[Node]) -> Node:
+        return parts[0]._replace(depth=parts[0].depth + 1, chain=0)
+
+    def number(self, parts: list[Token]) -> Node:
+        return Node("number", _number(str(parts[0])))
+
+    def string(self, parts: list[Token]) -> Node:
+        raise InputError(f"a value is needed here, not the string {parts[0]}")
+
+    def name(self, parts: list[Token]) -> Node:
+        name = str(parts[0])
+        return Node("number", float(name)) if name in ("inf", "nan") else Node("name", name)
+
+    temporary = name
+
+    def slot(self, parts: list[Any]) -> Node:
+        name, *indices = parts
+        return Node("index", str(name), tuple(indices), 1 + max(index.depth for index in indices))
+
+    def call(self, parts: list[Any]) -> Node:
+        name, arguments = str(parts[0]), tuple(part for part in parts[1:] if part is not None)
         if name not in (*_FUNCTIONS, *DTYPES, "sizeof"):
             raise InputError(f"there is no function {name}; there are {', '.join(_FUNCTIONS)}, sizeof and the types")
         count = _FUNCTIONS[name][0] if name in _FUNCTIONS else 1
-        if len(node.parts) != count:
+        if len(arguments) != count:
             raise InputError(f"{name} takes {'one argument' if count == 1 else 'two arguments'}")
-    return node
+        return Node("call", name, arguments, 1 + max(argument.depth for argument in arguments))
+
+
+@cache
+def _lark() -> Lark:
+    return expression_parser(_Builder(), _GRAMMAR)
+
+
+def _check_depth(depth: int) -> None:
+    if depth >= DEPTH_LIMIT:
+        raise InputError(f"an expression may be {DEPTH_LIMIT} operators deep")
+
+
+def _parse(text: str) -> Node:
+    if len(text) > LENGTH_LIMIT:
+        raise InputError(f"an expression may have {LENGTH_LIMIT} characters, and this has {len(text)}")
+    # Brackets that are never closed make no tree to measure.
+    _check_depth(max(accumulate((letter in "([") - (letter in ")]") for letter in text), default=0))
+    parser: Any = _lark().parse_interactive(" ".join(text.split()))  # Lark gives its methods no types
+    try:
+        tree: Node = parser.resume_parse()
+    except (UnexpectedCharacters, UnexpectedToken) as error:
+        token = error.char if isinstance(error, UnexpectedCharacters) else str(error.token)
+        accepted = parser.accepts()
+        wanted = next((words for name, words in _WANTED.items() if name in accepted), "an operator")
+        found = f"has {token!r}" if token else "ends"
+        hint = _HINTS.get(token, "")
+        raise InputError(f"the expression {text.strip()!r} {found} where {wanted} should be{hint}") from None
+    _check_depth(tree.depth)
+    return tree
 
 
 class Expression:
     """Parsed once, and evaluated by walking the tree: the user's text never reaches Python's `eval`."""
 
     def __init__(self, text: str) -> None:
-        parser = _Parser(text)
-        self.text, self._tree = text.strip(), parser.choice()
-        parser.expect("")
+        self.text, self._tree = text.strip(), _parse(text)
 
     def __str__(self) -> str:
         return self.text
@@ -178,7 +185,8 @@ class Expression:
         found, todo = set(), [self._tree]
         while todo:
             node = todo.pop()
-            found |= {str(node.value)} if node.kind in ("name", "index") else set()
+            if node.kind in ("name", "index"):
+                found.add(str(node.value))
             todo += node.parts
         return found
 
@@ -212,7 +220,7 @@ def _whole(value: Number, what: str) -> int:
 
 
 def _evaluate(node: Node, scope: Scope) -> Value:
-    kind, value, parts = node
+    kind, value, parts = node.kind, node.value, node.parts
     if kind == "number":
         assert not isinstance(value, str)
         return value
