@@ -14,7 +14,6 @@ from ascemu.isa import (
     Array,
     DType,
     InputError,
-    Kernel,
     Location,
     Pipe,
     Space,
@@ -50,10 +49,11 @@ class Writers(NamedTuple):
 
 
 class Inspector:
-    kernel: Kernel
-    source: Source
-    _motion: Motion
-    _current: int
+    """Looks at a run from one core, the current one, and changes nothing."""
+
+    def __init__(self, motion: Motion, source: Source, core: int) -> None:
+        self.kernel, self.source = motion.kernel, source
+        self._motion, self._current = motion, core
 
     @property
     def cycle(self) -> int:

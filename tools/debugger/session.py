@@ -1,17 +1,20 @@
 """The debugger as Python sees it. The command line is a thin layer over this."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from typing import Any, Literal
 
 from ascemu.emu import DeviceArray, Options, Result, Task, run
-from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, InputError, Kernel, Location, load_chip
+from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, DType, InputError, Kernel, Location, load_chip
 
+from .expressions import Expression, Undefined
+from .inspection import Inspector, Where
 from .motion import Motion, Position, Visit
-from .points import Hit
-from .setting import PointSetter
+from .points import Hit, Point
+from .setting import Core, breakpoint_for, finding_point, watchpoint_for
 from .source import Path, Source, Spots, shared
 
 _SPIN = 20_000
@@ -35,8 +38,8 @@ class Stop:
     message: str = ""
 
 
-class Debugger(PointSetter):
-    """A launch that stands before its first instruction.
+class Debugger(Inspector):
+    """A launch that stands before its first instruction. It adds moving and stopping to what `Inspector` can tell.
 
     The arguments are those of `ascemu.run`. A `replay` seed above 0 varies the timing, as it does there. Methods that
     move give a `Stop`. Mistakes raise `InputError`. Ctrl-C raises `KeyboardInterrupt` and leaves it usable.
@@ -58,11 +61,12 @@ class Debugger(PointSetter):
         }
         self._args, self._blocks, self._options = args, blocks, options
         self._limit = Options.of(options).instruction_limit
-        self._motion = Motion(kernel, args, blocks, load_chip(chip), Options.of(options), replay)
-        self.kernel, self.source = kernel, Source(kernel)
+        super().__init__(Motion(kernel, args, blocks, load_chip(chip), Options.of(options), replay), Source(kernel), 0)
         self.on_output: Callable[[str], object] | None = None
         """Called with what `printf` and `dump` write, except on the way back."""
-        self._current, self._depth = 0, 1
+        self._depth = 1
+        """How many lines of the path to the current statement are shown."""
+        self._numbered = 0
 
     @cached_property
     def result(self) -> Result:
@@ -103,6 +107,86 @@ class Debugger(PointSetter):
     def where(self) -> Stop:
         """Where the run stands after Ctrl-C."""
         return self._stop("step")
+
+    # Breakpoints and watchpoints.
+
+    @property
+    def points(self) -> list[Point]:
+        return list(self._motion.points.values())
+
+    def point(self, number: int) -> Point:
+        if number not in self._motion.points:
+            raise InputError(f"there is no breakpoint or watchpoint {number}")
+        return self._motion.points[number]
+
+    def delete(self, number: int | None = None) -> None:
+        """One point, or all."""
+        for point in self.points if number is None else [self.point(number)]:
+            del self._motion.points[point.number]
+
+    def condition(self, text: str | None) -> Expression | None:
+        """Parsed, and with its names checked now, since later an error only makes it false."""
+        if text is None:
+            return None
+        expression = Expression(text)
+        for name in expression.names:
+            with suppress(Undefined):
+                self.scope.lookup(name)
+        with suppress(Undefined):
+            expression.number(self.scope)
+        return expression
+
+    def _add(self, point: Point, core: Core, condition: str | None, temporary: bool) -> Point:
+        point.core = point.core if core is None else self.core_index(core)
+        point.condition, point.is_temporary = self.condition(condition), temporary
+        point.reset(self._motion.scope)
+        point.number = self._numbered = self._numbered + 1
+        self._motion.points[point.number] = point
+        return point
+
+    def break_at(
+        self,
+        where: int | str | None = None,
+        *,
+        cycle: int | None = None,
+        core: Core = None,
+        condition: str | None = None,
+        temporary: bool = False,
+    ) -> Point:
+        """Stop before a line, a label, a macro or a mnemonic is dispatched, or at the end of a cycle.
+
+        With neither, stop wherever the condition turns true, or else where the core starts.
+        """
+        return self._add(breakpoint_for(self, where, cycle, core, condition), core, condition, temporary)
+
+    def break_on_finding(
+        self, which: int | str = 1, *, core: Core = None, condition: str | None = None, temporary: bool = False
+    ) -> Point:
+        """Stop before each instruction that a finding points at. It goes by its number from 1, or by its code."""
+        return self._add(finding_point(self, self.findings, which), core, condition, temporary)
+
+    def watch(
+        self,
+        where: Where,
+        count: int | None = None,
+        dtype: str | DType | None = None,
+        *,
+        core: Core = None,
+        condition: str | None = None,
+    ) -> Point:
+        """Stop when elements of a memory change, or the value of an expression.
+
+        By default that is a whole buffer, slot or tensor, or one element of it if `where` points inside. Registers and
+        on-chip bytes are those of the current core, or of `core`.
+        """
+        index = self._current if core is None else self.core_index(core)
+        # For a core that has not started, its like in the first block stands in.
+        seen = index if index < len(self.cores) else index % (self.core_count // self._motion.stepper.blocks)
+        if isinstance(where, str) and core is None:
+            self.condition(where)  # which checks its names
+        what = Expression(where) if isinstance(where, str) else where
+        point = watchpoint_for(Inspector(self._motion, self.source, seen), what, count, dtype, index)
+        return self._add(point, core, condition, False)
 
     # Forwards.
 
