@@ -8,7 +8,6 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-
 from ascemu.isa import F32, HELPERS, S64, Argument, DType, Register, Space, Types, calculate, signed
 
 from .problems import Problem, check_size
