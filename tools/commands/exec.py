@@ -10,15 +10,16 @@ from typing import Any
 import click
 
 from ascemu.emu import Result
-from ascemu.isa import Diagnostic, InputError, plural
+from ascemu.isa import Chip, Diagnostic, InputError, plural
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
 from ..common.text import harmless, one_line
 from ..cpp.dialect.kinds import Kind
 from ..cpp.running.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
-from ..cpp.toolchain.build import Program, Recipe, build
+from ..cpp.toolchain.build import Program, build
 from ..cpp.toolchain.compiler import BuildError
+from ..cpp.toolchain.recipe import Recipe
 from ..launch import choose_chip
 from ..render import render_all
 from ..reports.summary import summary
@@ -105,7 +106,7 @@ def command(context: click.Context, /, **given: Any) -> None:
 
     with progress_line() as progress:
         options["progress"] = progress
-        session = _Printing(_build(given), settings, given)
+        session = _Printing(_build(given, chip), settings, given)
         if saved:
             session.recordings[chosen] = None
         status = session.run(context.meta["program"], session.output.fileno() if session.is_diverted else None)
@@ -131,13 +132,13 @@ def command(context: click.Context, /, **given: Any) -> None:
         sys.exit(FOUND_ERROR)
 
 
-def _build(given: dict[str, Any]) -> Program:
+def _build(given: dict[str, Any], chip: Chip) -> Program:
     files, include, isystem, folders = (
         [os.path.expanduser(path) for path in given[name]] for name in ("sources", "include", "isystem", "folders")
     )
     kind = Kind(given["kind"]) if given["kind"] else None
     try:
-        return build(Recipe(files, include, isystem, given["defines"], given["libraries"], folders, kind))
+        return build(Recipe(files, include, isystem, given["defines"], given["libraries"], folders, kind), chip)
     except BuildError as error:
         if given["verbose"]:
             complain(harmless(error.log))
@@ -195,7 +196,5 @@ class _Printing(Session):
         new = [diagnostic for diagnostic, key in zip(diagnostics, keys, strict=True) if key not in self.shown]
         self.shown.update(keys)
         if new:
-            complain(
-                render_all(new, self.given["format"], colour=has_colour(sys.stderr))
-                + "\n" * (self.given["format"] == "full")
-            )
+            text = render_all(new, self.given["format"], colour=has_colour(sys.stderr))
+            complain(text + "\n" if self.given["format"] == "full" else text)

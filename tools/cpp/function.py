@@ -4,18 +4,21 @@ import os
 import re
 import struct
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from ascemu.emu import Result, as_array, type_name
-from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location, did_you_mean
+from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location, did_you_mean, load_chip
 
+from .dialect.kernels import Function
 from .dialect.kinds import Kind
 from .running.session import TIMEOUT, Session, Settings
-from .toolchain.build import Program, Recipe, build, entry_name, kernels_of
+from .toolchain.build import Builder, Program, entry_name
+from .toolchain.recipe import Recipe
+from .toolchain.target import Target, target_of
 from .wire import DOUBLE, POINTER, TYPES
 
 File = str | PathLike[str]
@@ -38,8 +41,9 @@ def load(
         raise InputError(f"kind must be one of {', '.join(Kind)}, not {kind!r}")
     paths = [os.fspath(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
     folders = [os.fspath(folder) for folder in ([include] if isinstance(include, str | PathLike) else include)]
-    recipe = Recipe(paths, folders, defines=defines or {}, kind=Kind(kind) if kind else None)
-    kernels = {kernel.name: kernel for kernel in kernels_of(recipe)}
+    recipe = Recipe(paths, folders, defines=dict(defines or {}), kind=Kind(kind) if kind else None)
+    builder = Builder(recipe, load_chip())
+    kernels = {kernel.name: kernel for kernel in builder.kernels}
     if name is None and len(kernels) == 1:
         (name,) = kernels
     if name is None or entry_name(name) not in kernels or not re.fullmatch(r"[\w:]+\s*(<.*>)?", name):
@@ -48,8 +52,11 @@ def load(
             f"has no kernel {name!r}" if name else "needs a kernel's name" if kernels else "has no __global__ function"
         )
         raise InputError(f"{paths[0]} {wanted}{listed}")
-    parameters = tuple(p or f"arg{i}" for i, p in enumerate(kernels[entry_name(name)].parameters))
-    return CppKernel(name, parameters, build(replace(recipe, entry=name)))
+    return CppKernel(name, _parameters(kernels[entry_name(name)]), builder.build(name))
+
+
+def _parameters(kernel: Function) -> tuple[str, ...]:
+    return tuple(name or f"arg{i}" for i, name in enumerate(kernel.parameters))
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,6 +64,8 @@ class CppKernel:
     name: str
     parameters: tuple[str, ...]
     program: Program
+    """For the default chip."""
+    _other_programs: dict[Target, Program] = field(default_factory=dict, init=False, compare=False)
 
     def __repr__(self) -> str:
         return f"<C++ kernel {self.name}({', '.join(self.parameters)})>"
@@ -74,11 +83,13 @@ class CppKernel:
         """Arguments go by name or in order: an array, bytes or None for a pointer, a number, or bytes for a struct.
 
         `outputs` has every array as the kernel left it; those that were passed stay as they are.
+        For a chip with other memory sizes than the default's, the kernel is built again on first use.
         The other keywords are those of `ascemu.run`.
         """
         if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= BLOCK_LIMIT:
             raise InputError(f"blocks must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}")
-        session = _Caller(self.program, Settings(chip, auto_sync, timeout, options), self._named(args), int(blocks))
+        chip, named = load_chip(chip), self._named(args)
+        session = _Caller(self._program_for(chip), Settings(chip, auto_sync, timeout, options), named, int(blocks))
         session.run()
         if not session.launches:
             reason = session.diagnostics[0].message if session.diagnostics else "it ended first"
@@ -88,6 +99,18 @@ class CppKernel:
             data = session.memory.read(pointer, array.nbytes, Location("", 0))
             result.outputs[name] = np.frombuffer(bytearray(data), array.dtype).reshape(array.shape)
         return result
+
+    def _program_for(self, chip: Chip) -> Program:
+        target = target_of(chip)
+        if target == self.program.target:
+            return self.program
+        if target not in self._other_programs:
+            recipe, folder = self.program.recipe, self.program.folder
+            builder = Builder(recipe if os.getcwd() == folder else recipe.under(folder), chip)
+            if (entry_name(self.name), self.parameters) not in ((k.name, _parameters(k)) for k in builder.kernels):
+                raise InputError(f"{self.program.file} no longer has {self.name} as it was loaded; load it again")
+            self._other_programs[target] = builder.build(self.name)
+        return self._other_programs[target]
 
     def _named(self, args: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:
         takes = f"{self.name} takes ({', '.join(self.parameters)})"

@@ -6,18 +6,20 @@ import struct
 import pytest
 from ascemu.tools.cpp.dialect.kinds import Kind, guessed_kind
 from ascemu.tools.cpp.dialect.prototypes import intrinsics, prototypes
-from ascemu.tools.cpp.dialect.rewrite import DialectError, rewrite
+from ascemu.tools.cpp.dialect.rewrite import rewrite
+from ascemu.tools.cpp.dialect.tokens import DialectError
 from ascemu.tools.cpp.running.operands import NoOverload, signature
 from ascemu.tools.cpp.wire import DOUBLE, GM_WINDOW, POINTER, TYPES, UB_WINDOW
 
-from ascemu.isa import F16, F32, INSTRUCTIONS, S32, U16
+from ascemu.isa import F16, F32, INSTRUCTIONS, S32, U16, load_chip
 
+A2 = load_chip().arch
 TAGS = {dtype.name: tag for tag, dtype in TYPES.items()}
 HEAD = '# 1 "k.asc"\n'
 
 
 def rewritten(source):
-    text = rewrite(HEAD + source, Kind.VECTOR).text.removeprefix(HEAD)
+    text = rewrite(HEAD + source, Kind.VECTOR, A2).text.removeprefix(HEAD)
     assert text.count("\n") == source.count("\n")
     return re.sub(r"\s|::ascemu::|(?<=launcher)<\d+>", "", text)
 
@@ -37,6 +39,14 @@ def rewritten(source):
          "[](auto&...ascemu_args){a::k<T,(1>2)>(ascemu_args...);},n>>1,0,s)(x);"),
         ("if (on) k<<<1>>>();", "if(on)launcher([](autoascemu_f)->decltype(ascemu_f(k)){throw;},"
          "[](auto&...ascemu_args){k(ascemu_args...);},1)();"),
+        ("if (on) ::k<<<1>>>();", "if(on)launcher([](autoascemu_f)->decltype(ascemu_f(::k)){throw;},"
+         "[](auto&...ascemu_args){::k(ascemu_args...);},1)();"),
+        ("using P = __ubuf__ T*; p = (P)1'024;", "usingP=T*;p=(P)(Ub)1'024;"),
+        ("{ static __cc__ float a[2][N], b[]; }",
+         '{staticauto&a=*reinterpret_cast<float(*)[2][N]>(reserve("__cc__",sizeof(float[2][N]),1024));'
+         'staticauto&b=*reinterpret_cast<float(*)[]>(reserve("__cc__",0,1024));}'),
+        ("; __ubuf__ T a, b[2]; __ubuf__ T c [[maybe_unused]];", ";Ta,b[2];Tc[[maybe_unused]];"),
+        ("inline uint32_t get_block_idx(); [host, aicore] f();", "f();"),
         ("friend O& operator<<<T>(O&, V);", "friendO&operator<<<T>(O&,V);"),
         ("template <class T> struct S<__gm__ T> {\n using type = T; };", ";"),
         ('asm volatile("MOV %0, PC\\n" : "+l"(pc)); asm("nop");', '(pc)=0;asm("nop");'),
@@ -48,7 +58,7 @@ def test_the_dialect_becomes_plain_cpp(source, expected):
 
 def test_system_headers_stay_as_they_are():
     text = '# 1 "/usr/include/a.h" 1 3\ninline __attribute__((always_inline)) void f();\n'
-    assert rewrite(text, Kind.VECTOR).text == text
+    assert rewrite(text, Kind.VECTOR, A2).text == text
 
 
 def test_kernels_have_their_kinds_and_parameters():
@@ -60,7 +70,7 @@ def test_kernels_have_their_kinds_and_parameters():
         __global__ void d(int* p) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }
         __global__ void e() {}
     """
-    assert rewrite(HEAD + source, Kind.VECTOR).kernels == [
+    assert rewrite(HEAD + source, Kind.VECTOR, A2).kernels == [
         ("a", "cube", ("x", "table", "n")),
         ("b", "mix-1-1", ()),
         ("c", "vector", ("",)),
@@ -72,7 +82,7 @@ def test_kernels_have_their_kinds_and_parameters():
 @pytest.mark.parametrize("source", ["\nk<<<1>>(x);", "\n__global__ __mix__(2, 3) void k() {}", "\n__global__ int n;"])
 def test_a_broken_dialect_is_refused_at_its_line(source):
     with pytest.raises(DialectError) as refusal:
-        rewrite(HEAD + source, Kind.VECTOR)
+        rewrite(HEAD + source, Kind.VECTOR, A2)
     assert (refusal.value.file, refusal.value.line) == ("k.asc", 2)
 
 
@@ -83,18 +93,20 @@ def test_a_broken_dialect_is_refused_at_its_line(source):
         ("mad(c, a, b)", "cube"),
         ("if ASCEND_IS_AIV { return; } Mmad();", "cube"),
         ("Mmad(); vexp()", "mix"),
+        ('puts("Mmad");', "vector"),
+        ("#ifdef __DAV_CUBE__\n#define GO(x) vexp(x)\n#endif", "mix"),
     ],
 )
 def test_an_unstated_kind_is_guessed(source, kind):
-    assert guessed_kind(source) == kind
+    assert guessed_kind([source], A2) == kind
 
 
 def test_every_vector_copy_and_cube_instruction_is_offered():
     by_hand = {"set_va_reg_sb", "vmrgsort4"}
-    offered = set(re.findall(r"inline \w+ (\w+)\(", prototypes(INSTRUCTIONS)))
+    offered = set(re.findall(r"inline \w+ (\w+)\(", prototypes(INSTRUCTIONS, A2)))
     piped = {name for name, instruction in INSTRUCTIONS.items() if instruction.pipe != 0}
     assert piped - offered == by_hand | {"set_deqscale.f16"}
-    assert offered == set(intrinsics())
+    assert offered == set(intrinsics(A2))
 
 
 def call(mnemonic, *arguments):

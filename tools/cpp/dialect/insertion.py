@@ -1,15 +1,16 @@
 """Where a new call can go in C++ text, so that it runs just before the call on some line."""
 
-import re
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
-_NOT_CODE = re.compile(r'//.*|(?s:/\*.*?\*/)|"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)\'|(?m:^[ \t]*#(?:.*\\\n)*.*)')
-_CONTROL = re.compile(r"\s*(?:if|for|while|do|switch)\b")
-_LOOP = re.compile(r"\s*(?:for|while|do)\b")
-_JOINED = re.compile(r"\s*(?:\}|else\b|case\b|default\b)")
-_STATEMENT_END = re.compile(r"(?:^|[;{}]|(?<!:):)$")
-_HEADER_END = re.compile(r"(?:\)|\belse|\bdo|\bASCEND_IS_\w+)$")
-_EXPRESSION = re.compile(r"\s*(?!return\b)[\w:]+\s*[(<\[.=+\-*/|&]")
+from .tokens import Tokens, is_word
+
+_LOOPS = ("for", "while", "do")
+_CONTROL = ("if", "switch", *_LOOPS)
+_JOINED = ("}", "else", "case", "default")
+"""A line that starts with one of these belongs to what stands above it."""
+_STATEMENT_ENDS = ("", ";", "{", "}", ":")
 
 
 class Insertion(NamedTuple):
@@ -21,23 +22,51 @@ class Insertion(NamedTuple):
 
 def insertion(text: str, line: int, each_turn: bool) -> Insertion | None:
     """None if no line of its own will do. `each_turn` says that a place ahead of a loop on that line would not."""
-    code = _NOT_CODE.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
-    if not 0 < line <= len(code):
+    tokens, lines = _tokens(text), text.split("\n")
+    if not 0 < line <= len(lines):
         return None
+    starts = [0, *accumulate(len(each) + 1 for each in lines)]
     while True:
-        here, above = code[line - 1], "\n".join(code[: line - 1]).rstrip()
-        last = above.rpartition("\n")[2]
-        is_function = "{" in here and ";" in here.partition("{")[2] and not _CONTROL.match(here)
-        if _JOINED.match(here) or is_function or (each_turn and _LOOP.match(here)):
+        first = tokens.first_after(starts[line - 1])
+        here, above = tokens.between(first, tokens.first_after(starts[line])), tokens[first - 1]
+        opener = here[0] if here else ""
+        if opener in _JOINED or _holds_a_function(here) or (each_turn and opener in _LOOPS):
             return None
-        indent = here[: len(here) - len(here.lstrip())]
-        if _STATEMENT_END.search(last):
+        indent = lines[line - 1].removesuffix(lines[line - 1].lstrip())
+        if above in _STATEMENT_ENDS:
             return Insertion(line, indent, ";")
-        if _HEADER_END.search(last) and _EXPRESSION.match(here) and not _CONTROL.match(here):
+        if _ends_a_header(above) and _is_expression(here):
             return Insertion(line, indent, ",")
-        line = above.count("\n") + 1  # the statement began further up
+        _, line = tokens.place(first - 1)  # the statement began further up
 
 
 def uses_namespace(text: str, line: int, namespace: str) -> bool:
     """Whether a `using namespace` stands at or above a line."""
-    return bool(re.search(rf"\busing\s+namespace\s+{namespace}\b", "\n".join(text.split("\n")[:line])))
+    tokens = _tokens(text)
+    uses = (at for at in tokens.find("using") if tokens.reads(at, "using", "namespace", namespace))
+    return any(tokens.place(at)[1] <= line for at in uses)
+
+
+@lru_cache(4)
+def _tokens(text: str) -> Tokens:
+    """Every fix in a file asks about the same text."""
+    return Tokens(text)
+
+
+def _holds_a_function(line: list[str]) -> bool:
+    return "{" in line and ";" in line[line.index("{") :] and line[0] not in _CONTROL
+
+
+def _ends_a_header(token: str) -> bool:
+    """Whether the body of an `if`, `else` or loop may follow."""
+    return token in (")", "else", "do") or token.startswith("ASCEND_IS_")
+
+
+def _is_expression(line: list[str]) -> bool:
+    """Whether it starts with one name and then an operator, as no declaration does."""
+    if not line or line[0] in ("return", *_CONTROL):
+        return False
+    name = line[1:] if line[0] == "::" else line
+    while name[1:2] == ["::"]:
+        name = name[2:]
+    return len(name) > 1 and is_word(name[0]) and name[1][0] in "(<[.=+-*/|&"

@@ -1,9 +1,11 @@
 """Which cores a kernel runs on."""
 
-import re
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
-from ascemu.isa import AIC, AIV, INSTRUCTIONS, CoreKind
+from ascemu.isa import Architecture, CoreKind, CoreSpec
+
+from .tokens import Tokens, directives
 
 
 class Kind(StrEnum):
@@ -12,44 +14,74 @@ class Kind(StrEnum):
     MIX = "mix"
     MIX_1_1 = "mix-1-1"
 
-    @property
-    def cores(self) -> tuple[CoreKind, ...]:
-        return {Kind.VECTOR: (AIV,), Kind.CUBE: (AIC,)}.get(self, (AIV, AIC))
+    def cores(self, arch: Architecture) -> tuple[CoreKind, ...]:
+        """The one that it is named after, or else all, with the usual one first."""
+        named = tuple(core for core, spec in arch.cores.items() if spec.noun == self.value)
+        return named or (arch.usual_kind, *(core for core in arch.cores if core is not arch.usual_kind))
 
 
-MARKS = r"\b(?:__vector__|__cube__)\b|\b(?:__mix__|KERNEL_TASK_TYPE_DEFAULT)\s*\([^)]*\)"
-"""How the source states a kind."""
-
-_STATED = {
-    "__vector__": Kind.VECTOR, "__cube__": Kind.CUBE, "aiv": Kind.VECTOR, "aic": Kind.CUBE,
+FILE_DEFAULT = "KERNEL_TASK_TYPE_DEFAULT"
+"""It also holds for the other kernels of its file."""
+_WORDS = {"__vector__": Kind.VECTOR, "__cube__": Kind.CUBE}
+_ATTRIBUTES = {"aiv": Kind.VECTOR, "aic": Kind.CUBE}
+_CALLS = ("__mix__", FILE_DEFAULT)
+_ARGUMENTS = {
     "1,2": Kind.MIX, "1,1": Kind.MIX_1_1, "1,0": Kind.CUBE, "0,1": Kind.VECTOR,
     "AIV_ONLY": Kind.VECTOR, "AIC_ONLY": Kind.CUBE, "MIX_AIV_1_0": Kind.VECTOR, "MIX_AIC_1_0": Kind.CUBE,
     "MIX_AIC_1_1": Kind.MIX_1_1, "MIX_AIC_1_2": Kind.MIX,
 }  # fmt: skip
-_TURNED_AWAY = r"ASCEND_IS_AI[CV][\s){]*return\b"
-_LIBRARY_WORDS = {
-    AIC: "Mmad LoadData Fixpipe ASCEND_IS_AIC __DAV_CUBE__ __DAV_C220_CUBE__ __cbuf__ asc_mmad TMATMUL",
-    AIV: "VECIN VECOUT VECCALC ASCEND_IS_AIV __DAV_VEC__ __DAV_C220_VEC__ __ubuf__",
-}
 
 
-def declared_kind(code: str) -> Kind | None:
-    """The kind that a function's text states."""
-    match = re.search(rf"{MARKS}|(?<=__attribute__\(\()ai[cv](?=\))", code)
-    if not match:
-        return None
-    word = re.sub(r"\s|.*\(|\)|.*KERNEL_TYPE_", "", "".join(match[0].split())).removeprefix("KERNEL_TYPE_")
-    if word not in _STATED:
-        raise ValueError(f"{' '.join(match[0].split())} is no kind of kernel that A2/A3 has")
-    return _STATED[word]
+def kind_specifiers(tokens: Tokens) -> Iterator[range]:
+    """The tokens that state a kind, and that g++ would not take."""
+    for at in tokens.find(*_WORDS):
+        yield range(at, at + 1)
+    for at in tokens.find(*_CALLS):
+        if tokens[at + 1] == "(":
+            yield range(at, tokens.partner(at + 1) + 1)
 
 
-def guessed_kind(source: str) -> Kind:
-    """For kernels that state none: by the words in their file, where the vendor's compiler goes by the instructions."""
-    words = set(re.findall(r"\w+", re.sub(rf"//.*|(?s:/\*.*?\*/)|{_TURNED_AWAY}", "", source)))
-    cube, vector = (
-        any(word in INSTRUCTIONS and INSTRUCTIONS[word].cores == (core,) for word in words)
-        or not words.isdisjoint(_LIBRARY_WORDS[core].split())
-        for core in (AIC, AIV)
-    )
-    return Kind.VECTOR if not cube else Kind.MIX if vector else Kind.CUBE
+def stated_kind(tokens: Tokens, among: Iterable[int], arch: Architecture) -> Kind | None:
+    """The first that some tokens state."""
+    for at in among:
+        token = tokens[at]
+        if token in _WORDS:
+            return _WORDS[token]
+        if token in _ATTRIBUTES and tokens.reads(at - 3, "__attribute__", "(", "(", token, ")"):
+            return _ATTRIBUTES[token]
+        if token in _CALLS and tokens[at + 1] == "(":
+            closing = tokens.partner(at + 1)
+            argument = "".join(tokens.between(at + 2, closing)).rpartition("KERNEL_TYPE_")[2]
+            if argument not in _ARGUMENTS:
+                raise tokens.error(at, f"{tokens.spelled(at, closing + 1)} is no kind of kernel that {arch.title} has")
+            return _ARGUMENTS[argument]
+    return None
+
+
+def guessed_kind(texts: Iterable[str], arch: Architecture) -> Kind:
+    """For kernels that state none: by the words in their files. The vendor's compiler goes by the instructions."""
+    words = {word for text in texts for part in (text, *directives(text)) for word in _telling_words(Tokens(part))}
+    used = [spec for spec in arch.cores.values() if not words.isdisjoint(_own_words(spec, arch))]
+    if len(used) > 1:
+        return Kind.MIX
+    noun = (used[0] if used else arch.cores[arch.usual_kind]).noun
+    return Kind(noun) if noun in tuple(Kind) else Kind.MIX
+
+
+def _telling_words(tokens: Tokens) -> Iterator[str]:
+    """All but the test in `if ASCEND_IS_AIV { return; }`, which turns that kind of core away."""
+    for word, uses in tokens.uses.items():
+        if not word.startswith("ASCEND_IS_") or not all(_returns_after(tokens, at) for at in uses):
+            yield word
+
+
+def _returns_after(tokens: Tokens, at: int) -> bool:
+    while tokens[at + 1] in (")", "{"):
+        at += 1
+    return tokens[at + 1] == "return"
+
+
+def _own_words(spec: CoreSpec, arch: Architecture) -> set[str]:
+    """Those that only code for one kind of core has."""
+    mnemonics = (name for name, instruction in arch.instructions.items() if instruction.cores == (spec.kind,))
+    return {*mnemonics, *spec.cpp_names, *spec.macros}

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from functools import cache
 
-from ascemu.isa import ELSEWHERE, INSTRUCTIONS, Alu, Instruction, Jump
+from ascemu.isa import Alu, Architecture, Instruction, Jump
 
 # prelude.h spells these by hand; halt and nop are assembly only.
 _NOT_GENERATED = {
@@ -15,18 +15,18 @@ _READ_AS_ZERO = ("get_pc", "get_icache_prl_st")
 
 
 @cache
-def intrinsics() -> dict[str, Instruction]:
+def intrinsics(arch: Architecture) -> dict[str, Instruction]:
     return {
         name: instruction
-        for name, instruction in INSTRUCTIONS.items()
+        for name, instruction in arch.instructions.items()
         if name.isidentifier() and name not in _NOT_GENERATED and not isinstance(instruction.function, Alu | Jump)
     }
 
 
-def prototypes(used: Collection[str]) -> str:
+def prototypes(used: Collection[str], arch: Architecture) -> str:
     """Those of the intrinsics among some names, on one line. Leaving out the rest keeps builds quick and cached."""
-    offered = [_prototype(instruction) for name, instruction in intrinsics().items() if name in used]
-    refused = [_refusal(name, reason) for name, reason in ELSEWHERE.items() if name in used]
+    offered = [_prototype(instruction) for name, instruction in intrinsics(arch).items() if name in used]
+    refused = [_refusal(name, reason) for name, reason in arch.refusals.items() if name in used]
     idle = [f"inline int64_t {name}() {{ return 0; }}" for name in _READ_AS_ZERO if name in used]
     return " ".join(offered + idle + refused)
 
@@ -37,7 +37,9 @@ def _prototype(instruction: Instruction) -> str:
     least = min(sum(operand.required for operand in operands) for operands in lists)
     names = [f"{operand.name}_" for operand in lists[0]]
     names += [f"extra{i}_" for i in range(len(names), max(map(len, lists)))]
-    parameters = ", ".join(f"ascemu::Arg {name}" + " = {}" * (i >= least) for i, name in enumerate(names))
+    parameters = ", ".join(
+        f"ascemu::Arg {name}" if i < least else f"ascemu::Arg {name} = {{}}" for i, name in enumerate(names)
+    )
     result, call = ("int64_t", "ask") if instruction.forms[0].has_result() else ("void", "issue")
     return (
         f"__attribute__((no_sanitize_thread)) inline {result} {instruction.mnemonic}({parameters}) "

@@ -1,12 +1,13 @@
 """The on-chip buffers that Ascend C's allocators hand out, under the names that the user gave them."""
 
-import re
 from itertools import count
 
 from ascemu.isa import Buffer, Location, Space
 
+from ..dialect.names import buffer_names
+
 _SPACES = dict(enumerate((Space.UB, Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT, Space.FB), 1))
-_NAME = re.compile(r"InitBuffer\s*(?:<.*?>)?\s*\(\s*(?:this->)?([\w.]+)|(\w+)\s*=[^=;]*\bAlloc\b")
+"""By their numbers in AscendC::Hardware."""
 _LIMIT = 256
 
 
@@ -30,7 +31,7 @@ class Buffers:
             for name in [name for name, old in self.named.items() if _overlap(new, old)]:
                 del self.named[name]
         else:
-            names = [match[1] or match[2] for match in _NAME.finditer(at.text)] or [f"line{at.line}"]
+            names = buffer_names(at.text) or [f"line{at.line}"]
             earlier = sum(old.location == new.location for old in self._seen)
             name = names[earlier % len(names)]
             name = next(free for n in count(1) if (free := name if n == 1 else f"{name}_{n}") not in self.named)

@@ -51,7 +51,7 @@ class Launch:
 
     def run(self, device: Device, sources: Sources, options: Mapping[str, Any]) -> Result:
         call = self.call
-        code: dict[CoreKind, list[Statement]] = {core: [] for core in sorted(call.kind.cores)}
+        code: dict[CoreKind, list[Statement]] = {core: [] for core in sorted(call.kind.cores(device.chip.arch))}
         kernel = Kernel(call.name, call.location.file, code, vector_cores=1 if call.kind is Kind.MIX_1_1 else 2)
         kernel.buffers, kernel.has_loose_buffers = self.buffers.named, True
         kernel.editor = CppEditor(self.sites.places, sources)

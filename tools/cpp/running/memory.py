@@ -1,6 +1,5 @@
 """The device memory that a host program has allocated."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable
 from itertools import count
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from ascemu.emu import Device
 from ascemu.isa import Diagnostic, InputError, Location, Mark
 
+from ..dialect.names import allocation_name
 from ..wire import GM_WINDOW
 
 
@@ -72,7 +72,8 @@ class HostMemory:
         if found := self.device.undefined(pointer - GM_WINDOW, fits):
             # Only the host knows which bytes are padding, so this cannot be called an error.
             found.severity = "warning"
-            found.marks += [Mark(at, "the host copies them back")] * bool(at.line)
+            if at.line:
+                found.marks.append(Mark(at, "the host copies them back"))
             found.help = "this is harmless if they are padding that the host ignores; then waive uninitialized-read"
             self.report(found)
         return bytes(self.device.read(pointer - GM_WINDOW, fits))
@@ -80,5 +81,4 @@ class HostMemory:
 
 def name_at(at: Location) -> str:
     """For an allocation: the variable that its line fills."""
-    match = re.search(r"aclrtMalloc\w*\s*\(.*?&\s*\(?\s*([A-Za-z_][\w.]*)", at.text)
-    return match[1].replace(".", "_") if match else f"line{at.line}"
+    return allocation_name(at.text) or f"line{at.line}"

@@ -49,7 +49,7 @@ class Recording:
         """Returns the command that replays it."""
         if self._count > LINE_LIMIT:
             raise InputError(f"cannot save the launch: it has more than {LINE_LIMIT:,} instructions; use fewer blocks")
-        code = [line for core in self.call.kind.cores for line in self._section(core)]
+        code = [line for core in self.call.kind.cores(self.memory.device.chip.arch) for line in self._section(core)]
         files = {block: path.with_name(f"{path.stem}.{name}.bin") for block, name in self._used.items()}
         check_outputs(map(str, [path, *files.values()]), protected)
         arguments = [word for block, file in files.items() for word in ("--arg", f"{self._used[block]}={file}")]

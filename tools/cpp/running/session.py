@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ascemu.emu import Device, Options, Result
-from ascemu.isa import AIC, BLOCK_LIMIT, DEFAULT_CHIP, Chip, CoreKind, Diagnostic, InputError, Location, Mark, signed
+from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, Chip, CoreKind, Diagnostic, InputError, Location, Mark, signed
 
 from ..dialect.kinds import Kind
 from ..toolchain.build import Program
@@ -114,7 +114,7 @@ class Session:
             return True
 
     def _answer(self, op: Record, message: Message, at: Location) -> int | bytes:
-        memory = self.memory
+        memory, chip = self.memory, self.device.chip
         match op, message.words:
             case Record.ALLOCATE, (size,):
                 # The runtime's reference promises a multiple of 32 bytes, and 32 more; kernels rely on that.
@@ -137,10 +137,10 @@ class Session:
                 return self.on_argument(tag, size)
             case Record.QUERY, (question,):
                 answers: dict[int, Callable[[], int | bytes]] = {
-                    Question.CUBE_CORES: lambda: self.device.chip.cores(AIC),
+                    Question.CUBE_CORES: lambda: chip.cores(Kind.CUBE.cores(chip.arch)[0]),
                     Question.NANOSECONDS: lambda: round(1000 * sum(result.time_us for result in self.launches)),
                     Question.BLOCKS: self.on_blocks,
-                    Question.CHIP: lambda: f"Ascend{self.device.chip.name.upper()}".encode()[:63].ljust(64, b"\0"),
+                    Question.CHIP: lambda: f"Ascend{chip.name.upper()}".encode()[:63].ljust(64, b"\0"),
                 }
                 return answers[question]()
         return 0

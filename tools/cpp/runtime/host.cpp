@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "acl/acl.h"
+#include "ascemu/arch.h"
 #include "internal.h"
 #include "runtime/rt.h"
 
@@ -108,7 +109,9 @@ aclError aclrtSynchronizeDevice() { return synchronize(); }
 
 aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value)
 {
-    return give(value, request(QUERY, {CUBE_CORES}) * (attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? 2 : 1));
+    uint64_t cores = request(QUERY, {CUBE_CORES});
+    if (attribute != ACL_DEV_ATTR_VECTOR_CORE_NUM) return give(value, cores);
+    return give(value, cores / chip::cube_cores_per_group * chip::vector_cores_per_group);
 }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t) { return give(context, &token); }

@@ -4,25 +4,21 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from .cache import folder
+from ..dialect.includes import headers_named
+from .cache import cached_folder
 
-_INCLUDED = re.compile(r'^\s*#\s*include\s*["<]aclrtlaunch_([A-Za-z_]\w{0,200})\.h[">]', re.MULTILINE | re.ASCII)
+_FILE = re.compile(r"aclrtlaunch_([A-Za-z_]\w{0,200})\.h", re.ASCII)
 _HEADER = '#pragma once\n#include "ascemu/by_name.h"\nASCEMU_BY_NAME({})\n'
 
 
 def launched_by_name(texts: Iterable[str]) -> set[str]:
-    return {name for text in texts for name in _INCLUDED.findall(text)}
+    files = (header.name or "" for text in texts for header in headers_named(text) if header.is_included)
+    return {match[1] for file in files if (match := _FILE.fullmatch(file))}
 
 
 def headers(names: Iterable[str]) -> Path:
     """A folder with the header of each."""
-    path = folder() / "include"
-    path.mkdir(exist_ok=True)
-    for name in names:
-        header, text = path / f"aclrtlaunch_{name}.h", _HEADER.format(name)
-        if not header.exists() or header.read_text() != text:
-            header.write_text(text)
-    return path
+    return cached_folder({f"aclrtlaunch_{name}.h": _HEADER.format(name) for name in sorted(names)})
 
 
 def definition(name: str) -> str:

@@ -34,15 +34,26 @@ def _temporary() -> Path:
 
 
 def cached(suffix: str, inputs: object, make: Callable[[Path], None]) -> Path:
-    """The file for these inputs. `make` writes it in an empty folder, and it appears whole or not at all."""
+    """The file for these inputs, made now if there is none."""
+    return look_up(suffix, inputs) or store(suffix, inputs, make)
+
+
+def look_up(suffix: str, inputs: object) -> Path | None:
     path = folder() / (_hashed(inputs) + suffix)
     try:
         os.utime(path)
     except OSError:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix="building-") as scratch:
-            make(Path(scratch, path.name))
-            _prune(path.parent)
-            Path(scratch, path.name).replace(path)
+        return None
+    return path
+
+
+def store(suffix: str, inputs: object, make: Callable[[Path], None]) -> Path:
+    """`make` writes the file in an empty folder, and it appears whole or not at all."""
+    path = folder() / (_hashed(inputs) + suffix)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix="building-") as scratch:
+        make(Path(scratch, path.name))
+        _prune(path.parent)
+        Path(scratch, path.name).replace(path)
     return path
 
 

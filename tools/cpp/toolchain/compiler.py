@@ -35,6 +35,18 @@ class Compiler(NamedTuple):
 
     def run(self, arguments: Sequence[str | Path], sources: Sources, cwd: Path | None = None) -> str:
         """What it writes, with a character for each byte."""
+        return self._call(arguments, sources, cwd).stdout.decode("latin-1")
+
+    def header_folders(self) -> list[str]:
+        """Where it looks for headers unasked, with the folders that it would look in if they were there."""
+        log = os.fsdecode(self._call(["-E", "-v", "-x", "c++", os.devnull], Sources()).stderr)
+        listed = log.partition("search starts here:")[2].partition("End of search list")[0].split("\n")
+        absent = re.findall(r'^ignoring nonexistent directory "(.*)"$', log, re.MULTILINE)
+        return [line[1:] for line in listed if line.startswith(" ")] + absent
+
+    def _call(
+        self, arguments: Sequence[str | Path], sources: Sources, cwd: Path | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
         done = subprocess.run(
             [self.path, "-fdiagnostics-plain-output", f"-fmax-errors={_SHOWN}", *arguments],
             cwd=cwd,
@@ -47,7 +59,7 @@ class Compiler(NamedTuple):
             error = BuildError(_explain(log, sources))
             error.log = log
             raise error
-        return done.stdout.decode("latin-1")
+        return done
 
 
 def find_compiler() -> Compiler:

@@ -1,18 +1,74 @@
-"""The headers that are written from Python's definitions, so that C++ holds no second copy of them."""
+"""What a build needs to know about its chip, and the headers that tell C++, which so holds no second copy of it.
+
+| header | holds | from |
+| --- | --- | --- |
+| ascemu/wire.h | the windows, the tags of arguments, the marks of sites | `wire` |
+| ascemu/records.h | the other enums, whose short names only the runtime may see | `wire` |
+| ascemu/arch.h | cores in a group, event ids, the line size | the `Architecture` |
+| ascemu/chip.h | that, and the sizes of the memories | the `Chip` |
+"""
 
 from enum import IntEnum
 from pathlib import Path
+from typing import NamedTuple
+
+from ascemu.isa import Architecture, Chip, Space
 
 from .. import wire
+from ..dialect.kinds import Kind
 from .cache import cached_folder
 
+_MEMORIES = (Space.UB, Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT, Space.FB)
+"""Those that the headers ask about. One that a chip lacks has no bytes."""
 
-def wire_headers() -> Path:
-    """A folder with ascemu/wire.h, and with ascemu/records.h, whose short names only the runtime may see."""
-    constants = (f"constexpr uint64_t {name} = {value:#x};" for name, value in wire.ADDRESSES.items())
-    public = _header("ascemu", *constants, _enum(wire.Tag, "uint8_t"), _enum(wire.SiteMark, "uint8_t"))
-    private = _header("ascemu", *(_enum(kind, "uint64_t") for kind in (wire.Record, wire.Failure, wire.Question)))
-    return cached_folder({"ascemu/wire.h": public, "ascemu/records.h": private})
+
+class Target(NamedTuple):
+    """Chips that C++ cannot tell apart have equal targets, since a folder is named after its contents."""
+
+    arch: Architecture
+    common_folder: Path
+    """All that the runtime reads, so that it is built once for an architecture."""
+    chip_folder: Path
+
+    @property
+    def folders(self) -> list[Path]:
+        return [self.common_folder, self.chip_folder]
+
+
+def target_of(chip: Chip) -> Target:
+    common = {"ascemu/wire.h": _wire(), "ascemu/records.h": _records(), "ascemu/arch.h": _architecture(chip.arch)}
+    return Target(chip.arch, cached_folder(common), cached_folder({"ascemu/chip.h": _chip(chip)}))
+
+
+def _wire() -> str:
+    addresses = _constants("uint64_t", wire.ADDRESSES)
+    return _header("ascemu", *addresses, _enum(wire.Tag, "uint8_t"), _enum(wire.SiteMark, "uint8_t"))
+
+
+def _records() -> str:
+    return _header("ascemu", *(_enum(kind, "uint64_t") for kind in (wire.Record, wire.Failure, wire.Question)))
+
+
+# The names of facts are in lower case, where a user's macros will not meet them.
+
+
+def _architecture(arch: Architecture) -> str:
+    facts = {
+        "vector_cores_per_group": arch.cores[Kind.VECTOR.cores(arch)[0]].per_group,
+        "cube_cores_per_group": arch.cores[Kind.CUBE.cores(arch)[0]].per_group,
+        "event_ids": min(spec.event_ids for spec in arch.cores.values()),
+        "cache_line_bytes": arch.cache_line,
+    }
+    return _header("ascemu::chip", *_constants("int", facts))
+
+
+def _chip(chip: Chip) -> str:
+    sizes = {f"{space}_bytes": chip.size(space) if space in chip.arch.alignment else 0 for space in _MEMORIES}
+    return _header("ascemu::chip", *_constants("uint32_t", sizes), include='"ascemu/arch.h"')
+
+
+def _constants(type: str, values: dict[str, int]) -> list[str]:
+    return [f"constexpr {type} {name} = {value};" for name, value in values.items()]
 
 
 def _enum(kind: type[IntEnum], base: str) -> str:
@@ -20,5 +76,5 @@ def _enum(kind: type[IntEnum], base: str) -> str:
     return f"enum {kind.__name__} : {base} {{ {members} }};"
 
 
-def _header(namespace: str, *lines: str) -> str:
-    return "\n".join(["#pragma once", "#include <stdint.h>", f"namespace {namespace} {{", *lines, "}", ""])
+def _header(namespace: str, *lines: str, include: str = "<stdint.h>") -> str:
+    return "\n".join(["#pragma once", f"#include {include}", f"namespace {namespace} {{", *lines, "}", ""])

@@ -1,32 +1,38 @@
 """What to say when a compile error is about a part of the vendor's toolkit that is not emulated."""
 
 import re
+from fnmatch import fnmatchcase
 
-_HIGH_LEVEL = (
-    r"Matmul\w*|matmul\w*|MatmulType|CubeFormat|TCubeTiling|REGIST_MATMUL_OBJ|Conv[23]D\w*|Gemm|Hccl\w*|TSCM"
-    r"|CubeResGroup\w*|GroupBarrier|KfcWorkspace"
-    r"|(?:Simple|Log|Adjust)?Soft[Mm]ax\w*|(?:Batch|Deep|Group|Layer|Rms)Norm\w*|Normalize|Welford\w+"
-    r"|A?(?:[Ss]in|[Cc]os|[Tt]an)h?|SinCos|Erfc?|Log(?:2|10)?|Power|Lgamma|Digamma|Hypot|Fmod|Fma|Frac|Sign"
-    r"|Floor|Round|Rint|Trunc|Clamp(?:Max|Min)?|Xor|Bitwise\w+|Logical\w+|Is(?:Finite|Inf|Nan)|Where|CumSum"
-    r"|Sigmoid|Silu|Swish|SwiGLU|GeGLU|ReGlu|Gelu|FasterGelu\w*|DropOut\w*|PhiloxRandom|Arange|ArithProgression"
-    r"|Sum|Mean|Reduce(?:All|Any|Mean|Prod|XorSum)|Pattern|TopK\w*|Broad[Cc]ast|Pad|UnPad|TransData"
-    r"|ConfusionTranspose\w*|SelectWithBytesMask|Ascend\w*[Qq]uant\w*|(?:Anti|De)?[Qq]uantize"
-    r"|(?:lib|adv_api|hccl|register|graph)/[\w/]+\.h|tiling/(?!platform)[\w/]+\.h|tiling_api\.h"
-)
-_OTHER_CHIPS = (
-    r"Reg|MicroAPI|Simt|Te|\w*RegTensor|MaskReg|asc_vf_call|__simd_vf__|__simd_callee__|__simt_vf__|vector_\w+_t"
-    r"|FixpipeParams(?:Arch3510|C310)|LoadData2DParamsV2|NdDma\w+|MultiCopy\w+|Dn2NzParams|Mutex|MmadMx"
-    r"|Subs|Divs|Ands|Ors|Neg|Prelu|Mull|(?:De)?Interleave|Scatter|Truncate|Atomic(?:Add|Cas|Exch|Max|Min)"
-    r"|GetVecLen|asc_(?:un)?lock|asc_(?:load|store)align|asc_atomic_\w+"
-    r"|NumericLimits|RpSort16|MrgSort4|Proposal(?:Concat|Extract)|VectorPadding|LoadData3DParamsV1"
-    r"|(?:simt_api|tensor_api|aicpu_api)/[\w/]+\.h"
-)
-_LEFT_OUT = r"LoadImageToLocal\w*|SetAippFunctions|Aipp\w+|asc_load_image_to_cbuf\w*|asc_copy_l12l0c\w*"
-_REASONS = (
-    (_HIGH_LEVEL, "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate"),
-    (_OTHER_CHIPS, "is for other chips than A2 and A3"),
-    (_LEFT_OUT, "needs an instruction that ascemu does not emulate"),
-)
+_NAMES = {
+    "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate": """
+        Matmul* matmul* CubeFormat TCubeTiling REGIST_MATMUL_OBJ Conv2D* Conv3D* Gemm Hccl* TSCM
+        CubeResGroup* GroupBarrier KfcWorkspace
+        Soft[Mm]ax* SimpleSoft[Mm]ax* LogSoft[Mm]ax* AdjustSoft[Mm]ax*
+        BatchNorm* DeepNorm* GroupNorm* LayerNorm* RmsNorm* Normalize Welford*
+        Sin Cos Tan Sinh Cosh Tanh Asin Acos Atan Asinh Acosh Atanh SinCos
+        Erf Erfc Log Log2 Log10 Power Lgamma Digamma Hypot Fmod Fma Frac Sign
+        Floor Round Rint Trunc Clamp ClampMax ClampMin Xor Bitwise* Logical* IsFinite IsInf IsNan Where CumSum
+        Sigmoid Silu Swish SwiGLU GeGLU ReGlu Gelu FasterGelu* DropOut* PhiloxRandom Arange ArithProgression
+        Sum Mean ReduceAll ReduceAny ReduceMean ReduceProd ReduceXorSum Pattern TopK* Broad[Cc]ast Pad UnPad TransData
+        ConfusionTranspose* SelectWithBytesMask Ascend*[Qq]uant* Quantize Anti[Qq]uantize De[Qq]uantize
+        lib/*.h adv_api/*.h hccl/*.h register/*.h graph/*.h tiling/*.h tiling_api.h
+    """,
+    "is for other chips than A2 and A3": """
+        Reg MicroAPI Simt Te *RegTensor MaskReg asc_vf_call __simd_vf__ __simd_callee__ __simt_vf__ vector_*_t
+        FixpipeParamsArch3510 FixpipeParamsC310 LoadData2DParamsV2 NdDma* MultiCopy* Dn2NzParams Mutex MmadMx
+        Subs Divs Ands Ors Neg Prelu Mull Interleave DeInterleave Scatter Truncate
+        AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin
+        GetVecLen asc_lock asc_unlock asc_loadalign asc_storealign asc_atomic_*
+        NumericLimits RpSort16 MrgSort4 ProposalConcat ProposalExtract VectorPadding LoadData3DParamsV1
+        simt_api/*.h tensor_api/*.h aicpu_api/*.h
+    """,
+    "needs an instruction that ascemu does not emulate": """
+        LoadImageToLocal* SetAippFunctions Aipp* asc_load_image_to_cbuf* asc_copy_l12l0c*
+    """,
+}
+"""By reason, the names and headers that it explains, with a shell's wildcards."""
+_COVERED = "tiling/platform"
+"""A header that is missing from here is only misspelt."""
 _MISSING = (
     r"'(?:AscendC::)?(\w+)' (?:is not a member|was not declared|has not been declared|does not name|in namespace"
     r"|is not a namespace)|^(\S+): No such file"
@@ -37,5 +43,9 @@ HELP = "docs/ascendc.md lists the calls that are covered"
 def reason(message: str) -> str | None:
     """For a message of g++'s about a name or header that it cannot find."""
     match = re.search(_MISSING, message)
-    name = match and (match[1] or match[2])
-    return next((f"{name} {why}" for names, why in _REASONS if name and re.fullmatch(names, name)), None)
+    if not match or (name := match[1] or match[2]).startswith(_COVERED):
+        return None
+    for why, patterns in _NAMES.items():
+        if any(fnmatchcase(name, pattern) for pattern in patterns.split() if pattern.endswith(".h") == bool(match[2])):
+            return f"{name} {why}"
+    return None

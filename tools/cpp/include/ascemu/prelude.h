@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdio.h>
 
+#include "ascemu/chip.h"  // generated from the chip's figures
 #include "launch.h"
 
 // These survive preprocessing, and rewrite.py acts on them.
@@ -37,8 +38,9 @@
 // intrinsics whose C++ spelling differs from their assembly.
 ASCEMU_INTRINSICS
 
-constexpr uint64_t ASC_UB_SIZE = (192 << 10) - 256, ASC_L1_SIZE = (512 << 10) - 256, ASC_BT_SIZE = 1 << 10;
-constexpr uint64_t ASC_L0A_SIZE = 64 << 10, ASC_L0B_SIZE = 64 << 10, ASC_L0C_SIZE = 128 << 10;
+constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes - 256, ASC_L1_SIZE = ascemu::chip::l1_bytes - 256;
+constexpr uint64_t ASC_L0A_SIZE = ascemu::chip::l0a_bytes, ASC_L0B_SIZE = ascemu::chip::l0b_bytes;
+constexpr uint64_t ASC_L0C_SIZE = ascemu::chip::l0c_bytes, ASC_BT_SIZE = ascemu::chip::bt_bytes;
 
 inline const int64_t& block_idx = ascemu::place.block;
 inline const int64_t& block_num = ascemu::place.blocks;

@@ -111,13 +111,15 @@ void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&
 template <bool IS_AIV_ONLY = true>
 void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block, int32_t id)
 {
-    emu::toggle({workspace[(GetBlockNum() * (IS_AIV_ONLY ? 1 : 2) * id + block) * emu::Slots::WORDS], scratch}, 0);
+    int cores = IS_AIV_ONLY ? 1 : ascemu::chip::vector_cores_per_group;
+    emu::toggle({workspace[(GetBlockNum() * cores * id + block) * emu::Slots::WORDS], scratch}, 0);
 }
 
 template <bool IS_AIV_ONLY = true>
 void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block, int32_t id)
 {
-    emu::toggle({workspace[(GetBlockNum() * (IS_AIV_ONLY ? 1 : 2) * id + block) * emu::Slots::WORDS], scratch}, 1);
+    int cores = IS_AIV_ONLY ? 1 : ascemu::chip::vector_cores_per_group;
+    emu::toggle({workspace[(GetBlockNum() * cores * id + block) * emu::Slots::WORDS], scratch}, 1);
 }
 
 // Blocks take turns in order. The first slot of the workspace, which starts as 0, says whose turn it is.

@@ -60,13 +60,15 @@ inline void wait(HardEvent event, int32_t id)
 
 // For each pair of pipes, a bit for each id in use.
 struct EventPool {
+    static_assert(ascemu::chip::event_ids <= 8);
     uint8_t used[256];
     bool has_owner;
 
     TEventID lowest(HardEvent event) const
     {
-        require(used[uint8_t(event)] != 0xff, "a pair of pipes has 8 event ids",
-                "all are in use; use fewer buffers at this position, or call FreeAllEvent or ReleaseEventID");
+        require(used[uint8_t(event)] != (1 << ascemu::chip::event_ids) - 1, "a pair of pipes has few event ids",
+                "all %d are in use; use fewer buffers at this position, or call FreeAllEvent or ReleaseEventID",
+                ascemu::chip::event_ids);
         return __builtin_ctz(~used[uint8_t(event)]);
     }
     TEventID take(HardEvent event)
@@ -79,10 +81,10 @@ struct EventPool {
 };
 inline EventPool events;
 
-// A set and its wait inside one call. Without a TPipe the kernel picks ids by hand, and leaves 6 and 7 alone.
+// A set and its wait inside one call. Without a TPipe the kernel picks ids by hand, and leaves the last two alone.
 inline void order(HardEvent event)
 {
-    TEventID id = events.has_owner ? events.lowest(event) : EVENT_ID7;
+    TEventID id = events.has_owner ? events.lowest(event) : ascemu::chip::event_ids - 1;
     set(event, id);
     wait(event, id);
 }

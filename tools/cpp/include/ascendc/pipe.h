@@ -22,9 +22,14 @@ public:
 
     uint32_t take(Hardware memory, uint32_t bytes)
     {
-        constexpr uint32_t kibibytes[] = {0, 192, 512, 64, 64, 128, 1, 2};  // in the order of Hardware
+        namespace chip = ascemu::chip;
+        // In the order of Hardware.
+        constexpr uint32_t sizes[] = {
+            0, chip::ub_bytes, chip::l1_bytes, chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::bt_bytes,
+            chip::fb_bytes,
+        };
         uint32_t& offset = taken[int(memory)];
-        uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, kibibytes[int(memory)] << 10);
+        uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, sizes[int(memory)]);
         require(end <= limit, "buffers must fit their memory or pool", "with this one they take %d bytes of %d", end,
                 limit);
         uint32_t address = start + offset;

@@ -1,12 +1,14 @@
 // Ascend C's constants, enumerations and type traits.
 #pragma once
+#include "ascemu/chip.h"
 #include "base.h"
 
 namespace AscendC {
 
 constexpr uint16_t ONE_BLK_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, BYTE_PER_FRACTAL = 512, CUBE_MAX_SIZE = 256;
 constexpr int32_t DEFAULT_C0_SIZE = 32, DEFAULT_BLOCK_SIZE = 256, BLOCK_CUBE = 16, ONE_BYTE_BIT_SIZE = 8;
-constexpr int32_t DEFAULT_BLK_NUM = 8, MAX_REPEAT_TIMES = 255, CACHE_LINE_SIZE = 64, BRCB_BROADCAST_NUMBER = 8;
+constexpr int32_t DEFAULT_BLK_NUM = 8, MAX_REPEAT_TIMES = 255, BRCB_BROADCAST_NUMBER = 8;
+constexpr int32_t CACHE_LINE_SIZE = ascemu::chip::cache_line_bytes;
 constexpr uint8_t DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, HALF_DEFAULT_REPEAT_STRIDE = 4;
 constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2, DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
 constexpr uint8_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
@@ -16,10 +18,11 @@ constexpr int32_t ONE_REPEAT_HALF_SIZE = 128, ONE_REPEAT_FLOAT_SIZE = 64;
 constexpr uint8_t PAD_SIZE = 4, MRG_SORT_ELEMENT_LEN = 4, VDEQ_TENSOR_SIZE = 16, NCHW_CONV_ADDR_LIST_SIZE = 16;
 constexpr int32_t K_MAX_DIM = 8;
 constexpr uint64_t FULL_MASK = ~0ull, MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
-constexpr uint32_t TOTAL_UB_SIZE = 192 << 10, TOTAL_L1_SIZE = (512 << 10) - 128, TOTAL_L0A_SIZE = 64 << 10;
-constexpr uint32_t TOTAL_L0B_SIZE = 64 << 10, TOTAL_L0C_SIZE = 128 << 10, RESERVED_WORKSPACE = 16 << 20;
+constexpr uint32_t TOTAL_UB_SIZE = ascemu::chip::ub_bytes, TOTAL_L1_SIZE = ascemu::chip::l1_bytes - 128;
+constexpr uint32_t TOTAL_L0A_SIZE = ascemu::chip::l0a_bytes, TOTAL_L0B_SIZE = ascemu::chip::l0b_bytes;
+constexpr uint32_t TOTAL_L0C_SIZE = ascemu::chip::l0c_bytes, RESERVED_WORKSPACE = 16 << 20;
 // Select and AddDeqRelu keep intermediate values in the last 8 KiB of UB.
-constexpr uint32_t TMP_UB_SIZE = 8 << 10, TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
+constexpr uint32_t TMP_UB_SIZE = 8 << 10, TMP_UB_OFFSET = TOTAL_UB_SIZE > TMP_UB_SIZE ? TOTAL_UB_SIZE - TMP_UB_SIZE : 0;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "acl/acl.h"
+#include "ascemu/chip.h"
 
 namespace platform_ascendc {
 
@@ -21,8 +22,12 @@ public:
     // 0 for L2 and HBM, which differ between the chips.
     void GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const
     {
-        constexpr uint64_t kibibytes[] = {64, 64, 128, 512, 0, 192, 0, 2, 1};
-        bytes = kibibytes[int(memory)] << 10;
+        namespace chip = ascemu::chip;
+        constexpr uint64_t sizes[] = {
+            chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::l1_bytes, 0, chip::ub_bytes, 0,
+            chip::fb_bytes, chip::bt_bytes,
+        };
+        bytes = sizes[int(memory)];
     }
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
     {

@@ -1,0 +1,38 @@
+"""The names that the user gave to memory, read from the one line that allocates it."""
+
+from .tokens import Tokens
+
+
+def buffer_names(line: str) -> list[str]:
+    """`q` of `pipe.InitBuffer(q, ...)` and `t` of `t = allocator.Alloc<...>()`, in the order of the line."""
+    tokens = Tokens(line)
+    starts = set()
+    for at, token in enumerate(tokens):
+        if token.endswith("InitBuffer") and tokens[at + 1] in ("(", "<"):
+            first = tokens.next(at, "(") + 1
+            starts.add(first + 2 if tokens.reads(first, "this", "->") else first)
+        elif token == "Alloc" and tokens[sign := tokens.previous(at, "=", ";")] == "=":
+            starts.add(sign - 1)
+    return [name for at in sorted(starts) if (name := _dotted(tokens, at))]
+
+
+def allocation_name(line: str) -> str:
+    """`x` of `aclrtMalloc((void**)&x, ...)`, or nothing."""
+    tokens = Tokens(line)
+    for call, token in enumerate(tokens):
+        if "aclrtMalloc" in token and tokens[call + 1] == "(":
+            for at in tokens.find("&"):
+                if at > call and (name := _dotted(tokens, at + 2 if tokens[at + 1] == "(" else at + 1)):
+                    return name.replace(".", "_")
+    return ""
+
+
+def _dotted(tokens: Tokens, at: int) -> str:
+    """A variable with its members, such as `a.b`."""
+    parts = []
+    while tokens[at].isidentifier():
+        parts.append(tokens[at])
+        if tokens[at + 1] != ".":
+            break
+        at += 2
+    return ".".join(parts)
