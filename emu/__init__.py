@@ -3,12 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .arguments import bind_arguments, host_memory, output_array, resolve_shapes, unknown_argument
+from .arguments import bind_arguments, output_array, resolve_shapes, unknown_argument
 from .arrays import as_array, stored_bytes, stored_values, type_name
+from .cores import CoreId
 from .device import Device, DeviceArray, run
-from .feeds.streamed import Issue, OpenStream, Peek, Stream
+from .feeds.streamed import VARIES, Batch, Issue, OpenStream, Peek, Stream
+from .memory.host import host_memory
 from .options import INSTRUCTION_LIMIT, SHORTCUTS, Options, Preload, Progress, Written
-from .result import CoreId, CoreResult, CoreState, Interrupted, PipeTime, Result
+from .result import CoreResult, CoreState, Interrupted, PipeTime, Result
 from .timeline import Event, Timeline, Traffic
 from .timing.costs import duration
 
@@ -16,14 +18,14 @@ __all__ = [
     "INSTRUCTION_LIMIT", "CoreId", "CoreResult", "CoreState", "Device", "DeviceArray", "Event", "Interrupted", "Issue",
     "OpenStream", "Options", "Peek", "PipeTime", "Preload", "Progress", "Result", "Stream", "Timeline", "Traffic",
     "as_array", "bind_arguments", "host_memory", "output_array", "resolve_shapes", "run", "stored_bytes",
-    "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
+    "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS", "Batch", "VARIES",
     "CoreView", "Happening", "Stepper", "Task", "Touch",
 ]  # fmt: skip
 
 # Only the debugger needs these, so a normal run does not pay for importing them.
 _LATE = {
-    "CoreView": "clocked.stepper",
-    "Stepper": "clocked.stepper",
+    "CoreView": "stepper",
+    "Stepper": "stepper",
     "Happening": "clocked.run",
     "Task": "clocked.flight",
     "Touch": "clocked.flight",
@@ -32,7 +34,7 @@ _LATE = {
 if TYPE_CHECKING:
     from .clocked.flight import Task, Touch
     from .clocked.run import Happening
-    from .clocked.stepper import CoreView, Stepper
+    from .stepper import CoreView, Stepper
 else:
 
     def __getattr__(name: str) -> Any:

@@ -1,6 +1,7 @@
-"""Late operands (GM addresses, scalar data) of cores that run together.
+"""The operands in which cores that run together may differ.
 
-A column holds one operand for each member: an int if all agree, a range if they are evenly spaced, else a tuple.
+An operand is *late* if it changes no footprint: a GM address, or a scalar value. Each core of a group is a *row*. A
+*column* holds one late operand for all rows: an int if they agree, a range if they are evenly spaced, else a tuple.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -11,9 +12,11 @@ from ascemu.isa import Array
 
 Column = int | range | tuple[int, ...]
 Late = Sequence[Column]
+Parts = list[list[int]]
+"""The rows of a group, sorted into those that agree."""
 
 
-def partition(keys: Iterable[Hashable]) -> list[list[int]]:
+def partition(keys: Iterable[Hashable]) -> Parts:
     """The rows, grouped by their keys."""
     parts: dict[Hashable, list[int]] = {}
     for row, key in enumerate(keys):

@@ -1,79 +1,65 @@
-"""Who must send a cross-core signal, and who gets it. The checker and the clock each keep one of these."""
+"""The cores of a launch.
 
-from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+A launch has some *blocks*. Each runs on one core, or in a mix kernel on the cores of one of the chip's groups. The
+engine counts a core anew for every block that it runs, and gives each an *index*, block by block.
+"""
 
-from ascemu.isa import AIC, AIV, CoreKind, Kernel, Signal
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
-from .result import CoreId
+from ascemu.isa import Chip, CoreKind, Kernel, Scope
 
-Payload = TypeVar("Payload")
+
+class CoreId(NamedTuple):
+    """One core's part in one block."""
+
+    kind: CoreKind
+    block: int
+    subblock: int = 0
+    mixed: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"block{self.block}.{self.kind}" + (str(self.subblock) if self.mixed and self.kind == "aiv" else "")
+
+
+class Party(NamedTuple):
+    """The cores that a cross-core signal concerns, by index."""
+
+    name: Hashable
+    """Equal for all its senders."""
+    senders: Sequence[int]
+    receivers: Sequence[int]
 
 
 class Layout:
-    """The cores of a launch, numbered block by block."""
-
-    def __init__(self, kernel: Kernel, blocks: int) -> None:
-        self.blocks = blocks
-        self.is_mixed = len(kernel.code) > 1
-        self.kinds: list[CoreKind] = [AIC] + [AIV] * kernel.vector_cores if self.is_mixed else [*kernel.code] or [AIV]
+    def __init__(self, kernel: Kernel, blocks: int, chip: Chip) -> None:
+        self.blocks, self.kinds = blocks, kernel.block
+        """The kind of each core of a block."""
+        self.is_mixed = len(self.kinds) > 1
         self.size = blocks * len(self.kinds)
+        self.slots = min(blocks, int(chip["chip.groups"]) if self.is_mixed else chip.cores(self.kinds[0]))
+        """How many blocks run at once."""
 
     def id(self, index: int) -> CoreId:
         block, place = divmod(index, len(self.kinds))
-        return CoreId(self.kinds[place], block, max(place - 1, 0), self.is_mixed)
+        kind = self.kinds[place]
+        return CoreId(kind, block, place - self.kinds.index(kind), self.is_mixed)
 
     def block(self, block: int) -> range:
         return range(block * len(self.kinds), (block + 1) * len(self.kinds))
 
-    def meeting(self, index: int, mode: int) -> tuple[Hashable, Sequence[int], Sequence[int]] | None:
-        """A name for the cores that signal together with this one, those cores, and the receivers."""
-        kind, block, _, _ = self.id(index)
-        if mode == 0:
-            everyone = range(self.size)
-            alike = [i for i in everyone if self.kinds[i % len(self.kinds)] is kind] if self.is_mixed else everyone
-            return kind, alike, alike
+    def party(self, sender: int, scope: Scope) -> Party | None:
+        """None if the signal reaches no one."""
+        kind, block, _, _ = self.id(sender)
+        if scope is Scope.LAUNCH:
+            alike = self._of_kind(range(self.size), kind) if self.is_mixed else range(self.size)
+            return Party(kind, alike, alike)
         if not self.is_mixed:
             return None
-        cube, vectors = self.block(block)[:1], self.block(block)[1:]
-        if kind is AIC:
-            return (kind, block), cube, vectors
-        return (kind, block, mode), vectors, vectors if mode == 1 else cube
+        siblings = self._of_kind(self.block(block), kind)
+        partners = [index for index in self.block(block) if index not in siblings]
+        return Party((kind, block, scope), siblings, siblings if scope is Scope.SIBLINGS else partners)
 
-
-class Meeting(NamedTuple, Generic[Payload]):
-    id: int
-    senders: Sequence[int]
-    receivers: Sequence[int]
-    sent: dict[int, deque[Payload]]
-    """The signals that wait for the rest of their round."""
-
-
-class Rendezvous(Generic[Payload]):
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self._meetings: dict[Hashable, Meeting[Payload]] = {}
-        self._joined: dict[tuple[int, int, int], Meeting[Payload] | None] = {}
-
-    def send(self, index: int, signal: Signal, payload: Payload) -> tuple[Sequence[int], list[Payload]]:
-        """If this completes a round: its receivers, and its signals."""
-        key = index, signal.mode, signal.id
-        if key not in self._joined:
-            found = self.layout.meeting(index, signal.mode)
-            self._joined[key] = found and self._meetings.setdefault(
-                (found[0], signal.id), Meeting(signal.id, found[1], found[2], {})
-            )
-        if (meeting := self._joined[key]) is None:
-            return (), []
-        meeting.sent.setdefault(index, deque()).append(payload)
-        if len(meeting.sent) < len(meeting.senders):
-            return (), []
-        signals = [meeting.sent[sender].popleft() for sender in meeting.senders]
-        for sender in meeting.senders:
-            if not meeting.sent[sender]:
-                del meeting.sent[sender]
-        return meeting.receivers, signals
-
-    def incomplete(self) -> Iterator[Meeting[Payload]]:
-        return (meeting for meeting in self._meetings.values() if meeting.sent)
+    def _of_kind(self, indices: range, kind: CoreKind) -> list[int]:
+        return [index for index in indices if self.kinds[index % len(self.kinds)] is kind]

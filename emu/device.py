@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from typing import Any, cast
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ascemu.isa import (
+    BLOCK_LIMIT,
     DEFAULT_CHIP,
     DTYPES,
     S4,
@@ -27,12 +29,13 @@ from ascemu.isa import (
 
 from .arguments import Arguments, bind_arguments, output_array
 from .arrays import as_array, import_array, stored_bytes, stored_values, type_name
-from .checked.core import describe_undefined
-from .checked.launch import Launch, running
+from .checked.launch import Launch
 from .feeds.streamed import OpenStream
-from .memory.gm import BASE, LINE, Allocation, GlobalMemory
+from .hazards.checker import describe_undefined
+from .memory.gm import Allocation, GlobalMemory
 from .options import Options
 from .result import Result
+from .setup import Setup, running
 from .timing.l2 import L2
 
 ChipLike = str | PathLike[str] | Chip
@@ -85,7 +88,7 @@ class Device:
     def __init__(self, chip: ChipLike = DEFAULT_CHIP) -> None:
         self.chip = load_chip(chip)
         self.memory = GlobalMemory(self.chip.size(Space.GM))
-        self.l2 = L2(int(self.chip["memory.l2"]))
+        self.l2 = L2(int(self.chip["memory.l2"]), self.chip.arch.l2_line)
 
     def empty(self, shape: int | Iterable[int], dtype: DTypeLike | DType) -> DeviceArray:
         """Its bytes count as unwritten."""
@@ -135,25 +138,18 @@ class Device:
     def undefined(self, address: int, size: int) -> Diagnostic | None:
         """A finding if a kernel has stored undefined data in some bytes."""
         allocation, offset = self._find(address, size)
-        mark = 0 if allocation.marks is None else int(allocation.marks[offset : offset + size].max(initial=0))
-        if mark <= UNWRITTEN or allocation.undefined_by is None:
+        taint = 0 if allocation.taints is None else int(allocation.taints[offset : offset + size].max(initial=0))
+        if taint <= UNWRITTEN or allocation.undefined_by is None:
             return None
-        return describe_undefined(self.memory.origins.statement(mark), allocation.undefined_by, allocation.name)
+        return describe_undefined(self.memory.origins.statement(taint), allocation.undefined_by, allocation.name)
 
     def run(
         self, kernel: Kernel, args: Mapping[str, Any] | None = None, *, blocks: int | None = None, **options: Any
     ) -> Result:
         chosen = Options.of(options)
         with self.bound(kernel, args, blocks, chosen) as (arguments, tensors):
-            launch = Launch(
-                kernel, self.chip, self.memory, self.l2, tensors, arguments.parameters, arguments.blocks, chosen
-            )
-            before = {name: t.get(0, t.size) for name, t in tensors.items()} if chosen.replay is not None else {}
-            result = launch.run()
-            if chosen.replay is not None:
-                for name, contents in before.items():
-                    tensors[name].put(0, *contents)
-                self._replay(result, tensors, chosen)
+            setup = Setup(kernel, self.chip, self.memory, arguments.blocks, chosen, tensors, arguments.parameters)
+            result = self._launch(setup, tensors.values())
             kept = {id(value.allocation) for value in (args or {}).values() if isinstance(value, DeviceArray)}
             for name, declared in kernel.tensors.items():
                 if declared.role in ("output", "inout"):
@@ -161,26 +157,38 @@ class Device:
                     result.outputs[name] = output_array(declared, arguments.shapes[name], data)
         return result
 
-    def _replay(self, result: Result, tensors: Mapping[str, Allocation], options: Options) -> None:
+    def run_streams(self, kernel: Kernel, blocks: int, open_stream: OpenStream, **options: Any) -> Result:
+        """Run cores whose instructions come from outside. `kernel.code` collects the statements that they issue.
+
+        A replay opens each core's stream a second time.
+        """
+        chosen = Options.of(options)
+        if not 1 <= blocks <= BLOCK_LIMIT:
+            raise InputError(f"a launch has 1 to {BLOCK_LIMIT} blocks, not {blocks}")
+        for allocation in self.memory.allocations if chosen.warm_l2 else ():
+            self.l2.warm(allocation, False)
+        setup = Setup(kernel, self.chip, self.memory, blocks, chosen, open_stream=open_stream)
+        result = self._launch(setup, self.memory.allocations)
+        result.addresses = {each.name: (each.address, each.size) for each in self.memory.allocations}
+        return result
+
+    def _launch(self, setup: Setup, tensors: Iterable[Allocation]) -> Result:
+        if setup.options.replay is None:
+            return Launch(setup, self.l2).run()
         from .clocked.run import ClockedRun  # most runs have no use for it
 
-        launch = result.kernel, self.chip, self.memory, tensors, result.parameters, result.blocks
+        before = {tensor: tensor.get(0, tensor.size) for tensor in tensors}
+        result = Launch(setup, self.l2).run()
+        for tensor, contents in before.items():
+            tensor.put(0, *contents)
+        if setup.open_stream:  # the result's kernel keeps the statements of the first run
+            setup = setup._replace(kernel=replace(setup.kernel, code={kind: [] for kind in setup.kernel.code}))
+        # A loop that polls really spins here, and one that the first run found hung never ends.
+        limit = 10 * result.instructions + 20_000 * len(result.cores)
         with running():
-            clocked = ClockedRun(*launch, options, options.replay or 0)
-            # A loop that polls really spins here, and one that the first run found hung never ends.
-            limit = min(options.instruction_limit, 10 * result.instructions + 20_000 * len(result.cores))
-            clocked.finish(limit)
+            clocked = ClockedRun(setup, setup.options.replay or 0)
+            clocked.finish(min(limit, setup.options.instruction_limit or limit))
         result.stdout = "".join(text for core in clocked.cores for text in core.printed)
-
-    def run_streams(self, kernel: Kernel, blocks: int, open_stream: OpenStream, **options: Any) -> Result:
-        """Run cores whose instructions come from outside. `kernel.code` collects the statements that they issue."""
-        chosen = Options.of(options)
-        if not 1 <= blocks <= 65535:
-            raise InputError(f"a launch has 1 to 65535 blocks, not {blocks}")
-        for allocation in self.memory.allocations if chosen.warm_l2 else ():
-            self.l2.warm(*allocation.lines, False)
-        result = Launch(kernel, self.chip, self.memory, self.l2, {}, {}, blocks, chosen, open_stream).run()
-        result.addresses = {each.name: (each.address, each.size) for each in self.memory.allocations}
         return result
 
     @contextmanager
@@ -192,6 +200,9 @@ class Device:
             raise InputError(
                 f"the kernel must come from ascemu.load or ascemu.assemble, not be a {type(kernel).__name__}"
             )
+        if kernel.arch is not self.chip.arch:
+            help = f"assemble it with chip={self.chip.name!r}"
+            raise InputError(f"{kernel.name} was assembled for {kernel.arch.title}, and not for this chip; {help}")
         if isinstance(args, Mapping):
             kept = {name: value for name, value in args.items() if isinstance(value, DeviceArray)}
             args = {**args, **{name: self._check(value, name).__array__(copy=False) for name, value in kept.items()}}
@@ -216,7 +227,7 @@ class Device:
                     tensors[name] = self._allocate(name, arguments.sizes[name], declared.role, contents)
                     own.append(tensors[name])
                 if options.warm_l2:
-                    self.l2.warm(*tensors[name].lines, declared.role != "input")
+                    self.l2.warm(tensors[name], declared.role != "input")
             yield arguments, tensors
         finally:
             for allocation in own:
@@ -233,12 +244,12 @@ class Device:
 
     def _allocate(self, name: str, size: int, role: str, contents: Array | None = None) -> Allocation:
         allocation = self.memory.allocate(name, size, role, contents)
-        self.l2.cover((self.memory.end - BASE) // LINE)
+        self.l2.cover(self.memory.end)
         return allocation
 
     def _free(self, allocation: Allocation) -> None:
         self.memory.free(allocation)
-        self.l2.forget(*allocation.lines)
+        self.l2.forget(allocation)
 
     def _find(self, address: int, size: int) -> tuple[Allocation, int]:
         allocation = self.memory.nearest(address)

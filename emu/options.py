@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ascemu.isa import CODES, Array, InputError, Space
 
 INSTRUCTION_LIMIT = 100_000_000
-ISSUE_LIMIT = 2_000_000
-"""On one core, not counting scalar arithmetic and branches, which are a hundred times quicker to emulate."""
+"""Where no limit is given: about as many scalar instructions as may pass without any progress."""
+STDOUT_LIMIT = 16 << 20
 SHORTCUTS = ("share_work", "batch_data", "share_time")
 
 
@@ -40,8 +40,8 @@ class Written(NamedTuple):
 
 @dataclass(frozen=True)
 class Options:
-    instruction_limit: int = INSTRUCTION_LIMIT
-    """Over all cores. One above the default also lifts `ISSUE_LIMIT`."""
+    instruction_limit: int | None = None
+    """Over all cores. Without one, a run is stopped only once it has long made no progress through global memory."""
     trace: int = 0
     """Record a timeline of at most this many events. Every core is then timed by itself."""
     warm_l2: bool = False
@@ -77,6 +77,20 @@ class Options:
         options = cls(**given)
         for code in sorted(set(options.waive) - CODES.keys()):
             raise InputError(f"cannot waive {code!r}; the codes are {', '.join(CODES)}")
-        if options.instruction_limit < 1:
+        if options.instruction_limit is not None and options.instruction_limit < 1:
             raise InputError("the instruction limit must be at least 1")
         return options
+
+
+class Allowance:
+    """What a run keeps of `printf`'s output."""
+
+    def __init__(self) -> None:
+        self._used = 0
+
+    def take(self, text: str) -> str | None:
+        """What to keep for a text: itself, a notice for the one that passes the limit, and None after that."""
+        if self._used > STDOUT_LIMIT:
+            return None
+        self._used += len(text)
+        return text if self._used <= STDOUT_LIMIT else f"\n[output past {STDOUT_LIMIT >> 20} MiB is dropped]\n"

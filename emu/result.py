@@ -5,20 +5,8 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import Array, Chip, CoreKind, Diagnostic, Kernel, Location, Space
 
+from .cores import CoreId
 from .timeline import Timeline
-
-
-class CoreId(NamedTuple):
-    """One core's part in one block."""
-
-    kind: CoreKind
-    block: int
-    subblock: int = 0
-    mixed: bool = False
-
-    @property
-    def name(self) -> str:
-        return f"block{self.block}.{self.kind}" + (str(self.subblock) if self.mixed and self.kind == "aiv" else "")
 
 
 class PipeTime(NamedTuple):

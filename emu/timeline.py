@@ -1,4 +1,4 @@
-"""What the clock records for traces and profiles."""
+"""What the scheduler records for traces and profiles."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from ascemu.isa import Access, Cost, Form, Pipe, Statement
 
 
 class Traffic(NamedTuple):
-    """One transfer between GM and a core. Lines have 512 bytes."""
+    """One transfer between GM and a core. Hits and misses count lines of L2."""
 
     address: int
     size: int

@@ -12,7 +12,7 @@ import numpy as np
 
 from ascemu import kernels
 from ascemu.asm import load
-from ascemu.emu import INSTRUCTION_LIMIT, SHORTCUTS, Options, Result, resolve_shapes, run, unknown_argument
+from ascemu.emu import SHORTCUTS, Options, Result, resolve_shapes, run, unknown_argument
 from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, did_you_mean, load_chip
 
 from .common.tensors import TENSOR_SUFFIXES, read_tensor
@@ -41,7 +41,7 @@ class Request:
     blocks: int | None = None
     arguments: Mapping[str, str] = field(default_factory=dict)
     seed: int = 0
-    instruction_limit: int = INSTRUCTION_LIMIT
+    instruction_limit: int | None = None
     warm_l2: bool = False
     dirty: bool = False
     waive: tuple[str, ...] = ()

@@ -1,96 +1,101 @@
-"""Scalar accesses as the checker sees them: logged, with their cache lines and the polls among them."""
+"""Scalar loads, stores and cache flushes. Each core of a group does its own, and the checker is told of each."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from ascemu.isa import CACHE_LINE, Flush, Load, Space
+from ascemu.isa import Flush, Load, Space
 
-from ..columns import Late, pick
+from ..columns import pick
 from ..data import elements
-from ..decode.ops import Op, S
-from ..hazards.clocks import Clock, Moment
-from ..hazards.gm_races import LINE, LOAD, READ, STORE, WRITE, Visit
-from ..hazards.polls import Reading, trace_back
-from ..memory.gm import Allocation, plain
-from .core import Core, Tag
-
-if TYPE_CHECKING:
-    from .group import Group
-
-
-def perform(
-    group: "Group", op: Op, late: Late, tensor: Allocation | None, number: int, round: int, mark: int, clock: Clock
-) -> None:
-    """Run a load, a store or a dcci on every core of a group."""
-    site, effect, origins = op.site, op.effect, group.launch.memory.origins
-    clock = (number - 1, *clock[1:])  # scalar accesses keep their order
-    if isinstance(effect, Flush):
-        for row, core in enumerate(group.cores):
-            address = None if effect.entire else plain(pick(late[site.gm_column], row))
-            write_back(core, address, Moment(core, S, number, clock))
-    elif tensor:
-        for row, core in enumerate(group.cores):
-            value = pick(late[site.data_column], row) if site.data_column >= 0 else 0
-            _global(
-                core, op, tensor, pick(late[site.gm_column], row), value, mark, Moment(core, S, number, clock), round
-            )
-    elif isinstance(effect, Load):
-        loaded = elements.load_local(op, group.memory, origins)
-        for row, (core, (value, found)) in enumerate(zip(group.cores, loaded, strict=True)):
-            is_poll = site.decides or core.wants_poll
-            _reply(
-                core,
-                op,
-                number,
-                value,
-                found,
-                trace_back(effect.access, reversed(group.recent), row) if is_poll else [],
-            )
-    else:
-        values = [pick(late[site.data_column], row) for row in range(len(group.cores))]
-        elements.store_local(op, group.memory, values, mark)
-        group.recent.append((op, ()))
+from ..decode.log import Entry
+from ..decode.ops import S
+from ..feeds.feed import Loaded, LoadUsed, Reply, Tag
+from ..hazards.checker import Checker
+from ..hazards.clocks import Moment, VectorClock
+from ..hazards.polls import Trail
+from ..hazards.visits import LOAD, READ, STORE, WRITE, WRITE_BACK, Reading, Stay, Visit
+from ..memory.cache import Line
+from ..memory.gm import Allocation, Origins, plain
+from ..memory.local import LocalMemory
+from .core import Core
 
 
-def _reply(core: Core, op: Op, number: int, value: int, mark: int, readings: list[Reading]) -> None:
-    core.polls.update(reading.number for reading in readings)
-    core.loaded = hash((core.loaded, value))
-    sources: Sequence[Reading | None] = readings or ([None] if op.site.decides else [])
-    tag = Tag(mark, tuple((op.site, reading) for reading in sources)) if mark or sources else None
+class Accesses:
+    def __init__(self, checker: Checker, origins: Origins) -> None:
+        self._checker, self._origins = checker, origins
+
+    def perform(
+        self, entry: Entry, clock: VectorClock, cores: Sequence[Core], memory: LocalMemory, trail: Trail
+    ) -> None:
+        op, effect = entry.op, entry.op.effect
+        clock = (entry.number - 1, *clock[1:])  # scalar accesses keep their order
+        if isinstance(effect, Flush):
+            for row, core in enumerate(cores):
+                address = None if effect.entire else plain(pick(entry.late[op.site.gm_column], row))
+                self.write_back(core, address, Moment(core.actor, S, entry.number, clock))
+        elif entry.tensor:
+            for row, core in enumerate(cores):
+                self._global(core, row, entry, entry.tensor, Moment(core.actor, S, entry.number, clock))
+        elif isinstance(effect, Load):
+            for row, (value, taint) in enumerate(elements.load_local(op, memory, self._origins)):
+                is_poll = op.site.decides or cores[row].unit.wants_poll
+                _reply(cores[row], entry, value, taint, trail.sources(effect.access, row) if is_poll else [])
+        else:
+            values = [pick(entry.late[op.site.data_column], row) for row in range(len(cores))]
+            elements.store_local(op, memory, values, entry.taint)
+            trail.add(entry, len(cores))
+
+    def write_back(self, core: Core, address: int | None, at: Moment) -> None:
+        """Drop the line around an address from a core's cache, or all its lines."""
+        for line in core.cache.drop(address):
+            stay = core.stays.pop(line)
+            if line.is_dirty:
+                stay.written_back = at._replace(address=line.tensor.address + line.offset)
+            for store, clock in stay.stores.values():
+                visit = Visit(WRITE_BACK, store.op, at.core.alone, line.offset, store.number, store.round, clock, stay)
+                self._checker.visit(line.tensor, visit)
+
+    def _global(self, core: Core, row: int, entry: Entry, tensor: Allocation, at: Moment) -> None:
+        op, offset = entry.op, pick(entry.offset, row)
+        line = core.cache.line(tensor, offset) if op.effect.cached else None
+        stay = (core.stays.get(line) or self._begin_stay(core, entry, line, at)) if line else None
+        if isinstance(op.effect, Load):
+            kind = LOAD if line else READ
+            is_poll = op.site.decides or core.unit.wants_poll
+            readings = [self._reading(entry, tensor, offset, stay)] if is_poll else []
+            _reply(core, entry, *elements.load_global(op, tensor, offset, line, self._origins), readings)
+        else:
+            kind, value = STORE if line else WRITE, pick(entry.late[op.site.data_column], row)
+            if stay:
+                stay.stores[op] = entry, at.clock
+            if taint := elements.store_global(op, tensor, offset, line, value, entry.taint, self._origins):
+                self._checker.stores_undefined(core.actor, op, tensor, taint)
+        self._checker.visit(tensor, Visit(kind, op, at.core.alone, offset, entry.number, entry.round, at.clock, stay))
+
+    def _begin_stay(self, core: Core, entry: Entry, line: Line, at: Moment) -> Stay:
+        stay = core.stays[line] = Stay(line.offset, core.cache.line_size, at)
+        if self._checker.has_polls:
+            end = line.offset + stay.size
+            stay.reading = self._checker.writes.read(entry.op, entry.number, line.tensor, line.offset, end)
+        return stay
+
+    def _reading(self, entry: Entry, tensor: Allocation, offset: int, stay: Stay | None) -> Reading:
+        op, writes = entry.op, self._checker.writes
+        low, high = offset + op.gm_low, offset + op.gm_high
+        if not (stay and stay.reading):
+            return writes.read(op, entry.number, tensor, low, high)
+        # The value is as old as its line. If the loop never drops that, no write so far is worth waking for.
+        order = writes.order if (op, low) in stay.polls else stay.reading.order
+        reading = stay.polls[op, low] = Reading(op, entry.number, tensor, low, high, order, stay.reading.nearby)
+        return reading
+
+
+def _reply(core: Core, entry: Entry, value: int, taint: int, readings: list[Reading]) -> None:
+    site = entry.op.site
+    core.actor.polls.update(reading.number for reading in readings)
+    core.poller.note_value(value)
+    loads = [Loaded(site, reading) for reading in readings]
+    if site.decides and not loads:
+        loads = [Loaded(site, None)]
     # A result register is no memory, so reading it says nothing of earlier accesses.
-    core.reply = value, None if op.reads[0].space is Space.REG else -number, tag
-
-
-def _global(core: Core, op: Op, tensor: Allocation, offset: int, value: int, mark: int, at: Moment, round: int) -> None:
-    launch = core.launch
-    line = core.cache.line(tensor, offset, at) if op.effect.cached else None
-    if line and line.filled is at and launch.has_polls:
-        line.reading = launch.writes.read(op, at.number, tensor, line.offset, line.offset + CACHE_LINE)
-    if isinstance(op.effect, Load):
-        kind, readings = LOAD if line else READ, []
-        if op.site.decides or core.wants_poll:
-            low, high = offset + op.gm_low, offset + op.gm_high
-            order, filled = launch.writes.order, line and line.reading
-            nearby = filled.nearby if filled else launch.writes.near(tensor, low, high)
-            # The value is as old as its line. If the loop never drops that, no write so far is worth waking for.
-            if line and filled and (op, low) not in line.polls:
-                order = filled.order
-            readings = [Reading(op, at.number, tensor, low, high, order, nearby)]
-            if line:
-                line.polls[op, low] = readings[0]
-        _reply(core, op, at.number, *elements.load_global(op, tensor, offset, line, launch.memory.origins), readings)
-    else:
-        kind = STORE if line else WRITE
-        if line:
-            line.stores[op] = at, round
-        if stored := elements.store_global(op, tensor, offset, line, value, mark, launch.memory.origins):
-            launch.on_undefined_store(core, op, tensor, stored)
-    launch.visit(tensor, Visit(kind, op, core.alone, offset, at.number, round, at.clock, line))
-
-
-def write_back(core: Core, address: int | None, at: Moment) -> None:
-    for line in core.cache.drop(address, at):
-        for op, (stored, round) in line.stores.items():
-            core.launch.visit(
-                line.tensor, Visit(LINE, op, core.alone, line.offset, stored.number, round, stored.clock, line)
-            )
+    used = None if entry.op.reads[0].space is Space.REG else LoadUsed(entry.number)
+    core.reply = Reply(value, used, Tag(taint, tuple(loads)) if taint or loads else None)

@@ -1,400 +1,334 @@
-"""Cores that have issued the same calls so far, and therefore share one dispatch, one set of clocks and one check.
+"""A group: cores that have issued the same calls so far, and so share one dispatch, one set of clocks and one check.
+
+`Group.run` takes a batch of calls through the engine. Each becomes an entry of the log, and then runs at once unless
+its pipe is parked. To run, it is checked for races and joins the entries whose data is to be moved; they are moved
+together when something needs the result.
 
 A group splits when its cores stop agreeing, and never merges again. Values, GM bounds and GM races stay exact for
 each core.
 """
 
-from collections import deque
 from collections.abc import Sequence
 from copy import copy
-from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
-from ascemu.isa import (
-    Diagnostic,
-    Fault,
-    Occurrence,
-    Setting,
-    Space,
-)
+from ascemu.isa import Diagnostic, Fault, Occurrence, Space
 
-from ..columns import Column, Late, limits, partition, pick
-from ..data.mover import Move, Mover
+from ..columns import Column, Parts, limits, partition, pick
+from ..data.mover import Mover, Windows
 from ..data.watch import written
-from ..decode.binding import Call, ModeState, skipped
-from ..decode.bounds import in_padding, locate_all, offsets_in
+from ..decode.binding import Binder, Call
+from ..decode.bounds import in_padding
 from ..decode.log import Chunk, Entry
-from ..decode.ops import (
-    ACCESS,
-    DRAIN,
-    IDLE,
-    MODE,
-    POLL,
-    PRINT,
-    QUERY,
-    SET,
-    SIGNAL,
-    STOP,
-    WAIT,
-    WAIT_SIGNAL,
-    WORK,
-    Op,
-    S,
-    V,
-    due_sets,
-)
-from ..feeds.compiler import split_count
-from ..hazards.clocks import EPOCH, Acquire, Clock, Moment, drained, join, raised
+from ..decode.ops import ACCESS, DRAIN, IDLE, MODE, PRINT, QUERY, SET, SIGNAL, STOP, WAIT, WAIT_SIGNAL, WORK, Op, S, V
+from ..dispatch import Dispatch, first_memory
+from ..feeds.feed import Item, Loaded, LoadUsed, Note, Reply, ScalarWork, Tag, Tainted
+from ..hazards import state
+from ..hazards.checker import Checker
+from ..hazards.clocks import Moment, VectorClock
 from ..hazards.findings import finding, mark, state_notes
-from ..hazards.gm_races import READ, WRITE, Visit
-from ..hazards.pipes import Pipes, Task, describe_double_set
-from ..hazards.polls import Reading
-from ..hazards.races import RaceChecker
-from ..hazards.state import inherited, left_behind
-from ..memory.gm import Allocation
+from ..hazards.polls import Trail
+from ..hazards.visits import READ, WRITE, Visit
+from ..memory.gm import Allocation, GlobalMemory
 from ..memory.local import LocalMemory
-from . import accesses
-from .core import Core, Polled, Status, Tag, Undefined
+from ..options import Allowance, Options
+from .accesses import Accesses
+from .core import Acquired, Core, Polled, Status
+from .watchdog import Reach, Watchdog
 
-if TYPE_CHECKING:
-    from .launch import Launch
 
-_PERFORMED, _FLAGS = (WORK, SIGNAL), (SET, WAIT)
-_POLLED_BYTES = 8192
+class Shared(NamedTuple):
+    """What all the groups of a launch work with."""
+
+    options: Options
+    binder: Binder
+    memory: GlobalMemory
+    checker: Checker
+    accesses: Accesses
+    windows: Windows
+    watchdog: Watchdog
+    stdout: Allowance
+    depths: Sequence[int]
+    """How many entries the queue of each pipe holds."""
 
 
 class Split(NamedTuple):
-    """The cores disagree about the item at `position`."""
+    """The cores disagree about the item at `position`, whose late operands start at `column`."""
 
-    parts: list[list[int]]
+    parts: Parts
     position: int
     column: int
 
 
 class Group:
-    def __init__(self, launch: "Launch", cores: list[Core], mode: ModeState, memory: LocalMemory) -> None:
-        self.launch, self.mode = launch, mode
-        self.pipes = Pipes(launch.chip.size(Space.L0C) // 512)
-        self.races = RaceChecker(launch.regions, launch.findings)
-        self.setters: dict[Setting, Op] = {}
-        self.rounds: dict[int, int] = {}
-        self.number = self.instructions = self.lead = self.mark = 0
-        self.deferred: list[Op] = []
-        self.recent: deque[tuple[Op, Sequence[Reading]]] = deque(maxlen=64)
-        """The last writes to UB, in a kernel that polls."""
-        self.holding: Any = None
-        """The op that dispatch stands at, if it cannot go on."""
-        self._adopt(cores, memory)
+    def __init__(self, shared: Shared, cores: list[Core]) -> None:
+        self.shared, self.checker, self.options = shared, shared.checker, shared.options
+        self.dispatch = Dispatch(shared.binder, shared.memory, shared.options)
+        self.pipes = shared.checker.new_pipes()
+        self.races = shared.checker.new_races(self.pipes)
+        self.trail = Trail(shared.checker.writes)
+        self.holding: Op | None = None
+        """The op that dispatch stands at, while it cannot go on."""
+        self._reach: Reach = {}
+        spec = shared.binder.chip.arch.cores[cores[0].actor.id.kind]
+        self._adopt(cores, first_memory(spec, len(cores), shared.options))
         self.chunk = Chunk(self.indices, [])
+        """The end of its log."""
 
     def _adopt(self, cores: list[Core], memory: LocalMemory) -> None:
-        self.cores, self.indices, self.memory = cores, [core.index for core in cores], memory
-        self.moves: list[Move] = []
-        self.mover = Mover(memory, self.launch.memory.origins, self._on_undefined, self.launch.options.batch_data)
-        for core in cores:
-            core.group = self
+        shared = self.shared
+        self.cores, self.memory = cores, memory
+        self.actors, self.indices = [core.actor for core in cores], [core.actor.index for core in cores]
+        self.mover = Mover(memory, shared.memory.origins, shared.windows, self._on_undefined, self.options.batch_data)
+        self._entries: list[Entry] = []
+        """Those of this turn."""
+        self._unmoved: list[Entry] = []
+        self._is_stuck = False
+        for row, core in enumerate(cores):
+            core.local, core.row = memory, row
 
-    def split(self, parts: Sequence[Sequence[int]]) -> list["Group"]:
-        groups = [self._part(rows) for rows in parts]
-        self.discard()
-        return groups
+    @property
+    def status(self) -> Status:
+        return self.cores[0].status
 
-    def discard(self) -> None:
-        """It is in a cycle with its mover and the collector is off, so it would keep its memory and all later log."""
-        vars(self).clear()
+    # The way of a call.
 
-    def _part(self, rows: Sequence[int]) -> "Group":
-        other = copy(self)
-        other.pipes, other.races = self.pipes.copy(), self.races.copy()
-        other.setters, other.rounds, other.deferred = self.setters.copy(), self.rounds.copy(), self.deferred.copy()
-        other.recent = deque(((op, read and [read[row] for row in rows]) for op, read in self.recent), 64)
-        other._adopt([self.cores[row] for row in rows], self.memory.part(rows))
-        other.chunk = self.chunk.append(other.indices, [])
-        return other
-
-    def run(self, items: list[Any], columns: list[Column], start: int = 0, column: int = 0) -> Split | None:
-        """Dispatch the cores' common log of one turn."""
-        pipes, rounds, is_dirty = self.pipes, self.rounds, self.launch.options.dirty
-        entries: list[Entry] = []
-        number, lead, instructions = self.number, self.lead, 0
-        parts = None
+    def run(self, items: Sequence[Item], columns: list[Column], start: int = 0) -> Split | None:
+        """Dispatch the cores' common batch, with its late operands in `columns`. It stops where they disagree."""
+        dispatch, entries, column, split = self.dispatch, self._entries, 0, None
+        counted = dispatch.instructions
         for position in range(start, len(items)):
             item = items[position]
-            if item.__class__ is not Call:
-                if item.__class__ is int and item >= 0:
-                    count, cycles = split_count(item)
-                    instructions += count
-                    lead += cycles
-                elif entry := self._note(item, lead, number):
-                    entries.append(entry)
-                    lead = 0
+            if not isinstance(item, Call):
+                self._note(item)
                 continue
-            op = item.ops.get(self.mode) or item.bind(self.mode)
-            site = op.site
-            given: Late = columns[column : column + site.width] if site.width else ()
-            late = given
-            tensor = None
-            if not op.is_plain:
-                decided = self._decide(op, late)
-                if isinstance(decided, list):
-                    parts = decided
-                    break
-                op, late, tensor = decided
-            if is_dirty and (fault := inherited(op, self.setters)):
-                self._report(op, fault)
-            kind, pipe = op.kind, op.pipe
-            round = rounds.get(site.index, 0) + 1
-            task = op, late, tensor, number + 1, round, self.mark
-            is_held = False
-            if kind <= SIGNAL:
-                clock = None if pipe in pipes.parked or op.is_deferred else pipes.start(op, number + 1, pipes.clocks[S])
-                if clock is not None:
-                    if kind in _PERFORMED:
-                        self._perform(task, clock)
-                elif len(self.cores) > 1 and not op.is_deferred:
-                    parts = [[row] for row in range(len(self.cores))]
-                    break
-                else:
-                    is_held = not self._park(task)
-                if kind in _FLAGS:
-                    self._count_flag(op, number + 1)
-                elif op.changes_mode:
-                    self.mode = op.next_mode.get(self.mode) or self.launch.binder.after(op, self.mode)
-            else:
-                is_held = not self._scalar(task)
-            number += 1
-            column += site.width
-            rounds[site.index], self.mark = round, 0
-            instructions += site.is_timed
-            entries.append((skipped(site, op.form) if op.is_deferred else op, given, lead, number))
-            lead = 0
-            if self.deferred and kind == WORK:
-                entries += self._release_deferred(op, number)
-            if is_held:
-                self._hold(op, Status.STUCK)
+            entry = dispatch.decode(item, columns[column : column + item.width] if item.width else ())
+            if parts := (None if entry.op.is_plain else self._settle(entry)) or self._execute(entry):
+                split = Split(parts, position, column)
                 break
-            if pipes.parked:
+            column += item.width
+            entries.append(entry)
+            for early_set in dispatch.commit(entry):
+                entries.append(early_set)
+                self._start_or_park(early_set)
+            if self._is_stuck:
+                break
+            if self.pipes.parked:
                 self._unpark()
-        self.flush()
-        self.number, self.lead = number, lead
-        self.instructions += instructions
-        self.launch.instructions += instructions * len(self.cores)
-        if entries:
-            self.launch.untimed += len(entries)
-            self.chunk = self.chunk.append(self.indices, entries)
-        return Split(parts, position, column) if parts else None
+        self._end_turn(dispatch.instructions - counted)
+        return split
 
-    def flush(self) -> None:
-        """Move the data of what has run."""
-        if self.moves:
-            moves, self.moves = self.moves, []
-            self.mover.run(moves)
+    def _note(self, note: Note) -> None:
+        if isinstance(note, ScalarWork):
+            self.dispatch.count(note)
+        elif isinstance(note, LoadUsed):
+            self.pipes.await_load(note.number)
+        elif isinstance(note, Tainted):
+            self.dispatch.taint = note.taint
+        elif isinstance(note, Acquired):
+            self.pipes.await_others(note.clock)
+        elif isinstance(note, Polled):  # for the scheduler, which holds dispatch until those writes have landed
+            op = Op(note.branch, note.seen)
+            self._entries.append(Entry(op, number=self.dispatch.number, lead=self.dispatch.take_lead()))
 
-    def _note(self, item: Any, lead: int, number: int) -> Entry | None:
-        """An item of the log that is no instruction."""
-        clocks = self.pipes.clocks
-        if isinstance(item, Undefined):
-            self.mark = item.mark
-        elif isinstance(item, Acquire):
-            clocks[S] = raised(join(clocks[S], item.clock), EPOCH, clocks[S][EPOCH] + 1)
-        elif isinstance(item, Polled):
-            op = skipped(item.site, None)
-            op.kind = POLL
-            return op, item.writes, lead, number
-        elif -item > clocks[S][S]:  # the load with this number has been used, so it is over
-            clocks[S] = raised(clocks[S], S, -item)
-        return None
-
-    def _decide(self, op: Op, late: Late) -> tuple[Op, Late, Allocation | None] | list[list[int]]:
-        """Settle what depends on each core's data and addresses. Gives the parts, if the cores disagree."""
-        while op.is_dependent and op.pipe not in self.pipes.parked:
-            self.flush()
-            decisions = self.mover.decide(op)
+    def _settle(self, entry: Entry) -> Parts | None:
+        """Work out what depends on each core's data and addresses. Gives the parts, if the cores disagree."""
+        while entry.op.is_dependent and entry.op.pipe not in self.pipes.parked:
+            self.move_data()
+            decisions = self.mover.decide(entry.op)
             if len(parts := partition(decisions)) > 1:
                 return parts
-            op = self.launch.binder.resolve(op, decisions[0])
-        tensor = None
-        if op.in_gm:
-            addresses = late[op.site.gm_column]
-            found = locate_all(op, addresses, self.launch.memory)
-            if isinstance(found, list):
-                return found
-            if isinstance(found, Fault):
-                op, uses = skipped(op.site, op.form, found), op.uses
-                op.uses = uses
-            else:
-                tensor, late = found, list(late)
-                if tensor.padding and (slight := in_padding(op, limits(addresses)[1], tensor)):
-                    self._report_padding(op, slight, addresses, tensor)
-                late[op.site.gm_column] = offsets_in(tensor, addresses)
-        for fault in op.faults:
-            self._report(op, fault)
-        return op, late, tensor
+            entry.op = self.shared.binder.resolve(entry.op, decisions[0])
+        if entry.op.in_gm and (disagreeing := self.dispatch.locate(entry)):
+            return disagreeing
+        if entry.tensor and entry.tensor.padding:
+            self._check_padding(entry, entry.tensor)
+        for fault in entry.op.faults:
+            self._report(entry, fault)
+        return None
 
-    def _report_padding(self, op: Op, fault: Fault, addresses: Column, tensor: Allocation) -> None:
-        statement = op.site.statement
-        cores = [core for row, core in enumerate(self.cores) if in_padding(op, pick(addresses, row), tensor)]
-        found = finding(fault.code, fault.message, mark(statement), help=fault.help)
-        self.launch.findings.add(fault.code, (statement,), cores, lambda: found)
+    def _execute(self, entry: Entry) -> Parts | None:
+        """Run an entry, or queue it. Gives the parts if it must wait, since a queue holds one core's entries only."""
+        op, pipes = entry.op, self.pipes
+        if self.options.dirty and (fault := state.inherited(op, self.dispatch.setters, self.checker.findings)):
+            self._report(entry, fault)
+        if not op.is_queued:
+            self._on_scalar_unit(entry)
+            return None
+        if not op.is_deferred:
+            clock = None if op.pipe in pipes.parked else pipes.start(entry, pipes.clocks[S])
+            if clock is not None:
+                self._on_pipe(entry, clock)
+            elif len(self.cores) > 1:
+                return [[row] for row in range(len(self.cores))]
+            elif pipes.park(entry) > self.shared.depths[op.pipe] or op.pipe == S:
+                self._hold(op, Status.STUCK)  # only a later instruction could release it, and none can be dispatched
+        if op.kind == SET or op.kind == WAIT:
+            state.count_flag(pipes, copy(entry) if op.is_deferred else entry, self.actors, self.checker.findings)
+        return None
 
-    def _report(self, op: Op, fault: Fault) -> None:
-        statement = op.site.statement
-
-        def describe() -> Diagnostic:
-            round = self.rounds.get(op.site.index, 0) + 1
-            at = mark(statement, f"in round {round}" if round > 1 else "", fault.operand)
-            notes = state_notes(op, self.mode.values, self.setters) + ["the instruction is skipped"] * (
-                op.effect is None
-            )
-            found = finding(fault.code, fault.message, at, notes=notes, help=fault.help)
-            found.occurrences = [Occurrence(self.cores[0].name, sum(self.rounds.values()) + 1)]
-            return found
-
-        self.launch.findings.add(fault.code, (statement,), self.cores, describe)
-
-    def _perform(self, task: Task, clock: Clock) -> None:
-        op, late, tensor, number, round, mark = task
-        launch = self.launch
+    def _on_pipe(self, entry: Entry, clock: VectorClock) -> None:
+        """For an entry that has started. A flag or a barrier has done its all by starting."""
+        op = entry.op
         if op.kind == SIGNAL:
-            for core in self.cores:
-                launch.signals.send(op, Moment(core, op.pipe, number, clock))
+            for actor in self.actors:
+                self.checker.signals.send(op, Moment(actor, op.pipe, entry.number, clock))
+        if op.kind != WORK:
             return
-        flips = self.pipes.flips_before if op.unit_flag else None
-        self.races.check(op, number, round, clock, flips, self.cores, self.pipes.why)
-        self.moves.append((op, late, tensor, mark))
-        if launch.options.watch:
-            self.flush()
-            for row, core in enumerate(self.cores):
-                launch.options.watch(core.name, number, written((op, late, tensor, mark), self.memory, row))
-        offset = late[op.site.gm_column] if tensor else 0
-        if tensor:
-            launch.visit(tensor, Visit(WRITE if op.writes_gm else READ, op, self.cores, offset, number, round, clock))
-        if launch.has_polls and not op.writes_gm:
-            readings = []
-            if tensor and op.site.feeds_poll and op.gm_high - op.gm_low <= _POLLED_BYTES:
-                offsets = (pick(offset, row) for row in range(len(self.cores)))
-                readings = [launch.writes.read(op, number, tensor, at + op.gm_low, at + op.gm_high) for at in offsets]
-            self.recent.append((op, readings))
+        self.races.check(entry, clock, self.actors)
+        self._unmoved.append(entry)
+        if watch := self.options.watch:
+            self.move_data()
+            for row, actor in enumerate(self.actors):
+                watch(actor.name, entry.number, written(entry, self.memory, row))
+        if entry.tensor:
+            kind = WRITE if op.writes_gm else READ
+            visit = Visit(kind, op, self.actors, entry.offset, entry.number, entry.round, clock)
+            self.checker.visit(entry.tensor, visit)
+        if self.checker.has_polls and not op.writes_gm:
+            self.trail.add(entry, len(self.cores))
 
-    def _park(self, task: Task) -> bool:
-        """Queue an op whose pipe must wait. False if that stops dispatch, which nothing can then undo."""
-        op = task[0]
-        if op.is_deferred:
-            self.deferred.append(op)
-            return True
-        queue = self.pipes.parked.setdefault(op.pipe, deque())
-        queue.append((task, self.pipes.clocks[S]))
-        return op.pipe != S and len(queue) <= self.launch.clock.depths[op.pipe]
+    def _on_scalar_unit(self, entry: Entry) -> None:
+        op, effect, pipes = entry.op, entry.op.effect, self.pipes
+        if op.kind == MODE:
+            if effect.clears_units:
+                pipes.clear_units()
+        elif op.kind == ACCESS:
+            if op.touches(Space.REG) and any(pending.entry.op.produces for pending in pipes.parked.get(V, ())):
+                self._hold(op, Status.STUCK)
+                return
+            self.races.check(entry, pipes.clocks[S], self.actors)
+            self.move_data()
+            self.shared.accesses.perform(entry, pipes.clocks[S], self.cores, self.memory, self.trail)
+        elif op.kind == DRAIN:
+            if pipes.parked:
+                self._hold(op, Status.STUCK)
+            else:
+                pipes.drain(entry.number)
+        elif op.kind == WAIT_SIGNAL:
+            self._hold(op, Status.WAITING)
+        elif op.kind == QUERY and isinstance(effect.value, str):
+            self._hold(op, Status.ASKING)
+        elif op.kind == QUERY:
+            for core in self.cores:
+                core.answer(effect.value)
+        elif op.kind == PRINT:
+            self.move_data()
+            for row, core in enumerate(self.cores):
+                if (text := self.shared.stdout.take(self.mover.render(entry, row))) is not None:
+                    core.summary.printed.append(text)
+        elif op.kind == STOP:
+            self._report(entry, Fault(effect.code, effect.render(*(pick(value, 0) for value in entry.late))))
+            self._hold(op, Status.ABORTED)
+        elif op.site.decides:  # a poll that is skipped for a fault can spin too
+            for core in self.cores:
+                core.reply = Reply(tag=Tag(0, (Loaded(op.site, None),)))
+
+    def _start_or_park(self, early_set: Entry) -> None:
+        if early_set.op.pipe in self.pipes.parked:
+            self.pipes.park(early_set)
+        else:
+            self.pipes.start(early_set, self.pipes.clocks[S])
 
     def _unpark(self) -> None:
+        """Run what the last entry has released, and what that releases in turn. The group is one core."""
         pipes, moved = self.pipes, True
         while moved:
             moved = False
             for pipe, queue in list(pipes.parked.items()):
-                while queue:
-                    task, dispatched = queue[0]
-                    op = task[0]
-                    if (clock := pipes.start(op, task[3], dispatched)) is None:
-                        break
-                    queue.popleft()
-                    moved = True
-                    while op.is_dependent:
-                        self.flush()
-                        op = self.launch.binder.resolve(op, self.mover.decide(op)[0])
-                        for fault in op.faults:
-                            self._report(op, fault)
-                    if op.kind in _PERFORMED:
-                        self._perform((op, *task[1:]), clock)
+                while queue and (clock := pipes.start(*queue[0])) is not None:
+                    entry, moved = queue.popleft().entry, True
+                    while entry.op.is_dependent:
+                        self.move_data()
+                        # A copy, since the scheduler may or may not have read the entry by now.
+                        entry = replace(entry, op=self.shared.binder.resolve(entry.op, self.mover.decide(entry.op)[0]))
+                        for fault in entry.op.faults:
+                            self._report(entry, fault)
+                    self._on_pipe(entry, clock)
                 if not queue:
                     del pipes.parked[pipe]
 
-    def _release_deferred(self, op: Op, number: int) -> list[Entry]:
-        due = due_sets(self.deferred, op)
-        for early in due:
-            if op.pipe in self.pipes.parked:
-                self.pipes.parked[op.pipe].append(((early, (), None, number, 1, 0), self.pipes.clocks[S]))
-            else:
-                self.pipes.start(early, number, self.pipes.clocks[S])
-        return [(early, (), 0, number) for early in due]
+    def move_data(self) -> None:
+        """Of the entries that have run."""
+        if self._unmoved:
+            entries, self._unmoved = self._unmoved, []
+            self.mover.run(entries)
 
-    def _count_flag(self, op: Op, number: int) -> None:
-        state = self.pipes.flags.get(op.flag) or self.pipes.flag(op)
-        if op.kind == WAIT:
-            state.waits, state.last_wait, state.wait_number = state.waits + 1, op, number
-            return
-        if state.sets == state.waits + 1:
-            statements = state.last_set.site.statement, op.site.statement
-            self.launch.findings.add("flag-double-set", statements, self.cores, partial(describe_double_set, state, op))
-        state.sets, state.last_set, state.set_number = state.sets + 1, op, number
-
-    def _scalar(self, task: Task) -> bool:
-        """An op that dispatch does itself. False if it can never end."""
-        op, late, tensor, number, round, scalar_mark = task
-        kind, effect, pipes = op.kind, op.effect, self.pipes
-        if kind == MODE:
-            self.mode = op.next_mode.get(self.mode) or self.launch.binder.after(op, self.mode)
-            for setting in effect.changes:
-                self.setters[setting] = op
-            if effect.clears_units:
-                pipes.clear_units()
-        elif kind == ACCESS:
-            if op.touches(Space.REG) and any(held[0].produces for held, _ in pipes.parked.get(V, ())):
-                return False
-            self.races.check(op, number, round, pipes.clocks[S], None, self.cores, pipes.why)
-            self.flush()
-            accesses.perform(self, op, late, tensor, number, round, scalar_mark, pipes.clocks[S])
-        elif kind == DRAIN:
-            if pipes.parked:
-                return False
-            pipes.clocks[S] = drained(pipes.clocks[S], number)
-        elif kind == WAIT_SIGNAL:
-            self._hold(op, Status.WAITING)
-        elif kind == QUERY:
-            if isinstance(effect.value, str):
-                self._hold(op, Status.ASKING)
-            else:
-                for core in self.cores:
-                    core.answer(effect.value)
-        elif kind == PRINT:
-            self.flush()
-            for row, core in enumerate(self.cores):
-                self.launch.print(core, self.mover.render(op, late, tensor, row))
-        elif kind == STOP:
-            message = effect.render(*(pick(value, 0) for value in late))
-            self._report(op, Fault(effect.code, message))
-            self._hold(op, Status.ABORTED)
-        elif op.site.decides:  # a poll that is skipped for a fault can spin too
-            for core in self.cores:
-                core.reply = 0, None, Tag(0, ((op.site, None),))
-        return True
+    def _end_turn(self, instructions: int) -> None:
+        self.move_data()
+        self.shared.watchdog.on_entries(self._entries, instructions, len(self.cores), self._reach)
+        if self._entries:
+            self.chunk, self._entries = self.chunk.append(self.indices, self._entries), []
 
     def _hold(self, op: Op | None, status: Status) -> None:
-        self.holding = op
+        self.holding, self._is_stuck = op, status is Status.STUCK
         for core in self.cores:
             core.status = status
 
-    def _on_undefined(self, op: Op, tensor: Allocation | None, row: int, mark: int) -> None:
+    # Findings.
+
+    def _report(self, entry: Entry, fault: Fault) -> None:
+        op, statement = entry.op, entry.op.site.statement
+
+        def describe() -> Diagnostic:
+            at = mark(statement, f"in round {entry.round}" if entry.round > 1 else "", fault.operand)
+            notes = state_notes(op, self.dispatch.mode.values, self.dispatch.setters)
+            if op.effect is None:
+                notes.append("the instruction is skipped")
+            found = finding(fault.code, fault.message, at, notes=notes, help=fault.help)
+            found.occurrences = [Occurrence(self.actors[0].name, entry.number)]
+            return found
+
+        self.checker.findings.add(fault.code, (statement,), self.actors, describe)
+
+    def _check_padding(self, entry: Entry, tensor: Allocation) -> None:
+        op, statement = entry.op, entry.op.site.statement
+        if fault := in_padding(op, limits(entry.offset)[1], tensor):
+            actors = [it for row, it in enumerate(self.actors) if in_padding(op, pick(entry.offset, row), tensor)]
+            found = finding(fault.code, fault.message, mark(statement), help=fault.help)
+            self.checker.findings.report(found, (statement,), actors)
+
+    def _on_undefined(self, op: Op, tensor: Allocation | None, row: int, taint: int) -> None:
         if tensor:
-            self.launch.on_undefined_store(self.cores[row], op, tensor, mark)
+            self.checker.stores_undefined(self.actors[row], op, tensor, taint)
         else:
-            self.cores[row].report_undefined(op.site.statement, mark, "an address")
+            self.checker.uses_undefined(self.actors[row], op.site.statement, taint, "an address")
+
+    # Its life.
+
+    def split(self, parts: Parts) -> list["Group"]:
+        groups = [self._part(rows) for rows in parts]
+        self.discard()
+        return groups
+
+    def _part(self, rows: Sequence[int]) -> "Group":
+        other = copy(self)
+        other.dispatch, other.pipes, other.trail = self.dispatch.copy(), self.pipes.copy(), self.trail.part(rows)
+        other.races, other._reach = self.races.copy(other.pipes), {}
+        other._adopt([self.cores[row] for row in rows], self.memory.part(rows))
+        other.chunk = self.chunk.append(other.indices, [])
+        return other
 
     def finish(self) -> None:
         """The cores have run their last line."""
-        if self.pipes.parked:
+        dispatch, pipes = self.dispatch, self.pipes
+        if pipes.parked:
             self._hold(None, Status.STUCK)
             return
-        launch, clock = self.launch, drained(self.pipes.clocks[S], self.number)
+        pipes.drain(dispatch.number)
         for core in self.cores:
-            accesses.write_back(core, None, Moment(core, S, self.number + 1, clock))
+            self.shared.accesses.write_back(core, None, Moment(core.actor, S, dispatch.number + 1, pipes.clocks[S]))
             core.status = Status.DONE
-        for early in self.deferred:
-            self.pipes.start(early, self.number, clock)
-        launch.left_set += [(op.site.statement, found, self.cores) for op, found in self.pipes.left_set()]
-        for statements, left in left_behind(self.mode.values, self.setters):
-            launch.findings.add(left.code, statements, self.cores, partial(copy, left))
+        for early_set in dispatch.early_sets:
+            pipes.start(Entry(early_set, number=dispatch.number), pipes.clocks[S])
+        self.checker.note_flags_left(pipes, self.actors)
+        state.report_modes(dispatch.mode.values, dispatch.setters, self.actors, self.checker.findings)
 
     def close(self) -> None:
         """End the log, with the scalar work that followed the last op."""
-        tail: list[Entry] = [(IDLE, (), self.lead, 0)]
-        self.chunk = self.chunk.append(self.indices, tail, is_last=True)
+        self.chunk = self.chunk.append(self.indices, [Entry(IDLE, lead=self.dispatch.lead)], is_last=True)
+
+    def discard(self) -> None:
+        """It is in a cycle with its mover and the collector is off, so it would keep its memory and all later log."""
+        vars(self).clear()

@@ -1,96 +1,89 @@
 """From a launch that has ended to its result, with the findings that only the end can show."""
 
 from collections import Counter
-from collections.abc import Iterator
-from copy import copy
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from ascemu.isa import PIPES, CoreKind, Diagnostic, Mark
+from ascemu.isa import PIPES, Diagnostic, Flag, Mark
 
-from ..hazards import deadlock, fixes
-from ..hazards.findings import finding
-from ..hazards.races import describe_bytes
-from ..options import INSTRUCTION_LIMIT
+from ..feeds.feed import Feed
+from ..hazards import fixes
+from ..hazards.deadlock import Stuck
+from ..hazards.findings import Findings, finding
+from ..hazards.wording import describe_bytes
 from ..result import CoreResult, PipeTime, Result
-from .core import Core
-
-if TYPE_CHECKING:
-    from .launch import Launch
+from ..setup import Setup
+from ..timing.scheduler import CoreTime, Scheduler
+from .core import Summary
+from .watchdog import Watchdog
 
 _SKIPPING = ("out-of-bounds", "misaligned", "operand-range")
 """Findings that skip an instruction, so that an unwritten output is no news."""
 
 
-def collect(launch: "Launch", limit: str) -> Result:
-    """`limit` is the one that cut the run short, if any did."""
-    diagnostics = _diagnostics(launch, limit)
-    fixes.propose(launch.kernel, diagnostics, launch.binder.flags)
-    return Result(
-        kernel=launch.kernel,
-        chip=launch.chip,
-        blocks=launch.layout.blocks,
-        cycles=round(launch.clock.end),
-        time_us=launch.clock.time_us,
-        instructions=launch.instructions,
-        stdout="".join(text for core in launch.cores for text in core.printed),
-        cores=[_core_result(launch, core) for core in launch.cores],
-        diagnostics=diagnostics,
-        counts=_counts(launch),
-        parameters=dict(launch.binder.parameters),
-        addresses={name: (tensor.address, tensor.size) for name, tensor in launch.tensors.items()},
-        waived=len(launch.findings.waived),
-        timeline=launch.clock.timeline,
-        shared_time=launch.clock.has_shared,
-    )
+def report_limit(watchdog: Watchdog, stuck: Sequence[Stuck], summaries: Sequence[Summary], findings: Findings) -> None:
+    marks = {}
+    for each in stuck:
+        if (at := summaries[each.core.index].stopped_at) and at not in marks:
+            marks[at] = Mark(at, f"{each.core.name} stood here")
+    if watchdog.limit is None:
+        message = f"the run was stopped after {watchdog.since_progress:,} instructions without progress"
+        notes = ["in that time no block ended, and no line reached a new part of global memory"]
+        help = "look for a loop that never ends; if there is none, --instruction-limit N lets it run N in all"
+    else:
+        message, notes = f"the run was stopped after more than {watchdog.limit:,} instructions", []
+        help = "look for a loop that never ends, or raise --instruction-limit"
+    found = finding("instruction-limit", message, *list(marks.values())[:8], notes=notes, help=help)
+    findings.report(found, (), [each.core for each in stuck])
 
 
-def _diagnostics(launch: "Launch", limit: str) -> list[Diagnostic]:
-    if limit:
-        _report_limit(launch, limit)
-    elif not launch.stuck:
-        for statement, found, cores in launch.left_set:
-            launch.findings.add(found.code, (statement,), cores, partial(copy, found))
-        launch.signals.report_left_set()
-    elif not launch.is_aborted:
-        deadlock.report(launch, sorted(launch.stuck, key=lambda core: core.index))
-    diagnostics = launch.findings.diagnostics()
-    if not launch.stuck and not any(found.code in _SKIPPING for found in diagnostics):
-        diagnostics += _unwritten(launch)
-    return diagnostics
+def diagnostics(setup: Setup, findings: Findings, flags: Collection[Flag], has_ended: bool) -> list[Diagnostic]:
+    """In the order in which they are shown, and with their fixes. `flags` are those that the run used."""
+    found = findings.diagnostics()
+    if has_ended and not any(each.code in _SKIPPING for each in found):
+        found += _unwritten(setup)
+    fixes.propose(setup.kernel, found, flags)
+    return found
 
 
-def _report_limit(launch: "Launch", limit: str) -> None:
-    where = {core.stopped_at: core for core in reversed(launch.stuck) if core.stopped_at}
-    marks = [Mark(at, f"{core.name} stood here") for at, core in reversed(where.items())]
-    message = f"the run was stopped after more than {limit}"
-    help = "look for a loop that never ends, or raise --instruction-limit"
-    help += f" above {INSTRUCTION_LIMIT:,}" * (launch.instructions <= launch.options.instruction_limit)
-    found = finding("instruction-limit", message, *marks[:8], help=help)
-    launch.findings.add(found.code, (), launch.stuck, lambda: found)
-
-
-def _unwritten(launch: "Launch") -> Iterator[Diagnostic]:
-    for name, declared in launch.kernel.tensors.items():
-        tensor = launch.tensors[name]
-        if declared.role == "output" and tensor.size and "unwritten-output" not in launch.options.waive:
+def _unwritten(setup: Setup) -> Iterator[Diagnostic]:
+    for name, declared in setup.kernel.tensors.items():
+        tensor = setup.tensors[name]
+        if declared.role == "output" and tensor.size and "unwritten-output" not in setup.options.waive:
             edges = np.concatenate([[0], tensor.written().ravel(), [tensor.size]]).reshape(-1, 2)
             if len(gaps := edges[edges[:, 0] < edges[:, 1]]):
                 at = Mark(declared.location, "they hold zeros here, and anything on the chip")
                 yield finding("unwritten-output", f"nothing wrote {describe_bytes(gaps, name)}", at)
 
 
-def _counts(launch: "Launch") -> dict[CoreKind, list[int]]:
-    totals = {kind: [0] * len(launch.kernel.code.get(kind, ())) for kind in launch.layout.kinds}
-    for (kind, progress), alike in Counter((core.id.kind, core.counts) for core in launch.cores).items():
-        counts = launch.frontend.counts(kind, progress)
-        totals[kind] = [total + count * alike for total, count in zip(totals[kind], counts, strict=True)]
-    return totals
-
-
-def _core_result(launch: "Launch", core: Core) -> CoreResult:
-    start, cycles, pipes = launch.clock.results.get(core.index) or (0, 0, {pipe.name: PipeTime() for pipe in PIPES})
-    counts = launch.frontend.counts(core.id.kind, core.counts) if launch.options.trace else None
-    return CoreResult(core.id, start, cycles, pipes, core.instructions, core.stopped_at, counts, core.state)
+def result(
+    setup: Setup, feed: Feed, scheduler: Scheduler, summaries: Sequence[Summary], diagnostics: list[Diagnostic]
+) -> Result:
+    cores = []
+    for index, summary in enumerate(summaries):
+        id = scheduler.layout.id(index)
+        time = scheduler.results.get(index) or CoreTime(0, 0, {pipe.name: PipeTime() for pipe in PIPES})
+        counts = feed.counts(id.kind, summary.tally) if setup.options.trace else None
+        cores.append(CoreResult(id, *time, summary.instructions, summary.stopped_at, counts, summary.state))
+    totals = {kind: [0] * len(setup.kernel.code.get(kind, ())) for kind in setup.kernel.block}
+    tallies = Counter((core.id.kind, summary.tally) for core, summary in zip(cores, summaries, strict=True))
+    for (kind, tally), alike in tallies.items():
+        each = feed.counts(kind, tally)
+        totals[kind] = [total + count * alike for total, count in zip(totals[kind], each, strict=True)]
+    return Result(
+        kernel=setup.kernel,
+        chip=setup.chip,
+        blocks=setup.blocks,
+        cycles=round(scheduler.end),
+        time_us=scheduler.time_us,
+        instructions=sum(core.instructions for core in cores),
+        stdout="".join(text for summary in summaries for text in summary.printed),
+        cores=cores,
+        diagnostics=diagnostics,
+        counts=totals,
+        parameters=dict(setup.parameters),
+        addresses={name: (tensor.address, tensor.size) for name, tensor in setup.tensors.items()},
+        timeline=scheduler.timeline,
+        shared_time=scheduler.has_shared,
+    )

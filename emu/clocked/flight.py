@@ -1,19 +1,18 @@
-"""An instruction between its dispatch and its completion, in a run that the clock drives."""
+"""An instruction between its dispatch and its completion, in a run that the scheduler drives."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ascemu.isa import PIPES, Access, Array, Number, Pipe, Setting, Space, Statement, common, effects, expand, union
 
-from ..data.mover import ALL
-from ..decode.ops import WORK, Op
-from ..memory.gm import Allocation
+from ..columns import pick
+from ..data.mover import ALL, Mover
+from ..decode.log import Entry
+from ..decode.ops import WORK
+from ..memory.local import LocalMemory
 from ..memory.windows import Window
-
-if TYPE_CHECKING:
-    from .run import ClockedCore
 
 
 class Touch(NamedTuple):
@@ -26,19 +25,25 @@ class Touch(NamedTuple):
     """Rows of (start, end): addresses on chip, offsets in a tensor."""
 
 
+class Owner(Protocol):
+    """The core that dispatched a task."""
+
+    index: int
+    name: str
+    memory: LocalMemory
+    mover: Mover
+
+
 class Task:
-    """One execution of an instruction. Times are in cycles, and None until the clock has settled them."""
+    """One execution of an instruction. Times are in cycles, and None until the scheduler has settled them."""
 
     __slots__ = (
-        "_results", "dispatched", "end", "is_done", "late", "mode", "number", "offset", "op", "owner", "start",
-        "tensor",
+        "_mode", "_results", "dispatched", "end", "entry", "is_done", "number", "offset", "owner", "start", "tensor",
     )  # fmt: skip
 
-    def __init__(
-        self, owner: "ClockedCore", op: Op, late: Sequence[int], tensor: Allocation | None, offset: int, time: float
-    ) -> None:
-        self.owner, self.op, self.late, self.tensor, self.offset = owner, op, late, tensor, offset
-        self.mode, self.number = owner.mode, owner.number
+    def __init__(self, owner: Owner, entry: Entry, mode: Mapping[Setting, int], time: float) -> None:
+        self.owner, self.entry, self._mode = owner, entry, mode
+        self.tensor, self.offset, self.number = entry.tensor, pick(entry.offset, 0), entry.number
         """The number is its place in dispatch order, as in `Occurrence`."""
         self.dispatched = time
         self.start: float | None = None
@@ -55,42 +60,42 @@ class Task:
 
     @property
     def statement(self) -> Statement:
-        return self.op.site.statement
+        return self.entry.op.site.statement
 
     @property
     def pc(self) -> int:
-        return self.op.site.index
+        return self.entry.op.site.index
 
     @property
     def pipe(self) -> Pipe:
         """In whose queue it stands."""
-        return PIPES[self.op.queue]
+        return PIPES[self.entry.op.queue]
 
     @property
     def effect(self) -> effects.Effect | None:
         """None if it is skipped for a fault."""
-        effect: effects.Effect | None = self.op.effect
+        effect: effects.Effect | None = self.entry.op.effect
         return effect
 
     @property
     def operands(self) -> dict[str, int]:
         """The counts and strides that the source gives, as they were at dispatch."""
         given = [it for it in self.statement.form.operands if it.name in self.statement.operands]
-        return {it.name: getattr(self.op.form, it.name) for it in given if isinstance(it.kind, Number)}
+        return {it.name: getattr(self.entry.op.form, it.name) for it in given if isinstance(it.kind, Number)}
 
     @property
     def settings(self) -> dict[Setting, int]:
         """Those that it depends on, as they were at dispatch."""
-        return {setting: self.mode.values.get(setting, setting.start) or 0 for setting in self.op.uses}
+        return {setting: self._mode.get(setting, setting.start or 0) for setting in self.entry.op.uses}
 
     @property
     def reads(self) -> list[Touch]:
-        return list(self._touches(self.op.reads))
+        return list(self._touches(self.entry.op.reads))
 
     @property
     def writes(self) -> list[Touch]:
         """Empty until it starts, if they depend on data."""
-        return list(self._touches(self.op.writes))
+        return list(self._touches(self.entry.op.writes))
 
     def _touches(self, accesses: Sequence[Access]) -> Iterator[Touch]:
         operands: dict[tuple[Space, str], list[Access]] = {}
@@ -103,20 +108,15 @@ class Task:
             elif self.tensor:
                 yield Touch(space, self.tensor.name, union(parts) + self.offset)
 
-    @property
-    def relative(self) -> list[int]:
-        """Late operands with the GM one as an offset in its tensor."""
-        return [self.offset if column == self.op.site.gm_column else value for column, value in enumerate(self.late)]
-
     def compute(self) -> None:
         """Read and compute now, but hold the results back until `land`."""
-        op = self.op
+        op = self.entry.op
         if op.kind != WORK:
             return
         # Special registers are read in order, and an atomic store is one indivisible step.
         held = [w for w in op.writes if w.space is not Space.REG and not w.is_empty and not op.atomic]
         before = [self._take(write) for write in held]
-        self.owner.mover.move((op, self.relative, self.tensor, 0), ALL)
+        self.owner.mover.move(self.entry, ALL)
         self._results = [(write, self._take(write)) for write in held]
         for write, old in zip(held, before, strict=True):
             self._put(write, old)
@@ -127,12 +127,12 @@ class Task:
         self._results = []
 
     def _views(self, window: Window) -> list[Array]:
-        """Of the data under a pattern, and of its marks."""
+        """Of the data under a pattern, and of its taints."""
         space, memory = window.access.space, self.owner.memory
         if self.tensor and space is Space.GM:
-            return [window.open(it, self.offset, 1, 0) for it in (self.tensor.writable(), self.tensor.byte_marks())]
+            return [window.open(it, self.offset, 1, 0) for it in (self.tensor.writable(), self.tensor.byte_taints())]
         memory.reserve(space, window.end)
-        return [window.open(it[space], 0, 1, 0) for it in (memory.data, memory.marks)]
+        return [window.open(it[space], 0, 1, 0) for it in (memory.data, memory.taints)]
 
     def _take(self, write: Access) -> list[Array]:
         window = Window(write)
@@ -150,7 +150,7 @@ class Dump:
 
     def __init__(self, task: Task, earlier: set[Task]) -> None:
         self.task, self.earlier = task, earlier
-        self.access = task.op.reads[0]
+        self.access = task.entry.op.reads[0]
         self.low, self.high = (edge + task.offset for edge in self.access.extent)
         self.copies = [array.copy() for array in self._now()]
 
@@ -171,5 +171,5 @@ class Dump:
                     copy[index] = now[index]
 
     def __str__(self) -> str:
-        text: str = self.task.op.effect.render(*(copy.view(self.access.dtype) for copy in self.copies))
+        text: str = self.task.entry.op.effect.render(*(copy.view(self.access.dtype) for copy in self.copies))
         return text

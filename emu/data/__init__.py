@@ -1,1 +1,1 @@
-"""Moving and computing data, and following which of it is undefined."""
+"""Runs ops on memory: it moves and computes their data, and carries the taints of undefined bytes along."""

@@ -1,22 +1,20 @@
 """Scalar loads and stores, to on-chip memory or through the cache to global memory."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from ascemu.isa import CACHE_LINE, UNWRITTEN, WORD, Load, Space, Store, signed
+from ascemu.isa import UNWRITTEN, WORD, Array, Load, Space, Store, signed
 
 from ..decode.ops import Op
 from ..memory.cache import Cache, Line
-from ..memory.gm import Allocation, Origins
+from ..memory.gm import Allocation, GlobalMemory, Origins
 from ..memory.local import LocalMemory
 
 
-def _result(op: Op, data: bytes | bytearray, marks: bytes | bytearray, origins: Origins) -> tuple[int, int]:
-    """A load's value for its register, and its mark."""
+def _result(op: Op, data: bytes | bytearray, taints: bytes | bytearray, origins: Origins) -> tuple[int, int]:
+    """A load's value for its register, and its taint."""
     effect: Load = op.effect
-    value, mark = signed(int.from_bytes(data, "little", signed=effect.dtype.is_signed)), max(marks)
-    return value, origins.mark(op.site.statement) if mark == UNWRITTEN else mark
+    value, taint = signed(int.from_bytes(data, "little", signed=effect.dtype.is_signed)), max(taints)
+    return value, origins.taint(op.site.statement) if taint == UNWRITTEN else taint
 
 
 def _bytes(op: Op, value: int) -> bytes:
@@ -26,53 +24,58 @@ def _bytes(op: Op, value: int) -> bytes:
 def load_local(op: Op, memory: LocalMemory, origins: Origins) -> list[tuple[int, int]]:
     access = op.reads[0]
     size = access.dtype.itemsize
-    data, marks = (array.tobytes() for array in memory.get(access.space, access.offset, size))
-    return [_result(op, data[at : at + size], marks[at : at + size], origins) for at in range(0, len(data), size)]
+    data, taints = (array.tobytes() for array in memory.get(access.space, access.offset, size))
+    return [_result(op, data[at : at + size], taints[at : at + size], origins) for at in range(0, len(data), size)]
 
 
-def store_local(op: Op, memory: LocalMemory, values: list[int], mark: int) -> None:
+def store_local(op: Op, memory: LocalMemory, values: list[int], taint: int) -> None:
     data = np.frombuffer(b"".join(_bytes(op, value) for value in values), np.uint8)
-    memory.put(Space.UB, op.writes[0].offset, data.reshape(len(values), -1), mark)
+    memory.put(Space.UB, op.writes[0].offset, data.reshape(len(values), -1), taint)
 
 
 def load_global(op: Op, tensor: Allocation, offset: int, line: Line | None, origins: Origins) -> tuple[int, int]:
     offset, size = offset + op.gm_low, op.gm_high - op.gm_low
     if line is None:
-        data, marks = tensor.get(offset, size)
-        return _result(op, data.tobytes(), marks.tobytes(), origins)
-    part = slice(offset % CACHE_LINE, offset % CACHE_LINE + size)
-    return _result(op, line.data[part], line.marks[part], origins)
+        data, taints = tensor.get(offset, size)
+        return _result(op, data.tobytes(), taints.tobytes(), origins)
+    part = slice(offset - line.offset, offset - line.offset + size)
+    return _result(op, line.data[part], line.taints[part], origins)
 
 
 def store_global(
-    op: Op, tensor: Allocation, offset: int, line: Line | None, value: int, mark: int, origins: Origins
+    op: Op, tensor: Allocation, offset: int, line: Line | None, value: int, taint: int, origins: Origins
 ) -> int:
-    """Gives the mark of what was stored."""
+    """Gives the taint of what was stored."""
     effect: Store = op.effect
     offset, size = offset + op.gm_low, op.gm_high - op.gm_low
     if effect.combine:
-        old, marks = tensor.get(offset, size)
-        value, mark = effect.combine(int.from_bytes(old.tobytes(), "little"), value), max(mark, int(marks.max()))
-        mark = origins.mark(op.site.statement) if mark == UNWRITTEN else mark
+        old, taints = tensor.get(offset, size)
+        value, taint = effect.combine(int.from_bytes(old.tobytes(), "little"), value), max(taint, int(taints.max()))
+        taint = origins.taint(op.site.statement) if taint == UNWRITTEN else taint
     if line is None:
-        tensor.put(offset, np.frombuffer(_bytes(op, value), np.uint8), np.full(size, mark, np.uint8))
+        tensor.put(offset, np.frombuffer(_bytes(op, value), np.uint8), np.full(size, taint, np.uint8))
     else:
-        part = slice(offset % CACHE_LINE, offset % CACHE_LINE + size)
-        line.data[part], line.marks[part] = _bytes(op, value), bytes([mark]) * size
-    return mark
+        part = slice(offset - line.offset, offset - line.offset + size)
+        line.data[part], line.taints[part] = _bytes(op, value), bytes([taint]) * size
+        line.is_dirty = True
+    return taint
 
 
-def peek(cache: Cache, find: Callable[[int], Allocation | None], address: int, size: int) -> bytes:
-    """Bytes of GM as a core would see them, with no effect on its cache."""
+def peek(space: Space, address: int, size: int, memory: GlobalMemory, cache: Cache, local: Array) -> bytes:
+    """Bytes as a core's scalar unit would see them, with no effect on its cache. `local` is its UB so far."""
+    if space is not Space.GM:
+        return local[address : address + size].tobytes().ljust(size, b"\0") if address >= 0 else bytes(size)
     seen = bytearray(size)
-    for tensor in {find(address), find(address + size - 1)}:
-        low, high = (
-            (max(address, tensor.address), min(address + size, tensor.address + tensor.size)) if tensor else (0, 0)
-        )
-        if tensor and low < high:
-            seen[low - address : high - address] = tensor.data[low - tensor.address : high - tensor.address].tobytes()
-    for start in range(address - address % CACHE_LINE, address + size, CACHE_LINE):
-        if line := cache.lines.get(start):
-            low, high = max(address, start), min(address + size, start + len(line.data))
-            seen[low - address : max(high, low) - address] = line.data[low - start : high - start]
+
+    def show(start: int, data: Array | bytearray) -> None:
+        low, high = max(address, start), min(address + size, start + len(data))
+        if low < high:
+            seen[low - address : high - address] = bytes(data[low - start : high - start])
+
+    for tensor in {memory.nearest(address), memory.nearest(address + size - 1)}:
+        if tensor:
+            show(tensor.address, tensor.data)
+    for start in range(address - address % cache.line_size, address + size, cache.line_size):
+        if line := cache.holding(start):
+            show(start, line.data)
     return bytes(seen)

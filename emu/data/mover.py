@@ -1,23 +1,28 @@
-"""Runs the steps of ops on memory, and carries the marks of undefined bytes along with the data."""
+"""Runs the steps of ops on a group's memory, and carries the taints of undefined bytes along with the data.
 
-from collections.abc import Callable, Hashable, Sequence
+A *window* lays an access over bytes. A *plan* is a step with its windows opened on one group's memory, so running it
+again costs little more than its NumPy call. Taints are followed only until a plan has been seen to be clean.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascemu.isa import UNWRITTEN, WORD, Array, Dependent, Print, Space, Step
 
-from ..columns import Column, Late, as_array, pick
+from ..columns import Column, as_array, pick
+from ..decode.binding import Decision
+from ..decode.log import Entry
+from ..decode.memo import Memo
 from ..decode.ops import Op
 from ..memory.gm import Allocation, Origins
 from ..memory.local import LocalMemory
 from ..memory.windows import Window
 
-Move = tuple[Op, Late, Allocation | None, int]
-"""An op, its late operands (the GM one as an offset in the tensor), that tensor, and its scalar's mark."""
 OnUndefined = Callable[[Op, Allocation | None, int, int], None]
-"""Told of an op that stores undefined data in a tensor, or uses it as an address: with the core's row and the mark."""
+"""Told of an op that stores undefined data in a tensor, or uses it as an address: with the core's row and the taint."""
 
 BATCH_BYTES = 8192
 """Steps that write more on average run core by core, which keeps one core's tiles in the host's cache."""
@@ -27,12 +32,12 @@ ALL = -1
 class _Plan:
     """A step with its views of one group's memory. Those of GM are None, and made for each address."""
 
-    __slots__ = ("clean", "data", "is_indexed", "is_plain", "marks", "reads_gm", "step", "windows", "writes_gm")
+    __slots__ = ("clean", "data", "is_indexed", "is_plain", "taints", "reads_gm", "step", "windows", "writes_gm")
 
     def __init__(self, step: Step, windows: list[Window], memory: LocalMemory) -> None:
         self.step, self.windows = step, windows
         self.data = [_open(window, memory.data) for window in windows]
-        self.marks = [_open(window, memory.marks) for window in windows]
+        self.taints = [_open(window, memory.taints) for window in windows]
         self.reads_gm, self.writes_gm = any(view is None for view in self.data[:-1]), self.data[-1] is None
         self.is_indexed = any(window.index is not None for window in windows[:-1])
         is_copy = len(windows) == 2 and windows[-1].index is None and windows[-1].lanes is None
@@ -48,76 +53,88 @@ def _open(window: Window, memories: dict[Space, Array]) -> Array | None:
     return window.open(memory, 0, len(memory), memory.shape[1])
 
 
+class _Laid(NamedTuple):
+    step: Step
+    windows: list[Window]
+    """Those of its reads, then that of its write."""
+
+
+def _lay(op: Op) -> list[_Laid]:
+    steps = (step for step in op.effect.steps if not step.write.is_empty)
+    return [_Laid(step, [Window(access) for access in (*step.reads, step.write)]) for step in steps]
+
+
+class Windows(Memo[Op, list[_Laid]]):
+    """The movers of a launch share one."""
+
+    def __init__(self) -> None:
+        super().__init__(_lay)
+
+
 class Mover:
-    def __init__(self, memory: LocalMemory, origins: Origins, on_undefined: OnUndefined, batch: bool) -> None:
-        self.memory, self.origins, self.on_undefined, self.batch = memory, origins, on_undefined, batch
+    def __init__(
+        self, memory: LocalMemory, origins: Origins, windows: Windows, on_undefined: OnUndefined, batch: bool
+    ) -> None:
+        self.memory, self.origins, self.on_undefined = memory, origins, on_undefined
+        self._windows, self._batch = windows, batch
 
-    def run(self, moves: Sequence[Move]) -> None:
+    def run(self, entries: Sequence[Entry]) -> None:
         cores = self.memory.cores
-        if cores == 1 or (self.batch and sum(op.size - BATCH_BYTES * len(op.writes) for op, *_ in moves) <= 0):
-            for move in moves:
-                op, late, tensor, _ = move
-                if cores > 1 and tensor and (op.atomic or isinstance(late[op.site.gm_column], tuple)):
-                    for row in range(cores):
-                        self.move(move, row)
-                else:
-                    self.move(move, ALL)
-        else:
-            self._run_by_core(moves)
+        if cores > 1 and (not self._batch or sum(it.op.size - BATCH_BYTES * len(it.op.writes) for it in entries) > 0):
+            self._run_by_core(entries)
+            return
+        for entry in entries:
+            if cores > 1 and entry.tensor and (entry.op.atomic or isinstance(entry.offset, tuple)):
+                for row in range(cores):
+                    self.move(entry, row)
+            else:
+                self.move(entry, ALL)
 
-    def _run_by_core(self, moves: Sequence[Move]) -> None:
+    def _run_by_core(self, entries: Sequence[Entry]) -> None:
         memory = self.memory
-        for op, _, tensor, _ in moves:  # so that no array is replaced under the views
-            if op not in memory.views:
-                self._plan(op)
-            if tensor and op.writes_gm:
-                tensor.writable()
-        prepared = [(move, move[2], *self._prepare(move)) for move in moves]
+        for entry in entries:  # so that no array is replaced under the views
+            if entry.op not in memory.views:
+                self._plan(entry.op)
+            if entry.tensor and entry.op.writes_gm:
+                entry.tensor.writable()
+        prepared = [(entry, entry.tensor, *self._prepare(entry)) for entry in entries]
         for row in range(memory.cores):
             one = slice(row, row + 1)
-            for move, tensor, plan, sources, target in prepared:
-                if not plan or plan.clean.get(row) != memory.version or (tensor and not _is_unmarked(plan, tensor)):
-                    self.move(move, row)
+            for entry, tensor, plan, sources, target in prepared:
+                if not plan or plan.clean.get(row) != memory.version or (tensor and not _is_untainted(plan, tensor)):
+                    self.move(entry, row)
                 elif plan.step.compute:
                     plan.windows[-1].write(target[one], plan.step.compute(*[view[one] for view in sources]))
                 else:
                     target[row] = sources[0][row]
                     if plan.writes_gm and tensor and not tensor.defined:
-                        tensor.note_write(plan.step.write.spans, pick(move[1][move[0].site.gm_column], row))
+                        tensor.note_write(plan.step.write.spans, pick(entry.offset, row))
 
-    def _prepare(self, move: Move) -> tuple[_Plan | None, list[Any], Any]:
-        """For a move that is one plain step: its plan, and its views with a row for each core."""
-        op, late, tensor, mark = move
-        plans = self.memory.views.get(op) or self._plan(op)
-        offset = late[op.site.gm_column] if tensor else 0
-        if mark or len(plans) != 1 or not plans[0].is_plain or isinstance(offset, tuple):
+    def _prepare(self, entry: Entry) -> tuple[_Plan | None, list[Any], Any]:
+        """For an entry that is one plain step: its plan, and the views of its sources and target for all cores."""
+        plans = self.memory.views.get(entry.op) or self._plan(entry.op)
+        if entry.taint or len(plans) != 1 or not plans[0].is_plain or isinstance(entry.offset, tuple):
             return None, [], None
-        *sources, target = _views(
-            plans[0], plans[0].data, ALL, tensor.data if tensor else None, offset, self.memory.cores
-        )
+        gm = entry.tensor.data if entry.tensor else None
+        *sources, target = _views(plans[0], plans[0].data, ALL, gm, entry.offset, self.memory.cores)
         return plans[0], sources, target
 
     def _plan(self, op: Op) -> list[_Plan]:
-        if op.windows is None:
-            steps = [step for step in op.effect.steps if not step.write.is_empty]
-            op.windows = [(step, [Window(access) for access in (*step.reads, step.write)]) for step in steps]
-        for _, windows in op.windows:
+        steps = self._windows[op]
+        for _, windows in steps:
             for window in windows:
                 if window.access.space is not Space.GM:
                     self.memory.reserve(window.access.space, window.end)
         if len(self.memory.views) > 4096:
             self.memory.views.clear()
-        plans = self.memory.views[op] = [_Plan(step, windows, self.memory) for step, windows in op.windows]
+        plans = self.memory.views[op] = [_Plan(step, windows, self.memory) for step, windows in steps]
         return plans
 
-    def move(self, move: Move, row: int) -> None:
+    def move(self, entry: Entry, row: int) -> None:
         """Run an op on one core, or on `ALL`."""
-        op, late, tensor, mark = move
-        memory = self.memory
+        op, tensor, memory = entry.op, entry.tensor, self.memory
         cores = memory.cores if row == ALL else 1
-        offset: Column = 0
-        if tensor:
-            offset = late[op.site.gm_column] if row == ALL else pick(late[op.site.gm_column], row)
+        offset = entry.offset if row == ALL else pick(entry.offset, row)
         for plan in memory.views.get(op) or self._plan(op):
             step, windows = plan.step, plan.windows
             gm = (tensor.writable() if plan.writes_gm else tensor.data) if tensor else None
@@ -125,43 +142,43 @@ class Mover:
             values: list[Any] = views[:-1]
             if plan.is_indexed:
                 values = [window.read(view) for window, view in zip(windows, values, strict=False)]
-            if mark or plan.clean.get(row) != memory.version or (tensor and not _is_unmarked(plan, tensor)):
-                self._follow(plan, move, row, offset, values)
-            if tensor and plan.writes_gm and tensor.marks is None and not tensor.defined:
+            if entry.taint or plan.clean.get(row) != memory.version or (tensor and not _is_untainted(plan, tensor)):
+                self._follow(plan, entry, row, offset, values)
+            if tensor and plan.writes_gm and tensor.taints is None and not tensor.defined:
                 tensor.note_write(step.write.spans, offset)
             if step.scalar:
-                values.append(_scalar(step, late[op.site.data_column], row, cores))
+                values.append(_scalar(step, entry.late[op.site.data_column], row, cores))
             if step.compute:
                 windows[-1].write(views[-1], step.compute(*values))  # type: ignore[arg-type]
             elif values:
                 windows[-1].write(views[-1], values[0])  # type: ignore[arg-type]
 
-    def _follow(self, plan: _Plan, move: Move, row: int, offset: Column, values: list[Array]) -> None:
-        """Give a step's result the marks that follow from those of its reads."""
-        op, _, tensor, mark = move
+    def _follow(self, plan: _Plan, entry: Entry, row: int, offset: Column, values: list[Array]) -> None:
+        """Give a step's result the taints that follow from those of its reads."""
+        op, tensor = entry.op, entry.tensor
         step, windows, memory = plan.step, plan.windows, self.memory
-        cores, mark = memory.cores if row == ALL else 1, mark if step.scalar else 0
+        cores, taint = memory.cores if row == ALL else 1, entry.taint if step.scalar else 0
         if tensor and plan.reads_gm and not tensor.is_defined():
-            tensor.byte_marks()
-        views = _views(plan, plan.marks, row, tensor.marks if tensor else None, offset, cores)
-        marks = [None if view is None else w.read_bytes(view) for w, view in zip(windows[:-1], views, strict=False)]
-        dirty = [read for read in marks if read is not None and read.any()]
-        if not (dirty or mark or step.undefines):
+            tensor.byte_taints()
+        views = _views(plan, plan.taints, row, tensor.taints if tensor else None, offset, cores)
+        taints = [None if view is None else w.read_bytes(view) for w, view in zip(windows[:-1], views, strict=False)]
+        dirty = [read for read in taints if read is not None and read.any()]
+        if not (dirty or taint or step.undefines):
             if views[-1] is not None:
                 windows[-1].write(views[-1], np.zeros((), windows[-1].dtype))
             plan.clean[row] = memory.version
             return
 
         for read in dirty:
-            read[read == UNWRITTEN] = self.origins.mark(op.site.statement)
-        if step.compute is None and marks and not step.undefines:
+            read[read == UNWRITTEN] = self.origins.taint(op.site.statement)
+        if step.compute is None and taints and not step.undefines:
             result = dirty[0]
         else:
             each = [
                 np.zeros(value.shape, np.uint8) if read is None else reduce(np.maximum, np.moveaxis(read, -1, 0))
-                for read, value in zip(marks, values, strict=True)
+                for read, value in zip(taints, values, strict=True)
             ]
-            least = np.full(1, max(mark, step.undefines and not step.spread), np.uint8)
+            least = np.full(1, max(taint, step.undefines and not step.spread), np.uint8)
             result = reduce(np.maximum, [step.spread(each, values)] if step.spread else each, least)
             result = result.astype(np.uint8, copy=False)[..., None]
         window, view = windows[-1], views[-1]
@@ -169,7 +186,7 @@ class Mover:
             assert tensor
             if not result.any():
                 return
-            view = _views(plan, plan.marks, row, tensor.byte_marks(), offset, cores)[-1]
+            view = _views(plan, plan.taints, row, tensor.byte_taints(), offset, cores)[-1]
             assert view is not None
         before = None if plan.writes_gm else window.read_bytes(view)
         window.write_bytes(view, result)
@@ -181,39 +198,42 @@ class Mover:
         elif (after.astype(bool) > before.astype(bool)).any():
             memory.version += 1
 
-    def decide(self, op: Op) -> list[tuple[Hashable, bool]]:
-        """For each core: what a data-dependent op's footprint depends on, and whether that was undefined."""
+    def decide(self, op: Op) -> list[Decision]:
+        """For a data-dependent op, one for each core."""
         effect: Dependent = op.effect
         values, guessed = [], set()
         for window in map(Window, effect.reads):
             self.memory.reserve(window.access.space, window.end)
-            data, marks = _open(window, self.memory.data), _open(window, self.memory.marks)
-            assert data is not None and marks is not None
+            data, taints = _open(window, self.memory.data), _open(window, self.memory.taints)
+            assert data is not None and taints is not None
             values.append(window.read(data))
             if effect.addresses:
-                for row, mark in enumerate(window.read_bytes(marks).reshape(len(marks), -1).max(1, initial=0).tolist()):
-                    if mark:
-                        self.on_undefined(op, None, row, mark)
+                for row, taint in enumerate(
+                    window.read_bytes(taints).reshape(len(taints), -1).max(1, initial=0).tolist()
+                ):
+                    if taint:
+                        self.on_undefined(op, None, row, taint)
                         guessed.add(row)
-        return [(effect.decide(*(value[row] for value in values)), row in guessed) for row in range(self.memory.cores)]
+        rows = range(self.memory.cores)
+        return [Decision(effect.decide(*(value[row] for value in values)), row in guessed) for row in rows]
 
-    def render(self, op: Op, late: Late, tensor: Allocation | None, row: int) -> str:
+    def render(self, entry: Entry, row: int) -> str:
         """What a printf or a dump prints on one core."""
-        effect: Print = op.effect
+        effect: Print = entry.op.effect
         if effect.access is None:
-            return effect.render(*(pick(column, row) for column in late))
+            return effect.render(*(pick(column, row) for column in entry.late))
         low, high = effect.access.extent
         if effect.access.space is not Space.GM:
-            data, marks = (array[row].copy() for array in self.memory.get(effect.access.space, low, high - low))
-        elif tensor:
-            data, marks = tensor.get(pick(late[op.site.gm_column], row), high - low)
+            data, taints = (array[row].copy() for array in self.memory.get(effect.access.space, low, high - low))
+        elif entry.tensor:
+            data, taints = entry.tensor.get(pick(entry.offset, row), high - low)
         else:
             return ""
-        return effect.render(data.view(effect.access.dtype), marks.view(effect.access.dtype))
+        return effect.render(data.view(effect.access.dtype), taints.view(effect.access.dtype))
 
 
-def _is_unmarked(plan: _Plan, tensor: Allocation) -> bool:
-    return tensor.marks is None and (tensor.defined or not plan.reads_gm)
+def _is_untainted(plan: _Plan, tensor: Allocation) -> bool:
+    return tensor.taints is None and (tensor.defined or not plan.reads_gm)
 
 
 def _views(

@@ -7,27 +7,27 @@ import numpy as np
 from ascemu.isa import Array, Space
 
 from ..columns import pick
+from ..decode.log import Entry
 from ..memory.local import LocalMemory
 from ..memory.windows import Window
 from ..options import Written
-from .mover import Move
 
 
-def written(move: Move, memory: LocalMemory, row: int) -> Iterator[Written]:
-    """For one core, once the move has run."""
-    op, late, tensor, _ = move
-    for access in op.writes:
+def written(entry: Entry, memory: LocalMemory, row: int) -> Iterator[Written]:
+    """For one core, once the entry's data has moved."""
+    tensor = entry.tensor
+    for access in entry.op.writes:
         if access.is_empty:
             continue
-        window, marks = Window(access), None
+        window, taints = Window(access), None
         if access.space is not Space.GM:
-            origin, data, marks = 0, memory.data[access.space][row], memory.marks[access.space][row]
+            origin, data, taints = 0, memory.data[access.space][row], memory.taints[access.space][row]
         elif tensor:
-            origin, data, marks = pick(late[op.site.gm_column], row), tensor.data, tensor.marks
+            origin, data, taints = pick(entry.offset, row), tensor.data, tensor.taints
         else:
             continue
         values = _enabled(window, data, origin)
-        undefined = np.zeros_like(values) if marks is None else _enabled(window, marks, origin)
+        undefined = np.zeros_like(values) if taints is None else _enabled(window, taints, origin)
         name = tensor.name if tensor and access.space is Space.GM else str(access.space)
         yield Written(name, origin + access.extent[0], values, undefined.view(np.uint8) > 0)
 

@@ -1,11 +1,14 @@
-"""An operand is bounded by the tensor or buffer that it names, else by the one that it starts in, else by memory."""
+"""Bounds. An operand is bounded by the tensor or buffer that it names, else by the one it starts in, else by memory.
+
+On-chip operands are checked once, when they are bound. A GM operand is late, so it is located at each dispatch.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from ascemu.isa import L2_BYPASS, WORD, Access, Buffer, Chip, Fault, Space, signed
 
-from ..columns import Column, limits, pack, partition, shift
+from ..columns import Column, Parts, limits, pack, partition, shift
 from ..memory.gm import Allocation, GlobalMemory, plain
 from .ops import Op
 
@@ -83,7 +86,7 @@ def locate(op: Op, address: int, memory: GlobalMemory) -> Allocation | Fault:
     return tensor
 
 
-def locate_all(op: Op, addresses: Column, memory: GlobalMemory) -> Allocation | Fault | list[list[int]]:
+def locate_all(op: Op, addresses: Column, memory: GlobalMemory) -> Allocation | Fault | Parts:
     """The same for cores that run together; or their rows in groups, if they disagree."""
     if isinstance(addresses, int):
         return locate(op, addresses, memory)
@@ -104,9 +107,10 @@ def offsets_in(tensor: Allocation, addresses: Column) -> Column:
     return shift(addresses, plain(low) - low - tensor.address)
 
 
-def in_padding(op: Op, address: int, tensor: Allocation) -> Fault | None:
+def in_padding(op: Op, offset: int, tensor: Allocation) -> Fault | None:
     """For an operand that `locate` has let pass."""
-    low, high, bound = plain(address) + op.gm_low, plain(address) + op.gm_high, _extent(tensor)
+    address = tensor.address + offset
+    low, high, bound = address + op.gm_low, address + op.gm_high, _extent(tensor)
     if high <= bound.end:
         return None
     help = "the padding that aclrtMalloc adds makes this harmless here; other allocators may add none"

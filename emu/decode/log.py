@@ -1,18 +1,36 @@
-"""What the clock reads."""
+"""The log: what cores have dispatched, in order. The checker and the mover read it at once, and the scheduler later."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
-from .ops import MODE, Op, S
+from ..columns import Column, Late
+from ..memory.gm import Allocation
+from .ops import Op
 
-Entry = tuple[Op, Any, int, int]
-"""An op, its late operands, the cycles of scalar work before it, and its dispatch number."""
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One execution of an op, by each core of a group."""
+
+    op: Op
+    late: Late = ()
+    number: int = 0
+    """Its place in its core's dispatch order, from 1. It is 0 in an entry that stands for no instruction."""
+    round: int = 1
+    """How often its statement has run, this time included."""
+    lead: int = 0
+    """Cycles of scalar work since the entry before."""
+    taint: int = 0
+    """That of its scalar operand."""
+    tensor: Allocation | None = None
+    offset: Column = 0
+    """Of its GM operand, in that tensor."""
 
 
 class Chunk:
     """Entries that some cores ran together. Chunks link forward only, so those that have been timed are freed."""
 
-    __slots__ = ("calm_until", "cores", "end", "entries", "is_last", "next", "pipes")
+    __slots__ = ("__weakref__", "cores", "end", "entries", "is_last", "next")
 
     def __init__(self, cores: Sequence[int], entries: list[Entry], is_last: bool = False) -> None:
         self.cores, self.entries, self.is_last = cores, entries, is_last
@@ -20,18 +38,6 @@ class Chunk:
         """The length of the log up to here."""
         self.next: list[Chunk] = []
         """Several when the cores part ways."""
-        self.pipes: set[int] = set()
-        self.calm_until = -1
-        """Up to this entry, dispatch feeds only `pipes` and does nothing that others could wait for."""
-
-    def survey(self, reach: int) -> None:
-        """`reach` is the most that dispatch can be ahead of the pipes."""
-        if self.calm_until < 0:
-            self.pipes = {op.queue for op, _, _, _ in self.entries}
-            queued = [index for index, (op, _, _, _) in enumerate(self.entries) if op.queue != S]
-            is_calm = len(queued) > reach and all(op.queue or op.kind == MODE for op, _, _, _ in self.entries)
-            self.pipes.discard(S)
-            self.calm_until = queued[-reach] if is_calm else 0
 
     def append(self, cores: Sequence[int], entries: list[Entry], is_last: bool = False) -> "Chunk":
         self.next.append(Chunk(cores, entries, is_last))

@@ -1,1 +1,1 @@
-"""The scalar unit: a kernel's code, compiled to a Python generator."""
+"""Where a core's instructions come from: its own code compiled to Python, or a stream from outside."""

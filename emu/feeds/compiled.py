@@ -1,151 +1,114 @@
-"""Where a core's calls come from: the kernel's own compiled code, or a stream from outside."""
+"""The feed of an assembled kernel: each kind of core's code is compiled once, and every core runs it as a generator."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
 
-from ascemu.isa import Chip, CoreKind, Location, Space, Statement, signed
+from ascemu.isa import REGISTERS, Alu, CoreKind, Guard, Jump, Location, signed
 
-from ..checked.core import Core, Status
-from ..cores import Layout
-from ..data.elements import peek
-from ..decode.binding import Binder, Site
-from .compiler import END, SPIN, TURN, Code, Program
-from .streamed import OpenStream, Peek
+from ..cores import CoreId, Layout
+from ..decode.binding import Binder
+from ..decode.sites import Site
+from .compiler import SPIN, Writer
+from .feed import Code, Listener, ScalarUnit
+from .flow import Flow
 
-if TYPE_CHECKING:
-    from ..clocked.run import ClockedCore
+_FILE_NAME = "<kernel>"
 
 
-class Frontend(Protocol):
-    has_polls: bool
-    is_opaque: bool
-    """Whether a loop may count its rounds where the emulator cannot see it."""
+class _Program:
+    """One kind of core's code."""
 
-    def start(self, core: Core) -> Code: ...
+    def __init__(self, binder: Binder, kind: CoreKind, stepping: bool, spin: int) -> None:
+        code = binder.kernel.code.get(kind, [])
+        self.sites = [binder.site(statement, kind, index) for index, statement in enumerate(code)]
+        for site in self.sites:
+            site.sort_operands(binder.known, binder.tensors)
+        self.flow = flow = Flow(code)
+        for load, branches in flow.polls.items():
+            self.sites[load].decides = branches
+        for loop in {loop for branches in flow.polls.values() for loop in branches.values()}:
+            for index in flow.body(loop):
+                self.sites[index].feeds_poll = True
+        writer = Writer(self.sites, flow, binder, stepping, spin)
+        self.leaders, self.statement_at = writer.leaders, writer.statement_at
+        exec(compile("\n".join(writer.lines), _FILE_NAME, "exec"), writer.constants)
+        self.run: Callable[..., Code] = writer.constants["run"]
 
-    def position(self, core: Core) -> Location | None: ...
+    def counts(self, block_counts: Sequence[int]) -> list[int]:
+        """How often each statement ran."""
+        if len(block_counts) == len(self.sites):
+            return list(block_counts)
+        blocks = zip(pairwise(self.leaders), block_counts, strict=True)
+        return [count for (start, end), count in blocks for _ in range(start, end)]
 
-    def registers(self, core: Core) -> list[int]: ...
+    def counts_until(self, block_counts: Sequence[int], issued: Mapping[int, int], held: int) -> tuple[int, ...]:
+        """The same for a core whose dispatch stopped for good at `held`, while its code may have run on.
 
-    def progress(self, core: Core) -> Sequence[int]:
-        """How often it ran each part of the code, in a form that `counts` expands."""
+        `issued` is exact, and so are the blocks that hold such a statement. Others may count too many rounds.
+        """
+        counts = self.counts(block_counts)
+        for start, end in pairwise(self.leaders):
+            exact = [index for index in range(start, end) if _is_issued(self.sites[index])]
+            count = issued.get(exact[0], 0) if exact else counts[start]
+            for index in range(start, end):
+                counts[index] = count
+                count -= index == held
+        reached, todo = set(), [0]
+        while todo:
+            if (index := todo.pop()) < len(counts) and counts[index] > 0 and index not in reached:
+                reached.add(index)
+                if index != held or counts[index] > 1:
+                    todo += self.flow.successors(index)
+        return tuple(count if index in reached else 0 for index, count in enumerate(counts))
 
-    def counts(self, kind: CoreKind, progress: Sequence[int]) -> list[int]: ...
+
+def _is_issued(site: Site) -> bool:
+    """Whether it is dispatched each time that it runs."""
+    return not isinstance(site.statement.instruction.function, Alu | Jump | Guard)
+
+
+class _Unit(ScalarUnit):
+    def __init__(self, program: _Program, listener: Listener, place: Sequence[int]) -> None:
+        super().__init__()
+        self._program = program
+        self.code = program.run(listener, self.items, self.late, *place)
+        self._frame: Any = getattr(self.code, "gi_frame")  # noqa: B009
+        """It outlives a generator that Ctrl-C breaks into, and then still has the line."""
+
+    def position(self) -> Location | None:
+        index = self._program.statement_at[self._frame.f_lineno - 1]
+        return self._program.sites[index].statement.location if index < len(self._program.sites) else None
+
+    def tally(self, issued: Mapping[int, int], held: Site | None) -> Sequence[int]:
+        variables = self._frame.f_locals
+        counts = tuple([variables.get(f"h{start}", 0) for start in self._program.leaders[:-1]])
+        return self._program.counts_until(counts, issued, held.index) if held else counts
+
+    def register(self, number: int) -> int:
+        return signed(self._frame.f_locals.get(f"x{number}", 0))
+
+    def registers(self) -> list[int]:
+        variables = self._frame.f_locals
+        return [signed(variables.get(f"x{number}", 0)) for number in range(REGISTERS)]
+
+    def callers(self) -> tuple[int, ...]:
+        return tuple([back - 1 for back in self._frame.f_locals["stack"]])
 
 
 class Compiled:
     is_opaque = False
 
-    def __init__(self, binder: Binder, layout: Layout, chip: Chip, stepping: bool = False, limit: int = SPIN) -> None:
-        self.layout = layout
-        self.programs: dict[CoreKind, Program] = {}
-        self.has_polls = False
-        for kind in dict.fromkeys(layout.kinds):
-            sites = [binder.site(statement, kind, i) for i, statement in enumerate(binder.kernel.code.get(kind, ()))]
-            program = self.programs[kind] = Program(sites, chip, stepping, limit)
-            for load, branches in program.flow.polls.items():
-                self.has_polls, sites[load].decides = True, branches
-            for loop in {loop for branches in program.flow.polls.values() for loop in branches.values()}:
-                for index in program.flow.body(loop):
-                    sites[index].feeds_poll = True
+    def __init__(self, binder: Binder, layout: Layout, stepping: bool = False, limit: int | None = None) -> None:
+        """No turn is much longer than `limit` instructions."""
+        self._layout = layout
+        spin = min(limit or SPIN, SPIN)
+        self._programs = {kind: _Program(binder, kind, stepping, spin) for kind in dict.fromkeys(layout.kinds)}
+        self.has_polls = any(program.flow.polls for program in self._programs.values())
 
-    def start(self, core: "Core | ClockedCore") -> Code:
-        kind, block, subblock, _ = core.id
-        place = block, self.layout.blocks, subblock, self.layout.kinds.count(kind)
-        return self.programs[kind].start(core, core.log, core.late, *place)
+    def start(self, core: CoreId, listener: Listener) -> ScalarUnit:
+        place = core.block, self._layout.blocks, core.subblock, self._layout.kinds.count(core.kind)
+        return _Unit(self._programs[core.kind], listener, place)
 
-    def position(self, core: Core) -> Location | None:
-        program = self.programs[core.id.kind]
-        index = program.position(core.code, core.interrupted_at)
-        return program.sites[index].statement.location if index < len(program.sites) else None
-
-    def registers(self, core: Core) -> list[int]:
-        return self.programs[core.id.kind].registers(core.code)
-
-    def progress(self, core: Core) -> Sequence[int]:
-        program, group = self.programs[core.id.kind], core.group
-        counts = program.block_counts(core.code)
-        if core.status is Status.DONE or not group:
-            return counts
-        held = group.holding if core.status not in (Status.READY, Status.POLLING) else None
-        return program.counts_until(counts, group.rounds, held.site.index) if held else counts
-
-    def counts(self, kind: CoreKind, progress: Sequence[int]) -> list[int]:
-        return self.programs[kind].counts(progress)
-
-
-class Streamed:
-    has_polls = is_opaque = True
-
-    def __init__(self, binder: Binder, open_stream: OpenStream) -> None:
-        self.binder, self.open_stream = binder, open_stream
-        self._sites: dict[tuple[CoreKind, Statement], Site] = {}
-        self._last: dict[Core, Statement] = {}
-
-    def _site(self, kind: CoreKind, statement: Statement) -> Site:
-        code = self.binder.kernel.code[kind]
-        site = self._sites[kind, statement] = self.binder.site(statement, kind, len(code), streamed=True)
-        code.append(statement)
-        return site
-
-    def start(self, core: Core) -> Code:
-        stream, log, late, kind = self.open_stream(core.id), core.log, core.late, core.id.kind
-        answer: int | bytes | None = None
-        try:
-            while True:
-                try:
-                    request = stream.send(answer)
-                except StopIteration:
-                    break
-                answer = None
-                if isinstance(request, Peek):
-                    if log:
-                        yield None
-                    answer = self._peek(core, request)
-                    continue
-                statement, values, cycles, core.wants_poll = request
-                site = self._sites.get((kind, statement)) or self._site(kind, statement)
-                self._last[core] = statement
-                keys = [value for value, is_late in zip(values, site.lateness, strict=False) if not is_late]
-                extra = [signed(int(value)) for value, is_late in zip(values, site.lateness, strict=False) if is_late]
-                extra += [signed(int(value)) for value in values[len(site.lateness) :]]
-                site.width = len(extra)
-                log += (cycles, site[keys[0] if len(keys) == 1 else tuple(keys)])
-                late += extra
-                if site.has_result:
-                    answer, used, tag = yield None
-                    # What the program does with the value cannot be seen, so it is judged here.
-                    log += [used] if used else []
-                    if tag:
-                        core.use(site, tag, "scalar code")
-                        if core.branch(site, tag._replace(mark=0), ()):
-                            yield None
-                elif statement.form.holds_dispatch or len(log) > TURN:
-                    yield None
-        finally:
-            stream.close()
-        while True:
-            yield END
-
-    @staticmethod
-    def _peek(core: Core, request: Peek) -> bytes:
-        space, address, size = request
-        if space is Space.GM:
-            return peek(core.cache, core.launch.memory.nearest, address, size)
-        assert core.group
-        inside = max(min(size, core.launch.chip.size(space) - address), 0) if address >= 0 else 0
-        data = core.group.memory.get(space, address, inside)[0][core.group.cores.index(core)] if inside else b""
-        return bytes(data).ljust(size, b"\0")
-
-    def position(self, core: Core) -> Location | None:
-        return self._last[core].location if core in self._last else None
-
-    def registers(self, core: Core) -> list[int]:
-        return []
-
-    def progress(self, core: Core) -> Sequence[int]:
-        assert core.group
-        return tuple(core.group.rounds.get(index, 0) for index in range(len(self.binder.kernel.code[core.id.kind])))
-
-    def counts(self, kind: CoreKind, progress: Sequence[int]) -> list[int]:
-        return [*progress, *[0] * (len(self.binder.kernel.code[kind]) - len(progress))]
+    def counts(self, kind: CoreKind, tally: Sequence[int]) -> list[int]:
+        return self._programs[kind].counts(tally)

@@ -1,98 +1,38 @@
 """Turns a core's code into the source of a Python generator, with registers as local variables.
 
-The generator appends to `log` a `Call` for each instruction that it does not do itself, and between them the count
-of those that it does; late operands go to `late`. It yields to end its turn, and when it needs a value.
+The generator does arithmetic and branches itself, and fills a `ScalarUnit`'s `items` and `late` with the rest. It
+yields to end its turn, and when it needs a value.
 
 Control flow is a chain of `if pc <= start:` blocks inside one `while True:` for each loop, so falling through costs
-nothing and any statement can be jumped to. Beside register `x5`, `t5` says what its value derives from, and `u5`
-holds the load that counts as complete once `x5` is read. Both exist only where a load can reach.
+nothing and any statement can be jumped to. Its other variables are:
+
+- `x5`: register 5. Beside it `t5` is its `Tag`, and `u5` the note that its load is over once `x5` is read. Those two
+  exist only where a load can reach.
+- `h12`: how often the block that starts at statement 12 has run.
+- `n`, `e`: the scalar instructions that no item counts yet, and their cycles beyond one each.
 """
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, REGISTERS, Alu, Chip, Data, Guard, Jump, Register, signed
+from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, Alu, Data, Guard, Register, Space, signed
 
-from ..decode.binding import Site
+from ..decode.binding import Binder, Call
+from ..decode.memo import Memo
+from ..decode.sites import Site
+from .feed import END, TURN, ScalarWork, Tainted, combine
 from .flow import Flow, Loop, inputs_of, is_load, result_of
 
-END = -1
-"""What the generator yields once its core has halted."""
-TURN = 1000
-"""Entries of `log` after which a turn ends, at the next backward jump."""
 SPIN = 100_000
-"""Scalar instructions in a row after which a turn ends likewise."""
-EXTRA = 32
-"""A count in the log holds, from this bit up, the cycles beyond one for each instruction."""
-FILE_NAME = "<kernel>"
+"""Scalar instructions in a row after which a turn ends, at the next backward jump."""
 _NESTING = 12
 
-Code = Generator[int | None, Any, None]
 
-
-def split_count(count: int) -> tuple[int, int]:
-    """The instructions and the cycles that a count in the log stands for."""
-    instructions = count & (1 << EXTRA) - 1
-    return instructions, instructions + (count >> EXTRA)
-
-
-class Program:
-    """In `stepping` form, the generator also yields each statement's index before it runs it."""
-
-    def __init__(self, sites: Sequence[Site], chip: Chip, stepping: bool = False, limit: int = SPIN) -> None:
-        self.sites = sites
-        self.flow = Flow([site.statement for site in sites])
-        self.leaders = list(range(len(sites) + 1)) if stepping else self.flow.leaders
-        writer = _Writer(self, chip, stepping, min(limit, SPIN))
-        self._statement_at = writer.statement_at
-        names = {**HELPERS, "wrap": signed, **writer.constants}
-        exec(compile("\n".join(writer.lines), FILE_NAME, "exec"), names)
-        self.start: Callable[..., Code] = names["run"]
-
-    def position(self, code: Any, interrupted_at: int = 0) -> int:
-        """The statement that a generator stands at, or that it stood at on some line when it was interrupted."""
-        return self._statement_at[(code.gi_frame.f_lineno if code.gi_frame else interrupted_at) - 1]
-
-    def registers(self, code: Any) -> list[int]:
-        variables = code.gi_frame.f_locals
-        return [signed(variables.get(f"x{number}", 0)) for number in range(REGISTERS)]
-
-    def block_counts(self, code: Any) -> tuple[int, ...]:
-        variables = code.gi_frame.f_locals
-        return tuple([variables.get(f"h{start}", 0) for start in self.leaders[:-1]])
-
-    def counts(self, block_counts: Sequence[int]) -> list[int]:
-        """How often each statement ran."""
-        if len(block_counts) == len(self.sites):
-            return list(block_counts)
-        blocks = zip(pairwise(self.leaders), block_counts, strict=True)
-        return [count for (start, end), count in blocks for _ in range(start, end)]
-
-    def counts_until(self, block_counts: Sequence[int], issued: Mapping[int, int], held: int) -> tuple[int, ...]:
-        """The same for a core whose dispatch stopped for good at `held`, while its code may have run on.
-
-        `issued` is exact, and so are the blocks that hold such a statement. Others may count too many rounds.
-        """
-        counts = self.counts(block_counts)
-        for start, end in pairwise(self.leaders):
-            exact = [index for index in range(start, end) if _is_issued(self.sites[index])]
-            count = issued.get(exact[0], 0) if exact else counts[start]
-            for index in range(start, end):
-                counts[index] = count
-                count -= index == held
-        reached, todo = set(), [0]
-        while todo:
-            if (index := todo.pop()) < len(counts) and counts[index] > 0 and index not in reached:
-                reached.add(index)
-                if index != held or counts[index] > 1:
-                    todo += self.flow.successors(index)
-        return tuple(count * (index in reached) for index, count in enumerate(counts))
-
-
-def _is_issued(site: Site) -> bool:
-    """Whether it goes into the log each time that it runs."""
-    return not isinstance(site.statement.instruction.function, Alu | Jump | Guard)
+def _scalar_work(counts: int | tuple[int, int]) -> ScalarWork:
+    """From `n`, or from `n` and `e`."""
+    instructions, extra = counts if isinstance(counts, tuple) else (counts, 0)
+    return ScalarWork(instructions, instructions + extra)
 
 
 def _nested(loops: Sequence[Loop]) -> dict[int, int]:
@@ -107,30 +47,36 @@ def _nested(loops: Sequence[Loop]) -> dict[int, int]:
     return ends
 
 
-class _Writer:
-    def __init__(self, program: Program, chip: Chip, stepping: bool, spin: int) -> None:
-        self.spin = spin
-        self.sites, self.flow, self.chip, self.stepping = program.sites, program.flow, chip, stepping
-        self.block_end = dict(pairwise(program.leaders))
-        self.loop_end = _nested(self.flow.loops)
+class Writer:
+    """Its `lines` define the generator `run`, given the `constants`. In `stepping` form each statement is a block."""
+
+    def __init__(self, sites: Sequence[Site], flow: Flow, binder: Binder, stepping: bool, spin: int) -> None:
+        self.sites, self.flow, self.binder, self.stepping, self.spin = sites, flow, binder, stepping, spin
+        self.leaders = list(range(len(sites) + 1)) if stepping else flow.leaders
+        self.block_end = dict(pairwise(self.leaders))
+        self.loop_end = _nested(flow.loops)
         self.lines: list[str] = []
         self.statement_at: list[int] = []
-        self.constants: dict[str, Any] = {}
+        """For each line."""
+        # Equal notes are one object, which makes comparing the cores' batches quick.
+        self.work: Memo[Any, ScalarWork] = Memo(_scalar_work)
+        self.constants: dict[str, Any] = {**HELPERS, "wrap": signed, "combine": combine, "Tainted": Tainted}
+        self.constants["work"] = self.work
         self.index = self.depth = 0
         # Within a block: what is yet to be appended or counted, and how often each register may have overflowed.
         self.logged: list[str] = []
         self.late: list[str] = []
-        self.counted = 0
+        self.counted = self.extra = 0
         self.carried = False
         self.loose: dict[int, int] = {}
         self.tally = self.rewind = ""
-        self.exposed = self.flow.exposed(program.leaders)
+        self.exposed = self.flow.exposed(self.leaders)
         self.has_extra = any(self._extra(site) for site in self.sites)
 
         statements = self.flow.code
         used = {result_of(s) for s in statements} | {r for s in statements for _, r in inputs_of(s)}
         tagged = {register for state in self.flow.loaded for register in state.derived}
-        self.emit(f"def run(core, log, late, {', '.join(PLACE)}):")
+        self.emit(f"def run(core, items, late, {', '.join(PLACE)}):")
         self.depth = 1
         self.emit("pc = n = e = 0; stack = []")
         for name in [f"x{r}" for r in used] + [f"h{start}" for start in self.block_end]:
@@ -139,7 +85,7 @@ class _Writer:
             self.emit(f"t{register} = u{register} = None")
         self.loop(Loop(0, len(statements)), whole=True)
         self.index = len(statements)
-        self.emit(f"log.append({self.ticks()})")
+        self.emit(f"items.append({self.ticks()})")
         self.emit(f"while True: yield {END}")
 
     def emit(self, line: str) -> None:
@@ -194,7 +140,7 @@ class _Writer:
     def block(self, start: int, loop: Loop) -> None:
         self.index, self.carried, self.loose = start, True, {}
         if self.stepping:
-            self.emit(f"log.append({self.ticks()}); n = e = 0; yield {start}")
+            self.emit(f"items.append({self.ticks()}); n = e = 0; yield {start}")
         self.emit(f"h{start} += 1")
         for index in range(start, self.block_end[start]):
             self.index = index
@@ -209,26 +155,29 @@ class _Writer:
                 self.issue(site)
         self.close()
 
-    def ticks(self) -> str:
-        return f"n + (e << {EXTRA})" if self.has_extra else "n"
+    def ticks(self, instructions: int = 0, extra: int = 0) -> str:
+        """The note for the work that the variables count, and some more."""
+        n, e = f"n + {instructions}" if instructions else "n", f"e + {extra}" if extra else "e"
+        return f"work[{n}, {e}]" if self.has_extra else f"work[{n}]"
 
     def _extra(self, site: Site) -> int:
         function = site.statement.instruction.function
-        return (
-            int(self.chip[f"scalar.{function.timed_as}"]) - 1 if isinstance(function, Alu) and function.timed_as else 0
-        )
+        if isinstance(function, Alu) and function.timed_as:
+            return int(self.binder.chip[f"scalar.{function.timed_as}"]) - 1
+        return 0
 
     def log_ticks(self) -> None:
-        """Put the scalar work so far into the log."""
+        """Put the scalar work so far among the items."""
         if self.carried:
             self.flush()
-            self.logged.append(self.ticks() + f" + {self.counted}" * bool(self.counted))
+            self.logged.append(self.ticks(self.counted, self.extra))
         elif self.counted:
-            self.logged.append(str(self.counted))
-        self.counted = 0
+            self.logged.append(name := f"w{self.counted}_{self.extra}")
+            self.constants[name] = self.work[self.counted, self.extra]
+        self.counted = self.extra = 0
 
     def flush(self) -> None:
-        for name, items in (("log", self.logged), ("late", self.late)):
+        for name, items in (("items", self.logged), ("late", self.late)):
             if items:
                 self.emit(f"{name}.append({items[0]})" if len(items) == 1 else f"{name} += ({', '.join(items)})")
         if self.logged and self.carried:
@@ -242,10 +191,9 @@ class _Writer:
         reads = {register for _, register in inputs_of(self.sites[self.index].statement)}
         for register in sorted(self.loose.keys() & (self.exposed | reads)):
             self.exact(Register(register))
-        instructions, extra = split_count(self.counted)[0], self.counted >> EXTRA
-        if instructions and not self.tally:
-            self.emit(f"n += {instructions}" + (f"; e += {extra}" if extra else ""))
-        self.counted = 0
+        if self.counted and not self.tally:
+            self.emit(f"n += {self.counted}" + (f"; e += {self.extra}" if self.extra else ""))
+        self.counted = self.extra = 0
 
     def exact(self, value: int | Register) -> str:
         """An operand's text, with a register wrapped to 64 bits first."""
@@ -256,25 +204,26 @@ class _Writer:
 
     def operands(self, site: Site) -> dict[str, int | Register]:
         given = site.statement.operands
-        return {name: site.binder.known(given[name]) for name in "abc" if name in given}  # type: ignore[arg-type]
+        return {name: self.binder.known(given[name]) for name in "abc" if name in given}  # type: ignore[arg-type]
 
     def tag(self, site: Site, names: Callable[[str], bool] = lambda name: True) -> str:
         """The text for what some of a statement's inputs derive from; empty if surely from no load."""
         derived = self.flow.loaded[self.index].derived
         tags = sorted({f"t{r}" for name, r in inputs_of(site.statement) if r in derived and names(name)})
-        return f"(({' or '.join(tags)}) and core.combine({', '.join(tags)}))" if len(tags) > 1 else "".join(tags)
+        return f"(({' or '.join(tags)}) and combine({', '.join(tags)}))" if len(tags) > 1 else "".join(tags)
 
     def note_reads(self, site: Site) -> None:
         unread = self.flow.loaded[self.index].unread
         for register in sorted(unread & {register for _, register in inputs_of(site.statement)}):
             self.flush()
-            self.emit(f"if u{register}: log.append(u{register}); u{register} = None")
+            self.emit(f"if u{register}: items.append(u{register}); u{register} = None")
 
     def calculate(self, site: Site) -> None:
         statement = site.statement
         alu: Alu = statement.instruction.function
         self.flush()
-        self.counted += 1 + (self._extra(site) << EXTRA)
+        self.counted += 1
+        self.extra += self._extra(site)
         values = self.operands(site)
         depth = max((self.loose.get(v.number, 0) for v in values.values() if isinstance(v, Register)), default=0)
         # Wrapping costs more than the arithmetic, so it waits until it matters or the number grows long.
@@ -283,7 +232,7 @@ class _Writer:
         types = dict(zip(("to", "of"), (dtype.name.upper() for dtype in statement.types), strict=False))
         python = alu.python.format(**texts, **types)
         if alu.divides and (isinstance(values["b"], Register) or not values["b"]):
-            python = f"({python}) if {texts['b']} else core.fail({self.name(site)}, 'division by zero')"
+            python = f"({python}) if {texts['b']} else core.fail({self.name(site)}, 'division by zero') or 0"
         tag, result = self.tag(site), result_of(statement)
         self.emit(f"x{result} = {python}" if result else python)
         if result:
@@ -299,34 +248,41 @@ class _Writer:
         self.constants[f"s{site.index}"] = site
         return f"s{site.index}"
 
+    def call(self, site: Site, keys: list[str]) -> str:
+        """The text for a site's call, given those for its keyed operands."""
+
+        def make(key: int | tuple[int, ...]) -> Call:
+            values = map(signed, key if isinstance(key, tuple) else (key,))
+            return Call(site, site.fixed | dict(zip(site.keyed, values, strict=True)), len(site.late))
+
+        name, calls = f"c{site.index}", self.binder.calls(make)
+        self.constants[name] = calls if keys else calls[()]
+        if len(keys) == 1:  # indexing a subclass of dict is the slower way
+            self.constants[f"g{site.index}"] = calls.get
+            return f"(g{site.index}({keys[0]}) or {name}[{keys[0]}])"
+        return f"{name}[{', '.join(keys)}]" if keys else name
+
     def issue(self, site: Site) -> None:
         statement = site.statement
         guard = statement.instruction.function if isinstance(statement.instruction.function, Guard) else None
         kinds = {operand.name: operand for operand in statement.form.operands}
-        if tag := self.tag(site, lambda name: not kinds[name].is_late or kinds[name].kind[0] == "gm"):
+        if tag := self.tag(site, lambda name: not kinds[name].is_late or kinds[name].space is Space.GM):
             use = "a branch" if guard else "an address or another operand"
             self.emit(f"if {tag}: core.use({self.name(site)}, {tag}, {use!r})")
         if guard:
             self.close()
-            condition = site.binder.known(statement.operands[guard.operand])  # type: ignore[arg-type]
+            condition = self.binder.known(statement.operands[guard.operand])  # type: ignore[arg-type]
             self.emit(f"if {_text(condition)}: n += 1")
             self.emit("else:")
             self.depth += 1
             self.carried = True
-        # The site wraps a key when it first meets it.
-        keys, late = [_text(value) for _, value in site.keyed], [self.exact(value) for value in site.late]
+        # A key is wrapped only when it is first met.
+        keys, late = [_text(value) for value in site.keyed.values()], [self.exact(value) for value in site.late]
         self.log_ticks()
         if tag := self.tag(site, lambda name: kinds[name].is_late and isinstance(kinds[name].kind, Data)):
             self.flush()
-            self.emit(f"if {tag}: core.pass_on({tag})")
-        if len(keys) == 1:  # indexing a subclass of dict is the slower way
-            self.constants[f"g{site.index}"] = site.get
-            self.logged.append(f"(g{site.index}({keys[0]}) or {self.name(site)}[{keys[0]}])")
-        elif keys:
-            self.logged.append(f"{self.name(site)}[{', '.join(keys)}]")
-        else:
-            self.constants[f"c{site.index}"] = site[()]
-            self.logged.append(f"c{site.index}")
+            self.emit(f"if {tag} and {tag}.taint: items.append(Tainted({tag}.taint))")
+        self.logged.append(self.call(site, keys))
         self.late += late
         if self.carried or len(self.logged) > 100 or site.has_result or statement.form.holds_dispatch:
             self.flush()
@@ -347,9 +303,8 @@ class _Writer:
         if jump.kind == "halt":
             self.emit(f"pc = {len(self.sites)}")
         elif jump.kind == "return":
-            self.emit(
-                f"pc = stack.pop() if stack else core.fail({self.name(site)}, 'ret with no call', {len(self.sites)})"
-            )
+            self.emit("if stack: pc = stack.pop()")
+            self.emit(f"else: core.fail({self.name(site)}, 'ret with no call'); pc = {len(self.sites)}")
             self.emit(f"if pc <= {index}:")
             self.depth += 1
             self.end_turn(loop)
@@ -358,12 +313,12 @@ class _Writer:
             self.depth -= 1
         elif jump.kind == "call":
             self.emit(f"if len(stack) == {CALL_DEPTH}:")
-            self.emit(f" pc = core.fail({self.name(site)}, 'calls nest over {CALL_DEPTH} deep', {len(self.sites)})")
+            self.emit(f" core.fail({self.name(site)}, 'calls nest over {CALL_DEPTH} deep'); pc = {len(self.sites)}")
             self.goto("else", loop, f"stack.append({index + 1})")
         else:
             if tag := self.tag(site):
                 self.emit(f"if {tag} and core.branch({self.name(site)}, {tag}, {self.views(index)}):")
-                self.emit(f" log.append({self.ticks()}); n = e = 0; yield")
+                self.emit(f" items.append({self.ticks()}); n = e = 0; yield")
             texts = {name: _text(value) for name, value in self.operands(site).items()}
             self.goto(f"if {jump.python.format(**texts) or True}", loop)
 
@@ -392,11 +347,11 @@ class _Writer:
         self.depth -= 1
 
     def end_turn(self, loop: Loop) -> None:
-        pause = f"log.append({self.ticks()}); n = e = 0; yield"
+        pause = f"items.append({self.ticks()}); n = e = 0; yield"
         if self.tally:
             self.emit(f"if h{loop.start} > stop: n += {self.tally}; {pause}; {self.rewind}")
         else:
-            self.emit(f"if n > {self.spin} or len(log) > {TURN}: {pause}")
+            self.emit(f"if n > {self.spin} or len(items) > {TURN}: {pause}")
 
 
 def _text(value: int | Register) -> str:

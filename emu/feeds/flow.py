@@ -21,7 +21,7 @@ class Loop(NamedTuple):
         return self.start <= index < self.end
 
 
-class Loaded(NamedTuple):
+class Derived(NamedTuple):
     """Before one statement."""
 
     derived: dict[int, frozenset[int]]
@@ -43,19 +43,19 @@ def target_of(statement: Statement) -> int:
 
 def result_of(statement: Statement) -> int:
     """The register that it writes, or 0."""
-    for name, kind, _, _ in statement.form.operands[:1]:
-        if kind[0] == "result" and isinstance(register := statement.operands[name], Register):
+    for operand in statement.form.operands[:1]:
+        if operand.role == "result" and isinstance(register := statement.operands[operand.name], Register):
             return register.number
     return 0
 
 
 def inputs_of(statement: Statement) -> Iterator[tuple[str, int]]:
     """Each register that it reads, with the operand's name."""
-    for name, kind, _, _ in statement.form.operands:
-        given = statement.operands.get(name)
+    for operand in statement.form.operands:
+        given = statement.operands.get(operand.name)
         for value in given if isinstance(given, tuple) else (given,):
-            if isinstance(value, Register) and value.number and kind[0] != "result":
-                yield name, value.number
+            if isinstance(value, Register) and value.number and operand.role != "result":
+                yield operand.name, value.number
 
 
 def is_load(statement: Statement) -> bool:
@@ -93,8 +93,8 @@ class Flow:
         return onward + ([self.targets[index]] if index in self.targets else [])
 
     @cached_property
-    def loaded(self) -> list[Loaded]:
-        before = [Loaded({}, NOTHING)] * (len(self.code) + 1)
+    def loaded(self) -> list[Derived]:
+        before = [Derived({}, NOTHING)] * (len(self.code) + 1)
         todo = {index for index, statement in enumerate(self.code) if is_load(statement)}
         while todo:
             batch, todo = sorted(todo, reverse=True), set()
@@ -106,7 +106,7 @@ class Flow:
                 for successor in self.successors(index):
                     old = before[successor]
                     gained = {r: loads | old.derived.get(r, NOTHING) for r, loads in after.derived.items()}
-                    new = Loaded(old.derived | gained, old.unread | after.unread)
+                    new = Derived(old.derived | gained, old.unread | after.unread)
                     if new != old:
                         before[successor] = new
                         if successor != index + 1:
@@ -115,17 +115,17 @@ class Flow:
                             batch.append(successor)
         return before
 
-    def _through(self, index: int, state: Loaded) -> Loaded:
+    def _through(self, index: int, state: Derived) -> Derived:
         statement = self.code[index]
         result, inputs = result_of(statement), [register for _, register in inputs_of(statement)]
         derived = {register: loads for register, loads in state.derived.items() if register != result}
         unread = state.unread - {result, *inputs}
         if is_load(statement):
             # Outside loops it does not matter which load it was, and a long sum would collect thousands.
-            return Loaded(derived | {result: frozenset({index if self.loops else -1})}, unread | {result})
+            return Derived(derived | {result: frozenset({index if self.loops else -1})}, unread | {result})
         if result and (loads := NOTHING.union(*(state.derived.get(register, NOTHING) for register in inputs))):
             derived[result] = loads
-        return Loaded(derived, unread)
+        return Derived(derived, unread)
 
     def body(self, loop: Loop) -> set[int]:
         """Its statements, and those of the routines that it calls."""
@@ -136,7 +136,10 @@ class Flow:
                 if (index := todo.pop()) not in body and index < len(self.code):
                     body.add(index)
                     kind = self.jumps[index].kind if index in self.jumps else ""
-                    todo += [] if kind == "return" else self.successors(index) + [index + 1] * (kind == "call")
+                    if kind != "return":
+                        todo += self.successors(index)
+                    if kind == "call":
+                        todo.append(index + 1)
         return self._bodies[loop]
 
     def steered(self, branch: int) -> Loop | None:

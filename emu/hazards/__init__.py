@@ -1,1 +1,17 @@
-"""Hazards, found by happens-before and so whatever the timing."""
+"""Hazards, found by happens-before and so whatever the timing.
+
+Two accesses *conflict* when they share a byte and one of them writes. They are *ordered* when a chain of flags,
+barriers, signals or polls leads from the end of one to the start of the other. A conflict that is not ordered is a
+race, even if this run's timing would never show it. Only the path that a run takes is checked.
+
+| module | job |
+| --- | --- |
+| `clocks` | vector clocks, and what each core knows of the others |
+| `pipes` | the order within a core: flags, barriers and the unit flag |
+| `signals`, `polls` | the order between cores |
+| `regions`, `races` | conflicts in on-chip memory |
+| `visits`, `contention`, `gm_races` | conflicts in global memory, and stale cache lines |
+| `deadlock`, `state` | what is wrong when a core stops or ends |
+| `findings`, `wording`, `fixes/` | the reports |
+| `checker` | all that a launch's cores share |
+"""

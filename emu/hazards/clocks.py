@@ -1,25 +1,27 @@
-"""Vector clocks.
+"""Vector clocks: how the checker knows that one instruction has finished before another starts.
 
-A core numbers its instructions as it dispatches them. A clock holds, for each of its pipes, the number up to which
-that pipe is known to have finished. Its last entry, the epoch, counts the core's waits for other cores that lie
-behind it. Those waits hold dispatch and so form one sequence: the epoch indexes all that the core then knew of the
-others. Cores that run alike thus have equal clocks, and can be checked together.
+A core numbers its instructions as it dispatches them. A vector clock holds, for each of the core's pipes, the number
+up to which that pipe is known to have finished. So instruction 7 of MTE2 is over for any instruction whose clock has
+7 or more for MTE2.
+
+The last entry, the *epoch*, counts the core's waits for other cores that lie behind it. Those waits hold dispatch and
+so form one sequence, and the epoch indexes all that the core then knew of the others: its *knowledge*. Cores that run
+alike thus have equal clocks, and can be checked together.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from ..checked.core import Core
+from ..cores import CoreId
 
-Clock = tuple[int, ...]
+VectorClock = tuple[int, ...]
 EPOCH = 7
-ZERO: Clock = (0,) * 8
+ZERO: VectorClock = (0,) * 8
 
-Knowledge = dict[Any, Clock]
+Knowledge = dict[Any, VectorClock]
 """A clock for each core. A polled write is known by itself, without the rest of its pipe: under (core, offset)."""
 
 
-def join(a: Clock, b: Clock) -> Clock:
+def join(a: VectorClock, b: VectorClock) -> VectorClock:
     # Written out, this is three times as quick as a map.
     a0, a1, a2, a3, a4, a5, a6, a7 = a
     b0, b1, b2, b3, b4, b5, b6, b7 = b
@@ -29,11 +31,11 @@ def join(a: Clock, b: Clock) -> Clock:
     )  # fmt: skip
 
 
-def raised(clock: Clock, entry: int, number: int) -> Clock:
+def raised(clock: VectorClock, entry: int, number: int) -> VectorClock:
     return (*clock[:entry], number, *clock[entry + 1 :])
 
 
-def drained(clock: Clock, number: int) -> Clock:
+def drained(clock: VectorClock, number: int) -> VectorClock:
     return (*(number,) * EPOCH, clock[EPOCH])
 
 
@@ -43,14 +45,37 @@ def learn(known: Knowledge, news: Knowledge) -> None:
             known[key] = clock if old is None else join(old, clock)
 
 
+class Actor:
+    """One core, as the checker knows it."""
+
+    __slots__ = ("alone", "id", "index", "known", "name", "polls")
+
+    def __init__(self, index: int, id: CoreId) -> None:
+        self.index, self.id, self.name = index, id, id.name
+        self.alone = [self]
+        """Always the same list, by which its findings and accesses are told from those of a group."""
+        self.known: list[Knowledge] = [{}]
+        """What it knew of other cores in each epoch."""
+        self.polls: set[int] = set()
+        """The dispatch numbers of its reads that are polls."""
+
+    def acquire(self, news: Knowledge) -> VectorClock:
+        """Begin an epoch in which it also knows this. Gives what the news says of its own pipes."""
+        known = dict(self.known[-1])
+        learn(known, news)
+        self.known.append(news if known == news else known)
+        return news.get(self, ZERO)
+
+
 class Moment(NamedTuple):
     """One executed instruction, with the clock at its start."""
 
-    core: "Core"
+    core: Actor
     pipe: int
     number: int
-    clock: Clock
+    clock: VectorClock
     address: int = 0
+    """Of its GM operand."""
 
     def knowledge(self) -> Knowledge:
         known = dict(self.core.known[self.clock[EPOCH]])
@@ -65,9 +90,3 @@ class Moment(NamedTuple):
     def is_in(self, known: Knowledge) -> bool:
         whole, alone = known.get(self.core, ZERO), known.get((self.core, self.address), ZERO)
         return max(whole[self.pipe], alone[self.pipe]) >= self.number
-
-
-class Acquire(NamedTuple):
-    """In a core's log: a wait for other cores has ended, and brought this back about the core's own pipes."""
-
-    clock: Clock

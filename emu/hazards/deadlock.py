@@ -1,69 +1,135 @@
 """Says who waits for what, once nothing can move."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from ascemu.isa import PIPES, Diagnostic, Mark, Statement
+from ascemu.isa import PIPES, Diagnostic, Mark, Statement, plural
 
-from ..checked.core import Core, Status
-from ..decode.ops import ACCESS, DRAIN, WAIT
-from .findings import finding, mark
-from .pipes import count
-
-if TYPE_CHECKING:
-    from ..checked.launch import Launch
-
-_Blocked = tuple[Statement, Mark, Sequence[str]]
-
-
-def _blocked(launch: "Launch", core: Core) -> Iterator[_Blocked]:
-    assert core.group
-    pipes, holding = core.group.pipes, core.group.holding
-    for _, op, at, notes in sorted(pipes.blocked(), key=lambda blocked: blocked[0]):
-        yield op.site.statement, at, notes
-    if core.status is Status.POLLING:
-        for branch, load, reading, _, _ in core.watched.values():
-            again: _Blocked = branch.statement, mark(branch.statement, "goes round on the same value"), []
-            if not reading:
-                yield load.statement, mark(load.statement, "polls"), ["nothing in the loop brings in a new value"]
-                yield again
-                continue
-            read, where = (
-                reading.op.site.statement,
-                f"bytes {reading.low} to {reading.high - 1} of {reading.tensor.name}",
-            )
-            line = core.cache.lines.get(reading.tensor.address + reading.low // 64 * 64)
-            is_stale = line is not None and line.data != reading.tensor.data[line.offset :][: len(line.data)].tobytes()
-            note = "global memory has changed, but the loop reads its old cache line: it needs a dcci"
-            yield read, mark(read, f"polls {where}"), [note if is_stale else "no core that can still run writes there"]
-            yield again
-    elif core.status is Status.WAITING:
-        at = mark(holding.site.statement, f"dispatch waits for cross-core flag {holding.effect.id}")
-        yield holding.site.statement, at, list(launch.signals.hints(core, holding.effect.id))
-    elif holding:
-        full = f"dispatch stops: the {PIPES[holding.pipe].name} queue is full"
-        reasons = {DRAIN: "dispatch waits for all pipes to drain", ACCESS: "dispatch waits for this result"}
-        later = ["while dispatch stands still, no set further down can be issued"] * (holding.kind != WAIT)
-        yield holding.site.statement, mark(holding.site.statement, reasons.get(holding.kind, full)), later
+from ..cores import Layout
+from ..decode.log import Entry
+from ..decode.ops import ACCESS, DRAIN, SET, WAIT, WAIT_SIGNAL, Op
+from ..memory.cache import Cache
+from .clocks import Actor
+from .findings import Findings, finding, mark
+from .pipes import FlagState, Pipes
+from .polls import Watch
+from .signals import Signals
+from .wording import line
 
 
-def report(launch: "Launch", cores: Sequence[Core]) -> None:
-    found: dict[Statement, tuple[Mark, Sequence[str], list[Core]]] = {}
-    for core in cores:
-        for statement, at, notes in _blocked(launch, core):
-            waiting = found.setdefault(statement, (at, notes, []))[2]
-            waiting += [core] * (waiting[-1:] != [core])
+class Stuck(NamedTuple):
+    """A core that can never go on."""
+
+    core: Actor
+    pipes: Pipes
+    holding: Op | None
+    """Where its dispatch stands, unless it has run its last line or spins."""
+    watched: Sequence[Watch]
+    """What it looks at, if it spins."""
+    cache: Cache
+
+
+class _Wait(NamedTuple):
+    statement: Statement
+    at: Mark
+    notes: Sequence[str]
+
+
+def _wait(statement: Statement, note: str, *notes: str, operand: str = "") -> _Wait:
+    return _Wait(statement, mark(statement, note, operand), notes)
+
+
+def report(stuck: Sequence[Stuck], signals: Signals, layout: Layout, started: int, findings: Findings) -> None:
+    """`started` counts the blocks that got a core."""
+    waits: dict[Statement, _Wait] = {}
+    waiting: dict[Statement, dict[Actor, None]] = {}
+    for each in stuck:
+        for wait in (*_on_pipes(each.pipes), *_in_polls(each), *_in_dispatch(each, signals)):
+            waits.setdefault(wait.statement, wait)
+            waiting.setdefault(wait.statement, {})[each.core] = None
 
     def describe() -> Diagnostic:
         marks = []
-        for at, _, waiting in found.values():
-            who = waiting[0].name + (f" and {len(waiting) - 1} more" if len(waiting) > 1 else "")
-            marks.append(at._replace(note=f"{who}: {at.note}") if launch.layout.size > 1 else at)
-        notes = list(dict.fromkeys(note for _, notes, _ in found.values() for note in notes))
-        if unstarted := launch.layout.blocks - launch.started:
-            notes.append(f"{count(unstarted, 'block')} never got a core: only {launch.clock.slots} run at once")
-        return finding(
-            "deadlock", f"the kernel hangs: {count(len(cores), 'core')} can never go on", *marks, notes=notes
-        )
+        for statement, at, _ in waits.values():
+            first, *others = waiting[statement]
+            who = f"{first.name} and {len(others)} more" if others else first.name
+            marks.append(at._replace(note=f"{who}: {at.note}") if layout.size > 1 else at)
+        notes = list(dict.fromkeys(note for wait in waits.values() for note in wait.notes))
+        if unstarted := layout.blocks - started:
+            notes.append(f"{plural(unstarted, 'block')} never got a core: only {layout.slots} run at once")
+        message = f"the kernel hangs: {plural(len(stuck), 'core')} can never go on"
+        return finding("deadlock", message, *marks, notes=notes)
 
-    launch.findings.add("deadlock", tuple(found), cores, describe)
+    findings.add("deadlock", tuple(waits), [each.core for each in stuck], describe)
+
+
+def _on_pipes(pipes: Pipes) -> Iterator[_Wait]:
+    """What holds each parked pipe, and the waits behind it that have no set either."""
+    blocked: list[Entry] = []
+    heads = [queue[0].entry for queue in pipes.parked.values()]
+    for head, queue in zip(heads, pipes.parked.values(), strict=True):
+        spare = {flag: state.waits - state.sets for flag, state in pipes.flags.items()}
+        by_site = {}
+        for entry, _ in reversed(queue):
+            if entry.op.kind == WAIT and spare[entry.op.flag] > 0:
+                spare[entry.op.flag] -= 1
+                by_site[entry.op.site] = entry
+        blocked += (by_site | {head.op.site: head}).values()
+    for entry in sorted(blocked, key=lambda entry: entry.number):
+        op, statement = entry.op, entry.op.site.statement
+        name, when = PIPES[op.pipe].name, f", in round {entry.round}" if entry.round > 1 else ""
+        if op.unit_flag:
+            giver = "mad" if op.unit_flag.wants else "fixpipe store"
+            hint = f"only a {giver} with unit_flag 3 hands those units of L0C over, and none is left to run"
+            yield _wait(statement, f"{name} waits for the unit flag{when}", hint, operand="unit_flag")
+        else:
+            state, waits = pipes.flags[op.flag], "waits" if entry in heads else "would then wait"
+            note = f"{name} {waits} for {state.flag.src.name}, id {state.flag.id}{when}"
+            yield _wait(statement, note, *_hints(pipes, state))
+
+
+def _hints(pipes: Pipes, wanted: FlagState) -> Iterator[str]:
+    yield f"flag {wanted.flag}: {plural(wanted.sets, 'set')} and {plural(wanted.waits, 'wait')} were issued"
+    for pipe, queue in pipes.parked.items():
+        for entry, _ in queue:
+            if entry.op.kind == SET and entry.op.effect.flag == wanted.flag:
+                yield f"its set at {line(entry)} is held on {PIPES[pipe].name} behind {line(queue[0].entry)}"
+                return
+
+    def likeness(state: FlagState) -> tuple[int, int]:
+        a, b = state.flag, wanted.flag
+        return 2 * ({a.src, a.dst} == {b.src, b.dst}) + (a.src is b.src) + (a.dst is b.dst) + (a.id == b.id), -a.id
+
+    nearest = max((state for state in pipes.flags.values() if state.sets > state.waits), key=likeness, default=None)
+    if nearest and nearest.last_set:
+        yield f"the nearest set that no wait matches is {nearest.flag}, at {line(nearest.last_set)}"
+
+
+def _in_polls(stuck: Stuck) -> Iterator[_Wait]:
+    for watch in stuck.watched:
+        if reading := watch.reading:
+            cached = stuck.cache.holding(reading.tensor.address + reading.low)
+            note = "no core that can still run writes there"
+            if cached and cached.is_stale:
+                note = "global memory has changed, but the loop reads its old cache line: it needs a dcci"
+            where = f"bytes {reading.low} to {reading.high - 1} of {reading.tensor.name}"
+            yield _wait(reading.op.site.statement, f"polls {where}", note)
+        else:
+            yield _wait(watch.load.statement, "polls", "nothing in the loop brings in a new value")
+        yield _wait(watch.branch.statement, "goes round on the same value")
+
+
+def _in_dispatch(stuck: Stuck, signals: Signals) -> Iterator[_Wait]:
+    if not (op := stuck.holding):
+        return
+    statement = op.site.statement
+    if op.kind == WAIT_SIGNAL:
+        note = f"dispatch waits for cross-core flag {op.effect.id}"
+        yield _wait(statement, note, *signals.hints(stuck.core, op.effect.id))
+        return
+    reasons = {DRAIN: "dispatch waits for all pipes to drain", ACCESS: "dispatch waits for this result"}
+    note = reasons.get(op.kind, f"dispatch stops: the {PIPES[op.pipe].name} queue is full")
+    if op.kind == WAIT:
+        yield _wait(statement, note)
+    else:
+        yield _wait(statement, note, "while dispatch stands still, no set further down can be issued")

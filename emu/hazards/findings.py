@@ -1,14 +1,13 @@
 """Collects what a run finds: one diagnostic for each code and set of lines."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from copy import copy
+from typing import NamedTuple
 
-from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Mark, Setting, Statement
+from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Editor, Mark, Setting, Statement
 
 from ..decode.ops import Op
-
-if TYPE_CHECKING:
-    from ..checked.core import Core
+from .clocks import Actor
 
 FINDING_LIMIT = 500
 """For each code. A kernel with more has one mistake many times over."""
@@ -28,11 +27,6 @@ def line_of(statement: Statement) -> str:
     return f"line {at.line}" if at is top else f"line {top.line} (by way of {at.file}:{at.line})"
 
 
-def called(op: Op, mnemonic: str) -> str:
-    """What the author of an op's line calls some other instruction."""
-    return op.site.binder.kernel.editor.name(mnemonic, op.site.statement)
-
-
 def state_notes(op: Op, values: Mapping[Setting, int], setters: Mapping[Setting, Op]) -> list[str]:
     """Name the lines that left the state which an instruction ran under, where that is not the usual one."""
     notes = []
@@ -44,17 +38,22 @@ def state_notes(op: Op, values: Mapping[Setting, int], setters: Mapping[Setting,
     return notes
 
 
+class _Found(NamedTuple):
+    diagnostic: Diagnostic
+    blocks: set[int]
+
+
 class Findings:
-    def __init__(self, waived: Collection[str]) -> None:
-        self._waived_codes = waived
-        self._found: dict[Hashable, tuple[Diagnostic, set[int]]] = {}
+    def __init__(self, waived: Collection[str], editor: Editor) -> None:
+        self._waived_codes, self._editor = waived, editor
+        self._found: dict[Hashable, _Found] = {}
         self._of_code: dict[str, int] = {}
         self.waived: set[Hashable] = set()
-        self._quick: dict[Hashable, tuple[Diagnostic, set[int]]] = {}
-        self._last_cores: dict[int, Sequence[Core]] = {}
+        self._quick: dict[Hashable, _Found] = {}
+        self._last_cores: dict[int, Sequence[Actor]] = {}
 
     def add(
-        self, code: str, statements: tuple[Statement, ...], cores: Sequence["Core"], describe: Callable[[], Diagnostic]
+        self, code: str, statements: tuple[Statement, ...], cores: Sequence[Actor], describe: Callable[[], Diagnostic]
     ) -> None:
         """Count a finding on each of the cores. Only the first on a set of lines is described."""
         entry = self._quick.get((code, statements))
@@ -67,20 +66,28 @@ class Findings:
                 self._of_code[code] = self._of_code.get(code, 0) + 1
                 if self._of_code[code] > FINDING_LIMIT:
                     return
-                self._found[key] = describe(), set()
-                self._found[key][0].count = 0
-            elif self._found[key][0].conflict:
-                _note_converse(self._found[key][0], statements[0], describe)
+                self._found[key] = _Found(describe(), set())
+                self._found[key].diagnostic.count = 0
+            elif self._found[key].diagnostic.conflict:
+                _note_converse(self._found[key].diagnostic, statements[0], describe)
             entry = self._quick[code, statements] = self._found[key]
-        entry[0].count += len(cores)
+        entry.diagnostic.count += len(cores)
         if self._last_cores.get(id(entry)) is not cores:
             self._last_cores[id(entry)] = cores
-            entry[1].update(core.id.block for core in cores)
+            entry.blocks.update(core.id.block for core in cores)
 
-    def involve(self, code: str, statements: tuple[Statement, ...], core: "Core") -> None:
+    def report(self, found: Diagnostic, statements: tuple[Statement, ...], cores: Sequence[Actor]) -> None:
+        """The same for a finding that is cheap to describe."""
+        self.add(found.code, statements, cores, lambda: copy(found))
+
+    def called(self, op: Op, mnemonic: str) -> str:
+        """What the author of an op's line calls some other instruction."""
+        return self._editor.name(mnemonic, op.site.statement)
+
+    def involve(self, code: str, statements: tuple[Statement, ...], core: Actor) -> None:
         """Add a core's block to a finding without counting it again."""
         if entry := self._quick.get((code, statements)):
-            entry[1].add(core.id.block)
+            entry.blocks.add(core.id.block)
 
     def is_full(self, code: str) -> bool:
         return self._of_code.get(code, 0) > FINDING_LIMIT

@@ -1,57 +1,29 @@
 """Races and stale cache lines in global memory.
 
-Accesses are only logged while the kernel runs. A sweep in NumPy then finds the few that share bytes with a write,
-and only those have their clocks compared.
+While the kernel runs, accesses are only logged, as *visits*. Now and then a *sweep* picks out those that share bytes
+with a write, and compares their clocks. A scalar store takes effect only when its line is written back, so it is
+judged twice: for its own bytes, and then for the whole line.
 """
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Final, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
+from ascemu.isa import Diagnostic, common
 
-from ascemu.isa import CACHE_LINE, Array, Diagnostic, common, expand
-
-from ..columns import Column, as_array, pick
-from ..decode.ops import Op
+from ..columns import pick
 from ..memory.gm import Allocation
-from .clocks import Clock, Moment
-from .findings import Findings, called
-from .races import Side, describe_bytes, describe_pair, describe_race, is_compilers, plain_reason, race_code
-
-if TYPE_CHECKING:
-    from ..checked.core import Core
-    from ..memory.cache import Line
-
-# Past the scalar cache, through it, and the whole line that a store dirtied, logged at its write-back.
-READ: Final = 0
-LOAD: Final = 1
-WRITE: Final = 2
-STORE: Final = 3
-LINE: Final = 4
+from .clocks import Actor, Moment
+from .contention import contended, private_lines
+from .findings import Findings
+from .races import is_automatic
+from .visits import STORE, WRITE, WRITE_BACK, Visit
+from .wording import Side, describe_bytes, describe_pair, describe_race, plain_reason, race_code
 
 SWEEP_AFTER = 30_000
 _CROWD = 4
 """Once a pair of lines is known to race between cores, an access is compared with only this many cores' accesses."""
-
-
-class Visit(NamedTuple):
-    """One access, by each of some cores."""
-
-    kind: int
-    op: Op
-    cores: Sequence["Core"]
-    offset: Column
-    """Of the GM operand, in its tensor."""
-    number: int
-    round: int
-    clock: Clock
-    line: "Line | None" = None
-
-    @property
-    def spans(self) -> Array:
-        return np.array([[0, CACHE_LINE]]) if self.kind == LINE else self.op.gm_spans
 
 
 class _Access(NamedTuple):
@@ -107,14 +79,14 @@ class GlobalChecker:
         self.is_due = False
 
     def _check(self, tensor: Allocation, visits: list[Visit], checked: int) -> None:
-        if private := _private_lines(visits):
+        if private := private_lines(visits):
             kept = [index for index, visit in enumerate(visits) if visit.line and visit.line.offset not in private]
             visits, checked = [visits[index] for index in kept], bisect_left(kept, checked)
             if not visits:
                 return
         # For each patch: its reads and its writes, by line and then by core.
-        seen: dict[int, tuple[dict[Hashable, dict[Core, _Access]], ...]] = {}
-        for index, row, patches in _contended(visits):
+        seen: dict[int, tuple[dict[Hashable, dict[Actor, _Access]], ...]] = {}
+        for index, row, patches in contended(visits):
             visit = visits[index]
             core, writes = visit.cores[row], visit.kind >= WRITE
             at = Moment(core, visit.op.pipe, visit.number, visit.clock, tensor.address + pick(visit.offset, row))
@@ -123,7 +95,7 @@ class GlobalChecker:
             for patch in patches:
                 reads_and_writes = seen.get(patch) or seen.setdefault(patch, ({}, {}))
                 if index >= checked:
-                    for lines in reads_and_writes[not writes :]:
+                    for lines in reads_and_writes if writes else reads_and_writes[1:]:
                         self._compare(tensor, lines, access, compared)
                 by_core = reads_and_writes[writes].setdefault(key, {})
                 by_core.pop(core, None)
@@ -131,7 +103,7 @@ class GlobalChecker:
                 reads_and_writes[writes][key] = reads_and_writes[writes].pop(key)
 
     def _compare(
-        self, tensor: Allocation, lines: dict[Hashable, dict["Core", _Access]], new: _Access, compared: set[int]
+        self, tensor: Allocation, lines: dict[Hashable, dict[Actor, _Access]], new: _Access, compared: set[int]
     ) -> None:
         op = new.visit.op
         for by_core in islice(reversed(lines.values()), 64):
@@ -154,86 +126,9 @@ class GlobalChecker:
         if code == "cross-core-race":
             self._racing.add((old.visit.op.site, new.visit.op.site))
         statements = old.visit.op.site.statement, new.visit.op.site.statement
-        self.findings.add(code, statements, [new.at.core], lambda: _describe(code, tensor, old, new))
+        self.findings.add(code, statements, [new.at.core], lambda: _describe(code, tensor, old, new, self.findings))
         if old.at.core is not new.at.core:
             self.findings.involve(code, statements, old.at.core)
-
-
-def _private_lines(visits: list[Visit]) -> set[int]:
-    """If every access goes through a scalar cache: the lines that only one core uses, which cannot go wrong."""
-    owners: dict[int, Core | None] = {}
-    for visit in visits:
-        if not visit.line:
-            return set()
-        if owners.setdefault(visit.line.offset, visit.cores[0]) is not visit.cores[0]:
-            owners[visit.line.offset] = None
-    return {offset for offset, owner in owners.items() if owner}
-
-
-def _contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
-    """Each access that shares bytes with a conflicting one: its visit, its core's row, and its patches.
-
-    A patch is all the bytes that the same set of footprints covers, so a strided tile is mostly one patch.
-    """
-    alike: dict[tuple[Op, int], list[int]] = {}
-    for index, visit in enumerate(visits):
-        alike.setdefault((visit.op, visit.kind), []).append(index)
-    atomics = {"": 1}
-    spans, owners, weights, sorts, footprint_of, visit_of = [], [], [], [], [], []
-    footprints = 0
-    for (op, kind), indices in alike.items():
-        sizes = [len(visits[index].cores) for index in indices]
-        if max(sizes) == 1:
-            offsets = np.array([visits[index].offset for index in indices])
-        else:
-            offsets = np.concatenate([as_array(visits[i].offset, n) for i, n in zip(indices, sizes, strict=True)])
-        distinct, inverse, counts = np.unique(offsets, return_inverse=True, return_counts=True)
-        pattern = visits[indices[0]].spans
-        spans.append((distinct[:, None, None] + pattern).reshape(-1, 2))
-        owners.append(np.repeat(np.arange(len(distinct)) + footprints, len(pattern)))
-        weights.append(counts)
-        sorts.append(np.full(len(distinct), atomics.setdefault(op.atomic, len(atomics) + 1) if kind >= WRITE else 0))
-        footprint_of.append(inverse + footprints)
-        visit_of.append(np.repeat(indices, sizes))
-        footprints += len(distinct)
-    span, owner, weight, sort = map(np.concatenate, (spans, owners, weights, sorts))
-    ordered = span[span[:, 0].argsort()]
-    if weight.max() == 1 and (ordered[1:, 0] >= ordered[:-1, 1]).all():
-        return
-    edges, ends = np.unique(span, return_inverse=True)
-    ends = ends.reshape(-1, 2)
-
-    def cover(values: Array) -> Array:
-        """For each stretch between edges, the sum of a value over the footprints on it."""
-        steps = np.zeros(len(edges), np.int64)
-        np.add.at(steps, ends[:, 0], values[owner])
-        np.subtract.at(steps, ends[:, 1], values[owner])
-        return np.cumsum(steps)
-
-    everyone = cover(weight)
-    is_hot = (everyone > 1) & (cover(weight * (sort == 1)) > 0)
-    for atomic in range(2, len(atomics) + 1):
-        these = cover(weight * (sort == atomic))
-        is_hot |= (these > 0) & (everyone > these)
-    hot = np.flatnonzero(is_hot)
-    if not len(hot):
-        return
-    # Equal sums of scrambled 64-bit numbers stand for equal sets.
-    scrambled = np.random.default_rng(0).integers(-(1 << 63), 1 << 63, footprints, np.int64)
-    patch = np.unique(cover(scrambled)[hot], return_inverse=True)[1]
-    first = hot.searchsorted(ends[:, 0])
-    count = hot.searchsorted(ends[:, 1]) - first
-    patches: dict[int, list[int]] = {}
-    for pair in np.unique(np.repeat(owner, count) * len(hot) + patch[expand(first, count)]).tolist():
-        patches.setdefault(pair // len(hot), []).append(pair % len(hot))
-
-    numbers, footprint = np.concatenate(visit_of), np.concatenate(footprint_of)
-    order = numbers.argsort(kind="stable")
-    numbers, footprint = numbers[order], footprint[order]
-    row = np.arange(len(numbers)) - numbers.searchsorted(numbers)
-    chosen = np.isin(footprint, list(patches))
-    for index, at_row, number in zip(*(a[chosen].tolist() for a in (numbers, row, footprint)), strict=True):
-        yield index, at_row, patches[number]
 
 
 def _is_poll(access: _Access) -> bool:
@@ -246,13 +141,13 @@ def _judge(old: _Access, new: _Access) -> str | None:
     if same_core and old.visit.line and new.visit.line:
         return None
     ordered = old.at.ends_before(new.at)
-    if LINE in kinds:
-        if not kinds <= {LINE, WRITE} or not (_is_trampled(old, new) or _is_trampled(new, old)):
+    if WRITE_BACK in kinds:
+        if not kinds <= {WRITE_BACK, WRITE} or not (_is_trampled(old, new) or _is_trampled(new, old)):
             return None
         return "stale-cache" if same_core or ordered or new.at.ends_before(old.at) else "cross-core-race"
     if not ordered:
         if same_core:
-            return None if is_compilers(old.visit.op, new.visit.op) else race_code(old.visit.op, new.visit.op)
+            return None if is_automatic(old.visit.op, new.visit.op) else race_code(old.visit.op, new.visit.op)
         # A store against another write is judged by its whole line.
         return None if _is_poll(old) or _is_poll(new) or (STORE in kinds and min(kinds) >= WRITE) else "cross-core-race"
     if new.visit.kind >= WRITE:
@@ -271,20 +166,21 @@ def _is_trampled(store: _Access, write: _Access) -> bool:
     return not (line.follows(landed) or line.written_back.ends_before(landed))
 
 
-def _describe(code: str, tensor: Allocation, old: _Access, new: _Access) -> Diagnostic:
-    name = tensor.name
+def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, findings: Findings) -> Diagnostic:
+    name, called = tensor.name, findings.called
     spans = common(*(access.visit.spans + (access.at.address - tensor.address) for access in (old, new)))
     shared, first, second = describe_bytes(spans, name), old.side(), new.side()
     notes, dcci = [f"both touch {shared}"], called(new.visit.op, "dcci")
     if code in ("race", "missing-barrier"):
         return describe_race(first, second, name, shared, plain_reason)
-    if LINE in (old.visit.kind, new.visit.kind):
-        if old.visit.kind != LINE:
+    if WRITE_BACK in (old.visit.kind, new.visit.kind):
+        if old.visit.kind != WRITE_BACK:
             first, second = second, first
+        size = int((old if old.visit.kind == WRITE_BACK else new).visit.spans[0, 1])
         message = f"a scalar store's cache line in {name} is written back whole, and can undo another write"
-        notes = [f"the {CACHE_LINE}-byte line that (1) dirties holds {shared}, which (2) may write while it is cached"]
+        notes = [f"the {size}-byte line that (1) dirties holds {shared}, which (2) may write while it is cached"]
         st_dev = called(first.op, "st_dev")
-        help = f"keep the two in separate 64-byte lines, or use {st_dev}; or order them, with a {dcci} in between"
+        help = f"keep the two in separate {size}-byte lines, or use {st_dev}; or order them, with a {dcci} in between"
     elif code == "cross-core-race":
         does, doing = ("writes" if second.writes else "reads"), ("writing" if first.writes else "reading")
         message = f"{second.core.name} {does} {name} while {first.core.name} may be {doing} it"

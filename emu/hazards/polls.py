@@ -5,65 +5,27 @@ and the branch is ordered after each write that the value came from. A core whos
 parked until another writes those bytes, so neither order nor time depends on how often the emulator spun.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections import deque
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Access, Array, Space, Work
+from ascemu.isa import Access, Space, Work
 
-from ..columns import pick
-from ..decode.ops import Op, S
+from ..columns import pick, take
+from ..decode.log import Entry
+from ..decode.ops import Op
+from ..decode.sites import Site
 from ..memory.gm import Allocation
-from .clocks import Knowledge, Moment, learn, raised
-from .gm_races import LINE, Visit
+from .clocks import Actor, Moment
 from .regions import pages
-
-if TYPE_CHECKING:
-    from ..checked.core import Core
+from .visits import WRITE_BACK, Reading, Visit, Write, span_at
 
 PAGE = 4096
-
-
-class Write(NamedTuple):
-    order: int
-    at: Moment
-    spans: Array
-    is_atomic: bool
-
-    def knowledge(self) -> Knowledge:
-        """What was ordered before the write comes along. Earlier work on its own pipe does not, unless that is S."""
-        at = self.at
-        known = at.knowledge()
-        learn(known, {at.core if at.pipe == S else (at.core, at.address): raised(at.clock, at.pipe, at.number)})
-        return known
-
-
-class Reading(NamedTuple):
-    """Bytes of a tensor as one read found them."""
-
-    op: Op
-    number: int
-    tensor: Allocation
-    low: int
-    high: int
-    order: int
-    """How many writes had been logged."""
-    nearby: Sequence[Write]
-
-    def sources(self) -> Iterator[Write]:
-        """The writes that the value came from, newest first."""
-        for write in sorted(self.nearby, key=lambda write: -write.order):
-            if span := _meeting(write.spans, self.low, self.high):
-                yield write
-                if not write.is_atomic and span[0] <= self.low and self.high <= span[1]:
-                    return
-
-
-def _meeting(spans: Array, low: int, high: int) -> list[int] | None:
-    index = spans[:, 1].searchsorted(low, "right") if len(spans) > 1 else 0
-    span: list[int] | None = spans[index].tolist() if index < len(spans) else None
-    return span if span and span[0] < high and low < span[1] else None
+_POLLED_BYTES = 8192
+"""A longer copy is taken to bring data, and no word that is polled."""
 
 
 class WriteIndex:
@@ -73,9 +35,11 @@ class WriteIndex:
         self.order = 0
         self._pending: dict[Allocation, dict[Hashable, tuple[int, Visit]]] = {}
         self._pages: dict[tuple[Allocation, int], dict[Hashable, Write]] = {}
+        self.written: set[Allocation] = set()
 
     def add(self, tensor: Allocation, visit: Visit) -> None:
         self.order += 1
+        self.written.add(tensor)
         self._pending.setdefault(tensor, {})[visit.op, id(visit.cores), visit.offset] = self.order, visit
 
     def near(self, tensor: Allocation, low: int, high: int) -> list[Write]:
@@ -83,7 +47,7 @@ class WriteIndex:
             for row, core in enumerate(visit.cores):
                 offset = pick(visit.offset, row)
                 at = Moment(core, visit.op.pipe, visit.number, visit.clock, tensor.address + offset)
-                landed = visit.line.written_back if visit.kind == LINE and visit.line else at
+                landed = visit.line.written_back if visit.kind == WRITE_BACK and visit.line else at
                 write = Write(order, landed or at, visit.spans + offset, bool(visit.op.atomic))
                 for page in pages(write.spans, PAGE):
                     self._pages.setdefault((tensor, page), {})[core, visit.op, offset] = write
@@ -93,32 +57,143 @@ class WriteIndex:
     def read(self, op: Op, number: int, tensor: Allocation, low: int, high: int) -> Reading:
         return Reading(op, number, tensor, low, high, self.order, self.near(tensor, low, high))
 
-    def has_changed(self, reading: Reading, reader: "Core") -> bool:
+    def has_changed(self, reading: Reading, reader: Actor) -> bool:
         return any(
-            _meeting(write.spans, reading.low, reading.high)
+            span_at(write.spans, reading.low, reading.high)
             for write in self.near(reading.tensor, reading.low, reading.high)
             if write.order > reading.order and write.at.core is not reader
         )
 
 
-def trace_back(access: Access, history: Iterable[tuple[Op, Sequence[Reading]]], row: int) -> list[Reading]:
-    """The copies from GM that some on-chip bytes came from, through the recent ops, given newest first."""
-    wanted, found = [access], []
-    for op, readings in history:
-        written = [write for write in op.writes if any(write.overlaps(want) for want in wanted)]
-        if not written:
-            continue
-        if readings:
-            found.append(_narrowed(readings[row], access) if wanted == [access] else readings[row])
-        wanted = [want for want in wanted if not any(_covers(write, want) for write in written)]
-        wanted += [read for read in op.reads if read.space in (Space.UB, Space.REG)]
-        if not wanted:
-            break
-    return found
+class Watch(NamedTuple):
+    """A value that a branch of a loop has looked at."""
+
+    branch: Site
+    load: Site
+    reading: Reading | None
+    step: int
+    order: int
+    """How many writes to GM had been logged."""
+
+
+class Poller:
+    """Follows one core's polls: which writes they have seen, and whether their loop has come round unchanged."""
+
+    def __init__(self, core: Actor, writes: WriteIndex) -> None:
+        self._core, self._writes = core, writes
+        self.watched: dict[Hashable, Watch] = {}
+        self._seen: set[Hashable] = set()
+        self._step = 0
+        """Counts the branches that have depended on a poll."""
+        self._values = 0
+        """A hash of those that were loaded since the last such branch."""
+        self._states: dict[tuple[int, ...], dict[Hashable, tuple[int, int]]] = {}
+        """For each loop, the states that it has been in: how many were known when each last came up, and that step."""
+        self._checked_to = 0
+
+    def note_value(self, value: int) -> None:
+        self._values = hash((self._values, value))
+
+    def forget_states(self) -> None:
+        """Have a loop run a whole round before it counts as spinning again."""
+        self._states.clear()
+
+    def fresh_writes(self, readings: Sequence[Reading]) -> list[Write]:
+        """Those of other cores that a branch is the first to see."""
+        writes = [write for reading in readings for write in reading.sources() if write.at.core is not self._core]
+        fresh = [write for write in writes if (write.order, write.at.core) not in self._seen]
+        self._seen.update((write.order, write.at.core) for write in fresh)
+        self._step += 1
+        if fresh or not self._step % 8192:
+            self._states.clear()
+            self.watched.clear()
+        return fresh
+
+    def is_spinning(
+        self, branch: Site, loads: Sequence[tuple[Site, Reading | None]], views: Sequence[tuple[int, ...]]
+    ) -> bool:
+        """Whether a whole round of the loop has brought nothing new. The views are those of `Listener.branch`."""
+        order = self._writes.order
+        for load, reading in loads:
+            key = (reading.tensor, reading.low) if reading else load
+            self.watched[key] = Watch(branch, load, reading, self._step, order)
+        # Where a value's source is not known, any write may change it.
+        sources = ((reading.tensor, reading.low) if reading else order for _, reading in loads)
+        state, self._values = (branch, self._values, *sources), 0
+        for view in views:
+            met = self._states.setdefault(view[:1], {})
+            known_then, step_then = met.get((state, view), (0, 0))
+            met[state, view] = len(met) if known_then else len(met) + 1, self._step
+            if step_then and known_then == len(met):
+                self.watched = {key: watch for key, watch in self.watched.items() if watch.step > step_then}
+                self._checked_to = -1
+                return True
+        return False
+
+    def sees_change(self) -> bool:
+        """For a core that spins: whether something that it watches has been written."""
+        writes = self._writes
+        if self._checked_to == writes.order:
+            return False
+        self._checked_to = writes.order
+        return any(
+            writes.has_changed(watch.reading, self._core) if watch.reading else watch.order < writes.order
+            for watch in self.watched.values()
+        )
+
+
+class _Recent(NamedTuple):
+    entry: Entry
+    order: int = -1
+    """For a copy that may bring a polled word: how many writes to GM had been logged."""
+    nearby: Sequence[Sequence[Write]] = ()
+    """For each core, the writes near its source. Left empty while nothing has written that tensor."""
+
+
+class Trail:
+    """A group's last writes to its own memory. A word that is polled through UB is traced back along them to GM."""
+
+    def __init__(self, writes: WriteIndex) -> None:
+        self._writes = writes
+        self._recent: deque[_Recent] = deque(maxlen=64)
+
+    def part(self, rows: Sequence[int]) -> "Trail":
+        other = Trail(self._writes)
+        for entry, order, nearby in self._recent:
+            own = replace(entry, offset=take(entry.offset, rows)) if order >= 0 else entry
+            other._recent.append(_Recent(own, order, nearby and [nearby[row] for row in rows]))
+        return other
+
+    def add(self, entry: Entry, cores: int) -> None:
+        op, tensor, writes = entry.op, entry.tensor, self._writes
+        if not (tensor and op.site.feeds_poll and op.gm_high - op.gm_low <= _POLLED_BYTES):
+            self._recent.append(_Recent(entry))
+            return
+        offsets = [pick(entry.offset, row) for row in range(cores)] if tensor in writes.written else []
+        nearby = [writes.near(tensor, offset + op.gm_low, offset + op.gm_high) for offset in offsets]
+        self._recent.append(_Recent(entry, writes.order, nearby))
+
+    def sources(self, access: Access, row: int) -> list[Reading]:
+        """The copies from GM that some on-chip bytes of one core came from."""
+        wanted, found = [access], []
+        for entry, order, nearby in reversed(self._recent):
+            op = entry.op
+            written = [write for write in op.writes if any(write.overlaps(want) for want in wanted)]
+            if not written:
+                continue
+            if entry.tensor and order >= 0:
+                low, high = (pick(entry.offset, row) + edge for edge in (op.gm_low, op.gm_high))
+                reading = Reading(op, entry.number, entry.tensor, low, high, order, nearby[row] if nearby else ())
+                found.append(_narrowed(reading, access) if wanted == [access] else reading)
+            wanted = [want for want in wanted if not any(_covers(write, want) for write in written)]
+            wanted += [read for read in op.reads if read.space in (Space.UB, Space.REG)]
+            if not wanted:
+                break
+        return found
 
 
 def _covers(outer: Access, inner: Access) -> bool:
-    span = _meeting(outer.spans, *inner.extent)
+    span = span_at(outer.spans, *inner.extent)
     return span is not None and span[0] <= inner.extent[0] and inner.extent[1] <= span[1]
 
 

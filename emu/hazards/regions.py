@@ -1,6 +1,7 @@
 """On-chip footprints, each kept once with the others that it conflicts with.
 
-A check then compares a few numbers with a clock, however long the run and however much is in flight.
+A *region* is the bytes that one pipe reads or writes through one operand, and its *rivals* are the regions that it
+conflicts with. A check then compares a few numbers with a clock, however long the run and however much is in flight.
 """
 
 from collections.abc import Hashable
@@ -9,6 +10,7 @@ import numpy as np
 
 from ascemu.isa import Access, Array, Space, common, expand, union
 
+from ..decode.memo import Memo
 from ..decode.ops import Op, S
 
 PAGE = 1024
@@ -57,9 +59,10 @@ class Regions:
     def __init__(self) -> None:
         self._known: dict[Hashable, Region] = {}
         self._pages: dict[tuple[Space, bool, bool, int], list[Region]] = {}
-
-    def of(self, op: Op) -> list[tuple[Region, str]]:
+        self.of: Memo[Op, dict[Region, str]] = Memo(self._of)
         """An op's regions, writes first, each with its operand's name."""
+
+    def _of(self, op: Op) -> dict[Region, str]:
         parts: dict[tuple[bool, Space, str], list[Access]] = {}
         for writes, accesses in ((True, op.writes), (False, op.reads)):
             for access in accesses:
@@ -74,8 +77,7 @@ class Regions:
                 region = self._known.get((writes, key)) or self._add(Region(space, op.pipe, writes, spans))
                 self._known[writes, key] = region
                 regions[key] = region, operand
-        op.regions = list(regions.values())
-        return op.regions
+        return dict(regions.values())
 
     def _add(self, region: Region) -> Region:
         is_scalar = region.pipe == S

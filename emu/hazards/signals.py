@@ -1,20 +1,20 @@
-"""Cross-core flags: the order that they give, and counters that overflow or are left above zero."""
+"""Cross-core flags: the order that they give, and counters that overflow or are left above zero.
+
+Each complete round of signals adds one to a *counter* of each receiver, and carries all that its senders knew.
+"""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ascemu.isa import SIGNAL_LIMIT
+from ascemu.isa import Scope, plural
 
-from ..cores import Layout, Rendezvous
+from ..cores import Layout
 from ..decode.ops import Op
-from .clocks import EPOCH, ZERO, Knowledge, Moment, learn, raised
+from ..rendezvous import Rendezvous
+from .clocks import EPOCH, ZERO, Actor, Knowledge, Moment, VectorClock, learn, raised
 from .findings import Findings, finding, line_of, mark
-from .pipes import count
-
-if TYPE_CHECKING:
-    from ..checked.core import Core
 
 
 class _Round(NamedTuple):
@@ -31,14 +31,14 @@ class _Counter:
         self.ready: deque[_Round] = deque()
         self.rounds = self.waits = 0
         self.recent: deque[Op] = deque()
-        """The signals of the last 15 rounds."""
+        """The signals of as many rounds as it can hold."""
         self.epochs: deque[int] = deque()
         """The core's epoch after each wait for those rounds."""
 
 
 class Signals:
-    def __init__(self, layout: Layout, cores: Sequence["Core"], findings: Findings) -> None:
-        self.layout, self.cores, self.findings = layout, cores, findings
+    def __init__(self, layout: Layout, cores: Sequence[Actor], findings: Findings, limit: int) -> None:
+        self.layout, self.cores, self.findings, self.limit = layout, cores, findings, limit
         self._rendezvous: Rendezvous[tuple[Moment, Op]] = Rendezvous(layout)
         self._counters: dict[tuple[int, int], _Counter] = {}
 
@@ -47,10 +47,10 @@ class Signals:
 
     def send(self, op: Op, at: Moment) -> None:
         statement, mode = op.site.statement, op.effect.mode
-        if mode and not self.layout.is_mixed:
+        if op.effect.scope is not Scope.LAUNCH and not self.layout.is_mixed:
             message = f"a signal of mode {mode} reaches no one, since this is no mix kernel"
             lost = finding("suspicious-operand", message, mark(statement, operand="config"))
-            self.findings.add(lost.code, (statement,), [at.core], lambda: lost)
+            self.findings.report(lost, (statement,), [at.core])
         at = at._replace(clock=raised(at.clock, at.pipe, at.number))
         receivers, signals = self._rendezvous.send(at.core.index, op.effect, (at, op))
         known: Knowledge = {}
@@ -65,36 +65,36 @@ class Signals:
         counter.ready.append(round)
         counter.rounds += 1
         counter.recent.append(round.op)
-        if counter.rounds <= SIGNAL_LIMIT:
+        if counter.rounds <= self.limit:
             return
         oldest, core = counter.recent.popleft(), self.cores[receiver]
-        taken = counter.waits >= counter.rounds - SIGNAL_LIMIT
+        taken = counter.waits >= counter.rounds - self.limit
         if not taken or round.known.get(core, ZERO)[EPOCH] < counter.epochs.popleft():
             statements = oldest.site.statement, round.op.site.statement
-            message = f"cross-core flag {round.op.effect.id} of {core.name} can count past {SIGNAL_LIMIT} and abort"
+            message = f"cross-core flag {round.op.effect.id} of {core.name} can count past {self.limit} and abort"
             marks = (
-                mark(statements[0], f"(1) signal {counter.rounds - SIGNAL_LIMIT}"),
+                mark(statements[0], f"(1) signal {counter.rounds - self.limit}"),
                 mark(statements[1], f"(2) signal {counter.rounds} is not ordered after the wait for (1)"),
             )
-            help = f"have the consumer signal back, so that the producer is never over {SIGNAL_LIMIT} rounds ahead"
+            help = f"have the consumer signal back, so that the producer is never over {self.limit} rounds ahead"
             self.findings.add(
                 "flag-double-set", statements, [core], lambda: finding("flag-double-set", message, *marks, help=help)
             )
 
-    def take(self, core: "Core", id: int) -> bool:
-        """End a core's wait, if its counter is above zero."""
+    def take(self, core: Actor, id: int) -> VectorClock | None:
+        """End a core's wait, if its counter is above zero, and give what the senders knew of its own pipes."""
         counter = self._counter(core.index, id)
         if not counter.ready:
-            return False
-        core.acquire(counter.ready.popleft().known)
+            return None
+        own = core.acquire(counter.ready.popleft().known)
         counter.waits += 1
-        if counter.waits > counter.rounds - SIGNAL_LIMIT:
+        if counter.waits > counter.rounds - self.limit:
             counter.epochs.append(len(core.known) - 1)
-        return True
+        return own
 
-    def hints(self, core: "Core", id: int) -> Iterator[str]:
+    def hints(self, core: Actor, id: int) -> Iterator[str]:
         counter = self._counter(core.index, id)
-        rounds, waits = count(counter.rounds, "complete round"), count(counter.waits + 1, "wait")
+        rounds, waits = plural(counter.rounds, "complete round"), plural(counter.waits + 1, "wait")
         yield f"cross-core flag {id} of {core.name}: {rounds} of signals, and {waits}"
         for meeting in self._rendezvous.incomplete():
             if meeting.id == id and core.index in meeting.receivers:

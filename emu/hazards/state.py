@@ -1,31 +1,80 @@
-"""Masks and modes outlive a kernel: what one takes over from the last, and what it leaves to the next."""
+"""Flags, masks and modes outlive a kernel: what one takes over from the last, and what it leaves to the next."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
-from ascemu.isa import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Diagnostic, Fault, Setting, Statement
+from ascemu.isa import (
+    ATOMIC_OP,
+    ATOMIC_TYPE,
+    COUNTER_MODE,
+    MASK,
+    Diagnostic,
+    Fault,
+    Pipe,
+    Setting,
+    Space,
+    Statement,
+    plural,
+)
 
-from ..decode.ops import QUERY, Op
-from .findings import called, finding, mark
+from ..decode.log import Entry
+from ..decode.ops import QUERY, WAIT, Op
+from .clocks import Actor
+from .findings import Findings, finding, mark
+from .pipes import Pipes
 
 _CURES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
 _HARMFUL = {"atomics on": (ATOMIC_TYPE, ATOMIC_OP), "the mask in counter mode": (COUNTER_MODE,)}
 
 
-def inherited(op: Op, setters: Mapping[Setting, Op]) -> Fault | None:
+def inherited(op: Op, setters: Mapping[Setting, Op], findings: Findings) -> Fault | None:
     if op.kind == QUERY or not (unset := [s for s in op.uses if s in _CURES and s not in setters]):
         return None
-    names, cures = " and ".join(s.name for s in unset), " and ".join(called(op, _CURES[s]) for s in unset)
+    names, cures = " and ".join(s.name for s in unset), " and ".join(findings.called(op, _CURES[s]) for s in unset)
     message = f"this relies on what the last kernel on the core left in {names}"
     return Fault("inherited-state", message, help=f"run {cures} first")
 
 
-def left_behind(
-    values: Mapping[Setting, int], setters: Mapping[Setting, Op]
-) -> Iterator[tuple[tuple[Statement, ...], Diagnostic]]:
+def report_modes(
+    values: Mapping[Setting, int], setters: Mapping[Setting, Op], cores: Sequence[Actor], findings: Findings
+) -> None:
+    """For cores that have ended."""
     for state, settings in _HARMFUL.items():
         if values.get(settings[0]) and settings[0] in setters:
             statements = tuple(dict.fromkeys(setters[s].site.statement for s in settings if s in setters))
             marks = sorted((mark(statement, "set here") for statement in statements), key=lambda at: at.location.line)
-            cure = called(setters[settings[0]], _CURES[settings[0]])
+            cure = findings.called(setters[settings[0]], _CURES[settings[0]])
             help = f"the next kernel on this core inherits it: end with {cure}"
-            yield statements, finding("state-left-set", f"the kernel ends with {state}", *marks, help=help)
+            found = finding("state-left-set", f"the kernel ends with {state}", *marks, help=help)
+            findings.report(found, statements, cores)
+
+
+def count_flag(pipes: Pipes, entry: Entry, cores: Sequence[Actor], findings: Findings) -> None:
+    """For a set or a wait, at its dispatch. A set that fires early is held, so only this order can show a double."""
+    op = entry.op
+    state = pipes.flags.get(op.flag) or pipes.flag(op)
+    if op.kind == WAIT:
+        state.waits += 1
+        state.last_wait = entry
+        return
+    if state.last_set and state.sets == state.waits + 1:
+        first, second = state.last_set.op.site.statement, op.site.statement
+        message = f"the flag {state.flag} is set twice with no wait issued between"
+        marks = mark(first, "(1) sets it"), mark(second, "(2) sets it again")
+        found = finding("flag-double-set", message, *marks, help="give (2) another id, or issue the wait before it")
+        findings.report(found, (first, second), cores)
+    state.sets += 1
+    state.last_set = entry
+
+
+def flags_left(pipes: Pipes) -> Iterator[tuple[Statement, Diagnostic]]:
+    help = "flags outlive the kernel, and this one would release a wait of the next: wait for it before the end"
+    for state in pipes.flags.values():
+        for statement in dict.fromkeys(op.site.statement for _, op in state.fired):
+            notes = [f"{plural(state.sets, 'set')} and {plural(state.waits, 'wait')} were issued"]
+            at = mark(statement, "no wait takes this set")
+            yield statement, finding("flag-left-set", f"the flag {state.flag} is left set", at, notes=notes, help=help)
+    for giver, units in Counter(pipes.givers[pipes.flips & 1 == 1]).items():
+        message = f"{units} units of {Space.L0C.name} are left handed to {Pipe.FIX.name}"
+        at = mark(giver.site.statement, "no store with unit_flag 3 takes them back", "unit_flag")
+        yield giver.site.statement, finding("flag-left-set", message, at)

@@ -1,58 +1,43 @@
-"""The scalar data cache: private, write-back, and coherent with nothing."""
-
-from typing import TYPE_CHECKING
+"""The scalar data cache: private to a core, write-back, and coherent with nothing."""
 
 import numpy as np
 
-from ascemu.isa import CACHE_LINE
-
-from ..decode.ops import Op
 from .gm import Allocation
-
-if TYPE_CHECKING:
-    from ..hazards.clocks import Moment
-    from ..hazards.polls import Reading
 
 
 class Line:
-    __slots__ = ("data", "filled", "marks", "offset", "polls", "reading", "stores", "tensor", "written_back")
+    __slots__ = ("data", "is_dirty", "offset", "taints", "tensor")
 
-    def __init__(self, tensor: Allocation, offset: int, filled: "Moment") -> None:
-        self.tensor, self.offset, self.filled = tensor, offset, filled
-        self.data, self.marks = (bytearray(array) for array in tensor.get(offset, CACHE_LINE))
-        self.stores: dict[Op, tuple[Moment, int]] = {}
-        """The latest store of each op that dirtied it, with its round."""
-        self.written_back: Moment | None = None
-        self.reading: Reading | None = None
-        self.polls: dict[tuple[Op, int], Reading] = {}
+    def __init__(self, tensor: Allocation, offset: int, size: int) -> None:
+        self.tensor, self.offset, self.is_dirty = tensor, offset, False
+        self.data, self.taints = (bytearray(array) for array in tensor.get(offset, size))
 
-    def follows(self, write: "Moment") -> bool:
-        """Whether it was filled after a write had landed. A poll vouches for all that its value came after."""
-        if write.ends_before(self.filled):
-            return True
-        sources = (source for reading in self.polls.values() for source in reading.sources())
-        return any(write.is_in(source.knowledge()) for source in sources if source.at.core is not self.filled.core)
-
-    def write_back(self, at: "Moment") -> None:
-        self.written_back = at._replace(address=self.tensor.address + self.offset)
-        self.tensor.put(self.offset, np.frombuffer(self.data, np.uint8), np.frombuffer(self.marks, np.uint8))
+    @property
+    def is_stale(self) -> bool:
+        return self.data != self.tensor.data[self.offset : self.offset + len(self.data)].tobytes()
 
 
 class Cache:
     """No line is ever evicted, since no program may rely on that."""
 
-    def __init__(self) -> None:
-        self.lines: dict[int, Line] = {}
+    def __init__(self, line_size: int) -> None:
+        self.line_size = line_size
+        self._lines: dict[int, Line] = {}
 
-    def line(self, tensor: Allocation, offset: int, at: "Moment") -> Line:
-        offset -= offset % CACHE_LINE
+    def holding(self, address: int) -> Line | None:
+        return self._lines.get(address - address % self.line_size)
+
+    def line(self, tensor: Allocation, offset: int) -> Line:
+        """The line around an offset, filled from memory if it is not there yet."""
+        offset -= offset % self.line_size
         address = tensor.address + offset
-        return self.lines.get(address) or self.lines.setdefault(address, Line(tensor, offset, at))
+        return self._lines.get(address) or self._lines.setdefault(address, Line(tensor, offset, self.line_size))
 
-    def drop(self, address: int | None, at: "Moment") -> list[Line]:
-        """Drop one line or all, and give those that had to be written back."""
-        chosen = list(self.lines) if address is None else [address - address % CACHE_LINE]
-        dirty = [line for key in chosen if (line := self.lines.pop(key, None)) and line.stores]
-        for line in dirty:
-            line.write_back(at)
-        return dirty
+    def drop(self, address: int | None) -> list[Line]:
+        """Take out the line around an address, or all lines. Dirty ones go back to memory whole."""
+        chosen = list(self._lines) if address is None else [address - address % self.line_size]
+        dropped = [self._lines.pop(start) for start in chosen if start in self._lines]
+        for line in dropped:
+            if line.is_dirty:
+                line.tensor.put(line.offset, np.frombuffer(line.data, np.uint8), np.frombuffer(line.taints, np.uint8))
+        return dropped

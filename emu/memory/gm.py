@@ -1,4 +1,8 @@
-"""Global memory: tensors at addresses, and which of their bytes hold defined data."""
+"""Global memory (GM): tensors at addresses, and which of their bytes hold defined data.
+
+Beside its value, a byte has a *taint*: 0 if it is defined, `UNWRITTEN` if nothing has written it, and a higher number
+if it derives from such bytes. That number names the instruction that first read them.
+"""
 
 from bisect import bisect_right
 
@@ -11,7 +15,7 @@ from ..columns import Column
 BASE = 1 << 36
 GAP = 1 << 16
 """Unused bytes between tensors, so that running off one does not land in the next."""
-LINE = 512
+_ALIGNMENT = 512
 
 
 def plain(address: int) -> int:
@@ -22,7 +26,7 @@ def plain(address: int) -> int:
 class Allocation:
     """One tensor.
 
-    A map with a mark for each byte doubles its memory, so there is none until something reads the tensor while it
+    A map with a taint for each byte doubles its memory, so there is none until something reads the tensor while it
     is partly unwritten. Until then, writes are kept as spans.
     """
 
@@ -37,8 +41,8 @@ class Allocation:
         self.borrowed = contents is not None
         """The caller's own array, copied at the first write."""
         self.defined = contents is not None
-        """Whether every byte is, which makes `marks` needless."""
-        self.marks: Array | None = None
+        """Whether every byte is, which makes `taints` needless."""
+        self.taints: Array | None = None
         self.undefined_by: Statement | None = None
         """The last instruction that stored undefined data here."""
         self._written = np.empty((0, 2), np.int64)
@@ -46,18 +50,13 @@ class Allocation:
         """For each pattern's id: its spans, and the offsets that they were written at."""
         self._waiting = 0
 
-    @property
-    def lines(self) -> tuple[int, int]:
-        """Its first line of L2, and their number."""
-        return (self.address - BASE) // LINE, -(-self.size // LINE)
-
     def writable(self) -> Array:
         if self.borrowed:
             self.data, self.borrowed = self.data.copy(), False
         return self.data
 
     def note_write(self, spans: Array, offset: Column) -> None:
-        """For a tensor that has no marks and is not all defined."""
+        """For a tensor that has no taints and is not all defined."""
         offsets = (self._pending.get(id(spans)) or self._pending.setdefault(id(spans), (spans, [])))[1]
         offsets += (offset,) if isinstance(offset, int) else offset
         self._waiting += 1
@@ -68,55 +67,55 @@ class Allocation:
         """The spans that something has written."""
         if self.defined:
             return np.array([[0, self.size]])
-        if self.marks is not None:
-            return np.flatnonzero(np.diff(self.marks != UNWRITTEN, prepend=False, append=False)).reshape(-1, 2)
+        if self.taints is not None:
+            return np.flatnonzero(np.diff(self.taints != UNWRITTEN, prepend=False, append=False)).reshape(-1, 2)
         parts = [(np.array(at)[:, None, None] + spans).reshape(-1, 2) for spans, at in self._pending.values()]
         self._written, self._pending, self._waiting = merge(np.concatenate([self._written, *parts])), {}, 0
         return self._written
 
     def is_defined(self) -> bool:
-        if not self.defined and self.marks is None:
+        if not self.defined and self.taints is None:
             self.defined = self.written().tolist() == [[0, self.size]]
         return self.defined
 
-    def byte_marks(self) -> Array:
-        if self.marks is None:
+    def byte_taints(self) -> Array:
+        if self.taints is None:
             edges = np.concatenate([[0], self.written().ravel(), [self.size]])
-            self.marks = np.repeat(np.resize(np.array([UNWRITTEN, 0], np.uint8), len(edges) - 1), np.diff(edges))
+            self.taints = np.repeat(np.resize(np.array([UNWRITTEN, 0], np.uint8), len(edges) - 1), np.diff(edges))
             self.defined = False
-        return self.marks
+        return self.taints
 
-    def put(self, offset: int, data: Array, marks: Array | None = None) -> None:
+    def put(self, offset: int, data: Array, taints: Array | None = None) -> None:
         end = offset + len(data)
         self.writable()[offset:end] = data
-        if self.marks is not None or (marks is not None and marks.any()):
-            self.byte_marks()[offset:end] = 0 if marks is None else marks
+        if self.taints is not None or (taints is not None and taints.any()):
+            self.byte_taints()[offset:end] = 0 if taints is None else taints
         elif not self.defined:
             self.note_write(np.array([[offset, end]]), 0)
 
     def get(self, offset: int, size: int) -> tuple[Array, Array]:
-        """Copies of some bytes and of their marks."""
+        """Copies of some bytes and of their taints."""
         data = self.data[offset : offset + size].copy()
-        return data, np.zeros_like(data) if self.is_defined() else self.byte_marks()[offset : offset + size].copy()
+        return data, np.zeros_like(data) if self.is_defined() else self.byte_taints()[offset : offset + size].copy()
 
 
 class Origins:
-    """Numbers the instructions that were first to read unwritten bytes, so that one byte's mark can name them."""
+    """Numbers the instructions that were first to read unwritten bytes, so that one byte's taint can name them."""
 
     def __init__(self) -> None:
-        self._marks: dict[Statement, int] = {}
+        self._taints: dict[Statement, int] = {}
         self._statements: list[Statement | None] = [None, None]
 
-    def mark(self, statement: Statement) -> int:
-        if statement not in self._marks:
+    def taint(self, statement: Statement) -> int:
+        if statement not in self._taints:
             if len(self._statements) == 255:
                 return 255
-            self._marks[statement] = len(self._statements)
+            self._taints[statement] = len(self._statements)
             self._statements.append(statement)
-        return self._marks[statement]
+        return self._taints[statement]
 
-    def statement(self, mark: int) -> Statement | None:
-        return self._statements[mark] if mark < len(self._statements) else None
+    def statement(self, taint: int) -> Statement | None:
+        return self._statements[taint] if taint < len(self._statements) else None
 
 
 class GlobalMemory:
@@ -132,7 +131,7 @@ class GlobalMemory:
             raise InputError(f"{name} needs {size} bytes, but the chip's global memory has {free} free")
         allocation = Allocation(name, self.end, size, role, contents)
         self.allocations.append(allocation)
-        self.end += -(-size // LINE) * LINE + GAP
+        self.end += -(-size // _ALIGNMENT) * _ALIGNMENT + GAP
         return allocation
 
     def free(self, allocation: Allocation) -> None:

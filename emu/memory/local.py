@@ -1,4 +1,4 @@
-"""The on-chip memories of cores that run together, as arrays of [core, byte]."""
+"""The on-chip memories of cores that run together, as arrays of [core, byte]: their data, and its taints."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +17,7 @@ class LocalMemory:
     def __init__(self, cores: int) -> None:
         self.cores = cores
         self.data: dict[Space, Array] = {}
-        self.marks: dict[Space, Array] = {}
+        self.taints: dict[Space, Array] = {}
         self.views: dict[Any, Any] = {}
         """The mover's, dropped when a memory grows."""
         self.version = 0
@@ -28,27 +28,32 @@ class LocalMemory:
         if old and end <= old:
             return
         size = (1 << max(end - 1, 1023).bit_length()) + _SKEW
-        data, marks = np.zeros((self.cores, size), np.uint8), np.full((self.cores, size), UNWRITTEN, np.uint8)
+        data, taints = np.zeros((self.cores, size), np.uint8), np.full((self.cores, size), UNWRITTEN, np.uint8)
         if old:
-            data[:, :old], marks[:, :old] = self.data[space], self.marks[space]
-        self.data[space], self.marks[space] = data, marks
+            data[:, :old], taints[:, :old] = self.data[space], self.taints[space]
+        self.data[space], self.taints[space] = data, taints
         self.views.clear()
 
-    def put(self, space: Space, address: int, data: Array, mark: int = 0, rows: slice = slice(None)) -> None:
+    def put(self, space: Space, address: int, data: Array, taint: int = 0, rows: slice = slice(None)) -> None:
         end = address + data.shape[-1]
         self.reserve(space, end)
-        self.data[space][rows, address:end], self.marks[space][rows, address:end] = data, mark
-        self.version += mark > 0
+        self.data[space][rows, address:end], self.taints[space][rows, address:end] = data, taint
+        self.version += taint > 0
 
     def get(self, space: Space, address: int, size: int) -> tuple[Array, Array]:
-        """Views of some bytes and of their marks."""
+        """Views of some bytes and of their taints."""
         self.reserve(space, address + size)
-        return self.data[space][:, address : address + size], self.marks[space][:, address : address + size]
+        return self.data[space][:, address : address + size], self.taints[space][:, address : address + size]
 
     def part(self, rows: Sequence[int]) -> "LocalMemory":
         """Hand some cores' memories over to a group of their own."""
         part = LocalMemory(len(rows))
         chosen = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else list(rows)
         part.data = {space: data[chosen] for space, data in self.data.items()}
-        part.marks = {space: marks[chosen] for space, marks in self.marks.items()}
+        part.taints = {space: taints[chosen] for space, taints in self.taints.items()}
         return part
+
+    def used(self, space: Space, row: int) -> Array:
+        """One core's bytes, as far as any core has used them."""
+        used: Array = self.data[space][row] if space in self.data else np.empty(0, np.uint8)
+        return used

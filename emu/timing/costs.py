@@ -16,6 +16,9 @@ class Duration(NamedTuple):
     """From then until the result is complete."""
     conflict: float = 0
     """The part of the occupancy that is due to bank conflicts."""
+    wake: float = 0
+    """Added to the occupancy if the pipe has been idle for more than `idle_after`, or has not worked yet."""
+    idle_after: float = 0
 
 
 def duration(cost: VectorCost | PathCost | None, chip: Chip) -> Duration:
@@ -23,7 +26,9 @@ def duration(cost: VectorCost | PathCost | None, chip: Chip) -> Duration:
         return Duration(1, 0)
     if isinstance(cost, PathCost):
         key = f"path.{cost.path}"
-        return Duration(chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"], chip[f"{key}.latency"])
+        occupancy = chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"]
+        wake, idle_after = chip.get(f"{key}.wake", 0), chip.get(f"{key}.idle_after", 0)
+        return Duration(occupancy, chip[f"{key}.latency"], wake=wake, idle_after=idle_after)
     key = f"vector.{cost.timed_as}"
     rate = chip.get(f"{key}.rate_{cost.dtype.bits}", chip.get(f"{key}.rate", chip["vector.default.rate"]))
     banks = int(chip["banks.groups"]), int(chip["banks.bank_span"]), int(chip["banks.write_delay"])

@@ -8,15 +8,15 @@ import numpy as np
 
 from ascemu.isa import Array
 
-from ..memory.gm import LINE
+from ..memory.gm import BASE, Allocation
 
 _DIRTY = 128
 _GENERATIONS = 32
 
 
 class L2:
-    def __init__(self, size: int) -> None:
-        self.capacity = size // LINE
+    def __init__(self, size: int, line: int) -> None:
+        self.line, self.capacity = line, size // line
         self._bytes = bytearray()
         self._lines: Array = np.frombuffer(self._bytes, np.uint8)
         self._resident = self._oldest = self._fresh = 0
@@ -24,7 +24,9 @@ class L2:
         self._spare = self._spare_dirty = 0.0
         self._begin(1)
 
-    def cover(self, lines: int) -> None:
+    def cover(self, end: int) -> None:
+        """Make room in the table for the addresses below one."""
+        lines = -(-(end - BASE) // self.line)
         if lines > len(self._bytes):
             self._bytes = self._bytes + bytes(max(lines - len(self._bytes), len(self._bytes) // 2))
             self._lines = np.frombuffer(self._bytes, np.uint8)
@@ -85,12 +87,18 @@ class L2:
         self._oldest = 0
         return int(numbers[-1]) + 1
 
-    def forget(self, first: int, count: int) -> None:
+    def _lines_of(self, tensor: Allocation) -> tuple[int, int]:
+        """Its first line, and their number."""
+        return (tensor.address - BASE) // self.line, -(-tensor.size // self.line)
+
+    def forget(self, tensor: Allocation) -> None:
+        first, count = self._lines_of(tensor)
         lines = self._lines[first : first + count]
         self._resident -= int(np.count_nonzero(lines))
         lines[:] = 0
 
-    def warm(self, first: int, count: int, writes: bool) -> None:
+    def warm(self, tensor: Allocation, writes: bool) -> None:
+        first, count = self._lines_of(tensor)
         step = max(self.capacity // _GENERATIONS // 4, 1)
         for start in range(first, first + count, step):
             self.settle(self.touch_run(start, min(step, first + count - start), writes))

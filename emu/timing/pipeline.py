@@ -1,70 +1,106 @@
 """One core in time: dispatch, and the pipes that it feeds.
 
-Each pipe adds up its costs as far as it can. It stops at a flag that is not set yet, and at a copy to or from GM,
-which must take its turn among all cores in the `Clock`.
+Dispatch takes a cycle for each entry of the log, and stops at a full queue. Each pipe adds up its costs as far as it
+can. It is *blocked* at a flag that is not set yet, and at a copy to or from GM, which must take its turn among all
+cores in the scheduler. A pipeline is *starved* when it has come to the end of the log so far.
 """
 
 from collections import deque
 from collections.abc import Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
 import numpy as np
 
-from ascemu.isa import CACHE_LINE, PIPES, Flush, Load, Pipe, Space, TransferCost
+from ascemu.isa import PIPES, Array, Flush, Load, Space
 
-from ..columns import pack, pick, take
+from ..columns import Late, pack, pick, take
 from ..decode.log import Chunk, Entry
-from ..decode.ops import ACCESS, BARRIER, DRAIN, MODE, POLL, SET, SIGNAL, WAIT, WAIT_SIGNAL, WORK, Op, S, V
+from ..decode.ops import ACCESS, BARRIER, DRAIN, MODE, POLL, QUERY, SET, SIGNAL, WAIT, WAIT_SIGNAL, WORK, Op, S, V
 from ..memory.gm import plain
 from ..timeline import Event
-from .costs import Duration, duration
+from .costs import Duration
+from .model import Model, Queued, Stall, Stamp
 from .recorder import Recorder
-from .transfers import Route, Served
+from .transfers import Served
 
-if TYPE_CHECKING:
-    from .clock import Clock
 
-Queued = tuple[Op, Any, float, int, Event | None]
-"""An op, its late operands, the time of its dispatch, its number, and the event that handed it over."""
-M, FIX = Pipe.M.slot, Pipe.FIX.slot
+class Turns(Protocol):
+    """What a pipeline asks of the scheduler."""
+
+    takes_every_op: bool
+    """Whether all work must wait for its turn, and not only copies."""
+
+    def enqueue(self, pipeline: "Pipeline", pipe: int, time: float) -> None:
+        """Ask for a turn for the op at the head of a pipe."""
+
+    def signal(self, pipeline: "Pipeline", op: Op, sent: Stamp) -> None: ...
+
+    def released(self, pipeline: "Pipeline", op: Op) -> Stall | None:
+        """When a wait for other cores ends, if that is known yet."""
+
+    def on_write(self) -> None:
+        """Something has landed in GM that a poll may wait for."""
+
+    def finish(self, pipeline: "Pipeline") -> None: ...
+
+
+class _Units:
+    """The unit flag in time. For each unit of L0C: its bit, and when the op that flipped it had done its first and
+    its last unit."""
+
+    def __init__(self, count: int) -> None:
+        self.bits: Array = np.zeros(count)
+        self.first: Array = np.zeros(count)
+        self.last: Array = np.zeros(count)
+        self.events: dict[int, Event] = {}
+
+    def __copy__(self) -> "_Units":
+        other = _Units(0)
+        other.bits, other.first, other.last = self.bits.copy(), self.first.copy(), self.last.copy()
+        return other
 
 
 class Pipeline:
     """It may stand for several cores that ran the same log, until they have to be told apart."""
 
-    def __init__(self, clock: "Clock", cores: Sequence[int], chunk: Chunk, start: float, load: float) -> None:
-        self.clock, self.cores, self.load = clock, cores, load
+    def __init__(
+        self, model: Model, turns: Turns, cores: Sequence[int], chunk: Chunk, start: float, load: float
+    ) -> None:
+        self.model, self.turns, self.cores, self.load = model, turns, cores, load
         self.start = self.now = start
         """`now` is the time of dispatch."""
         self.position = 0
         self.is_led = False
         """Whether the scalar work before the entry at `position` has been counted."""
-        self.is_starved = self.is_finished = False
+        self.is_starved = self.is_finished = self.must_part = False
         self.doubt = 0.0
+        """For several cores: how far their own times may have drifted apart."""
         self.recorder: Recorder | None = None
         # For each pipe.
         self.free, self.done = [start] * len(PIPES), [start] * len(PIPES)
+        """When it can start the next op, and when all its work so far is complete."""
         self.busy, self.stall = [0.0] * len(PIPES), [0.0] * len(PIPES)
         self.queues: list[deque[Queued]] = [deque() for _ in PIPES]
-        self.left = [deque([start] * depth, depth) for depth in clock.depths]
+        self.left = [deque([start] * depth, depth) for depth in model.depths]
         """When the latest entries left the queue."""
         self.is_blocked = [False] * len(PIPES)
         self.asked: dict[int, float] = {}
-        """The pipes that wait for their turn in the clock, each with the time that it asked for."""
-        self.fired: dict[int, deque[tuple[float, Event | None]]] = {}
-        self.units: Any = None
-        self.unit_events: dict[int, Event | None] = {}
+        """The pipes that wait for their turn in the scheduler, each with the time that it asked for."""
+        self.fired: dict[int, deque[Stamp]] = {}
+        """For each flag: the sets that no wait has taken."""
+        self.units: _Units | None = None
         self.producers, self.produced = 0, start
+        """The queued ops that fill a special register, and when the last such op was complete."""
         self.cached: set[int] = set()
-        self.landed: dict[int, tuple[float, Event | None]] = {}
+        self.landed: dict[int, Stamp] = {}
         """When each write to GM was complete, for those who poll it."""
         self.follow(chunk)
 
     def follow(self, chunk: Chunk) -> None:
-        self.chunk = chunk
-        chunk.survey(sum(self.clock.depths[pipe] for pipe in self.clock.pipes))
+        self.chunk, self.slack = chunk, self.model.slack(chunk)
         self.rows: Sequence[int] | None = None
+        """Its cores' rows in the chunk, unless it stands for all."""
         if len(chunk.cores) > len(self.cores):
             rows = pack([chunk.cores.index(core) for core in self.cores])
             self.rows = [rows] if isinstance(rows, int) else rows
@@ -72,13 +108,13 @@ class Pipeline:
     def part(self, rows: Sequence[int]) -> "Pipeline":
         """A pipeline of their own for some of the cores."""
         other = copy(self)
-        other.cores = [self.cores[row] for row in rows]
+        other.cores, other.must_part = [self.cores[row] for row in rows], False
         for name in ("free", "done", "busy", "stall", "is_blocked", "asked", "cached", "landed", "units"):
             setattr(other, name, copy(getattr(self, name)))
         other.left = [times.copy() for times in self.left]
         other.fired = {flag: times.copy() for flag, times in self.fired.items()}
         other.queues = [
-            deque((op, [take(column, rows) for column in late], at, number, None) for op, late, at, number, _ in queue)
+            deque(Queued(it.op, it.entry, _of_rows(it.late, rows), it.dispatched, None) for it in queue)
             for queue in self.queues
         ]
         other.follow(self.chunk)
@@ -89,23 +125,23 @@ class Pipeline:
         return max(self.now, *self.free, *self.done)
 
     @property
-    def ending(self) -> tuple[float, Event | None]:
-        return self.end, self.recorder.latest if self.recorder else None
+    def ending(self) -> Stamp:
+        return Stamp(self.end, self.recorder.latest if self.recorder else None)
 
     def advance(self) -> None:
-        """Go on until everything waits: for the clock, for another core or for more of the log."""
+        """Go on until everything waits: for the scheduler, for another core or for more of the log."""
         queues, is_blocked = self.queues, self.is_blocked
         while True:
             moved = False
-            for pipe in self.clock.pipes:
+            for pipe in self.model.pipes:
                 if queues[pipe] and not is_blocked[pipe]:
                     self._run(pipe)
                     moved = True
             if moved:
                 continue
             # What dispatch adds behind entries that wait changes nothing yet, and is cheaper added in bulk.
-            if self.position < self.chunk.calm_until:
-                for pipe in self.chunk.pipes:
+            if self.position < self.slack.end:
+                for pipe in self.slack.pipes:
                     if not queues[pipe]:
                         break
                 else:
@@ -116,22 +152,24 @@ class Pipeline:
     # Dispatch.
 
     def _dispatch(self) -> bool:
+        """Hand entries to their pipes for as long as there is room. False if nothing moved."""
         entries, position, recorder = self.chunk.entries, self.position, self.recorder
         queues, first, rows = self.queues, position, self.rows
         now, busy = self.now, 0
         is_led = self.is_led
         while position < len(entries):
-            op, late, lead, number = entries[position]
-            if lead and not is_led:
+            entry = entries[position]
+            op = entry.op
+            if entry.lead and not is_led:
                 if recorder:
-                    recorder.on_dispatch("lead", op, number, now, now + lead)
-                now += lead
-                busy += lead
+                    recorder.on_dispatch("lead", op, entry.number, now, now + entry.lead)
+                now += entry.lead
+                busy += entry.lead
             is_led = True
             pipe = op.queue
             if pipe == S:
                 self.now = now
-                if not self._scalar(entries[position]):
+                if not self._scalar(entry):
                     break
                 now = self.now
             else:
@@ -139,25 +177,20 @@ class Pipeline:
                 waiting = len(queue)
                 if waiting == len(left):
                     break
-                if (room := left[waiting]) > now:
+                if (room := left[waiting]) > now:  # the queue is full until that entry has left it
                     if recorder:
-                        recorder.on_dispatch(
-                            "queue", op, number, now, room, recorder.leaving(pipe, len(left) - len(queue))
-                        )
+                        leaving = recorder.leaving(pipe, len(left) - waiting)
+                        recorder.on_dispatch("queue", op, entry.number, now, room, leaving)
                     self.stall[S] += room - now
                     now = room
                 if op.kind == SIGNAL and len(self.cores) > 1:
-                    self.clock.must_part.append(self)
+                    self.must_part = True
                     break
-                if late and rows:
-                    if len(late) == 1 == len(rows):  # a core's own address, which is by far the commonest
-                        late = (pick(late[0], rows[0]),)
-                    else:
-                        late = [take(column, rows) for column in late]
-                handed = recorder.on_dispatch("scalar", op, number, now, now + 1) if recorder else None
+                handed = recorder.on_dispatch("scalar", op, entry.number, now, now + 1) if recorder else None
                 now += 1.0
                 busy += 1
-                queue.append((op, late, now, number, handed))
+                late = _of_rows(entry.late, rows) if rows and entry.late else entry.late
+                queue.append(Queued(op, entry, late, now, handed))
                 if op.produces:
                     self.producers += 1
             position += 1
@@ -178,51 +211,32 @@ class Pipeline:
             self.position = 0
             return True
         if following:
-            self.clock.must_part.append(self)
+            self.must_part = True
         elif not self.chunk.is_last:
             self.is_starved = True
         elif not (self.is_finished or any(self.queues)):
             self.is_finished = True
-            self.clock.finish(self)
+            self.turns.finish(self)
         return False
 
     def _scalar(self, entry: Entry) -> bool:
         """An instruction that dispatch does itself; False if it must wait for something that is not timed yet."""
-        op, late, _, number = entry
-        kind, recorder, clock = op.kind, self.recorder, self.clock
-        cycles = 1 if number and op.site.is_timed else 0
-        held: tuple[str, float, Event | None] | None = None
-        if kind == WAIT:
-            if not (fired := self.fired.get(op.flag)):
+        op, number, recorder = entry.op, entry.number, self.recorder
+        kind = op.kind
+        cycles = 1 if number and op.site.is_timed and kind != POLL else 0
+        is_shared = kind in (WAIT_SIGNAL, POLL) or (kind == QUERY and isinstance(op.effect.value, str))
+        if is_shared and len(self.cores) > 1:
+            self.must_part = True
+            return False
+        if kind == ACCESS and not op.touches(Space.REG):
+            cycles = self._access_cycles(entry)
+        elif kind in (WAIT, DRAIN, WAIT_SIGNAL, POLL, ACCESS):
+            if (stall := self._stall(op)) is None:
                 return False
-            time, source = fired.popleft()
-            held = "flag", time + clock.flag_latency, source
-        elif kind == DRAIN:
-            if any(self.queues):
-                return False
-            held = "barrier", self.end, recorder.last_on_pipes() if recorder else None
-        elif kind in (WAIT_SIGNAL, POLL) or (
-            kind > WAIT_SIGNAL and getattr(op.effect, "value", 0) in ("ticks", "core")
-        ):
-            if len(self.cores) > 1:
-                clock.must_part.append(self)
-                return False
-            if kind in (WAIT_SIGNAL, POLL):
-                if (held := clock.released(self, op, late)) is None:
-                    return False
-                cycles = int(kind != POLL)
-        elif kind == ACCESS:
-            if isinstance(op.effect, Load) and op.effect.access.space is Space.REG:
-                if self.producers:
-                    return False
-                held = "result", self.produced, recorder.finishing[V] if recorder else None
-            else:
-                cycles = self._access_cycles(op, late)
-        if held:
-            cause, until, source = held
-            until = max(until, self.now)
+            until = max(stall.until, self.now)
             if recorder:
-                recorder.on_dispatch(cause, op, number, self.now, until, source, source).form = op.form
+                waited = recorder.on_dispatch(stall.cause, op, number, self.now, until, stall.source, stall.source)
+                waited.form = op.form
             self.stall[S] += until - self.now
             self.now = until
         start, event = self.now, None
@@ -230,21 +244,39 @@ class Pipeline:
         self.busy[S] += cycles
         if recorder and cycles:
             event = recorder.on_dispatch("scalar", op, number, start, self.now)
-            event.form, event.values = op.form, tuple(pick(column, (self.rows or [0])[0]) for column in late)
+            event.form, event.values = op.form, tuple(pick(column, (self.rows or [0])[0]) for column in entry.late)
         if kind == SET:
             self._fire(op, self.now, recorder.on_dispatch("set", op, number, self.now, self.now) if recorder else None)
-        elif kind == ACCESS and clock.has_polls and not isinstance(op.effect, Load):
-            self.landed[number] = self.now, event
-            clock.on_write()
+        elif kind == ACCESS and self.model.has_polls and not isinstance(op.effect, Load):
+            self.landed[number] = Stamp(self.now, event)
+            self.turns.on_write()
         elif kind == MODE and op.effect.clears_units:
             self.units = None
         return True
 
-    def _access_cycles(self, op: Op, late: Any) -> int:
-        effect, chip = op.effect, self.clock.chip
-        if op.site.gm_column < 0:
+    def _stall(self, op: Op) -> Stall | None:
+        """For an op that holds dispatch. None if its end is not known yet."""
+        recorder = self.recorder
+        if op.kind == WAIT:
+            if not (fired := self.fired.get(op.flag)):
+                return None
+            set_ = fired.popleft()
+            return Stall("flag", set_.time + self.model.flag_latency, set_.event)
+        if op.kind == DRAIN:
+            if any(self.queues):
+                return None
+            return Stall("barrier", self.end, recorder.last_on_pipes() if recorder else None)
+        if op.kind == ACCESS:
+            return (
+                None if self.producers else Stall("result", self.produced, recorder.finishing[V] if recorder else None)
+            )
+        return self.turns.released(self, op)
+
+    def _access_cycles(self, entry: Entry) -> int:
+        effect, column, chip = entry.op.effect, entry.op.site.gm_column, self.model.chip
+        if column < 0:
             return int(chip["scalar.ub_load" if isinstance(effect, Load) else "scalar.ub_store"])
-        line = plain(pick(late[op.site.gm_column], (self.rows or [0])[0])) // CACHE_LINE
+        line = plain(pick(entry.late[column], (self.rows or [0])[0])) // chip.arch.cache_line
         if isinstance(effect, Flush):
             held = len(self.cached)
             self.cached = set() if effect.entire else self.cached - {line}
@@ -258,43 +290,44 @@ class Pipeline:
         fired = self.fired.get(op.flag)
         if fired is None:
             fired = self.fired[op.flag] = deque()
-        fired.append((time, event))
+        fired.append(Stamp(time, event))
         pipe = op.releases
-        if self.is_blocked[pipe] and self.queues[pipe][0][0].kind == WAIT:
+        if self.is_blocked[pipe] and self.queues[pipe][0].op.kind == WAIT:
             self.is_blocked[pipe] = False
 
-    # The pipes.
+    # The pipes. These run for every entry of every core, where a conditional costs a third of a max().
 
     def _run(self, pipe: int) -> None:
-        queue, left, recorder, clock = self.queues[pipe], self.left[pipe], self.recorder, self.clock
+        """Take a pipe through its queue until that is empty, or the pipe is blocked."""
+        queue, left, recorder, model = self.queues[pipe], self.left[pipe], self.recorder, self.model
         free, done = self.free[pipe], self.done[pipe]
         while queue:
             queued = queue[0]
-            op, start = queued[0], queued[2]
+            op, start = queued.op, queued.dispatched
             kind, source = op.kind, None
             if free > start:
                 start = free
             if kind == WORK:
-                timing: Any = op.timing or self.timing_of(op)
                 if op.unit_flag and (start := self._unit_start(queued, start)) < 0:
                     break
-                if timing.__class__ is Route or clock.observer:
-                    clock.enqueue(self, pipe, start)
+                cost = model.costs[op]
+                if type(cost) is not Duration or self.turns.takes_every_op:
+                    self.turns.enqueue(self, pipe, start)
                     break
-                self.work(pipe, start, timing)
+                self.work(pipe, start, cost)
                 free, done = self.free[pipe], self.done[pipe]
                 continue
             idle_from = end = done if done > start else start
             if kind == WAIT:
                 if not (fired := self.fired.get(op.flag)):
                     break
-                end, source = fired.popleft()
-                end += clock.flag_latency
+                set_ = fired.popleft()
+                end, source = set_.time + model.flag_latency, set_.event
                 free = end = end if end > start else start
             elif kind == BARRIER:
                 free = end
             elif kind == MODE:
-                free = end = end + clock.mask_write
+                free = end = end + model.mask_write
             else:
                 free = start  # a set or a signal holds nothing back
             if end > idle_from:
@@ -305,44 +338,37 @@ class Pipeline:
             if kind == SET:
                 self._fire(op, end, event)
             elif kind == SIGNAL:
-                clock.signal(self, op, end, event)
+                self.turns.signal(self, op, Stamp(end, event))
         self.free[pipe], self.is_blocked[pipe] = free, bool(queue)
 
-    def timing_of(self, op: Op) -> Route | Duration:
-        cost, chip = getattr(op.effect, "cost", None), self.clock.chip
-        if isinstance(cost, TransferCost):
-            op.timing = Route(op, chip) if op.in_gm else duration(None, chip)
-        else:
-            op.timing = duration(cost, chip)
-        timing: Route | Duration = op.timing
-        return timing
-
     def _unit_start(self, queued: Queued, start: float) -> float:
-        """When an op with the unit flag can start: once the op before it has handed its first unit over."""
-        op, unit = queued[0], queued[0].unit_flag
-        assert unit
-        if self.units is None:
-            self.units = np.zeros((3, self.clock.chip.size(Space.L0C) // 512))
-        bits, first, _ = self.units[:, unit.units]
-        if (bits != unit.wants).any():
+        """When an op with the unit flag can start: once the op before has handed its first unit over. -1 if not yet."""
+        op, flag, chip = queued.op, queued.op.unit_flag, self.model.chip
+        assert flag
+        units = self.units = self.units or _Units(chip.size(Space.L0C) // chip.arch.l0c_unit)
+        if (units.bits[flag.units] != flag.wants).any():
             return -1
+        first = units.first[flag.units]
         if (ready := float(first.max())) > start:
             self.stall[op.pipe] += max(ready - max(start, self.done[op.pipe]), 0)
             if self.recorder:
-                source = self.unit_events.get(int(unit.units[first.argmax()]))
+                source = units.events.get(int(flag.units[first.argmax()]))
                 self.recorder.on_pipe("unit-flag", queued, op.pipe, start, ready, ready, source).source = source
         return max(ready, start)
 
-    def work(self, pipe: int, start: float, timing: Duration, served: Served | None = None) -> float:
+    def work(self, pipe: int, start: float, cost: Duration | Served) -> float:
         """Run the op at the head of a pipe, and give the time at which it is complete."""
         queued = self.queues[pipe].popleft()
-        op, done, clock = queued[0], self.done[pipe], self.clock
-        free, latency = (served.free, served.latency) if served else (start + timing.occupancy, timing.latency)
-        if pipe == M and (start - done > clock.mad_idle or done == self.start):
-            free += clock.mad_wake
-        if unit := op.unit_flag:
-            free = max(free, float(self.units[2, unit.units].max()))
-        end = free + latency
+        op, done = queued.op, self.done[pipe]
+        if isinstance(cost, Served):
+            free = cost.free
+        else:
+            free = start + cost.occupancy
+            if cost.wake and (start - done > cost.idle_after or done == self.start):
+                free += cost.wake
+        if op.unit_flag and self.units:
+            free = max(free, float(self.units.last[op.unit_flag.units].max()))
+        end = free + cost.latency
         self.free[pipe] = free
         self.left[pipe].append(start)
         if end > done:
@@ -351,19 +377,36 @@ class Pipeline:
         event = None
         if self.recorder:
             event = self.recorder.on_pipe("work", queued, pipe, start, free, end)
-            event.cost, event.conflict = getattr(op.effect, "cost", None), timing.conflict
-            if served:
-                event.traffic, event.contention = served.traffic, served.free - start - served.own
-        if unit and unit.flips:
-            # The other pipe follows one unit behind. A store is done with L0C before its data reaches GM.
-            lag = (free - start) / len(unit.units) + (latency if pipe == M else 0)
-            self.units[:, unit.units] = [[1 - unit.wants], [start + lag], [free + lag]]
-            self.unit_events.update(dict.fromkeys(unit.units.tolist(), event) if event else ())
-            other = M + FIX - pipe
-            self.is_blocked[other] = other in self.asked
+            event.cost = getattr(op.effect, "cost", None)
+            if isinstance(cost, Served):
+                event.traffic, event.contention = cost.traffic, cost.free - start - cost.own
+            else:
+                event.conflict = cost.conflict
+        if op.unit_flag:
+            self._hand_over(op, start, free, cost.latency, event)
         if op.produces:
             self.producers, self.produced = self.producers - 1, end
-        if op.writes_gm and clock.has_polls:
-            self.landed[queued[3]] = end, event
-            clock.on_write()
+        if op.writes_gm and self.model.has_polls:
+            self.landed[queued.entry.number] = Stamp(end, event)
+            self.turns.on_write()
         return end
+
+    def _hand_over(self, op: Op, start: float, free: float, latency: float, event: Event | None) -> None:
+        flag, units = op.unit_flag, self.units
+        if not (flag and flag.flips and units):
+            return
+        # The other pipe follows one unit behind. A store is done with L0C before its data has arrived.
+        is_store = bool(flag.wants)
+        lag = (free - start) / len(flag.units) + (0 if is_store else latency)
+        units.bits[flag.units], units.first[flag.units], units.last[flag.units] = not is_store, start + lag, free + lag
+        if event:
+            units.events.update(dict.fromkeys(flag.units.tolist(), event))
+        for pipe in self.model.pipes:
+            if pipe != op.pipe and self.queues[pipe] and self.queues[pipe][0].op.unit_flag:
+                self.is_blocked[pipe] = pipe in self.asked
+
+
+def _of_rows(late: Late, rows: Sequence[int]) -> Late:
+    if len(late) == 1 == len(rows):  # a core's own address, which is by far the commonest
+        return (pick(late[0], rows[0]),)
+    return [take(column, rows) for column in late]

@@ -1,13 +1,13 @@
 """Builds one core's part of the timeline, with the links from each event to what it waited for."""
 
 from collections import deque
-from typing import Any
 
 from ascemu.isa import PIPES
 
 from ..columns import pick
 from ..decode.ops import BARRIER, IDLE, MODE, SET, SIGNAL, WAIT, Op, S
 from ..timeline import Event, Timeline
+from .model import Queued
 
 _KINDS = {SET: "set", SIGNAL: "signal", WAIT: "flag", BARRIER: "barrier", MODE: "mask"}
 
@@ -33,7 +33,14 @@ class Recorder:
         return event
 
     def on_dispatch(
-        self, kind: str, op: Op, number: int, start: float, end: float, after: Event | None = None, source: Any = None
+        self,
+        kind: str,
+        op: Op,
+        number: int,
+        start: float,
+        end: float,
+        after: Event | None = None,
+        source: Event | None = None,
     ) -> Event:
         """Time of the scalar unit. `after` counts only if it held dispatch up."""
         after = after if after and end > start else self.ahead[S]
@@ -50,22 +57,22 @@ class Recorder:
         events = [event for event in self.ahead[1:] + self.finishing if event]
         return max(events, key=lambda event: event.end, default=None)
 
-    def on_sync(self, queued: Any, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
+    def on_sync(self, queued: Queued, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
         finishing = self.finishing[pipe]
         waited = source if source else finishing if finishing and finishing.end > start else None
-        event = self.on_pipe(_KINDS[queued[0].kind], queued, pipe, start, free, end, waited if end > start else None)
+        event = self.on_pipe(_KINDS[queued.op.kind], queued, pipe, start, free, end, waited if end > start else None)
         event.source = source if self.timeline.dropped == 0 else None
         return event
 
     def on_pipe(
-        self, kind: str, queued: Any, pipe: int, start: float, free: float, end: float, after: Event | None = None
+        self, kind: str, queued: Queued, pipe: int, start: float, free: float, end: float, after: Event | None = None
     ) -> Event:
         """`after` is what it waited for beyond its turn on the pipe, if anything."""
-        op, late, dispatched, number, handed = queued
+        op, number, dispatched = queued.op, queued.entry.number, queued.dispatched
         ahead = self.ahead[pipe]
-        after = after or (ahead if ahead and ahead.free >= dispatched else handed)
+        after = after or (ahead if ahead and ahead.free >= dispatched else queued.handed)
         event = Event(kind, self.core, PIPES[pipe], op.site.statement, number, dispatched, start, free, end, after)
-        event.form, event.values = op.form, tuple(pick(column, 0) for column in late)
+        event.form, event.values = op.form, tuple(pick(column, 0) for column in queued.late)
         event.reads, event.writes = op.reads, op.writes
         if kind not in ("set", "signal"):
             self.ahead[pipe] = event

@@ -1,4 +1,8 @@
-"""Time for copies between a core and global memory: its window of requests, then the chip's HBM and L2 queues."""
+"""Time for copies between a core and global memory: its window of requests, then the chip's HBM and L2 queues.
+
+A copy makes one *request* for each line of L2 that each of its bursts touches. Its *own* time is what it would take if
+nothing else used the memory. *Load* is how much slower reads are because of the other cores that run.
+"""
 
 from typing import NamedTuple
 
@@ -8,7 +12,7 @@ from ascemu.isa import L2_BYPASS, Array, Chip, TransferCost, expand
 
 from ..columns import Column, as_array, limits, pick
 from ..decode.ops import Op
-from ..memory.gm import BASE, LINE, plain
+from ..memory.gm import BASE, plain
 from ..timeline import Traffic
 from .l2 import L2
 
@@ -38,7 +42,7 @@ class Route:
     def __init__(self, op: Op, chip: Chip) -> None:
         self.cost: TransferCost = op.effect.cost
         port = f"port.{self.cost.port}"
-        self.writes = op.writes_gm
+        self.writes, self.line = op.writes_gm, chip.arch.l2_line
         self.size = len(self.cost.starts) * self.cost.length
         self.interval = chip.get(f"{port}.issue_interval", chip["gm.issue_interval"])
         self.through_port = (self.cost.chip_bytes or self.size) / chip[f"{port}.rate"]
@@ -48,17 +52,18 @@ class Route:
         self._requests: dict[int, _Requests] = {}
 
     def requests(self, address: int) -> _Requests:
-        within = address % LINE
+        within = address % self.line
         if within not in self._requests:
             starts = self.cost.starts + within
-            first = starts // LINE
-            counts = (starts + self.cost.length - 1) // LINE + 1 - first
+            first = starts // self.line
+            counts = (starts + self.cost.length - 1) // self.line + 1 - first
             touched, off = expand(first, counts), starts % self._boundary > 0
             lines = touched if len(starts) == 1 else np.unique(touched)
             reach = int(lines[-1] - lines[0])
             run = (int(lines[0]), len(lines)) if reach < len(lines) else None
             aligned = ~np.isin(lines, touched[np.repeat(off, counts)]) if off.any() else lines[:0]
-            self._requests[within] = _Requests(len(touched), lines, run, reach * LINE, int(counts[off].sum()), aligned)
+            unaligned = int(counts[off].sum())
+            self._requests[within] = _Requests(len(touched), lines, run, reach * self.line, unaligned, aligned)
         return self._requests[within]
 
 
@@ -81,7 +86,7 @@ class MemorySystem:
     """Its two queues serve whole instructions first come, first served, so it must be called in order of time."""
 
     def __init__(self, chip: Chip, l2: L2, records: bool) -> None:
-        self.l2, self.records = l2, records
+        self.l2, self.line, self.records = l2, l2.line, records
         self.window, self.eviction_cost = chip["gm.requests_in_flight"], chip["gm.eviction_cost"]
         self.hit, self.miss = chip["gm.hit_latency"], chip["gm.miss_latency"]
         self.l2_rate, self.sector = _per_cycle(chip, "gm.l2_gbps"), max(int(chip["gm.burst_alignment"]), 1)
@@ -94,16 +99,16 @@ class MemorySystem:
         requests = route.requests(address)
         if address >= L2_BYPASS:
             moved = len(route.cost.starts) * -(-route.cost.length // self.sector) * self.sector
-            moved = max(moved, requests.unaligned * LINE)
+            moved = max(moved, requests.unaligned * self.line)
             return requests, requests.total, 0, moved * (self.eviction_cost if route.writes else 1)
-        line = (address - BASE) // LINE
+        line = (address - BASE) // self.line
         if requests.run:
             old = self.l2.touch_run(line + requests.run[0], requests.run[1], route.writes)
         else:
             old = self.l2.touch(requests.lines + line, route.writes)
         misses = 0 if route.writes else _misses(requests, old)
         evicted = self.l2.settle(old)
-        return requests, misses, evicted, (misses + self.eviction_cost * evicted) * LINE
+        return requests, misses, evicted, (misses + self.eviction_cost * evicted) * self.line
 
     def _own(self, route: Route, requests: int, misses: float, load: float) -> tuple[float, float]:
         own, latency = route.through_port, route.latency
@@ -151,7 +156,8 @@ class MemorySystem:
         """
         requests, in_l2 = route.requests(pick(addresses, 0)), cores * route.size / self.l2_rate
         if cores > BUNDLE:
-            at_worst, slack = 0 if route.writes else cores * requests.total * LINE / route.hbm_rate, self.miss * load
+            at_worst = 0 if route.writes else cores * requests.total * self.line / route.hbm_rate
+            slack = self.miss * load
             if max(self._backlog_to - start, 0) + max(at_worst, in_l2) > slack or self._served > start / 2 + 2 * slack:
                 return None
         misses, from_hbm = self._look_up_each(route, requests, addresses, cores)
@@ -167,10 +173,10 @@ class MemorySystem:
     def _look_up_each(self, route: Route, requests: _Requests, at: Column, cores: int) -> tuple[list[int], float]:
         """The cores' misses, given once if they are sure to be equal, and the bytes that HBM moves for all."""
         step = abs(at.step) if isinstance(at, range) else 0
-        if step <= requests.reach or step % LINE or pick(at, 0) >= L2_BYPASS:
+        if step <= requests.reach or step % self.line or pick(at, 0) >= L2_BYPASS:
             looked_up = [self._look_up(route, pick(at, row)) for row in range(cores)]
             return [found[1] for found in looked_up], sum(found[3] for found in looked_up)
-        size, first, step = len(requests.lines), (limits(at)[0] - BASE) // LINE, step // LINE
+        size, first, step = len(requests.lines), (limits(at)[0] - BASE) // self.line, step // self.line
         firsts = range(first, first + cores * step, step)
         if requests.run and size == 1:
             old = self.l2.touch_run(first + requests.run[0], cores, route.writes, step)
@@ -180,7 +186,8 @@ class MemorySystem:
             old = self.l2.touch(as_array(firsts, cores)[:, None] + requests.lines, route.writes)
         ends = len(old) if not route.writes and 0 < old.count(0) < len(old) else size
         misses = [0 if route.writes else _misses(requests, old[i : i + size]) for i in range(0, ends, size)]
-        return misses, (cores * sum(misses) / len(misses) + self.eviction_cost * self.l2.settle(old)) * LINE
+        missed = cores * sum(misses) / len(misses)
+        return misses, (missed + self.eviction_cost * self.l2.settle(old)) * self.line
 
 
 def _misses(requests: _Requests, old: bytes | bytearray) -> int:

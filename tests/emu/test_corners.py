@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 import pytest
-from ascemu.emu.checked import launch
 
 import ascemu
-from ascemu.emu import INSTRUCTION_LIMIT, printing
+from ascemu.emu import options as run_options
 
 HEAD = """
 .inout  word, u32, 256
@@ -285,15 +284,7 @@ def test_the_marked_findings_and_no_others(name, shortcuts):
     assert {(found.code, line) for found in result.diagnostics for line in found.lines} == wanted
 
 
-def test_an_endless_loop_of_real_work_meets_the_limit_for_one_core(monkeypatch):
-    monkeypatch.setattr(launch, "ISSUE_LIMIT", 3000)
-    kernel = ascemu.assemble("again: pipe_barrier V\nadd x1, x1, 1\nblt x1, 9000, again")
-    (found,) = ascemu.run(kernel).diagnostics
-    assert str(found).startswith("error[instruction-limit]: the run was stopped after more than 3,000 instructions on")
-    assert ascemu.run(kernel, instruction_limit=INSTRUCTION_LIMIT + 1).instructions == 27000
-
-
 def test_output_past_the_limit_is_dropped_with_one_notice(monkeypatch):
-    monkeypatch.setattr(printing, "STDOUT_LIMIT", 4)
+    monkeypatch.setattr(run_options, "STDOUT_LIMIT", 4)
     stdout = ascemu.run(ascemu.assemble('.rept 5\nprintf "ab"\n.endr')).stdout
     assert re.fullmatch(r"abab\n\[output past \d+ MiB is dropped\]\n", stdout)

@@ -5,10 +5,10 @@ import gc
 import numpy as np
 import pytest
 from ascemu.emu.checked import launch
-from ascemu.emu.decode import binding
+from ascemu.emu.decode import binding, memo
 from ascemu.emu.decode.log import Chunk
 from ascemu.emu.hazards import gm_races
-from ascemu.emu.timing import clock
+from ascemu.emu.timing import scheduler
 
 import ascemu
 from ascemu import kernels
@@ -86,7 +86,7 @@ def test_cores_that_part_ways():
     ],
 )
 def test_cores_that_are_timed_as_one(name, defines, monkeypatch):
-    monkeypatch.setattr(clock, "SHARED_FROM", 10_000)
+    monkeypatch.setattr(scheduler, "SHARED_FROM", 10_000)
     result = compare(ascemu.load(BENCHMARKS / f"{name}.s", defines=defines), ["share_time"])
     assert result.ok and result.shared_time
 
@@ -97,6 +97,7 @@ def test_bounding_memory_changes_nothing(source, racy, monkeypatch):
     kernel = ascemu.assemble(source.replace("x1, 1024", "x1, 256") if racy else source)
     before = ascemu.run(kernel, inputs(kernel))
     monkeypatch.setattr(binding, "CACHE_LIMIT", -30)
+    monkeypatch.setattr(memo, "LIMIT", 3)
     monkeypatch.setattr(gm_races, "SWEEP_AFTER", 10)
     monkeypatch.setattr(launch, "_UNTIMED_LIMIT", 10)
     after = ascemu.run(kernel, inputs(kernel))

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import click
 
-from ascemu.emu import INSTRUCTION_LIMIT
 from ascemu.isa import DEFAULT_CHIP, Kernel
 
 from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
@@ -117,7 +116,7 @@ def _rerun(request: Request) -> list[str]:
         "-I": request.include,
         "--arg": [f"{name}={text}" for name, text in request.arguments.items()],
         "--waive": request.waive,
-        "--instruction-limit": {request.instruction_limit} - {INSTRUCTION_LIMIT},
+        "--instruction-limit": {request.instruction_limit} - {None},
     }.items():
         words += [word for value in values for word in (option, str(value))]
     flags = {"--warm-l2": request.warm_l2, "--dirty": request.dirty, "--no-shortcuts": request.no_shortcuts}

@@ -7,7 +7,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, Literal
 
-from ascemu.emu import DeviceArray, Options, Result, Task, run
+from ascemu.emu import INSTRUCTION_LIMIT, DeviceArray, Options, Result, Task, run
 from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, DType, InputError, Kernel, Location, load_chip
 
 from .expressions import Expression, Undefined
@@ -60,7 +60,7 @@ class Debugger(Inspector):
             name: it.__array__(copy=True) if isinstance(it, DeviceArray) else it for name, it in (args or {}).items()
         }
         self._args, self._blocks, self._options = args, blocks, options
-        self._limit = Options.of(options).instruction_limit
+        self._limit = Options.of(options).instruction_limit or INSTRUCTION_LIMIT
         super().__init__(Motion(kernel, args, blocks, load_chip(chip), Options.of(options), replay), Source(kernel), 0)
         self.on_output: Callable[[str], object] | None = None
         """Called with what `printf` and `dump` write, except on the way back."""

@@ -73,7 +73,7 @@ class Ids:
         """Whether between two statements, maybe round a loop, a pipe can wait for something later in the text."""
         stalls = self._stalls[core, pipe]
         between = bisect_left(stalls, end) - bisect_left(stalls, start + 1)
-        return between + len(stalls) * (start >= end) > 0
+        return (between + len(stalls) if start >= end else between) > 0
 
     def read_run(self, core: CoreKind) -> None:
         """For code that cannot be read: whatever the run used is taken."""

@@ -27,13 +27,13 @@ def pairs(findings):
 
 def trace(trial):
     """A traced run and its graph. A trace lacks the footprints that depend on data, so those are noted."""
-    performed, perform = {}, Group._perform
+    performed, perform = {}, Group._on_pipe
 
-    def note(group, task, *rest):
-        performed.update({(core.index, task[3]): task[0].effect for core in group.cores})
-        perform(group, task, *rest)
+    def note(group, entry, *rest):
+        performed.update({(index, entry.number): entry.op.effect for index in group.indices})
+        perform(group, entry, *rest)
 
-    with patch.object(Group, "_perform", note):
+    with patch.object(Group, "_on_pipe", note):
         result = trial.run(trace=EVENTS)
     return result, graph_of(result, performed)
 

@@ -13,7 +13,6 @@ from typing import Any
 
 import click
 
-from ascemu.emu import INSTRUCTION_LIMIT
 from ascemu.isa import DEFAULT_CHIP
 
 from ...launch import Request
@@ -73,9 +72,8 @@ _RUN = (
     click.option(
         "--instruction-limit",
         type=click.IntRange(1),
-        default=INSTRUCTION_LIMIT,
         metavar="N",
-        help=f"Stop after this many, over all cores.  [default: {INSTRUCTION_LIMIT}]",
+        help="Stop after this many, over all cores.  [default: when a run has long made no progress]",
     ),
     click.option("--warm-l2", is_flag=True, help="Start with the tensors in L2, as a repeated launch does."),
     click.option("--dirty", is_flag=True, help="Start cores with a mask and modes that another kernel left."),

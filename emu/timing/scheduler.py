@@ -1,22 +1,28 @@
-"""The chip in time: it takes the cores' turns at shared things in order, and starts blocks as cores fall free."""
+"""The chip in time: it takes the cores' turns at shared things in order, and starts blocks as cores fall free.
+
+A heap holds what wants a turn: a copy at the head of a pipe, a starved pipeline, or a *slot* that is free for the next
+block. The earliest is served, and its pipeline then runs on by itself. The scheduler stops at a starved pipeline,
+since what that core has yet to log could come before everything else.
+"""
 
 import heapq
 from collections import deque
 from collections.abc import Callable, Sequence
-from math import gcd
-from typing import Any, Protocol
+from math import gcd, inf
+from typing import Any, NamedTuple, Protocol
 
-from ascemu.isa import AIC, PIPES, PIPES_OF, Chip
+from ascemu.isa import PIPES, Chip
 
 from ..columns import Column, pick
-from ..cores import Layout, Rendezvous
+from ..cores import Layout
 from ..decode.log import Chunk
 from ..decode.ops import POLL, Op, S
-from ..memory.gm import LINE
+from ..rendezvous import Rendezvous
 from ..result import PipeTime
 from ..timeline import Event, Timeline
 from .costs import Duration
 from .l2 import L2
+from .model import Model, Stall, Stamp
 from .pipeline import Pipeline
 from .recorder import Recorder
 from .transfers import BUNDLE, MemorySystem, Route, Served
@@ -24,9 +30,6 @@ from .transfers import BUNDLE, MemorySystem, Route, Served
 SHARED_FROM = 40_000
 """Cores are only timed as one when that saves timing about this many entries, which take a fifth of a second."""
 _ADMIT = -1
-_NO_CONFLICT = Duration(0, 0)
-
-Held = tuple[str, float, Event | None]
 
 
 class Observer(Protocol):
@@ -35,50 +38,77 @@ class Observer(Protocol):
     def delay(self) -> float:
         """Extra cycles before an op starts."""
 
-    def begin(self, core: int, op: Op, late: Any, number: int, time: float) -> Op:
+    def begin(self, core: int, op: Op, time: float) -> Op:
         """Gives the op as it turns out, if that depends on data."""
 
     def complete(self, time: float) -> float:
         """For the op just begun; gives the time at which it really completes."""
 
 
-def slots_for(layout: Layout, chip: Chip) -> int:
-    """How many blocks run at once."""
-    return min(layout.blocks, chip.cores(AIC if layout.is_mixed else layout.kinds[0]))
+class CoreTime(NamedTuple):
+    start: int
+    cycles: int
+    pipes: dict[str, PipeTime]
 
 
-class Clock:
-    def __init__(self, chip: Chip, layout: Layout, l2: L2, trace: int = 0, has_polls: bool = False) -> None:
-        self.chip, self.layout, self.trace, self.has_polls = chip, layout, trace, has_polls
+class _Slot(NamedTuple):
+    """The cores that one block runs on."""
+
+    number: int
+    freed_by: Event | None
+
+
+class Scheduler:
+    def __init__(
+        self,
+        chip: Chip,
+        layout: Layout,
+        l2: L2,
+        *,
+        trace: int = 0,
+        has_polls: bool = False,
+        may_share: bool = False,
+        is_dormant: Callable[[int], bool] = lambda core: False,
+        observer: Observer | None = None,
+    ) -> None:
+        """`is_dormant` says whether a core whose log has run out waits for a write that is yet to come."""
+        self.chip, self.layout, self.model = chip, layout, Model(chip, layout, has_polls)
+        self._trace, self._may_share, self._is_dormant, self._observer = trace, may_share, is_dormant, observer
+        self.takes_every_op = observer is not None
         self.timeline = Timeline() if trace else None
-        self.observer: Observer | None = None
-        self.may_share = self.has_shared = False
-        self.is_dormant: Callable[[int], bool] = lambda core: False
-        """Whether a core whose log has run out is known to wait for a write that is yet to come."""
-        self.pipes = sorted({pipe.slot for kind in layout.kinds for pipe in PIPES_OF[kind]} - {S})
-        self.depths = [int(chip.get(f"queue.{pipe.name}", 1)) for pipe in PIPES]
-        self.flag_latency, self.mask_write = float(chip["sync.flag_latency"]), float(chip["sync.mask_write"])
-        self.mad_idle, self.mad_wake = chip["path.mad.idle_after"], chip["path.mad.wake"]
-        self.slots = slots_for(layout, chip)
         self.pipelines: dict[int, Pipeline] = {}
-        self.must_part: list[Pipeline] = []
-        self.results: dict[int, tuple[int, int, dict[str, PipeTime]]] = {}
+        self.results: dict[int, CoreTime] = {}
         self.end = 0.0
+        self.has_shared = False
+        self.next_block = 0
         self._memory = MemorySystem(chip, l2, bool(trace))
         self._logs: dict[int, Chunk] = {}
+        """Of the cores that have not started."""
+        # Time, core, serial, who and pipe. Bare tuples, since the heap compares them in C.
         self._heap: list[tuple[float, int, int, Any, int]] = [
-            (0.0, -1, slot, (slot, None), _ADMIT) for slot in range(self.slots)
+            (0.0, -1, slot, _Slot(slot, None), _ADMIT) for slot in range(layout.slots)
         ]
-        self._serial = self.slots
-        self.next_block = 0
+        self._serial = layout.slots
         self._slot_of: dict[int, int] = {}
-        self._ends: dict[int, list[tuple[float, Event | None]]] = {}
-        self._rendezvous: Rendezvous[tuple[float, Event | None]] = Rendezvous(layout)
-        self._released: dict[tuple[int, int], deque[tuple[float, Event | None]]] = {}
-        self._watchers: dict[Pipeline, None] = {}
+        self._ends: dict[int, list[Stamp]] = {}
+        """For each block, those of its cores that have finished."""
+        self._rendezvous: Rendezvous[Stamp] = Rendezvous(layout)
+        self._released: dict[tuple[int, int], deque[Stamp]] = {}
+        """The rounds of signals that no wait has taken, by core and id."""
+        # Pipelines that can go on, that wait for a write, that are starved and in the heap, and that sleep.
         self._ready: dict[Pipeline, None] = {}
+        self._watchers: dict[Pipeline, None] = {}
         self._hungry: set[Pipeline] = set()
         self._dormant: list[Pipeline] = []
+
+    @property
+    def next_time(self) -> float:
+        return self._heap[0][0] if self._heap else inf
+
+    @property
+    def turns(self) -> int:
+        """How many have been asked for."""
+        return self._serial
 
     def add_log(self, chunk: Chunk) -> None:
         """The start of some cores' log."""
@@ -100,9 +130,9 @@ class Clock:
         if question == "ticks":
             return int(self.pipelines[core].now * self.chip["chip.counter_mhz"] / self.chip.clock_mhz)
         kind, block, subblock, mixed = self.layout.id(core)
-        return self._slot_of[block] * (2 if mixed and kind is not AIC else 1) + subblock
+        return self._slot_of[block] * (self.chip.arch.cores[kind].per_group if mixed else 1) + subblock
 
-    def run(self, to_the_end: bool = False, until: float = float("inf")) -> Pipeline | None:
+    def run(self, to_the_end: bool = False, until: float = inf) -> Pipeline | None:
         """Go on until the earliest core has no more log, and give that one. `to_the_end` passes such cores by."""
         heap = self._heap
         self._ready.update(dict.fromkeys(self._dormant))
@@ -121,9 +151,9 @@ class Clock:
                         return None
                     self.next_block = self.layout.blocks
                 heapq.heappop(heap)
-                self._admit(time, *who)
+                self._admit(time, who)
             elif who.cores and pipe == S and who.is_starved and not who.chunk.next and who.now <= time:
-                if not (to_the_end or self.is_dormant(who.cores[0])):
+                if not (to_the_end or self._is_dormant(who.cores[0])):
                     starved: Pipeline = who
                     return starved
                 heapq.heappop(heap)
@@ -145,8 +175,7 @@ class Clock:
         if not pipeline.cores:
             return
         pipeline.advance()
-        if self.must_part:
-            self.must_part.clear()
+        if pipeline.must_part:
             if pipeline.position < len(pipeline.chunk.entries):
                 self._part(pipeline)
             else:
@@ -169,52 +198,51 @@ class Clock:
         self.pipelines.update(dict.fromkeys(pipeline.cores, pipeline))
         self._ready[pipeline] = None
 
-    def _admit(self, time: float, slot: int, after: Event | None) -> None:
+    def _admit(self, time: float, slot: _Slot) -> None:
         if self.next_block == self.layout.blocks:
             return
-        self._slot_of[self.next_block] = slot
+        self._slot_of[self.next_block] = slot.number
         for core in self.layout.block(self.next_block):
             chunk, kind = self._logs.pop(core), self.layout.id(core).kind
             if core in self.pipelines or core in self.results:
                 continue
-            running, there_are = self.slots * self.layout.kinds.count(kind), self.chip.cores(kind)
+            running, there_are = self.layout.slots * self.layout.kinds.count(kind), self.chip.cores(kind)
             load = 1 + self.chip["gm.full_load_slowdown"] * (running - 1) / max(there_are - 1, 1)
-            shares = self.may_share and self.slots == self.layout.blocks and _is_long(chunk)
-            pipeline = Pipeline(self, chunk.cores if shares else [core], chunk, time, load)
+            shares = self._may_share and self.layout.slots == self.layout.blocks and _is_long(chunk)
+            pipeline = Pipeline(self.model, self, chunk.cores if shares else [core], chunk, time, load)
             if self.timeline:
-                pipeline.recorder = Recorder(self.timeline, self.trace, core, after)
+                pipeline.recorder = Recorder(self.timeline, self._trace, core, slot.freed_by)
             self._adopt(pipeline)
         self.next_block += 1
 
     def enqueue(self, pipeline: Pipeline, pipe: int, time: float) -> None:
-        """Ask for a turn for the op at the head of a pipe."""
-        if self.observer:
-            time += self.observer.delay()
+        if self._observer:
+            time += self._observer.delay()
         pipeline.asked[pipe] = time
         self._push(time, pipeline, pipe)
 
     def _serve(self, pipeline: Pipeline, pipe: int, time: float) -> None:
-        op, late, _, number, _ = pipeline.queues[pipe][0]
-        cores, timing, served = pipeline.cores, op.timing, None
-        if self.observer:
-            turned_out = self.observer.begin(cores[0], op, late, number, time)
-            timing = turned_out.timing or pipeline.timing_of(turned_out)
-        if timing.__class__ is Route:
-            address = late[op.site.gm_column]
+        queued, cores = pipeline.queues[pipe][0], pipeline.cores
+        op = self._observer.begin(cores[0], queued.op, time) if self._observer else queued.op
+        cost: Route | Duration | Served | None = self.model.costs[op]
+        if isinstance(cost, Route):
+            address = queued.late[op.site.gm_column]
             if len(cores) == 1:
-                served = self._memory.serve(timing, pick(address, 0), time, pipeline.load)
-            elif (served := self._serve_together(pipeline, timing, address, time)) is None:
-                return
+                cost = self._memory.serve(cost, pick(address, 0), time, pipeline.load)
+            else:
+                cost = self._serve_together(pipeline, cost, address, time)
+        if cost is None:
+            return
         del pipeline.asked[pipe]
         pipeline.is_blocked[pipe] = False
-        end = pipeline.work(pipe, time, _NO_CONFLICT if served else timing, served)
-        if self.observer:
-            pipeline.done[pipe] = max(pipeline.done[pipe], self.observer.complete(end))
+        end = pipeline.work(pipe, time, cost)
+        if self._observer:
+            pipeline.done[pipe] = max(pipeline.done[pipe], self._observer.complete(end))
 
     def _serve_together(self, pipeline: Pipeline, route: Route, address: Column, time: float) -> Served | None:
         """None if the cores had to part."""
         rows = range(len(pipeline.cores))
-        period = LINE // gcd(address.step, LINE) if isinstance(address, range) else 1
+        period = route.line // gcd(address.step, route.line) if isinstance(address, range) else 1
         # Allow for a few first touches of common data, such as a weight that all cores load.
         if pipeline.doubt > time / 200 + 2 * self._memory.miss:
             self._part(pipeline)
@@ -229,29 +257,28 @@ class Clock:
             self._part(pipeline, [rows[first : first + size] for first in rows[::size]])
         return None
 
-    def signal(self, pipeline: Pipeline, op: Op, time: float, event: Event | None) -> None:
-        receivers, signals = self._rendezvous.send(pipeline.cores[0], op.effect, (time, event))
-        last = max(signals, key=lambda signal: signal[0], default=(0.0, None))
+    def signal(self, pipeline: Pipeline, op: Op, sent: Stamp) -> None:
+        receivers, signals = self._rendezvous.send(pipeline.cores[0], op.effect, sent)
+        last = _latest(signals or [sent])
         for receiver in receivers:
             self._released.setdefault((receiver, op.effect.id), deque()).append(last)
             if receiver in self.pipelines:
                 self._ready[self.pipelines[receiver]] = None
 
-    def released(self, pipeline: Pipeline, op: Op, writes: Sequence[tuple[int, int]]) -> Held | None:
-        """When a wait for other cores ends, if that is known yet."""
+    def released(self, pipeline: Pipeline, op: Op) -> Stall | None:
         if op.kind != POLL:
             if not (ready := self._released.get((pipeline.cores[0], op.effect.id))):
                 return None
-            time, event = ready.popleft()
-            return "cross-core", time + self.chip["sync.cross_core_latency"], event
-        times = [self._landed(core, number) for core, number in writes]
-        if None in times:
+            last = ready.popleft()
+            return Stall("cross-core", last.time + self.chip["sync.cross_core_latency"], last.event)
+        landed = [stamp for core, number in op.effect.writes if (stamp := self._landed(core, number))]
+        if len(landed) < len(op.effect.writes):
             self._watchers[pipeline] = None
             return None
-        time, event = max(filter(None, times), key=lambda landed: landed[0])
-        return "poll", time + self.chip["scalar.cache_miss"], event
+        last = _latest(landed)
+        return Stall("poll", last.time + self.chip["scalar.cache_miss"], last.event)
 
-    def _landed(self, core: int, number: int) -> tuple[float, Event | None] | None:
+    def _landed(self, core: int, number: int) -> Stamp | None:
         if (writer := self.pipelines.get(core)) is None:
             return None
         # A line that is still dirty lands when its core ends.
@@ -266,14 +293,14 @@ class Clock:
         self._sum_up(pipeline)
         self.on_write()
         for core in pipeline.cores:
-            if not self.has_polls:
+            if not self.model.has_polls:
                 del self.pipelines[core]
             block = self.layout.id(core).block
             ends = self._ends.setdefault(block, [])
             ends.append(pipeline.ending)
-            if len(ends) == len(self.layout.kinds) and self.slots < self.layout.blocks:
-                time, event = max(self._ends.pop(block), key=lambda end: end[0])
-                self._push(time, (self._slot_of[block], event), _ADMIT)
+            if len(ends) == len(self.layout.kinds) and self.layout.slots < self.layout.blocks:
+                last = _latest(self._ends.pop(block))
+                self._push(last.time, _Slot(self._slot_of[block], last.event), _ADMIT)
 
     def _sum_up(self, pipeline: Pipeline) -> None:
         start, end = round(pipeline.start), round(pipeline.end)
@@ -281,7 +308,7 @@ class Clock:
         for pipe, busy, stall in zip(PIPES, pipeline.busy, pipeline.stall, strict=True):
             whole = min(round(busy), end - start)
             pipes[pipe.name] = PipeTime(whole, min(round(busy + stall), end - start) - whole)
-        self.results.update(dict.fromkeys(pipeline.cores, (start, end - start, pipes)))
+        self.results.update(dict.fromkeys(pipeline.cores, CoreTime(start, end - start, pipes)))
         if pipeline.end >= self.end:
             self.end = pipeline.end
             if self.timeline and pipeline.recorder:
@@ -296,8 +323,12 @@ class Clock:
 
     @property
     def time_us(self) -> float:
-        overhead = self.chip["launch.overhead_us"] + self.chip["launch.per_block_us"] * (self.slots - 1)
+        overhead = self.chip["launch.overhead_us"] + self.chip["launch.per_block_us"] * (self.layout.slots - 1)
         return round(round(self.end) / self.chip.clock_mhz + overhead, 4)
+
+
+def _latest(stamps: Sequence[Stamp]) -> Stamp:
+    return max(stamps, key=lambda stamp: stamp.time)
 
 
 def _is_long(chunk: Chunk) -> bool:

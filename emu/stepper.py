@@ -4,16 +4,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ascemu.isa import Array, Chip, Flag, InputError, Kernel, Setting, Space, Statement, signed
+from ascemu.isa import Array, Chip, Flag, InputError, Kernel, Setting, Space, Statement
 
-from ..arguments import output_array
-from ..checked.launch import running
-from ..device import Device
-from ..feeds.compiler import END
-from ..options import Options
-from ..result import CoreId
-from .flight import Task
-from .run import KEPT, ClockedCore, ClockedRun, Happening
+from .arguments import output_array
+from .clocked.core import ClockedCore
+from .clocked.flight import Task
+from .clocked.run import KEPT, ClockedRun, Happening
+from .cores import CoreId
+from .device import Device
+from .feeds.feed import END
+from .options import Options
+from .setup import Setup, running
 
 
 class CoreView:
@@ -27,7 +28,7 @@ class CoreView:
     @property
     def is_started(self) -> bool:
         """Whether its block has been given a core."""
-        return self._core.is_started or self.id.block < self._run.clock.slots
+        return self._core.is_started or self.id.block < self._run.layout.slots
 
     @property
     def is_done(self) -> bool:
@@ -45,7 +46,7 @@ class CoreView:
     @property
     def dispatched(self) -> int:
         """The number of its last dispatch, as in `Occurrence`."""
-        return self._core.number
+        return self._core.dispatch.number
 
     @property
     def held(self) -> Task | None:
@@ -53,7 +54,7 @@ class CoreView:
         core = self._core
         if core.trap or core.last is None or core.pc is None:
             return core.trap or core.last
-        pipeline = self._run.clock.pipelines[core.index]
+        pipeline = self._run.scheduler.pipelines[core.index]
         is_fed = pipeline.chunk is core.chunk
         return core.last if not is_fed or not pipeline.is_starved or pipeline.now > core.last.dispatched + 1 else None
 
@@ -67,20 +68,20 @@ class CoreView:
     @property
     def calls(self) -> tuple[int, ...]:
         """The indices of the `call` statements that have not returned, outermost first."""
-        return tuple([back - 1 for back in self._core.stack])
+        return self._core.unit.callers()
 
     def register(self, number: int) -> int:
         """Numbers from 32 are the assembler's temporaries."""
-        return signed(self._core.variable(f"x{number}"))
+        return self._core.unit.register(number)
 
     @property
     def settings(self) -> Mapping[Setting, int]:
         """Those that differ from a core's start, or have been written."""
-        return self._core.mode.values
+        return self._core.dispatch.mode.values
 
     @property
     def setters(self) -> dict[Setting, Statement]:
-        return {setting: op.site.statement for setting, op in self._core.setters.items()}
+        return {setting: op.site.statement for setting, op in self._core.dispatch.setters.items()}
 
     @property
     def tasks(self) -> list[Task]:
@@ -116,8 +117,8 @@ class CoreView:
         """Copies of some on-chip bytes, and for each whether it is undefined."""
         if self._core.is_forgotten:
             raise InputError(f"{self.name} ended more than {KEPT} cores ago, and its memories are gone; go back first")
-        data, marks = self._core.memory.get(space, address, size)
-        return data[0].copy(), marks[0] > 0
+        data, taints = self._core.memory.get(space, address, size)
+        return data[0].copy(), taints[0] > 0
 
 
 class Stepper:
@@ -131,10 +132,9 @@ class Stepper:
         arguments, self._tensors = self._bound.__enter__()  # never left: the device goes when this does
         self.parameters, self.shapes = arguments.parameters, arguments.shapes
         self.addresses = {name: (tensor.address, tensor.size) for name, tensor in self._tensors.items()}
-        self._run = run = ClockedRun(
-            kernel, chip, device.memory, self._tensors, self.parameters, arguments.blocks, options, seed
-        )
-        self.blocks, self.size, self.has_polls = arguments.blocks, run.layout.size, run.frontend.has_polls
+        setup = Setup(kernel, chip, device.memory, arguments.blocks, options, self._tensors, self.parameters)
+        self._run = run = ClockedRun(setup, seed)
+        self.blocks, self.size, self.has_polls = arguments.blocks, run.layout.size, run.feed.has_polls
         self.happenings: Iterator[Happening] = run.happenings()
         self._views: list[CoreView] = []
 
@@ -167,8 +167,8 @@ class Stepper:
 
     def read(self, tensor: str, offset: int, size: int) -> tuple[Array, Array]:
         """Copies of some bytes of a tensor, and for each whether it is undefined."""
-        data, marks = self._tensors[tensor].get(offset, size)
-        return data, marks > 0
+        data, taints = self._tensors[tensor].get(offset, size)
+        return data, taints > 0
 
     @property
     def outputs(self) -> dict[str, Array]:

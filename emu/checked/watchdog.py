@@ -1,0 +1,81 @@
+"""Stops endless loops, and lets real work finish however long it is.
+
+Real work *progresses*: a block ends, or some statement reaches a place in a tensor that lies beyond all where it has
+been. Tensors are finite, so an endless loop soon stops doing either. The watchdog adds up the emulator's *effort* since
+the last progress, and gives up when that is too much. Effort is reckoned from the log and not read from a timer, so a
+run stops at the same instruction on every computer.
+"""
+
+from collections.abc import Sequence
+from math import prod
+
+from ascemu.isa import Space, Work
+
+from ..columns import limits
+from ..decode.log import Entry
+from ..decode.memo import Memo
+from ..decode.ops import ACCESS, Op
+from ..decode.sites import Site
+from ..memory.gm import Allocation
+from ..options import INSTRUCTION_LIMIT
+
+PATIENCE = 20_000_000
+# Efforts, in about microseconds of an ordinary computer.
+_SCALAR = PATIENCE / INSTRUCTION_LIMIT
+_ENTRY, _CALL, _TURN = 6, 0.2, 15
+"""An entry of a group, the call behind it on each core, and a turn in the scheduler."""
+_LOCAL_ACCESS, _GLOBAL_ACCESS = 8, 25
+_MOVED_BYTE, _COMPUTED_BYTE, _OPERATION = 1 / 4000, 1 / 400, 1 / 5000
+
+Reach = dict[tuple[Site, Allocation], tuple[int, int]]
+"""The lowest and the highest place at which one group's statements have been."""
+
+
+def _effort(op: Op) -> float:
+    """On each core."""
+    if op.kind == ACCESS:
+        return _GLOBAL_ACCESS if op.touches(Space.GM) else _LOCAL_ACCESS
+    if not isinstance(op.effect, Work):
+        return _CALL
+    size = max([op.size, *(prod(read.shape) * read.dtype.itemsize for read in op.reads)])
+    computes = any(step.compute for step in op.effect.steps)
+    arithmetic = getattr(op.effect.cost, "operations", 0) * _OPERATION
+    return _CALL + max(size * (_COMPUTED_BYTE if computes else _MOVED_BYTE), arithmetic)
+
+
+class Watchdog:
+    def __init__(self, limit: int | None) -> None:
+        """With a `limit`, only the number of instructions counts."""
+        self.limit, self.instructions = limit, 0
+        self.since_progress = 0
+        """Instructions."""
+        self._effort, self._turns = 0.0, 0
+        self._efforts: Memo[Op, float] = Memo(_effort)
+
+    @property
+    def has_given_up(self) -> bool:
+        return self._effort > PATIENCE if self.limit is None else self.instructions > self.limit
+
+    def on_progress(self) -> None:
+        self._effort = self.since_progress = 0
+
+    def on_entries(self, entries: Sequence[Entry], instructions: int, cores: int, reach: Reach) -> None:
+        """For a group's turn. `instructions` counts those of one core, scalar ones included."""
+        self.instructions += instructions * cores
+        self.since_progress += instructions * cores
+        efforts, each, has_progressed = self._efforts, max(instructions - len(entries), 0) * _SCALAR, False
+        for entry in entries:
+            each += efforts[entry.op]
+            if entry.tensor:
+                key, place = (entry.op.site, entry.tensor), sum(limits(entry.offset))
+                low, high = reach.get(key) or reach.setdefault(key, (place, place))
+                if not low <= place <= high:
+                    reach[key], has_progressed = (min(low, place), max(high, place)), True
+        self._effort += len(entries) * _ENTRY + each * cores
+        if has_progressed:
+            self.on_progress()
+
+    def on_turns(self, total: int) -> None:
+        """With the number that the scheduler has given so far."""
+        self._effort += (total - self._turns) * _TURN
+        self._turns = total

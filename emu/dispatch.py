@@ -1,0 +1,105 @@
+"""Dispatch: the part of a core that turns its scalar unit's calls into entries of the log. Both drivers use it.
+
+It numbers them, binds each under the mode of that moment, finds the tensor that a GM operand falls in, and applies
+changes of mode. It also holds back *early sets*, which act only after the next instruction that uses their memory.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+
+import numpy as np
+
+from ascemu.isa import ATOMIC_TYPE, MASK, CoreSpec, Fault, Setting
+
+from .columns import Late, Parts
+from .decode.binding import Binder, Call
+from .decode.bounds import locate_all, offsets_in
+from .decode.log import Entry
+from .decode.ops import WORK, Op
+from .feeds.feed import ScalarWork
+from .memory.gm import GlobalMemory
+from .memory.local import LocalMemory
+from .options import Options
+
+_DIRTY = {MASK: (1 << 128) // 3, ATOMIC_TYPE: 2}
+"""Every other lane off, and f16 atomics on."""
+
+
+def first_memory(core: CoreSpec, cores: int, options: Options) -> LocalMemory:
+    """The on-chip memory that some cores start with."""
+    memory = LocalMemory(cores)
+    for space, address, data in options.preload:
+        if space in core.spaces:
+            memory.put(space, address, np.ascontiguousarray(data).reshape(-1).view(np.uint8))
+    return memory
+
+
+class Dispatch:
+    """For one core, or for several that issue the same calls. A call goes through `decode`, `locate` and `commit`."""
+
+    def __init__(self, binder: Binder, memory: GlobalMemory, options: Options) -> None:
+        self._binder, self._memory = binder, memory
+        self.mode = binder.mode(_DIRTY if options.dirty else {})
+        self.setters: dict[Setting, Op] = {}
+        """What last wrote each setting."""
+        self.early_sets: list[Op] = []
+        self.number = 0
+        """That of the last entry."""
+        self.rounds: dict[int, int] = {}
+        """How often each site has been dispatched, by its index."""
+        self.instructions = 0
+        # For the next entry.
+        self.lead = self.taint = 0
+
+    def copy(self) -> "Dispatch":
+        other = copy(self)
+        other.setters, other.early_sets, other.rounds = self.setters.copy(), self.early_sets.copy(), self.rounds.copy()
+        return other
+
+    def count(self, work: ScalarWork) -> None:
+        self.instructions += work.instructions
+        self.lead += work.cycles
+
+    def take_lead(self) -> int:
+        """For an entry that stands for no instruction."""
+        lead, self.lead = self.lead, 0
+        return lead
+
+    def decode(self, call: Call, late: Late) -> Entry:
+        """The next entry. Nothing changes until it is committed."""
+        op = call.ops.get(self.mode) or self._binder.bind(call, self.mode)
+        return Entry(op, late, self.number + 1, self.rounds.get(op.site.index, 0) + 1, self.lead, self.taint)
+
+    def locate(self, entry: Entry) -> Parts | None:
+        """Fill in the tensor and offset of an entry that touches GM, or have it skipped if there is none.
+
+        Gives the parts instead, if the cores disagree.
+        """
+        addresses = entry.late[entry.op.site.gm_column]
+        found = locate_all(entry.op, addresses, self._memory)
+        if isinstance(found, list):
+            return found
+        if isinstance(found, Fault):
+            entry.op = entry.op.skipped(found)
+        else:
+            entry.tensor, entry.offset = found, offsets_in(found, addresses)
+        return None
+
+    def commit(self, entry: Entry) -> Sequence[Entry]:
+        """Count an entry as dispatched. Gives the early sets that go into the log directly after it."""
+        op = entry.op
+        self.number, self.rounds[op.site.index] = entry.number, entry.round
+        self.instructions += op.site.is_timed
+        self.lead = self.taint = 0
+        if op.changes_mode:
+            self.mode = self._binder.mode_after[op, self.mode]
+            for setting in op.effect.changes:
+                self.setters[setting] = op
+        if op.is_deferred:
+            self.early_sets.append(op)
+            entry.op = op.skipped()
+        elif self.early_sets and op.kind == WORK:
+            due = [it for it in self.early_sets if it.pipe == op.pipe and op.touches(it.effect.flag.memory)]
+            self.early_sets = [it for it in self.early_sets if it not in due]
+            return [Entry(early, number=entry.number) for early in due]
+        return ()

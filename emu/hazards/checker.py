@@ -1,0 +1,84 @@
+"""What the checks of all a launch's cores have in common: its findings, and all that concerns global memory."""
+
+from collections.abc import Collection, Sequence
+
+from ascemu.isa import Chip, Diagnostic, Kernel, Space, Statement
+
+from ..cores import Layout
+from ..decode.ops import Op
+from ..memory.gm import Allocation, Origins
+from . import state
+from .clocks import Actor
+from .findings import Findings, finding, mark
+from .gm_races import GlobalChecker
+from .pipes import Pipes
+from .polls import WriteIndex
+from .races import RaceChecker
+from .regions import Regions
+from .signals import Signals
+from .visits import STORE, WRITE, WRITE_BACK, Visit
+
+
+def describe_undefined(origin: Statement | None, arrival: Statement, what: str, operand: str = "") -> Diagnostic:
+    marks = [mark(arrival, "they arrive here" if origin not in (None, arrival) else "they are read here", operand)]
+    if origin and origin is not arrival:
+        marks.insert(0, mark(origin, "unwritten bytes are first read here"))
+    help = "look for a load that is shorter than what is used of it, or for a tail that should be masked off"
+    return finding("uninitialized-read", f"bytes that nothing wrote reach {what}", *marks, help=help)
+
+
+class Checker:
+    def __init__(
+        self, kernel: Kernel, chip: Chip, layout: Layout, origins: Origins, waive: Collection[str], has_polls: bool
+    ) -> None:
+        self._kernel, self._chip, self._layout, self._origins, self.has_polls = kernel, chip, layout, origins, has_polls
+        self.cores: list[Actor] = []
+        self.findings = Findings(waive, kernel.editor)
+        self.gm, self.writes = GlobalChecker(self.findings), WriteIndex()
+        self.signals = Signals(layout, self.cores, self.findings, chip.arch.signal_limit)
+        self._regions = Regions()
+        self._flags_left: list[tuple[Statement, Diagnostic, Sequence[Actor]]] = []
+
+    def add_core(self) -> Actor:
+        self.cores.append(Actor(len(self.cores), self._layout.id(len(self.cores))))
+        return self.cores[-1]
+
+    def new_pipes(self) -> Pipes:
+        return Pipes(self._chip.size(Space.L0C) // self._chip.arch.l0c_unit)
+
+    def new_races(self, pipes: Pipes) -> RaceChecker:
+        return RaceChecker(self._regions, self.findings, self._kernel.buffers, self._chip.arch.l0c_unit, pipes)
+
+    def visit(self, tensor: Allocation, visit: Visit) -> None:
+        self.gm.log(tensor, visit)
+        if visit.kind < WRITE:
+            return
+        if self.has_polls and visit.kind != STORE:
+            self.writes.add(tensor, visit)
+        if tensor.role == "input" and visit.kind != WRITE_BACK:
+            statement = visit.op.site.statement
+            at = mark(statement, operand=visit.op.in_gm[0].operand)
+            help = "the caller's array is left as it was; declare the tensor .inout to get the result"
+            found = finding("input-written", f"{tensor.name} is an input, but is written", at, help=help)
+            self.findings.report(found, (statement,), visit.cores)
+
+    def uses_undefined(self, core: Actor, statement: Statement, taint: int, what: str, operand: str = "") -> None:
+        origin = self._origins.statement(taint)
+        statements = (origin, statement) if origin else (statement,)
+        self.findings.add(
+            "uninitialized-read", statements, core.alone, lambda: describe_undefined(origin, statement, what, operand)
+        )
+
+    def stores_undefined(self, core: Actor, op: Op, tensor: Allocation, taint: int) -> None:
+        tensor.undefined_by = op.site.statement
+        if tensor.role in ("output", "inout"):
+            self.uses_undefined(core, op.site.statement, taint, f"the output {tensor.name}", op.in_gm[0].operand)
+
+    def note_flags_left(self, pipes: Pipes, cores: Sequence[Actor]) -> None:
+        self._flags_left += [(statement, found, cores) for statement, found in state.flags_left(pipes)]
+
+    def report_flags_left(self) -> None:
+        """Only if every core has ended. After a hang they are no news."""
+        for statement, found, cores in self._flags_left:
+            self.findings.report(found, (statement,), cores)
+        self.signals.report_left_set()

@@ -1,0 +1,89 @@
+"""Finds, in NumPy, the few visits to a tensor that share bytes with a write. Only those need their clocks compared."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ascemu.isa import Array, expand
+
+from ..columns import as_array
+from ..decode.ops import Op
+from .clocks import Actor
+from .visits import WRITE, Visit
+
+
+def private_lines(visits: list[Visit]) -> set[int]:
+    """If every access goes through a scalar cache: the lines that only one core uses, which cannot go wrong."""
+    owners: dict[int, Actor | None] = {}
+    for visit in visits:
+        if not visit.line:
+            return set()
+        if owners.setdefault(visit.line.offset, visit.cores[0]) is not visit.cores[0]:
+            owners[visit.line.offset] = None
+    return {offset for offset, owner in owners.items() if owner}
+
+
+def contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
+    """Each access that shares bytes with a conflicting one: its visit, its core's row, and its patches.
+
+    A patch is all the bytes that the same set of footprints covers, so a strided tile is mostly one patch.
+    """
+    alike: dict[tuple[Op, int], list[int]] = {}
+    for index, visit in enumerate(visits):
+        alike.setdefault((visit.op, visit.kind), []).append(index)
+    atomics = {"": 1}
+    spans, owners, weights, sorts, footprint_of, visit_of = [], [], [], [], [], []
+    footprints = 0
+    for (op, kind), indices in alike.items():
+        sizes = [len(visits[index].cores) for index in indices]
+        if max(sizes) == 1:
+            offsets = np.array([visits[index].offset for index in indices])
+        else:
+            offsets = np.concatenate([as_array(visits[i].offset, n) for i, n in zip(indices, sizes, strict=True)])
+        distinct, inverse, counts = np.unique(offsets, return_inverse=True, return_counts=True)
+        pattern = visits[indices[0]].spans
+        spans.append((distinct[:, None, None] + pattern).reshape(-1, 2))
+        owners.append(np.repeat(np.arange(len(distinct)) + footprints, len(pattern)))
+        weights.append(counts)
+        sorts.append(np.full(len(distinct), atomics.setdefault(op.atomic, len(atomics) + 1) if kind >= WRITE else 0))
+        footprint_of.append(inverse + footprints)
+        visit_of.append(np.repeat(indices, sizes))
+        footprints += len(distinct)
+    span, owner, weight, sort = map(np.concatenate, (spans, owners, weights, sorts))
+    ordered = span[span[:, 0].argsort()]
+    if weight.max() == 1 and (ordered[1:, 0] >= ordered[:-1, 1]).all():
+        return
+    edges, ends = np.unique(span, return_inverse=True)
+    ends = ends.reshape(-1, 2)
+
+    def cover(values: Array) -> Array:
+        """For each stretch between edges, the sum of a value over the footprints on it."""
+        steps = np.zeros(len(edges), np.int64)
+        np.add.at(steps, ends[:, 0], values[owner])
+        np.subtract.at(steps, ends[:, 1], values[owner])
+        return np.cumsum(steps)
+
+    everyone = cover(weight)
+    is_hot = (everyone > 1) & (cover(weight * (sort == 1)) > 0)
+    for atomic in range(2, len(atomics) + 1):
+        these = cover(weight * (sort == atomic))
+        is_hot |= (these > 0) & (everyone > these)
+    hot = np.flatnonzero(is_hot)
+    if not len(hot):
+        return
+    # Equal sums of scrambled 64-bit numbers stand for equal sets.
+    scrambled = np.random.default_rng(0).integers(-(1 << 63), 1 << 63, footprints, np.int64)
+    patch = np.unique(cover(scrambled)[hot], return_inverse=True)[1]
+    first = hot.searchsorted(ends[:, 0])
+    count = hot.searchsorted(ends[:, 1]) - first
+    patches: dict[int, list[int]] = {}
+    for pair in np.unique(np.repeat(owner, count) * len(hot) + patch[expand(first, count)]).tolist():
+        patches.setdefault(pair // len(hot), []).append(pair % len(hot))
+
+    numbers, footprint = np.concatenate(visit_of), np.concatenate(footprint_of)
+    order = numbers.argsort(kind="stable")
+    numbers, footprint = numbers[order], footprint[order]
+    row = np.arange(len(numbers)) - numbers.searchsorted(numbers)
+    chosen = np.isin(footprint, list(patches))
+    for index, at_row, number in zip(*(a[chosen].tolist() for a in (numbers, row, footprint)), strict=True):
+        yield index, at_row, patches[number]

@@ -1,0 +1,109 @@
+"""What the checker keeps of accesses to global memory."""
+
+from collections.abc import Iterator, Sequence
+from typing import Final, NamedTuple
+
+import numpy as np
+
+from ascemu.isa import Array
+
+from ..columns import Column
+from ..decode.log import Entry
+from ..decode.ops import Op, S
+from ..memory.gm import Allocation
+from .clocks import Actor, Knowledge, Moment, VectorClock, learn, raised
+
+# The kinds of visit. Those from WRITE on change memory.
+READ: Final = 0
+LOAD: Final = 1
+"""A read through the scalar cache."""
+WRITE: Final = 2
+STORE: Final = 3
+"""A write into the scalar cache."""
+WRITE_BACK: Final = 4
+"""The whole line that a store dirtied."""
+
+
+class Write(NamedTuple):
+    """One core's write, as a poll may find it."""
+
+    order: int
+    """Its place among all the launch's writes, as the emulator ran them."""
+    at: Moment
+    spans: Array
+    is_atomic: bool
+
+    def knowledge(self) -> Knowledge:
+        """What was ordered before the write comes along. Earlier work on its own pipe does not, unless that is S."""
+        at = self.at
+        known = at.knowledge()
+        learn(known, {at.core if at.pipe == S else (at.core, at.address): raised(at.clock, at.pipe, at.number)})
+        return known
+
+
+class Reading(NamedTuple):
+    """Bytes of a tensor as one read found them."""
+
+    op: Op
+    number: int
+    tensor: Allocation
+    low: int
+    high: int
+    order: int
+    """How many writes had been logged."""
+    nearby: Sequence[Write]
+
+    def sources(self) -> Iterator[Write]:
+        """The writes that the value came from, newest first."""
+        for write in sorted(self.nearby, key=lambda write: -write.order):
+            if span := span_at(write.spans, self.low, self.high):
+                yield write
+                if not write.is_atomic and span[0] <= self.low and self.high <= span[1]:
+                    return
+
+
+def span_at(spans: Array, low: int, high: int) -> list[int] | None:
+    """The first of some spans that shares a byte with a range."""
+    index = spans[:, 1].searchsorted(low, "right") if len(spans) > 1 else 0
+    span: list[int] | None = spans[index].tolist() if index < len(spans) else None
+    return span if span and span[0] < high and low < span[1] else None
+
+
+class Stay:
+    """A line's time in one core's scalar cache, from its fill until it is dropped."""
+
+    __slots__ = ("filled", "offset", "polls", "reading", "size", "stores", "written_back")
+
+    def __init__(self, offset: int, size: int, filled: Moment) -> None:
+        self.offset, self.size, self.filled = offset, size, filled
+        self.stores: dict[Op, tuple[Entry, VectorClock]] = {}
+        """The latest store of each op that dirtied it."""
+        self.written_back: Moment | None = None
+        self.reading: Reading | None = None
+        """What the fill found."""
+        self.polls: dict[tuple[Op, int], Reading] = {}
+
+    def follows(self, write: Moment) -> bool:
+        """Whether it was filled after a write had landed. A poll vouches for all that its value came after."""
+        if write.ends_before(self.filled):
+            return True
+        sources = (source for reading in self.polls.values() for source in reading.sources())
+        return any(write.is_in(source.knowledge()) for source in sources if source.at.core is not self.filled.core)
+
+
+class Visit(NamedTuple):
+    """One access, by each of some cores."""
+
+    kind: int
+    op: Op
+    cores: Sequence[Actor]
+    offset: Column
+    """Of the GM operand, in its tensor."""
+    number: int
+    round: int
+    clock: VectorClock
+    line: Stay | None = None
+
+    @property
+    def spans(self) -> Array:
+        return np.array([[0, self.line.size]]) if self.line and self.kind == WRITE_BACK else self.op.gm_spans

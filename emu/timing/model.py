@@ -1,0 +1,83 @@
+"""What all the pipelines of a launch go by, and the records that pass between them and the scheduler."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ascemu.isa import PIPES, Chip, TransferCost
+
+from ..columns import Late
+from ..cores import Layout
+from ..decode.log import Chunk, Entry
+from ..decode.memo import Memo
+from ..decode.ops import MODE, Op, S
+from ..timeline import Event
+from .costs import Duration, duration
+from .transfers import Route
+
+
+@dataclass(slots=True)
+class Stamp:
+    """When something happened, with its event if a trace is recorded."""
+
+    time: float
+    event: Event | None
+
+
+class Stall(NamedTuple):
+    """Why dispatch stands still, as an `Event.kind`, and until when."""
+
+    cause: str
+    until: float
+    source: Event | None
+
+
+@dataclass(slots=True)
+class Queued:
+    """An entry in the queue of a pipe."""
+
+    op: Op
+    entry: Entry
+    late: Late
+    """Those of the pipeline's own cores."""
+    dispatched: float
+    handed: Event | None
+    """The event in which dispatch handed it over."""
+
+
+class Slack(NamedTuple):
+    """The start of a chunk in which dispatch only fills some queues, and does nothing that others could wait for."""
+
+    pipes: Sequence[int]
+    end: int
+
+
+class Model:
+    def __init__(self, chip: Chip, layout: Layout, has_polls: bool) -> None:
+        self.chip, self.has_polls = chip, has_polls
+        self.pipes = sorted({pipe.slot for kind in layout.kinds for pipe in chip.arch.cores[kind].pipes} - {S})
+        self.depths = [int(chip.get(f"queue.{pipe.name}", 1)) for pipe in PIPES]
+        self.flag_latency, self.mask_write = float(chip["sync.flag_latency"]), float(chip["sync.mask_write"])
+        self.costs: Memo[Op, Route | Duration] = Memo(self._cost)
+        self._slacks: WeakKeyDictionary[Chunk, Slack] = WeakKeyDictionary()
+
+    def _cost(self, op: Op) -> Route | Duration:
+        cost = getattr(op.effect, "cost", None)
+        if not isinstance(cost, TransferCost):
+            return duration(cost, self.chip)
+        return Route(op, self.chip) if op.in_gm else duration(None, self.chip)
+
+    def slack(self, chunk: Chunk) -> Slack:
+        reach = sum(self.depths[pipe] for pipe in self.pipes)  # the most that dispatch can be ahead of the pipes
+        if len(chunk.entries) <= reach:
+            return _NO_SLACK
+        if chunk not in self._slacks:
+            ops = [entry.op for entry in chunk.entries]
+            queued = [index for index, op in enumerate(ops) if op.queue != S]
+            has_slack = len(queued) > reach and all(op.queue != S or op.kind == MODE for op in ops)
+            self._slacks[chunk] = Slack([*{op.queue for op in ops} - {S}], queued[-reach]) if has_slack else _NO_SLACK
+        return self._slacks[chunk]
+
+
+_NO_SLACK = Slack((), 0)
