@@ -16,7 +16,7 @@ from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
 from ..common.text import harmless, one_line
 from ..cpp.dialect.kinds import Kind
-from ..cpp.running.session import INSTRUCTION_LIMIT, TIMEOUT, Session, Settings
+from ..cpp.running.session import TIMEOUT, Session, Settings
 from ..cpp.toolchain.build import Program, build
 from ..cpp.toolchain.compiler import BuildError
 from ..cpp.toolchain.recipe import Recipe
@@ -55,9 +55,8 @@ class _WithProgramArguments(click.Command):
 @click.option(
     "--instruction-limit",
     type=click.IntRange(1),
-    default=INSTRUCTION_LIMIT,
     metavar="N",
-    help=f"Stop a launch after this many, over all cores.  [default: {INSTRUCTION_LIMIT}]",
+    help="Stop a launch after this many, over all cores.  [default: when it has long made no progress]",
 )
 @click.option(
     "--timeout",

@@ -15,7 +15,10 @@ ADDRESSES = {"UB_WINDOW": UB_WINDOW, "GM_WINDOW": GM_WINDOW, "L2_BYPASS": L2_BYP
 
 
 class Record(IntEnum):
-    """A record from `FIRST_SITE` up is an instruction: a word for each argument, then its texts."""
+    """A core describes each `SITE` once, and each `CALL` there once. A `BATCH` then names the calls that it has made.
+
+    A call is the arguments of an intrinsic, but for those that vary: GM pointers, and the value of a scalar store.
+    """
 
     SITE = 0
     PEEK = 1
@@ -31,7 +34,10 @@ class Record(IntEnum):
     QUERY = 11
     ARGUMENT = 12
     BUFFER = 13
-    FIRST_SITE = 14
+    CALL = 14
+    """Its number, its site's, and a bit for each argument that varies; then a word for each argument, and its texts."""
+    BATCH = 15
+    """The count of calls; then each one's number and scalar cycles in 32 bits, and each varying argument in 64."""
 
 
 class Failure(IntEnum):

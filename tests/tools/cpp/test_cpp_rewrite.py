@@ -112,8 +112,8 @@ def test_every_vector_copy_and_cube_instruction_is_offered():
 def call(mnemonic, *arguments):
     """Each argument is its type, with * for a pointer, and its bits."""
     tags = [DOUBLE if name == "f64" else TAGS[name.rstrip("*")] | POINTER * name.endswith("*") for name, _ in arguments]
-    found = signature(mnemonic, tags)
-    values = [convert(arguments[index][1]) for index, convert in found.sources]
+    found = signature(A2, mnemonic, tags)
+    values = [source.value([bits for _, bits in arguments]) for source in found.sources]
     return found, dict(zip((operand.name for operand in found.form.inputs()), values, strict=True))
 
 

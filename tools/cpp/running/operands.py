@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import (
     F32,
-    INSTRUCTIONS,
     WORD,
+    Architecture,
     ConfigWord,
     Data,
     DType,
@@ -34,18 +34,29 @@ class NoOverload(Exception):
     """The vendor's compiler would have refused the call."""
 
 
+class Source(NamedTuple):
+    """Where an operand's value comes from."""
+
+    argument: int | None
+    """None if it is left out."""
+    convert: Convert
+
+    def value(self, arguments: Sequence[Any]) -> Any:
+        return self.convert(None if self.argument is None else arguments[self.argument])
+
+
 class Signature(NamedTuple):
     instruction: Instruction
     form: type[Form]
     types: Types
-    sources: tuple[tuple[int, Convert], ...]
-    """For each operand but the result: the argument that it comes from, and how."""
+    sources: tuple[Source, ...]
+    """For each operand but the result."""
 
 
-def signature(mnemonic: str, tags: Sequence[int]) -> Signature:
-    instruction = INSTRUCTIONS[mnemonic]
+def signature(arch: Architecture, mnemonic: str, tags: Sequence[int]) -> Signature:
+    instruction = arch.instructions[mnemonic]
     if len(tags) == 1 and tags[0] in TYPES:  # overloaded on its only value
-        instruction = INSTRUCTIONS.get(f"{mnemonic}.{TYPES[tags[0]]}", instruction)
+        instruction = arch.instructions.get(f"{mnemonic}.{TYPES[tags[0]]}", instruction)
     form = instruction.form_for(len(tags))
     operands = form.inputs()
     word = _config_word(form, len(tags))
@@ -57,12 +68,12 @@ def signature(mnemonic: str, tags: Sequence[int]) -> Signature:
     given = {operand.name: index for index, operand in enumerate(spelled[: len(tags)])}
     types = _suffix(instruction, form, [(o, tags[given[o.name]]) for o in spelled[: len(tags)]])
 
-    def source(operand: Operand) -> tuple[int, Convert]:
+    def source(operand: Operand) -> Source:
         if operand.name in packed:
-            return given[packed[0]], partial(word.unpack, operand.name)
+            return Source(given[packed[0]], partial(word.unpack, operand.name))
         if operand.name not in given:
-            return 0, lambda _: operand.default
-        return given[operand.name], _converter(operand, tags[given[operand.name]], types)
+            return Source(None, lambda _: operand.default)
+        return Source(given[operand.name], _converter(operand, tags[given[operand.name]], types))
 
     return Signature(instruction, form, types, tuple(map(source, operands[: len(operands) - is_open])))
 

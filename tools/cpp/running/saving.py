@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ascemu.emu import CoreId, Issue, Stream
-from ascemu.isa import AIV, L2_BYPASS, CoreKind, Data, InputError, Operand, Pipe, Pointer, Space
+from ascemu.emu import Batch, CoreId, Issue, Peek, Stream
+from ascemu.isa import L2_BYPASS, CoreKind, CoreSpec, Data, InputError, Operand, Pipe, Pointer, Space
 
 from ...common.files import check_outputs, write_text, writing
 from ..dialect.kinds import Kind
-from .cores import Call
+from .cores import LaunchRequest
 from .memory import Block, HostMemory
 
 LINE_LIMIT = 200_000
@@ -20,8 +20,8 @@ Run = list[tuple[Issue, int | None]]
 
 
 class Recording:
-    def __init__(self, call: Call, memory: HostMemory) -> None:
-        self.call, self.memory = call, memory
+    def __init__(self, request: LaunchRequest, memory: HostMemory) -> None:
+        self.request, self.memory = request, memory
         self.contents = {block: bytes(memory.device.read(block.address, block.size)) for block in memory.blocks}
         self.runs: dict[CoreId, Run] = {}
         self._used: dict[Block, str] = {}
@@ -35,34 +35,36 @@ class Recording:
                 item = stream.send(answer)
             except StopIteration:
                 return
-            if isinstance(item, Issue) and self._count <= LINE_LIMIT:
-                if item.poll and run and run[-1][0] == item:
+            if isinstance(item, Peek) or self._count > LINE_LIMIT:
+                answer = yield item
+                continue
+            for issue in item.issues() if isinstance(item, Batch) else [item]:
+                if issue.poll and run and run[-1][0] == issue:
                     run.pop()  # only the round that ended a spin matters
-                run.append((item, None))
+                run.append((issue, None))
                 self._count += 1
-                answer = yield item
-                run[-1] = item, answer
-            else:
-                answer = yield item
+                answer = yield issue
+                run[-1] = issue, answer
 
     def save(self, path: Path, protected: dict[str, str]) -> str:
         """Returns the command that replays it."""
         if self._count > LINE_LIMIT:
             raise InputError(f"cannot save the launch: it has more than {LINE_LIMIT:,} instructions; use fewer blocks")
-        code = [line for core in self.call.kind.cores(self.memory.device.chip.arch) for line in self._section(core)]
+        code = [line for core in self.request.kind.cores(self.memory.device.chip.arch) for line in self._section(core)]
         files = {block: path.with_name(f"{path.stem}.{name}.bin") for block, name in self._used.items()}
         check_outputs(map(str, [path, *files.values()]), protected)
         arguments = [word for block, file in files.items() for word in ("--arg", f"{self._used[block]}={file}")]
         command = shlex.join(["ascemu", "run", str(path), "--chip", self.memory.device.chip.name, *arguments])
         head = [
-            f"; One launch of {self.call.name}, unrolled. Branches and scalar arithmetic are fixed as they came out",
+            f"; One launch of {self.request.name}, unrolled. Branches and scalar arithmetic are fixed as they came out",
             "; on the saved inputs. To replay it:",
             f";   {command}".replace("\n", " "),
-            f".kernel {_symbol(self.call.name)}",
+            f".kernel {_symbol(self.request.name)}",
             *(f".inout {name}, u8, {block.size}" for block, name in self._used.items()),
-            f".blocks {self.call.blocks}",
-            *[".mix 1"] * (self.call.kind is Kind.MIX_1_1),
+            f".blocks {self.request.blocks}",
         ]
+        if self.request.kind is Kind.MIX_1_1:
+            head.append(".mix 1")
         for block, file in files.items():
             with writing(file) as stream:
                 stream.write(self.contents[block])
@@ -81,18 +83,22 @@ class Recording:
             yield from (".loc", "        halt")
 
     def _lines(self, run: Run, label: str, kind: CoreKind) -> Iterator[str]:
-        place, ordering = None, _AutoSync()
+        place, ordering = None, _AutoSync(self.memory.device.chip.arch.cores[kind])
         for number, (issue, answer) in enumerate(run):
             statement = issue.statement
             if statement.location[:2] != place:
                 place = statement.location[:2]
                 yield f".loc {_quoted(place[0])}, {place[1]}, {_quoted(statement.location.text.strip()[:200])}"
-            if statement.auto_sync and kind is AIV:
+            if statement.auto_sync:
                 yield from (f"        {line} ; automatic" for line in ordering.before(issue))
             form, given = statement.form, zip(statement.form.inputs(), issue.values, strict=False)
             named = form is statement.instruction.forms[0] and None in issue.values
-            words = [f"{o.name}=" * named + self._operand(o, value, issue) for o, value in given if value is not None]
-            text = f"{statement.name} {', '.join(['x3'] * form.has_result() + words)}".rstrip()
+            words = ["x3"] if form.has_result() else []
+            for operand, value in given:
+                if value is not None:
+                    word = self._operand(operand, value, issue)
+                    words.append(f"{operand.name}={word}" if named else word)
+            text = f"{statement.name} {', '.join(words)}".rstrip()
             if issue.poll and answer is not None:
                 yield from (f"{label}_{number}: {text}", f"        bne x3, {answer}, {label}_{number}")
             else:
@@ -112,7 +118,7 @@ class Recording:
             return name + offset + (" + L2_BYPASS" if value > address else "")
         if isinstance(kind, Data) and (dtype := kind.dtype or issue.statement.types[-1]):
             return repr(dtype.decode(value))
-        if kind[0] == "pipe" and value in tuple(Pipe):
+        if operand.role == "pipe" and value in tuple(Pipe):
             return f"PIPE_{Pipe(value).name}"
         return hex(value) if isinstance(kind, Pointer) or value >> 16 > 0 else str(value)
 
@@ -120,7 +126,8 @@ class Recording:
 class _AutoSync:
     """Assembly has no automatic ordering, so this spells it out, whether or not the instructions depend."""
 
-    def __init__(self) -> None:
+    def __init__(self, core: CoreSpec) -> None:
+        self.core = core
         self.unordered: set[tuple[Pipe, Pipe]] = set()
 
     def before(self, issue: Issue) -> Iterator[str]:
@@ -129,10 +136,10 @@ class _AutoSync:
             return
         for src, dst in sorted(pair for pair in self.unordered if pair[1] is pipe):
             self.unordered.remove((src, dst))
-            flags = [f"{verb}_flag PIPE_{src.name}, PIPE_{dst.name}, EVENT_ID7" for verb in ("set", "wait")]
-            yield from ["pipe_barrier PIPE_V"] if src is dst else flags
-        followers = {Pipe.S: (Pipe.V, Pipe.MTE2, Pipe.MTE3), Pipe.V: (Pipe.V, Pipe.S)}.get(pipe, (Pipe.S,))
-        self.unordered |= {(pipe, follower) for follower in followers}
+            last = self.core.event_ids - 1
+            flags = [f"{verb}_flag PIPE_{src.name}, PIPE_{dst.name}, EVENT_ID{last}" for verb in ("set", "wait")]
+            yield from [f"pipe_barrier PIPE_{src.name}"] if src is dst else flags
+        self.unordered |= {pair for pair in self.core.automatic if pair[0] is pipe}
 
 
 def _symbol(name: str) -> str:

@@ -14,7 +14,7 @@ from ..dialect.kinds import Kind
 from ..toolchain.build import Program
 from ..toolchain.compiler import BuildError
 from ..wire import Channel, Failure, Message, Question, Record
-from .cores import Call, Launch
+from .cores import CppLaunch, LaunchRequest
 from .memory import HostMemory, name_at
 from .processes import Process, describe
 from .resolver import Resolver
@@ -23,7 +23,6 @@ from .sites import Sites
 
 TIMEOUT = 10
 """Seconds of a core's own computing without an intrinsic or an access to device memory."""
-INSTRUCTION_LIMIT = 10_000_000
 _INVALID, _CORE_FAULT = 100000, 507015
 """acl's error codes."""
 _ABORTS = {"trap", "deadlock", "instruction-limit", "scalar-fault"}
@@ -44,7 +43,7 @@ class Session:
     def __init__(self, program: Program, settings: Settings) -> None:
         if not isinstance(settings.timeout, int) or not 0 <= settings.timeout < 1 << 20:
             raise InputError("the timeout is a whole number of seconds, or 0 for none")
-        self.options = {"instruction_limit": INSTRUCTION_LIMIT, **settings.options}
+        self.options = dict(settings.options)
         self.waived = Options.of(self.options).waive
         self.program, self.settings = program, settings
         self.device = Device(settings.chip)
@@ -131,8 +130,10 @@ class Session:
                 memory.write(pointer, bytes([byte]) * memory.fitting(pointer, size, at), at)
             case Record.LAUNCH, (blocks,):
                 name, kind, key, arguments = message.data.split(b"\0", 3)
-                call = Call(name.decode(errors="replace"), Kind(kind.decode()), signed(blocks), key, arguments, at)
-                return self._launch(call)
+                request = LaunchRequest(
+                    name.decode(errors="replace"), Kind(kind.decode()), signed(blocks), key, arguments, at
+                )
+                return self._launch(request)
             case Record.ARGUMENT, (tag, size):
                 return self.on_argument(tag, size)
             case Record.QUERY, (question,):
@@ -145,16 +146,23 @@ class Session:
                 return answers[question]()
         return 0
 
-    def _launch(self, call: Call) -> int:
-        if not 1 <= call.blocks <= BLOCK_LIMIT:
-            text = f"{call.name} is launched on {call.blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}"
-            marks = [Mark(call.location)] if call.location.line else []
+    def _launch(self, request: LaunchRequest) -> int:
+        if not 1 <= request.blocks <= BLOCK_LIMIT:
+            text = f"{request.name} is launched on {request.blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}"
+            marks = [Mark(request.location)] if request.location.line else []
             raise BuildError([Diagnostic("launch", "error", text, marks)])
         number = len(self.launches) + 1
-        recording = Recording(call, self.memory) if number in self.recordings else None
-        sites = Sites(self.resolvers, self.settings.auto_sync)
-        launch = Launch(call, sites, self._fork, self.settings.timeout, recording.record if recording else None)
-        result = launch.run(self.device, self.program.sources, self.options_for(number))
+        recording = Recording(request, self.memory) if number in self.recordings else None
+        sites = Sites(self.device.chip, self.resolvers, self.settings.auto_sync)
+        launch = CppLaunch(
+            request,
+            sites,
+            self.program.sources,
+            self._fork,
+            self.settings.timeout,
+            recording.record if recording else None,
+        )
+        result = launch.run(self.device, self.options_for(number))
         if launch.is_cut_short:
             self._stop_servers()
         if recording:

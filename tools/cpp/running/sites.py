@@ -1,109 +1,176 @@
-"""The places where one launch's cores call intrinsics, and the instructions that their records stand for."""
+"""The places where one launch's cores call intrinsics, and the instructions that their calls stand for."""
 
 import struct
-from collections.abc import Hashable, Mapping
-from typing import Any
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from ascemu.emu import Issue
-from ascemu.isa import CoreKind, Diagnostic, Mark, Number, Operand, Pointer, Space, Statement
+import numpy as np
+
+from ascemu.emu import VARIES, Batch, Issue
+from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Location, Mark, Number, Operand, Space, Statement
 
 from ..sources import Place
 from ..toolchain.compiler import BuildError
 from ..wire import ANSWERED, AUTO_SYNC, POLL, TEXT, Message, in_gm
-from .operands import NoOverload, as_declared, signature
+from .operands import NoOverload, Signature, as_declared, signature
 from .resolver import Resolver
 
-SCALAR_CYCLES = 2
-"""Charged before each instruction for working out its operands, since scalar C++ runs unseen."""
 _CACHE_LIMIT = 4096
-_COUNTS = ("repeat", "n_burst", "nd_num")
-
-
-class Site(dict[bytes, Issue]):
-    """Index it with a record's bytes."""
-
-    def __init__(self, sites: "Sites", core: CoreKind, message: Message) -> None:
-        marks, cycles, count = message.words
-        self.tags, mnemonic = message.data[:count], message.data[count:].decode()
-        place = sites.resolvers[core].place(message.frames)
-        try:
-            instruction, form, types, self.sources = signature(mnemonic, self.tags)
-        except NoOverload as error:
-            raise BuildError([Diagnostic("compile", "error", str(error), [Mark(place.location)])]) from None
-        if core not in instruction.cores:
-            kinds = {CoreKind.AIC: "cube", CoreKind.AIV: "vector"}
-            help = "declare the kernel __vector__, __cube__ or __mix__(1, 2), or pass --kind; in a mix kernel, "
-            help += "put each core's part under ASCEND_IS_AIV and ASCEND_IS_AIC, or #ifdef __DAV_VEC__ and __DAV_CUBE__"
-            text = f"{mnemonic} needs a {kinds[instruction.cores[0]]} core, but this is a {kinds[core]} core"
-            raise BuildError([Diagnostic("compile", "error", text, [Mark(place.location)], help=help)])
-        auto_sync = bool(marks & AUTO_SYNC) and sites.auto_sync
-        key = core, message.frames, instruction, form, types, auto_sync
-        made = Statement(instruction, form, types, {}, place.location, auto_sync=auto_sync)
-        self.statement = sites.statements.setdefault(key, made)
-        sites.places.setdefault(self.statement, place)
-        self.sites, self.operands = sites, form.inputs()
-        self.cycles, self.is_poll, self.is_answered = SCALAR_CYCLES + cycles, bool(marks & POLL), bool(marks & ANSWERED)
-        self.words = struct.Struct(f"<{count}Q")
-        self.texts = [index for index, tag in enumerate(self.tags) if tag == TEXT]
-        self.ranges = [
-            (index, operand.kind.low, operand.kind.high)
-            for index, operand in enumerate(self.operands)
-            if isinstance(operand.kind, Number)
-        ]
-        self.pointers = [
-            argument
-            for operand, (argument, _) in zip(self.operands, self.sources, strict=False)
-            if isinstance(operand.kind, Pointer) and operand.kind.space is Space.GM
-        ]
-
-    def __missing__(self, record: bytes) -> Issue:
-        arguments: list[Any] = [*self.words.unpack_from(record)] or [0]
-        at = self.words.size
-        for index in self.texts:
-            arguments[index], at = record[at : at + arguments[index]].decode(errors="replace"), at + arguments[index]
-        values = [convert(arguments[index]) for index, convert in self.sources]
-        for index, low, high in self.ranges:
-            if values[index] is not None and not low <= values[index] <= high:
-                values[index] = self._fitted(self.operands[index], values[index], values)
-        for index in self.pointers:
-            if not in_gm(arguments[index]):
-                self.sites.stray[self.statement] = arguments[index]
-        if len(self) > _CACHE_LIMIT:
-            self.clear()
-        issue = self[record] = Issue(self.statement, tuple(values), self.cycles, self.is_poll)
-        return issue
-
-    def _fitted(self, operand: Operand, value: int, values: list[Any]) -> int:
-        """C++ narrows an argument silently, and the hardware's field narrows it again."""
-        assert isinstance(operand.kind, Number)
-        counts = [v for o, v in zip(self.operands, values, strict=False) if o.name in _COUNTS]
-        is_unused = counts in ([0], [1]) and operand.name.endswith(("repeat_stride", "_gap", "matrix_stride"))
-        if is_unused:
-            return value & ((1 << operand.kind.high.bit_length()) - 1)
-        narrowed = as_declared(operand, value)
-        if narrowed != value and operand.kind.high > 1 and operand.misfit(narrowed) is None:
-            text = f"{operand.name} is {value}, which the intrinsic's prototype turns into {narrowed}"
-            help = (
-                f"it holds {operand.kind.low} to {operand.kind.high}; the device's compiler cuts off the rest silently"
-            )
-            found = Diagnostic("suspicious-operand", "warning", text, [Mark(self.statement.location)], help=help)
-            self.sites.warnings.setdefault((self.statement.location, operand.name), found)
-        return narrowed
 
 
 class Sites:
     """Cores share statements, so that the emulator can check together those that issue the same."""
 
-    def __init__(self, resolvers: Mapping[CoreKind, Resolver], auto_sync: bool) -> None:
-        self.resolvers, self.auto_sync = resolvers, auto_sync
-        self.known: dict[tuple[CoreKind, bytes], Site] = {}
-        self.statements: dict[object, Statement] = {}
+    def __init__(self, chip: Chip, resolvers: Mapping[CoreKind, Resolver], auto_sync: bool) -> None:
+        self.chip, self.resolvers, self.auto_sync = chip, resolvers, auto_sync
         self.places: dict[Statement, Place] = {}
         self.stray: dict[Statement, int] = {}
         """GM operands that pointed elsewhere."""
         self.warnings: dict[Hashable, Diagnostic] = {}
+        self._known: dict[tuple[CoreKind, bytes], CallSite] = {}
+        self._statements: dict[object, Statement] = {}
 
-    def get(self, core: CoreKind, payload: bytes) -> Site:
-        if (core, payload) not in self.known:
-            self.known[core, payload] = Site(self, core, Message.of(payload))
-        return self.known[core, payload]
+    def get(self, kind: CoreKind, payload: bytes) -> "CallSite":
+        if (kind, payload) not in self._known:
+            self._known[kind, payload] = self._read(kind, Message.of(payload))
+        return self._known[kind, payload]
+
+    def _read(self, kind: CoreKind, message: Message) -> "CallSite":
+        marks, count = message.words
+        tags, mnemonic = message.data[:count], message.data[count:].decode()
+        place, arch = self.resolvers[kind].place(message.frames), self.chip.arch
+        try:
+            found = signature(arch, mnemonic, tags)
+        except NoOverload as error:
+            raise _refusal(place.location, str(error)) from None
+        if kind not in found.instruction.cores:
+            help = "declare the kernel __vector__, __cube__ or __mix__(1, 2), or pass --kind; in a mix kernel, "
+            help += "put each core's part under ASCEND_IS_AIV and ASCEND_IS_AIC, or #ifdef __DAV_VEC__ and __DAV_CUBE__"
+            needed, own = arch.cores[found.instruction.cores[0]].noun, arch.cores[kind].noun
+            raise _refusal(place.location, f"{mnemonic} needs a {needed} core, but this is a {own} core", help)
+        auto_sync = bool(marks & AUTO_SYNC) and self.auto_sync
+        made = Statement(found.instruction, found.form, found.types, {}, place.location, auto_sync=auto_sync)
+        statement = self._statements.setdefault((kind, message.frames, made.name, made.form, auto_sync), made)
+        self.places.setdefault(statement, place)
+        return CallSite(self, statement, found, tags, marks)
+
+
+def _refusal(at: Location, message: str, help: str = "") -> BuildError:
+    return BuildError([Diagnostic("compile", "error", message, [Mark(at)], help=help)])
+
+
+class Call(NamedTuple):
+    """An intrinsic with its arguments, some of which may vary."""
+
+    site: "CallSite"
+    arguments: list[Any]
+    """One that varies has the value that its words count from."""
+    varying: list[int]
+    issue: Issue
+    is_regular: bool
+    """Whether each argument that varies is a late operand, as the issue can then say."""
+
+
+class CallSite:
+    def __init__(self, sites: Sites, statement: Statement, found: Signature, tags: bytes, marks: int) -> None:
+        self._sites, self._statement, self._sources = sites, statement, found.sources
+        self._is_poll, self.is_answered = bool(marks & POLL), bool(marks & ANSWERED)
+        self._operands = statement.form.inputs()
+        self._words = struct.Struct(f"<{len(tags)}Q")
+        self._texts = [index for index, tag in enumerate(tags) if tag == TEXT]
+        self._calls: dict[tuple[int, bytes], Call] = {}
+
+    def call(self, varies: int, data: bytes) -> Call:
+        """From a `Record.CALL`."""
+        if (varies, data) not in self._calls:
+            if len(self._calls) > _CACHE_LIMIT:
+                self._calls.clear()
+            self._calls[varies, data] = self._read(varies, data)
+        return self._calls[varies, data]
+
+    def _read(self, varies: int, data: bytes) -> Call:
+        arguments: list[Any] = [*self._words.unpack_from(data)] or [0]
+        at = self._words.size
+        for index in self._texts:
+            arguments[index], at = data[at : at + arguments[index]].decode(errors="replace"), at + arguments[index]
+        varying = [index for index in range(len(arguments)) if varies >> index & 1]
+        issue = self.issue(arguments)
+        values, late = list(issue.values), []
+        for position, (operand, source) in enumerate(zip(self._operands, self._sources, strict=False)):
+            if source.argument is None or source.argument not in varying:
+                continue
+            # The word for a pointer into GM is a device address, which suits no other operand.
+            if operand.is_late and in_gm(arguments[source.argument]) == (operand.space is Space.GM):
+                values[position] = VARIES
+                late.append(source.argument)
+        return Call(self, arguments, varying, issue._replace(values=tuple(values)), late == varying)
+
+    def issue(self, arguments: list[Any]) -> Issue:
+        values = [source.value(arguments) for source in self._sources]
+        for position, (operand, source) in enumerate(zip(self._operands, self._sources, strict=False)):
+            if values[position] is not None and operand.misfit(values[position]):
+                values[position] = self._fitted(operand, values[position], values)
+            if operand.space is Space.GM and not in_gm(pointer := arguments[source.argument or 0]):
+                self._sites.stray[self._statement] = pointer
+        return Issue(self._statement, tuple(values), poll=self._is_poll)
+
+    def _fitted(self, operand: Operand, value: int, values: list[Any]) -> int:
+        """C++ narrows an argument silently, and the hardware's field narrows it again."""
+        assert isinstance(operand.kind, Number)
+        kind, at = operand.kind, self._statement.location
+        named = {it.name: given for it, given in zip(self._operands, values, strict=False)}
+        if self._statement.form.ignores(operand.name, named):
+            return value & ((1 << kind.high.bit_length()) - 1)
+        narrowed = as_declared(operand, value)
+        if narrowed != value and kind.high > 1 and operand.misfit(narrowed) is None:
+            text = f"{operand.name} is {value}, which the intrinsic's prototype turns into {narrowed}"
+            help = f"it holds {kind.low} to {kind.high}; the device's compiler cuts off the rest silently"
+            found = Diagnostic("suspicious-operand", "warning", text, [Mark(at)], help=help)
+            self._sites.warnings.setdefault((at, operand.name), found)
+        return narrowed
+
+
+class CoreCalls:
+    """The sites and calls that one core's process has described, by its own numbers for them."""
+
+    def __init__(self, sites: Sites, kind: CoreKind) -> None:
+        self._launch_sites, self._kind = sites, kind
+        self._operand_cycles = int(sites.chip["scalar.cpp_operands"])
+        self._sites: list[CallSite] = []
+        self._calls: list[Call] = []
+        self._issues: list[Issue] = []
+        self._irregular: set[int] = set()
+        self.wants_answer = False
+        """Whether the process waits for the result of the last batch's last call."""
+
+    def add_site(self, payload: bytes) -> None:
+        self._sites.append(self._launch_sites.get(self._kind, payload))
+
+    def add_call(self, payload: bytes) -> None:
+        message = Message.of(payload)
+        number, site, varies = message.words
+        if not number:  # its table was full, and it starts afresh
+            self._calls, self._issues, self._irregular = [], [], set()
+        call = self._sites[site].call(varies, message.data)
+        self._calls.append(call)
+        self._issues.append(call.issue)
+        if not call.is_regular:
+            self._irregular.add(number)
+
+    def requests(self, payload: bytes) -> Iterator[Batch | Issue]:
+        """For a `Record.BATCH`."""
+        count = int.from_bytes(payload[:8], "little")
+        heads = np.frombuffer(payload, "<u4", 2 * count, 8)
+        numbers, cycles = heads[::2].tolist(), (heads[1::2] + self._operand_cycles).tolist()
+        words = np.frombuffer(payload, "<i8", offset=8 + heads.nbytes).tolist()
+        self.wants_answer = self._calls[numbers[-1]].site.is_answered
+        if not self._irregular or self._irregular.isdisjoint(numbers):
+            yield Batch(self._issues, numbers, cycles, words)
+            return
+        remaining = iter(words)
+        for number, before in zip(numbers, cycles, strict=True):
+            call = self._calls[number]
+            arguments = call.arguments.copy()
+            for index in call.varying:
+                arguments[index] = arguments[index] + next(remaining) & WORD
+            yield call.site.issue(arguments)._replace(scalar_cycles=before)

@@ -33,6 +33,8 @@ extern int channel;
 extern volatile uint64_t records;
 void put(const void* bytes, size_t size);
 void send(Record op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, const Stack& stack = {});
+// The same for a record that may overtake the calls that are not sent yet.
+void describe(Record record, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack = {});
 void flush();
 void receive(void* bytes, size_t size);
 uint64_t receive_word();
@@ -41,7 +43,8 @@ uint64_t receive_word();
 extern const void* kernel_frame;
 Stack walk(const void* frame, uint64_t pc = 0);
 Stack unwind(uint64_t pc = 0);
-uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack);
+uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack, uint64_t varies = 0);
+void send_batch();
 
 // memory.cpp
 void map_windows();

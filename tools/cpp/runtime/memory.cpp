@@ -129,7 +129,7 @@ void report_store(Range range, bool whole, const char* bytes, uint8_t marks, con
         Arg args[] = {pointer, uint64_t(0)};
         args[1].tag = pointer.tag & ~POINTER;
         __real_memcpy(&args[1].bits, bytes + done, size);
-        emit(in_gm(range.address) ? "st.gm" : "st.ub", args, 2, marks & ~POLL, stack);
+        emit(in_gm(range.address) ? "st.gm" : "st.ub", args, 2, marks & ~POLL, stack, 1 << 1);
     });
     by_page(range, [&](uint64_t page, uint64_t offset, uint64_t done, uint64_t size) {
         auto entry = pages->find(page);

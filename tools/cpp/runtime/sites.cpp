@@ -1,8 +1,10 @@
-// Instructions. Each distinct call stack, with its mnemonic and argument types, is a site: described once, then numbered.
+// Instructions. A site is a call stack with a mnemonic and argument types, and a call is a site with its arguments.
+// Each is described to the emulator once and numbered, so that a loop sends little more than numbers.
 #include <execinfo.h>
 #include <string.h>
 
 #include <string>
+#include <utility>
 #include <unordered_map>
 
 #include "internal.h"
@@ -42,35 +44,89 @@ Stack unwind(uint64_t pc)
     return stack;
 }
 
-uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack)
+namespace {
+
+constexpr size_t MOST_CALLS = 4096, BATCH_SIZE = 512;
+
+// Plain arrays, since a signal handler may have to send them.
+struct {
+    uint32_t heads[2 * BATCH_SIZE];
+    uint64_t words[2 * BATCH_SIZE + 64];
+    size_t calls = 0, varying = 0;
+} batch;
+
+template <class T>
+void append(std::string& text, const T* items, size_t count = 1)
+{
+    text.append(reinterpret_cast<const char*>(items), count * sizeof(T));
+}
+
+uint64_t site_of(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack)
 {
     static auto& sites = *new std::unordered_map<std::string, uint64_t>;
+    std::string described;
+    for (int i = 0; i < count; ++i) described += args[i].tag;
+    described += mnemonic;
+    std::string key = described + '\0' + char(marks);
+    append(key, stack.frames, stack.depth);
+    auto [site, is_new] = sites.try_emplace(key, sites.size());
+    if (is_new) describe(SITE, {marks, uint64_t(count)}, described, stack);
+    return site->second;
+}
+
+}  // namespace
+
+void send_batch()
+{
+    if (!batch.calls) return;
+    size_t heads = 8 * batch.calls, words = 8 * batch.varying;
+    uint64_t head[] = {BATCH, 8 + heads + words, std::exchange(batch.calls, 0)};
+    put(head, sizeof head);
+    put(batch.heads, heads);
+    put(batch.words, words);
+    batch.varying = 0;
+}
+
+uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack, uint64_t varies)
+{
+    static auto& calls = *new std::unordered_map<std::string, uint32_t>;
     static auto& key = *new std::string;
     while (count && args[count - 1].tag == ABSENT) --count;
+    if (calls.size() == MOST_CALLS) send_batch(), calls.clear();
 
+    // The call's own record comes first in its key, and then what tells its site from others.
+    uint64_t words[count + 1];
+    uint8_t tags[count + 1];
+    size_t varying = batch.varying;
+    for (int i = 0; i < count; ++i) {
+        bool is_global = args[i].tag & POINTER && in_gm(args[i].bits);
+        tags[i] = args[i].tag;
+        words[i] = args[i].tag == TEXT ? strlen(reinterpret_cast<const char*>(args[i].bits)) : args[i].bits;
+        if (is_global || varies >> i & 1) {
+            uint64_t base = is_global ? GM_WINDOW : 0;
+            batch.words[varying++] = std::exchange(words[i], base) - base;
+            varies |= 1ull << i;
+        }
+    }
     key.clear();
-    for (int i = 0; i < count; ++i) key += args[i].tag;
-    key += mnemonic;
+    append(key, words, count);
+    for (int i = 0; i < count; ++i) {
+        if (tags[i] == TEXT) key += reinterpret_cast<const char*>(args[i].bits);
+    }
     size_t described = key.size();
-    key += '\0';
-    key += marks;
-    key.append(reinterpret_cast<const char*>(&spent), sizeof spent);
-    key.append(reinterpret_cast<const char*>(stack.frames), 8 * stack.depth);
-    auto [site, is_new] = sites.try_emplace(key, FIRST_SITE + sites.size());
-    if (is_new) send(SITE, {marks, spent, uint64_t(count)}, {key.data(), described}, stack);
-    spent = 0;
+    tags[count] = marks, words[count] = varies;
+    append(key, tags, count + 1);
+    append(key, words + count);
+    append(key, &mnemonic);
+    append(key, stack.frames, stack.depth);
+    auto [call, is_new] = calls.try_emplace(key, calls.size());
+    if (is_new) describe(CALL, {call->second, site_of(mnemonic, args, count, marks, stack), varies}, {key.data(), described});
 
-    // A word for each argument, then the texts, whose words are their lengths.
-    uint64_t record[2 + count] = {site->second, 8ull * count};
-    for (int i = 0; i < count; ++i) {
-        record[2 + i] = args[i].tag == TEXT ? strlen(reinterpret_cast<const char*>(args[i].bits)) : args[i].bits;
-        if (args[i].tag == TEXT) record[1] += record[2 + i];
-    }
+    batch.heads[2 * batch.calls] = call->second;
+    batch.heads[2 * batch.calls + 1] = std::exchange(spent, 0);
+    batch.calls += 1, batch.varying = varying;
     records = records + 1;
-    put(record, sizeof record);
-    for (int i = 0; i < count; ++i) {
-        if (args[i].tag == TEXT) put(reinterpret_cast<const char*>(args[i].bits), record[2 + i]);
-    }
+    if (batch.calls == BATCH_SIZE || varying >= 2 * BATCH_SIZE) send_batch();
     return marks & ANSWERED ? receive_word() : 0;
 }
 

@@ -40,6 +40,12 @@ void put(const void* bytes, size_t size)
 
 void send(Record op, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack)
 {
+    send_batch();
+    describe(op, words, bytes, stack);
+}
+
+void describe(Record op, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack)
+{
     records = records + 1;
     uint64_t head[] = {op, 8 * (1 + stack.depth + words.size()) + bytes.size(), stack.depth | words.size() << 32};
     put(head, sizeof head);
@@ -50,6 +56,7 @@ void send(Record op, std::initializer_list<uint64_t> words, std::string_view byt
 
 void receive(void* bytes, size_t size)
 {
+    send_batch();
     flush();
     for (char* at = static_cast<char*>(bytes); size;) {
         ssize_t got = recv(channel, at, size, 0);
