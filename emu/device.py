@@ -126,14 +126,18 @@ class Device:
             raise InputError(f"the address is {offset} bytes into {allocation.name}, not its start")
         self._free(allocation)
 
-    def write(self, address: int, data: bytes) -> None:
+    def write(self, address: int, data: bytes | memoryview) -> None:
         flat = np.frombuffer(data, np.uint8)
         allocation, offset = self._find(address, len(flat))
         allocation.put(offset, flat)
 
     def read(self, address: int, size: int) -> bytes:
+        return bytes(self.view(address, size))
+
+    def view(self, address: int, size: int) -> memoryview:
+        """The bytes without a copy. They change with the next launch."""
         allocation, offset = self._find(address, size)
-        return allocation.data[offset : offset + size].tobytes()
+        return allocation.data[offset : offset + size].data.toreadonly()
 
     def undefined(self, address: int, size: int) -> Diagnostic | None:
         """A finding if a kernel has stored undefined data in some bytes."""

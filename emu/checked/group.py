@@ -100,6 +100,9 @@ class Group:
         counted = dispatch.instructions
         for position in range(start, len(items)):
             item = items[position]
+            if type(item) is ScalarWork:
+                dispatch.count(item)
+                continue
             if not isinstance(item, Call):
                 self._note(item)
                 continue
@@ -120,9 +123,7 @@ class Group:
         return split
 
     def _note(self, note: Note) -> None:
-        if isinstance(note, ScalarWork):
-            self.dispatch.count(note)
-        elif isinstance(note, LoadUsed):
+        if isinstance(note, LoadUsed):
             self.pipes.await_load(note.number)
         elif isinstance(note, Tainted):
             self.dispatch.taint = note.taint
@@ -256,8 +257,12 @@ class Group:
             self.mover.run(entries)
 
     def _end_turn(self, instructions: int) -> None:
+        watchdog = self.shared.watchdog
+        watchdog.on_entries(self._entries, instructions, len(self.cores), self._reach)
+        if watchdog.is_out_of_patience and self._unmoved:  # one turn of large products could take minutes
+            self._unmoved = []
+            self._hold(None, Status.ABORTED)
         self.move_data()
-        self.shared.watchdog.on_entries(self._entries, instructions, len(self.cores), self._reach)
         if self._entries:
             self.chunk, self._entries = self.chunk.append(self.indices, self._entries), []
 

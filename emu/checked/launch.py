@@ -266,7 +266,7 @@ class Launch:
 
     def _stop(self) -> Result:
         """Retire what is still there, and sum up."""
-        is_cut_short = self.watchdog.has_given_up and bool(self._groups or self._admit())
+        is_cut_short = self.watchdog.has_given_up and bool(self._groups or self._stuck or self._admit())
         for group in self._groups:
             self._retire(group)
         self.checker.gm.sweep(final=True)

@@ -22,10 +22,10 @@ from ..options import INSTRUCTION_LIMIT
 PATIENCE = 20_000_000
 # Efforts, in about microseconds of an ordinary computer.
 _SCALAR = PATIENCE / INSTRUCTION_LIMIT
-_ENTRY, _CALL, _TURN = 6, 0.2, 15
+_ENTRY, _CALL, _TURN = 10, 0.5, 15
 """An entry of a group, the call behind it on each core, and a turn in the scheduler."""
 _LOCAL_ACCESS, _GLOBAL_ACCESS = 8, 25
-_MOVED_BYTE, _COMPUTED_BYTE, _OPERATION = 1 / 4000, 1 / 400, 1 / 5000
+_MOVED_BYTE, _COMPUTED_BYTE, _OPERATION = 1 / 4000, 1 / 400, 1 / 2500
 
 Reach = dict[tuple[Site, Allocation], tuple[int, int]]
 """The lowest and the highest place at which one group's statements have been."""
@@ -54,10 +54,15 @@ class Watchdog:
 
     @property
     def has_given_up(self) -> bool:
-        return self._effort > PATIENCE if self.limit is None else self.instructions > self.limit
+        return self.is_out_of_patience if self.limit is None else self.instructions > self.limit
+
+    @property
+    def is_out_of_patience(self) -> bool:
+        return self.limit is None and self._effort > PATIENCE
 
     def on_progress(self) -> None:
-        self._effort = self.since_progress = 0
+        if not self.is_out_of_patience:  # by then some data has been left unmoved
+            self._effort = self.since_progress = 0
 
     def on_entries(self, entries: Sequence[Entry], instructions: int, cores: int, reach: Reach) -> None:
         """For a group's turn. `instructions` counts those of one core, scalar ones included."""
@@ -71,9 +76,10 @@ class Watchdog:
                 low, high = reach.get(key) or reach.setdefault(key, (place, place))
                 if not low <= place <= high:
                     reach[key], has_progressed = (min(low, place), max(high, place)), True
-        self._effort += len(entries) * _ENTRY + each * cores
         if has_progressed:
             self.on_progress()
+        else:
+            self._effort += len(entries) * _ENTRY + each * cores
 
     def on_turns(self, total: int) -> None:
         """With the number that the scheduler has given so far."""

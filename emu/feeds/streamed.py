@@ -4,7 +4,6 @@ Each core is a `Stream`: a generator of requests, which is sent the answer to ea
 """
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 from ascemu.isa import CoreKind, Location, Space, Statement, signed
@@ -66,44 +65,46 @@ Stream = Generator[Issue | Batch | Peek, Any, None]
 OpenStream = Callable[[CoreId], Stream]
 
 
-class _Decoder(NamedTuple):
-    """For one statement."""
+class _Table:
+    """One core's table of a batch, decoded."""
 
-    calls: Calls
-    """By the number of late operands, then the values of the others."""
-    lateness: list[bool]
-
-    def decode(self, values: tuple[Any, ...]) -> tuple[Call, list[Any]]:
-        """The call, and the late operands."""
-        keyed = [value for value, is_late in zip(values, self.lateness, strict=False) if not is_late]
-        late = [value for value, is_late in zip(values, self.lateness, strict=False) if is_late]
-        late += values[len(self.lateness) :]
-        return self.calls[len(late), *keyed], [it if it is VARIES else signed(int(it)) for it in late]
+    def __init__(self, issues: Sequence[Issue]) -> None:
+        self.issues = issues
+        self.calls: list[Call] = []
+        self.late: list[list[Any]] = []
+        self.stops: set[int] = set()
+        """The numbers of those that end a turn."""
 
 
-class Streamed:
-    has_polls = is_opaque = True
+class _Unrolled(NamedTuple):
+    """A batch as a unit hands it on, but for its words."""
 
-    def __init__(self, binder: Binder, open_stream: OpenStream, stepping: bool = False) -> None:
-        """The kernel's `code` collects the statements as they turn up."""
-        self._binder, self._open_stream, self._stepping = binder, open_stream, stepping
-        self._decoders: dict[tuple[CoreKind, Statement], _Decoder] = {}
-        self._work: Memo[int, Item] = Memo(lambda cycles: ScalarWork(0, cycles))
+    key: tuple[object, ...]
+    items: list[Item]
+    late: list[Any]
 
-    def start(self, core: CoreId, listener: Listener) -> ScalarUnit:
-        return _Unit(self._open_stream(core), partial(self._decode, core.kind), self._work, listener, self._stepping)
 
-    def counts(self, kind: CoreKind, tally: Sequence[int]) -> list[int]:
-        return [*tally, *[0] * (len(self._binder.kernel.code[kind]) - len(tally))]
+class _Decoder:
+    """For one kind of core. The kernel's `code` collects the statements as they turn up."""
 
-    def _decode(self, kind: CoreKind, issue: Issue) -> tuple[Call, list[Any]]:
-        key = kind, issue.statement
-        decoder = self._decoders.get(key) or self._decoders.setdefault(key, self._decoder(*key))
-        return decoder.decode(issue.values)
+    def __init__(self, binder: Binder, kind: CoreKind) -> None:
+        self._binder, self._kind = binder, kind
+        self._calls: dict[Statement, tuple[Calls, list[bool]]] = {}
+        """With each, which operands are late. The key of a call is the count of those, then the others' values."""
+        self.work: Memo[int, Item] = Memo(lambda cycles: ScalarWork(0, cycles))
+        self._last = _Unrolled((), [], [])
 
-    def _decoder(self, kind: CoreKind, statement: Statement) -> _Decoder:
-        code, operands = self._binder.kernel.code[kind], statement.form.inputs()
-        site = self._binder.site(statement, kind, len(code))
+    def decode(self, issue: Issue) -> tuple[Call, list[Any]]:
+        """Its call, and its late operands."""
+        calls, lateness = self._calls.get(issue.statement) or self._add(issue.statement)
+        keyed = [value for value, is_late in zip(issue.values, lateness, strict=False) if not is_late]
+        late = [value for value, is_late in zip(issue.values, lateness, strict=False) if is_late]
+        late += issue.values[len(lateness) :]
+        return calls[len(late), *keyed], [it if it is VARIES else signed(int(it)) for it in late]
+
+    def _add(self, statement: Statement) -> tuple[Calls, list[bool]]:
+        code, operands = self._binder.kernel.code[self._kind], statement.form.inputs()
+        site = self._binder.site(statement, self._kind, len(code))
         site.feeds_poll = True
         code.append(statement)
         names = [operand.name for operand in operands if not operand.is_late]
@@ -111,31 +112,51 @@ class Streamed:
         def make(key: tuple[Any, ...]) -> Call:
             return Call(site, site.fixed | dict(zip(names, key[1:], strict=True)), key[0])
 
-        return _Decoder(self._binder.calls(make), [operand.is_late for operand in operands])
+        self._calls[statement] = self._binder.calls(make), [operand.is_late for operand in operands]
+        return self._calls[statement]
+
+    def extend(self, table: _Table) -> None:
+        for number in range(len(table.calls), len(table.issues)):
+            call, late = self.decode(table.issues[number])
+            table.calls.append(call)
+            table.late.append(late)
+            if call.site.has_result or call.site.statement.form.holds_dispatch:
+                table.stops.add(number)
+
+    def unroll(self, batch: Batch, table: _Table) -> _Unrolled:
+        """Cores take their turns one after another, and mostly send what the one before has sent."""
+        key = batch.numbers, batch.cycles, table.calls, table.late
+        if key != self._last.key:
+            items: list[Any] = [None] * (2 * len(batch.numbers))
+            items[::2] = map(self.work.__getitem__, batch.cycles)
+            items[1::2] = map(table.calls.__getitem__, batch.numbers)
+            late = [it for number in batch.numbers for it in table.late[number]]
+            self._last = _Unrolled((batch.numbers, batch.cycles, table.calls.copy(), table.late.copy()), items, late)
+        return self._last
 
 
-class _Table:
-    """A batch's table, decoded."""
+class Streamed:
+    has_polls = is_opaque = True
 
-    def __init__(self, issues: Sequence[Issue]) -> None:
-        self.issues = issues
-        self.calls: list[Call] = []
-        self.late: list[list[Any]] = []
-        self.stops: set[int] = set()
-        """Those that end a turn."""
+    def __init__(self, binder: Binder, open_stream: OpenStream, stepping: bool = False) -> None:
+        self._code, self._open_stream, self._stepping = binder.kernel.code, open_stream, stepping
+        self._decoders = {kind: _Decoder(binder, kind) for kind in binder.kernel.block}
+
+    def start(self, core: CoreId, listener: Listener) -> ScalarUnit:
+        return _Unit(self._open_stream(core), self._decoders[core.kind], listener, self._stepping)
+
+    def counts(self, kind: CoreKind, tally: Sequence[int]) -> list[int]:
+        return [*tally, *[0] * (len(self._code[kind]) - len(tally))]
+
+
+def _filled(late: list[Any], words: Iterator[int]) -> list[int]:
+    return [next(words) if it is VARIES else it for it in late]
 
 
 class _Unit(ScalarUnit):
-    def __init__(
-        self,
-        stream: Stream,
-        decode: Callable[[Issue], tuple[Call, list[Any]]],
-        work: Mapping[int, Item],
-        listener: Listener,
-        stepping: bool,
-    ) -> None:
+    def __init__(self, stream: Stream, decoder: _Decoder, listener: Listener, stepping: bool) -> None:
         super().__init__()
-        self._decode, self._work, self._listener, self._stepping = decode, work, listener, stepping
+        self._decoder, self._listener, self._stepping = decoder, listener, stepping
         self._table = _Table(())
         self._last: Site | None = None
         self.code = self._run(stream)
@@ -157,7 +178,8 @@ class _Unit(ScalarUnit):
                 if isinstance(request, Batch):
                     answer = yield from self._take(request)
                 elif isinstance(request, Issue):
-                    answer = yield from self._issue(*self._decode(request), request.scalar_cycles, request.poll)
+                    call, late = self._decoder.decode(request)
+                    answer = yield from self._issue(call, late, request.scalar_cycles, request.poll)
                 else:
                     if self.items:
                         yield None
@@ -168,40 +190,28 @@ class _Unit(ScalarUnit):
             yield END
 
     def _take(self, batch: Batch) -> Generator[int | None, Reply, int | None]:
-        table, words, answer = self._decoded(batch.table), iter(batch.words), None
-        if self._stepping or not table.stops.isdisjoint(batch.numbers):
+        if batch.table is not self._table.issues:
+            self._table = _Table(batch.table)
+        table, words, answer = self._table, iter(batch.words), None
+        self._decoder.extend(table)
+        if self._stepping or (table.stops and not table.stops.isdisjoint(batch.numbers)):
             for number, cycles in zip(batch.numbers, batch.cycles, strict=True):
-                late = [next(words) if it is VARIES else it for it in table.late[number]]
+                late = _filled(table.late[number], words)
                 answer = yield from self._issue(table.calls[number], late, cycles, batch.table[number].poll)
             return answer
-        # The usual case, with no Python statement for each instruction.
-        items: list[Any] = [None] * (2 * len(batch.numbers))
-        items[::2] = map(self._work.__getitem__, batch.cycles)
-        items[1::2] = map(table.calls.__getitem__, batch.numbers)
+        _, items, late = self._decoder.unroll(batch, table)
         self.items += items
-        self.late += [next(words) if it is VARIES else it for number in batch.numbers for it in table.late[number]]
-        self._last = items[-1].site
+        self.late += batch.words if len(batch.words) == len(late) else _filled(late, words)
+        self._last = table.calls[batch.numbers[-1]].site
         if len(self.items) > TURN:
             yield None
         return None
-
-    def _decoded(self, issues: Sequence[Issue]) -> _Table:
-        if issues is not self._table.issues:
-            self._table = _Table(issues)
-        table = self._table
-        for number in range(len(table.calls), len(issues)):
-            call, late = self._decode(issues[number])
-            table.calls.append(call)
-            table.late.append(late)
-            if call.site.has_result or call.site.statement.form.holds_dispatch:
-                table.stops.add(number)
-        return table
 
     def _issue(self, call: Call, late: list[int], cycles: int, poll: bool) -> Generator[int | None, Reply, int | None]:
         site = self._last = call.site
         if self._stepping:
             yield site.index
-        self.items += self._work[cycles], call
+        self.items += self._decoder.work[cycles], call
         self.late += late
         self.wants_poll = poll
         if not site.has_result:

@@ -97,7 +97,7 @@ class CppKernel:
         result = session.launches[-1]
         for name, (pointer, array) in session.arrays.items():
             data = session.memory.read(pointer, array.nbytes, Location("", 0))
-            result.outputs[name] = np.frombuffer(bytearray(data), array.dtype).reshape(array.shape)
+            result.outputs[name] = np.frombuffer(data, array.dtype).copy().reshape(array.shape)
         return result
 
     def _program_for(self, chip: Chip) -> Program:
@@ -170,6 +170,6 @@ class _Caller(Session):
             raise InputError(
                 f"{name} ({array.size:,} of {type_name(array.dtype)}) does not fit the chip's global memory"
             )
-        self.memory.write(pointer, array.tobytes(), Location("", 0))
+        self.memory.write(pointer, np.ravel(array).view(np.uint8).data, Location("", 0))
         self.arrays[name] = pointer, array
         return pointer

@@ -75,3 +75,23 @@ def test_scalar_accesses_of_every_kind(compiler):
     assert result.outputs["out"].tolist() == [9, 25, 0, 1024, -3 + 20 + 300, 1]
     executed = [statement.name for statement in result.kernel.code["aiv"]]
     assert executed[:2] == ["ld.gm.u16", "st.gm.u16"]
+
+
+def test_only_what_is_issued_counts_as_an_instruction(shift):
+    assert shift.run(arguments(), blocks=3).instructions == 3 * 10
+
+
+def test_calls_keep_their_arguments_when_the_table_starts_afresh(compiler):
+    outputs = cpp.load(KERNELS, "many_calls").run([np.zeros(5000, np.int32), np.zeros(9, np.uint64)]).outputs
+    assert outputs["out"].tolist() == [-i for i in range(5000)]
+    assert (outputs["pointers"][:2] - outputs["pointers"][8]).tolist() == [0, 4]
+
+
+def test_a_replay_moves_data_by_the_clock(compiler, shift):
+    x = np.arange(1, 9, dtype=np.int32)
+    hasty = cpp.load(KERNELS, "hasty")
+    assert hasty.run([x, -x]).outputs["y"].tolist() == x.tolist()
+    replayed = hasty.run([x, -x], replay=0)
+    assert replayed.outputs["y"].tolist() == [0] * 8 and replayed.errors[0].code == "race"
+    given = arguments()
+    assert (shift.run(given, blocks=3, replay=7).outputs["y"] == given["x"] / 2 + 3).all()

@@ -62,13 +62,13 @@ class HostMemory:
             self.report(Diagnostic("out-of-bounds", "error", text, [Mark(at)]))
         return min(size, room)
 
-    def write(self, pointer: int, data: bytes, at: Location) -> None:
+    def write(self, pointer: int, data: bytes | memoryview, at: Location) -> None:
         if size := self.fitting(pointer, len(data), at):
             self.device.write(pointer - GM_WINDOW, data[:size])
 
-    def read(self, pointer: int, size: int, at: Location) -> bytes:
+    def read(self, pointer: int, size: int, at: Location) -> memoryview:
         if not (fits := self.fitting(pointer, size, at)):
-            return b""
+            return memoryview(b"")
         if found := self.device.undefined(pointer - GM_WINDOW, fits):
             # Only the host knows which bytes are padding, so this cannot be called an error.
             found.severity = "warning"
@@ -76,7 +76,7 @@ class HostMemory:
                 found.marks.append(Mark(at, "the host copies them back"))
             found.help = "this is harmless if they are padding that the host ignores; then waive uninitialized-read"
             self.report(found)
-        return bytes(self.device.read(pointer - GM_WINDOW, fits))
+        return self.device.view(pointer - GM_WINDOW, fits)
 
 
 def name_at(at: Location) -> str:

@@ -123,9 +123,9 @@ class Session:
             case Record.WRITE, (pointer,):
                 memory.write(pointer, message.data, at)
             case Record.READ, (pointer, size):
-                return memory.read(pointer, size, at).ljust(size, b"\0")
+                return bytes(memory.read(pointer, size, at)).ljust(size, b"\0")
             case Record.COPY, (to, source, size):
-                memory.write(to, memory.read(source, size, at), at)
+                memory.write(to, bytes(memory.read(source, size, at)), at)
             case Record.FILL, (pointer, size, byte):
                 memory.write(pointer, bytes([byte]) * memory.fitting(pointer, size, at), at)
             case Record.LAUNCH, (blocks,):

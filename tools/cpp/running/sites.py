@@ -2,9 +2,8 @@
 
 import struct
 from collections.abc import Hashable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from ascemu.emu import VARIES, Batch, Issue
 from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Location, Mark, Number, Operand, Space, Statement
@@ -130,6 +129,13 @@ class CallSite:
         return narrowed
 
 
+@lru_cache(maxsize=4)
+def _heads(data: bytes, operand_cycles: int) -> tuple[list[int], list[int]]:
+    """The numbers and the cycles in a batch. The next core mostly sends the same."""
+    heads = memoryview(data).cast("I")
+    return heads[::2].tolist(), [cycles + operand_cycles for cycles in heads[1::2]]
+
+
 class CoreCalls:
     """The sites and calls that one core's process has described, by its own numbers for them."""
 
@@ -159,10 +165,9 @@ class CoreCalls:
 
     def requests(self, payload: bytes) -> Iterator[Batch | Issue]:
         """For a `Record.BATCH`."""
-        count = int.from_bytes(payload[:8], "little")
-        heads = np.frombuffer(payload, "<u4", 2 * count, 8)
-        numbers, cycles = heads[::2].tolist(), (heads[1::2] + self._operand_cycles).tolist()
-        words = np.frombuffer(payload, "<i8", offset=8 + heads.nbytes).tolist()
+        end = 8 + 8 * int.from_bytes(payload[:8], "little")
+        numbers, cycles = _heads(payload[8:end], self._operand_cycles)
+        words = memoryview(payload)[end:].cast("q").tolist()
         self.wants_answer = self._calls[numbers[-1]].site.is_answered
         if not self._irregular or self._irregular.isdisjoint(numbers):
             yield Batch(self._issues, numbers, cycles, words)

@@ -48,3 +48,24 @@ __global__ __aicore__ void scalars(__gm__ bfloat16_t* narrow, __gm__ int32_t* pa
     out[4] = conv_f322s32a(-2.5f) + 10 * conv_f322s32r(2.5f) + 100 * sff1(8);
     out[5] = get_ctrl() >> 48;
 }
+
+// More distinct calls than a core's table holds, and a pointer into GM where a plain value is expected.
+__global__ __aicore__ void many_calls(__gm__ int32_t* out, __gm__ uint64_t* pointers)
+{
+    __ubuf__ int32_t* words = (__ubuf__ int32_t*)0;
+    for (int i = 0; i < 5000; ++i) words[i] = -i;
+    pipe_barrier(PIPE_ALL);
+    copy_ubuf_to_gm(out, words, 0, 1, 5000 / 8, 0, 0);
+    for (int i = 0; i < 2; ++i) {
+        ascemu::Arg args[] = {out + i, pointers + i, 0};
+        ascemu::issue("st_dev", args, 3);
+    }
+    pointers[8] = (uint64_t)out;
+}
+
+// The store does not wait for the load.
+__global__ __aicore__ void hasty(__gm__ int32_t* x, __gm__ int32_t* y)
+{
+    copy_gm_to_ubuf((__ubuf__ int32_t*)0, x, 0, 1, 1, 0, 0);
+    copy_ubuf_to_gm(y, (__ubuf__ int32_t*)0, 0, 1, 1, 0, 0);
+}
