@@ -43,12 +43,14 @@ def command(code: str | None, wrong: bool, right: bool) -> None:
         return click.style(text, fg=tint, bold=True) if colour else text
 
     parts = [styled(f"{CODES[name].severity}[{name}]: {CODES[name].meaning}"), textwrap.fill(explanation.text, 100)]
-    options = f" (run with {explanation.options})" if explanation.options else ""
+    how = f"ascemu exec {explanation.options}".strip() if explanation.is_cpp else explanation.options
+    options = f" (run with {how})" if how else ""
     for title, is_right, tint in (("Wrong", False, "red"), ("Right", True, "green")):
         lines = [
             styled(f"  > {line}", tint) if differs else f"    {line}".rstrip()
             for line, differs in explanation.lines(is_right)
         ]
         parts.append("\n".join([styled(f"{title}{options}:"), *lines]))
-    parts.append(f"To accept it, write `; waive: {name}` on a line that it names, or pass --waive {name}.")
+    on_a_line = "" if explanation.is_cpp else f"write `; waive: {name}` on a line that it names, or "
+    parts.append(f"To accept it, {on_a_line}pass --waive {name}.")
     say("\n\n".join(parts))

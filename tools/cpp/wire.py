@@ -38,6 +38,8 @@ class Record(IntEnum):
     """Its number, its site's, and a bit for each argument that varies; then a word for each argument, and its texts."""
     BATCH = 15
     """The count of calls; then each one's number and scalar cycles in 32 bits, and each varying argument in 64."""
+    FINDING = 16
+    """Whether it is an error, and the depth of an earlier stack; then that stack, and its texts, each with a NUL."""
 
 
 class Failure(IntEnum):

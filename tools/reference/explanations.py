@@ -8,6 +8,8 @@ class Explanation(NamedTuple):
     example: str
     """A line that starts with - is only in the wrong kernel, and one with + only in the right one."""
     options: str = ""
+    is_cpp: bool = False
+    """Whether the example is a whole program for `ascemu exec`."""
 
     def lines(self, right: bool) -> list[tuple[str, bool]]:
         """Of one kernel, each with whether the other lacks it."""

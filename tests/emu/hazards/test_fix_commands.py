@@ -139,7 +139,7 @@ def test_needless_wants_a_clean_run(cli):
         needless(BARE, X)
 
 
-@pytest.mark.parametrize("code", CODES)
+@pytest.mark.parametrize("code", [code for code in CODES if not EXPLANATIONS[code].is_cpp])
 def test_the_wrong_example_has_the_finding_and_the_right_one_none(cli, code):
     options = [*shlex.split(EXPLANATIONS[code].options), "--format", "line", "-q"]
     wrong = cli("run", save(cli("explain", code, "--wrong").out), *options).out

@@ -1,7 +1,8 @@
 """One launch: a process for each core, read as a stream of instructions."""
 
 import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ascemu.emu import CoreId, Device, Issue, Peek, Result, Stream
@@ -119,19 +120,24 @@ class CppLaunch:
                 memory, address, size, slots = message.words
                 at = self.sites.resolvers[core.kind].place(message.frames).location
                 self.buffers.declare(memory, address, size, slots, at)
+            elif record == Record.FINDING:
+                self.sites.findings.add_record(Message.of(payload), partial(self._locate, core.kind), core.block)
             elif record == Record.END:
                 self.running.remove(channel)
                 channel.link.close()
                 return
             else:
                 message = Message.of(payload)
-                at = _inside(self.sites.resolvers[core.kind].place(message.frames).location, request.location)
+                at = self._locate(core.kind, message.frames)
                 found = describe(message, at if at.line else request.location, True, self.timeout)
                 if message.words[0] in (Failure.REFUSED, Failure.NO_KERNEL):
                     found.code = "unsupported"
                     raise BuildError([found])
                 yield self._abort(found, core)
                 return
+
+    def _locate(self, kind: CoreKind, frames: Sequence[int]) -> Location:
+        return _inside(self.sites.resolvers[kind].place(frames).location, self.request.location)
 
     def _abort(self, found: Diagnostic, core: CoreId) -> Issue:
         """The emulator sees a trap, so that it keeps what it has found so far."""
@@ -146,11 +152,9 @@ class CppLaunch:
         return Issue(statement, ())
 
     def _add_own_findings(self, result: Result, waived: Any) -> None:
+        self.sites.findings.join(result, waived)
         result.diagnostics[:0] = [found for _, found in self._failures.values()]
         result.waived = max(result.waived - len(self._failures), 0)
-        kept = [found for found in self.sites.warnings.values() if found.code not in waived]
-        result.diagnostics += kept
-        result.waived += len(self.sites.warnings) - len(kept)
 
 
 def _inside(at: Location, launch: Location) -> Location:

@@ -1,7 +1,7 @@
 """The places where one launch's cores call intrinsics, and the instructions that their calls stand for."""
 
 import struct
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Location, Mark, Number,
 from ..sources import Place
 from ..toolchain.compiler import BuildError
 from ..wire import ANSWERED, AUTO_SYNC, POLL, TEXT, Message, in_gm
+from .findings import OwnFindings
 from .operands import NoOverload, Signature, as_declared, signature
 from .resolver import Resolver
 
@@ -25,7 +26,7 @@ class Sites:
         self.places: dict[Statement, Place] = {}
         self.stray: dict[Statement, int] = {}
         """GM operands that pointed elsewhere."""
-        self.warnings: dict[Hashable, Diagnostic] = {}
+        self.findings = OwnFindings()
         self._known: dict[tuple[CoreKind, bytes], CallSite] = {}
         self._statements: dict[object, Statement] = {}
 
@@ -125,7 +126,7 @@ class CallSite:
             text = f"{operand.name} is {value}, which the intrinsic's prototype turns into {narrowed}"
             help = f"it holds {kind.low} to {kind.high}; the device's compiler cuts off the rest silently"
             found = Diagnostic("suspicious-operand", "warning", text, [Mark(at)], help=help)
-            self._sites.warnings.setdefault((at, operand.name), found)
+            self._sites.findings.add(found, detail=operand.name)
         return narrowed
 
 

@@ -71,6 +71,22 @@ ASCEMU_UNWATCHED void store(T* pointer, std::type_identity_t<T> value)
 // End the program with status 2, a message formatted as by C's printf, and the user's line.
 [[noreturn]] void refuse(const char* format, ...);
 
+// The user's line, with those that called it, for a later finding to name. It is never 0.
+using Where = uint32_t;
+Where here();
+
+// Something wrong that only a library can see. The run goes on.
+struct Finding {
+    const char* code;
+    bool is_error = false;
+    const char* help = "";
+    const char* note = "";  // beside the user's line
+    Where earlier = 0;
+    const char* earlier_note = "";
+};
+// The message is formatted as by C's printf. A core reports a code once for each pair of places.
+void report(const Finding& finding, const char* format, ...);
+
 // Charge scalar cycles to the next instruction, for bookkeeping that takes time on the chip.
 void spend(unsigned cycles);
 

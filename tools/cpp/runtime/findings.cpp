@@ -1,0 +1,54 @@
+// Findings that libraries of kernel code report.
+#include <stdarg.h>
+#include <stdio.h>
+
+#include <set>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "internal.h"
+
+namespace ascemu {
+namespace {
+
+std::vector<std::string>& stacks()
+{
+    static auto& all = *new std::vector<std::string>(1);
+    return all;
+}
+
+Where where(const Stack& stack)
+{
+    static auto& known = *new std::unordered_map<std::string, Where>;
+    static auto& key = *new std::string;
+    key.assign(reinterpret_cast<const char*>(stack.frames), 8 * stack.depth);
+    auto [found, is_new] = known.try_emplace(key, stacks().size());
+    if (is_new) stacks().push_back(key);
+    return found->second;
+}
+
+}  // namespace
+
+Where here() { return where(walk(__builtin_frame_address(0))); }
+
+void report(const Finding& finding, const char* format, ...)
+{
+    static auto& reported = *new std::set<std::tuple<std::string_view, Where, Where>>;
+    if (!on_core) return;
+    Stack stack = walk(__builtin_frame_address(0));
+    if (!reported.emplace(finding.code, where(stack), finding.earlier).second) return;
+    char message[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    std::string data = stacks()[finding.earlier];
+    uint64_t depth = data.size() / 8;
+    const char* texts[] = {finding.code, message, finding.help, finding.note, finding.earlier_note};
+    for (const char* text : texts) data.append(text).push_back('\0');
+    send(FINDING, {finding.is_error, depth}, data, stack);
+}
+
+}  // namespace ascemu
