@@ -105,7 +105,6 @@ enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACH
 template <class T, CacheLine LINES, DcciDst KIND = DcciDst::CACHELINE_ALL>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor)
 {
-    ascemu::AutoSync mark;
     dcci(tensor.GetPhyAddr(), LINES, KIND);
 }
 

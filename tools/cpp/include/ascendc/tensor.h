@@ -183,7 +183,8 @@ public:
     PrimType* GetPhyAddr(uint64_t offset = 0) const { return address + (emu::IS_INT4<PrimType> ? offset / 2 : offset); }
     uint64_t GetSize() const { return size; }
     PrimType GetValue(uint64_t index) const { return emu::get(address + index); }
-    void SetValue(uint64_t index, PrimType value) const { emu::put(address + index, value); }
+    // Unlike its neighbours, this one is not ordered by the vendor's compiler.
+    void SetValue(uint64_t index, PrimType value) const { ascemu::store(address + index, value); }
     PrimType& operator()(uint64_t index) const { return *ascemu::lend(address + index); }
 
     GlobalTensor operator[](uint64_t offset) const
