@@ -16,9 +16,11 @@ UNWRITTEN = 1
 class Fault(Exception):
     """One instruction is wrong. Raised from `bind`, it skips the instruction; in `Work.faults` it does not."""
 
-    def __init__(self, code: str, message: str, operand: str = "", help: str = "") -> None:
+    def __init__(self, code: str, message: str, operand: str = "", help: str = "", *, is_warning: bool = False) -> None:
         super().__init__(message)
         self.code, self.message, self.operand, self.help = code, message, operand, help
+        self.is_warning = is_warning
+        """Whether it is only a warning, although its code is that of an error."""
 
 
 class Step(NamedTuple):

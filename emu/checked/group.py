@@ -285,7 +285,7 @@ class Group:
             found.occurrences = [Occurrence(self.actors[0].name, entry.number)]
             return found
 
-        self.checker.findings.add(fault.code, (statement,), self.actors, describe)
+        self.checker.findings.add(fault.code, (statement,), self.actors, describe, fault.is_warning)
 
     def _check_padding(self, entry: Entry, tensor: Allocation) -> None:
         op, statement = entry.op, entry.op.site.statement

@@ -53,24 +53,35 @@ class Findings:
         self._last_cores: dict[int, Sequence[Actor]] = {}
 
     def add(
-        self, code: str, statements: tuple[Statement, ...], cores: Sequence[Actor], describe: Callable[[], Diagnostic]
+        self,
+        code: str,
+        statements: tuple[Statement, ...],
+        cores: Sequence[Actor],
+        describe: Callable[[], Diagnostic],
+        as_warning: bool = False,
     ) -> None:
-        """Count a finding on each of the cores. Only the first on a set of lines is described."""
-        entry = self._quick.get((code, statements))
+        """Count a finding on each of the cores. Only the first on a set of lines is described.
+
+        Warnings of an error's code are kept apart, so that none hides an error on its line.
+        """
+        kind = f"{code} warning" if as_warning else code
+        entry = self._quick.get((kind, statements))
         if entry is None:
-            key = code, frozenset(statement.location for statement in statements)
+            key = kind, frozenset(statement.location for statement in statements)
             if code in self._waived_codes or any(code in statement.waived for statement in statements):
                 self.waived.add(key)
                 return
             if key not in self._found:
-                self._of_code[code] = self._of_code.get(code, 0) + 1
-                if self._of_code[code] > FINDING_LIMIT:
+                self._of_code[kind] = self._of_code.get(kind, 0) + 1
+                if self._of_code[kind] > FINDING_LIMIT:
                     return
                 self._found[key] = _Found(describe(), set())
                 self._found[key].diagnostic.count = 0
+                if as_warning:
+                    self._found[key].diagnostic.severity = "warning"
             elif self._found[key].diagnostic.conflict:
                 _note_converse(self._found[key].diagnostic, statements[0], describe)
-            entry = self._quick[code, statements] = self._found[key]
+            entry = self._quick[kind, statements] = self._found[key]
         entry.diagnostic.count += len(cores)
         if self._last_cores.get(id(entry)) is not cores:
             self._last_cores[id(entry)] = cores
@@ -98,7 +109,7 @@ class Findings:
             diagnostic.blocks = sorted(blocks)
         found = sorted((diagnostic for diagnostic, _ in self._found.values()), key=_rank)
         for code, last in {diagnostic.code: diagnostic for diagnostic in found}.items():
-            if self.is_full(code):
+            if self.is_full(code) or self.is_full(f"{code} warning"):
                 last.notes.append(f"there are more: only {FINDING_LIMIT} findings of one code are listed")
         return found
 
