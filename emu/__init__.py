@@ -8,18 +8,22 @@ from .arrays import as_array, stored_bytes, stored_values, type_name
 from .cores import CoreId
 from .device import Device, DeviceArray, run
 from .feeds.streamed import VARIES, Batch, Issue, OpenStream, Peek, Stream
+from .hazards.wording import describe_bytes
+from .memory.gm import POISON, Freed
 from .memory.host import host_memory
 from .options import INSTRUCTION_LIMIT, SHORTCUTS, Options, Preload, Progress, Written
 from .result import CoreResult, CoreState, Interrupted, PipeTime, Result
 from .timeline import Event, Timeline, Traffic
 from .timing.costs import duration
+from .usage import How, Pattern, Usage
 
 __all__ = [
     "INSTRUCTION_LIMIT", "CoreId", "CoreResult", "CoreState", "Device", "DeviceArray", "Event", "Interrupted", "Issue",
     "OpenStream", "Options", "Peek", "PipeTime", "Preload", "Progress", "Result", "Stream", "Timeline", "Traffic",
     "as_array", "bind_arguments", "host_memory", "output_array", "resolve_shapes", "run", "stored_bytes",
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS", "Batch", "VARIES",
-    "CoreView", "Happening", "Stepper", "Task", "Touch",
+    "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
+    "describe_bytes",
 ]  # fmt: skip
 
 # Only the debugger needs these, so a normal run does not pay for importing them.

@@ -23,6 +23,7 @@ from ascemu.isa import (
     DType,
     InputError,
     Kernel,
+    Location,
     Space,
     load_chip,
 )
@@ -112,24 +113,32 @@ class Device:
         array.allocation.put(0, data)
         return array
 
-    def allocate(self, name: str, size: int, padding: int = 0) -> int:
+    def allocate(self, name: str, size: int, padding: int = 0, dirty: bool = False) -> int:
         """A kernel that reaches into the `padding` bytes after it gets a warning instead of an error."""
-        allocation = self._allocate(name, size + padding, "workspace")
+        allocation = self._allocate(name, size + padding, "workspace", dirty=dirty)
         allocation.padding = padding
         return allocation.address
 
-    def free(self, what: int | DeviceArray) -> None:
+    def free(self, what: int | DeviceArray, at: Location | None = None) -> None:
+        """A later use is reported with the line `at`."""
         if isinstance(what, DeviceArray):
             self._check(what, "the array")
         allocation, offset = self._find(what.address if isinstance(what, DeviceArray) else what, 0)
         if offset:
             raise InputError(f"the address is {offset} bytes into {allocation.name}, not its start")
-        self._free(allocation)
+        self._free(allocation, at)
 
     def write(self, address: int, data: bytes | memoryview) -> None:
         flat = np.frombuffer(data, np.uint8)
         allocation, offset = self._find(address, len(flat))
         allocation.put(offset, flat)
+
+    def copy(self, to: int, source: int, size: int) -> None:
+        """Bytes that are unwritten or undefined stay so."""
+        (target, offset), (origin, start) = self._find(to, size), self._find(source, size)
+        if self.undefined(source, size):
+            target.undefined_by = origin.undefined_by
+        target.put(offset, *origin.get(start, size))
 
     def read(self, address: int, size: int) -> bytes:
         return bytes(self.view(address, size))
@@ -138,6 +147,11 @@ class Device:
         """The bytes without a copy. They change with the next launch."""
         allocation, offset = self._find(address, size)
         return allocation.data[offset : offset + size].data.toreadonly()
+
+    def unwritten(self, address: int, size: int) -> Array:
+        """The spans of some bytes that nothing has written, counted from the start of their allocation."""
+        allocation, offset = self._find(address, size)
+        return allocation.unwritten(offset, offset + size)
 
     def undefined(self, address: int, size: int) -> Diagnostic | None:
         """A finding if a kernel has stored undefined data in some bytes."""
@@ -228,7 +242,7 @@ class Device:
                     allocation.role = next(role for role in ("inout", "output", "workspace", "input") if role in roles)
                 else:
                     contents = arguments.arrays.get(name) if declared.role in ("input", "inout") else None
-                    tensors[name] = self._allocate(name, arguments.sizes[name], declared.role, contents)
+                    tensors[name] = self._allocate(name, arguments.sizes[name], declared.role, contents, options.dirty)
                     own.append(tensors[name])
                 if options.warm_l2:
                     self.l2.warm(tensors[name], declared.role != "input")
@@ -246,13 +260,15 @@ class Device:
             raise InputError(f"{name} was freed")
         return array
 
-    def _allocate(self, name: str, size: int, role: str, contents: Array | None = None) -> Allocation:
-        allocation = self.memory.allocate(name, size, role, contents)
+    def _allocate(
+        self, name: str, size: int, role: str, contents: Array | None = None, dirty: bool = False
+    ) -> Allocation:
+        allocation = self.memory.allocate(name, size, role, contents, dirty)
         self.l2.cover(self.memory.end)
         return allocation
 
-    def _free(self, allocation: Allocation) -> None:
-        self.memory.free(allocation)
+    def _free(self, allocation: Allocation, at: Location | None = None) -> None:
+        self.memory.free(allocation, at)
         self.l2.forget(allocation)
 
     def _find(self, address: int, size: int) -> tuple[Allocation, int]:

@@ -47,7 +47,7 @@ class Options:
     warm_l2: bool = False
     """Start with the tensors in L2, as far as they fit, as a repeated launch does."""
     dirty: bool = False
-    """Start cores with the mask and the atomic mode that a careless kernel might leave."""
+    """Start cores with the mask and the atomic mode that a careless kernel might leave, and poison fresh memory."""
     waive: Collection[str] = ()
     """Codes that are not reported."""
     replay: int | None = None

@@ -7,6 +7,7 @@ from ascemu.isa import Array, Chip, CoreKind, Diagnostic, Kernel, Location, Spac
 
 from .cores import CoreId
 from .timeline import Timeline
+from .usage import Usage
 
 
 class PipeTime(NamedTuple):
@@ -71,6 +72,10 @@ class Result:
     timeline: Timeline | None = None
     shared_time: bool = False
     """Whether some cores were timed together, which can move the cycles by a percent."""
+    usages: list[Usage] = field(default_factory=list)
+    """Of global memory. Only `Device.run_streams` gathers them."""
+    meets: bool = False
+    """Whether its cores send signals that all its blocks must join."""
 
     def __repr__(self) -> str:
         codes = sorted({diagnostic.code for diagnostic in self.diagnostics})

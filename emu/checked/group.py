@@ -19,7 +19,7 @@ from ..columns import Column, Parts, limits, partition, pick
 from ..data.mover import Mover, Windows
 from ..data.watch import written
 from ..decode.binding import Binder, Call
-from ..decode.bounds import in_padding
+from ..decode.bounds import UseAfterFree, in_padding
 from ..decode.log import Chunk, Entry
 from ..decode.ops import ACCESS, DRAIN, IDLE, MODE, PRINT, QUERY, SET, SIGNAL, STOP, WAIT, WAIT_SIGNAL, WORK, Op, S, V
 from ..dispatch import Dispatch, first_memory
@@ -282,6 +282,8 @@ class Group:
             if op.effect is None:
                 notes.append("the instruction is skipped")
             found = finding(fault.code, fault.message, at, notes=notes, help=fault.help)
+            if isinstance(fault, UseAfterFree):
+                found.marks.append(fault.free)
             found.occurrences = [Occurrence(self.actors[0].name, entry.number)]
             return found
 

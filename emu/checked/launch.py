@@ -281,4 +281,7 @@ class Launch:
         diagnostics = outcome.diagnostics(self.setup, self.checker.findings, self._shared.binder.flags, not stuck)
         result = outcome.result(self.setup, self.feed, self.scheduler, self._summaries, diagnostics)
         result.waived = len(self.checker.findings.waived)
+        result.meets = self.checker.signals.spans_launch
+        if self.setup.open_stream:
+            result.usages = self.checker.gm.usages()
         return result

@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-import numpy as np
-
 from ascemu.isa import PIPES, Diagnostic, Flag, Mark
 
 from ..feeds.feed import Feed
@@ -50,11 +48,12 @@ def diagnostics(setup: Setup, findings: Findings, flags: Collection[Flag], has_e
 def _unwritten(setup: Setup) -> Iterator[Diagnostic]:
     for name, declared in setup.kernel.tensors.items():
         tensor = setup.tensors[name]
-        if declared.role == "output" and tensor.size and "unwritten-output" not in setup.options.waive:
-            edges = np.concatenate([[0], tensor.written().ravel(), [tensor.size]]).reshape(-1, 2)
-            if len(gaps := edges[edges[:, 0] < edges[:, 1]]):
-                at = Mark(declared.location, "they hold zeros here, and anything on the chip")
-                yield finding("unwritten-output", f"nothing wrote {describe_bytes(gaps, name)}", at)
+        if declared.role != "output" or "unwritten-output" in setup.options.waive:
+            continue
+        if len(gaps := tensor.unwritten(0, tensor.size)):
+            held = "a poison" if setup.options.dirty else "zeros"
+            at = Mark(declared.location, f"they hold {held} here, and anything on the chip")
+            yield finding("unwritten-output", f"nothing wrote {describe_bytes(gaps, name)}", at)
 
 
 def result(

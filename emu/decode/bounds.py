@@ -6,10 +6,10 @@ On-chip operands are checked once, when they are bound. A GM operand is late, so
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ascemu.isa import L2_BYPASS, WORD, Access, Buffer, Chip, Fault, Space, signed
+from ascemu.isa import L2_BYPASS, WORD, Access, Buffer, Chip, Fault, Mark, Space, signed
 
 from ..columns import Column, Parts, limits, pack, partition, shift
-from ..memory.gm import Allocation, GlobalMemory, plain
+from ..memory.gm import Allocation, Freed, GlobalMemory, plain
 from .ops import Op
 
 
@@ -17,6 +17,13 @@ class Extent(NamedTuple):
     name: str
     start: int
     end: int
+
+
+class UseAfterFree(Fault):
+    def __init__(self, operand: str, freed: Freed) -> None:
+        message = f"{operand} lies in {freed.name}, which was freed at {freed.at.file}:{freed.at.line}"
+        super().__init__("out-of-bounds", message, operand, "free it only once its last use has been synchronised")
+        self.free = Mark(freed.at, "it is freed here")
 
 
 def slot_extent(buffer: Buffer, slot: int) -> Extent:
@@ -75,6 +82,8 @@ def locate(op: Op, address: int, memory: GlobalMemory) -> Allocation | Fault:
     """The tensor that an op's GM operand falls in, or what is wrong with it."""
     address, operand = plain(address), op.in_gm[0].operand
     tensor = op.site.tensor or memory.nearest(address)
+    if tensor is None and (freed := memory.freed_at(address)):
+        return UseAfterFree(operand, freed)
     if tensor is None:
         return Fault("out-of-bounds", f"{operand} is {address:#x}, which lies in no tensor", operand)
     low, high = address + op.gm_low, address + op.gm_high

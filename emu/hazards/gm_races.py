@@ -14,10 +14,12 @@ from ascemu.isa import Diagnostic, common
 
 from ..columns import pick
 from ..memory.gm import Allocation
+from ..usage import Usage
 from .clocks import Actor, Moment
 from .contention import contended, private_lines
 from .findings import Findings
 from .races import is_automatic
+from .usages import usages
 from .visits import STORE, WRITE, WRITE_BACK, Visit
 from .wording import Side, describe_bytes, describe_pair, describe_race, plain_reason, race_code
 
@@ -77,6 +79,9 @@ class GlobalChecker:
                     history.checked = len(history.visits)
                     history.limit = max(SWEEP_AFTER, 2 * history.checked)
         self.is_due = False
+
+    def usages(self) -> list[Usage]:
+        return [usage for tensor, history in self._histories.items() for usage in usages(tensor, history.visits)]
 
     def _check(self, tensor: Allocation, visits: list[Visit], checked: int) -> None:
         if private := private_lines(visits):

@@ -41,12 +41,15 @@ class Signals:
         self.layout, self.cores, self.findings, self.limit = layout, cores, findings, limit
         self._rendezvous: Rendezvous[tuple[Moment, Op]] = Rendezvous(layout)
         self._counters: dict[tuple[int, int], _Counter] = {}
+        self.spans_launch = False
+        """Whether some signal has concerned all blocks."""
 
     def _counter(self, index: int, id: int) -> _Counter:
         return self._counters.get((index, id)) or self._counters.setdefault((index, id), _Counter())
 
     def send(self, op: Op, at: Moment) -> None:
         statement, mode = op.site.statement, op.effect.mode
+        self.spans_launch |= op.effect.scope is Scope.LAUNCH
         if op.effect.scope is not Scope.LAUNCH and not self.layout.is_mixed:
             message = f"a signal of mode {mode} reaches no one, since this is no mix kernel"
             lost = finding("suspicious-operand", message, mark(statement, operand="config"))

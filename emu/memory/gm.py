@@ -5,22 +5,34 @@ if it derives from such bytes. That number names the instruction that first read
 """
 
 from bisect import bisect_right
+from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Statement, merge
+from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Location, Statement, common, merge
 
 from ..columns import Column
+from .pages import filled
 
 BASE = 1 << 36
 GAP = 1 << 16
 """Unused bytes between tensors, so that running off one does not land in the next."""
+POISON = 0xFF
+"""What fresh memory holds in a dirty run: a NaN as f16, bf16 and f32, and -1 as an integer."""
 _ALIGNMENT = 512
+_FREES_KEPT = 4096
+_SPARSE = 1 << 12
+"""A tensor with more bytes than this for each written span is mostly untouched, or written in long runs."""
 
 
 def plain(address: int) -> int:
     """Without the offset that bypasses L2."""
     return address - L2_BYPASS if address >= L2_BYPASS else address
+
+
+def _fresh(size: int, dirty: bool) -> Array:
+    return filled(size, POISON) if dirty else np.zeros(size, np.uint8)
 
 
 class Allocation:
@@ -30,11 +42,13 @@ class Allocation:
     is partly unwritten. Until then, writes are kept as spans.
     """
 
-    def __init__(self, name: str, address: int, size: int, role: str, contents: Array | None) -> None:
+    def __init__(
+        self, name: str, address: int, size: int, role: str, contents: Array | None, dirty: bool = False
+    ) -> None:
         self.name, self.address, self.size, self.role = name, address, size, role
         try:
-            self.data: Array = np.zeros(size, np.uint8) if contents is None else contents
-        except MemoryError:
+            self.data: Array = _fresh(size, dirty) if contents is None else contents
+        except (MemoryError, OSError):
             raise InputError(f"tensor {name} needs {size} bytes, more than this computer has free") from None
         self.padding = 0
         """Bytes at its end that the allocator added. Using them is a warning."""
@@ -73,6 +87,15 @@ class Allocation:
         self._written, self._pending, self._waiting = merge(np.concatenate([self._written, *parts])), {}, 0
         return self._written
 
+    def unwritten(self, low: int, high: int) -> Array:
+        """The spans of a range that nothing has written."""
+        if self.taints is not None:
+            changes = np.diff(self.taints[low:high] == UNWRITTEN, prepend=False, append=False)
+            return np.flatnonzero(changes).reshape(-1, 2) + low
+        edges = np.concatenate([[low], common(np.array([[low, high]]), self.written()).ravel(), [high]]).reshape(-1, 2)
+        gaps: Array = edges[edges[:, 0] < edges[:, 1]]
+        return gaps
+
     def is_defined(self) -> bool:
         if not self.defined and self.taints is None:
             self.defined = self.written().tolist() == [[0, self.size]]
@@ -80,8 +103,14 @@ class Allocation:
 
     def byte_taints(self) -> Array:
         if self.taints is None:
-            edges = np.concatenate([[0], self.written().ravel(), [self.size]])
-            self.taints = np.repeat(np.resize(np.array([UNWRITTEN, 0], np.uint8), len(edges) - 1), np.diff(edges))
+            written = self.written()
+            if len(written) * _SPARSE < self.size:
+                self.taints = filled(self.size, UNWRITTEN)
+                for low, high in written.tolist():
+                    self.taints[low:high] = 0
+            else:
+                edges = np.concatenate([[0], written.ravel(), [self.size]])
+                self.taints = np.repeat(np.resize(np.array([UNWRITTEN, 0], np.uint8), len(edges) - 1), np.diff(edges))
             self.defined = False
         return self.taints
 
@@ -118,24 +147,41 @@ class Origins:
         return self._statements[taint] if taint < len(self._statements) else None
 
 
+class Freed(NamedTuple):
+    """A tensor that a host program has freed."""
+
+    name: str
+    address: int
+    size: int
+    at: Location
+
+
 class GlobalMemory:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.allocations: list[Allocation] = []
+        self.freed: deque[Freed] = deque(maxlen=_FREES_KEPT)
         self.origins = Origins()
         self.end = BASE
 
-    def allocate(self, name: str, size: int, role: str, contents: Array | None = None) -> Allocation:
+    def allocate(
+        self, name: str, size: int, role: str, contents: Array | None = None, dirty: bool = False
+    ) -> Allocation:
         free = self.capacity - sum(allocation.size for allocation in self.allocations)
         if not 0 <= size <= free:
             raise InputError(f"{name} needs {size} bytes, but the chip's global memory has {free} free")
-        allocation = Allocation(name, self.end, size, role, contents)
+        allocation = Allocation(name, self.end, size, role, contents, dirty)
         self.allocations.append(allocation)
         self.end += -(-size // _ALIGNMENT) * _ALIGNMENT + GAP
         return allocation
 
-    def free(self, allocation: Allocation) -> None:
+    def free(self, allocation: Allocation, at: Location | None = None) -> None:
         self.allocations.remove(allocation)
+        if at:
+            self.freed.append(Freed(allocation.name, allocation.address, allocation.size, at))
+
+    def freed_at(self, address: int) -> Freed | None:
+        return next((each for each in reversed(self.freed) if 0 <= address - each.address < each.size), None)
 
     def nearest(self, address: int) -> Allocation | None:
         """The tensor that holds an address, or that it has just missed."""

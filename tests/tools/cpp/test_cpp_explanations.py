@@ -3,7 +3,6 @@ import shlex
 from pathlib import Path
 
 import pytest
-
 from ascemu.tools.reference.explanations import EXPLANATIONS
 
 
