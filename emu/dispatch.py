@@ -9,20 +9,18 @@ from copy import copy
 
 import numpy as np
 
-from ascemu.isa import ATOMIC_TYPE, MASK, CoreSpec, Fault, Setting
+from ascemu.isa import CoreSpec, Fault, mode
 
 from .columns import Late, Parts
 from .decode.binding import Binder, Call
 from .decode.bounds import locate_all, offsets_in
 from .decode.log import Entry
-from .decode.ops import WORK, Op
+from .decode.ops import QUERY, WORK, Op
+from .decode.setters import Setters
 from .feeds.feed import ScalarWork
 from .memory.gm import GlobalMemory
 from .memory.local import LocalMemory
 from .options import Options
-
-_DIRTY = {MASK: (1 << 128) // 3, ATOMIC_TYPE: 2}
-"""Every other lane off, and f16 atomics on."""
 
 
 def first_memory(core: CoreSpec, cores: int, options: Options) -> LocalMemory:
@@ -39,9 +37,8 @@ class Dispatch:
 
     def __init__(self, binder: Binder, memory: GlobalMemory, options: Options) -> None:
         self._binder, self._memory = binder, memory
-        self.mode = binder.mode(_DIRTY if options.dirty else {})
-        self.setters: dict[Setting, Op] = {}
-        """What last wrote each setting."""
+        self.mode = binder.mode(mode.DIRTY if options.dirty else {})
+        self.setters = Setters()
         self.early_sets: list[Op] = []
         self.number = 0
         """That of the last entry."""
@@ -92,9 +89,14 @@ class Dispatch:
         self.instructions += op.site.is_timed
         self.lead = self.taint = 0
         if op.changes_mode:
+            if mode.CTRL in op.effect.changes:
+                self.setters.on_write_of_ctrl(op, self.mode.values)
+            else:
+                for setting in op.effect.changes:
+                    self.setters[setting] = op
             self.mode = self._binder.mode_after[op, self.mode]
-            for setting in op.effect.changes:
-                self.setters[setting] = op
+        elif op.kind == QUERY:
+            self.setters.on_query(op, self.mode.values)
         if op.is_deferred:
             self.early_sets.append(op)
             entry.op = op.skipped()

@@ -134,7 +134,9 @@ CODES = {
     "trap": Code("error", "the kernel ran trap, or an assert failed"),
     "scalar-fault": Code("error", "a division by zero, a ret with no call, or calls nested too deep"),
     "instruction-limit": Code("error", "the run passed its instruction limit, probably in an endless loop"),
-    "state-left-set": Code("warning", "the kernel ends with atomics on or the mask in counter mode"),
+    "state-left-set": Code(
+        "warning", "the kernel ends with atomics on, in counter mode, or with a bit of CTRL changed"
+    ),
     "unwritten-output": Code("warning", "nothing wrote some bytes of an output"),
     "input-written": Code("warning", "the kernel writes to a tensor that it declares as an input"),
     "suspicious-operand": Code("warning", "the hardware accepts the operand, but hardly does what was meant"),

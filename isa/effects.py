@@ -81,6 +81,8 @@ class Dependent(NamedTuple):
     """From that decision to the work. Its steps must list whatever they read again."""
     addresses: bool = False
     """Whether the data are addresses, so that undefined ones are an error."""
+    produces: bool = False
+    """Whether the work will fill a special register. A read of that must wait for it before it is built."""
 
 
 class SetMode(NamedTuple):

@@ -240,15 +240,21 @@ class Group:
             for pipe, queue in list(pipes.parked.items()):
                 while queue and (clock := pipes.start(*queue[0])) is not None:
                     entry, moved = queue.popleft().entry, True
-                    while entry.op.is_dependent:
-                        self.move_data()
-                        # A copy, since the scheduler may or may not have read the entry by now.
-                        entry = replace(entry, op=self.shared.binder.resolve(entry.op, self.mover.decide(entry.op)[0]))
-                        for fault in entry.op.faults:
-                            self._report(entry, fault)
-                    self._on_pipe(entry, clock)
+                    self._on_pipe(self._resolve_parked(entry) if entry.op.is_dependent else entry, clock)
                 if not queue:
                     del pipes.parked[pipe]
+
+    def _resolve_parked(self, logged: Entry) -> Entry:
+        """The scheduler may have queued the entry by now, but cannot have started it, so it learns the work in time."""
+        self.move_data()
+        entry = replace(logged)
+        while entry.op.is_dependent:
+            entry.op = self.shared.binder.resolve(entry.op, self.mover.decide(entry.op)[0])
+            for fault in entry.op.faults:
+                self._report(entry, fault)
+        if entry.op.kind == WORK:  # one that is skipped must keep its place in the queue
+            logged.op = entry.op
+        return entry
 
     def move_data(self) -> None:
         """Of the entries that have run."""

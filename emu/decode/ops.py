@@ -71,7 +71,7 @@ class Op:
         self.releases: int = effect.flag.dst.slot if self.kind == SET else S
         self.reads, self.writes = accesses_of(effect)
         self.size = sum(prod(access.shape) * access.dtype.itemsize for access in self.writes)
-        self.produces = any(access.space is Space.REG for access in self.writes)
+        self.produces = getattr(effect, "produces", False) or any(access.space is Space.REG for access in self.writes)
         """Whether it fills a special register that the scalar unit can read."""
 
         in_gm = [access for access in self.reads + self.writes if access.space is Space.GM and not access.is_empty]

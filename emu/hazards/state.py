@@ -3,50 +3,49 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from ascemu.isa import (
-    ATOMIC_OP,
-    ATOMIC_TYPE,
-    COUNTER_MODE,
-    MASK,
-    Diagnostic,
-    Fault,
-    Pipe,
-    Setting,
-    Space,
-    Statement,
-    plural,
-)
+from ascemu.isa import Diagnostic, Fault, Location, Pipe, Setting, Space, Statement, mode, plural
 
 from ..decode.log import Entry
 from ..decode.ops import QUERY, WAIT, Op
+from ..decode.setters import Setters
 from .clocks import Actor
 from .findings import Findings, finding, mark
 from .pipes import Pipes
 
-_CURES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
-_HARMFUL = {"atomics on": (ATOMIC_TYPE, ATOMIC_OP), "the mask in counter mode": (COUNTER_MODE,)}
+_MOST_NAMED = 4
+"""States in one message. A wild word in CTRL leaves dozens."""
 
 
 def inherited(op: Op, setters: Mapping[Setting, Op], findings: Findings) -> Fault | None:
-    if op.kind == QUERY or not (unset := [s for s in op.uses if s in _CURES and s not in setters]):
+    if op.kind == QUERY or not (unset := [s for s in op.uses if s in mode.CURES and s not in setters]):
         return None
-    names, cures = " and ".join(s.name for s in unset), " and ".join(findings.called(op, _CURES[s]) for s in unset)
+    names, cures = " and ".join(s.name for s in unset), " and ".join(findings.called(op, mode.CURES[s]) for s in unset)
     message = f"this relies on what the last kernel on the core left in {names}"
     return Fault("inherited-state", message, help=f"run {cures} first")
 
 
-def report_modes(
-    values: Mapping[Setting, int], setters: Mapping[Setting, Op], cores: Sequence[Actor], findings: Findings
-) -> None:
-    """For cores that have ended."""
-    for state, settings in _HARMFUL.items():
-        if values.get(settings[0]) and settings[0] in setters:
-            statements = tuple(dict.fromkeys(setters[s].site.statement for s in settings if s in setters))
-            marks = sorted((mark(statement, "set here") for statement in statements), key=lambda at: at.location.line)
-            cure = findings.called(setters[settings[0]], _CURES[settings[0]])
-            help = f"the next kernel on this core inherits it: end with {cure}"
-            found = finding("state-left-set", f"the kernel ends with {state}", *marks, help=help)
-            findings.report(found, statements, cores)
+def report_modes(values: Mapping[Setting, int], setters: Setters, cores: Sequence[Actor], findings: Findings) -> None:
+    """For cores that have ended. What the same lines leave makes one finding."""
+    by_lines: dict[frozenset[Location], list[mode.Leftover]] = {}
+    for left in mode.leftovers(values):
+        if setters.of(left.sources[0]):  # or else it is the last kernel's doing
+            lines = frozenset(op.site.statement.location for op in map(setters.of, left.sources) if op)
+            by_lines.setdefault(lines, []).append(left)
+    for lefts in by_lines.values():
+        ops = [op for left in lefts for op in map(setters.of, left.sources) if op]
+        statements = tuple({op.site.statement.location: op.site.statement for op in ops}.values())
+        marks = sorted((mark(statement, "set here") for statement in statements), key=lambda at: at.location.line)
+        message = f"the kernel ends with {_listed([left.state for left in lefts])}"
+        cures = _listed([findings.called(ops[0], left.cure) for left in lefts])
+        help = f"the next kernel on this core inherits it: end with {cures}"
+        findings.report(finding("state-left-set", message, *marks, help=help), statements, cores)
+
+
+def _listed(phrases: list[str]) -> str:
+    if len(phrases) > _MOST_NAMED:
+        phrases = [*phrases[:_MOST_NAMED], f"{len(phrases) - _MOST_NAMED} more"]
+    *first, last = phrases
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def count_flag(pipes: Pipes, entry: Entry, cores: Sequence[Actor], findings: Findings) -> None:

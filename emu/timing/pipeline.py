@@ -308,6 +308,8 @@ class Pipeline:
             if free > start:
                 start = free
             if kind == WORK:
+                if op.is_dependent:  # it may have been resolved since its dispatch
+                    op = queued.op = queued.entry.op
                 if op.unit_flag and (start := self._unit_start(queued, start)) < 0:
                     break
                 cost = model.costs[op]

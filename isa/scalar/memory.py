@@ -166,6 +166,7 @@ INSTRUCTIONS = (
     Instruction(
         "set_st_atomic_cfg", (SetAtomicConfig,), Pipe.S, BOTH, "choose the type and operation of st_atomic",
         "set_st_atomic_cfg ATOMIC_F32, ATOMIC_SUM",
+        inferred=("It may be left set: the vendor asks for no reset, and its start-up code makes none on this chip.",),
     ),
     Instruction("get_st_atomic_cfg", (GetAtomicConfig,), Pipe.S, BOTH, "rd = type | op << 3", "get_st_atomic_cfg x1"),
     Instruction(

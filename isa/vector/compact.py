@@ -14,7 +14,7 @@ from .compare import unpacked
 from .forms import B16, B32, BLOCK_STRIDE, BlockStride8, RepeatStride8, RepeatStride16, Ub, constant, cost, define, raw
 from .lanes import BLOCK, REPEAT, Run, by_lane, element_count, lay_out, unmasked, untouched, vector
 from .registers import RSVD_CNT, register
-from .repeats import Overlap, judge
+from .repeats import Overlap, gravest, judge
 
 MOST_LANES = 1 << 24
 """In one instruction. UB holds far fewer, so only sources with strides of 0 get further."""
@@ -96,7 +96,7 @@ class _Compaction:
         if not kept:
             return Work((count,), self.price, (values, write))
         move = Step((values,), write, keep, spread=lambda marks, values: keep(marks[0]))
-        return Work((count, move), self.price, (), self._overlaps(write, (values,)))
+        return Work((count, move), self.price, (), self._overlaps(write, (values,), step))
 
     def _by_bits(self, values: Access) -> Dependent:
         form, run, width = self.form, self.run, self.run.width
@@ -130,7 +130,7 @@ class _Compaction:
             faults = self._overlaps(self._by_repeat(np.array(counts)), reads) if may_overlap else []
             return Work((count, Step(reads, write, keep, spread=spread)), self.price, (), faults)
 
-        return Dependent((choices,), decide, build)
+        return Dependent((choices,), decide, build, produces=True)
 
     def _by_repeat(self, counts: Array) -> Access:
         """What each repeat writes."""
@@ -138,10 +138,11 @@ class _Compaction:
         index = ((counts.cumsum() - counts)[:, None] + places) * self.dtype.itemsize
         return Access.scattered(Space.UB, "dst", self.form.dst, self.dtype, index, places < counts[:, None])
 
-    def _overlaps(self, write: Access, reads: Sequence[Access]) -> list[Fault]:
+    def _overlaps(self, write: Access, reads: Sequence[Access], step: int = 1) -> list[Fault]:
+        """One lane in `step` is kept. Where bits choose, those kept count as the first lanes: the worst case."""
         rules = [Overlap.IN_PLACE if read.offset == self.form.dst else Overlap.USUAL for read in reads]
-        verdicts = (judge([write], [read], rule) for read, rule in zip(reads, rules, strict=True))
-        return [fault for fault, _ in verdicts if fault]
+        lanes = {"dst": step, "src1": 8}
+        return gravest(judge([write], [read], rule, lanes)[0] for read, rule in zip(reads, rules, strict=True))
 
 
 INSTRUCTIONS = (

@@ -73,7 +73,7 @@ def _compare_to_memory(
         lambda marks, values: _by_byte(by_lane(_worst(marks), lanes)),
     )
     in_place = scalar is not None and sources[0].address == form.dst
-    return in_order(at, [step], {"src": Overlap.IN_PLACE} if in_place else {})._replace(cost=price)
+    return in_order(at, [step], {"src": Overlap.IN_PLACE} if in_place else {}, {"dst": 8})._replace(cost=price)
 
 
 class CompareVectors(TwoSources):
@@ -205,7 +205,7 @@ class Select(TwoSources):
             else:
                 choices = run.grouped(8).access("", address, _BYTE, lanes // 8)
             steps.append(Step((choices, *reads), write, _select, None, _spread_selected))
-        work = in_order(at, steps, {})
+        work = in_order(at, steps, {}, {choices.operand: 8})
         return work._replace(cost=price, faults=[*work.faults, *stride_warnings(self, dst, runs)])
 
 

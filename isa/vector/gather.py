@@ -50,6 +50,10 @@ class GatherBlocks(Form):
         return _gather(self, at, unmasked(self.repeat, 8), 8, writes, price, stride_warnings(self, dst, runs))
 
 
+def _whole_blocks(write: Access) -> Access:
+    return Access(Space.UB, "dst", write.offset, f"V{BLOCK}", write.shape[:2], write.strides[:2])
+
+
 def _gather(
     form: Gather | GatherBlocks,
     at: Context,
@@ -66,7 +70,9 @@ def _gather(
     offsets = [run.access("src", form.src, U32.storage, 4 * lanes) for run in runs]
     for access in (*offsets, *writes):
         at.check(access)
-    misplaced, _ = judge(writes, offsets, Overlap.IN_PLACE if size == 4 and form.dst == form.src else Overlap.USUAL)
+    rule = Overlap.IN_PLACE if size == 4 and form.dst == form.src else Overlap.USUAL
+    # A block is written as several elements, all after its one offset has been read.
+    misplaced, _ = judge(writes, offsets, rule) if size < BLOCK else judge([_whole_blocks(writes[0])], offsets, rule)
     faults = [*([misplaced] if misplaced else []), *warnings]
 
     def decide(*arrays: Array) -> tuple[bytes, ...]:

@@ -132,7 +132,7 @@ class Reduction(Form):
             )
             for run, read in zip(source.runs, source.reads, strict=True)
         ]
-        return self._work(at, source, pitch, steps)
+        return self._work(at, source, pitch, steps, size)
 
     def _source(self, at: Context) -> Source:
         (dtype,) = at.types
@@ -140,12 +140,14 @@ class Reduction(Form):
         runs, src = masked(at, self.repeat, lanes), vector(self, "src", dtype.storage, lanes)
         return Source(dtype, lanes, src, runs, [lay_out(run, (src,))[0] for run in runs])
 
-    def _work(self, at: Context, source: Source, pitch: int, steps: Sequence[Step]) -> Work:
+    def _work(self, at: Context, source: Source, pitch: int, steps: Sequence[Step], lanes: int) -> Work:
+        """So many `lanes` go into each result."""
         require_aligned("dst", self.dst, min(pitch, BLOCK))
         price = cost(at.instruction.mnemonic, source.dtype, source.runs, (source.vector,), operations=1)
         if not steps:
             return Work((), price, (untouched("dst", self.dst), source.vector.nothing()))
-        return in_order(at, steps, {"src": Overlap.IN_PLACE} if self.dst == self.src else {})._replace(cost=price)
+        rules = {"src": Overlap.IN_PLACE} if self.dst == self.src else {}
+        return in_order(at, steps, rules, {"dst": lanes})._replace(cost=price)
 
 
 class Sum(Reduction):
@@ -199,7 +201,7 @@ class Extreme(Reduction):
             )
             for run, read in zip(source.runs, source.reads, strict=True)
         ]
-        work = self._work(at, source, pitch, steps)
+        work = self._work(at, source, pitch, steps, source.lanes)
         # The register comes first, while a source that is reduced in place is still whole.
         return work._replace(steps=[_overall(source, greatest, unit), *work.steps]) if steps else work
 

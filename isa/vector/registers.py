@@ -87,7 +87,7 @@ def _get(mnemonic: str, offset: int, summary: str, producer: str) -> Instruction
 
 
 _COUNTING = "set_mask_count\nset_vector_mask 0, 1000\nset_mask_norm\nset_vector_mask -1, -1"
-_CONTROL = "get_ctrl x1\nset_ctrl x1 | 1 << 53"
+_CONTROL = "get_ctrl x1\nset_ctrl x1 | 1 << 53\nset_ctrl x1"
 INSTRUCTIONS = (
     Instruction(
         "set_vector_mask", (SetMask,), Pipe.S, BOTH,
@@ -117,11 +117,12 @@ INSTRUCTIONS = (
         "set_ctrl", (SetControl,), Pipe.S, BOTH,
         "set CTRL. Bit 48: f16 and bf16 results may be infinite or NaN (else infinity becomes the largest value, and "
         "NaN 0); 53: integer arithmetic saturates; 56: counter mode; 59: conversions to integers keep the low bits; "
-        "46 and 47: HF32 and its rounding; 10:6: atomics",
+        "46 and 47: HF32 and its rounding; 51: the direction of mad; 10:6: atomics",
         _CONTROL,
         inferred=(
             "Bit 48 starts at 1: the register's page says 0, but the A2 tables of boundary values show IEEE results.",
             "Bit 60, on which some pages make bits 48 and 59 depend, is ignored.",
+            "Every bit is taken to outlive the kernel, so one that ends changed is a state-left-set.",
         ),
     ),
     Instruction("get_ctrl", (GetControl,), Pipe.S, BOTH, "rd = CTRL, which starts as 1 << 48", _CONTROL),

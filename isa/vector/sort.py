@@ -60,7 +60,7 @@ class Sort(Form):
         indices = Access(Space.UB, "src1", self.src1, U32.storage, shape)
         write = Access(Space.UB, "dst", self.dst, U32.storage, (*shape, 2))
         step = Step((scores, indices), write, lambda scores, indices: records(scores, scores, indices), spread=spread)
-        return in_order(at, [step], {})._replace(cost=price)
+        return in_order(at, [step], dict.fromkeys(("src0", "src1"), Overlap.SHUFFLES))._replace(cost=price)
 
 
 def _merge_order(lists: Sequence[Array], dtype: DType) -> Array:
@@ -151,7 +151,9 @@ class Merge(Form):
             stop = np.isin(order, ends - 1).argmax()
             return tuple(np.bincount(ends.searchsorted(order[: stop + 1], "right"), minlength=len(lengths)).tolist())
 
-        return Dependent(reads, until_exhausted, build) if self.exhausted and reads else build(lengths)
+        if self.exhausted and reads:
+            return Dependent(reads, until_exhausted, build, produces=True)
+        return build(lengths)
 
 
 def _merge_step(reads: tuple[Access, ...], write: Access, dtype: DType) -> Step:

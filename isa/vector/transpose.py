@@ -13,11 +13,12 @@ from ..machine import Space
 from .forms import B16, Ub, constant, define
 from .lanes import BLOCK
 from .registers import VA, register
-from .repeats import in_order
+from .repeats import Overlap, in_order
 
 Va = Annotated[int, bits(3, "VA0 to VA7")]
 VaPair = Annotated[int, Number(0, 6, "a VA register; it and the next hold 16 block numbers")]
 Stride = Annotated[int, bits(16, "32-byte blocks by which each repeat moves all 16 on")]
+_RULES = {"src": Overlap.SHUFFLES}
 
 
 def _block_numbers(number: int, count: int = 8) -> Access:
@@ -31,7 +32,7 @@ class Transpose(Form):
     def bind(self, at: Context) -> Effect:
         read = Access(Space.UB, "src", self.src, U16.storage, (1, 16, 16), (512, 2, BLOCK))
         write = Access(Space.UB, "dst", self.dst, U16.storage, (1, 16, 16))
-        return in_order(at, [Step((read,), write)], {})._replace(cost=VectorCost("vtranspose", U16, 1))
+        return in_order(at, [Step((read,), write)], _RULES)._replace(cost=VectorCost("vtranspose", U16, 1))
 
 
 class SetAddresses(Form):
@@ -84,7 +85,7 @@ class TransposeBlocks(Form):
         def build(numbers: tuple[bytes, bytes]) -> Work:
             write, read = (self._rows(*side, dtype.storage) for side in zip(("dst", "src"), numbers, strict=True))
             step = Step((read,), write, _swapped, spread=lambda marks, values: _swapped(marks[0]))
-            return in_order(at, [step], {})._replace(cost=price)
+            return in_order(at, [step], _RULES)._replace(cost=price)
 
         lists = (_block_numbers(self.dst, 16), _block_numbers(self.src, 16))
         return Dependent(lists, lambda dst, src: (dst.tobytes(), src.tobytes()), build, addresses=True)

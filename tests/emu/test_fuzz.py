@@ -15,7 +15,7 @@ from ascemu.tools.commands.chips import chip_file
 
 import ascemu
 from ascemu import kernels
-from ascemu.emu import resolve_shapes
+from ascemu.emu import Options, Stepper, resolve_shapes
 from ascemu.isa import INSTRUCTIONS, PIPES_OF, Alu, Data, Jump, Number, Pointer, load_chip
 
 SEEDS = range(int(os.environ.get("ASCEMU_FUZZ", 4)))
@@ -98,6 +98,105 @@ def test_shortcuts_change_nothing_in_random_programs(seed):
             assert seen[0] == seen[1] == seen[2], source
             compared += 1
     assert compared
+
+
+DEPENDENT_HEAD = """
+.input x, f32, 3 * 1024
+.input k, u32, 3 * 1024
+.output z, u32, 3 * 1024
+.buffer xs, ub, 4096
+.buffer ks, ub, 4096
+.buffer zs, ub, 4096
+.equ BITS, ks
+.equ OFFSETS, ks + 1024
+.equ BLOCKS, ks + 2048
+.equ ROWS, ks + 3072
+.equ POINTER, ks + 3584
+    get_block_idx x30
+    vector_dup.u32 zs, 0, 16
+    pipe_barrier V
+    copy_gm_to_ubuf xs, x + x30 * 4096, len_burst=128
+    copy_gm_to_ubuf ks, k + x30 * 4096, len_burst=128
+    set_flag MTE2, V, 0
+    wait_flag MTE2, V, 0
+"""
+DEPENDENT_TAIL = """
+    set_flag V, MTE3, 0
+    wait_flag V, MTE3, 0
+    copy_ubuf_to_gm z + x30 * 4096, zs, len_burst=128
+"""
+
+
+def dependent_data(rng, kernel, are_alike):
+    """Scores, and the bits, offsets, block numbers and address that steer each of three blocks."""
+    xs, ks = kernel.buffers["xs"].address, kernel.buffers["ks"].address
+    steering = [
+        [
+            rng.integers(0, 1 << 32, 256) * rng.choice([0, 1, 1, 1]),
+            4 * rng.integers(0, 1024, 256),
+            32 * rng.integers(0, 128, 256),
+            (xs // 32 + rng.integers(0, 96, 256)).astype(np.uint16).view(np.uint32),
+            np.full(128, ks + 32 * rng.integers(0, 16)),
+        ]
+        for _ in range(3)
+    ]
+    k = np.concatenate([part for block in range(3) for part in steering[0 if are_alike else block]])
+    return {"x": rng.normal(size=3072).astype(np.float32), "k": k.astype(np.uint32)}
+
+
+def dependent_work(rng):
+    """Some lines, and the instruction that reads the register which they fill."""
+    n, dst, src = rng.randint(1, 4), f"zs + {512 * rng.randrange(4)}", f"xs + {256 * rng.randrange(8)}"
+    lists = ", ".join(f"xs + {1024 * i + 8 * rng.randrange(64)}" for i in range(4))
+    lengths = ", ".join(str(rng.randint(0, 48)) for _ in range(4))
+    rows = [", ".join(f"{dst} + {32 * (8 * half + i)}" for i in range(8)) for half in range(2)]
+    addresses = f"set_va_reg_sb VA0, {rows[0]}\nset_va_reg_sb VA1, {rows[1]}\n"
+    addresses += f"vld_va_reg VA2, ROWS + {32 * n}, L128\nvld_va_reg VA3, ROWS, H128\n"
+    pattern, exhausted = rng.choice([0, 0, 0, 1, 5]), rng.choice([0, 1, 1])
+    compact = f"vreducev2.u{rng.choice([16, 32])} {dst}, {src}, BITS, {n}, 1, {pattern}, 8, {rng.randint(0, 2)}"
+    merge = f"vmrgsort4.f32 {dst}, {lists}, 1, {lengths}, {exhausted}, {rng.choice([3, 7, 15])}"
+    choices = [
+        *[(compact, "get_rsvd_cnt"), (merge, "get_vms4_sr")] * 2,
+        (f"vgather.u32 {dst}, OFFSETS, xs, 8, {n}", None),
+        (f"vgatherb.u32 {dst}, BLOCKS, xs, 8, 1, {n}", None),
+        (f"set_cmpmask POINTER\nvsel.f32 {dst}, {src}, xs, {n}, mode=2", None),
+        (f"{addresses}scatter_vnchwconv_b{rng.choice([16, 32])} VA0, VA2, {n}, {16 * (n > 1)}, 1", None),
+        (f"vcmax.f32 {dst}, {src}, {n}", "get_max_min_cnt"),
+        (f"vcadd.f32 {dst}, {src}, {n}, mode=1", "get_acc_val"),
+    ]
+    return rng.choice(choices)
+
+
+def dependent_program(rng):
+    lines, getters = [DEPENDENT_HEAD], {}
+    for _ in range(rng.randint(2, 6)):
+        work = [dependent_work(rng) for _ in range(rng.randint(1, 3))]
+        getters |= {getter: None for _, getter in work if getter}
+        body = [f"{text}\npipe_barrier V" for text, _ in work]
+        if rng.random() < 0.4:  # V is parked meanwhile, and a query may end the turn before it is released
+            body = ["wait_flag MTE2, V, 1", *body, rng.choice(["", "get_sys_cnt x2"]), "set_flag MTE2, V, 1"]
+        lines += body
+        lines += [f'{getter} x1\nprintf "{getter} %d\\n", x1' for getter in getters if rng.random() < 0.7]
+    return "\n".join([*lines, DEPENDENT_TAIL])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_drivers_agree_on_instructions_that_depend_on_data(seed):
+    rng = random.Random(seed)
+    for _ in range(3):
+        source, blocks = dependent_program(rng), rng.choice([1, 3])
+        kernel = ascemu.assemble(source)
+        args = dependent_data(np.random.default_rng(seed), kernel, are_alike=rng.random() < 0.5)
+        checked = ascemu.run(kernel, args, blocks=blocks)
+        assert checked.errors == [], source
+        for timing in (0, 1 + seed):
+            replayed = ascemu.run(kernel, args, blocks=blocks, replay=timing)
+            assert replayed.stdout == checked.stdout, source
+            assert replayed.outputs["z"].tobytes() == checked.outputs["z"].tobytes(), source
+        stepper = Stepper(kernel, args, blocks, load_chip(), Options())
+        with stepper.running():
+            assert list(stepper.happenings)[-1].kind == "over"
+        assert (stepper.cycle, stepper.instructions) == (checked.cycles, checked.instructions), source
 
 
 @pytest.mark.parametrize("seed", SEEDS)

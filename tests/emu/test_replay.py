@@ -149,6 +149,34 @@ CLEAN = {
         X[::-1],
     ),
 }
+COMPACT = """
+    .output z, u32, 1
+    vector_dup.u32 0, 7
+    vector_dup.u32 256, 0x01010101
+    pipe_barrier V
+    {before}
+    vreducev2.u32 512, 0, 256, 1, 1, 0, 8, 0
+    {between}
+    get_rsvd_cnt x1
+    st.gm.u32 z, x1
+    {after}
+"""
+PARK, RELEASE = "wait_flag MTE2, V, 0", "set_flag MTE2, V, 0"
+CLEAN["the count of a compaction"] = COMPACT.format(before="", between="", after=""), {}, np.array([8])
+CLEAN["the same behind a wait"] = COMPACT.format(before=PARK, between=RELEASE, after=""), {}, np.array([8])
+CLEAN["the counts of a merge that stops early"] = (
+    """
+    .output z, u64, 1
+    vector_dup.f32 0, 1
+    vector_dup.f32 256, 2
+    pipe_barrier V
+    vmrgsort4.f32 512, 0, 256, 0, 0, 1, 5, 3, 0, 0, 1, 3
+    get_vms4_sr x1
+    st.gm.u64 z, x1
+    """,
+    {},
+    np.array([3 << 16]),
+)
 POLL = (
     VECTOR
     + """
@@ -260,6 +288,11 @@ def test_a_cache_line_that_two_cores_write_keeps_one_store():
 def test_a_hang_and_a_trap_end_a_replay():
     assert replayed(".inout z, u32, 1\nwait_flag V, S, 0\nst.gm.u32 z, 5", {"z": [1]}) == ({"deadlock"}, [[1]])
     assert replayed(".inout z, u32, 1\ntrap\nst.gm.u32 z, 5", {"z": [1]}) == ({"trap"}, [[1]])
+
+
+def test_a_register_whose_producer_is_released_only_after_the_read_hangs_both_drivers():
+    source = COMPACT.format(before=PARK, between="", after=RELEASE).replace(".output", ".inout")
+    assert replayed(source, {"z": [1]}) == ({"deadlock"}, [[1]])
 
 
 DUMPS = """

@@ -168,8 +168,10 @@ EXPLANATIONS = {
     ),
     "overlap": Explanation(
         "Within a repeat, a vector instruction's source and destination must be the very same bytes or share none, "
-        "since it reads and writes blocks in no promised order. Some instructions allow no overlap at all. To shift "
-        "data, write to another buffer.",
+        "and no repeat may read what an earlier one wrote. Some instructions allow no overlap at all. It is only a "
+        "warning if, taken lane by lane in order, no write lands on a byte that a later lane reads, as in widening "
+        "from the upper half of the destination or folding towards the front: the vendor's own operators do that. "
+        "To shift data the other way, write to another buffer.",
         """
   .buffer xs, ub, 512
   .buffer ys, ub, 256
@@ -198,7 +200,8 @@ EXPLANATIONS = {
     "inherited-state": Explanation(
         "The vector mask, its mode and the atomic mode last from one kernel to the next on a core. A kernel that does "
         "not set them works until it follows a careless one. A normal run starts them clean; --dirty starts with "
-        "every other lane off and atomics on, and reports each instruction that relies on them.",
+        "every other lane off and atomics on, and reports each instruction that relies on them. Reading CTRL and "
+        "writing it back sets only the fields that change.",
         """
   .buffer xs, ub, 256
 +         set_mask_norm
@@ -237,8 +240,9 @@ EXPLANATIONS = {
         "--instruction-limit 10000",
     ),
     "state-left-set": Explanation(
-        "The atomic mode and the mask's mode outlive the kernel. The next kernel on the core would add where it means "
-        "to store, or read its mask as a count. Switch them back before the end; that needs no barrier, since each "
+        "The atomic mode, the mask's mode and the other bits of CTRL (HF32 and its rounding, the direction of mad, "
+        "saturation) outlive the kernel. The next kernel on the core would add where it means to store, read its mask "
+        "as a count, or round differently. Switch them back before every return; that needs no barrier, since each "
         "instruction keeps the modes that it was dispatched with.",
         """
   .buffer xs, ub, 256

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ascemu.isa import Edit, Editor, Pipe, Statement, Sync, effects
+from ascemu.isa import Edit, Editor, Pipe, Statement, Sync, effects, mode
 
 from ..dialect.insertion import insertion, uses_namespace
 from ..sources import Place, Sources
@@ -35,6 +35,9 @@ C_API = Api(
         "wait_flag_dev": "asc_sync_inter_wait",
         "set_atomic_none": "asc_set_atomic_none",
         "set_mask_norm": "asc_set_mask_norm",
+        mode.restoring(mode.HF32): "asc_set_fp32_mode",
+        mode.restoring(mode.HF32_TIES_AWAY): "asc_enable_hf32_trans(0)",
+        mode.restoring(mode.MAD_DIRECTION): "asc_set_mmad_direction_m",
     },
 )
 ASCEND_C = Api(
@@ -49,6 +52,12 @@ ASCEND_C = Api(
         "wait_flag_dev": "CrossCoreWaitFlag",
         "set_atomic_none": "DisableDmaAtomic",
         "set_mask_norm": "SetMaskNorm",
+        mode.restoring(mode.HF32): "SetHF32Mode(HF32Mode::DISABLE)",
+        mode.restoring(mode.HF32_TIES_AWAY): "SetHF32TransMode(HF32TransMode::NEAREST_EVEN)",
+        mode.restoring(mode.MAD_DIRECTION): "SetMMLayoutTransform(false)",
+        mode.restoring(mode.KEEP_INFINITY): "SetSaturationFlag<SaturationMode::FLOAT>(false)",
+        mode.restoring(mode.SATURATE_INTEGERS): "SetSaturationFlag<SaturationMode::INT>(false)",
+        mode.restoring(mode.TRUNCATE_CONVERSIONS): "SetSaturationFlag<SaturationMode::CAST>(true)",
     },
 )
 
