@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from .arguments import bind_arguments, output_array, resolve_shapes, unknown_argument
 from .arrays import as_array, stored_bytes, stored_values, type_name
 from .cores import CoreId
+from .decode.binding import Renewal
+from .decode.bounds import Extent
 from .device import Device, DeviceArray, run
 from .feeds.streamed import VARIES, Batch, Issue, OpenStream, Peek, Stream
 from .hazards.wording import describe_bytes
@@ -23,7 +25,7 @@ __all__ = [
     "as_array", "bind_arguments", "host_memory", "output_array", "resolve_shapes", "run", "stored_bytes",
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS", "Batch", "VARIES",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
-    "describe_bytes",
+    "describe_bytes", "Extent", "Renewal",
 ]  # fmt: skip
 
 # Only the debugger needs these, so a normal run does not pay for importing them.

@@ -159,7 +159,7 @@ class Device:
         taint = 0 if allocation.taints is None else int(allocation.taints[offset : offset + size].max(initial=0))
         if taint <= UNWRITTEN or allocation.undefined_by is None:
             return None
-        return describe_undefined(self.memory.origins.statement(taint), allocation.undefined_by, allocation.name)
+        return describe_undefined(self.memory.origins.origin(taint), allocation.undefined_by, allocation.name)
 
     def run(
         self, kernel: Kernel, args: Mapping[str, Any] | None = None, *, blocks: int | None = None, **options: Any

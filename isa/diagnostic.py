@@ -131,6 +131,9 @@ CODES = {
     "overlap": Code("error", "source and destination of one instruction overlap in a way the hardware forbids"),
     "uninitialized-read": Code("error", "bytes that nothing wrote reach an output, an address or a branch"),
     "inherited-state": Code("error", "on dirty cores: an instruction relies on a mask or mode that was never set"),
+    "queue-misuse": Code(
+        "error", "a queue's tensor is used after its free, or goes to another queue; a leak is a warning"
+    ),
     "trap": Code("error", "the kernel ran trap, or an assert failed"),
     "scalar-fault": Code("error", "a division by zero, a ret with no call, or calls nested too deep"),
     "instruction-limit": Code("error", "the run passed its instruction limit, probably in an endless loop"),

@@ -17,6 +17,7 @@ from ascemu.isa import Diagnostic, Fault, Occurrence, Space
 
 from ..columns import Column, Parts, limits, partition, pick
 from ..data.mover import Mover, Windows
+from ..data.stale import StaleBytes
 from ..data.watch import written
 from ..decode.binding import Binder, Call
 from ..decode.bounds import UseAfterFree, in_padding
@@ -68,6 +69,7 @@ class Group:
         self.pipes = shared.checker.new_pipes()
         self.races = shared.checker.new_races(self.pipes)
         self.trail = Trail(shared.checker.writes)
+        self.stale = StaleBytes(shared.memory.origins)
         self.holding: Op | None = None
         """The op that dispatch stands at, while it cannot go on."""
         self._reach: Reach = {}
@@ -106,6 +108,8 @@ class Group:
             if not isinstance(item, Call):
                 self._note(item)
                 continue
+            if item.renewed:
+                self.stale.renew(item.renewed, dispatch.number + 1, bool(self.pipes.parked))
             entry = dispatch.decode(item, columns[column : column + item.width] if item.width else ())
             if parts := (None if entry.op.is_plain else self._settle(entry)) or self._execute(entry):
                 split = Split(parts, position, column)
@@ -136,7 +140,7 @@ class Group:
     def _settle(self, entry: Entry) -> Parts | None:
         """Work out what depends on each core's data and addresses. Gives the parts, if the cores disagree."""
         while entry.op.is_dependent and entry.op.pipe not in self.pipes.parked:
-            self.move_data()
+            self._catch_up(entry)
             decisions = self.mover.decide(entry.op)
             if len(parts := partition(decisions)) > 1:
                 return parts
@@ -178,6 +182,8 @@ class Group:
         if op.kind != WORK:
             return
         self.races.check(entry, clock, self.actors)
+        if self.stale.leases:
+            self.stale.run(entry, self.memory, self.move_data)
         self._unmoved.append(entry)
         if watch := self.options.watch:
             self.move_data()
@@ -200,7 +206,7 @@ class Group:
                 self._hold(op, Status.STUCK)
                 return
             self.races.check(entry, pipes.clocks[S], self.actors)
-            self.move_data()
+            self._catch_up(entry)
             self.shared.accesses.perform(entry, pipes.clocks[S], self.cores, self.memory, self.trail)
         elif op.kind == DRAIN:
             if pipes.parked:
@@ -246,7 +252,7 @@ class Group:
 
     def _resolve_parked(self, logged: Entry) -> Entry:
         """The scheduler may have queued the entry by now, but cannot have started it, so it learns the work in time."""
-        self.move_data()
+        self._catch_up(entry)
         entry = replace(logged)
         while entry.op.is_dependent:
             entry.op = self.shared.binder.resolve(entry.op, self.mover.decide(entry.op)[0])
@@ -261,6 +267,12 @@ class Group:
         if self._unmoved:
             entries, self._unmoved = self._unmoved, []
             self.mover.run(entries)
+
+    def _catch_up(self, entry: Entry) -> None:
+        """For an entry that is about to use memory at once."""
+        self.move_data()
+        if self.stale.leases:
+            self.stale.run(entry, self.memory)
 
     def _end_turn(self, instructions: int) -> None:
         watchdog = self.shared.watchdog
@@ -318,7 +330,7 @@ class Group:
     def _part(self, rows: Sequence[int]) -> "Group":
         other = copy(self)
         other.dispatch, other.pipes, other.trail = self.dispatch.copy(), self.pipes.copy(), self.trail.part(rows)
-        other.races, other._reach = self.races.copy(other.pipes), {}
+        other.races, other.stale, other._reach = self.races.copy(other.pipes), self.stale.copy(), {}
         other._adopt([self.cores[row] for row in rows], self.memory.part(rows))
         other.chunk = self.chunk.append(other.indices, [])
         return other

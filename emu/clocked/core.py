@@ -7,6 +7,7 @@ from ascemu.isa import PIPES, Flag, Space
 from ..cores import CoreId
 from ..data.elements import peek
 from ..data.mover import Mover, Windows
+from ..data.stale import StaleBytes
 from ..decode.binding import Binder
 from ..decode.log import Chunk
 from ..decode.sites import Site
@@ -26,6 +27,7 @@ class ClockedCore:
         self.dispatch = Dispatch(binder, setup.memory, setup.options)
         self.memory = first_memory(self.spec, 1, setup.options)
         self.mover = Mover(self.memory, setup.memory.origins, windows, lambda *_: None, False)
+        self.stale = StaleBytes(setup.memory.origins)
         self.cache = Cache(setup.chip.arch.cache_line)
         self.printed: list[str] = []
         self.unprinted: deque[str | Dump] = deque()

@@ -193,6 +193,7 @@ class ClockedRun:
         core.pc, counted = unit.code.send(reply), dispatch.instructions
         for item in unit.items:
             if isinstance(item, Call):
+                core.stale.renew(item.renewed, dispatch.number + 1, bool(core.open))
                 entries += self._dispatch(core, dispatch.decode(item, unit.late.copy()))
             elif isinstance(item, ScalarWork) and item.cycles:
                 dispatch.count(item)
@@ -210,6 +211,8 @@ class ClockedRun:
         tasks = [Task(core, each, mode, self.time) for each in entries]
         task, op = tasks[0], entry.op
         core.last = task
+        if op.kind == ACCESS and core.stale.leases:
+            core.stale.run(entry, core.memory)
         if op.kind == ACCESS and not isinstance(op.effect, Load):
             self._store(core, task)
         elif op.kind == PRINT:
@@ -294,7 +297,10 @@ class ClockedRun:
             self._forward(core, lambda earlier: earlier.drains or bool(earlier.unit_flag and op.unit_flag))
         entry = task.entry
         while entry.op.is_dependent:
+            core.stale.run(entry, core.memory)
             entry.op = self.binder.resolve(entry.op, core.mover.decide(entry.op)[0])
+        if core.stale.leases:
+            core.stale.run(entry, core.memory)
         task.start = time
         task.compute()
         if forwards:

@@ -35,10 +35,10 @@ from ascemu.isa import (
 )
 
 from ..memory.gm import Allocation
-from .bounds import check_on_chip
+from .bounds import check_on_chip, check_within
 from .memo import Memo
 from .ops import Op, accesses_of
-from .sites import Site, slot_of
+from .sites import Site, extent_of, slot_of
 
 CACHE_LIMIT = 50_000
 """Calls and ops that are kept. Past it they are all dropped, and made again as needed."""
@@ -51,13 +51,23 @@ class ModeState:
         self.values = values
 
 
+class Renewal(NamedTuple):
+    """A buffer that is handed out afresh, which makes what it holds undefined."""
+
+    space: Space
+    start: int
+    end: int
+
+
 class Call:
     """What a core's scalar unit hands on. Cores that issue the same calls in a row can share the work on them."""
 
-    __slots__ = ("ops", "site", "values", "variants", "width")
+    __slots__ = ("ops", "renewed", "site", "values", "variants", "width")
 
-    def __init__(self, site: Site, values: dict[str, Any], width: int) -> None:
+    def __init__(self, site: Site, values: dict[str, Any], width: int, renewed: tuple[Renewal, ...] = ()) -> None:
         self.site, self.values = site, values
+        self.renewed = renewed
+        """Just before it."""
         self.width = width
         """How many late operands go with it."""
         self.ops: dict[ModeState, Op] = {}
@@ -219,6 +229,9 @@ class Binder:
         pointer = None  # as for the blocks that VA registers name, which may lie in several buffers
         if operand and operand.space is access.space:
             pointer = getattr(form, access.operand)
+            if loose_too and (extent := getattr(form, extent_of(access.operand), None)):
+                check_within(access, extent)
+                return
         elif operand is None or operand.space:  # an address from a register, or from a pointer's high half
             pointer = access.extent[0]
         buffers = self.kernel.buffers if loose_too or not self.kernel.has_loose_buffers else {}

@@ -47,6 +47,12 @@ def _outside(operand: str, low: int, high: int, bound: Extent) -> Fault:
     return Fault("out-of-bounds", f"{operand or 'it'} {reach} of {bound.name}, which has {size} bytes", operand)
 
 
+def check_within(access: Access, bound: Extent) -> None:
+    low, high = access.extent
+    if high > low and (low < bound.start or high > bound.end):
+        raise _outside(access.operand, low, high, bound)
+
+
 def check_on_chip(
     access: Access,
     pointer: int | None,

@@ -65,6 +65,11 @@ def slot_of(operand: str) -> str:
     return f"{operand}[]"
 
 
+def extent_of(operand: str) -> str:
+    """The same for the extent of the buffer that a streamed operand came from."""
+    return f"{operand}@"
+
+
 def _values(operand: Operand, given: Value | str | tuple[Value, ...] | None) -> tuple[Value, ...]:
     if given is None:
         given = () if operand.role == "values" else operand.default or 0

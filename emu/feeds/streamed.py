@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from ascemu.isa import CoreKind, Location, Space, Statement, signed
 
 from ..cores import CoreId
-from ..decode.binding import Binder, Call, Calls
+from ..decode.binding import Binder, Call, Calls, Renewal
+from ..decode.bounds import Extent
 from ..decode.memo import Memo
-from ..decode.sites import Site
+from ..decode.sites import Site, extent_of
 from .feed import END, TURN, Code, Item, Listener, Reply, ScalarUnit, ScalarWork
 
 
@@ -26,6 +27,10 @@ class Issue(NamedTuple):
     """Scalar work since the last instruction."""
     poll: bool = False
     """For a load: its value decides whether a loop reads it again."""
+    extents: tuple[tuple[str, Extent], ...] = ()
+    """The buffers that on-chip operands came from, by the operands' names. To leave one is a warning."""
+    renewed: tuple[Renewal, ...] = ()
+    """The buffers that have been handed out since the last instruction."""
 
 
 VARIES = ...
@@ -49,8 +54,9 @@ class Batch(NamedTuple):
     def issues(self) -> Iterator[Issue]:
         words = iter(self.words)
         for number, cycles in zip(self.numbers, self.cycles, strict=True):
-            statement, values, _, poll = self.table[number]
-            yield Issue(statement, tuple(next(words) if it is VARIES else it for it in values), cycles, poll)
+            issue = self.table[number]
+            values = tuple(next(words) if it is VARIES else it for it in issue.values)
+            yield issue._replace(values=values, scalar_cycles=cycles)
 
 
 class Peek(NamedTuple):
@@ -90,7 +96,7 @@ class _Decoder:
     def __init__(self, binder: Binder, kind: CoreKind) -> None:
         self._binder, self._kind = binder, kind
         self._calls: dict[Statement, tuple[Calls, list[bool]]] = {}
-        """With each, which operands are late. The key of a call is the count of those, then the others' values."""
+        """With each, which operands are late. A call's key is their count, its buffers, and the others' values."""
         self.work: Memo[int, Item] = Memo(lambda cycles: ScalarWork(0, cycles))
         self._last = _Unrolled((), [], [])
 
@@ -100,7 +106,8 @@ class _Decoder:
         keyed = [value for value, is_late in zip(issue.values, lateness, strict=False) if not is_late]
         late = [value for value, is_late in zip(issue.values, lateness, strict=False) if is_late]
         late += issue.values[len(lateness) :]
-        return calls[len(late), *keyed], [it if it is VARIES else signed(int(it)) for it in late]
+        call = calls[len(late), issue.extents, issue.renewed, *keyed]
+        return call, [it if it is VARIES else signed(int(it)) for it in late]
 
     def _add(self, statement: Statement) -> tuple[Calls, list[bool]]:
         code, operands = self._binder.kernel.code[self._kind], statement.form.inputs()
@@ -110,7 +117,9 @@ class _Decoder:
         names = [operand.name for operand in operands if not operand.is_late]
 
         def make(key: tuple[Any, ...]) -> Call:
-            return Call(site, site.fixed | dict(zip(names, key[1:], strict=True)), key[0])
+            width, extents, renewed, *keyed = key
+            values = site.fixed | dict(zip(names, keyed, strict=True))
+            return Call(site, values | {extent_of(name): extent for name, extent in extents}, width, renewed)
 
         self._calls[statement] = self._binder.calls(make), [operand.is_late for operand in operands]
         return self._calls[statement]

@@ -1,12 +1,13 @@
 """What the checks of all a launch's cores have in common: its findings, and all that concerns global memory."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ascemu.isa import Chip, Diagnostic, Kernel, Space, Statement
 
 from ..cores import Layout
 from ..decode.ops import Op
-from ..memory.gm import Allocation, Origins
+from ..memory.gm import Allocation, Origin, Origins
 from . import state
 from .clocks import Actor
 from .findings import Findings, finding, mark
@@ -19,10 +20,17 @@ from .signals import Signals
 from .visits import STORE, WRITE, WRITE_BACK, Visit
 
 
-def describe_undefined(origin: Statement | None, arrival: Statement, what: str, operand: str = "") -> Diagnostic:
-    marks = [mark(arrival, "they arrive here" if origin not in (None, arrival) else "they are read here", operand)]
-    if origin and origin is not arrival:
-        marks.insert(0, mark(origin, "unwritten bytes are first read here"))
+def describe_undefined(origin: Origin, arrival: Statement, what: str, operand: str = "") -> Diagnostic:
+    reader = origin.statement
+    marks = [mark(arrival, "they arrive here" if reader not in (None, arrival) else "they are read here", operand)]
+    if reader and reader is not arrival:
+        marks.insert(0, mark(reader, f"{'stale' if origin.is_stale else 'unwritten'} bytes are first read here"))
+    if origin.is_stale:
+        note = "nothing has written them since AllocTensor handed out their buffer again"
+        help = "write all that is used of each tile; to keep data from one tile to the next, do not free its tensor"
+        found = finding("uninitialized-read", f"stale bytes, left from an earlier tile, reach {what}", *marks)
+        # The chip does keep them, and a kernel may count on that.
+        return replace(found, severity="warning", notes=[note], help=help)
     help = "look for a load that is shorter than what is used of it, or for a tail that should be masked off"
     return finding("uninitialized-read", f"bytes that nothing wrote reach {what}", *marks, help=help)
 
@@ -63,8 +71,8 @@ class Checker:
             self.findings.report(found, (statement,), visit.cores)
 
     def uses_undefined(self, core: Actor, statement: Statement, taint: int, what: str, operand: str = "") -> None:
-        origin = self._origins.statement(taint)
-        statements = (origin, statement) if origin else (statement,)
+        origin = self._origins.origin(taint)
+        statements = (origin.statement, statement) if origin.statement else (statement,)
         self.findings.add(
             "uninitialized-read", statements, core.alone, lambda: describe_undefined(origin, statement, what, operand)
         )

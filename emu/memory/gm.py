@@ -21,6 +21,10 @@ GAP = 1 << 16
 POISON = 0xFF
 """What fresh memory holds in a dirty run: a NaN as f16, bf16 and f32, and -1 as an integer."""
 _ALIGNMENT = 512
+_UNNAMED_STALE, _UNNAMED = UNWRITTEN + 1, 255
+"""The taints that are given once all others are taken."""
+_STALE, _NEVER_WRITTEN = range(_UNNAMED_STALE + 1, 48), range(48, _UNNAMED)
+"""Where taints meet the highest wins, so the worse kind has the higher ones."""
 _FREES_KEPT = 4096
 _SPARSE = 1 << 12
 """A tensor with more bytes than this for each written span is mostly untouched, or written in long runs."""
@@ -128,23 +132,31 @@ class Allocation:
         return data, np.zeros_like(data) if self.is_defined() else self.byte_taints()[offset : offset + size].copy()
 
 
+class Origin(NamedTuple):
+    statement: Statement | None
+    """The first to read the bytes, if it is known."""
+    is_stale: bool = False
+    """Whether they were left from an earlier use of their buffer, rather than never written."""
+
+
 class Origins:
     """Numbers the instructions that were first to read unwritten bytes, so that one byte's taint can name them."""
 
     def __init__(self) -> None:
-        self._taints: dict[Statement, int] = {}
-        self._statements: list[Statement | None] = [None, None]
+        self._taints: dict[Origin, int] = {}
+        self._origins = {_UNNAMED_STALE: Origin(None, is_stale=True)}
+        self._stale, self._unwritten = iter(_STALE), iter(_NEVER_WRITTEN)
 
-    def taint(self, statement: Statement) -> int:
-        if statement not in self._taints:
-            if len(self._statements) == 255:
-                return 255
-            self._taints[statement] = len(self._statements)
-            self._statements.append(statement)
-        return self._taints[statement]
+    def taint(self, statement: Statement, is_stale: bool = False) -> int:
+        origin = Origin(statement, is_stale)
+        if origin not in self._taints:
+            if (taint := next(self._stale if is_stale else self._unwritten, None)) is None:
+                return _UNNAMED_STALE if is_stale else _UNNAMED
+            self._taints[origin], self._origins[taint] = taint, origin
+        return self._taints[origin]
 
-    def statement(self, taint: int) -> Statement | None:
-        return self._statements[taint] if taint < len(self._statements) else None
+    def origin(self, taint: int) -> Origin:
+        return self._origins.get(taint, Origin(None))
 
 
 class Freed(NamedTuple):

@@ -10,7 +10,15 @@ from ascemu.isa import BF16, F16, F32, L2_BYPASS, S8, S16, S32, S64, U8, U16, U3
 
 UB_WINDOW, GM_WINDOW = 1 << 44, 1 << 45
 """Where device memory lies in a process's address space, so that plain C++ can dereference pointers into it."""
-ADDRESSES = {"UB_WINDOW": UB_WINDOW, "GM_WINDOW": GM_WINDOW, "L2_BYPASS": L2_BYPASS}
+ORIGIN_SHIFT, MOST_ENROLLED = 48, 1 << 12
+"""From this bit up, a pointer that a tensor gave holds its buffer's number, plus its `Stage` times that limit."""
+ADDRESSES = {
+    "UB_WINDOW": UB_WINDOW,
+    "GM_WINDOW": GM_WINDOW,
+    "L2_BYPASS": L2_BYPASS,
+    "ORIGIN_SHIFT": ORIGIN_SHIFT,
+    "MOST_ENROLLED": MOST_ENROLLED,
+}
 """The constants that C++ gets."""
 
 
@@ -35,11 +43,22 @@ class Record(IntEnum):
     ARGUMENT = 12
     BUFFER = 13
     CALL = 14
-    """Its number, its site's, and a bit for each argument that varies; then a word for each argument, and its texts."""
+    """Its number, its site's, a bit for each argument that varies, and how many buffers were handed out just before it;
+    then a word for each argument, its texts, and those buffers' numbers in 16 bits."""
     BATCH = 15
     """The count of calls; then each one's number and scalar cycles in 32 bits, and each varying argument in 64."""
     FINDING = 16
     """Whether it is an error, and the depth of an earlier stack; then that stack, and its texts, each with a NUL."""
+    ENROLL = 32
+    """The memory, address and size of the next buffer to be numbered, and the two pipes of its queue."""
+
+
+class Stage(IntEnum):
+    """How far a tensor has come through its queue."""
+
+    UNQUEUED = 0
+    QUEUED = 1
+    DEQUEUED = 2
 
 
 class Failure(IntEnum):

@@ -197,6 +197,32 @@ EXPLANATIONS = {
 +         copy_ubuf_to_gm z, xs, len_burst=4
 """,
     ),
+    "queue-misuse": Explanation(
+        "A tensor from AllocTensor belongs to its queue. From FreeTensor on, the queue may refill the buffer, so using "
+        "the tensor, or a slice or cast of it, is an error even if this run gets the right values. So are a second "
+        "free, and a free or EnQue on another queue. A tensor that is not freed when its pipe ends is a warning.",
+        """
+  #include "acl/acl.h"
+  #include "kernel_operator.h"
+  using namespace AscendC;
+  __global__ __vector__ void fill()
+  {
+      TPipe pipe;
+      TQue<TPosition::VECOUT, 1> results;
+      pipe.InitBuffer(results, 1, 256);
+      LocalTensor<float> tile = results.AllocTensor<float>();
+-     results.FreeTensor(tile);
+      Duplicate(tile, 1.0f, 64);
++     results.FreeTensor(tile);
+  }
+  int main()
+  {
+      fill<<<1, nullptr, nullptr>>>();
+      return aclrtSynchronizeDevice();
+  }
+""",
+        is_cpp=True,
+    ),
     "inherited-state": Explanation(
         "The vector mask, its mode and the atomic mode last from one kernel to the next on a core. A kernel that does "
         "not set them works until it follows a careless one. A normal run starts them clean; --dirty starts with "

@@ -2,6 +2,7 @@
 
 from ascemu.emu import Result
 
+from .queue_advice import advise_on_queue
 from .sites import Sites
 
 _IN_LIBRARY = "the ordering belongs inside the library"
@@ -24,6 +25,8 @@ def advise(result: Result, sites: Sites) -> None:
                     diagnostic.help = f"one call issues both, so {_IN_LIBRARY}"
                 else:
                     diagnostic.help = f"if the loop is the library's own, {_IN_LIBRARY}"
+            elif diagnostic.code == "race":
+                advise_on_queue(diagnostic, first, second, sites.buffers, kernel.sources)
         stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)
         if diagnostic.code == "out-of-bounds" and stray is not None:
             diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"

@@ -13,7 +13,6 @@ from ..sources import Sources
 from ..toolchain.compiler import BuildError
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, in_gm
 from .advice import advise
-from .buffers import Buffers
 from .editor import CppEditor
 from .processes import describe
 from .sites import CoreCalls, Sites
@@ -45,13 +44,12 @@ class CppLaunch:
     ) -> None:
         self.request, self.sites, self.fork = request, sites, fork
         self.timeout, self.recorder = timeout, recorder
-        self.buffers = Buffers()
         self.sources, arch = sources, sites.chip.arch
         self.kernel = Kernel(
             request.name,
             request.location.file,
             {kind: [] for kind in sorted(request.kind.cores(arch))},
-            buffers=self.buffers.named,
+            buffers=sites.buffers.named,
             vector_cores=1 if request.kind is Kind.MIX_1_1 else max(core.per_group for core in arch.cores.values()),
             has_loose_buffers=True,
             arch=arch,
@@ -119,7 +117,9 @@ class CppLaunch:
                 message = Message.of(payload)
                 memory, address, size, slots = message.words
                 at = self.sites.resolvers[core.kind].place(message.frames).location
-                self.buffers.declare(memory, address, size, slots, at)
+                self.sites.buffers.declare(memory, address, size, slots, at)
+            elif record == Record.ENROLL:
+                calls.buffers.enroll(payload, self.sites.resolvers[core.kind])
             elif record == Record.FINDING:
                 self.sites.findings.add_record(Message.of(payload), partial(self._locate, core.kind), core.block)
             elif record == Record.END:

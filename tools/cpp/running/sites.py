@@ -10,7 +10,8 @@ from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Location, Mark, Number,
 
 from ..sources import Place
 from ..toolchain.compiler import BuildError
-from ..wire import ANSWERED, AUTO_SYNC, POLL, TEXT, Message, in_gm
+from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, in_gm
+from .buffers import Buffers, CoreBuffers, Use
 from .findings import OwnFindings
 from .operands import NoOverload, Signature, as_declared, signature
 from .resolver import Resolver
@@ -26,7 +27,7 @@ class Sites:
         self.places: dict[Statement, Place] = {}
         self.stray: dict[Statement, int] = {}
         """GM operands that pointed elsewhere."""
-        self.findings = OwnFindings()
+        self.findings, self.buffers = OwnFindings(), Buffers()
         self._known: dict[tuple[CoreKind, bytes], CallSite] = {}
         self._statements: dict[object, Statement] = {}
 
@@ -78,23 +79,39 @@ class CallSite:
         self._operands = statement.form.inputs()
         self._words = struct.Struct(f"<{len(tags)}Q")
         self._texts = [index for index, tag in enumerate(tags) if tag == TEXT]
-        self._calls: dict[tuple[int, bytes], Call] = {}
+        self._on_chip = {
+            source.argument: operand.name
+            for operand, source in zip(self._operands, self._sources, strict=False)
+            if operand.space not in (None, Space.GM) and source.argument is not None and tags[source.argument] & POINTER
+        }
+        """The arguments that may be pointers from tensors, with their operands' names."""
+        self._calls: dict[tuple[int, int, bytes, int], Call] = {}
 
-    def call(self, varies: int, data: bytes) -> Call:
+    def call(self, varies: int, renewals: int, data: bytes, buffers: CoreBuffers) -> Call:
         """From a `Record.CALL`."""
-        if (varies, data) not in self._calls:
+        key = varies, renewals, data, buffers.history
+        if key not in self._calls:
             if len(self._calls) > _CACHE_LIMIT:
                 self._calls.clear()
-            self._calls[varies, data] = self._read(varies, data)
-        return self._calls[varies, data]
+            self._calls[key] = self._read(varies, renewals, data, buffers)
+        return self._calls[key]
 
-    def _read(self, varies: int, data: bytes) -> Call:
+    def _read(self, varies: int, renewals: int, data: bytes, buffers: CoreBuffers) -> Call:
         arguments: list[Any] = [*self._words.unpack_from(data)] or [0]
+        uses: dict[str, Use] = {}
+        for index, name in self._on_chip.items():
+            if use := buffers.use(arguments[index] >> ORIGIN_SHIFT):
+                arguments[index] &= (1 << ORIGIN_SHIFT) - 1
+                uses[name] = use
+        self._sites.buffers.note_uses(self._statement, uses.values())
         at = self._words.size
         for index in self._texts:
             arguments[index], at = data[at : at + arguments[index]].decode(errors="replace"), at + arguments[index]
         varying = [index for index in range(len(arguments)) if varies >> index & 1]
-        issue = self.issue(arguments)
+        issue = self.issue(arguments)._replace(
+            extents=tuple((name, use.buffer.extent) for name, use in uses.items()),
+            renewed=tuple(map(buffers.renewal, struct.unpack_from(f"<{renewals}H", data, at))),
+        )
         values, late = list(issue.values), []
         for position, (operand, source) in enumerate(zip(self._operands, self._sources, strict=False)):
             if source.argument is None or source.argument not in varying:
@@ -143,6 +160,7 @@ class CoreCalls:
     def __init__(self, sites: Sites, kind: CoreKind) -> None:
         self._launch_sites, self._kind = sites, kind
         self._operand_cycles = int(sites.chip["scalar.cpp_operands"])
+        self.buffers = CoreBuffers(sites.buffers)
         self._sites: list[CallSite] = []
         self._calls: list[Call] = []
         self._issues: list[Issue] = []
@@ -155,10 +173,10 @@ class CoreCalls:
 
     def add_call(self, payload: bytes) -> None:
         message = Message.of(payload)
-        number, site, varies = message.words
+        number, site, varies, renewals = message.words
         if not number:  # its table was full, and it starts afresh
             self._calls, self._issues, self._irregular = [], [], set()
-        call = self._sites[site].call(varies, message.data)
+        call = self._sites[site].call(varies, renewals, message.data, self.buffers)
         self._calls.append(call)
         self._issues.append(call.issue)
         if not call.is_regular:
@@ -179,4 +197,4 @@ class CoreCalls:
             arguments = call.arguments.copy()
             for index in call.varying:
                 arguments[index] = arguments[index] + next(remaining) & WORD
-            yield call.site.issue(arguments)._replace(scalar_cycles=before)
+            yield call.issue._replace(values=call.site.issue(arguments).values, scalar_cycles=before)

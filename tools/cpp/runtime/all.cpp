@@ -1,4 +1,5 @@
 // The runtime is built as one unit, which is the quickest way.
+#include "buffers.cpp"
 #include "findings.cpp"
 #include "host.cpp"
 #include "memory.cpp"

@@ -113,6 +113,8 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
     for (int i = 0; i < count; ++i) {
         if (tags[i] == TEXT) key += reinterpret_cast<const char*>(args[i].bits);
     }
+    uint64_t renewals = renewed().size();
+    if (renewals) append(key, renewed().data(), renewals), renewed().clear();
     size_t described = key.size();
     tags[count] = marks, words[count] = varies;
     append(key, tags, count + 1);
@@ -120,7 +122,10 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
     append(key, &mnemonic);
     append(key, stack.frames, stack.depth);
     auto [call, is_new] = calls.try_emplace(key, calls.size());
-    if (is_new) describe(CALL, {call->second, site_of(mnemonic, args, count, marks, stack), varies}, {key.data(), described});
+    if (is_new) {
+        uint64_t site = site_of(mnemonic, args, count, marks, stack);
+        describe(CALL, {call->second, site, varies, renewals}, {key.data(), described});
+    }
 
     batch.heads[2 * batch.calls] = call->second;
     batch.heads[2 * batch.calls + 1] = std::exchange(spent, 0);

@@ -42,7 +42,7 @@ def target_of(chip: Chip) -> Target:
 
 def _wire() -> str:
     addresses = _constants("uint64_t", wire.ADDRESSES)
-    return _header("ascemu", *addresses, _enum(wire.Tag, "uint8_t"), _enum(wire.SiteMark, "uint8_t"))
+    return _header("ascemu", *addresses, *(_enum(kind, "uint8_t") for kind in (wire.Tag, wire.SiteMark, wire.Stage)))
 
 
 def _records() -> str:

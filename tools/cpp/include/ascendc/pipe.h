@@ -13,10 +13,10 @@ namespace emu {
 inline TPipe* current_pipe;
 
 // Counts up through a range of each memory, and keeps the records of the buffers that it gave out.
+template <int RECORDS>
 class Arena {
 public:
-    static constexpr int MOST_BUFFERS = 64;
-    TBufType buffers[MOST_BUFFERS];
+    TBufType buffers[RECORDS];
     int used = 0;
     uint32_t start = 0, size = ~0u, taken[int(Hardware::MAX)] = {};
 
@@ -38,7 +38,9 @@ public:
     }
     TBufHandle records(int count)
     {
-        require(used + count <= MOST_BUFFERS, "a TPipe or TBufPool has at most 64 buffers");
+        require(used + count <= RECORDS, "each buffer needs a record in its TPipe or TBufPool",
+                "these make %d, and there are %d; a TBufPool has as many as its second template argument says",
+                used + count, RECORDS);
         used += count;
         return reinterpret_cast<TBufHandle>(buffers + used - count);
     }
@@ -48,12 +50,21 @@ public:
         used = 0;
         for (uint32_t& offset : taken) offset = 0;
     }
+    // Reset may take back buffers that are in use, but at the end they have leaked.
+    void end()
+    {
+        for (int i = 0; i < used; ++i) {
+            if (buffers[i].state != TBufState::FREE && buffers[i].origin.lease) ascemu::report_leak(buffers[i].origin);
+        }
+        reset();
+    }
 };
 
 // What TPipe and TBufPool have in common.
+template <int RECORDS>
 class Owner {
 public:
-    Arena arena;
+    Arena<RECORDS> arena;
 
     template <class Que>
     bool InitBuffer(Que& que, uint8_t count, uint32_t bytes)
@@ -102,20 +113,20 @@ public:
 }  // namespace emu
 
 template <TPosition POSITION, uint32_t BUFFERS = 4>
-class TBufPool : public emu::Owner {
+class TBufPool : public emu::Owner<BUFFERS> {
 public:
     static constexpr TPosition poolPos = POSITION;
 
-    ~TBufPool() { Reset(); }
-    void Reset() { arena.reset(); }
+    ~TBufPool() { this->arena.end(); }
+    void Reset() { this->arena.reset(); }
 };
 
 // The members of a pool class that a kernel writes itself.
 #define EXTERN_IMPL_BUFPOOL(Pool, POSITION, BUFFERS)                                                               \
 public:                                                                                                            \
     static constexpr AscendC::TPosition poolPos = POSITION;                                                        \
-    AscendC::emu::Arena arena;                                                                                     \
-    ~Pool() { Reset(); }                                                                                           \
+    AscendC::emu::Arena<BUFFERS> arena;                                                                            \
+    ~Pool() { arena.end(); }                                                                                       \
     void Init() { Reset(); }                                                                                       \
     void Reset() { arena.reset(); }                                                                                \
     AscendC::TBufHandle GetBufHandle(uint8_t index) { return AscendC::TBufHandle(arena.buffers + index); }         \
@@ -124,7 +135,7 @@ public:                                                                         
     uint8_t GetCurBufSize() { return arena.used; }                                                                 \
     void SetCurBufSize(uint8_t count) { arena.used = count; }
 
-class TPipe : public emu::Owner {
+class TPipe : public emu::Owner<64> {
 public:
     TPipe()
     {
@@ -153,7 +164,7 @@ public:
     }
     void DestroyWithoutPipeAll()
     {
-        arena.reset();
+        arena.end();
         for (int id = 0; id < PRIMED; ++id) emu::wait(HardEvent::M_MTE1, id);
         is_live = emu::events.has_owner = false;
     }

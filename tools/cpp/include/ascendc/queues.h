@@ -14,6 +14,7 @@ struct TBufType {
     HardEvent freeBufEvt = HardEvent::MAX;
     TEventID enQueEvtID = INVALID_TEVENTID, freeBufEvtID = INVALID_TEVENTID;
     TTagType usertag = -1;
+    ascemu::Origin origin;  // that of the latest tensor in it
 };
 
 // Hints for the vendor's compiler, which change nothing that a kernel can see.
@@ -33,9 +34,7 @@ constexpr TQueConfig GetTQueConfig(bool nd2nz, bool nz2nd, bool scmBlockGroup, u
 
 namespace emu {
 
-constexpr uint32_t whole_blocks(uint32_t bytes) { return (bytes + 31) / 32 * 32; }
-
-inline TBufType& buffer_of(TBufHandle handle)
+ASCEMU_UNWATCHED inline TBufType& buffer_of(TBufHandle handle)
 {
     require(handle, "this call takes a tensor that a queue or a TBuf gave");
     return *reinterpret_cast<TBufType*>(handle);
@@ -44,7 +43,7 @@ inline TBufType& buffer_of(TBufHandle handle)
 inline TTagType& tag_of(TBufHandle handle) { return buffer_of(handle).usertag; }
 
 // Take the backward flag that FreeTensor left set.
-inline void reclaim(TBufType& buffer)
+ASCEMU_UNWATCHED inline void reclaim(TBufType& buffer)
 {
     if (buffer.freeBufEvtID == INVALID_TEVENTID || buffer.state != TBufState::FREE) return;
     wait(buffer.freeBufEvt, buffer.freeBufEvtID);
@@ -94,9 +93,10 @@ public:
         count = number;
         cursor = 0;
     }
-    TBuffAddr GetBufferAddr(TBufHandle handle) const
+    ASCEMU_UNWATCHED TBuffAddr GetBufferAddr(TBufHandle handle) const
     {
-        return {buffer_of(handle).dataLen, buffer_of(handle).address, handle, uint8_t(position)};
+        const TBufType& buffer = buffer_of(handle);
+        return {buffer.dataLen, buffer.address, handle, uint8_t(position), buffer.origin};
     }
     TBufState GetState(const Local& tensor) const { return buffer_of(tensor.GetBufferHandle()).state; }
 
@@ -105,7 +105,7 @@ protected:
     TBufType* buffers = nullptr;
     int count = 0, cursor = 0;
 
-    TBufHandle handle(int index) const
+    ASCEMU_UNWATCHED TBufHandle handle(int index) const
     {
         require(count, "a queue or TBuf needs InitBuffer before its use");
         return reinterpret_cast<TBufHandle>(buffers + index);
@@ -127,6 +127,8 @@ public:
     void InitBufHandle(const void*, uint32_t, TBufHandle handle, uint32_t address, uint32_t bytes)
     {
         TBufType& buffer = buffer_of(handle) = {address, whole_blocks(bytes), TBufState::FREE, reversed(forward)};
+        ascemu::Route route{uint8_t(source(forward)), uint8_t(target(forward))};
+        buffer.origin.buffer = ascemu::enroll(int(memory()), address, buffer.dataLen, route);
         if (depth) return;
         buffer.enQueEvtID = events.take(forward);
         set(buffer.freeBufEvt, buffer.freeBufEvtID = events.take(buffer.freeBufEvt));
@@ -135,7 +137,7 @@ public:
     bool VacantInQue() const { return waiting < depth; }
     bool HasTensorInQue() const { return waiting; }
     int32_t GetTensorCountInQue() const { return waiting; }
-    bool HasIdleBuffer() const
+    ASCEMU_UNWATCHED bool HasIdleBuffer() const
     {
         for (int i = 0; i < count; ++i) {
             if (buffers[i].state == TBufState::FREE) return true;
@@ -146,24 +148,14 @@ public:
     {
         for (int i = 0; i < count; ++i) reclaim(buffers[i]);
     }
-    void FreeBuffer(TBufHandle handle)
-    {
-        TBufType& buffer = buffer_of(handle);
-        require(buffer.state != TBufState::FREE, "FreeTensor takes a tensor that is in use",
-                "this one is free already");
-        ascemu::spend(CYCLES);
-        buffer.freeBufEvt = reversed(forward);
-        if (depth) buffer.freeBufEvtID = events.take(buffer.freeBufEvt);
-        set(buffer.freeBufEvt, buffer.freeBufEvtID);
-        buffer.state = TBufState::FREE;
-    }
+    void FreeBuffer(TBufHandle handle) { release(handle, buffer_of(handle).origin); }
 
 protected:
     // An estimate of the bookkeeping in each call.
     static constexpr unsigned CYCLES = 10;
     HardEvent forward;
 
-    TBufHandle allocate()
+    ASCEMU_UNWATCHED TBufHandle allocate()
     {
         handle(0);
         require(HasIdleBuffer(), "AllocTensor needs a free buffer",
@@ -174,14 +166,31 @@ protected:
         int index = cursor;
         cursor = (cursor + 1) % count;
         TBufType& buffer = buffers[index];
+        buffer.origin = ascemu::begin_lease(buffer.origin.buffer);
         if (depth) reclaim(buffer);
         else wait(buffer.freeBufEvt, buffer.freeBufEvtID);
         buffer.state = TBufState::OCCUPIED;
         return handle(index);
     }
-    bool push(TBufHandle handle, HardEvent event)
+    // `origin` is the tensor's, which is older than the buffer's if that has been handed out again.
+    ASCEMU_UNWATCHED void release(TBufHandle handle, ascemu::Origin origin)
     {
         TBufType& buffer = buffer_of(handle);
+        if (!owns(buffer)) ascemu::report_wrong_queue(origin, "FreeTensor");
+        ascemu::end_lease(origin);
+        if (buffer.state == TBufState::FREE) return;  // a second flag would only bring more findings
+        ascemu::spend(CYCLES);
+        buffer.freeBufEvt = reversed(forward);
+        if (depth) buffer.freeBufEvtID = events.take(buffer.freeBufEvt);
+        set(buffer.freeBufEvt, buffer.freeBufEvtID);
+        buffer.state = TBufState::FREE;
+    }
+    ASCEMU_UNWATCHED bool push(TBufHandle handle, ascemu::Origin origin, HardEvent event)
+    {
+        TBufType& buffer = buffer_of(handle);
+        if (!owns(buffer)) ascemu::report_wrong_queue(origin, "EnQue");
+        ascemu::use_tensor(origin);
+        ascemu::set_stage(buffer.origin, ascemu::QUEUED);
         ascemu::spend(CYCLES);
         if (depth) {
             require(VacantInQue(), "EnQue needs room in the queue", "its depth is %d; is a DeQue missing?", depth);
@@ -192,7 +201,7 @@ protected:
         buffer.state = TBufState::ENQUE;
         return true;
     }
-    TBufHandle pop(HardEvent event)
+    ASCEMU_UNWATCHED TBufHandle pop(HardEvent event)
     {
         require(waiting, "DeQue needs a tensor in the queue", "it is empty; is an EnQue missing?");
         TBufHandle handle = list[head];
@@ -201,11 +210,13 @@ protected:
         events.release(event, buffer_of(handle).enQueEvtID);
         return handle;
     }
-    void receive(TBufHandle handle, HardEvent event)
+    ASCEMU_UNWATCHED void receive(TBufHandle handle, HardEvent event)
     {
         ascemu::spend(CYCLES);
-        wait(event, buffer_of(handle).enQueEvtID);
-        buffer_of(handle).state = TBufState::DEQUE;
+        TBufType& buffer = buffer_of(handle);
+        wait(event, buffer.enQueEvtID);
+        buffer.state = TBufState::DEQUE;
+        ascemu::set_stage(buffer.origin, ascemu::DEQUEUED);
     }
 
 private:
@@ -213,6 +224,8 @@ private:
     static constexpr int LONGEST = 24;
     TBufHandle list[LONGEST];
     int depth, head = 0, waiting = 0;
+
+    ASCEMU_UNWATCHED bool owns(const TBufType& buffer) const { return buffers <= &buffer && &buffer < buffers + count; }
 };
 
 }  // namespace emu
@@ -235,19 +248,19 @@ public:
     template <class T>
     void FreeTensor(const LocalTensor<T>& tensor)
     {
-        FreeBuffer(tensor.GetBufferHandle());
+        release(tensor.address_.bufferHandle, tensor.address_.origin);
     }
 
-    bool EnQue(TBufHandle handle) { return push(handle, forward); }
+    bool EnQue(TBufHandle handle) { return push(handle, emu::buffer_of(handle).origin, forward); }
     template <class T>
     bool EnQue(const LocalTensor<T>& tensor)
     {
-        return push(tensor.GetBufferHandle(), forward);
+        return push(tensor.address_.bufferHandle, tensor.address_.origin, forward);
     }
     template <TPosition FROM, TPosition TO, class T>
     bool EnQue(const LocalTensor<T>& tensor)
     {
-        return push(tensor.GetBufferHandle(), emu::forward_event(FROM, TO));
+        return push(tensor.address_.bufferHandle, tensor.address_.origin, emu::forward_event(FROM, TO));
     }
 
     TBufHandle DeQue() { return pop(forward); }
@@ -278,7 +291,8 @@ public:
     TBuf() : Holder(POSITION) {}
     void InitBufHandle(const void*, uint32_t, TBufHandle handle, uint32_t address, uint32_t bytes)
     {
-        emu::buffer_of(handle) = {address, emu::whole_blocks(bytes)};
+        TBufType& buffer = emu::buffer_of(handle) = {address, emu::whole_blocks(bytes)};
+        buffer.origin.buffer = ascemu::enroll(int(memory()), address, buffer.dataLen);
     }
 
     template <class T>

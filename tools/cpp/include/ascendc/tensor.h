@@ -1,5 +1,6 @@
 // LocalTensor, GlobalTensor and LocalMemAllocator.
 #pragma once
+#include "ascemu/buffers.h"
 #include "layout.h"
 
 namespace AscendC {
@@ -38,11 +39,14 @@ struct TBuffAddr {
     uint32_t dataLen = 0, bufferAddr = 0;
     TBufHandle bufferHandle = nullptr;
     uint8_t logicPos = uint8_t(TPosition::MAX);
+    ascemu::Origin origin;
 };
 
 namespace emu {
 
 inline TTagType& tag_of(TBufHandle handle);
+
+constexpr uint32_t whole_blocks(uint32_t bytes) { return (bytes + 31) / 32 * 32; }
 
 template <class T>
 T get(T* pointer)
@@ -76,24 +80,35 @@ public:
     TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
     int32_t GetPosition() const { return address_.logicPos; }
     uint32_t GetLength() const { return address_.dataLen; }
-    void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+    void SetBufferLen(uint32_t bytes) { resize(bytes); }
     void SetUserTag(TTagType tag) { tag_of(address_.bufferHandle) = tag; }
     TTagType GetUserTag() const { return tag_of(address_.bufferHandle); }
-    Hardware memory() const { return GetPhyType(TPosition(address_.logicPos)); }
+    ASCEMU_UNWATCHED Hardware memory() const { return GetPhyType(TPosition(address_.logicPos)); }
 
 protected:
-    uint64_t start() const
+    ASCEMU_UNWATCHED uint64_t start() const
     {
         require(address_.logicPos != uint8_t(TPosition::MAX), "a LocalTensor must be given memory before its use",
                 "take it from AllocTensor, DeQue, TBuf::Get or a LocalMemAllocator");
         return address_.bufferAddr + (memory() == Hardware::UB ? ascemu::UB_WINDOW : 0);
     }
-    // A cube core has no UB, and skips what a mix kernel does there.
-    bool is_reachable() const
+    // It also tells the emulator which buffer it came from, so only an instruction can take it.
+    ASCEMU_UNWATCHED uint64_t operand() const { return start() + ascemu::use_tensor(address_.origin); }
+    // Null on a cube core, which has no UB, and skips what a mix kernel does there.
+    template <class T>
+    ASCEMU_UNWATCHED T* element(uint32_t index) const
     {
-        start();
+        T* at = reinterpret_cast<T*>(start()) + index;
         require(memory() == Hardware::UB, "scalar code reaches only tensors in UB and global memory");
-        return g_coreType == AIV;
+        if (g_coreType != AIV) return nullptr;
+        ascemu::use_element(address_.origin, reinterpret_cast<uint64_t>(at) - ascemu::UB_WINDOW, sizeof(T));
+        return at;
+    }
+    // A tensor that no queue or TBuf gave has only its own word for its size.
+    void resize(uint32_t bytes)
+    {
+        if (!address_.bufferHandle && bytes > address_.dataLen) address_.origin = {};
+        address_.dataLen = bytes;
     }
 };
 
@@ -109,6 +124,7 @@ public:
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
     {
         address_ = {uint32_t(emu::bytes_of<PrimType>(count)), address, nullptr, uint8_t(position)};
+        address_.origin.buffer = ascemu::enroll(int(memory()), address, emu::whole_blocks(GetLength()));
     }
     template <class L>
     LocalTensor(uint32_t address, const L& layout) requires is_tensorTrait_v<T>
@@ -118,22 +134,31 @@ public:
     }
     LocalTensor(uint32_t address) requires is_tensorTrait_v<T> : LocalTensor(address, typename T::LiteLayoutType{}) {}
 
-    uint64_t GetPhyAddr(uint32_t offset = 0) const { return address_.bufferAddr + emu::bytes_of<PrimType>(offset); }
+    uint64_t GetPhyAddr(uint32_t offset = 0) const
+    {
+        ascemu::use_tensor(address_.origin);
+        return address_.bufferAddr + emu::bytes_of<PrimType>(offset);
+    }
     uint32_t GetSize() const { return uint64_t(address_.dataLen) * 8 / emu::BITS<PrimType>; }
-    void SetSize(uint32_t count) { address_.dataLen = emu::bytes_of<PrimType>(count); }
+    void SetSize(uint32_t count) { resize(emu::bytes_of<PrimType>(count)); }
     auto& GetTensorTrait() const { return trait; }
     void SetTensorTrait(const T& next) { trait = next; }
 
-    PrimType GetValue(uint32_t index) const { return is_reachable() ? emu::get(pointer() + index) : PrimType(); }
+    PrimType GetValue(uint32_t index) const
+    {
+        PrimType* at = element<PrimType>(index);
+        return at ? emu::get(at) : PrimType();
+    }
     template <class S>
     void SetValue(uint32_t index, S value) const
     {
-        if (is_reachable()) emu::put(pointer() + index, static_cast<PrimType>(value));
+        if (PrimType* at = element<PrimType>(index)) emu::put(at, static_cast<PrimType>(value));
     }
     PrimType& operator()(uint32_t index) const
     {
         static PrimType nowhere;
-        return is_reachable() ? *ascemu::lend(pointer() + index) : nowhere;
+        PrimType* at = element<PrimType>(index);
+        return at ? *ascemu::lend(at) : nowhere;
     }
 
     LocalTensor operator[](uint32_t offset) const
@@ -162,8 +187,8 @@ public:
     }
 
     // What an instruction takes as its operand.
-    PrimType* pointer() const { return reinterpret_cast<PrimType*>(start()); }
-    emu::Raw<PrimType>* raw() const { return reinterpret_cast<emu::Raw<PrimType>*>(start()); }
+    PrimType* pointer() const { return reinterpret_cast<PrimType*>(operand()); }
+    emu::Raw<PrimType>* raw() const { return reinterpret_cast<emu::Raw<PrimType>*>(operand()); }
 
 private:
     std::conditional_t<is_tensorTrait_v<T>, T, char> trait{};
@@ -255,6 +280,7 @@ private:
     auto taken(auto tensor)
     {
         ascemu::declare(int(MEMORY), next, tensor.GetLength());
+        tensor.address_.origin.buffer = ascemu::enroll(int(MEMORY), next, tensor.GetLength());
         next += tensor.GetLength();
         return tensor;
     }
