@@ -121,6 +121,7 @@ CODES = {
     "race": Code("error", "two pipes of one core touch the same bytes, one writes, and nothing orders them"),
     "missing-barrier": Code("error", "the same within one pipe, where the hardware does not keep the order"),
     "cross-core-race": Code("error", "the same between cores, in global memory"),
+    "stream-race": Code("error", "unordered launches, copies or frees touch the same bytes, or can starve each other"),
     "deadlock": Code("error", "a wait that can never end"),
     "flag-double-set": Code("error", "a flag is set twice with no wait between, or a cross-core counter can overflow"),
     "flag-left-set": Code("error", "the kernel ends with a flag that no wait took"),
@@ -141,6 +142,7 @@ CODES = {
         "warning", "the kernel ends with atomics on, in counter mode, or with a bit of CTRL changed"
     ),
     "unwritten-output": Code("warning", "nothing wrote some bytes of an output"),
+    "memory-leak": Code("warning", "on request: the host program never frees some device memory"),
     "input-written": Code("warning", "the kernel writes to a tensor that it declares as an input"),
     "suspicious-operand": Code("warning", "the hardware accepts the operand, but hardly does what was meant"),
 }

@@ -305,7 +305,9 @@ class Group:
             found.occurrences = [Occurrence(self.actors[0].name, entry.number)]
             return found
 
-        self.checker.findings.add(fault.code, (statement,), self.actors, describe, fault.is_warning)
+        # Without its values, since cores that run together show only the first one's.
+        detail = op.effect.render(*(0 for _ in entry.late)) if op.kind == STOP else ""
+        self.checker.findings.add(fault.code, (statement,), self.actors, describe, fault.is_warning, detail)
 
     def _check_padding(self, entry: Entry, tensor: Allocation) -> None:
         op, statement = entry.op, entry.op.site.statement

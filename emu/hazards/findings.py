@@ -59,15 +59,17 @@ class Findings:
         cores: Sequence[Actor],
         describe: Callable[[], Diagnostic],
         as_warning: bool = False,
+        detail: str = "",
     ) -> None:
         """Count a finding on each of the cores. Only the first on a set of lines is described.
 
-        Warnings of an error's code are kept apart, so that none hides an error on its line.
+        Warnings of an error's code are kept apart, so that none hides an error on its line. So are
+        findings that differ in `detail`.
         """
         kind = f"{code} warning" if as_warning else code
-        entry = self._quick.get((kind, statements))
+        entry = self._quick.get((kind, statements, detail))
         if entry is None:
-            key = kind, frozenset(statement.location for statement in statements)
+            key = kind, frozenset(statement.location for statement in statements), detail
             if code in self._waived_codes or any(code in statement.waived for statement in statements):
                 self.waived.add(key)
                 return
@@ -81,7 +83,7 @@ class Findings:
                     self._found[key].diagnostic.severity = "warning"
             elif self._found[key].diagnostic.conflict:
                 _note_converse(self._found[key].diagnostic, statements[0], describe)
-            entry = self._quick[kind, statements] = self._found[key]
+            entry = self._quick[kind, statements, detail] = self._found[key]
         entry.diagnostic.count += len(cores)
         if self._last_cores.get(id(entry)) is not cores:
             self._last_cores[id(entry)] = cores
@@ -97,7 +99,7 @@ class Findings:
 
     def involve(self, code: str, statements: tuple[Statement, ...], core: Actor) -> None:
         """Add a core's block to a finding without counting it again."""
-        if entry := self._quick.get((code, statements)):
+        if entry := self._quick.get((code, statements, "")):
             entry.blocks.add(core.id.block)
 
     def is_full(self, code: str) -> bool:

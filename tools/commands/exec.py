@@ -16,7 +16,7 @@ from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
 from ..common.text import harmless, one_line
 from ..cpp.dialect.kinds import Kind
-from ..cpp.running.session import TIMEOUT, Session, Settings
+from ..cpp.running.session import ABORTS, TIMEOUT, Session, Settings
 from ..cpp.toolchain.build import Program, build
 from ..cpp.toolchain.compiler import BuildError
 from ..cpp.toolchain.recipe import Recipe
@@ -51,7 +51,8 @@ class _WithProgramArguments(click.Command):
 @chip_option
 @set_option
 @click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding.")
-@click.option("--dirty", is_flag=True, help="Start cores with a mask and modes that another kernel left.")
+@click.option("--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left.")
+@click.option("--leaks", is_flag=True, help="Report device memory that the program never frees.")
 @click.option(
     "--instruction-limit",
     type=click.IntRange(1),
@@ -101,7 +102,7 @@ def command(context: click.Context, /, **given: Any) -> None:
     options = {name: given[name] for name in ("instruction_limit", "dirty")}
     options["waive"] = [code.strip() for codes in given["waive"] for code in codes.split(",")]
     chip = choose_chip(given["chip"], given["figures"])
-    settings = Settings(chip, not given["no_auto_sync"], given["timeout"], options)
+    settings = Settings(chip, not given["no_auto_sync"], given["timeout"], options, given["leaks"])
 
     with progress_line() as progress:
         options["progress"] = progress
@@ -190,9 +191,9 @@ class _Printing(Session):
         self._show([diagnostic])
 
     def _show(self, diagnostics: list[Diagnostic]) -> None:
-        """A finding that an earlier launch had too is only counted."""
+        """A finding that an earlier launch had too is only counted, unless it stopped this launch."""
         keys = [(d.code, *(mark.location for mark in d.marks)) for d in diagnostics]
-        new = [diagnostic for diagnostic, key in zip(diagnostics, keys, strict=True) if key not in self.shown]
+        new = [d for d, key in zip(diagnostics, keys, strict=True) if key not in self.shown or d.code in ABORTS]
         self.shown.update(keys)
         if new:
             text = render_all(new, self.given["format"], colour=has_colour(sys.stderr))

@@ -10,6 +10,8 @@ from ascemu.isa import BF16, F16, F32, L2_BYPASS, S8, S16, S32, S64, U8, U16, U3
 
 UB_WINDOW, GM_WINDOW = 1 << 44, 1 << 45
 """Where device memory lies in a process's address space, so that plain C++ can dereference pointers into it."""
+NO_STREAM = 0
+"""In place of a stream, for what the host does itself."""
 ORIGIN_SHIFT, MOST_ENROLLED = 48, 1 << 12
 """From this bit up, a pointer that a tensor gave holds its buffer's number, plus its `Stage` times that limit."""
 ADDRESSES = {
@@ -18,6 +20,7 @@ ADDRESSES = {
     "L2_BYPASS": L2_BYPASS,
     "ORIGIN_SHIFT": ORIGIN_SHIFT,
     "MOST_ENROLLED": MOST_ENROLLED,
+    "NO_STREAM": NO_STREAM,
 }
 """The constants that C++ gets."""
 
@@ -34,9 +37,12 @@ class Record(IntEnum):
     FAIL = 3
     ALLOCATE = 4
     FREE = 5
-    WRITE = 6
-    READ = 7
+    PIN = 6
+    """The host has allocated page-locked memory. The answer is the byte to fill it with."""
+    TOUCH = 7
+    """The host has touched such memory under a pending copy: where, and whether that is known to be a write."""
     COPY = 8
+    """Destination, source, size and stream. The bytes come with it or with its answer if one end is the host."""
     FILL = 9
     LAUNCH = 10
     QUERY = 11
@@ -49,6 +55,10 @@ class Record(IntEnum):
     """The count of calls; then each one's number and scalar cycles in 32 bits, and each varying argument in 64."""
     FINDING = 16
     """Whether it is an error, and the depth of an earlier stack; then that stack, and its texts, each with a NUL."""
+    ORDER = 24
+    """An `Order`, a stream and an event."""
+    PENDING = 25
+    """Pairs of a stream and a job's number. The answer has a bit for each that the host has not waited for."""
     ENROLL = 32
     """The memory, address and size of the next buffer to be numbered, and the two pipes of its queue."""
 
@@ -59,6 +69,15 @@ class Stage(IntEnum):
     UNQUEUED = 0
     QUEUED = 1
     DEQUEUED = 2
+
+
+class Order(IntEnum):
+    RECORD_EVENT = 0
+    RESET_EVENT = 1
+    WAIT_EVENT = 2
+    SYNC_EVENT = 3
+    SYNC_STREAM = 4
+    SYNC_DEVICE = 5
 
 
 class Failure(IntEnum):
@@ -74,6 +93,7 @@ class Question(IntEnum):
     NANOSECONDS = 1
     BLOCKS = 2
     CHIP = 3
+    JOB_TO_GUARD = 4
 
 
 class SiteMark(IntEnum):

@@ -61,6 +61,26 @@ EXPLANATIONS = {
 +         copy_ubuf_to_gm z + x1 * 256, zs, len_burst=8
 """,
     ),
+    "stream-race": Explanation(
+        "A launch or an asynchronous copy only joins the queue of its stream. Streams run side by side, the default "
+        "one too, and aclrtMemcpy, aclrtMemset and aclrtFree wait for none of them. The host must first call "
+        "aclrtSynchronizeStream, and another stream must wait for an event. Launches that wait for all their cores, as "
+        "SyncAll does, can also hang if they run at once and need more cores than there are; __schedmode__(1) makes "
+        "a kernel start only when all its cores are free.",
+        """
+  #include "acl/acl.h"
+  __global__ __vector__ void answer(__gm__ int* y) { *y = 42; }
+  int main()
+  {
+      int *y, got;
+      aclrtMalloc((void**)&y, sizeof got, ACL_MEM_MALLOC_HUGE_FIRST);
+      answer<<<1, nullptr, nullptr>>>(y);
++     aclrtSynchronizeStream(nullptr);
+      aclrtMemcpy(&got, sizeof got, y, sizeof got, ACL_MEMCPY_DEVICE_TO_HOST);
+  }
+""",
+        is_cpp=True,
+    ),
     "deadlock": Explanation(
         "Nothing can move, and the chip would hang until its watchdog fires. A flag is named by its source, its "
         "destination and its id, and all three must match. A loop that waits before it sets needs a set ahead of it. "
@@ -280,9 +300,10 @@ EXPLANATIONS = {
 """,
     ),
     "unwritten-output": Explanation(
-        "Some bytes of an .output tensor were never stored. They hold zeros here and anything on the chip. The usual "
-        "causes are a tail that a division drops, and too few blocks. If the old contents are meant to stay, declare "
-        "the tensor .inout.",
+        "Some bytes of an .output tensor, or some that a host program copies back, were never stored. They hold zeros "
+        "here, a poison under --dirty, and anything on the chip. The usual causes are a tail that a division drops, "
+        "too few blocks, a block that returns early and an offset that wraps. If the old contents are meant to stay, "
+        "declare the tensor .inout.",
         """
   .output z, f16, 100
   .buffer zs, ub, 256
@@ -292,6 +313,21 @@ EXPLANATIONS = {
 -         copy_ubuf_to_gm z, zs, len_burst=100 * 2 / 32
 +         copy_ubuf_to_gm_align_b16 z, zs, len_burst=100 * 2
 """,
+    ),
+    "memory-leak": Explanation(
+        "The program ended without aclrtFree for an allocation. The device gets it back when the process ends, so this "
+        "is reported only with --leaks. It matters in code that runs many times in one process.",
+        """
+  #include "acl/acl.h"
+  int main()
+  {
+      void* workspace;
+      aclrtMalloc(&workspace, 1024, ACL_MEM_MALLOC_HUGE_FIRST);
++     aclrtFree(workspace);
+  }
+""",
+        "--leaks",
+        is_cpp=True,
     ),
     "input-written": Explanation(
         "The chip allows it, and would change the caller's tensor. Here the kernel sees its own writes, but the "

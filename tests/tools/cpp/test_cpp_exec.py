@@ -261,11 +261,13 @@ extern "C" __global__ __vector__ void NAME(__gm__ int32_t* out, Tiling tiling, u
 #include "aclrtlaunch_plus.h"
 int main()
 {
-    void* out;
+    void *out, *stream;
+    aclrtCreateStream(&stream);
     int length = 100, got[3];
     aclrtMalloc(&out, 192, ACL_MEM_MALLOC_HUGE_FIRST);
-    ACLRT_LAUNCH_KERNEL(plus)(3, nullptr, out, &length, ~0ull, 2);
-    ACLRT_LAUNCH_KERNEL(minus)(1, nullptr, out, &length, 0, 1.0);
+    ACLRT_LAUNCH_KERNEL(plus)(3, stream, out, &length, ~0ull, 2);
+    ACLRT_LAUNCH_KERNEL(minus)(1, stream, out, &length, 0, 1.0);
+    aclrtSynchronizeStream(stream);
     aclrtMemcpy2d(got, 4, out, 64, 4, 3, ACL_MEMCPY_DEVICE_TO_HOST);
     __fp16 h = -2.5;
     std::cout << got[0] << " " << got[2] << " " << h << " " << std::abs(h);

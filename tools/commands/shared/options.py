@@ -76,7 +76,7 @@ _RUN = (
         help="Stop after this many, over all cores.  [default: when a run has long made no progress]",
     ),
     click.option("--warm-l2", is_flag=True, help="Start with the tensors in L2, as a repeated launch does."),
-    click.option("--dirty", is_flag=True, help="Start cores with a mask and modes that another kernel left."),
+    click.option("--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left."),
     click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding."),
     click.option("--no-shortcuts", is_flag=True, help="Check, compute and time every core by itself."),
 )

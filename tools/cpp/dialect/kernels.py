@@ -37,6 +37,18 @@ def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[tu
             yield Function(name, kind or default, tuple(_parameter_names(tokens, opening + 1, closing))), body
 
 
+def schedule_modes(tokens: Tokens) -> dict[int | str, str]:
+    """The argument of each `__schedmode__`: by the brace that opens its kernel's body, or else by the kernel's name."""
+    modes: dict[int | str, str] = {}
+    for at in tokens.find("__schedmode__"):
+        opening = _parameters_opening(tokens, at)
+        if tokens[at + 1] == "(" and tokens[opening]:
+            body = tokens.next(tokens.partner(opening), "{", ";")
+            key = body if tokens[body] == "{" else tokens[name_before(tokens, opening)]
+            modes[key] = tokens.spelled(at + 1, tokens.partner(at + 1) + 1)
+    return modes
+
+
 def name_before(tokens: Tokens, past: int) -> int:
     """The token `k` of a `k` or `k<T, 2>` that ends before an index."""
     opening = tokens.angle_partner(past - 1) if tokens[past - 1] == ">" else None

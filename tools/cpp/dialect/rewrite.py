@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ascemu.isa import Architecture, Space
 
 from .edits import Edits
-from .kernels import Function, kernels_in, name_before
+from .kernels import Function, kernels_in, name_before, schedule_modes
 from .kinds import Kind, kind_specifiers
 from .prototypes import prototypes
 from .tokens import Tokens, is_word
@@ -51,7 +51,10 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
     """`default` is the kind of a kernel when neither it nor its file states one. Raises `DialectError`."""
     tokens = Tokens(text, is_preprocessed=True)
     edits, kernels = Edits(tokens), []
+    modes = schedule_modes(tokens)
     for kernel, body in kernels_in(tokens, default, arch):
+        if mode := modes.get(body) or modes.get(kernel.name):
+            edits.insert_after(body, f" ::ascemu::schedule{mode};")
         # Each kernel first tells the runtime its name and kind.
         edits.insert_after(body, f' if (::ascemu::enter(__func__, "{kernel.kind}")) return;')
         kernels.append(kernel)
@@ -216,6 +219,9 @@ def _erasures(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
 
 def _erased(tokens: Tokens) -> Iterator[range]:
     yield from kind_specifiers(tokens)
+    for at in tokens.find("__schedmode__"):
+        if tokens[at + 1] == "(":
+            yield range(at, tokens.partner(at + 1) + 1)
     for at in tokens.find(*_ERASED_WORDS):
         yield range(at, at + 1)
     for at in tokens.find(*_ERASED_PHRASES):

@@ -1,82 +1,135 @@
-"""The device memory that a host program has allocated."""
+"""The memory that a host program has allocated: on the device, and page-locked in the host."""
 
-from bisect import bisect_right
-from collections.abc import Callable
+from bisect import bisect_right, insort
+from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from ascemu.emu import Device
-from ascemu.isa import Diagnostic, InputError, Location, Mark
+from ascemu.emu import POISON, Device, How, Usage, describe_bytes
+from ascemu.isa import Diagnostic, InputError, Location, Mark, plural
 
 from ..dialect.names import allocation_name
-from ..wire import GM_WINDOW
+from ..wire import GM_WINDOW, in_gm
+
+NOWHERE = Location("", 0)
 
 
 class Block(NamedTuple):
     address: int
+    """On the device. For a block in the host it is the pointer."""
     size: int
     name: str
+    at: Location = NOWHERE
 
 
 class HostMemory:
     """Takes the host's pointers. What reaches outside an allocation is reported, and left out."""
 
-    def __init__(self, device: Device, report: Callable[[Diagnostic], None]) -> None:
-        self.device, self.report = device, report
+    def __init__(self, device: Device, report: Callable[[Diagnostic], None], dirty: bool = False) -> None:
+        self.device, self.report, self.dirty = device, report, dirty
+        self.fresh_byte = POISON if dirty else 0
         self.blocks: list[Block] = []
+        self.pinned: list[Block] = []
 
-    def allocate(self, size: int, name: str, padding: int = 0) -> int:
+    def allocate(self, size: int, name: str, padding: int = 0, at: Location = NOWHERE) -> int:
         """The pointer, or 0 if there is no room."""
         taken = {block.name for block in self.blocks}
         name = next(free for n in count(1) if (free := name if n == 1 else f"{name}_{n}") not in taken)
         try:
-            address: int = self.device.allocate(name, size, padding)
+            address: int = self.device.allocate(name, size, padding, self.dirty)
         except InputError:
             return 0
-        self.blocks = sorted([*self.blocks, Block(address, size, name)])
+        insort(self.blocks, Block(address, size, name, at))
         return address + GM_WINDOW
 
-    def free(self, pointer: int, at: Location) -> bool:
-        block = self.holding(pointer - GM_WINDOW)
-        if not block or block.address != pointer - GM_WINDOW:
-            text = "this frees a pointer that aclrtMalloc did not give, or that was freed before"
-            self.report(Diagnostic("suspicious-operand", "warning", text, [Mark(at)]))
-            return False
-        self.blocks.remove(block)
-        self.device.free(block.address)
-        return True
+    def pin(self, pointer: int, size: int, name: str, at: Location) -> None:
+        insort(self.pinned, Block(pointer, size, name, at), key=lambda block: block.address)
 
-    def holding(self, address: int) -> Block | None:
-        index = bisect_right(self.blocks, address, key=lambda block: block.address)
-        block = self.blocks[index - 1] if index else None
+    def free(self, pointer: int, at: Location) -> Block | None:
+        """Of either kind."""
+        block = self.holding(pointer)
+        if not block or block.address != _address(pointer):
+            self._report_stray("suspicious-operand", "warning", "frees", pointer, at)
+            return None
+        if in_gm(pointer):
+            self.blocks.remove(block)
+            self.device.free(block.address, at)
+        else:
+            self.pinned.remove(block)
+        return block
+
+    def holding(self, pointer: int) -> Block | None:
+        blocks, address = self.blocks if in_gm(pointer) else self.pinned, _address(pointer)
+        index = bisect_right(blocks, address, key=lambda block: block.address)
+        block = blocks[index - 1] if index else None
         return block if block and address <= block.address + block.size else None
 
+    def usages(self, pointer: int, size: int, how: How) -> list[Usage]:
+        """None for other memory of the host, since no stream uses that once a call has returned."""
+        if not (block := self.holding(pointer)):
+            return []
+        offset = _address(pointer) - block.address
+        size = min(size, block.size - offset)
+        return [Usage.of_range(block.name, block.address, how, offset, size)] if size else []
+
     def fitting(self, pointer: int, size: int, at: Location) -> int:
-        """How many of some bytes lie in their allocation."""
-        block = self.holding(pointer - GM_WINDOW)
+        """How many of some bytes on the device lie in their allocation."""
+        block = self.holding(pointer)
         room = block.address + block.size - (pointer - GM_WINDOW) if block else 0
-        if size > room:
-            text = "the host uses device memory that is not allocated, or was freed"
-            if block:
-                text = f"the host reaches {size - room:,} bytes past the end of {block.name}, which has {block.size:,}"
+        if size > room and block:
+            text = f"the host reaches {size - room:,} bytes past the end of {block.name}, which has {block.size:,}"
             self.report(Diagnostic("out-of-bounds", "error", text, [Mark(at)]))
+        elif size > room:
+            self._report_stray("out-of-bounds", "error", "uses", pointer, at)
         return min(size, room)
 
     def write(self, pointer: int, data: bytes | memoryview, at: Location) -> None:
         if size := self.fitting(pointer, len(data), at):
             self.device.write(pointer - GM_WINDOW, data[:size])
 
+    def copy(self, to: int, source: int, size: int, at: Location) -> None:
+        if size := min(self.fitting(source, size, at), self.fitting(to, size, at)):
+            self.device.copy(to - GM_WINDOW, source - GM_WINDOW, size)
+
     def read(self, pointer: int, size: int, at: Location) -> memoryview:
-        if not (fits := self.fitting(pointer, size, at)):
+        """Only the host knows which bytes are padding, so what is wrong with their contents is no error."""
+        fits, block, address = self.fitting(pointer, size, at), self.holding(pointer), pointer - GM_WINDOW
+        if not (fits and block):
             return memoryview(b"")
-        if found := self.device.undefined(pointer - GM_WINDOW, fits):
-            # Only the host knows which bytes are padding, so this cannot be called an error.
+        if found := self.device.undefined(address, fits):
             found.severity = "warning"
             if at.line:
                 found.marks.append(Mark(at, "the host copies them back"))
             found.help = "this is harmless if they are padding that the host ignores; then waive uninitialized-read"
             self.report(found)
-        return self.device.view(pointer - GM_WINDOW, fits)
+        if len(gaps := self.device.unwritten(address, fits)):
+            text = f"nothing wrote {describe_bytes(gaps, block.name)}"
+            marks = [Mark(block.at, "it is allocated here"), Mark(at, "the host copies them back")]
+            notes = [f"they hold {'a poison' if self.dirty else 'zeros'} here, and anything on the chip"]
+            help = "look for a block that returns early, a tiling key with no branch, or an offset that wraps"
+            self.report(Diagnostic("unwritten-output", "warning", text, marks, notes, help))
+        return self.device.view(address, fits)
+
+    def leaks(self) -> Iterator[Diagnostic]:
+        """The device memory that is still allocated, by line."""
+        lines: dict[Location, list[Block]] = {}
+        for block in self.blocks:
+            lines.setdefault(block.at, []).append(block)
+        for at, blocks in lines.items():
+            what = blocks[0].name if len(blocks) == 1 else plural(len(blocks), "allocation")
+            text = f"the program never frees {what}, of {plural(sum(block.size for block in blocks), 'byte')}"
+            yield Diagnostic("memory-leak", "warning", text, [Mark(at, "allocated here")], count=len(blocks))
+
+    def _report_stray(self, code: str, severity: str, verb: str, pointer: int, at: Location) -> None:
+        text, marks = f"the host {verb} a pointer that aclrtMalloc did not give", [Mark(at)]
+        if freed := self.device.memory.freed_at(pointer - GM_WINDOW):
+            text = f"the host {verb} {freed.name}, which was freed at {freed.at.file}:{freed.at.line}"
+            marks.insert(0, Mark(freed.at, "it is freed here"))
+        self.report(Diagnostic(code, severity, text, marks))
+
+
+def _address(pointer: int) -> int:
+    return pointer - GM_WINDOW if in_gm(pointer) else pointer
 
 
 def name_at(at: Location) -> str:

@@ -15,17 +15,19 @@ from ..toolchain.build import Program
 from ..toolchain.compiler import BuildError
 from ..wire import Channel, Failure, Message, Question, Record
 from .cores import CppLaunch, LaunchRequest
-from .memory import HostMemory, name_at
 from .processes import Process, describe
 from .resolver import Resolver
+from .runtime import Runtime
 from .saving import Recording
 from .sites import Sites
 
 TIMEOUT = 10
 """Seconds of a core's own computing without an intrinsic or an access to device memory."""
-_INVALID, _CORE_FAULT = 100000, 507015
-"""acl's error codes."""
-_ABORTS = {"trap", "deadlock", "instruction-limit", "scalar-fault"}
+_CORE_FAULT = 507015
+"""acl's error code."""
+ABORTS = {"trap", "deadlock", "instruction-limit", "scalar-fault"}
+_SKIPS = {*ABORTS, "out-of-bounds", "misaligned", "operand-range"}
+"""After these, an unwritten output is no news."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Settings:
     timeout: int = TIMEOUT
     options: Mapping[str, Any] = field(default_factory=dict)
     """For every launch; see `Options`."""
+    leaks: bool = False
+    """Whether to report the device memory that a program never frees."""
 
 
 class Session:
@@ -44,10 +48,12 @@ class Session:
         if not isinstance(settings.timeout, int) or not 0 <= settings.timeout < 1 << 20:
             raise InputError("the timeout is a whole number of seconds, or 0 for none")
         self.options = dict(settings.options)
-        self.waived = Options.of(self.options).waive
+        options = Options.of(self.options)
+        self.waived = options.waive
         self.program, self.settings = program, settings
         self.device = Device(settings.chip)
-        self.memory = HostMemory(self.device, self._report)
+        self.runtime = Runtime(self.device, self._report, options.dirty)
+        self.memory = self.runtime.memory
         self.launches: list[Result] = []
         self.diagnostics: list[Diagnostic] = []
         """About the host program."""
@@ -87,10 +93,15 @@ class Session:
             stack.callback(host.close)
             has_failed = self._serve(host.channel)
             status = host.child.wait()
+        self.runtime.streams.synchronize_device()
+        self.memory.pinned.clear()
         if status == -signal.SIGPIPE:
             raise BrokenPipeError
         if status < 0 and not has_failed:
             self._report(Diagnostic("crash", "error", f"the host program was ended by: {signal.strsignal(-status)}"))
+        if self.settings.leaks and status >= 0 and not has_failed:
+            for leak in self.memory.leaks():
+                self._report(leak)
         return status
 
     def _serve(self, channel: Channel) -> bool:
@@ -113,27 +124,14 @@ class Session:
             return True
 
     def _answer(self, op: Record, message: Message, at: Location) -> int | bytes:
-        memory, chip = self.memory, self.device.chip
+        chip, streams = self.device.chip, self.runtime.streams
         match op, message.words:
-            case Record.ALLOCATE, (size,):
-                # The runtime's reference promises a multiple of 32 bytes, and 32 more; kernels rely on that.
-                return memory.allocate(size, name_at(at), padding=-size % 32 + 32)
-            case Record.FREE, (pointer,):
-                return 0 if memory.free(pointer, at) else _INVALID
-            case Record.WRITE, (pointer,):
-                memory.write(pointer, message.data, at)
-            case Record.READ, (pointer, size):
-                return bytes(memory.read(pointer, size, at)).ljust(size, b"\0")
-            case Record.COPY, (to, source, size):
-                memory.write(to, bytes(memory.read(source, size, at)), at)
-            case Record.FILL, (pointer, size, byte):
-                memory.write(pointer, bytes([byte]) * memory.fitting(pointer, size, at), at)
-            case Record.LAUNCH, (blocks,):
+            case Record.LAUNCH, (blocks, stream, is_batch):
                 name, kind, key, arguments = message.data.split(b"\0", 3)
                 request = LaunchRequest(
                     name.decode(errors="replace"), Kind(kind.decode()), signed(blocks), key, arguments, at
                 )
-                return self._launch(request)
+                return self._launch(request, stream, bool(is_batch))
             case Record.ARGUMENT, (tag, size):
                 return self.on_argument(tag, size)
             case Record.QUERY, (question,):
@@ -142,11 +140,12 @@ class Session:
                     Question.NANOSECONDS: lambda: round(1000 * sum(result.time_us for result in self.launches)),
                     Question.BLOCKS: self.on_blocks,
                     Question.CHIP: lambda: f"Ascend{chip.name.upper()}".encode()[:63].ljust(64, b"\0"),
+                    Question.JOB_TO_GUARD: lambda: 0 if "stream-race" in self.waived else streams.submitted,
                 }
                 return answers[question]()
-        return 0
+        return self.runtime.answer(op, message, at)
 
-    def _launch(self, request: LaunchRequest) -> int:
+    def _launch(self, request: LaunchRequest, stream: int, is_batch: bool) -> int:
         if not 1 <= request.blocks <= BLOCK_LIMIT:
             text = f"{request.name} is launched on {request.blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}"
             marks = [Mark(request.location)] if request.location.line else []
@@ -167,9 +166,14 @@ class Session:
             self._stop_servers()
         if recording:
             self.recordings[number] = recording
+        races = self.runtime.launched(result, stream, is_batch, request.location)
+        if "stream-race" in self.waived:
+            result.waived += len(races)
+        else:
+            result.diagnostics[:0] = races
         self.launches.append(result)
         self.on_launch(result)
-        return _CORE_FAULT if any(found.code in _ABORTS for found in result.errors) else 0
+        return _CORE_FAULT if any(found.code in ABORTS for found in result.errors) else 0
 
     def _fork(self, core: CoreKind) -> Channel:
         if core not in self._servers:
@@ -184,6 +188,9 @@ class Session:
     def _report(self, found: Diagnostic) -> None:
         """Undefined data belongs to the launch that stored it."""
         if found.code in self.waived:
+            return
+        errors = self.launches[-1].errors if self.launches else []
+        if found.code == "unwritten-output" and any(error.code in _SKIPS for error in errors):
             return
         of_launch = found.code == "uninitialized-read" and self.launches
         known = self.launches[-1].diagnostics if of_launch else self.diagnostics

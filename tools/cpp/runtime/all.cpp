@@ -3,6 +3,7 @@
 #include "findings.cpp"
 #include "host.cpp"
 #include "memory.cpp"
+#include "pinned.cpp"
 #include "process.cpp"
 #include "scalar.cpp"
 #include "sites.cpp"

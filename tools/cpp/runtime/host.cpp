@@ -1,9 +1,11 @@
-// The host's calls: launches, and the acl functions. Work is complete when a call returns, so streams are mere handles.
+// The host's calls: launches, and the acl functions. Work is complete when a call returns, but the emulator is told
+// each call's stream and what it waits for, and reports what the chip might do in another order.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <mutex>
+#include <atomic>
+#include <utility>
 
 #include "acl/acl.h"
 #include "ascemu/arch.h"
@@ -11,20 +13,18 @@
 #include "runtime/rt.h"
 
 namespace ascemu {
-namespace {
 
-std::mutex turn;
-thread_local std::string* probed = nullptr;
-aclError pending = ACL_SUCCESS;  // of a launch, for the next synchronisation to return
-char token;  // what streams and contexts point at
+std::recursive_mutex& turn()
+{
+    static auto& mutex = *new std::recursive_mutex;
+    return mutex;
+}
 
-// Every request is answered with a word, and some with bytes after it.
-uint64_t request(Record op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, void* answer = nullptr,
-                 size_t size = 0)
+uint64_t request(Record op, std::initializer_list<uint64_t> words, std::string_view bytes, void* answer, size_t size)
 {
     if (on_core) refuse("a kernel called a function of the host's runtime");
     if (is_server()) return 0;  // from a static constructor, which has had its effect in the host
-    std::lock_guard lock(turn);
+    std::lock_guard lock(turn());
     fflush(stdout);  // so that what the emulator prints comes in order
     send(op, words, bytes, unwind());
     uint64_t word = receive_word();
@@ -32,17 +32,41 @@ uint64_t request(Record op, std::initializer_list<uint64_t> words, std::string_v
     return word;
 }
 
-aclError synchronize()
+namespace {
+
+thread_local std::string* probed = nullptr;
+thread_local bool probed_batch_mode = false;
+std::atomic<aclError> pending = ACL_SUCCESS;  // of a launch, for the next synchronisation to return
+thread_local aclError last_error = ACL_SUCCESS;
+
+// Streams and contexts are numbers. A context's is also that of its default stream.
+constexpr uint64_t DEFAULT_CONTEXT = 1;
+std::atomic<uint64_t> handles = DEFAULT_CONTEXT;
+thread_local uint64_t current_context = DEFAULT_CONTEXT;
+std::atomic<int> device_users = 0;
+
+uint64_t number_of(const void* stream) { return stream ? (uint64_t)stream : current_context; }
+
+aclError noted(aclError status) { return status ? last_error = status : status; }
+
+aclError tell(Order order, aclrtStream stream, aclrtEvent event = nullptr)
 {
-    aclError status = pending;
-    pending = ACL_SUCCESS;
-    return status;
+    Unguarded open;
+    request(ORDER, {order, number_of(stream), (uint64_t)event});
+    return ACL_SUCCESS;
 }
+
+aclError tell_of_event(Order order, aclrtStream stream, aclrtEvent event)
+{
+    return event ? tell(order, stream, event) : noted(ACL_ERROR_INVALID_PARAM);
+}
+
+aclError launch_status() { return noted(pending.exchange(ACL_SUCCESS)); }
 
 template <class T, class Value>
 aclError give(T* out, Value value)
 {
-    if (!out) return ACL_ERROR_INVALID_PARAM;
+    if (!out) return noted(ACL_ERROR_INVALID_PARAM);
     *out = value;
     return ACL_SUCCESS;
 }
@@ -53,6 +77,56 @@ void touch(const void* start, size_t size)
     auto bytes = static_cast<const volatile char*>(start);
     for (size_t at = 0; at < size; at += 4096) bytes[at];
     if (size) bytes[size - 1];
+}
+
+// Both allocators round up to 32 bytes, and kernels rely on that.
+aclError allocate(void** pointer, size_t size, size_t spare)
+{
+    if (!pointer || !size) return noted(ACL_ERROR_INVALID_PARAM);
+    *pointer = reinterpret_cast<void*>(request(ALLOCATE, {size, -size % 32 + spare}));
+    return noted(*pointer ? ACL_SUCCESS : ACL_ERROR_RT_MEMORY_ALLOCATION);
+}
+
+aclError fill(void* pointer, size_t room, int32_t value, size_t count, uint64_t stream)
+{
+    if (!pointer || count > room) return noted(ACL_ERROR_INVALID_PARAM);
+    Unguarded open;
+    request(FILL, {(uint64_t)pointer, count, uint8_t(value), stream});
+    if (!in_gm((uint64_t)pointer)) memset(pointer, value, count);
+    open.guard(pointer, count, true, stream);
+    return ACL_SUCCESS;
+}
+
+// The pointers say which way the bytes go, as they do on the device.
+aclError copy(void* dst, size_t room, const void* src, size_t count, uint64_t stream)
+{
+    if (!count) return ACL_SUCCESS;
+    if (!dst || !src || count > room) return noted(ACL_ERROR_INVALID_PARAM);
+    uint64_t to = (uint64_t)dst, from = (uint64_t)src;
+    bool to_host = !in_gm(to), from_host = !in_gm(from);
+    if (to_host && from_host && stream != NO_STREAM) return noted(ACL_ERROR_RT_FEATURE_NOT_SUPPORT);
+    Unguarded open;
+    if (to_host) touch(dst, count);
+    if (from_host) touch(src, count);
+    std::string_view sent(static_cast<const char*>(src), from_host && !to_host ? count : 0);
+    request(COPY, {to, from, count, stream}, sent, dst, to_host && !from_host ? count : 0);
+    if (to_host && from_host) memmove(dst, src, count);
+    open.guard(to_host ? dst : src, count, to_host, stream);
+    return ACL_SUCCESS;
+}
+
+// Only a stream copies rows within the device, and nothing does within the host.
+aclError copy_rows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height,
+                   uint64_t stream)
+{
+    int on_device = in_gm((uint64_t)dst) + in_gm((uint64_t)src);
+    bool is_possible = on_device == 1 || (on_device == 2 && stream != NO_STREAM);
+    if (!is_possible || width > dst_pitch || width > src_pitch) return noted(ACL_ERROR_INVALID_PARAM);
+    aclError status = ACL_SUCCESS;
+    for (size_t row = 0; row < height && !status; ++row) {
+        status = copy((char*)dst + row * dst_pitch, width, (const char*)src + row * src_pitch, width, stream);
+    }
+    return status;
 }
 
 }  // namespace
@@ -68,16 +142,20 @@ bool enter(const char* name, const char* kind)
     return true;
 }
 
-void launch(uint64_t site, const char* type, Entry entry, int64_t blocks, const void* arguments, size_t size)
+void schedule(int mode) { probed_batch_mode = mode == 1; }
+
+void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void* arguments, size_t size)
 {
     std::string text;
-    probed = &text;
+    probed = &text, probed_batch_mode = false;
     entry(arguments);
     probed = nullptr;
     if (text.empty()) refuse("only a function that is declared __global__ can be launched");
     text += key_of(site, type) + '\0';
     text.append(static_cast<const char*>(arguments), size);
-    if (aclError status = request(LAUNCH, {uint64_t(blocks)}, text)) pending = status;
+    if (aclError status = request(LAUNCH, {uint64_t(grid.blocks), number_of(grid.stream), probed_batch_mode}, text)) {
+        pending = status;
+    }
 }
 
 void fetch_argument(uint8_t tag, void* value, size_t size) { request(ARGUMENT, {tag, size}, {}, value, size); }
@@ -92,6 +170,8 @@ extern "C" {
 aclError aclInit(const char*) { return ACL_SUCCESS; }
 aclError aclFinalize() { return ACL_SUCCESS; }
 const char* aclGetRecentErrMsg() { return "see the emulator's findings on standard error"; }
+aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return last_error; }
+aclError aclrtGetLastError(aclrtLastErrLevel) { return std::exchange(last_error, ACL_SUCCESS); }
 aclError aclrtGetRunMode(aclrtRunMode* mode) { return give(mode, ACL_HOST); }
 
 const char* aclrtGetSocName()
@@ -101,11 +181,25 @@ const char* aclrtGetSocName()
     return name;
 }
 
-aclError aclrtSetDevice(int32_t) { return ACL_SUCCESS; }
-aclError aclrtResetDevice(int32_t) { return ACL_SUCCESS; }
+aclError aclrtSetDevice(int32_t device)
+{
+    if (device) return noted(ACL_ERROR_RT_INVALID_DEVICEID);
+    ++device_users, current_context = DEFAULT_CONTEXT;
+    return ACL_SUCCESS;
+}
+
+// Only the last user's call releases the device, and waits for it.
+aclError aclrtResetDevice(int32_t device)
+{
+    if (device) return noted(ACL_ERROR_RT_INVALID_DEVICEID);
+    if (--device_users > 0) return ACL_SUCCESS;
+    device_users = 0;
+    return tell(SYNC_DEVICE, nullptr);
+}
+
 aclError aclrtGetDevice(int32_t* device) { return give(device, 0); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return give(count, 1); }
-aclError aclrtSynchronizeDevice() { return synchronize(); }
+aclError aclrtSynchronizeDevice() { return tell(SYNC_DEVICE, nullptr), launch_status(); }
 
 aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value)
 {
@@ -114,120 +208,122 @@ aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value)
     return give(value, cores / chip::cube_cores_per_group * chip::vector_cores_per_group);
 }
 
-aclError aclrtCreateContext(aclrtContext* context, int32_t) { return give(context, &token); }
-aclError aclrtDestroyContext(aclrtContext) { return ACL_SUCCESS; }
-aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
-aclError aclrtGetCurrentContext(aclrtContext* context) { return give(context, &token); }
+aclError aclrtCreateContext(aclrtContext* context, int32_t device)
+{
+    if (device) return noted(ACL_ERROR_RT_INVALID_DEVICEID);
+    if (aclError status = give(context, (void*)++handles)) return status;
+    return aclrtSetCurrentContext(*context);
+}
 
-aclError aclrtCreateStream(aclrtStream* stream) { return give(stream, &token); }
-aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) { return give(stream, &token); }
-aclError aclrtDestroyStreamForce(aclrtStream) { return ACL_SUCCESS; }
-aclError aclrtDestroyStream(aclrtStream) { return ACL_SUCCESS; }
-aclError aclrtSynchronizeStream(aclrtStream) { return synchronize(); }
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream, int32_t) { return synchronize(); }
-aclError aclrtStreamWaitEvent(aclrtStream, aclrtEvent) { return ACL_SUCCESS; }
+aclError aclrtSetCurrentContext(aclrtContext context)
+{
+    if (!context) return noted(ACL_ERROR_INVALID_PARAM);
+    current_context = (uint64_t)context;
+    return ACL_SUCCESS;
+}
+
+aclError aclrtDestroyContext(aclrtContext context) { return aclrtDestroyStream(context); }
+aclError aclrtGetCurrentContext(aclrtContext* context) { return give(context, (void*)current_context); }
+
+aclError aclrtCreateStream(aclrtStream* stream) { return give(stream, (void*)++handles); }
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) { return aclrtCreateStream(stream); }
+aclError aclrtDestroyStreamForce(aclrtStream stream) { return noted(stream ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM); }
+aclError aclrtDestroyStream(aclrtStream stream) { return stream ? tell(SYNC_STREAM, stream) : noted(ACL_ERROR_INVALID_PARAM); }
+aclError aclrtSynchronizeStream(aclrtStream stream) { return tell(SYNC_STREAM, stream), launch_status(); }
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) { return aclrtSynchronizeStream(stream); }
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) { return tell_of_event(WAIT_EVENT, stream, event); }
+
+// A query always finds the work complete, and the host may rely on what it has found.
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status)
+{
+    return give(status, ACL_STREAM_STATUS_COMPLETE) ?: tell(SYNC_STREAM, stream);
+}
+
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status)
+{
+    return give(status, ACL_EVENT_RECORDED_STATUS_COMPLETE) ?: tell_of_event(SYNC_EVENT, nullptr, event);
+}
+
+aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status)
+{
+    return give(status, ACL_EVENT_STATUS_COMPLETE) ?: tell_of_event(SYNC_EVENT, nullptr, event);
+}
 
 aclError aclrtCreateEvent(aclrtEvent* event) { return give(event, new uint64_t(0)); }
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
-aclError aclrtResetEvent(aclrtEvent, aclrtStream) { return ACL_SUCCESS; }
-aclError aclrtSynchronizeEvent(aclrtEvent) { return synchronize(); }
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) { return tell_of_event(RESET_EVENT, stream, event); }
+aclError aclrtSynchronizeEvent(aclrtEvent event) { return tell_of_event(SYNC_EVENT, nullptr, event) ?: launch_status(); }
 
 aclError aclrtDestroyEvent(aclrtEvent event)
 {
+    aclError status = aclrtResetEvent(event, nullptr);  // the next event may get its address
     delete static_cast<uint64_t*>(event);
-    return ACL_SUCCESS;
+    return status;
 }
 
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream)
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream)
 {
-    return give(static_cast<uint64_t*>(event), request(QUERY, {NANOSECONDS}));
+    return give(static_cast<uint64_t*>(event), request(QUERY, {NANOSECONDS})) ?: tell(RECORD_EVENT, stream, event);
 }
 
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end)
 {
-    if (!start || !end) return ACL_ERROR_INVALID_PARAM;
+    if (!start || !end) return noted(ACL_ERROR_INVALID_PARAM);
     return give(milliseconds, (*static_cast<int64_t*>(end) - *static_cast<int64_t*>(start)) / 1e6);
 }
 
-aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy)
+aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy) { return allocate(pointer, size, 32); }
+aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy) { return allocate(pointer, size, 0); }
+
+aclError aclrtFree(void* pointer)
 {
-    if (!pointer || !size) return ACL_ERROR_INVALID_PARAM;
-    *pointer = reinterpret_cast<void*>(request(ALLOCATE, {size}));
-    return *pointer ? ACL_SUCCESS : ACL_ERROR_RT_MEMORY_ALLOCATION;
+    // The emulator frees either kind of memory, so a pointer into the host goes as one that is neither.
+    uint64_t address = in_gm((uint64_t)pointer) ? (uint64_t)pointer : 0;
+    return noted(pointer ? request(FREE, {address}) : ACL_ERROR_INVALID_PARAM);
 }
 
-aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy policy)
-{
-    return aclrtMalloc(pointer, size, policy);
-}
-
-aclError aclrtFree(void* pointer) { return pointer ? request(FREE, {(uint64_t)pointer}) : ACL_ERROR_INVALID_PARAM; }
-
-// Like the device's runtime, it hands out whole zeroed pages.
 aclError aclrtMallocHost(void** pointer, size_t size)
 {
-    if (!pointer || !size) return ACL_ERROR_INVALID_PARAM;
-    size_t room = (size + 4095) / 4096 * 4096;
-    if (room < size || !(*pointer = aligned_alloc(4096, room))) return ACL_ERROR_BAD_ALLOC;
-    memset(*pointer, 0, room);
-    return ACL_SUCCESS;
+    if (!pointer || !size) return noted(ACL_ERROR_INVALID_PARAM);
+    *pointer = Unguarded().allocate(size);
+    return noted(*pointer ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC);
 }
 
-aclError aclrtFreeHost(void* pointer)
-{
-    free(pointer);
-    return ACL_SUCCESS;
-}
+aclError aclrtFreeHost(void* pointer) { return noted(Unguarded().release(pointer) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM); }
+aclError aclrtFreeWithDevSync(void* pointer) { return tell(SYNC_DEVICE, nullptr), aclrtFree(pointer); }
+aclError aclrtFreeHostWithDevSync(void* pointer) { return tell(SYNC_DEVICE, nullptr), aclrtFreeHost(pointer); }
 
 aclError aclrtMemset(void* pointer, size_t room, int32_t value, size_t count)
 {
-    if (!pointer || count > room) return ACL_ERROR_INVALID_PARAM;
-    if (in_gm((uint64_t)pointer)) return request(FILL, {(uint64_t)pointer, count, uint8_t(value)});
-    memset(pointer, value, count);
-    return ACL_SUCCESS;
+    return fill(pointer, room, value, count, NO_STREAM);
 }
 
-// The pointers say which way the bytes go, as they do on the device.
+aclError aclrtMemsetAsync(void* pointer, size_t room, int32_t value, size_t count, aclrtStream stream)
+{
+    return fill(pointer, room, value, count, number_of(stream));
+}
+
 aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind)
 {
-    if (!count) return ACL_SUCCESS;
-    if (!dst || !src || count > room) return ACL_ERROR_INVALID_PARAM;
-    uint64_t to = (uint64_t)dst, from = (uint64_t)src;
-    if (!in_gm(to)) touch(dst, count);
-    if (!in_gm(from)) touch(src, count);
-    if (in_gm(to) && in_gm(from)) return request(COPY, {to, from, count});
-    if (in_gm(to)) return request(WRITE, {to}, {static_cast<const char*>(src), count});
-    if (in_gm(from)) return request(READ, {from, count}, {}, dst, count);
-    memmove(dst, src, count);
-    return ACL_SUCCESS;
+    return copy(dst, room, src, count, NO_STREAM);
 }
 
-aclError aclrtMemsetAsync(void* pointer, size_t room, int32_t value, size_t count, aclrtStream)
+aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind, aclrtStream stream)
 {
-    return aclrtMemset(pointer, room, value, count);
-}
-
-aclError aclrtMemcpyAsync(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream)
-{
-    return aclrtMemcpy(dst, room, src, count, kind);
+    return copy(dst, room, src, count, number_of(stream));
 }
 
 aclError aclrtMemcpy2d(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height,
-                       aclrtMemcpyKind kind)
+                       aclrtMemcpyKind)
 {
-    if (width > dst_pitch || width > src_pitch) return ACL_ERROR_INVALID_PARAM;
-    aclError status = ACL_SUCCESS;
-    for (size_t row = 0; row < height && !status; ++row) {
-        status = aclrtMemcpy((char*)dst + row * dst_pitch, width, (const char*)src + row * src_pitch, width, kind);
-    }
-    return status;
+    return copy_rows(dst, dst_pitch, src, src_pitch, width, height, NO_STREAM);
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height,
-                            aclrtMemcpyKind kind, aclrtStream)
+                            aclrtMemcpyKind, aclrtStream stream)
 {
-    return aclrtMemcpy2d(dst, dst_pitch, src, src_pitch, width, height, kind);
+    return copy_rows(dst, dst_pitch, src, src_pitch, width, height, number_of(stream));
 }
 
 float aclFloat16ToFloat(aclFloat16 value) { return __builtin_bit_cast(half, value); }

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include <initializer_list>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -55,6 +56,27 @@ void map_windows();
 void settle();
 void forget_pages();
 bool open_faulting_page(uint64_t address, const ucontext_t* context);
+
+// host.cpp
+// The host's threads take turns with the emulator.
+std::recursive_mutex& turn();
+// Every request is answered with a word, and some with bytes after it.
+uint64_t request(Record op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, void* answer = nullptr,
+                 size_t size = 0);
+
+// pinned.cpp
+// While one lives, all page-locked memory is open. Then it is closed again where some copy is still pending.
+struct Unguarded {
+    std::lock_guard<std::recursive_mutex> lock{turn()};
+
+    Unguarded();
+    ~Unguarded();
+    // For the copy or memset that was requested last.
+    void guard(const void* pointer, size_t size, bool is_written, uint64_t stream);
+    void* allocate(size_t size);
+    bool release(void* pointer);
+};
+bool lift_guard(uint64_t address, const ucontext_t* context);
 
 // process.cpp
 bool is_server();

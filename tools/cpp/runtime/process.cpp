@@ -40,6 +40,7 @@ void on_signal(int number, siginfo_t* info, void* raw)
 {
     auto context = static_cast<const ucontext_t*>(raw);
     if (number == SIGSEGV && open_faulting_page((uint64_t)info->si_addr, context)) return;
+    if (number == SIGSEGV && lift_guard((uint64_t)info->si_addr, context)) return;
     static bool failing = false;
     if (failing) _exit(1);
     failing = true;

@@ -24,6 +24,6 @@ def headers(names: Iterable[str]) -> Path:
 def definition(name: str) -> str:
     """What the header calls, for the end of the kernel's file."""
     return (
-        f'\n# 1 "<launch by name>"\nextern "C" void ascemu_launch_{name}(int64_t blocks, const ascemu::Passed* values, '
-        f"size_t count) {{ ascemu::launch_passed<&{name}>(&{name}, blocks, values, count); }}\n"
+        f'\n# 1 "<launch by name>"\nextern "C" void ascemu_launch_{name}(ascemu::Grid grid, const ascemu::Passed* all, '
+        f"size_t count) {{ ascemu::launch_passed<&{name}>(&{name}, grid, all, count); }}\n"
     )

@@ -46,7 +46,8 @@ def _wire() -> str:
 
 
 def _records() -> str:
-    return _header("ascemu", *(_enum(kind, "uint64_t") for kind in (wire.Record, wire.Failure, wire.Question)))
+    kinds = wire.Record, wire.Failure, wire.Question, wire.Order
+    return _header("ascemu", *(_enum(kind, "uint64_t") for kind in kinds))
 
 
 # The names of facts are in lower case, where a user's macros will not meet them.

@@ -19,6 +19,8 @@ template <class T>
 void show(T* device, size_t count)
 {
     T* host = new T[count];
+    aclrtStreamStatus status;
+    aclrtStreamQuery(nullptr, &status);  // unlike a synchronisation, it leaves a launch's error for the caller
     aclrtMemcpy(host, count * sizeof(T), device, count * sizeof(T), ACL_MEMCPY_DEVICE_TO_HOST);
     for (size_t i = 0; i < count; ++i) printf("%g ", double(host[i]));
     printf("\n");

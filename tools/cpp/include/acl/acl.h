@@ -1,4 +1,4 @@
-// The host's side of the device. Every call, launches included, is complete when it returns.
+// The host's side of the device. Work is done at once, and what the chip might do in another order is reported.
 #pragma once
 #include <stddef.h>
 #include <stdint.h>
@@ -12,12 +12,15 @@ typedef void* aclrtEvent;
 static const aclError ACL_SUCCESS = 0;
 static const aclError ACL_ERROR_NONE = 0;
 static const aclError ACL_ERROR_INVALID_PARAM = 100000;
+static const aclError ACL_ERROR_RT_INVALID_DEVICEID = 107001;
 static const aclError ACL_ERROR_BAD_ALLOC = 200000;
+static const aclError ACL_ERROR_RT_FEATURE_NOT_SUPPORT = 207000;
 static const aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
-static const aclError ACL_ERROR_FAILURE = 500000;
+static const aclError ACL_ERROR_FAILURE = 500001;
 static const aclError ACL_ERROR_RT_AICORE_EXCEPTION = 507015;
 
-static const uint32_t ACL_EVENT_SYNC = 1, ACL_EVENT_TIME_LINE = 8, ACL_STREAM_FAST_LAUNCH = 1, ACL_STREAM_FAST_SYNC = 2;
+static const uint32_t ACL_EVENT_SYNC = 1, ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2, ACL_EVENT_TIME_LINE = 8;
+static const uint32_t ACL_STREAM_FAST_LAUNCH = 1, ACL_STREAM_FAST_SYNC = 2;
 
 typedef enum aclrtMemMallocPolicy {
     ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY,
@@ -27,6 +30,12 @@ typedef enum aclrtMemcpyKind {
     ACL_MEMCPY_DEFAULT,
 } aclrtMemcpyKind;
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
+typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
+typedef enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY } aclrtStreamStatus;
+typedef enum aclrtEventStatus { ACL_EVENT_STATUS_COMPLETE, ACL_EVENT_STATUS_NOT_READY } aclrtEventStatus;
+typedef enum aclrtEventRecordedStatus {
+    ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE,
+} aclrtEventRecordedStatus;
 typedef enum aclrtDevAttr {
     ACL_DEV_ATTR_AICORE_CORE_NUM = 101, ACL_DEV_ATTR_CUBE_CORE_NUM = 102, ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
 } aclrtDevAttr;
@@ -35,6 +44,8 @@ extern "C" {
 aclError aclInit(const char* config);
 aclError aclFinalize();
 const char* aclGetRecentErrMsg();
+aclError aclrtGetLastError(aclrtLastErrLevel level);
+aclError aclrtPeekAtLastError(aclrtLastErrLevel level);
 const char* aclrtGetSocName();
 aclError aclrtGetRunMode(aclrtRunMode* mode);
 
@@ -56,6 +67,7 @@ aclError aclrtDestroyStreamForce(aclrtStream stream);
 aclError aclrtDestroyStream(aclrtStream stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t milliseconds);
+aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
 
 // Events measure the emulated time of the launches between them.
@@ -66,6 +78,8 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtDestroyEvent(aclrtEvent event);
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
+aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status);
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy);
@@ -73,6 +87,8 @@ aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy po
 aclError aclrtFree(void* pointer);
 aclError aclrtMallocHost(void** pointer, size_t size);
 aclError aclrtFreeHost(void* pointer);
+aclError aclrtFreeWithDevSync(void* pointer);
+aclError aclrtFreeHostWithDevSync(void* pointer);
 aclError aclrtMemset(void* pointer, size_t room, int32_t value, size_t count);
 aclError aclrtMemsetAsync(void* pointer, size_t room, int32_t value, size_t count, aclrtStream stream);
 aclError aclrtMemcpy(void* dst, size_t room, const void* src, size_t count, aclrtMemcpyKind kind);

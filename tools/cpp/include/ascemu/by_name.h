@@ -8,6 +8,12 @@
 
 namespace ascemu {
 
+// Where a launch goes.
+struct Grid {
+    int64_t blocks;
+    const void* stream = nullptr;
+};
+
 struct Passed {
     const void* address = nullptr;
     long double number = 0;  // holds any 64-bit integer
@@ -24,11 +30,11 @@ Passed passed(const T& value)
 }  // namespace ascemu
 
 #define ACLRT_LAUNCH_KERNEL(name) aclrtlaunch_##name
-#define ASCEMU_BY_NAME(name)                                                          \
-    extern "C" void ascemu_launch_##name(int64_t, const ascemu::Passed*, size_t);     \
-    template <class... T>                                                             \
-    uint32_t aclrtlaunch_##name(uint32_t blocks, void*, T... values)                  \
-    {                                                                                 \
-        ascemu::Passed all[] = {ascemu::passed(values)..., {}};                       \
-        return ascemu_launch_##name(blocks, all, sizeof...(T)), 0;                    \
+#define ASCEMU_BY_NAME(name)                                                           \
+    extern "C" void ascemu_launch_##name(ascemu::Grid, const ascemu::Passed*, size_t); \
+    template <class... T>                                                              \
+    uint32_t aclrtlaunch_##name(uint32_t blocks, void* stream, T... values)            \
+    {                                                                                  \
+        ascemu::Passed all[] = {ascemu::passed(values)..., {}};                        \
+        return ascemu_launch_##name({blocks, stream}, all, sizeof...(T)), 0;           \
     }

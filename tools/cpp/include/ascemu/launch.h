@@ -12,8 +12,10 @@ using Entry = void (*)(const void* arguments);
 
 // The first statement of each kernel. On the host, it notes the kernel's name and kind and has it return.
 bool enter(const char* name, const char* kind);
+// What precedes it in a kernel that is declared with `__schedmode__(mode)`.
+void schedule(int mode);
 bool enroll(uint64_t site, const char* type, Entry entry);
-void launch(uint64_t site, const char* type, Entry entry, int64_t blocks, const void* arguments, size_t size);
+void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void* arguments, size_t size);
 
 template <class... T>
 struct Pack {
@@ -46,14 +48,14 @@ struct Closure {
 
 template <uint64_t SITE, class Call>
 struct Launcher {
-    int64_t blocks;
+    Grid grid;
 
     template <class... T>
     void operator()(T... values) const
     {
         using Target = Closure<SITE, Call, T...>;
         Pack<T...> pack{values...};
-        if (Target::enrolled) launch(SITE, typeid(Target).name(), Target::run, blocks, &pack, sizeof pack);
+        if (Target::enrolled) launch(SITE, typeid(Target).name(), Target::run, grid, &pack, sizeof pack);
     }
 };
 
@@ -73,19 +75,19 @@ struct Typing {
 };
 
 // `Probe` applies a Typing to the kernel's name, which fails for an overload or a template that is still to be deduced.
-template <uint64_t SITE, class Probe, class Call, class... Ignored>
-auto launcher(Probe, Call, int64_t blocks, Ignored...)
+template <uint64_t SITE, class Probe, class Call, class Ignored = int>
+auto launcher(Probe, Call, int64_t blocks, Ignored = {}, const void* stream = nullptr, ...)
 {
-    Launcher<SITE, Call> untyped{blocks};
+    Launcher<SITE, Call> untyped{{blocks, stream}};
     using Typer = Typing<SITE, Call>;
     if constexpr (std::is_invocable_v<Probe, Typer>) return std::invoke_result_t<Probe, Typer>{untyped};
     else return untyped;
 }
 
 template <auto KERNEL>
-void launch_kernel(int64_t blocks, auto... values)
+void launch_kernel(Grid grid, auto... values)
 {
-    launcher<0>(nullptr, [](auto&... a) { KERNEL(a...); }, blocks)(values...);
+    launcher<0>(nullptr, [](auto&... a) { KERNEL(a...); }, grid.blocks, 0, grid.stream)(values...);
 }
 
 // A kernel that Python calls: the host asks the emulator for each argument, then launches as usual.
@@ -106,7 +108,7 @@ bool expose(void (*)(T...))
 {
     called_from_python = [] {
         struct Launch {
-            Launch(std::decay_t<T>... values) { launch_kernel<KERNEL>(fetch_blocks(), values...); }
+            Launch(std::decay_t<T>... values) { launch_kernel<KERNEL>({fetch_blocks()}, values...); }
         };
         Launch{argument<std::decay_t<T>>()...};  // braces keep the order of evaluation
     };
@@ -123,13 +125,13 @@ T received(const Passed& value)
 }
 
 template <auto KERNEL, class... T>
-void launch_passed(void (*)(T...), int64_t blocks, const Passed* values, size_t count)
+void launch_passed(void (*)(T...), Grid grid, const Passed* values, size_t count)
 {
     if (count != sizeof...(T)) refuse("the kernel takes %zu arguments after the stream, not %zu", sizeof...(T), count);
     struct Launch {
-        Launch(int64_t blocks, T... values) { launch_kernel<KERNEL>(blocks, values...); }
+        Launch(Grid grid, T... values) { launch_kernel<KERNEL>(grid, values...); }
     };
-    Launch{blocks, received<T>(*values++)...};
+    Launch{grid, received<T>(*values++)...};
 }
 
 }  // namespace ascemu

@@ -10,6 +10,7 @@
 #define __global__ __global__
 #define __vector__ __vector__
 #define __cube__ __cube__
+#define __schedmode__(mode) __schedmode__(mode)
 #define __mix__(...) __mix__(__VA_ARGS__)
 #define KERNEL_TASK_TYPE_DEFAULT(type) KERNEL_TASK_TYPE_DEFAULT(type)
 #define __gm__ __gm__
@@ -29,7 +30,6 @@
 #define __out__
 #define __inout__
 #define __forceinline__ inline
-#define __schedmode__(mode)
 #define __cce_get_tile_ptr(tile) (tile)
 
 // rewrite.py puts here a prototype for each instruction that the program names, made from its definition:
