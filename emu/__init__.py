@@ -9,7 +9,7 @@ from .cores import CoreId
 from .decode.binding import Renewal
 from .decode.bounds import Extent
 from .device import Device, DeviceArray, run
-from .feeds.streamed import VARIES, Batch, Issue, OpenStream, Peek, Stream
+from .feeds.streamed import VARIES, Batch, Contested, Doubt, Issue, OpenStream, Peek, Stream, Verdict
 from .hazards.wording import describe_bytes
 from .memory.gm import POISON, Freed
 from .memory.host import host_memory
@@ -23,7 +23,8 @@ __all__ = [
     "INSTRUCTION_LIMIT", "CoreId", "CoreResult", "CoreState", "Device", "DeviceArray", "Event", "Interrupted", "Issue",
     "OpenStream", "Options", "Peek", "PipeTime", "Preload", "Progress", "Result", "Stream", "Timeline", "Traffic",
     "as_array", "bind_arguments", "host_memory", "output_array", "resolve_shapes", "run", "stored_bytes",
-    "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS", "Batch", "VARIES",
+    "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
+    "Batch", "Contested", "Doubt", "Verdict", "VARIES",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
     "describe_bytes", "Extent", "Renewal",
 ]  # fmt: skip

@@ -72,6 +72,8 @@ class Result:
     timeline: Timeline | None = None
     shared_time: bool = False
     """Whether some cores were timed together, which can move the cycles by a percent."""
+    auto_ordered: int = 0
+    """Pairs of lines that would race if the vendor's compiler did not order them."""
     usages: list[Usage] = field(default_factory=list)
     """Of global memory. Only `Device.run_streams` gathers them."""
     meets: bool = False
@@ -98,6 +100,7 @@ class Result:
             "time_us": self.time_us,
             "instructions": self.instructions,
             "stdout": self.stdout,
+            "auto_ordered": self.auto_ordered,
             "cores": [core.to_dict() for core in self.cores],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
         }

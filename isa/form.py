@@ -143,6 +143,10 @@ class Form:
     """Whether the scalar unit goes no further until other cores let it, or ever."""
     reads_result: ClassVar[bool] = False
     """Whether it loads a register that the vector unit fills, and so brings in data without a pointer."""
+    is_cached: ClassVar[bool] = False
+    """Whether it reads GM through the scalar cache."""
+    flushes: ClassVar[bool] = False
+    """Whether it drops lines from that cache."""
     config_words: ClassVar[tuple[ConfigWord, ...]] = ()
     typed_by_value: ClassVar[tuple[DType, ...]] = ()
     """In C++, a `Data` argument of one of these types gives the suffix, whatever the pointers point at."""

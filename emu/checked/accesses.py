@@ -33,12 +33,14 @@ class Accesses:
                 address = None if effect.entire else plain(pick(entry.late[op.site.gm_column], row))
                 self.write_back(core, address, Moment(core.actor, S, entry.number, clock))
         elif entry.tensor:
+            if self._checker.has_polls and isinstance(effect, Load):
+                trail.note_read(entry)
             for row, core in enumerate(cores):
                 self._global(core, row, entry, entry.tensor, Moment(core.actor, S, entry.number, clock))
         elif isinstance(effect, Load):
             for row, (value, taint) in enumerate(elements.load_local(op, memory, self._origins)):
-                is_poll = op.site.decides or cores[row].unit.wants_poll
-                _reply(cores[row], entry, value, taint, trail.sources(effect.access, row) if is_poll else [])
+                is_look = op.site.decides or cores[row].unit.is_looking
+                _reply(cores[row], entry, value, taint, trail.sources(effect.access, row) if is_look else [])
         else:
             values = [pick(entry.late[op.site.data_column], row) for row in range(len(cores))]
             elements.store_local(op, memory, values, entry.taint)
@@ -60,8 +62,8 @@ class Accesses:
         stay = (core.stays.get(line) or self._begin_stay(core, entry, line, at)) if line else None
         if isinstance(op.effect, Load):
             kind = LOAD if line else READ
-            is_poll = op.site.decides or core.unit.wants_poll
-            readings = [self._reading(entry, tensor, offset, stay)] if is_poll else []
+            is_look = op.site.decides or core.unit.is_looking
+            readings = [self._reading(entry, tensor, offset, stay)] if is_look else []
             _reply(core, entry, *elements.load_global(op, tensor, offset, line, self._origins), readings)
         else:
             kind, value = STORE if line else WRITE, pick(entry.late[op.site.data_column], row)
@@ -75,23 +77,22 @@ class Accesses:
         stay = core.stays[line] = Stay(line.offset, core.cache.line_size, at)
         if self._checker.has_polls:
             end = line.offset + stay.size
-            stay.reading = self._checker.writes.read(entry.op, entry.number, line.tensor, line.offset, end)
+            stay.reading = self._checker.writes.read(entry.op, line.offset, line.tensor, line.offset, end)
         return stay
 
     def _reading(self, entry: Entry, tensor: Allocation, offset: int, stay: Stay | None) -> Reading:
         op, writes = entry.op, self._checker.writes
         low, high = offset + op.gm_low, offset + op.gm_high
         if not (stay and stay.reading):
-            return writes.read(op, entry.number, tensor, low, high)
+            return writes.read(op, offset, tensor, low, high)
         # The value is as old as its line. If the loop never drops that, no write so far is worth waking for.
-        order = writes.order if (op, low) in stay.polls else stay.reading.order
-        reading = stay.polls[op, low] = Reading(op, entry.number, tensor, low, high, order, stay.reading.nearby)
+        order = writes.order if (op, low) in stay.looks else stay.reading.order
+        reading = stay.looks[op, low] = Reading(op, offset, tensor, low, high, order, stay.reading.nearby)
         return reading
 
 
 def _reply(core: Core, entry: Entry, value: int, taint: int, readings: list[Reading]) -> None:
     site = entry.op.site
-    core.actor.polls.update(reading.number for reading in readings)
     core.poller.note_value(value)
     loads = [Loaded(site, reading) for reading in readings]
     if site.decides and not loads:

@@ -13,8 +13,8 @@ from ..feeds.feed import END, NO_REPLY, Feed, Note, Reply, Tag
 from ..hazards.checker import Checker
 from ..hazards.clocks import Knowledge, VectorClock, learn
 from ..hazards.findings import finding, mark
-from ..hazards.polls import Poller
-from ..hazards.visits import Stay
+from ..hazards.polls import Poller, Trail
+from ..hazards.visits import Reading, Stay
 from ..memory.cache import Cache, Line
 from ..memory.gm import GlobalMemory
 from ..memory.local import LocalMemory
@@ -61,12 +61,13 @@ class Summary:
 class Core:
     """It is the `Listener` of its scalar unit."""
 
+    # Its group sets these.
     local: LocalMemory
+    trail: Trail
     row: int
-    """Its place in that memory. Its group sets both."""
 
     def __init__(self, feed: Feed, checker: Checker, memory: GlobalMemory, line_size: int) -> None:
-        self._checker, self._memory = checker, memory
+        self._feed, self._checker, self._memory = feed, checker, memory
         self.actor = checker.add_core()
         self.status = Status.READY
         self.reply: Reply | None = None
@@ -74,6 +75,8 @@ class Core:
         self.cache = Cache(line_size)
         self.stays: dict[Line, Stay] = {}
         self.poller = Poller(self.actor, checker.writes)
+        self._seen_waiting: set[tuple[Site, Site]] = set()
+        """Branches, each with a read that it depends on."""
         self.has_polled = False
         """In this turn."""
         self.summary = Summary([])
@@ -105,19 +108,44 @@ class Core:
     def peek(self, space: Space, address: int, size: int) -> bytes:
         return peek(space, address, size, self._memory, self.cache, self.local.used(Space.UB, self.row))
 
+    def is_contested(self, space: Space, address: int, size: int) -> bool:
+        if space is not Space.GM:
+            return self.poller.races(self.trail.nearby(self.row))
+        writes = self._checker.writes
+        for tensor in {self._memory.nearest(address), self._memory.nearest(address + size - 1)}:
+            if tensor and tensor in writes.written:
+                low = address - tensor.address
+                if self.poller.races(writes.near(tensor, low, low + size)):
+                    return True
+        return False
+
+    def would_race(self, tag: Tag) -> bool:
+        return self.poller.races(write for load in tag.loads if load.reading for write in load.reading.sources())
+
     def branch(self, site: Site, tag: Tag, *views: tuple[int, ...]) -> bool:
         self.use(site, tag, "a branch")
         loads = [load for load in tag.loads if load.site is site or site.index in load.site.decides]
         if not loads:
             return False
-        readings = [load.reading for load in loads if load.reading]
-        self.has_polled |= bool(readings)
-        if fresh := self.poller.fresh_writes(readings):
+        looks: list[Reading] = [load.reading for load in loads if load.reading]
+        self.has_polled |= bool(looks)
+        self.poller.note_looks(looks)
+        if self.poller.is_spinning(site, loads, views):
+            self.status = Status.POLLING
+            if not self._feed.is_opaque:  # all that its loop depends on is in sight, so it has been seen to wait
+                watched = self.poller.watched.values()
+                self._seen_waiting.update((watch.branch, watch.reading.op.site) for watch in watched if watch.reading)
+        waiting = self._seen_waiting
+        self._poll(site, [it for it in looks if (site, it.op.site) in waiting or self._feed.waits(site, it.op.site)])
+        return self.status is Status.POLLING
+
+    def _poll(self, branch: Site, polls: Sequence[Reading]) -> None:
+        for poll in polls:
+            address = poll.tensor.address + poll.offset
+            self.actor.polled.update((site, address) for site in self.trail.readers(poll, self.row))
+        if fresh := self.poller.follow(polls):
             news: Knowledge = {}
             for write in fresh:
                 learn(news, write.knowledge())
             seen = Seen(tuple((write.at.core.index, write.at.number) for write in fresh))
-            self.unit.items += Acquired(self.actor.acquire(news)), Polled(site, seen)
-        if self.poller.is_spinning(site, loads, views):
-            self.status = Status.POLLING
-        return self.status is Status.POLLING
+            self.unit.items += Acquired(self.actor.acquire(news)), Polled(branch, seen)

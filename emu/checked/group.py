@@ -88,7 +88,7 @@ class Group:
         self._unmoved: list[Entry] = []
         self._is_stuck = False
         for row, core in enumerate(cores):
-            core.local, core.row = memory, row
+            core.local, core.trail, core.row = memory, self.trail, row
 
     @property
     def status(self) -> Status:

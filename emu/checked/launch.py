@@ -280,7 +280,7 @@ class Launch:
             deadlock.report(stuck, self.checker.signals, self.layout, self._started, self.checker.findings)
         diagnostics = outcome.diagnostics(self.setup, self.checker.findings, self._shared.binder.flags, not stuck)
         result = outcome.result(self.setup, self.feed, self.scheduler, self._summaries, diagnostics)
-        result.waived = len(self.checker.findings.waived)
+        result.waived, result.auto_ordered = len(self.checker.findings.waived), len(self.checker.findings.automatic)
         result.meets = self.checker.signals.spans_launch
         if self.setup.open_stream:
             result.usages = self.checker.gm.usages()

@@ -62,3 +62,9 @@ class ClockedCore:
 
     def peek(self, space: Space, address: int, size: int) -> bytes:
         return peek(space, address, size, self._gm, self.cache, self.memory.used(Space.UB, 0))
+
+    def is_contested(self, space: Space, address: int, size: int) -> bool:
+        return False
+
+    def would_race(self, tag: Tag) -> bool:
+        return False

@@ -12,6 +12,7 @@ from ..decode.sites import Site
 from .compiler import SPIN, Writer
 from .feed import Code, Listener, ScalarUnit
 from .flow import Flow
+from .waiting import Waiting
 
 _FILE_NAME = "<kernel>"
 
@@ -25,11 +26,11 @@ class _Program:
         for site in self.sites:
             site.sort_operands(binder.known, binder.tensors)
         self.flow = flow = Flow(code)
-        for load, branches in flow.polls.items():
+        self.waiting = Waiting(flow)
+        for load, branches in self.waiting.looks.items():
             self.sites[load].decides = branches
-        for loop in {loop for branches in flow.polls.values() for loop in branches.values()}:
-            for index in flow.body(loop):
-                self.sites[index].feeds_poll = True
+        for index in self.waiting.fetches():
+            self.sites[index].feeds_poll = True
         writer = Writer(self.sites, flow, binder, stepping, spin)
         self.leaders, self.statement_at = writer.leaders, writer.statement_at
         exec(compile("\n".join(writer.lines), _FILE_NAME, "exec"), writer.constants)
@@ -104,11 +105,14 @@ class Compiled:
         self._layout = layout
         spin = min(limit or SPIN, SPIN)
         self._programs = {kind: _Program(binder, kind, stepping, spin) for kind in dict.fromkeys(layout.kinds)}
-        self.has_polls = any(program.flow.polls for program in self._programs.values())
+        self.has_polls = any(program.waiting.looks for program in self._programs.values())
 
     def start(self, core: CoreId, listener: Listener) -> ScalarUnit:
         place = core.block, self._layout.blocks, core.subblock, self._layout.kinds.count(core.kind)
         return _Unit(self._programs[core.kind], listener, place)
+
+    def waits(self, branch: Site, read: Site) -> bool:
+        return self._programs[branch.core.kind].waiting.waits(branch.index, read.index)
 
     def counts(self, kind: CoreKind, tally: Sequence[int]) -> list[int]:
         return self._programs[kind].counts(tally)

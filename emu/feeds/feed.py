@@ -103,6 +103,12 @@ class Listener(Protocol):
     def peek(self, space: Space, address: int, size: int) -> bytes:
         """Bytes as a load would see them. It is no access."""
 
+    def is_contested(self, space: Space, address: int, size: int) -> bool:
+        """Whether a load from there might give what another core has written, with nothing to order the two."""
+
+    def would_race(self, tag: Tag) -> bool:
+        """Whether a value came from such a write, so that it matters whether its load is a poll."""
+
 
 Code = Generator[int | None, Any, None]
 
@@ -113,8 +119,8 @@ class ScalarUnit:
     code: Code
     """Resumed by sending it a `Reply`, but None at first. It gives `END`, or None when its turn is over. The unit of a
     stepping feed also stops before each statement, and gives that one's index."""
-    wants_poll = False
-    """Whether the load that it waits for is a poll, where the feed cannot tell that from its site."""
+    is_looking = False
+    """Whether the load that it waits for may be a poll, where the feed cannot tell that from its site."""
 
     def __init__(self) -> None:
         self.items: list[Item] = []
@@ -147,6 +153,9 @@ class Feed(Protocol):
     """Whether a loop may count its rounds where the emulator cannot see it."""
 
     def start(self, core: CoreId, listener: Listener) -> ScalarUnit: ...
+
+    def waits(self, branch: Site, read: Site) -> bool:
+        """Whether a branch on what was read from GM decides if a loop reads the same bytes afresh."""
 
     def counts(self, kind: CoreKind, tally: Sequence[int]) -> list[int]:
         """How often each statement ran."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from ascemu.isa import Alu, Jump, Pointer, Register, Statement
+from ascemu.isa import Alu, Jump, Register, Statement
 
 NOTHING: frozenset[int] = frozenset()
 
@@ -154,20 +154,6 @@ class Flow:
         outside = {loop.start - 1, *self.targets} - self.body(loop) - {-1}
         entering = (index for index in outside if any(map(loop.holds, self.successors(index))))
         return sorted(self.leaders[bisect_right(self.leaders, index) - 1] for index in entering)
-
-    @cached_property
-    def polls(self) -> dict[int, dict[int, Loop]]:
-        """For each load from memory whose value may decide a branch of a loop around it: those branches and loops."""
-        found: dict[int, dict[int, Loop]] = {}
-        for branch, jump in self.jumps.items():
-            derived = self.loaded[branch].derived
-            loads = NOTHING.union(*(derived.get(register, NOTHING) for _, register in inputs_of(self.code[branch])))
-            if jump.kind == "branch" and loads and (loop := self.steered(branch)):
-                for load in loads & self.body(loop):
-                    form = self.code[load].form
-                    if form.reads_result or any(isinstance(operand.kind, Pointer) for operand in form.operands):
-                        found.setdefault(load, {})[branch] = loop
-        return found
 
     def relevant(self, loop: Loop) -> list[int]:
         """The registers that can change what a loop does. A count of its rounds that nothing tests is not one."""

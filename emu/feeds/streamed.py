@@ -13,7 +13,7 @@ from ..decode.binding import Binder, Call, Calls, Renewal
 from ..decode.bounds import Extent
 from ..decode.memo import Memo
 from ..decode.sites import Site, extent_of
-from .feed import END, TURN, Code, Item, Listener, Reply, ScalarUnit, ScalarWork
+from .feed import END, TURN, Code, Item, Listener, Reply, ScalarUnit, ScalarWork, Tag
 
 
 class Issue(NamedTuple):
@@ -31,6 +31,18 @@ class Issue(NamedTuple):
     """The buffers that on-chip operands came from, by the operands' names. To leave one is a warning."""
     renewed: tuple[Renewal, ...] = ()
     """The buffers that have been handed out since the last instruction."""
+    may_poll: bool = False
+    """For a load: that is not known. Where it matters, the answer is a `Doubt`."""
+
+
+class Doubt(NamedTuple):
+    """A load's value, which another core has written. The stream must next give a `Verdict` on that load."""
+
+    value: int
+
+
+class Verdict(NamedTuple):
+    is_poll: bool
 
 
 VARIES = ...
@@ -55,8 +67,7 @@ class Batch(NamedTuple):
         words = iter(self.words)
         for number, cycles in zip(self.numbers, self.cycles, strict=True):
             issue = self.table[number]
-            values = tuple(next(words) if it is VARIES else it for it in issue.values)
-            yield issue._replace(values=values, scalar_cycles=cycles)
+            yield issue._replace(values=tuple(_filled(issue.values, words)), scalar_cycles=cycles)
 
 
 class Peek(NamedTuple):
@@ -67,7 +78,15 @@ class Peek(NamedTuple):
     size: int
 
 
-Stream = Generator[Issue | Batch | Peek, Any, None]
+class Contested(NamedTuple):
+    """Answered with whether a load from there might race with another core's write, unless it is a poll."""
+
+    space: Space
+    address: int
+    size: int
+
+
+Stream = Generator[Issue | Batch | Peek | Contested | Verdict, Any, None]
 OpenStream = Callable[[CoreId], Stream]
 
 
@@ -99,6 +118,8 @@ class _Decoder:
         """With each, which operands are late. A call's key is their count, its buffers, and the others' values."""
         self.work: Memo[int, Item] = Memo(lambda cycles: ScalarWork(0, cycles))
         self._last = _Unrolled((), [], [])
+        self.verdicts: dict[Site, bool] = {}
+        """Whether each load is a poll, where that is known."""
 
     def decode(self, issue: Issue) -> tuple[Call, list[Any]]:
         """Its call, and its late operands."""
@@ -154,11 +175,14 @@ class Streamed:
     def start(self, core: CoreId, listener: Listener) -> ScalarUnit:
         return _Unit(self._open_stream(core), self._decoders[core.kind], listener, self._stepping)
 
+    def waits(self, branch: Site, read: Site) -> bool:
+        return self._decoders[branch.core.kind].verdicts.get(branch, False)
+
     def counts(self, kind: CoreKind, tally: Sequence[int]) -> list[int]:
         return [*tally, *[0] * (len(self._code[kind]) - len(tally))]
 
 
-def _filled(late: list[Any], words: Iterator[int]) -> list[int]:
+def _filled(late: Sequence[Any], words: Iterator[int]) -> list[int]:
     return [next(words) if it is VARIES else it for it in late]
 
 
@@ -168,6 +192,7 @@ class _Unit(ScalarUnit):
         self._decoder, self._listener, self._stepping = decoder, listener, stepping
         self._table = _Table(())
         self._last: Site | None = None
+        self._doubted: Tag | None = None
         self.code = self._run(stream)
 
     def position(self) -> Location | None:
@@ -177,7 +202,7 @@ class _Unit(ScalarUnit):
         return tuple(issued.get(index, 0) for index in range(max(issued, default=-1) + 1))
 
     def _run(self, stream: Stream) -> Code:
-        answer: int | bytes | None = None
+        answer: object = None
         try:
             while True:
                 try:
@@ -188,17 +213,22 @@ class _Unit(ScalarUnit):
                     answer = yield from self._take(request)
                 elif isinstance(request, Issue):
                     call, late = self._decoder.decode(request)
-                    answer = yield from self._issue(call, late, request.scalar_cycles, request.poll)
+                    answer = yield from self._issue(call, late, request.scalar_cycles, request)
+                elif isinstance(request, Verdict):
+                    assert self._last and self._doubted
+                    self._decoder.verdicts[self._last] = request.is_poll
+                    answer = yield from self._look(self._last, self._doubted)
                 else:
                     if self.items:
                         yield None
-                    answer = self._listener.peek(*request)
+                    ask = self._listener.peek if isinstance(request, Peek) else self._listener.is_contested
+                    answer = ask(*request)
         finally:
             stream.close()
         while True:
             yield END
 
-    def _take(self, batch: Batch) -> Generator[int | None, Reply, int | None]:
+    def _take(self, batch: Batch) -> Generator[int | None, Reply, object]:
         if batch.table is not self._table.issues:
             self._table = _Table(batch.table)
         table, words, answer = self._table, iter(batch.words), None
@@ -206,7 +236,7 @@ class _Unit(ScalarUnit):
         if self._stepping or (table.stops and not table.stops.isdisjoint(batch.numbers)):
             for number, cycles in zip(batch.numbers, batch.cycles, strict=True):
                 late = _filled(table.late[number], words)
-                answer = yield from self._issue(table.calls[number], late, cycles, batch.table[number].poll)
+                answer = yield from self._issue(table.calls[number], late, cycles, batch.table[number])
             return answer
         _, items, late = self._decoder.unroll(batch, table)
         self.items += items
@@ -216,13 +246,13 @@ class _Unit(ScalarUnit):
             yield None
         return None
 
-    def _issue(self, call: Call, late: list[int], cycles: int, poll: bool) -> Generator[int | None, Reply, int | None]:
+    def _issue(self, call: Call, late: list[int], cycles: int, issue: Issue) -> Generator[int | None, Reply, object]:
         site = self._last = call.site
         if self._stepping:
             yield site.index
         self.items += self._decoder.work[cycles], call
         self.late += late
-        self.wants_poll = poll
+        self.is_looking = issue.poll or issue.may_poll
         if not site.has_result:
             if site.statement.form.holds_dispatch or len(self.items) > TURN:
                 yield None
@@ -231,8 +261,19 @@ class _Unit(ScalarUnit):
         # What the program does with the value cannot be seen, so it counts as used at once.
         if used:
             self.items.append(used)
-        if tag:
-            self._listener.use(site, tag, "scalar code")
-            if self._listener.branch(site, tag._replace(taint=0), ()):
-                yield None
+        if not tag:
+            return value
+        self._listener.use(site, tag, "scalar code")
+        if issue.poll:
+            self._decoder.verdicts[site] = True
+        if issue.may_poll and site not in self._decoder.verdicts and self._listener.would_race(tag):
+            self._doubted = tag
+            return Doubt(value)
+        yield from self._look(site, tag)
         return value
+
+    def _look(self, site: Site, tag: Tag) -> Generator[int | None, Reply, object]:
+        """The branch on a load's value is out of sight, so the load stands for it."""
+        if self._listener.branch(site, tag._replace(taint=0), ()):
+            yield None
+        return None

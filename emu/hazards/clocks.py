@@ -12,6 +12,7 @@ alike thus have equal clocks, and can be checked together.
 from typing import Any, NamedTuple
 
 from ..cores import CoreId
+from ..decode.sites import Site
 
 VectorClock = tuple[int, ...]
 EPOCH = 7
@@ -48,7 +49,7 @@ def learn(known: Knowledge, news: Knowledge) -> None:
 class Actor:
     """One core, as the checker knows it."""
 
-    __slots__ = ("alone", "id", "index", "known", "name", "polls")
+    __slots__ = ("alone", "id", "index", "known", "name", "polled")
 
     def __init__(self, index: int, id: CoreId) -> None:
         self.index, self.id, self.name = index, id, id.name
@@ -56,8 +57,8 @@ class Actor:
         """Always the same list, by which its findings and accesses are told from those of a group."""
         self.known: list[Knowledge] = [{}]
         """What it knew of other cores in each epoch."""
-        self.polls: set[int] = set()
-        """The dispatch numbers of its reads that are polls."""
+        self.polled: set[tuple[Site, int]] = set()
+        """The statements that it polls with, each with the address of its GM operand."""
 
     def acquire(self, news: Knowledge) -> VectorClock:
         """Begin an epoch in which it also knows this. Gives what the news says of its own pipes."""

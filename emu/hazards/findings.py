@@ -49,6 +49,8 @@ class Findings:
         self._found: dict[Hashable, _Found] = {}
         self._of_code: dict[str, int] = {}
         self.waived: set[Hashable] = set()
+        self.automatic: set[tuple[int, int]] = set()
+        """The pairs of lines that only the vendor's compiler orders."""
         self._quick: dict[Hashable, _Found] = {}
         self._last_cores: dict[int, Sequence[Actor]] = {}
 
@@ -92,6 +94,9 @@ class Findings:
     def report(self, found: Diagnostic, statements: tuple[Statement, ...], cores: Sequence[Actor]) -> None:
         """The same for a finding that is cheap to describe."""
         self.add(found.code, statements, cores, lambda: copy(found))
+
+    def note_automatic(self, earlier: Op, later: Op) -> None:
+        self.automatic.add((earlier.site.place, later.site.place))
 
     def called(self, op: Op, mnemonic: str) -> str:
         """What the author of an op's line calls some other instruction."""

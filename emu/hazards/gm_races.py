@@ -24,6 +24,8 @@ from .visits import STORE, WRITE, WRITE_BACK, Visit
 from .wording import Side, describe_bytes, describe_pair, describe_race, plain_reason, race_code
 
 SWEEP_AFTER = 30_000
+AUTOMATIC = "automatic"
+"""In place of a code: the two would race, but the vendor's compiler orders them."""
 _CROWD = 4
 """Once a pair of lines is known to race between cores, an access is compared with only this many cores' accesses."""
 
@@ -48,6 +50,8 @@ class _History:
         self.checked = 0
         self.is_written = False
         self.limit = SWEEP_AFTER
+        self.due = 0
+        """How many visits the next sweep takes."""
 
 
 class GlobalChecker:
@@ -67,18 +71,21 @@ class GlobalChecker:
             self.is_due = True
 
     def sweep(self, final: bool = False) -> None:
+        """Visits wait for one more call, since a read may turn out to be a poll only at its core's next look."""
         for tensor, history in self._histories.items():
-            if final or len(history.visits) > history.limit:
+            count = len(history.visits) if final else history.due
+            if count:
+                swept, later = history.visits[:count], history.visits[count:]
                 if history.is_written:
-                    self._check(tensor, history.visits, history.checked)
+                    self._check(tensor, swept, history.checked)
                 if not final:
                     # Of equal accesses only the latest matters: when it has finished, so have the others.
-                    latest = {(v.kind, v.op, id(v.cores), v.offset): v for v in history.visits}
+                    latest = {(v.kind, v.op, id(v.cores), v.offset): v for v in swept}
                     kept = set(map(id, latest.values()))
-                    history.visits = [visit for visit in history.visits if id(visit) in kept]
-                    history.checked = len(history.visits)
-                    history.limit = max(SWEEP_AFTER, 2 * history.checked)
-        self.is_due = False
+                    history.visits = [visit for visit in swept if id(visit) in kept] + later
+                    history.checked, history.limit = len(kept), max(SWEEP_AFTER, 2 * len(kept))
+            history.due = len(history.visits) if len(history.visits) > history.limit else 0
+        self.is_due = any(history.due for history in self._histories.values())
 
     def usages(self) -> list[Usage]:
         return [usage for tensor, history in self._histories.items() for usage in usages(tensor, history.visits)]
@@ -128,6 +135,9 @@ class GlobalChecker:
                         self._report(code, tensor, old, new)
 
     def _report(self, code: str, tensor: Allocation, old: _Access, new: _Access) -> None:
+        if code == AUTOMATIC:
+            self.findings.note_automatic(old.visit.op, new.visit.op)
+            return
         if code == "cross-core-race":
             self._racing.add((old.visit.op.site, new.visit.op.site))
         statements = old.visit.op.site.statement, new.visit.op.site.statement
@@ -137,7 +147,7 @@ class GlobalChecker:
 
 
 def _is_poll(access: _Access) -> bool:
-    return access.visit.number in access.at.core.polls
+    return (access.visit.op.site, access.at.address) in access.at.core.polled
 
 
 def _judge(old: _Access, new: _Access) -> str | None:
@@ -151,8 +161,10 @@ def _judge(old: _Access, new: _Access) -> str | None:
             return None
         return "stale-cache" if same_core or ordered or new.at.ends_before(old.at) else "cross-core-race"
     if not ordered:
+        if same_core and is_automatic(old.visit.op, new.visit.op):
+            return "stale-cache" if _is_stale_although_ordered(old, new) else AUTOMATIC
         if same_core:
-            return None if is_automatic(old.visit.op, new.visit.op) else race_code(old.visit.op, new.visit.op)
+            return race_code(old.visit.op, new.visit.op)
         # A store against another write is judged by its whole line.
         return None if _is_poll(old) or _is_poll(new) or (STORE in kinds and min(kinds) >= WRITE) else "cross-core-race"
     if new.visit.kind >= WRITE:
@@ -161,6 +173,15 @@ def _judge(old: _Access, new: _Access) -> str | None:
     if _is_poll(new) and (not line or line.filled.number == new.at.number):
         return None
     return None if landed and (line.follows(landed) if line else landed.ends_before(new.at)) else "stale-cache"
+
+
+def _is_stale_although_ordered(old: _Access, new: _Access) -> bool:
+    """The compiler puts a flag between two accesses, but never touches the cache."""
+    if new.visit.kind >= WRITE:
+        return False
+    if old.visit.kind == STORE:
+        return not (old.landed and old.landed.ends_before(new.at))
+    return new.visit.line is not None and new.visit.line.filled.number < old.at.number
 
 
 def _is_trampled(store: _Access, write: _Access) -> bool:
@@ -192,7 +213,7 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, finding
         notes.append(f"before (2), its core waits for no signal that is sent after {first.pipe} has finished (1)")
         signal, wait = called(first.op, "ffts_cross_core_sync"), called(second.op, "wait_flag_dev")
         help = f"give each core its own bytes, or order them with {signal} and {wait}"
-        if second.core.polls:
+        if second.core.polled:
             help += "; a polled word can overtake (1), unless a barrier or a flag makes its store wait"
     elif old.visit.kind == STORE and not (old.landed and old.landed.ends_before(new.at)):
         message = f"{name} is read while a scalar store to it may still sit in the data cache"

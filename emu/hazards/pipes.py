@@ -121,8 +121,9 @@ class Pipes:
     def drain(self, number: int) -> None:
         self.clocks[S] = drained(self.clocks[S], number)
 
-    def await_work(self, pipe: int, number: int) -> None:
-        self.clocks[S] = join(join(self.clocks[S], self.clocks[pipe]), raised(ZERO, pipe, number))
+    def await_work(self, entry: Entry, started: VectorClock) -> None:
+        """As a flag would that is set directly after an entry."""
+        self.clocks[S] = join(self.clocks[S], raised(started, entry.op.pipe, entry.number))
 
     def await_load(self, number: int) -> None:
         if number > self.clocks[S][S]:

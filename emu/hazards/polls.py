@@ -1,12 +1,15 @@
 """Cores that meet by spinning on a word of global memory.
 
-A read is a poll when its value decides a branch of a loop that contains it. It races with no other core's write,
-and the branch is ordered after each write that the value came from. A core whose loop comes round unchanged is
-parked until another writes those bytes, so neither order nor time depends on how often the emulator spun.
+A *look* is a read of GM whose value may steer the code. It is a *poll* only if it waits: its value decides whether a
+loop goes round and reads the same bytes afresh. The feed knows the code, and says which looks do. A poll races with no
+other core's write, and its branch is ordered after each write that the value came from. Any other look is a plain read.
+
+A core whose loop comes round unchanged is parked until another writes those bytes, so neither order nor time depends
+on how often the emulator spun.
 """
 
 from collections import deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -26,6 +29,8 @@ from .visits import WRITE_BACK, Reading, Visit, Write, span_at
 PAGE = 4096
 _POLLED_BYTES = 8192
 """A longer copy is taken to bring data, and no word that is polled."""
+_ROUND = 16
+"""The most instructions from a look ahead of a loop to that loop's own first look."""
 
 
 class WriteIndex:
@@ -54,8 +59,8 @@ class WriteIndex:
         numbers = range(low // PAGE, (high - 1) // PAGE + 1)
         return [write for page in numbers for write in self._pages.get((tensor, page), {}).values()]
 
-    def read(self, op: Op, number: int, tensor: Allocation, low: int, high: int) -> Reading:
-        return Reading(op, number, tensor, low, high, self.order, self.near(tensor, low, high))
+    def read(self, op: Op, offset: int, tensor: Allocation, low: int, high: int) -> Reading:
+        return Reading(op, offset, tensor, low, high, self.order, self.near(tensor, low, high))
 
     def has_changed(self, reading: Reading, reader: Actor) -> bool:
         return any(
@@ -83,6 +88,7 @@ class Poller:
         self._core, self._writes = core, writes
         self.watched: dict[Hashable, Watch] = {}
         self._seen: set[Hashable] = set()
+        self._followed: set[Hashable] = set()
         self._step = 0
         """Counts the branches that have depended on a poll."""
         self._values = 0
@@ -98,16 +104,28 @@ class Poller:
         """Have a loop run a whole round before it counts as spinning again."""
         self._states.clear()
 
-    def fresh_writes(self, readings: Sequence[Reading]) -> list[Write]:
-        """Those of other cores that a branch is the first to see."""
-        writes = [write for reading in readings for write in reading.sources() if write.at.core is not self._core]
-        fresh = [write for write in writes if (write.order, write.at.core) not in self._seen]
-        self._seen.update((write.order, write.at.core) for write in fresh)
+    def note_looks(self, readings: Sequence[Reading]) -> None:
+        """For a branch that depends on them."""
+        seen = len(self._seen)
+        self._seen.update((write.order, write.at.core) for write in self._foreign(readings))
         self._step += 1
-        if fresh or not self._step % 8192:
+        if len(self._seen) > seen or not self._step % 8192:
             self._states.clear()
             self.watched.clear()
+
+    def follow(self, readings: Sequence[Reading]) -> list[Write]:
+        """For polls: the writes that they are the first to order this core after."""
+        fresh = [write for write in self._foreign(readings) if (write.order, write.at.core) not in self._followed]
+        self._followed.update((write.order, write.at.core) for write in fresh)
         return fresh
+
+    def races(self, writes: Iterable[Write]) -> bool:
+        """Whether a read would race with one of them, unless it were a poll."""
+        known = self._core.known[-1]
+        return any(write.at.core is not self._core and not write.at.is_in(known) for write in writes)
+
+    def _foreign(self, readings: Sequence[Reading]) -> Iterator[Write]:
+        return (write for reading in readings for write in reading.sources() if write.at.core is not self._core)
 
     def is_spinning(
         self, branch: Site, loads: Sequence[tuple[Site, Reading | None]], views: Sequence[tuple[int, ...]]
@@ -156,19 +174,45 @@ class Trail:
     def __init__(self, writes: WriteIndex) -> None:
         self._writes = writes
         self._recent: deque[_Recent] = deque(maxlen=64)
+        self._rereads: dict[Site, Entry] = {}
+        """The reads of one place in GM that have come in a row, the latest last."""
 
     def part(self, rows: Sequence[int]) -> "Trail":
         other = Trail(self._writes)
         for entry, order, nearby in self._recent:
             own = replace(entry, offset=take(entry.offset, rows)) if order >= 0 else entry
             other._recent.append(_Recent(own, order, nearby and [nearby[row] for row in rows]))
+        other._rereads = {site: replace(it, offset=take(it.offset, rows)) for site, it in self._rereads.items()}
         return other
+
+    def note_read(self, entry: Entry) -> None:
+        """For a load or a copy from GM."""
+        last = next(reversed(self._rereads.values()), None)
+        is_same = last and last.offset == entry.offset and last.tensor is entry.tensor
+        if last and not (is_same and entry.number - last.number <= _ROUND):
+            self._rereads = {}
+        self._rereads.pop(entry.op.site, None)
+        self._rereads[entry.op.site] = entry
+
+    def readers(self, reading: Reading, row: int) -> list[Site]:
+        """The statement of a poll, and those that looked at its bytes just before, as the test ahead of a loop does."""
+        own = self._rereads.get(reading.op.site)
+        return [*self._rereads] if own and pick(own.offset, row) == reading.offset else [reading.op.site]
+
+    def nearby(self, row: int) -> Iterator[Write]:
+        """The writes to what one core's recent copies have read."""
+        for entry, _, nearby in self._recent:
+            if nearby:
+                offset = pick(entry.offset, row)
+                low, high = offset + entry.op.gm_low, offset + entry.op.gm_high
+                yield from (write for write in nearby[row] if span_at(write.spans, low, high))
 
     def add(self, entry: Entry, cores: int) -> None:
         op, tensor, writes = entry.op, entry.tensor, self._writes
         if not (tensor and op.site.feeds_poll and op.gm_high - op.gm_low <= _POLLED_BYTES):
             self._recent.append(_Recent(entry))
             return
+        self.note_read(entry)
         offsets = [pick(entry.offset, row) for row in range(cores)] if tensor in writes.written else []
         nearby = [writes.near(tensor, offset + op.gm_low, offset + op.gm_high) for offset in offsets]
         self._recent.append(_Recent(entry, writes.order, nearby))
@@ -182,8 +226,9 @@ class Trail:
             if not written:
                 continue
             if entry.tensor and order >= 0:
-                low, high = (pick(entry.offset, row) + edge for edge in (op.gm_low, op.gm_high))
-                reading = Reading(op, entry.number, entry.tensor, low, high, order, nearby[row] if nearby else ())
+                offset = pick(entry.offset, row)
+                low, high = offset + op.gm_low, offset + op.gm_high
+                reading = Reading(op, offset, entry.tensor, low, high, order, nearby[row] if nearby else ())
                 found.append(_narrowed(reading, access) if wanted == [access] else reading)
             wanted = [want for want in wanted if not any(_covers(write, want) for write in written)]
             wanted += [read for read in op.reads if read.space in (Space.UB, Space.REG)]

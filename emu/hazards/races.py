@@ -4,7 +4,7 @@ For each region the checker remembers only the dispatch number of its latest use
 all before it. An instruction races with each rival region whose latest use its vector clock does not cover.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
@@ -13,7 +13,7 @@ from ascemu.isa import PIPES, Array, Buffer, Diagnostic, Space, common
 from ..decode.bounds import holder
 from ..decode.log import Entry
 from ..decode.ops import Op, S
-from .clocks import Actor, VectorClock
+from .clocks import ZERO, Actor, VectorClock
 from .findings import Findings
 from .pipes import Pipes
 from .regions import Region, Regions
@@ -44,16 +44,22 @@ class RaceChecker:
         """The latest by each line, oldest first."""
         self._flips: dict[tuple[Region, int], Array] = {}
         """For a use with the unit flag: how often each unit of L0C had changed hands."""
+        self._automatic: dict[Region, tuple[Entry, VectorClock]] = {}
+        """The latest use that the vendor's compiler can see, with the clock at its start."""
 
     def copy(self, pipes: Pipes) -> "RaceChecker":
         other = RaceChecker(self._regions, self._findings, self._buffers, self._unit, pipes)
         other._busy_to, other._latest, other._flips = self._busy_to.copy(), self._latest.copy(), self._flips.copy()
         other._uses = {region: uses.copy() for region, uses in self._uses.items()}
+        other._automatic = self._automatic.copy()
         return other
 
     def check(self, entry: Entry, clock: VectorClock, cores: Sequence[Actor]) -> None:
         op, latest, busy_to = entry.op, self._latest, self._busy_to
         regions = self._regions.of[op]
+        is_marked = op.site.statement.auto_sync
+        if is_marked and op.pipe == S:
+            clock = self._await_automatic(entry, regions)
         reported: set[int] | None = None
         for region in regions:
             for pipe, rivals in region.rivals.items():
@@ -72,9 +78,23 @@ class RaceChecker:
             elif len(uses) > 1:
                 uses.pop(place, None)  # to keep them in order
             uses[place] = entry
+            if is_marked:
+                self._automatic[region] = entry, clock
             if op.unit_flag:
                 self._flips[region, place] = self._pipes.flips_before
         busy_to[op.pipe] = entry.number
+
+    def _await_automatic(self, access: Entry, regions: Iterable[Region]) -> VectorClock:
+        """The compiler's flag for a scalar access holds dispatch, so it orders all that follows too."""
+        pipes = self._pipes
+        for region in regions:
+            for pipe, rivals in region.rivals.items():
+                for rival in rivals if self._busy_to[pipe] > pipes.clocks[S][pipe] else ():
+                    old, started = self._automatic.get(rival, (None, ZERO))
+                    if old and old.number > pipes.clocks[S][pipe] and is_automatic(old.op, access.op):
+                        self._findings.note_automatic(old.op, access.op)
+                        pipes.await_work(old, started)
+        return pipes.clocks[S]
 
     def _report(
         self, rival: Region, finished: int, region: Region, new: Entry, cores: Sequence[Actor], reported: set[int]
@@ -86,8 +106,7 @@ class RaceChecker:
             if old.number <= finished:
                 return
             if is_automatic(old.op, new.op):
-                if region.pipe == S:  # the compiler's flag holds dispatch, so it orders all that follows too
-                    self._pipes.await_work(rival.pipe, old.number)
+                self._findings.note_automatic(old.op, new.op)
             elif place not in reported and not self._changed_hands(rival, old, region, new):
                 reported.add(place)
                 describe = partial(self._describe, rival, old, region, new, cores[0])
@@ -110,4 +129,17 @@ class RaceChecker:
             for entry, used in ((old, rival), (new, region))
         )
         shared = describe_bytes(spans, name, start)
-        return describe_race(earlier, later, name, shared, partial(nearest_reason, self._pipes))
+        found = describe_race(earlier, later, name, shared, partial(nearest_reason, self._pipes))
+        if rival.writes and region.writes and not self._is_read(rival, old, new, spans):
+            found.notes.append(
+                "nothing has read what (1) wrote there. If that is still needed, the buffers may overlap: "
+                "ordering the two would then silence this report, and leave the values wrong"
+            )
+        return found
+
+    def _is_read(self, written: Region, old: Entry, new: Entry, spans: Array) -> bool:
+        """Whether something has read some bytes since one entry wrote them, or the new entry does."""
+        readers = (it for rivals in written.rivals.values() for it in rivals if not it.writes)
+        since = [reader.spans for reader in readers if self._latest.get(reader, 0) > old.number]
+        since += [access.spans for access in new.op.reads if access.space is written.space]
+        return any(len(common(read, spans)) for read in since)

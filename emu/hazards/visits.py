@@ -45,7 +45,8 @@ class Reading(NamedTuple):
     """Bytes of a tensor as one read found them."""
 
     op: Op
-    number: int
+    offset: int
+    """Of its GM operand."""
     tensor: Allocation
     low: int
     high: int
@@ -72,7 +73,7 @@ def span_at(spans: Array, low: int, high: int) -> list[int] | None:
 class Stay:
     """A line's time in one core's scalar cache, from its fill until it is dropped."""
 
-    __slots__ = ("filled", "offset", "polls", "reading", "size", "stores", "written_back")
+    __slots__ = ("filled", "looks", "offset", "reading", "size", "stores", "written_back")
 
     def __init__(self, offset: int, size: int, filled: Moment) -> None:
         self.offset, self.size, self.filled = offset, size, filled
@@ -81,13 +82,15 @@ class Stay:
         self.written_back: Moment | None = None
         self.reading: Reading | None = None
         """What the fill found."""
-        self.polls: dict[tuple[Op, int], Reading] = {}
+        self.looks: dict[tuple[Op, int], Reading] = {}
 
     def follows(self, write: Moment) -> bool:
         """Whether it was filled after a write had landed. A poll vouches for all that its value came after."""
         if write.ends_before(self.filled):
             return True
-        sources = (source for reading in self.polls.values() for source in reading.sources())
+        polled = self.filled.core.polled
+        polls = (it for it in self.looks.values() if (it.op.site, it.tensor.address + it.offset) in polled)
+        sources = (source for poll in polls for source in poll.sources())
         return any(write.is_in(source.knowledge()) for source in sources if source.at.core is not self.filled.core)
 
 

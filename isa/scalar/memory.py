@@ -40,6 +40,7 @@ class StoreUb(Form):
 
 
 class LoadGm(Form):
+    is_cached = True
     rd: Result
     address: Gm
 
@@ -56,6 +57,7 @@ class StoreGm(Form):
 
 
 class LoadDevice(LoadGm):
+    is_cached = False
     offset: Offset = 0
 
     def bind(self, at: Context) -> Effect:
@@ -100,6 +102,7 @@ class GetAtomicConfig(Form):
 
 
 class CleanCache(Form):
+    flushes = True
     address: Gm
     entire: Bool = 0
     type: Annotated[int, Number(0, 2, "0 all, 1 UB, 2 GM")] = 0

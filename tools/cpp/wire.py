@@ -59,6 +59,7 @@ class Record(IntEnum):
     """An `Order`, a stream and an event."""
     PENDING = 25
     """Pairs of a stream and a job's number. The answer has a bit for each that the host has not waited for."""
+    VERDICT = 30
     ENROLL = 32
     """The memory, address and size of the next buffer to be numbered, and the two pipes of its queue."""
 
@@ -102,6 +103,8 @@ class SiteMark(IntEnum):
     AUTO_SYNC = 1
     POLL = 2
     ANSWERED = 4
+    LOOK = 8
+    """A load that may be a poll. Its answer has a second word, which asks for a `Record.VERDICT`."""
 
 
 class Tag(IntEnum):

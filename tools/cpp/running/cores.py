@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ascemu.emu import CoreId, Device, Issue, Peek, Result, Stream
+from ascemu.emu import Contested, CoreId, Device, Issue, Peek, Result, Stream, Verdict
 from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
@@ -103,8 +103,10 @@ class CppLaunch:
             if record == Record.BATCH:
                 for instructions in calls.requests(payload):
                     answer = yield instructions
-                if calls.wants_answer:
-                    channel.answer(answer or 0)
+                if reply := calls.reply(answer):
+                    channel.send(reply)
+            elif record == Record.VERDICT:
+                yield Verdict(bool(Message.of(payload).words[0]))
             elif record == Record.CALL:
                 calls.add_call(payload)
             elif record == Record.SITE:
@@ -112,7 +114,8 @@ class CppLaunch:
             elif record == Record.PEEK:
                 address, size = Message.of(payload).words
                 space, window = (Space.GM, GM_WINDOW) if in_gm(address) else (Space.UB, UB_WINDOW)
-                channel.send(bytes((yield Peek(space, address - window & WORD, size))))
+                page = space, address - window & WORD, size
+                channel.send((yield Peek(*page)) + struct.pack("<Q", (yield Contested(*page))))
             elif record == Record.BUFFER:
                 message = Message.of(payload)
                 memory, address, size, slots = message.words

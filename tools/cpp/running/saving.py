@@ -6,24 +6,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ascemu.emu import Batch, CoreId, Issue, Peek, Stream
-from ascemu.isa import L2_BYPASS, CoreKind, CoreSpec, Data, InputError, Operand, Pipe, Pointer, Space
+from ascemu.emu import Batch, CoreId, Doubt, Issue, Stream, Verdict
+from ascemu.isa import L2_BYPASS, CoreKind, CoreSpec, Data, InputError, Operand, Pipe, Pointer, Space, Statement
 
 from ...common.files import check_outputs, write_text, writing
 from ..dialect.kinds import Kind
 from .cores import LaunchRequest
 from .memory import Block, HostMemory
+from .saved_polls import Executed, find_loops
 
 LINE_LIMIT = 200_000
-Run = list[tuple[Issue, int | None]]
-"""One core's instructions, with the answers that it got."""
 
 
 class Recording:
     def __init__(self, request: LaunchRequest, memory: HostMemory) -> None:
         self.request, self.memory = request, memory
         self.contents = {block: bytes(memory.device.read(block.address, block.size)) for block in memory.blocks}
-        self.runs: dict[CoreId, Run] = {}
+        self.runs: dict[CoreId, list[Executed]] = {}
+        self._polling: set[Statement] = set()
         self._used: dict[Block, str] = {}
         self._count = 0
 
@@ -35,16 +35,16 @@ class Recording:
                 item = stream.send(answer)
             except StopIteration:
                 return
-            if isinstance(item, Peek) or self._count > LINE_LIMIT:
+            if isinstance(item, Verdict) and item.is_poll and run:
+                self._polling.add(run[-1].issue.statement)
+            if not isinstance(item, Batch | Issue) or self._count > LINE_LIMIT:
                 answer = yield item
                 continue
             for issue in item.issues() if isinstance(item, Batch) else [item]:
-                if issue.poll and run and run[-1][0] == issue:
-                    run.pop()  # only the round that ended a spin matters
-                run.append((issue, None))
+                run.append(Executed(issue, None))
                 self._count += 1
                 answer = yield issue
-                run[-1] = issue, answer
+                run[-1] = Executed(issue, answer.value if isinstance(answer, Doubt) else answer)
 
     def save(self, path: Path, protected: dict[str, str]) -> str:
         """Returns the command that replays it."""
@@ -82,27 +82,37 @@ class Recording:
             yield from self._lines(self.runs[core], labels[core], kind)
             yield from (".loc", "        halt")
 
-    def _lines(self, run: Run, label: str, kind: CoreKind) -> Iterator[str]:
+    def _lines(self, run: list[Executed], label: str, kind: CoreKind) -> Iterator[str]:
         place, ordering = None, _AutoSync(self.memory.device.chip.arch.cores[kind])
-        for number, (issue, answer) in enumerate(run):
+        loops = find_loops(run, self._polling)
+        starts = {wait.start for wait in loops.waits.values()}
+        for index, (issue, answer) in enumerate(run):
             statement = issue.statement
+            if index in loops.dropped:
+                continue
             if statement.location[:2] != place:
                 place = statement.location[:2]
                 yield f".loc {_quoted(place[0])}, {place[1]}, {_quoted(statement.location.text.strip()[:200])}"
             if statement.auto_sync:
                 yield from (f"        {line} ; automatic" for line in ordering.before(issue))
-            form, given = statement.form, zip(statement.form.inputs(), issue.values, strict=False)
-            named = form is statement.instruction.forms[0] and None in issue.values
-            words = ["x3"] if form.has_result() else []
-            for operand, value in given:
-                if value is not None:
-                    word = self._operand(operand, value, issue)
-                    words.append(f"{operand.name}={word}" if named else word)
-            text = f"{statement.name} {', '.join(words)}".rstrip()
-            if issue.poll and answer is not None:
-                yield from (f"{label}_{number}: {text}", f"        bne x3, {answer}, {label}_{number}")
-            else:
-                yield f"        {text}"
+            words = self._operands(issue)
+            if index in starts:
+                yield f"{label}_{index}:"
+                if statement.form.is_cached:
+                    yield f"        dcci {words[-1]}, SINGLE_CACHE_LINE"
+            yield f"        {statement.name} {', '.join(words)}".rstrip()
+            if wait := loops.waits.get(index):
+                yield f"        {wait.branch} x3, {answer or 0}, {label}_{wait.start}"
+
+    def _operands(self, issue: Issue) -> list[str]:
+        form = issue.statement.form
+        named = form is issue.statement.instruction.forms[0] and None in issue.values
+        words = ["x3"] if form.has_result() else []
+        for operand, value in zip(form.inputs(), issue.values, strict=False):
+            if value is not None:
+                word = self._operand(operand, value, issue)
+                words.append(f"{operand.name}={word}" if named else word)
+        return words
 
     def _operand(self, operand: Operand, value: Any, issue: Issue) -> str:
         kind = operand.kind

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ascemu.emu import VARIES, Batch, Issue
+from ascemu.emu import VARIES, Batch, Doubt, Issue
 from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Location, Mark, Number, Operand, Space, Statement
 
 from ..sources import Place
 from ..toolchain.compiler import BuildError
-from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, in_gm
+from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, SiteMark, in_gm
 from .buffers import Buffers, CoreBuffers, Use
 from .findings import OwnFindings
 from .operands import NoOverload, Signature, as_declared, signature
@@ -76,6 +76,7 @@ class CallSite:
     def __init__(self, sites: Sites, statement: Statement, found: Signature, tags: bytes, marks: int) -> None:
         self._sites, self._statement, self._sources = sites, statement, found.sources
         self._is_poll, self.is_answered = bool(marks & POLL), bool(marks & ANSWERED)
+        self.is_look = self.is_answered and bool(marks & SiteMark.LOOK)
         self._operands = statement.form.inputs()
         self._words = struct.Struct(f"<{len(tags)}Q")
         self._texts = [index for index, tag in enumerate(tags) if tag == TEXT]
@@ -129,7 +130,7 @@ class CallSite:
                 values[position] = self._fitted(operand, values[position], values)
             if operand.space is Space.GM and not in_gm(pointer := arguments[source.argument or 0]):
                 self._sites.stray[self._statement] = pointer
-        return Issue(self._statement, tuple(values), poll=self._is_poll)
+        return Issue(self._statement, tuple(values), poll=self._is_poll, may_poll=self.is_look)
 
     def _fitted(self, operand: Operand, value: int, values: list[Any]) -> int:
         """C++ narrows an argument silently, and the hardware's field narrows it again."""
@@ -165,8 +166,7 @@ class CoreCalls:
         self._calls: list[Call] = []
         self._issues: list[Issue] = []
         self._irregular: set[int] = set()
-        self.wants_answer = False
-        """Whether the process waits for the result of the last batch's last call."""
+        self._last: CallSite | None = None
 
     def add_site(self, payload: bytes) -> None:
         self._sites.append(self._launch_sites.get(self._kind, payload))
@@ -182,12 +182,19 @@ class CoreCalls:
         if not call.is_regular:
             self._irregular.add(number)
 
+    def reply(self, answer: int | Doubt | None) -> bytes:
+        """What the process waits for after its last batch, if anything."""
+        if not (self._last and self._last.is_answered):
+            return b""
+        value = (answer.value if isinstance(answer, Doubt) else answer or 0) & WORD
+        return struct.pack("<QQ", value, isinstance(answer, Doubt)) if self._last.is_look else struct.pack("<Q", value)
+
     def requests(self, payload: bytes) -> Iterator[Batch | Issue]:
         """For a `Record.BATCH`."""
         end = 8 + 8 * int.from_bytes(payload[:8], "little")
         numbers, cycles = _heads(payload[8:end], self._operand_cycles)
         words = memoryview(payload)[end:].cast("q").tolist()
-        self.wants_answer = self._calls[numbers[-1]].site.is_answered
+        self._last = self._calls[numbers[-1]].site
         if not self._irregular or self._irregular.isdisjoint(numbers):
             yield Batch(self._issues, numbers, cycles, words)
             return

@@ -4,6 +4,7 @@
 #include "host.cpp"
 #include "memory.cpp"
 #include "pinned.cpp"
+#include "polls.cpp"
 #include "process.cpp"
 #include "scalar.cpp"
 #include "sites.cpp"

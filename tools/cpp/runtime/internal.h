@@ -51,10 +51,23 @@ void send_batch();
 // The buffers that queues have handed out since the last call. They travel with the next.
 std::u16string& renewed();
 
+// polls.cpp
+bool is_on_trial();
+[[noreturn]] void end_trial();
+uint64_t try_look(const Arg* args, int count, uint64_t value, const Stack& stack);
+void note_source(uint64_t address);
+uint64_t on_trial(std::string_view mnemonic, const Arg* args, int count, const Stack& stack);
+
+inline uint64_t hash_of(const void* start, const void* end)
+{
+    return std::hash<std::string_view>()({static_cast<const char*>(start), static_cast<const char*>(end)});
+}
+
 // memory.cpp
 void map_windows();
 void settle();
 void forget_pages();
+uint64_t known_bytes(uint64_t address);
 bool open_faulting_page(uint64_t address, const ucontext_t* context);
 
 // host.cpp

@@ -25,6 +25,7 @@ struct Range {
 
 struct Page {
     uint64_t epoch = 0;
+    bool is_contested = false;  // another core has written there, and nothing orders that before us
     std::vector<char> bytes;
 };
 
@@ -40,8 +41,8 @@ Range announced, stored;
 Stack opener;  // of the access that opened the pages
 uint8_t opener_marks;
 
-bool poll_expected = false;
-// The latest loads from GM, while the core has done nothing else.
+bool look_expected = false;
+// The latest loads, since the core last stored something.
 struct Load {
     uint64_t address, site, variables;
 } recent[4];
@@ -55,10 +56,11 @@ bool on_device(uint64_t address) { return (in_ub(address) || in_gm(address)) && 
 char* copy_of(uint64_t page)
 {
     Page& entry = (*pages)[page];
-    if (entry.epoch != epoch) {
-        entry.bytes.resize(page_size);
+    entry.bytes.resize(page_size);
+    if (entry.epoch != epoch && !is_on_trial()) {
         send(PEEK, {page, page_size});
         receive(entry.bytes.data(), page_size);
+        entry.is_contested = receive_word();
         entry.epoch = epoch;
     }
     return entry.bytes.data();
@@ -92,29 +94,34 @@ void by_element(Range range, bool whole, Act act)
 // A loop spins if it loads the same address again and none of its variables has changed; all are on the stack.
 bool is_spinning(uint64_t address, const Stack& stack)
 {
-    auto hash = [](const void* start, const void* end) {
-        return std::hash<std::string_view>()({static_cast<const char*>(start), static_cast<const char*>(end)});
-    };
-    uint64_t site = hash(stack.frames, stack.frames + stack.depth);
+    uint64_t site = hash_of(stack.frames, stack.frames + stack.depth);
     auto end = recent + std::min<size_t>(recent_count, std::size(recent));
     auto same = std::find_if(recent, end, [&](Load load) { return load.address == address && load.site == site; });
     if (same == end) recent[recent_count++ % std::size(recent)] = {address, site, 0};
     if (same == end || !stack.depth || stack.variables >= kernel_frame) return false;
-    uint64_t variables = hash(stack.variables, kernel_frame);
+    uint64_t variables = hash_of(stack.variables, kernel_frame);
     return std::exchange(same->variables, variables) == variables;
+}
+
+bool is_contested(uint64_t address)
+{
+    uint64_t page = address - address % page_size;
+    copy_of(page);
+    return (*pages)[page].is_contested;
 }
 
 void report_load(Range range, bool whole, uint8_t marks, const Stack& stack)
 {
     marks |= mark_of(range);
     bool global = in_gm(range.address);
-    if (global && (std::exchange(poll_expected, false) || is_spinning(range.address, stack))) marks |= POLL;
-    // What another core writes meanwhile matters to a poll, so that one waits for its value.
-    bool waits = global && marks & POLL;
+    bool is_expected = global && std::exchange(look_expected, false);
+    if (is_expected || is_contested(range.address) || is_spinning(range.address, stack)) marks |= LOOK;
+    // What another core writes meanwhile matters to a poll, so a load that may be one waits for its value.
+    bool waits = marks & LOOK || (global && marks & POLL);
     by_element(range, whole, [&](Arg pointer, uint64_t, uint64_t size) {
         uint64_t value = emit(global ? "ld.gm" : "ld.ub", &pointer, 1, marks | (waits ? ANSWERED : 0), stack);
         if (!waits) return;
-        ++epoch;
+        if (global) ++epoch;
         by_page({pointer.bits, size}, [&](uint64_t page, uint64_t offset, uint64_t done, uint64_t size) {
             __real_memcpy(copy_of(page) + offset, reinterpret_cast<char*>(&value) + done, size);
         });
@@ -129,7 +136,7 @@ void report_store(Range range, bool whole, const char* bytes, uint8_t marks, con
         Arg args[] = {pointer, uint64_t(0)};
         args[1].tag = pointer.tag & ~POINTER;
         __real_memcpy(&args[1].bits, bytes + done, size);
-        emit(in_gm(range.address) ? "st.gm" : "st.ub", args, 2, marks & ~POLL, stack, 1 << 1);
+        emit(in_gm(range.address) ? "st.gm" : "st.ub", args, 2, marks & ~(POLL | LOOK), stack, 1 << 1);
     });
     by_page(range, [&](uint64_t page, uint64_t offset, uint64_t done, uint64_t size) {
         auto entry = pages->find(page);
@@ -228,10 +235,19 @@ void settle()
 void forget_pages()
 {
     ++epoch;
-    recent_count = 0;
 }
 
-void expect_poll() { poll_expected = true; }
+// The 8 bytes there, as this core last saw them.
+uint64_t known_bytes(uint64_t address)
+{
+    uint64_t value = 0;
+    by_page({address, sizeof value}, [&](uint64_t page, uint64_t offset, uint64_t done, uint64_t size) {
+        __real_memcpy(reinterpret_cast<char*>(&value) + done, copy_of(page) + offset, size);
+    });
+    return value;
+}
+
+void expect_look() { look_expected = true; }
 
 void lend_address(uint64_t address)
 {
@@ -321,7 +337,7 @@ void* __wrap_memset(void* to, int value, size_t size)
     void __tsan_write##N(void* at) { hook(at, N, N <= 8, true, 0); }                \
     void __tsan_unaligned_read##N(void* at) { hook(at, N, false, false, 0); }       \
     void __tsan_unaligned_write##N(void* at) { hook(at, N, false, true, 0); }       \
-    void __tsan_volatile_read##N(void* at) { hook(at, N, N <= 8, false, POLL); }    \
+    void __tsan_volatile_read##N(void* at) { hook(at, N, N <= 8, false, LOOK); }    \
     void __tsan_volatile_write##N(void* at) { hook(at, N, N <= 8, true, 0); }
 HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
 void __tsan_read_range(void* at, size_t size) { hook(at, size, false, false, 0); }

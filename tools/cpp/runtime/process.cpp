@@ -150,6 +150,7 @@ int serve()
 
 void end_core()
 {
+    if (is_on_trial()) end_trial();
     settle();
     fflush(stdout);
     send(END, {});

@@ -92,6 +92,7 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
     static auto& calls = *new std::unordered_map<std::string, uint32_t>;
     static auto& key = *new std::string;
     while (count && args[count - 1].tag == ABSENT) --count;
+    if (is_on_trial()) return on_trial(mnemonic, args, count, stack);
     if (calls.size() == MOST_CALLS) send_batch(), calls.clear();
 
     // The call's own record comes first in its key, and then what tells its site from others.
@@ -100,6 +101,7 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
     size_t varying = batch.varying;
     for (int i = 0; i < count; ++i) {
         bool is_global = args[i].tag & POINTER && in_gm(args[i].bits);
+        if (is_global && i == 1) note_source(args[i].bits);
         tags[i] = args[i].tag;
         words[i] = args[i].tag == TEXT ? strlen(reinterpret_cast<const char*>(args[i].bits)) : args[i].bits;
         if (is_global || varies >> i & 1) {
@@ -132,7 +134,9 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
     batch.calls += 1, batch.varying = varying;
     records = records + 1;
     if (batch.calls == BATCH_SIZE || varying >= 2 * BATCH_SIZE) send_batch();
-    return marks & ANSWERED ? receive_word() : 0;
+    uint64_t value = marks & ANSWERED ? receive_word() : 0;
+    bool is_doubted = marks & ANSWERED && marks & LOOK && receive_word();
+    return is_doubted ? try_look(args, count, value, stack) : value;
 }
 
 static uint64_t intrinsic(const char* mnemonic, const Arg* args, int count, uint8_t marks, const void* frame)

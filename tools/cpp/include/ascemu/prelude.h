@@ -53,13 +53,13 @@ inline void dcci(ascemu::Arg address, ascemu::Arg entire, ascemu::Arg type = {})
 {
     ascemu::Arg args[] = {address, entire, type};
     ascemu::issue("dcci", args, 3);
-    ascemu::expect_poll();
+    ascemu::expect_look();
 }
 
 template <class T>
 std::remove_cv_t<T> ld_dev(T* address, int16_t offset = 0)
 {
-    ascemu::Poll poll;
+    ascemu::Look look;
     ascemu::Arg args[] = {address, offset};
     uint64_t bits = ascemu::ask("ld_dev", args, 2);
     return *reinterpret_cast<std::remove_cv_t<T>*>(&bits);

@@ -102,8 +102,10 @@ struct Marked {
 using AutoSync = Marked<AUTO_SYNC>;
 // The value of each load decides whether a loop reads it again.
 using Poll = Marked<POLL>;
+// Each load may be such a poll, and the runtime finds out if it matters.
+using Look = Marked<LOOK>;
 // The same for the next load from GM only.
-void expect_poll();
+void expect_look();
 // Accesses through the last few pointers that passed here bear the AutoSync mark, for calls that return a reference.
 void lend_address(uint64_t address);
 template <class T>
