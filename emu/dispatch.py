@@ -13,7 +13,7 @@ from ascemu.isa import CoreSpec, Fault, mode
 
 from .columns import Late, Parts
 from .decode.binding import Binder, Call
-from .decode.bounds import locate_all, offsets_in
+from .decode.bounds import Overread, locate_all, offsets_in
 from .decode.log import Entry
 from .decode.ops import QUERY, WORK, Op
 from .decode.setters import Setters
@@ -76,6 +76,8 @@ class Dispatch:
         found = locate_all(entry.op, addresses, self._memory)
         if isinstance(found, list):
             return found
+        if isinstance(found, Overread):
+            entry.overread, found = found, found.tensor
         if isinstance(found, Fault):
             entry.op = entry.op.skipped(found)
         else:

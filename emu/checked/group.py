@@ -147,7 +147,9 @@ class Group:
             entry.op = self.shared.binder.resolve(entry.op, decisions[0])
         if entry.op.in_gm and (disagreeing := self.dispatch.locate(entry)):
             return disagreeing
-        if entry.tensor and entry.tensor.padding:
+        if entry.overread:
+            self._report(entry, entry.overread)
+        elif entry.tensor and entry.tensor.padding:
             self._check_padding(entry, entry.tensor)
         for fault in entry.op.faults:
             self._report(entry, fault)
@@ -299,6 +301,8 @@ class Group:
             notes = state_notes(op, self.dispatch.mode.values, self.dispatch.setters)
             if op.effect is None:
                 notes.append("the instruction is skipped")
+            elif fault is entry.overread:
+                notes.append("the bytes that are in range still arrive, and the others are undefined")
             found = finding(fault.code, fault.message, at, notes=notes, help=fault.help)
             if isinstance(fault, UseAfterFree):
                 found.marks.append(fault.free)
@@ -307,7 +311,8 @@ class Group:
 
         # Without its values, since cores that run together show only the first one's.
         detail = op.effect.render(*(0 for _ in entry.late)) if op.kind == STOP else ""
-        self.checker.findings.add(fault.code, (statement,), self.actors, describe, fault.is_warning, detail)
+        skips = op.effect is None or op.kind == STOP
+        self.checker.findings.add(fault.code, (statement,), self.actors, describe, fault.is_warning, detail, skips)
 
     def _check_padding(self, entry: Entry, tensor: Allocation) -> None:
         op, statement = entry.op, entry.op.site.statement

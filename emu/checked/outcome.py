@@ -33,7 +33,7 @@ def report_limit(watchdog: Watchdog, stuck: Sequence[Stuck], summaries: Sequence
         message, notes = f"the run was stopped after more than {watchdog.limit:,} instructions", []
         help = "look for a loop that never ends, or raise --instruction-limit"
     found = finding("instruction-limit", message, *list(marks.values())[:8], notes=notes, help=help)
-    findings.report(found, (), [each.core for each in stuck])
+    findings.add(found.code, (), [each.core for each in stuck], lambda: found, skips=True)
 
 
 def diagnostics(setup: Setup, findings: Findings, flags: Collection[Flag], has_ended: bool) -> list[Diagnostic]:

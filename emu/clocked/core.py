@@ -33,6 +33,8 @@ class ClockedCore:
         self.unprinted: deque[str | Dump] = deque()
         """A dump that waits for earlier writes, and whatever was printed after it."""
         self.chunk = Chunk([index], [])
+        self.drained_at = 0
+        """The number of the entry after which it last waited for what the compiler orders."""
         self.steps = 0
         """How many statements it has run."""
         self.queues: list[deque[Task]] = [deque() for _ in PIPES]

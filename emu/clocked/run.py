@@ -21,7 +21,22 @@ from ..data import elements
 from ..data.mover import Windows
 from ..decode.binding import Call
 from ..decode.log import Entry
-from ..decode.ops import ACCESS, IDLE, LAST_DRAIN, PRINT, QUERY, SET, SIGNAL, STOP, WAIT, WAIT_SIGNAL, WORK, Op, S
+from ..decode.ops import (
+    ACCESS,
+    FULL_DRAIN,
+    IDLE,
+    PRINT,
+    QUERY,
+    SET,
+    SIGNAL,
+    STOP,
+    WAIT,
+    WAIT_SIGNAL,
+    WORK,
+    Op,
+    S,
+    is_automatic,
+)
 from ..feeds.feed import END, Reply, ScalarWork
 from ..memory.gm import plain
 from ..options import Allowance
@@ -140,6 +155,10 @@ class ClockedRun:
             core = self.cores[pipeline.cores[0]]
             if not core.is_started:
                 core.is_started, pipeline.recorder = True, _Syncs(self, core.index)
+            if self._awaits_automatic(core):
+                core.chunk = core.chunk.append([core.index], [Entry(FULL_DRAIN)])
+                core.drained_at = core.dispatch.number
+                continue
             last, core.last = core.last, None
             reply = self._answer(core, last) if core.pc is None else None
             if last and last.entry.op.queue == S:
@@ -166,6 +185,12 @@ class ClockedRun:
             yield Happening("tick", cycle=round(time))
         self.time = max(self.time, time)
 
+    def _awaits_automatic(self, core: ClockedCore) -> bool:
+        """Whether a scalar access comes next that the vendor's compiler may hold back. It waits for all pipes."""
+        if not core.unit.nears_access or core.drained_at == core.dispatch.number:
+            return False
+        return any(task.statement.auto_sync and (task.pipe, Pipe.S) in core.spec.automatic for task in core.open)
+
     def _add_block(self) -> None:
         for index in self.layout.block(len(self.cores) // len(self.layout.kinds)):
             self.cores.append(
@@ -175,7 +200,7 @@ class ClockedRun:
 
     def _end(self, core: ClockedCore) -> None:
         if not core.is_ending:
-            core.is_ending, core.chunk = True, core.chunk.append([core.index], [Entry(LAST_DRAIN)])
+            core.is_ending, core.chunk = True, core.chunk.append([core.index], [Entry(FULL_DRAIN)])
             return
         if not core.trap:
             self._write_back(core, None)
@@ -295,6 +320,10 @@ class ClockedRun:
         forwards = PIPES[op.pipe] in core.spec.forwarding
         if forwards or op.unit_flag:  # such results are there at once for what may follow them
             self._forward(core, lambda earlier: earlier.drains or bool(earlier.unit_flag and op.unit_flag))
+        if op.site.statement.auto_sync:
+            for earlier in core.open:
+                if is_automatic(earlier.entry.op, op):
+                    earlier.land()
         entry = task.entry
         while entry.op.is_dependent:
             core.stale.run(entry, core.memory)

@@ -5,6 +5,7 @@ again costs little more than its NumPy call. Taints are followed only until a pl
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from ..decode.binding import Decision
 from ..decode.log import Entry
 from ..decode.memo import Memo
 from ..decode.ops import Op
-from ..memory.gm import Allocation, Origins
+from ..memory.gm import Allocation, Origins, excerpt
 from ..memory.local import LocalMemory
 from ..memory.windows import Window
 
@@ -113,7 +114,7 @@ class Mover:
     def _prepare(self, entry: Entry) -> tuple[_Plan | None, list[Any], Any]:
         """For an entry that is one plain step: its plan, and the views of its sources and target for all cores."""
         plans = self.memory.views.get(entry.op) or self._plan(entry.op)
-        if entry.taint or len(plans) != 1 or not plans[0].is_plain or isinstance(entry.offset, tuple):
+        if entry.taint or entry.overread or len(plans) != 1 or not plans[0].is_plain or isinstance(entry.offset, tuple):
             return None, [], None
         gm = entry.tensor.data if entry.tensor else None
         *sources, target = _views(plans[0], plans[0].data, ALL, gm, entry.offset, self.memory.cores)
@@ -133,6 +134,9 @@ class Mover:
     def move(self, entry: Entry, row: int) -> None:
         """Run an op on one core, or on `ALL`."""
         op, tensor, memory = entry.op, entry.tensor, self.memory
+        if entry.overread and tensor:
+            self._move_in_part(entry, tensor, row)
+            return
         cores = memory.cores if row == ALL else 1
         offset = entry.offset if row == ALL else pick(entry.offset, row)
         for plan in memory.views.get(op) or self._plan(op):
@@ -152,6 +156,13 @@ class Mover:
                 windows[-1].write(views[-1], step.compute(*values))  # type: ignore[arg-type]
             elif values:
                 windows[-1].write(views[-1], values[0])  # type: ignore[arg-type]
+
+    def _move_in_part(self, entry: Entry, tensor: Allocation, row: int) -> None:
+        op = entry.op
+        for each in range(self.memory.cores) if row == ALL else (row,):
+            offset = pick(entry.offset, each)
+            part = excerpt(tensor, offset + op.gm_low, offset + op.gm_high)
+            self.move(replace(entry, tensor=part, offset=-op.gm_low, overread=None), each)
 
     def _follow(self, plan: _Plan, entry: Entry, row: int, offset: Column, values: list[Array]) -> None:
         """Give a step's result the taints that follow from those of its reads."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ascemu.isa import L2_BYPASS, WORD, Access, Buffer, Chip, Fault, Mark, Space, signed
 
 from ..columns import Column, Parts, limits, pack, partition, shift
-from ..memory.gm import Allocation, Freed, GlobalMemory, plain
-from .ops import Op
+from ..memory.gm import OVERREAD_LIMIT, Allocation, Freed, GlobalMemory, plain
+from .ops import WORK, Op
 
 
 class Extent(NamedTuple):
@@ -84,6 +84,14 @@ def check_on_chip(
         raise _outside(access.operand, low, low, Extent(access.space.name, 0, size))
 
 
+class Overread(Fault):
+    """A copy reads past its tensor. That is wrong, but as on the chip it still delivers the bytes that are there."""
+
+    def __init__(self, outside: Fault, tensor: Allocation) -> None:
+        super().__init__(outside.code, outside.message, outside.operand)
+        self.tensor = tensor
+
+
 def locate(op: Op, address: int, memory: GlobalMemory) -> Allocation | Fault:
     """The tensor that an op's GM operand falls in, or what is wrong with it."""
     address, operand = plain(address), op.in_gm[0].operand
@@ -94,7 +102,10 @@ def locate(op: Op, address: int, memory: GlobalMemory) -> Allocation | Fault:
         return Fault("out-of-bounds", f"{operand} is {address:#x}, which lies in no tensor", operand)
     low, high = address + op.gm_low, address + op.gm_high
     if low < tensor.address or high > tensor.address + tensor.size:
-        return _outside(operand, low, high, _extent(tensor))
+        outside = _outside(operand, low, high, _extent(tensor))
+        is_near = tensor.address - OVERREAD_LIMIT <= low and high <= tensor.address + tensor.size + OVERREAD_LIMIT
+        is_load = op.kind == WORK and not op.writes_gm and not (low - tensor.address) % op.gm_align
+        return Overread(outside, tensor) if is_near and is_load else outside
     if (offset := low - tensor.address) % op.gm_align:
         message = f"{operand} is at byte {offset} of {tensor.name}, which is no multiple of {op.gm_align}"
         return Fault("misaligned", message, operand)
@@ -111,7 +122,7 @@ def locate_all(op: Op, addresses: Column, memory: GlobalMemory) -> Allocation | 
     if in_step and high - low < L2_BYPASS // 2 and locate(op, high, memory) is found:
         return found
     each = [locate(op, address, memory) for address in addresses]
-    parts = partition(it.code if isinstance(it, Fault) else it for it in each)
+    parts = partition((it.code, getattr(it, "tensor", None)) if isinstance(it, Fault) else it for it in each)
     return parts if len(parts) > 1 else each[0]
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ascemu.isa import Fault
+
 from ..columns import Column, Late
 from ..memory.gm import Allocation
 from .ops import Op
@@ -25,6 +27,8 @@ class Entry:
     tensor: Allocation | None = None
     offset: Column = 0
     """Of its GM operand, in that tensor."""
+    overread: Fault | None = None
+    """If it reads past that tensor."""
 
 
 class Chunk:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any, Final, NamedTuple
 
-from ascemu.isa import Access, Array, Fault, Form, Pipe, Setting, Space, union
+from ascemu.isa import PIPES, Access, Array, Fault, Form, Pipe, Setting, Space, union
 from ascemu.isa import effects as fx
 
 from .sites import Site
@@ -114,7 +114,13 @@ def _marker(kind: int) -> Op:
 # For the scheduler alone: ops that stand for no instruction, and have no site.
 IDLE = _marker(NOTHING)
 """Carries scalar work that no instruction follows."""
-LAST_DRAIN = _marker(DRAIN)
+FULL_DRAIN = _marker(DRAIN)
+
+
+def is_automatic(earlier: Op, later: Op) -> bool:
+    """Whether the vendor's compiler orders the two by itself."""
+    are_marked = earlier.site.statement.auto_sync and later.site.statement.auto_sync
+    return are_marked and (PIPES[earlier.pipe], PIPES[later.pipe]) in earlier.site.core.automatic
 
 
 def _classify(effect: Any, pipe: Pipe) -> tuple[int, int]:

@@ -119,6 +119,8 @@ class ScalarUnit:
     code: Code
     """Resumed by sending it a `Reply`, but None at first. It gives `END`, or None when its turn is over. The unit of a
     stepping feed also stops before each statement, and gives that one's index."""
+    nears_access = False
+    """When stepping: whether it is about to do a scalar access that the compiler orders, or to look at memory."""
     is_looking = False
     """Whether the load that it waits for may be a poll, where the feed cannot tell that from its site."""
 

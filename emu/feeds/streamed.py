@@ -6,7 +6,7 @@ Each core is a `Stream`: a generator of requests, which is sent the answer to ea
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ascemu.isa import CoreKind, Location, Space, Statement, signed
+from ascemu.isa import CoreKind, Location, Pipe, Space, Statement, signed
 
 from ..cores import CoreId
 from ..decode.binding import Binder, Call, Calls, Renewal
@@ -220,6 +220,7 @@ class _Unit(ScalarUnit):
                     answer = yield from self._look(self._last, self._doubted)
                 else:
                     if self.items:
+                        self.nears_access = self._stepping
                         yield None
                     ask = self._listener.peek if isinstance(request, Peek) else self._listener.is_contested
                     answer = ask(*request)
@@ -249,7 +250,9 @@ class _Unit(ScalarUnit):
     def _issue(self, call: Call, late: list[int], cycles: int, issue: Issue) -> Generator[int | None, Reply, object]:
         site = self._last = call.site
         if self._stepping:
+            self.nears_access = site.statement.auto_sync and site.statement.instruction.pipe is Pipe.S
             yield site.index
+            self.nears_access = False
         self.items += self._decoder.work[cycles], call
         self.late += late
         self.is_looking = issue.poll or issue.may_poll

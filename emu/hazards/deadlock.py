@@ -60,7 +60,7 @@ def report(stuck: Sequence[Stuck], signals: Signals, layout: Layout, started: in
         message = f"the kernel hangs: {plural(len(stuck), 'core')} can never go on"
         return finding("deadlock", message, *marks, notes=notes)
 
-    findings.add("deadlock", tuple(waits), [each.core for each in stuck], describe)
+    findings.add("deadlock", tuple(waits), [each.core for each in stuck], describe, skips=True)
 
 
 def _on_pipes(pipes: Pipes) -> Iterator[_Wait]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Editor, Mark, Setting, Statement
@@ -62,19 +63,23 @@ class Findings:
         describe: Callable[[], Diagnostic],
         as_warning: bool = False,
         detail: str = "",
+        skips: bool = False,
     ) -> None:
         """Count a finding on each of the cores. Only the first on a set of lines is described.
 
-        Warnings of an error's code are kept apart, so that none hides an error on its line. So are
-        findings that differ in `detail`.
+        Warnings of an error's code are kept apart, so that none hides an error on its line. So are findings that
+        differ in `detail`. One that `skips` an instruction, or the rest of the run, cannot be waived away: it stays as
+        a warning.
         """
         kind = f"{code} warning" if as_warning else code
         entry = self._quick.get((kind, statements, detail))
         if entry is None:
             key = kind, frozenset(statement.location for statement in statements), detail
             if code in self._waived_codes or any(code in statement.waived for statement in statements):
-                self.waived.add(key)
-                return
+                if not skips:
+                    self.waived.add(key)
+                    return
+                describe = partial(_as_waived, describe)
             if key not in self._found:
                 self._of_code[kind] = self._of_code.get(kind, 0) + 1
                 if self._of_code[kind] > FINDING_LIMIT:
@@ -119,6 +124,13 @@ class Findings:
             if self.is_full(code) or self.is_full(f"{code} warning"):
                 last.notes.append(f"there are more: only {FINDING_LIMIT} findings of one code are listed")
         return found
+
+
+def _as_waived(describe: Callable[[], Diagnostic]) -> Diagnostic:
+    found = describe()
+    found.severity = "warning"
+    found.notes.append("this is waived, but some of the kernel did not run, so its outputs may be wrong")
+    return found
 
 
 def _note_converse(known: Diagnostic, earlier: Statement, describe: Callable[[], Diagnostic]) -> None:

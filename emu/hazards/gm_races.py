@@ -13,12 +13,12 @@ from typing import NamedTuple
 from ascemu.isa import Diagnostic, common
 
 from ..columns import pick
+from ..decode.ops import is_automatic
 from ..memory.gm import Allocation
 from ..usage import Usage
 from .clocks import Actor, Moment
 from .contention import contended, private_lines
 from .findings import Findings
-from .races import is_automatic
 from .usages import usages
 from .visits import STORE, WRITE, WRITE_BACK, Visit
 from .wording import Side, describe_bytes, describe_pair, describe_race, plain_reason, race_code

@@ -12,7 +12,7 @@ from ascemu.isa import PIPES, Array, Buffer, Diagnostic, Space, common
 
 from ..decode.bounds import holder
 from ..decode.log import Entry
-from ..decode.ops import Op, S
+from ..decode.ops import S, is_automatic
 from .clocks import ZERO, Actor, VectorClock
 from .findings import Findings
 from .pipes import Pipes
@@ -21,12 +21,6 @@ from .wording import Side, describe_bytes, describe_race, nearest_reason
 
 _LINES_PER_REGION = 64
 """An access is reported against at most this many lines that touch the very same bytes, the latest ones."""
-
-
-def is_automatic(earlier: Op, later: Op) -> bool:
-    """Whether the vendor's compiler orders the two by itself."""
-    are_marked = earlier.site.statement.auto_sync and later.site.statement.auto_sync
-    return are_marked and (PIPES[earlier.pipe], PIPES[later.pipe]) in earlier.site.core.automatic
 
 
 class RaceChecker:

@@ -20,6 +20,8 @@ GAP = 1 << 16
 """Unused bytes between tensors, so that running off one does not land in the next."""
 POISON = 0xFF
 """What fresh memory holds in a dirty run: a NaN as f16, bf16 and f32, and -1 as an integer."""
+OVERREAD_LIMIT = 1 << 24
+"""A copy that reads further than this outside its tensor is skipped."""
 _ALIGNMENT = 512
 _UNNAMED_STALE, _UNNAMED = UNWRITTEN + 1, 255
 """The taints that are given once all others are taken."""
@@ -137,6 +139,15 @@ class Origin(NamedTuple):
     """The first to read the bytes, if it is known."""
     is_stale: bool = False
     """Whether they were left from an earlier use of their buffer, rather than never written."""
+
+
+def excerpt(tensor: Allocation, low: int, high: int) -> Allocation:
+    """A copy of some bytes of a tensor. Those outside it are unwritten."""
+    part = Allocation(tensor.name, tensor.address + low, high - low, tensor.role, None)
+    start, end = max(low, 0), min(high, tensor.size)
+    if start < end:
+        part.put(start - low, *tensor.get(start, end - start))
+    return part
 
 
 class Origins:

@@ -8,8 +8,10 @@ import numpy as np
 
 from ascemu.isa import Array
 
-from ..memory.gm import BASE, Allocation
+from ..memory.gm import BASE, OVERREAD_LIMIT, Allocation
 
+ORIGIN = BASE - OVERREAD_LIMIT
+"""The address of the first line."""
 _DIRTY = 128
 _GENERATIONS = 32
 
@@ -26,7 +28,7 @@ class L2:
 
     def cover(self, end: int) -> None:
         """Make room in the table for the addresses below one."""
-        lines = -(-(end - BASE) // self.line)
+        lines = -(-(end + OVERREAD_LIMIT - ORIGIN) // self.line)
         if lines > len(self._bytes):
             self._bytes = self._bytes + bytes(max(lines - len(self._bytes), len(self._bytes) // 2))
             self._lines = np.frombuffer(self._bytes, np.uint8)
@@ -89,7 +91,7 @@ class L2:
 
     def _lines_of(self, tensor: Allocation) -> tuple[int, int]:
         """Its first line, and their number."""
-        return (tensor.address - BASE) // self.line, -(-tensor.size // self.line)
+        return (tensor.address - ORIGIN) // self.line, -(-tensor.size // self.line)
 
     def forget(self, tensor: Allocation) -> None:
         first, count = self._lines_of(tensor)

@@ -12,9 +12,9 @@ from ascemu.isa import L2_BYPASS, Array, Chip, TransferCost, expand
 
 from ..columns import Column, as_array, limits, pick
 from ..decode.ops import Op
-from ..memory.gm import BASE, plain
+from ..memory.gm import plain
 from ..timeline import Traffic
-from .l2 import L2
+from .l2 import L2, ORIGIN
 
 BUNDLE = 6
 """Cores that may take their turn in the chip's queues together."""
@@ -101,7 +101,7 @@ class MemorySystem:
             moved = len(route.cost.starts) * -(-route.cost.length // self.sector) * self.sector
             moved = max(moved, requests.unaligned * self.line)
             return requests, requests.total, 0, moved * (self.eviction_cost if route.writes else 1)
-        line = (address - BASE) // self.line
+        line = (address - ORIGIN) // self.line
         if requests.run:
             old = self.l2.touch_run(line + requests.run[0], requests.run[1], route.writes)
         else:
@@ -176,7 +176,7 @@ class MemorySystem:
         if step <= requests.reach or step % self.line or pick(at, 0) >= L2_BYPASS:
             looked_up = [self._look_up(route, pick(at, row)) for row in range(cores)]
             return [found[1] for found in looked_up], sum(found[3] for found in looked_up)
-        size, first, step = len(requests.lines), (limits(at)[0] - BASE) // self.line, step // self.line
+        size, first, step = len(requests.lines), (limits(at)[0] - ORIGIN) // self.line, step // self.line
         firsts = range(first, first + cores * step, step)
         if requests.run and size == 1:
             old = self.l2.touch_run(first + requests.run[0], cores, route.writes, step)

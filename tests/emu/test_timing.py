@@ -5,8 +5,7 @@ from collections import OrderedDict
 
 import numpy as np
 import pytest
-from ascemu.emu.memory.gm import BASE
-from ascemu.emu.timing.l2 import L2
+from ascemu.emu.timing.l2 import L2, ORIGIN
 from ascemu.tools.measure import calibration
 
 import ascemu
@@ -100,7 +99,7 @@ def test_the_unit_flag_lets_the_store_overlap_the_mad():
 def test_l2_is_close_to_least_recently_used():
     rng, capacity = random.Random(1), 2048
     ours, exact = L2(capacity * 512, 512), OrderedDict()
-    ours.cover(BASE + 3 * capacity * 512)
+    ours.cover(ORIGIN + 3 * capacity * 512)
     counts = np.zeros((2, 2))
     for _ in range(6000):
         first, writes = rng.randrange(rng.choice([capacity // 2, 3 * capacity - 8])), rng.random() < 0.3

@@ -22,7 +22,7 @@ from ..cpp.toolchain.compiler import BuildError
 from ..cpp.toolchain.recipe import Recipe
 from ..launch import choose_chip
 from ..render import render_all
-from ..reports.summary import summary
+from ..reports.summary import provisos, summary
 from .shared.options import chip_option, format_option, pair_option, set_option
 from .shared.outputs import Outputs, output_options
 
@@ -184,7 +184,7 @@ class _Printing(Session):
             complain(
                 f"ascemu: launch {len(self.launches)}, {what}: "
                 f"{plural(result.cycles, 'cycle')}, {result.time_us:,.2f} us (scalar C++ time is an estimate), "
-                f"{', '.join(counts) or 'no findings'}"
+                f"{', '.join(counts) or 'no findings'}{provisos(result)}"
             )
 
     def on_diagnostic(self, diagnostic: Diagnostic) -> None:

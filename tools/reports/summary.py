@@ -6,7 +6,7 @@ from itertools import groupby
 import click
 import numpy as np
 
-from ascemu.emu import Result
+from ascemu.emu import Result, type_name
 from ascemu.isa import Array, CoreKind, Location, plural
 
 from ..common.text import one_line, table
@@ -84,7 +84,8 @@ def _describe(result: Result, name: str) -> list[str]:
     array = result.outputs[name]
     flat = array.reshape(-1)
     first = " ".join(map(_number, flat[:_FIRST].tolist())) + (" ..." if flat.size > _FIRST else "")
-    kind = f"{result.kernel.tensors[name].dtype}{list(array.shape)}"
+    declared = result.kernel.tensors.get(name)  # a C++ kernel declares none
+    kind = f"{declared.dtype if declared else type_name(array.dtype)}{list(array.shape)}"
     return [name, kind, first, _statistics(flat) if flat.size > _FIRST else ""]
 
 
@@ -128,4 +129,13 @@ def _verdict(result: Result) -> str:
     counts = {"error": len(result.errors), "warning": len(result.diagnostics) - len(result.errors)}
     found = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
     codes = ", ".join(dict.fromkeys(diagnostic.code for diagnostic in result.diagnostics))
-    return (f"{found} ({codes})" if found else "none") + (f"; {result.waived:,} waived" if result.waived else "")
+    return (f"{found} ({codes})" if found else "none") + provisos(result)
+
+
+def provisos(result: Result) -> str:
+    """What a count of findings leaves out."""
+    text = f"; {result.waived:,} waived" if result.waived else ""
+    if result.ok and result.auto_ordered:
+        pairs = plural(result.auto_ordered, "pair")
+        text += f"; clean only thanks to automatic ordering, of {pairs} of lines (--no-auto-sync shows them)"
+    return text

@@ -6,6 +6,7 @@ It shares nothing with the checker, which uses vector clocks.
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Any
 
 LINE = 64
@@ -31,6 +32,11 @@ class Step:
     cached: bool = False
     flush: Any = None
     """`all`, or a tensor and the number of a line."""
+    polls: Any = None
+    """For a load that spins: the name of the write that ends its loop. `raises` is that name on the write."""
+    raises: Any = None
+    automatic: bool = False
+    """Whether the vendor's compiler sees it."""
     core: Any = None
     phases: dict = field(default_factory=dict)
     filled: Any = None
@@ -43,6 +49,17 @@ def span(start, size):
 
 def is_global(space):
     return space.startswith("gm:")
+
+
+def _shared(a, b, space):
+    written = [step.writes.get(space, 0) for step in (a, b)]
+    return written[0] & (written[1] | b.reads.get(space, 0)) | written[1] & a.reads.get(space, 0)
+
+
+def _is_automatic(a, b):
+    """On a vector core the compiler orders V with V, and S with every pipe."""
+    pipes = {a.pipe, b.pipe}
+    return a.automatic and b.automatic and a.core == b.core and a.core[0] == "aiv" and ("S" in pipes or pipes == {"V"})
 
 
 class Graph:
@@ -60,7 +77,9 @@ class Graph:
             self._pair_flags(steps)
             self._count_units(steps)
             self._follow_cache(steps)
+            self._order_automatically(steps)
         self._pair_signals()
+        self._pair_polls()
         try:
             TopologicalSorter({node: before + self.stalls[node] for node, before in self.edges.items()}).prepare()
         except CycleError:
@@ -171,6 +190,21 @@ class Graph:
                 for signals, wait in zip(rounds, waits, strict=False):
                     self.edges["E", wait] += [("E", signal) for signal in signals]
 
+    def _pair_polls(self):
+        writes = {step.raises: step for step in self.steps if step.raises}
+        for steps in self.cores.values():
+            for poll, branch in pairwise(steps):
+                if poll.polls:
+                    self.edges["D", branch].append(("E", writes[poll.polls]))
+
+    def _order_automatically(self, steps):
+        """Ahead of a scalar access to UB, the compiler waits for a flag that it sets after the conflicting work."""
+        for index, access in enumerate(steps):
+            for at, work in enumerate(steps[:index] if access.kind == "access" else ()):
+                if work.pipe != "S" and _is_automatic(work, access) and _shared(work, access, "ub"):
+                    ahead = [step for step in steps[: at + 1] if step.pipe == work.pipe]
+                    self.edges["D", access] += [("E", step) for step in ahead]
+
     def before(self, a, b):
         return bool(self.ended["B", b] & self.bit[a])
 
@@ -201,9 +235,11 @@ class Graph:
         one_core, ordered = a.core == b.core, self.before(a, b) or self.before(b, a)
         if (a.atomic and a.atomic == b.atomic and is_global(space)) or (one_core and a.cached and b.cached):
             return
-        if not ordered:
-            written = [step.writes.get(space, 0) for step in (a, b)]
-            shared = written[0] & (written[1] | b.reads.get(space, 0)) | written[1] & a.reads.get(space, 0)
+        if (a.polls or b.polls) and not one_core:
+            return
+        automatic = not ordered and _is_automatic(a, b) and _shared(a, b, space)
+        if not (ordered or automatic):
+            shared = _shared(a, b, space)
             if space == "l0c" and a.units and b.units:
                 for unit in a.units:
                     if b.phases.get(unit, a.phases[unit]) != a.phases[unit]:
@@ -216,7 +252,12 @@ class Graph:
             if space not in write.writes:
                 continue
             landed = write.written_back or write
-            if write.writes[space] & other.reads.get(space, 0) and self.before(write, other):
+            is_read = write.writes[space] & other.reads.get(space, 0)
+            if is_read and automatic and self.bit[write] < self.bit[other]:
+                # A flag stands between the two, but no flush.
+                if not self.before(landed, other) if write.cached else self.bit[other.filled] < self.bit[write]:
+                    yield "stale-cache"
+            elif is_read and self.before(write, other):
                 if not self.before(landed, other.filled or other):
                     yield "stale-cache"
             elif other.cached and other.writes:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import ascemu
 from ascemu.emu import Preload
 from ascemu.isa import Space
 
@@ -16,6 +17,8 @@ from .graph import Graph, Step, span
 PIPES = {"aiv": ["S", "V", "MTE2", "MTE3"], "aic": ["S", "M", "MTE1", "MTE2", "MTE3", "FIX"]}
 SHARE = 32768
 """Bytes of the tensor g for each core. What the cores have in common lies in the first share."""
+FLAGS, ONES = 30720, 24576
+"""Where the words that cores poll lie in g, and some on-chip bytes that are not 0. Nothing else touches either."""
 
 
 class Item(NamedTuple):
@@ -43,13 +46,28 @@ class Program:
         self.cached, self.early = rng.choice([0, 0, 0.6]), rng.choice([0, 0.1, 0.3])
         self.items = {kind: self._body(kind) for kind in self.kinds}
         self._add_signals()
+        self.has_polls = self.rounds == 1 and self.blocks > 1 and rng.random() < 0.7
+        for name in range(1, rng.randint(2, 3)) if self.has_polls else ():
+            self._add_poll(name)
         self.lines = [f".inout g, s32, {SHARE * 10 // 4}", f".blocks {self.blocks}"]
         self.numbered = {kind: self._write(kind) for kind in self.kinds}
+        share = rng.choice([0, 0, 0, 0.7, 1])
+        self.automatic = {line for line in range(1, len(self.lines) + 1) if rng.random() < share}
         self.text = "\n".join(self.lines) + "\n"
         values = np.random.default_rng(seed)
         self.args = {"g": values.integers(0, 4, SHARE * 5).astype(np.float16).view(np.int32)}
+        self.args["g"][FLAGS // 4 : SHARE // 4] = 0
         spaces = Space.UB, Space.L1, Space.L0A, Space.L0B, Space.L0C
         self.preload = [Preload(space, 0, values.integers(0, 4, 16384).astype(np.float16)) for space in spaces]
+        self.preload += [Preload(space, ONES, np.ones(8, np.int32)) for space in (Space.UB, Space.L1)]
+
+    def kernel(self):
+        """Assembly has no automatic ordering, so the statements are marked as the C++ side would mark them."""
+        kernel = ascemu.assemble(self.text)
+        for code in kernel.code.values():
+            for statement in code:
+                statement.auto_sync = statement.location.line in self.automatic
+        return kernel
 
     def graph(self):
         cores = {}
@@ -60,9 +78,9 @@ class Program:
                     for line, item in numbered * self.rounds:
                         made = item.steps(3 * block + sub + 2 * (kind == "aic")) if item.only in (None, block) else []
                         for offset, step in enumerate(made):
-                            step.line = line + offset
-                            step.uses = (load,) if "x6, x5" in item.lines[offset] and load else ()
-                            load = step if item.lines[offset].startswith("ld") else load
+                            step.line, step.automatic = line + offset, line + offset in self.automatic
+                            step.uses = step.uses or ((load,) if "x6, x5" in item.lines[offset] and load else ())
+                            load = step if item.lines[offset].startswith("ld") and "x5" in item.lines[offset] else load
                             steps.append(step)
                     cores[kind, block, sub] = steps
         return Graph(cores)
@@ -118,6 +136,43 @@ class Program:
             text = f"ffts_cross_core_sync {pipe}, cross_core_config({mode}, {id})"
             self.items[sender].insert(at, plain(text, pipe, "signal", flag=(mode, id)))
             self.items[receiver].insert(at + rng.randint(1, 3), plain(f"wait_flag_dev {id}", "S", "await", flag=id))
+
+    def _add_poll(self, name):
+        """One core raises a word, and those of another block spin on it or look at it once."""
+        rng, address = self.rng, FLAGS + 64 * name
+        writer, reader = rng.sample(range(self.blocks), 2)
+        word = {"gm:g": span(address, 4)}
+
+        def put(kind, item):
+            self.items[kind].insert(rng.randint(0, len(self.items[kind])), item)
+
+        space, buffer = {"aiv": ("ub", "ubuf"), "aic": ("l1", "cbuf")}[self.kinds[0]]
+        if rng.random() < 0.5:
+            write = plain(f"st_dev.u32 1, g + {address}", "S", "access", writes=word, raises=name)
+        else:
+            both = {"reads": {space: span(ONES, 32)}, "writes": {"gm:g": span(address, 32)}}
+            write = plain(
+                f"copy_{buffer}_to_gm g + {address}, {ONES}, 0, 1, 1, 0, 0", "MTE3", "work", raises=name, **both
+            )
+        put(self.kinds[0], write._replace(only=writer))
+
+        spins, cached = rng.random() < 0.75, rng.random() < 0.5
+        lines = (
+            [f"dcci g + {address}, 0", f"ld.gm.u32 x7, g + {address}"] if cached else [f"ld_dev.u32 x7, g + {address}"]
+        )
+        lines = [
+            f"look{name}: add x8, x8, 1",
+            *lines,
+            f"beq x7, 0, {'look' if spins else 'past'}{name}",
+            f"past{name}:",
+        ]
+
+        def steps(core):
+            flush = [Step(0, "S", "access", flush=("gm:g", address // 64))] if cached else []
+            load = Step(0, "S", "access", reads=word, cached=cached, polls=name if spins else None)
+            return [Step(0, "S", "other"), *flush, load, Step(0, "S", "other", uses=(load,))]
+
+        put(rng.choice(self.kinds), Item(lines, steps, reader))
 
     def _global(self, align):
         """An address, and what it is for a core."""

@@ -1,6 +1,7 @@
-"""The checker against the brute-force graph. For more seeds: python -m tests.hazards.test_random_programs 5000"""
+"""The checker against the brute-force graph. For more seeds: python -m tests.emu.hazards.test_random_programs 5000"""
 
 import sys
+import traceback
 from collections import Counter
 
 from ascemu.tools.fix import fix
@@ -10,7 +11,7 @@ import ascemu
 from .programs import Program
 from .traced import EVENTS, graph_of, pairs, reported
 
-SEEDS = 50
+SEEDS = 70
 MENDABLE = {"race", "missing-barrier"}
 
 
@@ -21,7 +22,7 @@ def codes(result):
 def check(seed):
     """Gives what kind of program it was."""
     program = Program(seed)
-    kernel, graph, options = ascemu.assemble(program.text), program.graph(), {"preload": program.preload}
+    kernel, graph, options = program.kernel(), program.graph(), {"preload": program.preload}
     result = ascemu.run(kernel, program.args, **options)
     found = reported(result, lambda at: at.line)
     assert codes(result) <= {"deadlock", *(code for code, _ in found)}
@@ -31,6 +32,10 @@ def check(seed):
     assert pairs(found) == pairs(graph.findings())
     assert reported(ascemu.run(kernel, program.args, share_work=False, **options)) == reported(result)
     tally = ["clean" if result.ok else "reported", *{code for code, _ in found}]
+    if program.has_polls:
+        tally.append("with polls")
+    if program.automatic:
+        return [*tally, "with automatic ordering"]
     if codes(result) & MENDABLE:
         mended = fix(program.text, program.args, prune=seed % 10 == 0, **options)
         assert not codes(mended.after) & {"deadlock", "flag-left-set"}
@@ -39,7 +44,8 @@ def check(seed):
         assert program.early or not left
         kernel = mended.after.kernel
         result = ascemu.run(kernel, program.args, trace=EVENTS, **options)
-        assert pairs(reported(result)) == pairs(graph_of(result).findings())
+        # A trace does not say which loads are polls.
+        assert program.has_polls or pairs(reported(result)) == pairs(graph_of(result).findings())
         tally.append("not mended" if left else "mended")
     if result.ok:
         for timing in range(3):
@@ -51,7 +57,8 @@ def check(seed):
 
 def test_the_checker_agrees_with_the_graph():
     tally = Counter(kind for seed in range(SEEDS) for kind in check(seed))
-    assert all(tally[kind] for kind in ("clean", "race", "missing-barrier", "mended", "replayed"))
+    kinds = "clean", "race", "missing-barrier", "mended", "replayed", "with polls", "with automatic ordering"
+    assert all(tally[kind] for kind in kinds)
 
 
 if __name__ == "__main__":
@@ -59,8 +66,8 @@ if __name__ == "__main__":
     for seed in range(*map(int, sys.argv[1:])):
         try:
             total.update(check(seed))
-        except AssertionError:
-            print("seed", seed, "fails")
+        except AssertionError as error:
+            print("seed", seed, "fails at", traceback.extract_tb(error.__traceback__)[-1].line)
             total["failed"] += 1
     print(dict(total.most_common()))
     sys.exit(total["failed"] > 0)

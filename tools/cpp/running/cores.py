@@ -148,16 +148,19 @@ class CppLaunch:
             found.marks[0].location if found.marks else self.request.location,
             self.sites.chip.arch.instructions["trap"],
         )
-        made = Statement(trap, trap.forms[0], (), {}, at, waived=frozenset({"trap"}))
+        made = Statement(trap, trap.forms[0], (), {}, at)
         statement, found = self._failures.setdefault((at, found.message), (made, found))
         found.blocks = sorted({*found.blocks, core.block})
         found.count = len(found.blocks)
         return Issue(statement, ())
 
     def _add_own_findings(self, result: Result, waived: Any) -> None:
+        aborted = {at for at, _ in self._failures}
+        result.diagnostics = [
+            it for it in result.diagnostics if it.code != "trap" or it.marks[0].location not in aborted
+        ]
         self.sites.findings.join(result, waived)
         result.diagnostics[:0] = [found for _, found in self._failures.values()]
-        result.waived = max(result.waived - len(self._failures), 0)
 
 
 def _inside(at: Location, launch: Location) -> Location:

@@ -5,6 +5,7 @@ the last round is kept, and it is repeated until it sees what it saw.
 """
 
 from collections.abc import Container, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ascemu.emu import Issue
@@ -47,7 +48,7 @@ def find_loops(run: Sequence[Executed], polling: Container[Statement]) -> Loops:
     dropped: set[int] = set()
     highest: dict[object, int] = {}
     looks = list(starts)
-    for index, following in zip(looks, [*looks[1:], None], strict=True):
+    for index, following in zip_longest(looks, looks[1:]):
         issue, value = run[index].issue, run[index].answer or 0
         highest[issue.values] = max(highest.get(issue.values, value), value)
         if following is not None and _is_next_round(run, index, following):
