@@ -254,7 +254,7 @@ class Group:
 
     def _resolve_parked(self, logged: Entry) -> Entry:
         """The scheduler may have queued the entry by now, but cannot have started it, so it learns the work in time."""
-        self._catch_up(entry)
+        self._catch_up(logged)
         entry = replace(logged)
         while entry.op.is_dependent:
             entry.op = self.shared.binder.resolve(entry.op, self.mover.decide(entry.op)[0])
