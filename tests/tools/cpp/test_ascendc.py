@@ -304,7 +304,7 @@ def cube(case, result_type, *arguments):
 
 
 class TestCube:
-    @pytest.mark.parametrize("case", ["plain", "c_api"])
+    @pytest.mark.parametrize("case", ["plain", "c_api", "size_without_padding"])
     def test_product(self, case):
         assert_rows(cube(case, "f4"), 0, A @ B48)
 

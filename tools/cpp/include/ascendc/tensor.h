@@ -124,7 +124,9 @@ public:
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
     {
         address_ = {uint32_t(emu::bytes_of<PrimType>(count)), address, nullptr, uint8_t(position)};
-        address_.origin.buffer = ascemu::enroll(int(memory()), address, emu::whole_blocks(GetLength()));
+        // In the cube's memories, sound kernels leave the padding of fractals out of the count.
+        if (memory() != Hardware::UB) return;
+        address_.origin.buffer = ascemu::enroll(int(Hardware::UB), address, emu::whole_blocks(GetLength()));
     }
     template <class L>
     LocalTensor(uint32_t address, const L& layout) requires is_tensorTrait_v<T>
