@@ -26,6 +26,8 @@ _ENTRY, _CALL, _TURN = 10, 0.5, 15
 """An entry of a group, the call behind it on each core, and a turn in the scheduler."""
 _LOCAL_ACCESS, _GLOBAL_ACCESS = 8, 25
 _MOVED_BYTE, _COMPUTED_BYTE, _OPERATION = 1 / 4000, 1 / 400, 1 / 2500
+_LARGEST = 1 << 20
+"""No on-chip memory has more bytes. An op that names more repeats itself, and is not worked out in full."""
 
 Reach = dict[tuple[Site, Allocation], tuple[int, int]]
 """The lowest and the highest place at which one group's statements have been."""
@@ -38,6 +40,7 @@ def _effort(op: Op) -> float:
     if not isinstance(op.effect, Work):
         return _CALL
     size = max([op.size, *(prod(read.shape) * read.dtype.itemsize for read in op.reads)])
+    size = min(size, _LARGEST)
     computes = any(step.compute for step in op.effect.steps)
     arithmetic = getattr(op.effect.cost, "operations", 0) * _OPERATION
     return _CALL + max(size * (_COMPUTED_BYTE if computes else _MOVED_BYTE), arithmetic)

@@ -6,7 +6,7 @@ from ascemu.isa import UNWRITTEN, WORD, Array, Load, Space, Store, signed
 
 from ..decode.ops import Op
 from ..memory.cache import Cache, Line
-from ..memory.gm import Allocation, GlobalMemory, Origins
+from ..memory.gm import Allocation, Cause, GlobalMemory, Origins
 from ..memory.local import LocalMemory
 
 
@@ -51,7 +51,7 @@ def store_global(
     if effect.combine:
         old, taints = tensor.get(offset, size)
         value, taint = effect.combine(int.from_bytes(old.tobytes(), "little"), value), max(taint, int(taints.max()))
-        taint = origins.taint(op.site.statement) if taint == UNWRITTEN else taint
+        taint = origins.taint(op.site.statement, Cause.UNCLEARED) if taint == UNWRITTEN else taint
     if line is None:
         tensor.put(offset, np.frombuffer(_bytes(op, value), np.uint8), np.full(size, taint, np.uint8))
     else:

@@ -18,7 +18,7 @@ from ..decode.binding import Decision
 from ..decode.log import Entry
 from ..decode.memo import Memo
 from ..decode.ops import Op
-from ..memory.gm import Allocation, Origins, excerpt
+from ..memory.gm import Allocation, Cause, Origins, excerpt
 from ..memory.local import LocalMemory
 from ..memory.windows import Window
 
@@ -180,8 +180,10 @@ class Mover:
             plan.clean[row] = memory.version
             return
 
-        for read in dirty:
-            read[read == UNWRITTEN] = self.origins.taint(op.site.statement)
+        for read, access in zip(taints, step.reads, strict=True):
+            if read is not None and read.any():
+                cause = Cause.UNCLEARED if op.atomic and access.space is Space.GM else Cause.UNWRITTEN
+                read[read == UNWRITTEN] = self.origins.taint(op.site.statement, cause)
         if step.compute is None and taints and not step.undefines:
             result = dirty[0]
         else:

@@ -22,7 +22,7 @@ from ..decode.binding import Renewal
 from ..decode.log import Entry
 from ..decode.memo import Memo
 from ..decode.ops import Op
-from ..memory.gm import Origins
+from ..memory.gm import Cause, Origins
 from ..memory.local import LocalMemory
 
 _MOST_SUPERSEDED = 64
@@ -123,5 +123,5 @@ class StaleBytes:
         _, taints = memory.get(lease.space, lease.start, size)
         chosen = (taints == 0) & np.unpackbits(packed, count=size, bitorder="little").view(bool)
         if chosen.any():
-            taints[chosen] = self._origins.taint(entry.op.site.statement, is_stale=True)
+            taints[chosen] = self._origins.taint(entry.op.site.statement, Cause.STALE)
             memory.version += 1

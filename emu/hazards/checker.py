@@ -7,7 +7,7 @@ from ascemu.isa import Chip, Diagnostic, Kernel, Space, Statement
 
 from ..cores import Layout
 from ..decode.ops import Op
-from ..memory.gm import Allocation, Origin, Origins
+from ..memory.gm import Allocation, Cause, Origin, Origins
 from . import state
 from .clocks import Actor
 from .findings import Findings, finding, mark
@@ -21,11 +21,13 @@ from .visits import STORE, WRITE, WRITE_BACK, Visit
 
 
 def describe_undefined(origin: Origin, arrival: Statement, what: str, operand: str = "") -> Diagnostic:
-    reader = origin.statement
+    reader, is_stale = origin.statement, origin.cause is Cause.STALE
+    if reader and origin.cause is Cause.UNCLEARED:
+        return _describe_uncleared(reader, arrival, what)
     marks = [mark(arrival, "they arrive here" if reader not in (None, arrival) else "they are read here", operand)]
     if reader and reader is not arrival:
-        marks.insert(0, mark(reader, f"{'stale' if origin.is_stale else 'unwritten'} bytes are first read here"))
-    if origin.is_stale:
+        marks.insert(0, mark(reader, f"{'stale' if is_stale else 'unwritten'} bytes are first read here"))
+    if is_stale:
         note = "nothing has written them since AllocTensor handed out their buffer again"
         help = "write all that is used of each tile; to keep data from one tile to the next, do not free its tensor"
         found = finding("uninitialized-read", f"stale bytes, left from an earlier tile, reach {what}", *marks)
@@ -33,6 +35,15 @@ def describe_undefined(origin: Origin, arrival: Statement, what: str, operand: s
         return replace(found, severity="warning", notes=[note], help=help)
     help = "look for a load that is shorter than what is used of it, or for a tail that should be masked off"
     return finding("uninitialized-read", f"bytes that nothing wrote reach {what}", *marks, help=help)
+
+
+def _describe_uncleared(store: Statement, arrival: Statement, what: str) -> Diagnostic:
+    marks = [mark(store, "this store is atomic, so it reads what is there")]
+    if arrival is not store:
+        marks.append(mark(arrival, "the result arrives here"))
+    message = f"an atomic store combines with memory that nothing has cleared, and the result reaches {what}"
+    help = "fill it first, from the host or in an earlier launch; a core that fills it must be waited for by all others"
+    return finding("uninitialized-read", message, *marks, help=help)
 
 
 class Checker:

@@ -6,6 +6,7 @@ if it derives from such bytes. That number names the instruction that first read
 
 from bisect import bisect_right
 from collections import deque
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -134,11 +135,20 @@ class Allocation:
         return data, np.zeros_like(data) if self.is_defined() else self.byte_taints()[offset : offset + size].copy()
 
 
+class Cause(Enum):
+    """Why bytes that an instruction reads are undefined."""
+
+    UNWRITTEN = auto()
+    STALE = auto()
+    """They were left from an earlier use of their buffer."""
+    UNCLEARED = auto()
+    """They are unwritten, and an atomic store combines them with its own."""
+
+
 class Origin(NamedTuple):
     statement: Statement | None
     """The first to read the bytes, if it is known."""
-    is_stale: bool = False
-    """Whether they were left from an earlier use of their buffer, rather than never written."""
+    cause: Cause = Cause.UNWRITTEN
 
 
 def excerpt(tensor: Allocation, low: int, high: int) -> Allocation:
@@ -155,11 +165,11 @@ class Origins:
 
     def __init__(self) -> None:
         self._taints: dict[Origin, int] = {}
-        self._origins = {_UNNAMED_STALE: Origin(None, is_stale=True)}
+        self._origins = {_UNNAMED_STALE: Origin(None, Cause.STALE)}
         self._stale, self._unwritten = iter(_STALE), iter(_NEVER_WRITTEN)
 
-    def taint(self, statement: Statement, is_stale: bool = False) -> int:
-        origin = Origin(statement, is_stale)
+    def taint(self, statement: Statement, cause: Cause = Cause.UNWRITTEN) -> int:
+        origin, is_stale = Origin(statement, cause), cause is Cause.STALE
         if origin not in self._taints:
             if (taint := next(self._stale if is_stale else self._unwritten, None)) is None:
                 return _UNNAMED_STALE if is_stale else _UNNAMED

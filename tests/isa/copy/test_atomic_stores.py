@@ -85,4 +85,10 @@ def test_bursts_must_hold_whole_elements(bench, given):
 def test_adding_to_unwritten_memory_gives_undefined_data(bench):
     lines = "set_atomic_f32\ncopy_ubuf_to_gm z, x, len_burst=1\nset_atomic_none"
     after = bench.run(lines, z=empty("gm", "f32", 8), x=f32(1), expect="uninitialized-read")
-    assert "uninitialized-read" in after.codes
+    assert "an atomic store combines with memory that nothing has cleared" in after.result.errors[0].message
+
+
+def test_adding_unwritten_bytes_is_not_blamed_on_the_target(bench):
+    lines = "set_atomic_f32\ncopy_ubuf_to_gm z, 0x8000, len_burst=1\nset_atomic_none"
+    after = bench.run(lines, z=place("gm", f32(*range(8))), expect="uninitialized-read")
+    assert after.result.errors[0].message.startswith("bytes that nothing wrote reach")
