@@ -145,6 +145,7 @@ CODES = {
     "memory-leak": Code("warning", "on request: the host program never frees some device memory"),
     "input-written": Code("warning", "the kernel writes to a tensor that it declares as an input"),
     "suspicious-operand": Code("warning", "the hardware accepts the operand, but hardly does what was meant"),
+    "integer-overflow": Code("warning", "signed arithmetic in a kernel's C++ overflows"),
 }
 """What a run can find."""
 

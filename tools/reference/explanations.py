@@ -348,4 +348,25 @@ EXPLANATIONS = {
 +         vabs.f16  ys, xs, dst_block_stride=1
 """,
     ),
+    "integer-overflow": Explanation(
+        "A sum, difference or product of signed integers does not fit its type, and wraps. Mostly it is an offset into "
+        "a large tensor, worked out in 32 bits. Unsigned arithmetic wraps by definition, and is not reported.",
+        """
+  #include "acl/acl.h"
+
+  __global__ __vector__ void locate(int32_t row, int32_t width)
+  {
+-     int64_t offset = row * width;
++     int64_t offset = int64_t(row) * width;
+      printf("%ld\\n", offset);
+  }
+
+  int main()
+  {
+      locate<<<1, nullptr, nullptr>>>(65536, 65536);
+      return aclrtSynchronizeDevice();
+  }
+""",
+        is_cpp=True,
+    ),
 }

@@ -169,7 +169,12 @@ class TestVector:
 
     @pytest.mark.parametrize(
         ("case", "dtype", "shape"),
-        [("to_nhwc", "f2", (2, 3, 144)), ("to_nchw", "f4", (2, 72, 3)), ("bytes_to_nhwc", "u1", (1, 3, 32))],
+        [
+            ("to_nhwc", "f2", (2, 3, 144)),
+            ("to_nchw", "f4", (2, 72, 3)),
+            ("bytes_to_nhwc", "u1", (1, 3, 32)),
+            ("bytes_to_nchw", "u1", (2, 64, 5)),
+        ],
     )
     def test_image_transposes(self, case, dtype, shape):
         x = np.arange(np.prod(shape)).astype(dtype)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ascemu.isa import Architecture
 
-from .kinds import FILE_DEFAULT, Kind, stated_kind
+from .kinds import FILE_DEFAULT, Kind, Stated, stated_kind
 from .tokens import Tokens, is_word
 
 
@@ -18,9 +18,9 @@ class Function(NamedTuple):
     """Their names; empty for one that has none."""
 
 
-def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[tuple[Function, int]]:
-    """Each with the brace that opens its body. `default` is its kind if neither it nor its file states one."""
-    stated: dict[str, Kind] = {}  # by earlier declarations too
+def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[tuple[Function, Stated, int]]:
+    """Each with how it gets its kind, which is `default` if nothing states one, and the brace that opens its body."""
+    stated: dict[str, Stated] = {}  # by earlier declarations too
     for at in tokens.find("__global__"):
         opening = _parameters_opening(tokens, at)
         closing = tokens.partner(opening) if tokens[opening] else opening
@@ -34,7 +34,8 @@ def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[tu
         if kind := kind or stated_kind(tokens, tokens.find(FILE_DEFAULT), arch):
             stated[name] = kind
         if is_definition:
-            yield Function(name, kind or default, tuple(_parameter_names(tokens, opening + 1, closing))), body
+            kind = kind or Stated(default)
+            yield Function(name, kind.kind, tuple(_parameter_names(tokens, opening + 1, closing))), kind, body
 
 
 def schedule_modes(tokens: Tokens) -> dict[int | str, str]:

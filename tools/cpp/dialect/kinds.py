@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from typing import NamedTuple
 
 from ascemu.isa import Architecture, CoreKind, CoreSpec
 
@@ -20,6 +21,18 @@ class Kind(StrEnum):
         return named or (arch.usual_kind, *(core for core in arch.cores if core is not arch.usual_kind))
 
 
+class Stated(NamedTuple):
+    """A kind, and the way in which a source gives it."""
+
+    kind: Kind
+    spelling: str = ""
+
+    @property
+    def with_scheduler(self) -> str | None:
+        """If this spelling launches without the scheduler that cross-core flags need, the one that has it."""
+        return _WITH_SCHEDULER.get(self.spelling)
+
+
 FILE_DEFAULT = "KERNEL_TASK_TYPE_DEFAULT"
 """It also holds for the other kernels of its file."""
 _WORDS = {"__vector__": Kind.VECTOR, "__cube__": Kind.CUBE}
@@ -30,6 +43,12 @@ _ARGUMENTS = {
     "AIV_ONLY": Kind.VECTOR, "AIC_ONLY": Kind.CUBE, "MIX_AIV_1_0": Kind.VECTOR, "MIX_AIC_1_0": Kind.CUBE,
     "MIX_AIC_1_1": Kind.MIX_1_1, "MIX_AIC_1_2": Kind.MIX,
 }  # fmt: skip
+_WITH_SCHEDULER = {
+    "__vector__": "__mix__(0, 1)",
+    "__cube__": "__mix__(1, 0)",
+    "KERNEL_TYPE_AIV_ONLY": "KERNEL_TYPE_MIX_AIV_1_0",
+    "KERNEL_TYPE_AIC_ONLY": "KERNEL_TYPE_MIX_AIC_1_0",
+}
 
 
 def kind_specifiers(tokens: Tokens) -> Iterator[range]:
@@ -41,20 +60,20 @@ def kind_specifiers(tokens: Tokens) -> Iterator[range]:
             yield range(at, tokens.partner(at + 1) + 1)
 
 
-def stated_kind(tokens: Tokens, among: Iterable[int], arch: Architecture) -> Kind | None:
+def stated_kind(tokens: Tokens, among: Iterable[int], arch: Architecture) -> Stated | None:
     """The first that some tokens state."""
     for at in among:
         token = tokens[at]
         if token in _WORDS:
-            return _WORDS[token]
+            return Stated(_WORDS[token], token)
         if token in _ATTRIBUTES and tokens.reads(at - 3, "__attribute__", "(", "(", token, ")"):
-            return _ATTRIBUTES[token]
+            return Stated(_ATTRIBUTES[token], token)
         if token in _CALLS and tokens[at + 1] == "(":
             closing = tokens.partner(at + 1)
             argument = "".join(tokens.between(at + 2, closing)).rpartition("KERNEL_TYPE_")[2]
             if argument not in _ARGUMENTS:
                 raise tokens.error(at, f"{tokens.spelled(at, closing + 1)} is no kind of kernel that {arch.title} has")
-            return _ARGUMENTS[argument]
+            return Stated(_ARGUMENTS[argument], tokens[closing - 1] if token == FILE_DEFAULT else token)
     return None
 
 

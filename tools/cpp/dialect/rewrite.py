@@ -52,11 +52,14 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
     tokens = Tokens(text, is_preprocessed=True)
     edits, kernels = Edits(tokens), []
     modes = schedule_modes(tokens)
-    for kernel, body in kernels_in(tokens, default, arch):
+    for kernel, stated, body in kernels_in(tokens, default, arch):
         if mode := modes.get(body) or modes.get(kernel.name):
             edits.insert_after(body, f" ::ascemu::schedule{mode};")
         # Each kernel first tells the runtime its name and kind.
-        edits.insert_after(body, f' if (::ascemu::enter(__func__, "{kernel.kind}")) return;')
+        opening = f' if (::ascemu::enter(__func__, "{kernel.kind}")) return;'
+        if stated.with_scheduler:
+            opening += f' ::ascemu::lack_scheduler("{stated.spelling}", "{stated.with_scheduler}");'
+        edits.insert_after(body, opening)
         kernels.append(kernel)
     for rule in _RULES:
         rule(tokens, edits, arch)

@@ -1,11 +1,14 @@
 """Adds to a launch's findings what only the C++ side knows."""
 
 from ascemu.emu import Result
+from ascemu.isa import Diagnostic
 
 from .queue_advice import advise_on_queue
 from .sites import Sites
 
 _IN_LIBRARY = "the ordering belongs inside the library"
+_COUNTERS_HEADER = "ascendc/cross_core.h"
+"""All that it loads are the counters of calls that poll GM."""
 
 
 def advise(result: Result, sites: Sites) -> None:
@@ -27,7 +30,18 @@ def advise(result: Result, sites: Sites) -> None:
                     diagnostic.help = f"if the loop is the library's own, {_IN_LIBRARY}"
             elif diagnostic.code == "race":
                 advise_on_queue(diagnostic, first, second, sites.buffers, kernel.sources)
+        if any(sites.places[it].entered == _COUNTERS_HEADER and it.name.startswith("ld") for it in involved):
+            _blame_counters(diagnostic)
         stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)
         if diagnostic.code == "out-of-bounds" and stray is not None:
             diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"
             diagnostic.help = "pass the kernel a pointer that aclrtMalloc gave"
+
+
+def _blame_counters(diagnostic: Diagnostic) -> None:
+    calls = "SyncAll, IBSet, IBWait and WaitPreBlock"
+    if diagnostic.code == "uninitialized-read":
+        diagnostic.message = "nobody cleared the counters that this call polls to zero: nothing has written them"
+        diagnostic.help = f"{calls} need a workspace of zeros; clear it before each launch, with aclrtMemset for one"
+    elif diagnostic.code == "deadlock":
+        diagnostic.notes.append(f"{calls} also hang on counters that nobody cleared to zero")

@@ -91,6 +91,9 @@ struct Unguarded {
 };
 bool lift_guard(uint64_t address, const ucontext_t* context);
 
+// scheduler.cpp
+void check_scheduler(const char* mnemonic);
+
 // process.cpp
 bool is_server();
 [[noreturn]] void end_core();

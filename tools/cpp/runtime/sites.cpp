@@ -144,6 +144,7 @@ static uint64_t intrinsic(const char* mnemonic, const Arg* args, int count, uint
     if (!on_core) refuse("%s runs only on a core, but the host program called it; launch the kernel with <<<>>>", mnemonic);
     settle();
     forget_pages();
+    check_scheduler(mnemonic);
     return emit(mnemonic, args, count, marks, walk(frame));
 }
 

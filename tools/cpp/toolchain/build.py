@@ -24,6 +24,9 @@ _PLAIN += ["-fno-trapping-math"]  # so that 0.0 / 0.0 is folded, to the vendor's
 _PLAIN += [f"-fno-builtin-{name}" for name in _WRAPPED]
 _HOOKED = [*_PLAIN, "-fsanitize=thread", "--param=tsan-instrument-func-entry-exit=0"]
 _HOOKED += ["--param=tsan-distinguish-volatile=1"]
+# For runtime/overflow.cpp. -fwrapv would turn the checks off. -ftrapv overrides it, and also keeps g++ from assuming
+# that nothing overflows; the checks take the place of its traps.
+_HOOKED += ["-ftrapv", "-fsanitize=signed-integer-overflow"]
 _RUNTIME = ["-std=c++20", "-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE"]
 _LINK = ["-no-pie", "-pthread", *(f"-Wl,--wrap={name}" for name in ("main", "__assert_fail", *_WRAPPED))]
 _BUILT_IN = {"ascendcl", "acl_rt", "runtime", "tiling_api", "platform", "c_sec", "nnopbase", "register"}

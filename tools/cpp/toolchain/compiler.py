@@ -117,6 +117,8 @@ def _compile_error(message: str, places: list[tuple[str, int]], sources: Sources
         diagnostic.notes.append(f"the compiler says so at {sources.short(places[0][0])}:{places[0][1]}")
     if reason := uncovered.reason(message):
         diagnostic.code, diagnostic.message, diagnostic.help = "unsupported", reason, uncovered.HELP
+    elif "AscendC::" in message and ("brace-enclosed" in message or "designated" in message):
+        diagnostic.help = "Ascend C's parameter structs have constructors: give all their arguments, without names"
     elif message.endswith("No such file or directory"):
         diagnostic.help = "-I adds a folder of headers; docs/cpp.md lists the vendor's headers that are built in"
     return diagnostic

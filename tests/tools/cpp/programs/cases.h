@@ -16,8 +16,8 @@ GlobalTensor<T> global(GM_ADDR address)
 }
 
 template <HardEvent EVENT>
-void then()
+void then(int id = EVENT_ID0)
 {
-    SetFlag<EVENT>(EVENT_ID0);
-    WaitFlag<EVENT>(EVENT_ID0);
+    SetFlag<EVENT>(id);
+    WaitFlag<EVENT>(id);
 }

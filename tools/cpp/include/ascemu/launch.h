@@ -14,6 +14,8 @@ using Entry = void (*)(const void* arguments);
 bool enter(const char* name, const char* kind);
 // What precedes it in a kernel that is declared with `__schedmode__(mode)`.
 void schedule(int mode);
+// What follows it in a kind of kernel that cannot signal between cores: how that kind is stated, and one that could.
+void lack_scheduler(const char* stated, const char* better);
 bool enroll(uint64_t site, const char* type, Entry entry);
 void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void* arguments, size_t size);
 

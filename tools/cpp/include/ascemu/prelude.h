@@ -38,6 +38,11 @@
 // intrinsics whose C++ spelling differs from their assembly.
 ASCEMU_INTRINSICS
 
+namespace ascemu {
+// By this the runtime tells our headers from the user's.
+extern __attribute__((weak)) const char PRELUDE_PATH[] = __FILE__;
+}
+
 constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes - 256, ASC_L1_SIZE = ascemu::chip::l1_bytes - 256;
 constexpr uint64_t ASC_L0A_SIZE = ascemu::chip::l0a_bytes, ASC_L0B_SIZE = ascemu::chip::l0b_bytes;
 constexpr uint64_t ASC_L0C_SIZE = ascemu::chip::l0c_bytes, ASC_BT_SIZE = ascemu::chip::bt_bytes;

@@ -9,7 +9,7 @@ namespace AscendC {
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeat,                   \
               const UnaryRepeatParams& strides)                                                                       \
     {                                                                                                                 \
-        mask.set(SETS_MASK);                                                                                          \
+        mask.set(SETS_MASK, emu::LANES<T>);                                                                           \
         emu::unary(mnemonic, dst.pointer(), src.pointer(), repeat, strides);                                          \
     }                                                                                                                 \
     template <class T>                                                                                                \
@@ -34,7 +34,7 @@ ASCEMU_UNARY(Sqrt, "vsqrt")
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, emu::Mask mask,      \
               int64_t repeat, const BinaryRepeatParams& strides)                                                      \
     {                                                                                                                 \
-        mask.set(SETS_MASK);                                                                                          \
+        mask.set(SETS_MASK, emu::LANES<As>);                                                                          \
         emu::binary(mnemonic, dst.pointer(), src0.pointer(), src1.pointer(), repeat, strides);                        \
     }                                                                                                                 \
     template <class T>                                                                                                \
@@ -67,7 +67,7 @@ ASCEMU_BINARY_AS(Or, "vor", int16_t)
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, emu::Mask mask,            \
               int64_t repeat, const UnaryRepeatParams& strides, bool rounds = false)                                  \
     {                                                                                                                 \
-        mask.set(SETS_MASK);                                                                                          \
+        mask.set(SETS_MASK, emu::LANES<T>);                                                                           \
         emu::with_scalar(mnemonic, dst.pointer(), src.pointer(), scalar, repeat, strides, rounds ? 1 : emu::Arg());   \
     }                                                                                                                 \
     template <__VA_ARGS__, bool SETS_MASK = true>                                                                     \
@@ -76,8 +76,11 @@ ASCEMU_BINARY_AS(Or, "vor", int16_t)
         emu::Counted counted(count, SETS_MASK);                                                                       \
         emu::with_scalar(mnemonic, dst.pointer(), src.pointer(), scalar, 1, {});                                      \
     }
-#define ASCEMU_WITH_SCALAR(Name, mnemonic) \
-    ASCEMU_WITH_SCALAR_FORMS(Name, mnemonic, class T) ASCEMU_WITH_SCALAR_FORMS(Name, mnemonic, class T, class U)
+#define ASCEMU_WITH_SCALAR(Name, mnemonic)                                                                            \
+    ASCEMU_WITH_SCALAR_FORMS(Name, mnemonic, class T) ASCEMU_WITH_SCALAR_FORMS(Name, mnemonic, class T, class U)      \
+    ASCEMU_REFUSE_OTHER_SCALAR(Name, const LocalTensor<T>&, const LocalTensor<T>&, S, emu::Mask, int64_t,             \
+                               const UnaryRepeatParams&, bool = false)                                                \
+    ASCEMU_REFUSE_OTHER_SCALAR(Name, const LocalTensor<T>&, const LocalTensor<T>&, S, int32_t)
 ASCEMU_WITH_SCALAR(Adds, "vadds")
 ASCEMU_WITH_SCALAR(Muls, "vmuls")
 ASCEMU_WITH_SCALAR(Maxs, "vmaxs")
@@ -92,7 +95,7 @@ template <class T, class U, bool SETS_MASK = true>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> scalar, emu::Mask mask, int64_t repeat,
           const UnaryRepeatParams& strides)
 {
-    mask.set(SETS_MASK);
+    mask.set(SETS_MASK, min(emu::LANES<T>, emu::LANES<U>));
     emu::with_scalar("vaxpy", dst.pointer(), src.pointer(), scalar, repeat, strides);
 }
 
@@ -102,6 +105,10 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> s
     emu::Counted counted(count);
     Axpy<T, U, false>(dst, src, scalar, 0, 1, emu::DENSE_UNARY<T, U>);
 }
+
+ASCEMU_REFUSE_OTHER_SCALAR(Axpy, const LocalTensor<U>&, const LocalTensor<T>&, S, emu::Mask, int64_t,
+                           const UnaryRepeatParams&)
+ASCEMU_REFUSE_OTHER_SCALAR(Axpy, const LocalTensor<U>&, const LocalTensor<T>&, S, int32_t)
 
 namespace emu {
 
@@ -136,7 +143,7 @@ constexpr const char* mul_cast()
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,      \
               int64_t repeat, const BinaryRepeatParams& strides)                                                      \
     {                                                                                                                 \
-        mask.set(SETS_MASK);                                                                                          \
+        mask.set(SETS_MASK, min(emu::LANES<T>, emu::LANES<U>));                                                       \
         emu::binary(__VA_ARGS__, dst.pointer(), src0.pointer(), src1.pointer(), repeat, strides);                     \
     }                                                                                                                 \
     template <class T, class U>                                                                                       \

@@ -127,11 +127,6 @@ inline void set_ctrl_bit(int bit, bool value)
 }
 constexpr int HF32_BIT = 46, HF32_ROUNDING_BIT = 47, MAD_DIRECTION_BIT = 51;
 
-inline void signal_cores(pipe_t pipe, uint64_t mode, uint64_t id)
-{
-    issue("ffts_cross_core_sync", {pipe, 1 | (mode & 3) << 4 | (id & 15) << 8});
-}
-
 constexpr uint64_t deq_word(float scale, int16_t offset, bool is_signed)
 {
     return uint64_t(is_signed) << 46 | uint64_t(offset & 0x1ff) << 37 | to_bits(scale);

@@ -18,7 +18,9 @@ constexpr const char* SCALAR_TO_BITS[] = ASCEMU_MODES("vcmpvs");
 template <class T>
 void in_whole_repeats(uint32_t count, auto compare)
 {
-    for (uint32_t repeats = count / LANES<T>, done = 0; done < repeats; done += 252) {
+    const char* help = "round the count up to a multiple of 256 bytes, and ignore the extra bits";
+    uint32_t repeats = whole_units(count, LANES<T>, "elements", help, g_coreType == AIV);
+    for (uint32_t done = 0; done < repeats; done += 252) {
         compare(done * LANES<T>, min(252u, repeats - done));
     }
 }
@@ -67,7 +69,7 @@ template <class T, bool SETS_MASK = true>
 void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, emu::Mask mask,
              const BinaryRepeatParams& p)
 {
-    mask.set(SETS_MASK);
+    mask.set(SETS_MASK, emu::LANES<T>);
     emu::tracked(emu::TO_REGISTER[int(mode)], {src0.pointer(), src1.pointer(), 1, p.dstBlkStride, p.src0BlkStride,
                                                p.src1BlkStride, p.dstRepStride, p.src0RepStride, p.src1RepStride});
 }
@@ -87,7 +89,10 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
         emu::in_whole_repeats<T>(count, [&](uint32_t at, uint32_t repeat) {                                         \
             Name(dst[at / emu::BITS<PrimT<U>>], src[at], scalar, mode, 0, repeat, {});                              \
         });                                                                                                         \
-    }
+    }                                                                                                               \
+    ASCEMU_REFUSE_OTHER_SCALAR(Name, const LocalTensor<U>&, const LocalTensor<T>&, S, CMPMODE, emu::Mask, int64_t,  \
+                               const UnaryRepeatParams&)                                                            \
+    ASCEMU_REFUSE_OTHER_SCALAR(Name, const LocalTensor<U>&, const LocalTensor<T>&, S, CMPMODE, uint32_t)
 ASCEMU_COMPARE_SCALAR(Compares)
 ASCEMU_COMPARE_SCALAR(CompareScalar)
 #undef ASCEMU_COMPARE_SCALAR
@@ -126,7 +131,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
             const LocalTensor<T>& src1, SELMODE mode, emu::Mask mask, int64_t repeat, const BinaryRepeatParams& strides)
 {
     emu::prepare_select(bits, src1, mode);
-    mask.set();
+    mask.set(true, emu::LANES<T>);
     emu::binary("vsel", dst.pointer(), src0.pointer(), src1.pointer(), repeat, strides, mode);
 }
 
@@ -146,7 +151,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
             SELMODE mode, emu::Mask mask, int64_t repeat, const BinaryRepeatParams& strides)
 {
     emu::stage(scalar);
-    mask.set();
+    mask.set(true, emu::LANES<T>);
     emu::binary("vsel", dst.pointer(), src0.pointer(), bits.pointer(), repeat, strides, mode);
 }
 
@@ -159,5 +164,10 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
     emu::Counted counted(count);
     emu::binary("vsel", dst.pointer(), src0.pointer(), bits.pointer(), 1, {}, mode);
 }
+
+ASCEMU_REFUSE_OTHER_SCALAR(Select, const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<T>&, S, SELMODE,
+                           emu::Mask, int64_t, const BinaryRepeatParams&)
+ASCEMU_REFUSE_OTHER_SCALAR(Select, const LocalTensor<T>&, const LocalTensor<U>&, const LocalTensor<T>&, S, SELMODE,
+                           uint32_t)
 
 }  // namespace AscendC

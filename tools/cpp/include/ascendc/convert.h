@@ -54,7 +54,7 @@ template <class T, class U, bool SETS_MASK = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, emu::Mask mask, int64_t repeat,
           const UnaryRepeatParams& strides)
 {
-    mask.set(SETS_MASK);
+    mask.set(SETS_MASK, min(emu::LANES<T>, emu::LANES<U>));
     emu::convert(emu::short_name<PrimT<T>>(), dst.pointer(), emu::short_name<PrimT<U>>(), src.pointer(), mode, repeat,
                  strides);
 }
@@ -102,7 +102,7 @@ void SetDeqScale(const LocalTensor<T>& table, const VdeqInfo& info)
     {                                                                                                                 \
         constexpr const char* to_byte[2][2] = {{"vconv_deqs162b8l", "vconv_deqs162b8h"},                              \
                                                {"vconv_vdeqs162b8l", "vconv_vdeqs162b8h"}};                           \
-        mask.set(SETS_MASK);                                                                                          \
+        mask.set(SETS_MASK, min(emu::LANES<T>, emu::LANES<U>));                                                       \
         emu::unary(sizeof(PrimT<U>) == 4 ? "vconv_deq" : to_byte[HAS_TABLE][IS_HIGH], dst.pointer(), src.pointer(),   \
                    repeat, strides);                                                                                  \
     }                                                                                                                 \
@@ -116,25 +116,34 @@ ASCEMU_DEQUANT(CastDequant)
 ASCEMU_DEQUANT(CastDeq)
 #undef ASCEMU_DEQUANT
 
+namespace emu {
+
 // There is no one instruction for this. The sums pass through the scratch area, 32 repeats at a time.
+inline void add_deq_relu(half* dst, int32_t* src0, int32_t* src1, int64_t repeat, const BinaryRepeatParams& p)
+{
+    constexpr int64_t most = TMP_UB_SIZE / 256;
+    int32_t* sums = scratch<int32_t>().pointer();
+    for (int64_t done = 0; done < repeat; done += most) {
+        int64_t now = min(most, repeat - done);
+        half* out = dst + done * p.dstRepStride * 16;
+        binary("vadd", sums, src0 + done * p.src0RepStride * 8, src1 + done * p.src1RepStride * 8, now,
+               {1, p.src0BlkStride, p.src1BlkStride, 8, p.src0RepStride, p.src1RepStride});
+        barrier(PIPE_V);
+        unary("vconv_deq", out, sums, now, {p.dstBlkStride, 1, p.dstRepStride, 8});
+        barrier(PIPE_V);
+        unary("vrelu", out, out, now, {p.dstBlkStride, p.dstBlkStride, p.dstRepStride, p.dstRepStride});
+        barrier(PIPE_V);
+    }
+}
+
+}  // namespace emu
+
 template <class T, class U, bool SETS_MASK = true>
 void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,
                 int64_t repeat, const BinaryRepeatParams& p)
 {
-    constexpr int64_t most = TMP_UB_SIZE / 256;
-    int32_t* sums = emu::scratch<int32_t>().pointer();
-    mask.set(SETS_MASK);
-    for (int64_t done = 0; done < repeat; done += most) {
-        int64_t now = min(most, repeat - done);
-        half* out = dst.pointer() + done * p.dstRepStride * 16;
-        emu::binary("vadd", sums, src0.pointer() + done * p.src0RepStride * 8,
-                    src1.pointer() + done * p.src1RepStride * 8, now,
-                    {1, p.src0BlkStride, p.src1BlkStride, 8, p.src0RepStride, p.src1RepStride});
-        emu::barrier(PIPE_V);
-        emu::unary("vconv_deq", out, sums, now, {p.dstBlkStride, 1, p.dstRepStride, 8});
-        emu::barrier(PIPE_V);
-        emu::unary("vrelu", out, out, now, {p.dstBlkStride, p.dstBlkStride, p.dstRepStride, p.dstRepStride});
-    }
+    mask.set(SETS_MASK, emu::LANES<U>);
+    emu::add_deq_relu(dst.pointer(), src0.pointer(), src1.pointer(), emu::narrowed<uint8_t>("repeat", repeat), p);
 }
 
 template <bool SETS_MASK>
@@ -148,7 +157,8 @@ template <class T, class U>
 void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count)
 {
     int32_t whole = count / 64 * 64;
-    AddDeqRelu(dst, src0, src1, 64, count / 64, emu::DENSE_BINARY<T, U>);
+    emu::Mask(64).set();
+    emu::add_deq_relu(dst.pointer(), src0.pointer(), src1.pointer(), count / 64, emu::DENSE_BINARY<T, U>);
     AddDeqRelu(dst[whole], src0[whole], src1[whole], count - whole, count > whole, emu::DENSE_BINARY<T, U>);
     ResetMask();
 }

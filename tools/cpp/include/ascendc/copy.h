@@ -10,40 +10,46 @@ struct DataCopyParams {
     union { uint16_t srcStride = 0, srcGap; };
     union { uint16_t dstStride = 0, dstGap; };
 
-    constexpr DataCopyParams() {}
-    constexpr DataCopyParams(uint16_t count, uint16_t length, uint16_t src, uint16_t dst)
-        : blockCount(count), blockLen(length), srcStride(src), dstStride(dst) {}
+    ASCEMU_UNWATCHED constexpr DataCopyParams() {}
+    ASCEMU_UNWATCHED constexpr DataCopyParams(int64_t blockCount, int64_t blockLen, int64_t srcStride,
+                                              int64_t dstStride)
+        : ASCEMU_FIELD(blockCount), ASCEMU_FIELD(blockLen), ASCEMU_FIELD(srcStride, blockCount > 1),
+          ASCEMU_FIELD(dstStride, blockCount > 1) {}
 };
 
 struct DataCopyExtParams {
     uint16_t blockCount = 1;
     uint32_t blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
 
-    constexpr DataCopyExtParams() {}
-    constexpr DataCopyExtParams(uint16_t count, uint32_t length, uint32_t src, uint32_t dst, uint32_t reserved)
-        : blockCount(count), blockLen(length), srcStride(src), dstStride(dst), rsv(reserved) {}
+    ASCEMU_UNWATCHED constexpr DataCopyExtParams() {}
+    ASCEMU_UNWATCHED constexpr DataCopyExtParams(int64_t blockCount, int64_t blockLen, int64_t srcStride,
+                                                 int64_t dstStride, uint32_t rsv)
+        : ASCEMU_FIELD(blockCount), ASCEMU_FIELD(blockLen), ASCEMU_FIELD(srcStride, blockCount > 1),
+          ASCEMU_FIELD(dstStride, blockCount > 1), rsv(rsv) {}
 };
 
 struct Nd2NzParams {
     uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0;
     uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
 
-    constexpr Nd2NzParams() {}
-    constexpr Nd2NzParams(uint16_t count, uint16_t n, uint16_t d, uint16_t srcMatrix, uint16_t srcRow, uint16_t dstC0,
-                          uint16_t dstRow, uint16_t dstMatrix)
-        : ndNum(count), nValue(n), dValue(d), srcNdMatrixStride(srcMatrix), srcDValue(srcRow), dstNzC0Stride(dstC0),
-          dstNzNStride(dstRow), dstNzMatrixStride(dstMatrix) {}
+    ASCEMU_UNWATCHED constexpr Nd2NzParams() {}
+    ASCEMU_UNWATCHED constexpr Nd2NzParams(int64_t ndNum, int64_t nValue, int64_t dValue, int64_t srcNdMatrixStride,
+                                           int64_t srcDValue, int64_t dstNzC0Stride, int64_t dstNzNStride,
+                                           int64_t dstNzMatrixStride)
+        : ASCEMU_FIELD(ndNum), ASCEMU_FIELD(nValue), ASCEMU_FIELD(dValue), ASCEMU_FIELD(srcNdMatrixStride, ndNum > 1),
+          ASCEMU_FIELD(srcDValue, nValue > 1), ASCEMU_FIELD(dstNzC0Stride), ASCEMU_FIELD(dstNzNStride),
+          ASCEMU_FIELD(dstNzMatrixStride, ndNum > 1) {}
 };
 
 struct Nz2NdParamsFull {
     uint16_t ndNum = 1, nValue = 0, dValue = 0, srcNdMatrixStride = 1, srcNStride = 0, dstDStride = 0;
     uint16_t dstNdMatrixStride = 1;
 
-    constexpr Nz2NdParamsFull() {}
-    constexpr Nz2NdParamsFull(uint16_t count, uint16_t n, uint16_t d, uint16_t srcMatrix, uint16_t srcColumn,
-                              uint16_t dstRow, uint16_t dstMatrix)
-        : ndNum(count), nValue(n), dValue(d), srcNdMatrixStride(srcMatrix), srcNStride(srcColumn), dstDStride(dstRow),
-          dstNdMatrixStride(dstMatrix) {}
+    ASCEMU_UNWATCHED constexpr Nz2NdParamsFull() {}
+    ASCEMU_UNWATCHED constexpr Nz2NdParamsFull(int64_t ndNum, int64_t nValue, int64_t dValue, int64_t srcNdMatrixStride,
+                                               int64_t srcNStride, int64_t dstDStride, int64_t dstNdMatrixStride)
+        : ASCEMU_FIELD(ndNum), ASCEMU_FIELD(nValue), ASCEMU_FIELD(dValue), ASCEMU_FIELD(srcNdMatrixStride, ndNum > 1),
+          ASCEMU_FIELD(srcNStride), ASCEMU_FIELD(dstDStride, nValue > 1), ASCEMU_FIELD(dstNdMatrixStride, ndNum > 1) {}
 };
 
 template <class T>
@@ -52,9 +58,10 @@ struct DataCopyPadExtParams {
     uint8_t leftPadding = 0, rightPadding = 0;
     T paddingValue{};
 
-    constexpr DataCopyPadExtParams() {}
-    constexpr DataCopyPadExtParams(bool pads, uint8_t left, uint8_t right, T value)
-        : isPad(pads), leftPadding(left), rightPadding(right), paddingValue(value) {}
+    ASCEMU_UNWATCHED constexpr DataCopyPadExtParams() {}
+    ASCEMU_UNWATCHED constexpr DataCopyPadExtParams(bool isPad, int64_t leftPadding, int64_t rightPadding,
+                                                    T paddingValue)
+        : isPad(isPad), ASCEMU_FIELD(leftPadding), ASCEMU_FIELD(rightPadding), paddingValue(paddingValue) {}
 };
 
 // Its value is a pattern of bits.
@@ -62,6 +69,11 @@ struct DataCopyPadParams {
     bool isPad = false;
     uint8_t leftPadding = 0, rightPadding = 0;
     uint64_t paddingValue = 0;
+
+    ASCEMU_UNWATCHED constexpr DataCopyPadParams() {}
+    ASCEMU_UNWATCHED constexpr DataCopyPadParams(bool isPad, int64_t leftPadding, int64_t rightPadding,
+                                                 uint64_t paddingValue)
+        : isPad(isPad), ASCEMU_FIELD(leftPadding), ASCEMU_FIELD(rightPadding), paddingValue(paddingValue) {}
 };
 
 struct SliceInfo {
@@ -127,6 +139,16 @@ void store_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap
             {dst, src, 0, count, bytes, 0, 0, srcGap, dstGap});
 }
 
+template <class T>
+ASCEMU_UNWATCHED uint32_t burst_length(uint32_t count, Hardware to, Hardware from)
+{
+    uint32_t bytes = to == Hardware::BIAS ? 64 : to == Hardware::FIXBUF ? 128 : 32;
+    bool is_vector = to == Hardware::UB || from == Hardware::UB;
+    const char* help = is_vector && to != from ? "DataCopyPad moves any number of bytes; or round the count up"
+                                               : "round the count up, and leave room for the extra elements";
+    return whole_units(count, bytes * 8 / BITS<T>, "elements", help, is_vector == (g_coreType == AIV));
+}
+
 constexpr uint32_t MOST_BURSTS = 4095;
 
 // There is no instruction for this, so each column of fractals is a copy. Those of float are 16 wide too.
@@ -164,7 +186,20 @@ struct Slices {
     }
     uint32_t pieces(uint32_t block) const
     {
-        return (info->endIndex - info->startIndex + 1 + info->stride) / (info->burstLen * block + info->stride);
+        uint32_t span = info->endIndex - info->startIndex + 1 + info->stride;
+        uint32_t pitch = info->burstLen * block + info->stride;
+        if (span % pitch > info->stride && g_coreType == AIV) {
+            ascemu::report({.code = "suspicious-operand", .help = "let endIndex be the last element of a burst"},
+                           "a slice holds whole bursts of %u elements, so it leaves out the last %u of each row",
+                           info->burstLen * block, span % pitch - info->stride);
+        }
+        return span / pitch;
+    }
+    // On the side of UB, in blocks.
+    uint32_t gap(uint32_t block) const
+    {
+        return whole_units(info->stride, block, "elements", "a slice's stride in UB must be whole blocks of 32 bytes",
+                           g_coreType == AIV);
     }
     uint64_t offset(uint32_t row) const
     {
@@ -189,8 +224,9 @@ struct Slices {
     template <class T>                                                                                             \
     void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count)                                            \
     {                                                                                                              \
-        uint32_t unit = to == Hardware::BIAS ? 64 : to == Hardware::FIXBUF ? 128 : 32;                             \
-        emu::bursts(to, dst.pointer(), from, src.pointer(), 1, emu::bytes_of<PrimT<T>>(count) / unit, 0, 0);       \
+        Hardware target = to, source = from;                                                                       \
+        uint32_t length = emu::burst_length<PrimT<T>>(count, target, source);                                      \
+        emu::bursts(target, dst.pointer(), source, src.pointer(), 1, length, 0, 0);                                \
     }
 ASCEMU_COPY(LocalTensor, dst.memory(), GlobalTensor, Hardware::GM)
 ASCEMU_COPY(GlobalTensor, Hardware::GM, LocalTensor, src.memory())
@@ -252,7 +288,7 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Slice
     emu::Slices to{dstInfo, dst.GetShapeInfo(), dimensions}, from{srcInfo, src.GetShapeInfo(), dimensions};
     for (uint32_t row = 0; row < from.rows(); ++row) {
         emu::load_bytes(dst.pointer() + to.offset(row), src.pointer() + from.offset(row), from.pieces(32 / size),
-                        srcInfo->burstLen * 32, srcInfo->stride * size, dstInfo->stride * size / 32);
+                        srcInfo->burstLen * 32, srcInfo->stride * size, to.gap(32 / size));
     }
 }
 
@@ -264,7 +300,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Slice
     emu::Slices to{dstInfo, dst.GetShapeInfo(), dimensions}, from{srcInfo, src.GetShapeInfo(), dimensions};
     for (uint32_t row = 0; row < from.rows(); ++row) {
         emu::store_bytes(dst.pointer() + to.offset(row), src.pointer() + from.offset(row), from.pieces(32 / size),
-                         srcInfo->burstLen * 32, srcInfo->stride * size / 32, dstInfo->stride * size);
+                         srcInfo->burstLen * 32, from.gap(32 / size), dstInfo->stride * size);
     }
 }
 

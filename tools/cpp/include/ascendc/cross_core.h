@@ -79,13 +79,46 @@ struct Slots {
 
 inline int vector_cores(bool is_aiv_only) { return GetBlockNum() * (is_aiv_only ? 1 : GetTaskRatio()); }
 
+constexpr const char* CLEAR_COUNTERS = "zero the workspace before each launch, with aclrtMemset for one";
+
 // Wait for a slot to hold one of 0 and 1, then store the other.
 inline void toggle(const Slots& slot, int32_t awaited)
 {
     if ASCEND_IS_AIC return;
     barrier(PIPE_ALL);
-    slot.await(awaited);
+    for (;;) {
+        slot.fetch();
+        int32_t value = slot.poll();
+        if (value == awaited) break;
+        if (value == !awaited) continue;
+        ascemu::report({.code = "uninitialized-read", .is_error = true, .help = CLEAR_COUNTERS},
+                       "nobody cleared the counters of IBSet and IBWait to zero: this one holds %d", value);
+    }
     slot.publish(!awaited);
+}
+
+// The highest count that this core has stored in this launch, in whichever workspace.
+inline int32_t highest_round;
+
+// Counts that an earlier launch left do no harm while they are all equal, so this is only a warning.
+inline void check_own_count(int32_t count)
+{
+    if (count < 0 || count > highest_round) {
+        ascemu::report({.code = "suspicious-operand", .help = CLEAR_COUNTERS},
+                       "nobody cleared the counters of SyncAll to zero: this core's starts at %d", count);
+    }
+    highest_round = max(highest_round, count + 1);
+}
+
+// No core can be more than one round from another.
+inline bool has_arrived(int core, int32_t count, int32_t round)
+{
+    if (int64_t lead = int64_t(count) - round; lead < -1 || lead > 1) {
+        ascemu::report({.code = "uninitialized-read", .is_error = true, .help = CLEAR_COUNTERS},
+                       "nobody cleared the counters of SyncAll to zero: that of core %d holds %d, while this core's "
+                       "has reached %d", core, count, round);
+    }
+    return count >= round;
 }
 
 }  // namespace emu
@@ -101,11 +134,18 @@ void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&
     emu::barrier(PIPE_ALL);
     slots[self].fetch();
     int32_t round = slots[self].local.GetValue(0) + 1;
+    emu::check_own_count(round - 1);
     slots[self].publish(round);
-    slots.fetch(cores);
+    auto look = [&] {
+        slots.fetch(cores);
+        // Each core may clear the whole workspace on its way here, and so undo an earlier arrival.
+        if (round == 1 && slots[self].local.GetValue(0) == 0) slots[self].publish(round);
+    };
+    look();
     for (int core = 0; core < cores; ++core) {
-        while (slots[core].poll() < round) slots.fetch(cores);
+        while (!emu::has_arrived(core, slots[core].poll(), round)) look();
     }
+    emu::order(HardEvent::S_MTE2);
 }
 
 template <bool IS_AIV_ONLY = true>
@@ -137,6 +177,7 @@ inline void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTens
     if ASCEND_IS_AIC return;
     emu::barrier(PIPE_ALL);
     emu::Slots{workspace, scratch}.await(GetBlockIdx());
+    emu::barrier(PIPE_ALL);
 }
 
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch)

@@ -12,6 +12,12 @@ struct LoadData2DParams {
     uint16_t dstGap = 0;
     bool ifTranspose = false;
     uint8_t addrMode = 0;
+
+    ASCEMU_UNWATCHED constexpr LoadData2DParams() {}
+    ASCEMU_UNWATCHED constexpr LoadData2DParams(int64_t startIndex, int64_t repeatTimes, int64_t srcStride, uint8_t sid,
+                                                int64_t dstGap, bool ifTranspose, uint8_t addrMode)
+        : ASCEMU_FIELD(startIndex), ASCEMU_FIELD(repeatTimes), ASCEMU_FIELD(srcStride, repeatTimes > 1), sid(sid),
+          ASCEMU_FIELD(dstGap, repeatTimes > 1), ifTranspose(ifTranspose), addrMode(addrMode) {}
 };
 using LoadData2dParams = LoadData2DParams;
 
@@ -20,6 +26,12 @@ struct LoadData2dTransposeParams {
     uint8_t repeatTimes = 0;
     uint16_t srcStride = 0, dstGap = 0, dstFracGap = 0;
     uint8_t addrMode = 0;
+
+    ASCEMU_UNWATCHED constexpr LoadData2dTransposeParams() {}
+    ASCEMU_UNWATCHED constexpr LoadData2dTransposeParams(int64_t startIndex, int64_t repeatTimes, int64_t srcStride,
+                                                         int64_t dstGap, int64_t dstFracGap, uint8_t addrMode = 0)
+        : ASCEMU_FIELD(startIndex), ASCEMU_FIELD(repeatTimes), ASCEMU_FIELD(srcStride, repeatTimes > 1),
+          ASCEMU_FIELD(dstGap, repeatTimes > 1), ASCEMU_FIELD(dstFracGap), addrMode(addrMode) {}
 };
 
 template <class T>
@@ -69,6 +81,10 @@ enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 struct LoadDataRepeatParam {
     uint16_t repeatStride = 0;
     uint8_t repeatTime = 1, repeatMode = 0;
+
+    ASCEMU_UNWATCHED constexpr LoadDataRepeatParam() {}
+    ASCEMU_UNWATCHED constexpr LoadDataRepeatParam(int64_t repeatStride, int64_t repeatTime, uint8_t repeatMode)
+        : ASCEMU_FIELD(repeatStride), ASCEMU_FIELD(repeatTime), repeatMode(repeatMode) {}
 };
 
 template <class T>
@@ -76,10 +92,12 @@ struct InitConstValueParams {
     uint16_t repeatTimes = 0, blockNum = 0, dstGap = 0;
     T initValue{};
 
-    InitConstValueParams() {}
-    InitConstValueParams(uint16_t repeat, T value) : repeatTimes(repeat), initValue(value) {}
-    InitConstValueParams(uint16_t repeat, uint16_t blocks, uint16_t gap, T value)
-        : repeatTimes(repeat), blockNum(blocks), dstGap(gap), initValue(value) {}
+    ASCEMU_UNWATCHED constexpr InitConstValueParams() {}
+    ASCEMU_UNWATCHED constexpr InitConstValueParams(int64_t repeatTimes, T initValue)
+        : ASCEMU_FIELD(repeatTimes), initValue(initValue) {}
+    ASCEMU_UNWATCHED constexpr InitConstValueParams(int64_t repeatTimes, int64_t blockNum, int64_t dstGap, T initValue)
+        : ASCEMU_FIELD(repeatTimes), ASCEMU_FIELD(blockNum), ASCEMU_FIELD(dstGap, repeatTimes > 1),
+          initValue(initValue) {}
 };
 
 struct MmadParams {
@@ -90,11 +108,13 @@ struct MmadParams {
     bool isBias = false, enSsparse = false, enWinogradA = false, enWinogradB = false;
     int32_t fmOffset = 0;
 
-    MmadParams() {}
-    MmadParams(uint16_t m, uint16_t n, uint16_t k, uint8_t unitFlag, bool hasBias, bool startsAtZero)
-        : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(hasBias), cmatrixInitVal(startsAtZero) {}
-    MmadParams(uint16_t m, uint16_t n, uint16_t k, bool accumulates, int32_t, bool, bool, bool)
-        : m(m), n(n), k(k), isBias(accumulates) {}
+    ASCEMU_UNWATCHED constexpr MmadParams() {}
+    ASCEMU_UNWATCHED constexpr MmadParams(int64_t m, int64_t n, int64_t k, uint8_t unitFlag, bool cmatrixSource,
+                                          bool cmatrixInitVal)
+        : ASCEMU_FIELD(m), ASCEMU_FIELD(n), ASCEMU_FIELD(k), unitFlag(unitFlag), cmatrixSource(cmatrixSource),
+          cmatrixInitVal(cmatrixInitVal) {}
+    constexpr MmadParams(int64_t m, int64_t n, int64_t k, bool isBias, int32_t, bool, bool, bool)
+        : ASCEMU_FIELD(m), ASCEMU_FIELD(n), ASCEMU_FIELD(k), isBias(isBias) {}
 };
 
 namespace emu {

@@ -62,14 +62,17 @@ inline void wait(HardEvent event, int32_t id)
 struct EventPool {
     static_assert(ascemu::chip::event_ids <= 8);
     uint8_t used[256];
+    uint8_t offered[256];  // ever, by `lowest`
     bool has_owner;
 
-    TEventID lowest(HardEvent event) const
+    TEventID lowest(HardEvent event)
     {
         require(used[uint8_t(event)] != (1 << ascemu::chip::event_ids) - 1, "a pair of pipes has few event ids",
                 "all %d are in use; use fewer buffers at this position, or call FreeAllEvent or ReleaseEventID",
                 ascemu::chip::event_ids);
-        return __builtin_ctz(~used[uint8_t(event)]);
+        TEventID id = __builtin_ctz(~used[uint8_t(event)]);
+        offered[uint8_t(event)] |= 1 << id;
+        return id;
     }
     TEventID take(HardEvent event)
     {
@@ -89,18 +92,31 @@ inline void order(HardEvent event)
     wait(event, id);
 }
 
+constexpr int32_t FIRST_RESERVED_ID = 6;
+
+// For an id from the user's code. The TPipe may give out any.
+ASCEMU_UNWATCHED inline int32_t chosen(HardEvent event, int32_t id)
+{
+    if (id < FIRST_RESERVED_ID || id >= ascemu::chip::event_ids || events.offered[uint8_t(event)] >> id & 1) return id;
+    if (source(event) != target(event) && has_pipe(source(event)) && has_pipe(target(event))) {
+        ascemu::report({.code = "suspicious-operand", .help = "use 0 to 5, or an id from the TPipe's FetchEventID"},
+                       "event id %d is reserved, and may clash with the flags that the vendor's compiler inserts", id);
+    }
+    return id;
+}
+
 }  // namespace emu
 
 template <HardEvent EVENT>
 void SetFlag(int32_t id)
 {
-    emu::set(EVENT, id);
+    emu::set(EVENT, emu::chosen(EVENT, id));
 }
 
 template <HardEvent EVENT>
 void WaitFlag(int32_t id)
 {
-    emu::wait(EVENT, id);
+    emu::wait(EVENT, emu::chosen(EVENT, id));
 }
 
 template <HardEvent EVENT, MemoryT MEMORY, bool IS_VIRTUAL>
@@ -130,8 +146,8 @@ void DataSyncBarrier()
 template <pipe_t SRC, pipe_t DST>
 class TQueSync {
 public:
-    void SetFlag(TEventID id) { emu::set(HardEvent(emu::pair(SRC, DST)), id); }
-    void WaitFlag(TEventID id) { emu::wait(HardEvent(emu::pair(SRC, DST)), id); }
+    void SetFlag(TEventID id) { AscendC::SetFlag<HardEvent(emu::pair(SRC, DST))>(id); }
+    void WaitFlag(TEventID id) { AscendC::WaitFlag<HardEvent(emu::pair(SRC, DST))>(id); }
 };
 
 }  // namespace AscendC

@@ -5,10 +5,11 @@
 namespace AscendC {
 
 template <class T, bool SETS_MASK = true>
-void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> value, emu::Mask mask, int64_t repeat, uint16_t dstBlkStride,
-               uint8_t dstRepStride)
+void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> value, emu::Mask mask, int64_t repeat, int64_t dstBlkStride,
+               int64_t dstRepStride)
 {
-    mask.set(SETS_MASK);
+    dstRepStride = emu::narrowed<uint8_t>("dstRepStride", dstRepStride, repeat > 1);
+    mask.set(SETS_MASK, emu::LANES<T>);
     emu::tracked("vector_dup", {dst.pointer(), value, repeat, dstBlkStride, 1, dstRepStride, 0});
 }
 
@@ -19,8 +20,15 @@ void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> value, int32_t count)
     Duplicate<T, false>(dst, value, 0, 1, 1, 8);
 }
 
+ASCEMU_REFUSE_OTHER_SCALAR(Duplicate, const LocalTensor<T>&, S, emu::Mask, int64_t, int64_t, int64_t)
+ASCEMU_REFUSE_OTHER_SCALAR(Duplicate, const LocalTensor<T>&, S, int32_t)
+
 struct BrcbRepeatParams {
     uint16_t dstBlkStride = 1, dstRepStride = 8;
+
+    ASCEMU_UNWATCHED constexpr BrcbRepeatParams() {}
+    ASCEMU_UNWATCHED constexpr BrcbRepeatParams(int64_t dstBlkStride, int64_t dstRepStride)
+        : ASCEMU_FIELD(dstBlkStride), ASCEMU_FIELD(dstRepStride) {}
 };
 
 template <class T>
@@ -32,13 +40,18 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeat, 
 
 struct CopyRepeatParams {
     uint16_t dstStride = 0, srcStride = 0, dstRepeatSize = 8, srcRepeatSize = 8;
+
+    ASCEMU_UNWATCHED constexpr CopyRepeatParams() {}
+    ASCEMU_UNWATCHED constexpr CopyRepeatParams(int64_t dstStride, int64_t srcStride, int64_t dstRepeatSize,
+                                                int64_t srcRepeatSize)
+        : ASCEMU_FIELD(dstStride), ASCEMU_FIELD(srcStride), ASCEMU_FIELD(dstRepeatSize), ASCEMU_FIELD(srcRepeatSize) {}
 };
 
 template <class T, bool SETS_MASK = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Mask mask, int64_t repeat,
           const CopyRepeatParams& p)
 {
-    mask.set(SETS_MASK);
+    mask.set(SETS_MASK, emu::LANES<T>);
     emu::tracked("vcopy",
                  {dst.pointer(), src.pointer(), repeat, p.dstStride, p.srcStride, p.dstRepeatSize, p.srcRepeatSize});
 }
@@ -56,8 +69,17 @@ T advanced(T first, int steps)
 template <class T>
 void extend(const LocalTensor<T>& piece, uint32_t pitch, uint32_t lanes, Mask mask, uint16_t blockStride = 1)
 {
-    Adds(piece[pitch], piece, lanes, mask, 1, {blockStride, blockStride, 8, 8});
+    Adds<T>(piece[pitch], piece, lanes, mask, 1, {blockStride, blockStride, 8, 8});
     barrier(PIPE_V);
+}
+
+template <class T>
+void later_repeats(const LocalTensor<T>& dst, Mask mask, int64_t repeat, uint16_t blockStride, int64_t repeatStride)
+{
+    uint32_t pitch = narrowed<uint8_t>("dstRepStride", repeatStride, repeat > 1) * PER_BLOCK<T>;
+    for (int done = 1, all = narrowed<uint8_t>("repeat", repeat); done < all; ++done) {
+        extend(dst[(done - 1) * pitch], pitch, LANES<T>, mask, blockStride);
+    }
 }
 
 // Scalar code writes the first block, and the vector unit the rest of the repeat.
@@ -79,28 +101,30 @@ void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, uint32_t co
 {
     constexpr uint32_t lanes = emu::LANES<T>;
     emu::first_repeat(dst, first, min(count, lanes), 1);
-    for (uint32_t done = lanes; done < count; done += lanes) {
-        emu::extend(dst[done - lanes], lanes, lanes, min(lanes, count - done));
-    }
+    uint32_t done = lanes;
+    for (; done + lanes <= count; done += lanes) emu::extend(dst[done - lanes], lanes, lanes, lanes);
+    // As in the vendor's, no barrier follows a ragged end.
+    if (done < count) Adds<T>(dst[done], dst[done - lanes], lanes, count - done, 1, {});
 }
 
 template <class T>
 void CreateVecIndex(const LocalTensor<T>& dst, emu::Scalar<T> first, emu::Mask mask, int64_t repeat,
-                    uint16_t dstBlkStride, uint8_t dstRepStride)
+                    uint16_t dstBlkStride, int64_t dstRepStride)
 {
     constexpr uint32_t lanes = emu::LANES<T>, block = emu::PER_BLOCK<T>;
-    uint32_t leading = 0, pitch = dstRepStride * block;
-    while (leading < lanes && mask.has(leading)) ++leading;
-    emu::first_repeat(dst, first, leading, dstBlkStride);
-    if (leading < bcnt1(mask.low) + bcnt1(mask.high)) {
-        for (uint32_t i = leading; i < lanes; ++i) {
+    mask.check(lanes);
+    if (mask.count) {
+        emu::first_repeat(dst, first, min(mask.count, lanes), dstBlkStride);
+    } else {
+        for (uint32_t i = 0; i < lanes; ++i) {
             if (mask.has(i)) dst.SetValue(i / block * block * dstBlkStride + i % block, emu::advanced(first, i));
         }
         emu::order(HardEvent::S_V);
     }
-    for (int64_t done = 1; done < repeat; ++done) {
-        emu::extend(dst[(done - 1) * pitch], pitch, lanes, mask, dstBlkStride);
-    }
+    emu::later_repeats(dst, mask, repeat, dstBlkStride, dstRepStride);
 }
+
+ASCEMU_REFUSE_OTHER_SCALAR(CreateVecIndex, const LocalTensor<T>&, S, uint32_t)
+ASCEMU_REFUSE_OTHER_SCALAR(CreateVecIndex, const LocalTensor<T>&, S, emu::Mask, int64_t, uint16_t, int64_t)
 
 }  // namespace AscendC

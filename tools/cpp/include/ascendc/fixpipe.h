@@ -22,6 +22,18 @@ struct FixpipeParamsV220 {
     uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0;
     uint8_t unitFlag = 0;
     bool isChannelSplit = false;
+
+    ASCEMU_UNWATCHED constexpr FixpipeParamsV220() {}
+    ASCEMU_UNWATCHED constexpr FixpipeParamsV220(int64_t nSize, int64_t mSize, int64_t srcStride, int64_t dstStride,
+                                                 bool reluEn)
+        : ASCEMU_FIELD(nSize), ASCEMU_FIELD(mSize), ASCEMU_FIELD(srcStride), ASCEMU_FIELD(dstStride), reluEn(reluEn) {}
+    ASCEMU_UNWATCHED constexpr FixpipeParamsV220(int64_t nSize, int64_t mSize, int64_t srcStride, int64_t dstStride,
+                                                 bool reluEn, QuantMode_t quantPre, uint64_t deqScalar, int64_t ndNum,
+                                                 int64_t srcNdStride, int64_t dstNdStride, uint8_t unitFlag,
+                                                 bool isChannelSplit = false)
+        : ASCEMU_FIELD(nSize), ASCEMU_FIELD(mSize), ASCEMU_FIELD(srcStride), ASCEMU_FIELD(dstStride), reluEn(reluEn),
+          quantPre(quantPre), deqScalar(deqScalar), ASCEMU_FIELD(ndNum), ASCEMU_FIELD(srcNdStride, ndNum > 1),
+          ASCEMU_FIELD(dstNdStride, ndNum > 1), unitFlag(unitFlag), isChannelSplit(isChannelSplit) {}
 };
 
 struct DataCopyCO12DstParams {
@@ -33,17 +45,17 @@ struct DataCopyCO12DstParams {
     bool channelSplit = false, nz2ndEn = false;
     uint8_t sid = 0, unitFlag = 0, clipReluPre = 0, eltWiseOp = 0;
 
-    DataCopyCO12DstParams() {}
-    DataCopyCO12DstParams(uint16_t n, uint16_t m, uint32_t dst, uint16_t src, QuantMode_t quant, uint8_t relu,
-                          bool splits, bool isRowMajor)
-        : nSize(n), mSize(m), dstStride(dst), srcStride(src), quantPre(quant), reluPre(relu), channelSplit(splits),
-          nz2ndEn(isRowMajor)
-    {}
+    ASCEMU_UNWATCHED constexpr DataCopyCO12DstParams() {}
+    ASCEMU_UNWATCHED constexpr DataCopyCO12DstParams(int64_t nSize, int64_t mSize, int64_t dstStride, int64_t srcStride,
+                                                     QuantMode_t quantPre, uint8_t reluPre, bool channelSplit,
+                                                     bool nz2ndEn)
+        : ASCEMU_FIELD(nSize), ASCEMU_FIELD(mSize), ASCEMU_FIELD(dstStride), ASCEMU_FIELD(srcStride),
+          quantPre(quantPre), reluPre(reluPre), channelSplit(channelSplit), nz2ndEn(nz2ndEn) {}
 };
 
-inline void SetFixpipeNz2ndFlag(uint16_t count, uint16_t srcStride, uint16_t dstStride)
+inline void SetFixpipeNz2ndFlag(int64_t count, int64_t srcStride, int64_t dstStride)
 {
-    emu::on_cube("set_nd_para", {count | uint64_t(srcStride) << 16 | uint64_t(dstStride) << 32});
+    emu::set_matrices(count, srcStride, dstStride);
 }
 
 inline void SetFixpipePreQuantFlag(uint64_t config) { emu::on_cube("set_quant_pre", {config}); }
@@ -95,7 +107,7 @@ void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* sca
     }
     for (uint32_t done = 0, most = p.nSize > 256 ? 128 : 256; done < p.nSize; done += most) {
         part.nSize = min(most, p.nSize - done);
-        barrier(PIPE_FIX);
+        barrier(PIPE_FIX);  // the vendor has none here, but the store before may still be reading its own scales
         on_cube("copy_cbuf_to_fbuf", {0, scales + done, 1, (part.nSize + 15) / 16, 0, 0});
         on_cube("set_fpc", {0});
         barrier(PIPE_FIX);

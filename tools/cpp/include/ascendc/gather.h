@@ -6,9 +6,9 @@ namespace AscendC {
 
 template <class T>
 void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
-            emu::Mask mask, int64_t repeat, uint16_t dstRepStride)
+            emu::Mask mask, int64_t repeat, int64_t dstRepStride)
 {
-    mask.set();
+    mask.set(true, emu::LANES<T>);
     emu::tracked("vgather", {dst.pointer(), offsets.pointer(), src.GetPhyAddr() + base, dstRepStride, repeat});
 }
 
@@ -25,6 +25,10 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
 struct GatherRepeatParams {
     uint8_t dstBlkStride = 1;
     uint16_t dstRepStride = 8;
+
+    ASCEMU_UNWATCHED constexpr GatherRepeatParams() {}
+    ASCEMU_UNWATCHED constexpr GatherRepeatParams(int64_t dstBlkStride, int64_t dstRepStride)
+        : ASCEMU_FIELD(dstBlkStride), dstRepStride(emu::narrowed<uint8_t>("dstRepStride", dstRepStride)) {}
 };
 
 template <class T>
@@ -43,6 +47,12 @@ struct GatherMaskParams {
     uint8_t src0BlockStride = 1;
     uint16_t repeatTimes = 0, src0RepeatStride = 8;
     uint8_t src1RepeatStride = 8;
+
+    ASCEMU_UNWATCHED constexpr GatherMaskParams() {}
+    ASCEMU_UNWATCHED constexpr GatherMaskParams(int64_t src0BlockStride, int64_t repeatTimes, int64_t src0RepeatStride,
+                                                int64_t src1RepeatStride)
+        : ASCEMU_FIELD(src0BlockStride), ASCEMU_FIELD(repeatTimes), ASCEMU_FIELD(src0RepeatStride),
+          ASCEMU_FIELD(src1RepeatStride) {}
 };
 
 namespace emu {
@@ -79,10 +89,13 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pa
 // Each result is a sum over `across` gathered repeats, each times a weight for the repeat or for each of its blocks.
 template <class T>
 void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
-                           const LocalTensor<T>& weights, emu::Mask mask, uint8_t across, bool weighsBlocks,
-                           uint16_t dstBlkStride, uint16_t dstPitch, uint8_t down, const LocalTensor<uint8_t>& work)
+                           const LocalTensor<T>& weights, emu::Mask mask, int64_t hRepeat, bool weighsBlocks,
+                           int64_t dstBlkStride, int64_t vROffset, int64_t vRepeat, const LocalTensor<uint8_t>& work)
 {
     constexpr uint32_t lanes = emu::LANES<T>;
+    uint32_t across = emu::narrowed<uint8_t>("hRepeat", hRepeat), down = emu::narrowed<uint8_t>("vRepeat", vRepeat);
+    uint32_t pitch = emu::whole_units(emu::narrowed<uint16_t>("vROffset", vROffset, down > 1), emu::PER_BLOCK<T>,
+                                      "elements", "vROffset must be whole blocks of 32 bytes", down > 1);
     uint32_t repeats = across * down;
     LocalTensor<T> terms = work.ReinterpretCast<T>(), spread = terms[repeats * lanes];
     Gatherb(terms, src, offsets, repeats, {});
@@ -94,8 +107,7 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src,
         Add(terms[row * lanes], terms[(row + 1) * lanes], terms[row * lanes], mask, across - 1, {1, 1, 1, 0, 8, 0});
     }
     emu::barrier(PIPE_V);
-    emu::tracked("vadds",
-                 {dst.pointer(), terms.pointer(), 0, down, dstBlkStride, 1, dstPitch / emu::PER_BLOCK<T>, across * 8});
+    emu::tracked("vadds", {dst.pointer(), terms.pointer(), 0, down, dstBlkStride, 1, pitch, across * 8});
 }
 
 }  // namespace AscendC

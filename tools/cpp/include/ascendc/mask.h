@@ -10,6 +10,12 @@ struct UnaryRepeatParams {
     uint8_t dstRepStride = 8, srcRepStride = 8;
     bool halfBlock = false, repeatStrideMode = false, strideSizeMode = false;
     uint32_t blockNumber = 8;
+
+    ASCEMU_UNWATCHED constexpr UnaryRepeatParams() {}
+    ASCEMU_UNWATCHED constexpr UnaryRepeatParams(int64_t dstBlkStride, int64_t srcBlkStride, int64_t dstRepStride,
+                                                 int64_t srcRepStride, bool halfBlock = false)
+        : ASCEMU_FIELD(dstBlkStride), ASCEMU_FIELD(srcBlkStride), ASCEMU_FIELD(dstRepStride),
+          ASCEMU_FIELD(srcRepStride), halfBlock(halfBlock) {}
 };
 
 struct BinaryRepeatParams {
@@ -17,6 +23,12 @@ struct BinaryRepeatParams {
             src1RepStride = 8;
     bool repeatStrideMode = false, strideSizeMode = false;
     uint32_t blockNumber = 8;
+
+    ASCEMU_UNWATCHED constexpr BinaryRepeatParams() {}
+    ASCEMU_UNWATCHED constexpr BinaryRepeatParams(int64_t dstBlkStride, int64_t src0BlkStride, int64_t src1BlkStride,
+                                                  int64_t dstRepStride, int64_t src0RepStride, int64_t src1RepStride)
+        : ASCEMU_FIELD(dstBlkStride), ASCEMU_FIELD(src0BlkStride), ASCEMU_FIELD(src1BlkStride),
+          ASCEMU_FIELD(dstRepStride), ASCEMU_FIELD(src0RepStride), ASCEMU_FIELD(src1RepStride) {}
 };
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
@@ -34,11 +46,11 @@ constexpr uint32_t PER_BLOCK = 32 / sizeof(PrimT<T>);
 
 // Either spelling of a mask: a count of leading lanes, or two words of bits with the low one first.
 struct Mask {
-    uint64_t low, high;
+    uint64_t low, high, count = 0;
 
     template <class N>
     Mask(N count) requires std::is_convertible_v<N, uint64_t>
-        : low(ones(count)), high(count > 64 ? ones(count - 64) : 0)
+        : low(ones(count)), high(count > 64 ? ones(count - 64) : 0), count(count)
     {
     }
     Mask(const uint64_t* words) : low(words[0]), high(words[1]) {}
@@ -46,10 +58,19 @@ struct Mask {
 
     static uint64_t ones(uint64_t count) { return count >= 64 ? FULL_MASK : (1ull << count) - 1; }
     bool has(uint32_t lane) const { return (lane < 64 ? low : high) >> lane % 64 & 1; }
-    // It stays set after the call.
-    void set(bool wanted = true) const
+    void check(uint32_t lanes) const
     {
-        if (wanted) on_vector("set_vector_mask", {high, low});
+        if (count <= lanes || g_coreType != AIV) return;
+        ascemu::report({.code = "suspicious-operand", .help = "use more repeats, or the form that takes a count"},
+                       "the mask is %lu, but a repeat has %u elements of this type, so each leaves out %lu", count,
+                       lanes, count - lanes);
+    }
+    // It stays set after the call.
+    void set(bool wanted = true, uint32_t lanes = 256) const
+    {
+        if (!wanted) return;
+        check(lanes);
+        on_vector("set_vector_mask", {high, low});
     }
 };
 
@@ -109,8 +130,16 @@ LocalTensor<T> scratch()
 template <class T>
 using Scalar = std::type_identity_t<PrimT<T>>;
 
-// After scalar code inside a call has stored its results.
-inline void hand_over() { order(HardEvent::S_V), order(HardEvent::S_MTE3); }
+// The vendor's calls deduce one type from the tensor and the scalar, unless they are given template arguments.
+// This declares an overload that wins when that would fail. Its leading pack rules out a call that names a type.
+#define ASCEMU_REFUSE_OTHER_SCALAR(Name, ...)                                                                        \
+    template <int&..., class T, class U = T, class S>                                                                \
+    void Name(__VA_ARGS__) requires(!std::is_same_v<S, PrimT<T>> && std::is_convertible_v<S, PrimT<T>>)              \
+    {                                                                                                                \
+        static_assert(std::is_same_v<S, PrimT<T>>,                                                                   \
+                      "the scalar of " #Name " must have the tensor's element type, as in 0.5f or half(2); the "     \
+                      "device's compiler does not convert it");                                                      \
+    }
 
 }  // namespace emu
 
@@ -123,7 +152,7 @@ void SetVectorMask(uint64_t high, uint64_t low)
 template <class T, MaskMode MODE = MaskMode::NORMAL>
 void SetVectorMask(int32_t count)
 {
-    (MODE == MaskMode::COUNTER ? emu::Mask(count, 0) : emu::Mask(count)).set();
+    (MODE == MaskMode::COUNTER ? emu::Mask(count, 0) : emu::Mask(count)).set(true, max(emu::LANES<T>, 128u));
 }
 
 }  // namespace AscendC

@@ -21,7 +21,7 @@ void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Mas
                   int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride,
                   ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)
 {
-    mask.set(SETS_MASK);
+    mask.set(SETS_MASK, emu::LANES<U>);
     emu::tracked(emu::by_kind(KIND, "vcadd", "vcmin", "vcmax"),
                  {dst.pointer(), src.pointer(), repeat, dstRepStride, srcBlkStride, srcRepStride,
                   KIND == ReduceType::SUM ? 0 : int(order)});
@@ -31,7 +31,7 @@ template <ReduceType KIND, class T, class U, bool SETS_MASK = true>
 void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Mask mask, int32_t repeat,
                      int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride)
 {
-    mask.set(SETS_MASK);
+    mask.set(SETS_MASK, emu::LANES<U>);
     emu::tracked(emu::by_kind(KIND, "vcgadd", "vcgmin", "vcgmax"),
                  {dst.pointer(), src.pointer(), repeat, dstRepStride, srcBlkStride, srcRepStride});
 }
@@ -41,7 +41,7 @@ void ReducePairElem(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::M
                     int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride)
 {
     static_assert(KIND == ReduceType::SUM, "pairs can only be summed");
-    mask.set(SETS_MASK);
+    mask.set(SETS_MASK, emu::LANES<U>);
     emu::tracked("vcpadd", {dst.pointer(), src.pointer(), repeat, dstRepStride, srcBlkStride, srcRepStride});
 }
 
@@ -116,6 +116,19 @@ void each_repeat(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask
     }
 }
 
+// To the vendor's compiler a reduction is one vector call, so its scalar accesses get no automatic ordering.
+template <class T>
+PrimT<T>* element(const LocalTensor<T>& tensor, uint32_t index)
+{
+    return ascemu::ub_cast<PrimT<T>*>(tensor.GetPhyAddr(index));
+}
+
+template <class T>
+PrimT<T> peek(const LocalTensor<T>& tensor, uint32_t index)
+{
+    return g_coreType == AIV ? ascemu::load(element(tensor, index)) : PrimT<T>();
+}
+
 template <class T>
 struct Extreme {
     PrimT<T> value;
@@ -144,9 +157,9 @@ Extreme<T> extreme(const LocalTensor<T>& src, const LocalTensor<T>& work, Mask m
         each_repeat<KIND>(work[to + 2 * whole], work[from + whole * LANES<T>], values(pairs % fan), pairs % fan > 0);
     }
     order(HardEvent::V_S);
-    Extreme<T> found{work.GetValue(starts[level]), 0};
+    Extreme<T> found{peek(work, starts[level]), 0};
     if (!wants_index) return found;
-    auto lane = [&] { return to_bits(work.GetValue(starts[level] + 2 * found.index + 1)); };
+    auto lane = [&] { return to_bits(peek(work, starts[level] + 2 * found.index + 1)); };
     for (; level; --level) found.index = found.index * fan + lane() / 2;
     found.index = found.index * stride * PER_BLOCK<T> + lane();
     return found;
@@ -156,7 +169,6 @@ Extreme<T> extreme(const LocalTensor<T>& src, const LocalTensor<T>& work, Mask m
 template <ReduceType KIND, class T>
 Extreme<T> extreme(const LocalTensor<T>& src, const LocalTensor<T>& work, uint32_t count, bool wants_index)
 {
-    if (count <= LANES<T>) return extreme<KIND>(src, work, count, 1, 8, wants_index);
     uint32_t whole = count / LANES<T> * LANES<T>;
     Extreme<T> body = extreme<KIND>(src, work, LANES<T>, count / LANES<T>, 8, wants_index);
     if (whole == count) return body;
@@ -170,25 +182,29 @@ Extreme<T> extreme(const LocalTensor<T>& src, const LocalTensor<T>& work, uint32
 template <class T>
 void deliver(const LocalTensor<T>& dst, Extreme<T> found, bool wants_index)
 {
-    dst.SetValue(0, found.value);
-    if (wants_index) dst.SetValue(1, from_bits<PrimT<T>>(found.index));
-    hand_over();
+    if ASCEND_IS_AIC return;
+    ascemu::store(element(dst, 0), found.value);
+    if (wants_index) ascemu::store(element(dst, 1), from_bits<PrimT<T>>(found.index));
+    order(HardEvent::S_V), order(HardEvent::S_MTE3);
 }
 
 }  // namespace emu
 
+// With an index, one repeat is one instruction and no flag follows it. All other ways end in scalar code.
 #define ASCEMU_EXTREME(Name, KIND)                                                                                    \
     template <class T>                                                                                                \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count,        \
               bool wantsIndex = false)                                                                                \
     {                                                                                                                 \
-        if (count) emu::deliver(dst, emu::extreme<KIND>(src, work, count, wantsIndex), wantsIndex);                   \
+        if (count <= emu::LANES<T>) return Name(dst, src, work, count, 1, 8, wantsIndex);                             \
+        emu::deliver(dst, emu::extreme<KIND>(src, work, count, wantsIndex), wantsIndex);                              \
     }                                                                                                                 \
     template <class T>                                                                                                \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, emu::Mask mask,       \
               int32_t repeat, int32_t srcRepStride, bool wantsIndex = false)                                          \
     {                                                                                                                 \
         if (!repeat || !(mask.low | mask.high)) return;                                                               \
+        if (wantsIndex && repeat == 1) return ReduceRepeat<KIND>(dst, src, mask, 1, 1, 1, srcRepStride);              \
         emu::deliver(dst, emu::extreme<KIND>(src, work, mask, repeat, srcRepStride, wantsIndex), wantsIndex);         \
     }
 ASCEMU_EXTREME(ReduceMax, ReduceType::MAX)
@@ -206,7 +222,7 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     emu::deliver(dst, {GetAccVal<PrimT<T>>(), 0}, false);
 }
 
-// And this one as a tree.
+// And this one as a tree. One of three levels or more ends in a vector instruction, and no flag follows it.
 template <class T>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, emu::Mask mask,
                int32_t repeat, int32_t srcRepStride)
@@ -216,10 +232,11 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     for (uint32_t sums = repeat; sums > 1; sums = (sums + emu::LANES<T> - 1) / emu::LANES<T>) {
         emu::barrier(PIPE_V);
         emu::Counted counted(sums);
+        if (sums < repeat && sums <= emu::LANES<T>) return WholeReduceSum<T, false>(dst, work, 0, 1, 1, 1, 8);
         WholeReduceSum<T, false>(work, work, 0, 1, 1, 1, 8);
     }
     emu::order(HardEvent::V_S);
-    emu::deliver(dst, {work.GetValue(0), 0}, false);
+    emu::deliver(dst, {emu::peek(work, 0), 0}, false);
 }
 
 }  // namespace AscendC

@@ -6,6 +6,12 @@
 
 // Kernels may call abs and sqrt with no #include. <math.h> is slow to compile.
 extern "C" double sqrt(double) noexcept;
+// As on the device, a float gives a float. It is a template so that <math.h> may declare its own.
+template <class T>
+T sqrt(T x) requires std::is_same_v<T, float>
+{
+    return sqrt(double(x));
+}
 
 namespace AscendC {
 

@@ -28,9 +28,9 @@ struct MrgSort4Info {
     uint8_t repeatTimes = 1;
 
     MrgSort4Info() {}
-    MrgSort4Info(const uint16_t lengths[], bool stops, uint16_t valid, uint16_t repeat)
+    MrgSort4Info(const uint16_t lengths[], bool stops, uint16_t valid, int64_t repeatTimes)
         : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]}, ifExhaustedSuspension(stops), validBit(valid),
-          repeatTimes(repeat) {}
+          ASCEMU_FIELD(repeatTimes) {}
 };
 
 template <class T>
@@ -100,6 +100,7 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTe
             MrgSort(dst[GetSortOffset<T>(start)], {list(0), list(1), list(2), list(3)}, info);
         }
     }
+    if (IS_FULL) emu::barrier(PIPE_V);
 }
 
 template <class T>
@@ -108,8 +109,9 @@ void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
 {
     constexpr uint8_t first_of_two = 1, second_of_two = 2, first_of_four = 3;
     uint64_t kept;
-    GatherMaskParams params{1, uint16_t(repeat), 8, 0};
+    GatherMaskParams params{1, repeat, 8, 0};
     GatherMask(scores, sorted, sizeof(PrimT<T>) == 2 ? first_of_four : first_of_two, false, 0, params, kept);
+    emu::barrier(PIPE_V);
     GatherMask(indices, sorted.template ReinterpretCast<uint32_t>(), second_of_two, false, 0, params, kept);
 }
 

@@ -29,14 +29,15 @@ inline void InitSocState()
 template <int8_t LOW, int8_t HIGH>
 int64_t GetCtrlSpr()
 {
-    return emu::ask("get_ctrl") >> LOW & ~0ull >> (63 - HIGH + LOW);
+    static_assert(LOW == 48 && HIGH == 48, "on A2, GetCtrlSpr reaches only bit 48");
+    return emu::ask("get_ctrl") >> LOW & 1;
 }
 
 template <int8_t LOW, int8_t HIGH>
 void SetCtrlSpr(int64_t value)
 {
-    constexpr uint64_t field = ~0ull >> (63 - HIGH + LOW) << LOW;
-    emu::issue("set_ctrl", {emu::ask("get_ctrl") & ~field | uint64_t(value) << LOW & field});
+    static_assert(LOW == 48 && HIGH == 48, "on A2, SetCtrlSpr reaches only bit 48");
+    emu::set_ctrl_bit(LOW, value & 1);
 }
 
 // Each value is its bit in CTRL. Only that of INT means saturation when set.
@@ -51,7 +52,7 @@ void SetSaturationFlag(bool saturates)
 template <SaturationMode MODE>
 bool GetSaturationFlag()
 {
-    return GetCtrlSpr<int(MODE), int(MODE)>() == (MODE == SaturationMode::INT);
+    return (emu::ask("get_ctrl") >> int(MODE) & 1) == (MODE == SaturationMode::INT);
 }
 
 // An older way to the same bit, which kernels use although it is the vendor's internal one.

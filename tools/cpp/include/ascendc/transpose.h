@@ -1,5 +1,6 @@
 // Transposes of 16 x 16 blocks, and between NCHW and NHWC.
 #pragma once
+#include "convert.h"
 #include "copy.h"
 #include "gather.h"
 
@@ -15,6 +16,12 @@ struct TransDataTo5HDParams {
     bool dstHighHalf = false, srcHighHalf = false;
     uint8_t repeatTimes = 1;
     uint16_t dstRepStride = 0, srcRepStride = 0;
+
+    ASCEMU_UNWATCHED constexpr TransDataTo5HDParams() {}
+    ASCEMU_UNWATCHED constexpr TransDataTo5HDParams(bool dstHighHalf, bool srcHighHalf, int64_t repeatTimes,
+                                                    int64_t dstRepStride, int64_t srcRepStride)
+        : dstHighHalf(dstHighHalf), srcHighHalf(srcHighHalf), ASCEMU_FIELD(repeatTimes), ASCEMU_FIELD(dstRepStride),
+          ASCEMU_FIELD(srcRepStride) {}
 };
 
 namespace emu {
@@ -79,40 +86,73 @@ enum class TransposeType : uint8_t {
 struct TransposeParamsExt {
     uint16_t nSize = 0, cSize = 0, hSize = 0, wSize = 0;
     TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+
+    ASCEMU_UNWATCHED constexpr TransposeParamsExt() {}
+    ASCEMU_UNWATCHED constexpr TransposeParamsExt(int64_t nSize, int64_t cSize, int64_t hSize, int64_t wSize,
+                                                  TransposeType transposeType)
+        : ASCEMU_FIELD(nSize), ASCEMU_FIELD(cSize), ASCEMU_FIELD(hSize), ASCEMU_FIELD(wSize),
+          transposeType(transposeType) {}
 };
 
 namespace emu {
 
-// One block of each channel at a time, since that makes whole blocks of the result.
+// Transposes one block of each channel at a time, since that makes whole blocks on both sides. Like the vendor's, it
+// keeps to the vector pipe: a flag would order more of the caller's code than the chip does.
 template <class T>
-void interleave(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
-                uint32_t images, uint32_t channels, uint32_t pixels)
-{
-    constexpr uint32_t size = sizeof(PrimT<T>), block = PER_BLOCK<T>;
-    for (uint32_t i = 0; i < block * channels; ++i) offsets.SetValue(i, (i % channels * pixels + i / channels) * size);
-    order(HardEvent::S_V);
-    for (uint32_t image = 0; image < images * channels * pixels; image += channels * pixels) {
-        for (uint32_t pixel = 0; pixel < pixels; pixel += block) {
-            Gather(dst[image + pixel * channels], src, offsets, (image + pixel) * size, block * channels);
+class TileTransposer {
+public:
+    TileTransposer(const LocalTensor<uint8_t>& work, uint32_t channels, uint32_t pixels)
+        : channels(channels), pixels(pixels), count(channels * BLOCK), offsets(work.ReinterpretCast<uint32_t>()),
+          planar(work[4 * count].ReinterpretCast<T>()), wide(planar[count].template ReinterpretCast<half>())
+    {
+    }
+    void run(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t images, bool to_nhwc) const
+    {
+        DataCopy(planar, src, BLOCK);  // the vendor's reads the source before its first barrier
+        if (to_nhwc) fill_offsets(channels, BLOCK);
+        else fill_offsets(BLOCK, channels);
+        barrier(PIPE_V);
+        uint32_t gap = pixels / BLOCK - 1;
+        for (uint32_t image = 0; image < images * channels * pixels; image += channels * pixels) {
+            for (uint32_t pixel = 0; pixel + BLOCK <= pixels; pixel += BLOCK) {
+                if (to_nhwc) {
+                    DataCopy(planar, src[image + pixel], DataCopyParams(channels, 1, gap, 0)), barrier(PIPE_V);
+                    gather(dst[image + pixel * channels], planar);
+                } else {
+                    gather(planar, src[image + pixel * channels]);
+                    DataCopy(dst[image + pixel], planar, DataCopyParams(channels, 1, 0, gap)), barrier(PIPE_V);
+                }
+            }
         }
     }
-}
 
-// One repeat of one channel at a time.
-template <class T>
-void separate(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
-              uint32_t images, uint32_t channels, uint32_t pixels)
-{
-    constexpr uint32_t size = sizeof(PrimT<T>), lanes = LANES<T>;
-    for (uint32_t i = 0; i < min(lanes, pixels); ++i) offsets.SetValue(i, i * channels * size);
-    order(HardEvent::S_V);
-    for (uint32_t plane = 0; plane < images * channels; ++plane) {
-        for (uint32_t pixel = 0; pixel < pixels; pixel += lanes) {
-            uint32_t first = (plane / channels * pixels + pixel) * channels + plane % channels;
-            Gather(dst[plane * pixels + pixel], src, offsets, first * size, min(lanes, pixels - pixel));
+private:
+    static constexpr uint32_t BLOCK = PER_BLOCK<T>, GATHERED_BYTES = max(sizeof(T), 2);
+    uint32_t channels, pixels, count;
+    LocalTensor<uint32_t> offsets;
+    LocalTensor<T> planar;
+    LocalTensor<half> wide;
+
+    // For the transpose of a matrix, one lane at a time.
+    void fill_offsets(uint32_t rows, uint32_t columns) const
+    {
+        for (uint32_t i = 0; i < count; ++i) {
+            uint32_t offset = (i % rows * columns + i / rows) * GATHERED_BYTES;
+            Duplicate(offsets[i / 8 * 8], offset, Mask(1 << i % 8, 0), 1, 1, 8);
         }
     }
-}
+    void gather(const LocalTensor<T>& dst, const LocalTensor<T>& src) const
+    {
+        if constexpr (sizeof(T) == 1) {  // bytes cannot be gathered, but a half holds each exactly
+            Cast(wide, src, RoundMode::CAST_NONE, count), barrier(PIPE_V);
+            Gather(wide[count], wide, offsets, 0, count), barrier(PIPE_V);
+            Cast(dst, wide[count], RoundMode::CAST_NONE, count);
+        } else {
+            Gather(dst, src, offsets, 0, count);
+        }
+        barrier(PIPE_V);
+    }
+};
 
 }  // namespace emu
 
@@ -121,25 +161,17 @@ template <class T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& work,
                const TransposeParamsExt& p)
 {
+    using Bits = emu::Raw<PrimT<T>>;
     if (p.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
     if (p.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose(dst, src);
-    bool to_nhwc = p.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
-    uint32_t pixels = p.hSize * p.wSize, image = p.cSize * pixels;
+    uint32_t pixels = p.hSize * p.wSize;
     if (p.cSize == 1) return DataCopy(dst, src, p.nSize * pixels);
-    emu::order(HardEvent::V_S);
-    if constexpr (sizeof(PrimT<T>) == 1) {  // bytes cannot be gathered
-        uint32_t rows = to_nhwc ? p.cSize : pixels, columns = to_nhwc ? pixels : p.cSize;
-        for (uint32_t start = 0; start < p.nSize * image; start += image) {
-            for (uint32_t i = 0; i < image; ++i) {
-                dst.SetValue(start + i, src.GetValue(start + i % rows * columns + i / rows));
-            }
-        }
-        emu::hand_over();
-    } else {
-        (to_nhwc ? emu::interleave<T> : emu::separate<T>)(dst, src, work.ReinterpretCast<uint32_t>(), p.nSize, p.cSize,
-                                                          pixels);
-        ResetMask();
-    }
+    const char* help = "hSize * wSize must fill blocks of 32 bytes";
+    emu::whole_units(pixels, emu::PER_BLOCK<T>, "pixels", help, g_coreType == AIV);
+    emu::TileTransposer<Bits>(work, p.cSize, pixels)
+        .run(dst.template ReinterpretCast<Bits>(), src.template ReinterpretCast<Bits>(), p.nSize,
+             p.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC);
+    ResetMask();
 }
 
 }  // namespace AscendC

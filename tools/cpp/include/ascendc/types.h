@@ -1,7 +1,7 @@
 // Ascend C's constants, enumerations and type traits.
 #pragma once
 #include "ascemu/chip.h"
-#include "base.h"
+#include "truncation.h"
 
 namespace AscendC {
 

@@ -82,8 +82,14 @@ inline void asc_copy_l12fb(void* dst, void* src, uint32_t count, uint32_t length
 }
 
 // The vendor's versions divide by 32 too, although these bursts count in units of 64 and 128 bytes.
-inline void asc_copy_l12bt(uint64_t dst, void* src, uint32_t size) { asc_copy_l12bt(dst, src, 0, 1, size / 32, 0, 0); }
-inline void asc_copy_l12fb(void* dst, void* src, uint32_t size) { asc_copy_l12fb(dst, src, 1, size / 32, 0, 0); }
+inline void asc_copy_l12bt(uint64_t dst, void* src, uint32_t size)
+{
+    asc_copy_l12bt(dst, src, 0, 1, asc_emu::blocks_in(size, asc_emu::on_cube), 0, 0);
+}
+inline void asc_copy_l12fb(void* dst, void* src, uint32_t size)
+{
+    asc_copy_l12fb(dst, src, 1, asc_emu::blocks_in(size, asc_emu::on_cube), 0, 0);
+}
 
 #define ASCEMU_FILL(name, mnemonic)                                                                 \
     template <class T>                                                                              \
@@ -127,9 +133,9 @@ void asc_set_l13d_padding(T value)
 
 inline void asc_set_l0c_copy_prequant(uint64_t config) { asc_emu::on_cube("set_quant_pre", {config}); }
 inline void asc_set_l0c2gm_lrelu_alpha(float alpha) { asc_emu::on_cube("set_lrelu_alpha", {alpha}); }
-inline void asc_set_l0c_copy_params(uint16_t count, uint16_t src_stride, uint16_t dst_stride)
+inline void asc_set_l0c_copy_params(int64_t count, int64_t src_stride, int64_t dst_stride)
 {
-    asc_emu::on_cube("set_nd_para", {count | uint64_t(src_stride) << 16 | uint64_t(dst_stride) << 32});
+    asc_emu::set_matrices(count, src_stride, dst_stride);
 }
 
 namespace AscendC::emu {

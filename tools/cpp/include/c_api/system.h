@@ -1,6 +1,6 @@
 // The C API's synchronisation, atomics, cache calls, registers and bit functions.
 #pragma once
-#include "ascendc/base.h"
+#include "ascendc/truncation.h"
 
 namespace asc_emu = AscendC::emu;
 

@@ -169,7 +169,7 @@ ASCEMU_STRIDED(asc_brcb, "vbrcb", (T* dst, T* src), (dst, src))
 ASCEMU_STRIDED(asc_mrgsort4, "vmrgsort4", (T* dst, T** src), (dst, src[0], src[1], src[2], src[3]))
 
 template <class T>
-void asc_duplicate(T* dst, std::type_identity_t<T> value, int64_t repeat, uint16_t block_stride, uint16_t repeat_stride)
+void asc_duplicate(T* dst, std::type_identity_t<T> value, int64_t repeat, int64_t block_stride, int64_t repeat_stride)
 {
     asc_emu::on_vector("vector_dup", {dst, value, repeat, block_stride, 1, repeat_stride, 0});
 }
