@@ -246,10 +246,17 @@ class Launch:
             for core in group.cores:
                 pipeline = self.scheduler.catch_up(core.actor.index) if core.status is Status.ASKING else None
                 if pipeline and pipeline.is_starved and group.holding:
-                    core.answer(self.scheduler.answer(core.actor.index, group.holding.effect.value))
-                    core.poller.forget_states()
-                    core.status, answered = Status.READY, True
+                    self._answer(core, group.holding.effect.value)
+                    answered = True
         return answered
+
+    def _answer(self, core: Core, question: str) -> None:
+        core.answer(self.scheduler.answer(core.actor.index, question))
+        block = core.actor.id.block
+        if question == "core" and (news := self.checker.place(block, self.scheduler.slot_of(block))):
+            core.unit.items.append(Acquired(core.actor.acquire(news)))
+        core.poller.forget_states()
+        core.status = Status.READY
 
     def _spin_on(self) -> bool:
         """Nothing can move. Wake the parked loops that may yet end by themselves, by a count that no register holds."""

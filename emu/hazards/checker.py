@@ -9,7 +9,7 @@ from ..cores import Layout
 from ..decode.ops import Op
 from ..memory.gm import Allocation, Cause, Origin, Origins
 from . import state
-from .clocks import Actor
+from .clocks import ZERO, Actor, Knowledge
 from .findings import Findings, finding, mark
 from .gm_races import GlobalChecker
 from .pipes import Pipes
@@ -53,7 +53,7 @@ class Checker:
         self._kernel, self._chip, self._layout, self._origins, self.has_polls = kernel, chip, layout, origins, has_polls
         self.cores: list[Actor] = []
         self.findings = Findings(waive, kernel.editor)
-        self.gm, self.writes = GlobalChecker(self.findings), WriteIndex()
+        self.gm, self.writes = GlobalChecker(self.findings, layout.slots), WriteIndex()
         self.signals = Signals(layout, self.cores, self.findings, chip.arch.signal_limit)
         self._regions = Regions()
         self._flags_left: list[tuple[Statement, Diagnostic, Sequence[Actor]]] = []
@@ -61,6 +61,16 @@ class Checker:
     def add_core(self) -> Actor:
         self.cores.append(Actor(len(self.cores), self._layout.id(len(self.cores))))
         return self.cores[-1]
+
+    def place(self, block: int, slot: int) -> Knowledge:
+        """A block has asked which core it is on. Gives what it learns from that.
+
+        Blocks that choose their bytes by the answer meet only on one core, where one ends before the next starts. A
+        block that never asks would use the same bytes on any other core, so it gains no order and gives none.
+        """
+        for index in self._layout.block(block):
+            self.cores[index].slot = slot
+        return {slot: (block,) * len(ZERO)} if block >= self._layout.slots else {}
 
     def new_pipes(self) -> Pipes:
         return Pipes(self._chip.size(Space.L0C) // self._chip.arch.l0c_unit)

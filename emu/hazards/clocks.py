@@ -19,7 +19,8 @@ EPOCH = 7
 ZERO: VectorClock = (0,) * 8
 
 Knowledge = dict[Any, VectorClock]
-"""A clock for each core. A polled write is known by itself, without the rest of its pipe: under (core, offset)."""
+"""A clock for each core. A polled write is known by itself, without the rest of its pipe: under (core, offset). Under
+the number of a slot, each entry is a block, ahead of which all that had that `Actor.slot` are known to have ended."""
 
 
 def join(a: VectorClock, b: VectorClock) -> VectorClock:
@@ -49,7 +50,7 @@ def learn(known: Knowledge, news: Knowledge) -> None:
 class Actor:
     """One core, as the checker knows it."""
 
-    __slots__ = ("alone", "id", "index", "known", "name", "polled")
+    __slots__ = ("alone", "id", "index", "known", "name", "polled", "slot")
 
     def __init__(self, index: int, id: CoreId) -> None:
         self.index, self.id, self.name = index, id, id.name
@@ -59,6 +60,8 @@ class Actor:
         """What it knew of other cores in each epoch."""
         self.polled: set[tuple[Site, int]] = set()
         """The statements that it polls with, each with the address of its GM operand."""
+        self.slot: int | None = None
+        """Which of the chip's cores its block runs on, if the block has asked."""
 
     def acquire(self, news: Knowledge) -> VectorClock:
         """Begin an epoch in which it also knows this. Gives what the news says of its own pipes."""
@@ -89,5 +92,7 @@ class Moment(NamedTuple):
         return self.is_in(later.core.known[later.clock[EPOCH]])
 
     def is_in(self, known: Knowledge) -> bool:
+        if self.core.slot is not None and known.get(self.core.slot, ZERO)[0] > self.core.id.block:
+            return True
         whole, alone = known.get(self.core, ZERO), known.get((self.core, self.address), ZERO)
         return max(whole[self.pipe], alone[self.pipe]) >= self.number

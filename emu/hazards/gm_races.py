@@ -55,8 +55,9 @@ class _History:
 
 
 class GlobalChecker:
-    def __init__(self, findings: Findings) -> None:
-        self.findings = findings
+    def __init__(self, findings: Findings, slots: int) -> None:
+        """`slots` is how many blocks run at once."""
+        self.findings, self._slots = findings, slots
         self._histories: dict[Allocation, _History] = {}
         self._racing: set[Hashable] = set()
         self.is_due = False
@@ -141,7 +142,9 @@ class GlobalChecker:
         if code == "cross-core-race":
             self._racing.add((old.visit.op.site, new.visit.op.site))
         statements = old.visit.op.site.statement, new.visit.op.site.statement
-        self.findings.add(code, statements, [new.at.core], lambda: _describe(code, tensor, old, new, self.findings))
+        self.findings.add(
+            code, statements, [new.at.core], lambda: _describe(code, tensor, old, new, self.findings, self._slots)
+        )
         if old.at.core is not new.at.core:
             self.findings.involve(code, statements, old.at.core)
 
@@ -192,7 +195,7 @@ def _is_trampled(store: _Access, write: _Access) -> bool:
     return not (line.follows(landed) or line.written_back.ends_before(landed))
 
 
-def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, findings: Findings) -> Diagnostic:
+def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, findings: Findings, slots: int) -> Diagnostic:
     name, called = tensor.name, findings.called
     spans = common(*(access.visit.spans + (access.at.address - tensor.address) for access in (old, new)))
     shared, first, second = describe_bytes(spans, name), old.side(), new.side()
@@ -211,6 +214,11 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, finding
         does, doing = ("writes" if second.writes else "reads"), ("writing" if first.writes else "reading")
         message = f"{second.core.name} {does} {name} while {first.core.name} may be {doing} it"
         notes.append(f"before (2), its core waits for no signal that is sent after {first.pipe} has finished (1)")
+        if first.core.id.block != second.core.id.block and max(first.core.id.block, second.core.id.block) >= slots:
+            notes.append(
+                f"only {slots} blocks run at once, but the chip does not promise which of them a later block follows; "
+                f"bytes that are chosen by {called(second.op, 'get_coreid')} are safe to use again"
+            )
         signal, wait = called(first.op, "ffts_cross_core_sync"), called(second.op, "wait_flag_dev")
         help = f"give each core its own bytes, or order them with {signal} and {wait}"
         if second.core.polled:

@@ -132,6 +132,9 @@ class Scheduler:
         kind, block, subblock, mixed = self.layout.id(core)
         return self._slot_of[block] * (self.chip.arch.cores[kind].per_group if mixed else 1) + subblock
 
+    def slot_of(self, block: int) -> int:
+        return self._slot_of[block]
+
     def run(self, to_the_end: bool = False, until: float = inf) -> Pipeline | None:
         """Go on until the earliest core has no more log, and give that one. `to_the_end` passes such cores by."""
         heap = self._heap

@@ -31,6 +31,7 @@ C_API = Api(
     "asc_sync()",
     {
         "dcci": "asc_dcci_single",
+        "get_coreid": "asc_get_core_id",
         "ffts_cross_core_sync": "asc_sync_inter_arrive",
         "wait_flag_dev": "asc_sync_inter_wait",
         "set_atomic_none": "asc_set_atomic_none",
