@@ -54,7 +54,9 @@ bool is_poll(const Outcome* first, const Outcome* end)
         if (other.spins) return true;
         if (other.has_ended && first->has_ended) return other.looks != first->looks;
         // A loop that gives up after very many tries still comes back sooner than one that has other work to do.
-        if (other.looks == MOST_LOOKS && other.instructions_to_first != first->instructions_to_first) return true;
+        // The real value may be the one that keeps it waiting.
+        bool keeps_looking = std::max(other.looks, first->looks) == MOST_LOOKS;
+        if (keeps_looking && other.instructions_to_first != first->instructions_to_first) return true;
         // One that gives up with an assertion never ends, but has looked more often.
         return first->has_ended && other.looks > first->looks;
     });
