@@ -142,7 +142,9 @@ class Core:
     def _poll(self, branch: Site, polls: Sequence[Reading]) -> None:
         for poll in polls:
             address = poll.tensor.address + poll.offset
-            self.actor.polled.update((site, address) for site in self.trail.readers(poll, self.row))
+            # Where the code is in sight, the feed has told the test ahead of a loop from a read that is kept as data.
+            sites = self.trail.readers(poll, self.row) if self._feed.is_opaque else [poll.op.site]
+            self.actor.polled.update((site, address) for site in sites)
         if fresh := self.poller.follow(polls):
             news: Knowledge = {}
             for write in fresh:

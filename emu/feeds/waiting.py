@@ -6,7 +6,7 @@ past the scalar cache or after a flush. Here each backward jump makes a loop of 
 
 from functools import cached_property
 
-from ascemu.isa import REGISTERS, Statement
+from ascemu.isa import REGISTERS, Space, Statement
 
 from .flow import NOTHING, Flow, Loop, inputs_of, result_of
 
@@ -33,7 +33,7 @@ class Waiting:
                 form = self._code[load].form
                 is_in_loop = loop is not None and not loads.isdisjoint(flow.body(loop))
                 is_from_memory = form.reads_result or any(operand.space for operand in form.operands)
-                if is_from_memory and (is_in_loop or self._entered(branch)):
+                if is_from_memory and (is_in_loop or any(self._twins(load, it) for it in self._entered(branch))):
                     found.setdefault(load, set()).add(branch)
         return found
 
@@ -62,22 +62,63 @@ class Waiting:
 
     def _entered(self, branch: int) -> list[Loop]:
         """The loops that a branch leads straight into from outside."""
-        successors = self._flow.successors(branch)
-        return [loop for loop in self._loops if loop.start in successors and not loop.holds(branch)]
+        ahead = {index for way in self._flow.successors(branch) for index in self._straight(way)[:_ROUND]}
+        return [loop for loop in self._loops if loop.start in ahead and not loop.holds(branch)]
+
+    def _straight(self, index: int) -> list[int]:
+        """The statements that run from one on, up to the next that branches, calls, returns or halts."""
+        flow, run = self._flow, dict[int, None]()
+        while index < len(self._code) and index not in run:
+            run[index] = None
+            if index in flow.jumps and flow.jumps[index].kind != "jump":
+                break
+            (index,) = flow.successors(index)
+        return list(run)
+
+    def _twins(self, read: int, loop: Loop) -> list[int]:
+        return [index for index in range(*loop) if _are_alike(self._code[index], self._code[read])]
 
     def _rereads(self, branch: int, read: int) -> bool:
         for loop in self._loops:
             body = self._flow.body(loop)
             is_fresh = not self._code[read].form.is_cached or any(self._code[index].form.flushes for index in body)
             if {branch, read} <= body and is_fresh and self._decides(branch, loop) and self._stays(read, branch, loop):
-                return True
+                return not self._is_detour(branch, read)
+        return False
+
+    def _is_detour(self, branch: int, read: int) -> bool:
+        """Whether its two ways meet before the next read, and leave nothing changed that a branch will test."""
+        one, other = (self._straight(way) for way in self._flow.successors(branch))
+        shared = set(one) & set(other)
+        if not shared:
+            return False
+        meeting = next(index for index in one if index in shared)
+        apart = one[: one.index(meeting)] + other[: other.index(meeting)]
+        changed = {result_of(self._code[index]) for index in apart} - {0}
+        return read not in apart and not any(self._reaches_branch(register, meeting) for register in changed)
+
+    def _reaches_branch(self, register: int, start: int) -> bool:
+        """Whether a branch can test something that derives from a register's value before a statement."""
+        seen, todo = set(), [(register, start)]
+        while todo:
+            register, index = place = todo.pop()
+            if place in seen or index == len(self._code):
+                continue
+            seen.add(place)
+            statement = self._code[index]
+            holders = {register} - {result_of(statement)}
+            if _depends(statement, frozenset({register})):
+                if index in self._flow.jumps:
+                    return True
+                holders |= {result_of(statement)} - {0}
+            todo += [(holder, successor) for holder in holders for successor in self._flow.successors(index)]
         return False
 
     def _is_first_look(self, branch: int, read: int) -> bool:
         """Whether it stands ahead of a loop that waits with a read just like it."""
         for loop in [*self._entered(branch), *(loop for loop in self._loops if loop.holds(branch))]:
             if not loop.holds(read):
-                twins = [index for index in range(*loop) if _are_alike(self._code[index], self._code[read])]
+                twins = self._twins(read, loop)
                 branches = [index for index in range(*loop) if index in self._flow.jumps and self._loads(index)]
                 if any(self._rereads(inner, twin) for inner in branches for twin in twins):
                     return True
@@ -94,7 +135,7 @@ class Waiting:
         """By being one of the loop's ways out, by passing over one, or by setting a register that one tests."""
         flow, body = self._flow, self._flow.body(loop)
         exits = {index for index in body if index in flow.jumps and not set(flow.successors(index)) <= body}
-        exits = {index for index in exits if flow.jumps[index].kind != "return"}
+        exits = {index for index in exits if flow.jumps[index].kind != "return" or loop.holds(index)}
         exits |= {index for index in body if index in flow.jumps and flow.jumps[index].kind == "halt"}
         if branch in exits or any(index in exits or index == loop.end - 1 for index in self._skipped(branch)):
             return True
@@ -109,7 +150,7 @@ class Waiting:
         return any(result_of(self._code[index]) in tested for index in self._skipped(branch))
 
     def _stays(self, read: int, branch: int, loop: Loop) -> bool:
-        """Whether the read's operands depend on no register that a fruitless round moves on."""
+        """Whether the bytes that it reads depend on no register that a fruitless round moves on."""
         flow, body = self._flow, self._flow.body(loop)
         on_success = self._skipped(branch) if flow.targets[branch] in body else range(0)
         moved = frozenset(result_of(self._code[index]) for index in body if index not in on_success) - {0}
@@ -125,7 +166,9 @@ class Waiting:
                 if successor in body and successor != loop.start and is_new:
                     before[successor] = before.get(successor, NOTHING) | after
                     todo.append(successor)
-        return not _depends(self._code[read], before.get(read, NOTHING))
+        on_chip = {it.name for it in self._code[read].form.operands if it.space not in (None, Space.GM)}
+        source = {register for name, register in inputs_of(self._code[read]) if name not in on_chip}
+        return source.isdisjoint(before.get(read, NOTHING))
 
 
 def _depends(statement: Statement, registers: frozenset[int]) -> bool:

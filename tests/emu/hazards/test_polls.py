@@ -35,6 +35,12 @@ POLLS = {
     "on a sum": "spin: mov x2, 0\nmov x6, 0\n"
     "sum: ld_dev.s32 x5, g + x2 * 32\nadd x6, x6, x5\nadd x2, x2, 1\nblt x2, 4, sum\nblt x6, 7, spin",
     "in a routine": "spin: call look\nbeq x5, 0, spin\njmp out\nlook: ld_dev.s32 x5, g\nret\nout:",
+    "leaving by a return": "call spin\njmp out\nspin: ld_dev.s32 x5, g\nbeq x5, 0, no\nret\nno: jmp spin\nout:",
+    "with a test and more ahead": "ld_dev.s32 x5, g\nbne x5, 0, out\nmov x2, 0\n"
+    "spin: add x2, x2, 1\nld_dev.s32 x5, g\nbeq x5, 0, spin\nout:",
+    "into two slots in turn": "spin: xor x3, x3, 32\ncopy_gm_to_ubuf x3, g, len_burst=1\npipe_barrier ALL\n"
+    "ld.ub.s32 x5, x3\nbeq x5, 0, spin",
+    "counting its successes": "spin: bge x2, 2, out\nld_dev.s32 x5, g\nbeq x5, 0, spin\nadd x2, x2, 1\njmp spin\nout:",
 }
 LOOKS = {
     "once": "ld_dev.s32 x5, g\nbeq x5, 0, out\nout:",
@@ -44,6 +50,14 @@ LOOKS = {
     "a search through UB": f"more: {FETCH.format('g + x2 * 32')}add x2, x2, 1\nbne x5, 0, more",
     "in each round": "more: ld_dev.s32 x5, g\nbeq x5, 0, no\npipe_barrier V\nno: add x2, x2, 1\nblt x2, 8, more",
     "a cached bound": "more: ld.gm.s32 x5, g\nadd x2, x2, 1\nblt x2, x5, more",
+    "kept from before a poll": f"ld_dev.s32 x7, g\n{POLLS['past the cache']}\nst_dev.s32 x7, g + 768",
+    "a copy beside a poll's": f"spin: copy_gm_to_ubuf 64, g, len_burst=8\n{FETCH.format('g')}beq x5, 0, spin",
+    "skipping the rest of a round": "more: add x2, x2, 1\nbgt x2, 8, out\n"
+    "ld_dev.s32 x5, g\nbeq x5, 0, more\nadd x6, x6, 1\njmp more\nout:",
+    "with a way out of line": "more: ld_dev.s32 x5, g\nbne x5, 0, rare\nback: add x2, x2, 1\nblt x2, 8, more\nhalt\n"
+    "rare: add x6, x6, 1\njmp back",
+    "sharing a scratch register with the loop": "more: ld_dev.s32 x5, g\nbeq x5, 0, no\nmov x3, 5\n"
+    "no: add x2, x2, 1\nslt x3, x2, 8\nbne x3, 0, more",
 }
 LATE = pytest.mark.parametrize("late", [0, 1], ids=["the first look succeeds", "it fails"])
 
