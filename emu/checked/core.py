@@ -103,7 +103,7 @@ class Core:
 
     def fail(self, site: Site, message: str) -> None:
         found = finding("scalar-fault", message, mark(site.statement))
-        self._checker.findings.report(found, (site.statement,), self.actor.alone)
+        self._checker.findings.add(found.code, (site.statement,), self.actor.alone, lambda: found, skips=True)
 
     def peek(self, space: Space, address: int, size: int) -> bytes:
         return peek(space, address, size, self._memory, self.cache, self.local.used(Space.UB, self.row))

@@ -51,6 +51,9 @@ def test_a_waived_overread_is_clean_because_its_values_are_right():
         ("mov x1, 256\nvector_dup.f16 0, 1.0, x1", "operand-range"),
         ("wait_flag V, S, 0", "deadlock"),
         ("trap", "trap"),
+        ("ret", "scalar-fault"),
+        ("again: call again", "scalar-fault"),
+        ("div x1, x2, x3", "scalar-fault"),
     ],
 )
 def test_a_waiver_leaves_a_warning_where_something_did_not_run(source, code):
