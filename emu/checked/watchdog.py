@@ -24,7 +24,7 @@ PATIENCE = 20_000_000
 _SCALAR = PATIENCE / INSTRUCTION_LIMIT
 _ENTRY, _CALL, _TURN = 10, 0.5, 15
 """An entry of a group, the call behind it on each core, and a turn in the scheduler."""
-_LOCAL_ACCESS, _GLOBAL_ACCESS = 8, 25
+_LOCAL_ACCESS, _GLOBAL_ACCESS, _FAULT = 8, 25, 40
 _MOVED_BYTE, _COMPUTED_BYTE, _OPERATION = 1 / 4000, 1 / 400, 1 / 2500
 _LARGEST = 1 << 20
 """No on-chip memory has more bytes. An op that names more repeats itself, and is not worked out in full."""
@@ -74,7 +74,9 @@ class Watchdog:
         efforts, each, has_progressed = self._efforts, max(instructions - len(entries), 0) * _SCALAR, False
         for entry in entries:
             each += efforts[entry.op]
-            if entry.tensor:
+            if entry.overread or entry.op.faults:
+                each += _FAULT
+            if entry.tensor and not entry.overread:  # a walk beyond a tensor could go on for very long
                 key, place = (entry.op.site, entry.tensor), sum(limits(entry.offset))
                 low, high = reach.get(key) or reach.setdefault(key, (place, place))
                 if not low <= place <= high:

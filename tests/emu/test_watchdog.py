@@ -42,6 +42,10 @@ def test_an_endless_loop_is_stopped(code):
     assert "without progress" in found.message and found.lines
 
 
+def test_reading_on_beyond_a_tensor_is_no_progress():
+    assert run(loop("x1 * 32", 1 << 60)).instructions < 5 * 10_000
+
+
 def test_a_limit_takes_the_place_of_patience():
     assert [found.code for found in run(loop(0)).diagnostics] == ["instruction-limit"]
     assert run(loop(0), instruction_limit=16_000).diagnostics == []
