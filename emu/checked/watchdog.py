@@ -14,7 +14,7 @@ from ascemu.isa import Space, Work
 from ..columns import limits
 from ..decode.log import Entry
 from ..decode.memo import Memo
-from ..decode.ops import ACCESS, Op
+from ..decode.ops import ACCESS, SIGNAL, WAIT_SIGNAL, Op
 from ..decode.sites import Site
 from ..memory.gm import Allocation
 from ..options import INSTRUCTION_LIMIT
@@ -24,7 +24,7 @@ PATIENCE = 20_000_000
 _SCALAR = PATIENCE / INSTRUCTION_LIMIT
 _ENTRY, _CALL, _TURN = 10, 0.5, 15
 """An entry of a group, the call behind it on each core, and a turn in the scheduler."""
-_LOCAL_ACCESS, _GLOBAL_ACCESS, _FAULT = 8, 25, 40
+_LOCAL_ACCESS, _GLOBAL_ACCESS, _SIGNAL, _FAULT = 8, 25, 20, 40
 _MOVED_BYTE, _COMPUTED_BYTE, _OPERATION = 1 / 4000, 1 / 400, 1 / 2500
 _LARGEST = 1 << 20
 """No on-chip memory has more bytes. An op that names more repeats itself, and is not worked out in full."""
@@ -37,6 +37,8 @@ def _effort(op: Op) -> float:
     """On each core."""
     if op.kind == ACCESS:
         return _GLOBAL_ACCESS if op.touches(Space.GM) else _LOCAL_ACCESS
+    if op.kind in (SIGNAL, WAIT_SIGNAL):
+        return _SIGNAL
     if not isinstance(op.effect, Work):
         return _CALL
     size = max([op.size, *(prod(read.shape) * read.dtype.itemsize for read in op.reads)])

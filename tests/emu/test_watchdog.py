@@ -46,6 +46,11 @@ def test_reading_on_beyond_a_tensor_is_no_progress():
     assert run(loop("x1 * 32", 1 << 60)).instructions < 5 * 10_000
 
 
+def test_a_signal_is_an_effort_on_each_core():
+    code = "again: ffts_cross_core_sync MTE3, cross_core_config(0, 1)\nwait_flag_dev 1\njmp again"
+    assert run(code, blocks=8).instructions < 3 * 1000
+
+
 def test_a_limit_takes_the_place_of_patience():
     assert [found.code for found in run(loop(0)).diagnostics] == ["instruction-limit"]
     assert run(loop(0), instruction_limit=16_000).diagnostics == []
