@@ -203,9 +203,17 @@ class Device:
             setup = setup._replace(kernel=replace(setup.kernel, code={kind: [] for kind in setup.kernel.code}))
         # A loop that polls really spins here, and one that the first run found hung never ends.
         limit = 10 * result.instructions + 20_000 * len(result.cores)
+        has_ended = not any(core.stopped_at for core in result.cores)
+        if has_ended and result.ok:  # each core may spin for as long as the others work
+            limit += result.cycles * len(result.cores)
+        if given := setup.options.instruction_limit:
+            limit = given if has_ended else min(limit, given)
         with running():
             clocked = ClockedRun(setup, setup.options.replay or 0)
-            clocked.finish(min(limit, setup.options.instruction_limit or limit))
+            if not clocked.finish(limit) and has_ended:
+                message = f"the replay was stopped after {limit:,} instructions, so the outputs are incomplete"
+                help = "a replay spins through every poll; --instruction-limit N lets it run N"
+                result.diagnostics.append(Diagnostic("instruction-limit", "error", message, help=help))
         result.stdout = "".join(text for core in clocked.cores for text in core.printed)
         return result
 

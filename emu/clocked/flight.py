@@ -38,13 +38,16 @@ class Task:
     """One execution of an instruction. Times are in cycles, and None until the scheduler has settled them."""
 
     __slots__ = (
-        "_mode", "_results", "dispatched", "end", "entry", "is_done", "number", "offset", "owner", "start", "tensor",
+        "_mode", "_results", "dispatched", "end", "entry", "is_done", "number", "offset", "owner", "queue", "start",
+        "tensor",
     )  # fmt: skip
 
     def __init__(self, owner: Owner, entry: Entry, mode: Mapping[Setting, int], time: float) -> None:
         self.owner, self.entry, self._mode = owner, entry, mode
         self.tensor, self.offset, self.number = entry.tensor, pick(entry.offset, 0), entry.number
         """The number is its place in dispatch order, as in `Occurrence`."""
+        self.queue = entry.op.queue
+        """It stays there even if its data turns out to have it skipped."""
         self.dispatched = time
         self.start: float | None = None
         self.end: float | None = None
@@ -69,7 +72,7 @@ class Task:
     @property
     def pipe(self) -> Pipe:
         """In whose queue it stands."""
-        return PIPES[self.entry.op.queue]
+        return PIPES[self.queue]
 
     @property
     def effect(self) -> effects.Effect | None:

@@ -121,12 +121,10 @@ class ClockedRun:
         for _ in range(self.layout.slots):
             self._add_block()
 
-    def finish(self, limit: int) -> None:
-        """Run to the end, or for about so many instructions."""
+    def finish(self, limit: int) -> bool:
+        """Run to the end, or for about so many instructions. False if it was stopped."""
         try:
-            for _ in self.happenings():
-                if self.instructions > limit:
-                    return
+            return all(self.instructions <= limit for _ in self.happenings())
         finally:
             for core in self.cores:
                 core.unit.code.close()
@@ -161,7 +159,7 @@ class ClockedRun:
                 continue
             last, core.last = core.last, None
             reply = self._answer(core, last) if core.pc is None else None
-            if last and last.entry.op.queue == S:
+            if last and last.queue == S:
                 last.end = self.time
                 self._complete(last)
             if core.pc is None:
@@ -249,10 +247,10 @@ class ClockedRun:
             self._news.append(Happening("trap", core.index, task, text=op.effect.render(*entry.late)))
         for each in tasks:
             core.open[each] = None
-            if each.entry.op.queue == S:
+            if each.queue == S:
                 each.start = self.time
             else:
-                core.queues[each.entry.op.queue].append(each)
+                core.queues[each.queue].append(each)
         return entries
 
     def _print(self, core: ClockedCore, even_unfinished: bool = False) -> None:

@@ -340,3 +340,50 @@ def test_a_dump_neither_hides_a_race_nor_makes_one():
         assert [found.code for found in results[0].diagnostics] == codes
         assert results[0].to_dict()["diagnostics"] == results[1].to_dict()["diagnostics"]
         assert results[0].outputs["z"].tolist() == results[1].outputs["z"].tolist()
+
+
+def test_a_replay_goes_on_after_a_gather_that_its_offsets_have_skipped():
+    source = """
+        .output z, u32, 8
+        vector_dup.u32 1024, 0x7000000
+        pipe_barrier ALL
+        vgather.u32 0, 1024, 2048
+        vector_dup.u32 0, 5
+        pipe_barrier ALL
+        copy_ubuf_to_gm z, 0, len_burst=1
+    """
+    result = ascemu.run(ascemu.assemble(source), replay=0)
+    assert [found.code for found in result.diagnostics] == ["out-of-bounds"]
+    assert result.outputs["z"].tolist() == [5] * 8
+
+
+LONG_WAIT = """
+.inout g, s32, 32
+.blocks 2
+        get_block_idx x1
+        beq x1, 0, spin
+work:   vexp.f32 0, 0, 255
+        pipe_barrier ALL
+        add x2, x2, 1
+        blt x2, 220, work
+        st_dev.s32 7, g
+        halt
+spin:
+        mov x3, 0
+pause:  add x3, x3, 1
+        blt x3, 250, pause
+        ld_dev.s32 x5, g
+        beq x5, 0, spin
+        st_dev.s32 x5, g + 64
+"""
+
+
+def test_a_replay_spins_for_as_long_as_the_writer_works():
+    result = ascemu.run(ascemu.assemble(LONG_WAIT), {"g": np.zeros(32, np.int32)}, replay=0)
+    assert result.diagnostics == [] and result.outputs["g"][16] == 7
+
+
+def test_a_replay_that_is_cut_short_says_so():
+    result = ascemu.run(ascemu.assemble(LONG_WAIT), {"g": np.zeros(32, np.int32)}, replay=0, instruction_limit=10_000)
+    (found,) = result.diagnostics
+    assert found.code == "instruction-limit" and "replay was stopped" in found.message
