@@ -89,5 +89,5 @@ ARCHITECTURE = Architecture(
     l2_line=512,
     l0c_unit=512,
     signal_limit=15,
-    macros={"__NPU_ARCH__": 2201, "__CCE_AICORE__": 220},
+    macros={"__CCE__": 1, "__NPU_ARCH__": 2201, "__CCE_AICORE__": 220},
 )  # fmt: skip

@@ -59,6 +59,10 @@ class Record(IntEnum):
     """An `Order`, a stream and an event."""
     PENDING = 25
     """Pairs of a stream and a job's number. The answer has a bit for each that the host has not waited for."""
+    PLATFORM = 26
+    """The answer is a `Platform`, with a word for each field."""
+    ALLOCATED = 27
+    """The answer is how many bytes of device memory the host holds."""
     VERDICT = 30
     ENROLL = 32
     """The memory, address and size of the next buffer to be numbered, and the two pipes of its queue."""

@@ -134,7 +134,7 @@ int main()
 def test_a_changed_memory_size_reaches_a_program(compiler, command):
     Path("big.asc").write_text(SIZES)
     ran = command("exec", "big.asc", "--set", "memory.ub=262144")
-    assert (ran.status, ran.out) == (0, "262144 48\n")
+    assert (ran.status, ran.out) == (0, "261888 48\n")
 
 
 def test_a_loaded_kernel_is_built_for_the_chip_that_runs_it(runs, tmp_path, monkeypatch):

@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from ascemu.isa import Architecture
 
-from .kinds import FILE_DEFAULT, Kind, Stated, stated_kind
-from .tokens import Tokens, is_word
+from .declarations import Parameter, name_before, parameters, parameters_opening
+from .kinds import FILE_DEFAULT, Kind, Stated, kind_of_key, stated_kind
+from .tokens import Tokens
+
+WORKSPACE_MARK, HAVE_WORKSPACE, HAVE_TILING = "__kfc_workspace__", "ASCEMU_HAVE_WORKSPACE", "ASCEMU_HAVE_TILING"
 
 
 class Function(NamedTuple):
@@ -18,11 +21,19 @@ class Function(NamedTuple):
     """Their names; empty for one that has none."""
 
 
-def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[tuple[Function, Stated, int]]:
-    """Each with how it gets its kind, which is `default` if nothing states one, and the brace that opens its body."""
+class Definition(NamedTuple):
+    function: Function
+    stated: Stated
+    body: int
+    """The brace that opens it."""
+    workspace: Parameter | None
+
+
+def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[Definition]:
+    """`default` is the kind of a kernel if nothing states one."""
     stated: dict[str, Stated] = {}  # by earlier declarations too
     for at in tokens.find("__global__"):
-        opening = _parameters_opening(tokens, at)
+        opening = parameters_opening(tokens, at)
         closing = tokens.partner(opening) if tokens[opening] else opening
         body = tokens.next(closing, "{", ";")
         if not tokens[body]:
@@ -34,15 +45,17 @@ def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[tu
         if kind := kind or stated_kind(tokens, tokens.find(FILE_DEFAULT), arch):
             stated[name] = kind
         if is_definition:
-            kind = kind or Stated(default)
-            yield Function(name, kind.kind, tuple(_parameter_names(tokens, opening + 1, closing))), kind, body
+            kind = kind_of_key(tokens, whole, arch) or kind or Stated(default)
+            inputs = parameters(tokens, opening, closing)
+            names = tuple(tokens.spelled(it.name.start, it.name.stop) for it in inputs)
+            yield Definition(Function(name, kind.kind, names), kind, body, _workspace(tokens, inputs))
 
 
 def schedule_modes(tokens: Tokens) -> dict[int | str, str]:
     """The argument of each `__schedmode__`: by the brace that opens its kernel's body, or else by the kernel's name."""
     modes: dict[int | str, str] = {}
     for at in tokens.find("__schedmode__"):
-        opening = _parameters_opening(tokens, at)
+        opening = parameters_opening(tokens, at)
         if tokens[at + 1] == "(" and tokens[opening]:
             body = tokens.next(tokens.partner(opening), "{", ";")
             key = body if tokens[body] == "{" else tokens[name_before(tokens, opening)]
@@ -50,40 +63,10 @@ def schedule_modes(tokens: Tokens) -> dict[int | str, str]:
     return modes
 
 
-def name_before(tokens: Tokens, past: int) -> int:
-    """The token `k` of a `k` or `k<T, 2>` that ends before an index."""
-    opening = tokens.angle_partner(past - 1) if tokens[past - 1] == ">" else None
-    return (past if opening is None else opening) - 1
-
-
-def _parameters_opening(tokens: Tokens, at: int) -> int:
-    """The first bracket that belongs to no specifier, such as `__attribute__` or `__mix__`."""
-    opening = tokens.next(at, "(")
-    while tokens[opening] and tokens[opening - 1].startswith("__") and tokens[opening - 1].endswith("__"):
-        opening = tokens.next(tokens.partner(opening), "(")
-    return opening
-
-
-def _parameter_names(tokens: Tokens, first: int, past: int) -> Iterator[str]:
-    parameters: list[list[str]] = [[]]
-    for token in _outermost(tokens, first, past):
-        if token == ",":
-            parameters.append([])
-        elif is_word(token) or token in ("*", "&", "="):
-            parameters[-1].append(token)
-    for words in parameters:
-        declared = words[: words.index("=")] if "=" in words else words
-        if declared not in ([], ["void"]):
-            yield declared[-1] if len(declared) > 1 and declared[-1].isidentifier() else ""
-
-
-def _outermost(tokens: Tokens, at: int, past: int) -> Iterator[str]:
-    """The tokens of a range that no brackets or template arguments enclose."""
-    while at < past:
-        if tokens[at] in ("(", "[", "{"):
-            at = tokens.partner(at)
-        elif tokens[at] == "<":
-            at = tokens.angle_partner(at) or at
-        else:
-            yield tokens[at]
-        at += 1
+def _workspace(tokens: Tokens, inputs: list[Parameter]) -> Parameter | None:
+    """The one that is marked, or else the one that the prelude's marks for -D HAVE_WORKSPACE and HAVE_TILING imply."""
+    for parameter in inputs:
+        if WORKSPACE_MARK in tokens.between(parameter.type.start, parameter.rest.stop):
+            return parameter
+    from_end = 2 if tokens.find(HAVE_TILING) else 1
+    return inputs[-from_end] if tokens.find(HAVE_WORKSPACE) and len(inputs) >= from_end else None

@@ -1,5 +1,6 @@
 """Which cores a kernel runs on."""
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
@@ -35,6 +36,8 @@ class Stated(NamedTuple):
 
 FILE_DEFAULT = "KERNEL_TASK_TYPE_DEFAULT"
 """It also holds for the other kernels of its file."""
+_BY_KEY = "KERNEL_TASK_TYPE"
+"""The prelude gives it three arguments: its key, the key of this build, and the kind."""
 _WORDS = {"__vector__": Kind.VECTOR, "__cube__": Kind.CUBE}
 _ATTRIBUTES = {"aiv": Kind.VECTOR, "aic": Kind.CUBE}
 _CALLS = ("__mix__", FILE_DEFAULT)
@@ -43,6 +46,8 @@ _ARGUMENTS = {
     "AIV_ONLY": Kind.VECTOR, "AIC_ONLY": Kind.CUBE, "MIX_AIV_1_0": Kind.VECTOR, "MIX_AIC_1_0": Kind.CUBE,
     "MIX_AIC_1_1": Kind.MIX_1_1, "MIX_AIC_1_2": Kind.MIX,
 }  # fmt: skip
+_TWIN_MIXES = ("MIX_MODE", "MIX_AIC_1_1")
+"""Arguments of the CPU twin's `SetKernelMode`."""
 _WITH_SCHEDULER = {
     "__vector__": "__mix__(0, 1)",
     "__cube__": "__mix__(1, 0)",
@@ -55,7 +60,7 @@ def kind_specifiers(tokens: Tokens) -> Iterator[range]:
     """The tokens that state a kind, and that g++ would not take."""
     for at in tokens.find(*_WORDS):
         yield range(at, at + 1)
-    for at in tokens.find(*_CALLS):
+    for at in tokens.find(*_CALLS, _BY_KEY):
         if tokens[at + 1] == "(":
             yield range(at, tokens.partner(at + 1) + 1)
 
@@ -69,19 +74,50 @@ def stated_kind(tokens: Tokens, among: Iterable[int], arch: Architecture) -> Sta
         if token in _ATTRIBUTES and tokens.reads(at - 3, "__attribute__", "(", "(", token, ")"):
             return Stated(_ATTRIBUTES[token], token)
         if token in _CALLS and tokens[at + 1] == "(":
-            closing = tokens.partner(at + 1)
-            argument = "".join(tokens.between(at + 2, closing)).rpartition("KERNEL_TYPE_")[2]
-            if argument not in _ARGUMENTS:
-                raise tokens.error(at, f"{tokens.spelled(at, closing + 1)} is no kind of kernel that {arch.title} has")
-            return Stated(_ARGUMENTS[argument], tokens[closing - 1] if token == FILE_DEFAULT else token)
+            return _argument(tokens, at, at + 2, arch)
     return None
+
+
+def kind_of_key(tokens: Tokens, kernel: range, arch: Architecture) -> Stated | None:
+    """What a kernel states for the tiling key of this build. It ranks above all else."""
+    for at in tokens.find(_BY_KEY):
+        if at in kernel and tokens[at + 1] == "(":
+            first = tokens.next(at, ",")
+            second = tokens.next(first + 1, ",")
+            if (built := _literal(tokens, first + 1, second)) is None:  # the key comes at run time
+                return None
+            if (key := _literal(tokens, at + 2, first)) is None:
+                raise tokens.error(at, f"{_BY_KEY} needs its key as a plain number, or a macro for one")
+            if key == built:
+                return _argument(tokens, at, second + 1, arch)
+    return None
+
+
+def _literal(tokens: Tokens, first: int, past: int) -> int | None:
+    text = "".join(tokens.between(first, past)).strip("()").replace("'", "").lower().rstrip("ul")
+    try:
+        return int(text, 8 if re.fullmatch(r"0\d+", text) else 0)
+    except ValueError:
+        return None
+
+
+def _argument(tokens: Tokens, call: int, first: int, arch: Architecture) -> Stated:
+    """The kind that a call's arguments give, from a token on."""
+    closing = tokens.partner(call + 1)
+    argument = "".join(tokens.between(first, closing)).rpartition("KERNEL_TYPE_")[2]
+    if argument not in _ARGUMENTS:
+        spelled = f"{tokens[call]}({tokens.spelled(first, closing)})"
+        raise tokens.error(call, f"{spelled} is no kind of kernel that {arch.title} has")
+    return Stated(_ARGUMENTS[argument], "__mix__" if tokens[call] == "__mix__" else tokens[closing - 1])
 
 
 def guessed_kind(texts: Iterable[str], arch: Architecture) -> Kind:
     """For kernels that state none: by the words in their files. The vendor's compiler goes by the instructions."""
     words = {word for text in texts for part in (text, *directives(text)) for word in _telling_words(Tokens(part))}
     used = [spec for spec in arch.cores.values() if not words.isdisjoint(_own_words(spec, arch))]
-    if len(used) > 1:
+    if "REGIST_MATMUL_OBJ" in words:  # its vector cores send their work to a cube core
+        return Kind.CUBE if "ASCENDC_CUBE_ONLY" in words else Kind.MIX
+    if len(used) > 1 or not words.isdisjoint(_TWIN_MIXES):
         return Kind.MIX
     noun = (used[0] if used else arch.cores[arch.usual_kind]).noun
     return Kind(noun) if noun in tuple(Kind) else Kind.MIX

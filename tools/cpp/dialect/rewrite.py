@@ -10,10 +10,14 @@ from typing import NamedTuple
 
 from ascemu.isa import Architecture, Space
 
+from .declarations import Parameter, name_before
 from .edits import Edits
-from .kernels import Function, kernels_in, name_before, schedule_modes
+from .kernels import HAVE_TILING, HAVE_WORKSPACE, WORKSPACE_MARK, Function, kernels_in, schedule_modes
 from .kinds import Kind, kind_specifiers
+from .other_chips import defer_refusals
+from .pipe_marks import WITH_PIPES, WITHOUT_PIPES, honour_pipe_marks
 from .prototypes import prototypes
+from .specializations import rewrite_specializations
 from .tokens import Tokens, is_word
 
 PRELUDE_MARK = "ASCEMU_INTRINSICS"
@@ -23,7 +27,10 @@ _ON_CHIP = {
     "__biasbuf__": Space.BT, "__fbuf__": Space.FB,
 }  # fmt: skip
 _ADDRESS_SPACES = ("__gm__", *_ON_CHIP)
-_ERASED_WORDS = (*_ADDRESS_SPACES, "__global__", "always_inline", "__always_inline", "__always_inline__")
+_ERASED_WORDS = (
+    *_ADDRESS_SPACES, *WITHOUT_PIPES, WORKSPACE_MARK, HAVE_WORKSPACE, HAVE_TILING,
+    "__global__", "always_inline", "__always_inline", "__always_inline__",
+)  # fmt: skip
 _ERASED_PHRASES = {
     "aicore": ("[ aicore ]", "[ host , aicore ]", "[ aicore , host ]"),
     # Sources declare this built-in themselves, with another result than the prelude's.
@@ -52,18 +59,30 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
     tokens = Tokens(text, is_preprocessed=True)
     edits, kernels = Edits(tokens), []
     modes = schedule_modes(tokens)
-    for kernel, stated, body in kernels_in(tokens, default, arch):
+    for kernel, stated, body, workspace in kernels_in(tokens, default, arch):
         if mode := modes.get(body) or modes.get(kernel.name):
             edits.insert_after(body, f" ::ascemu::schedule{mode};")
         # Each kernel first tells the runtime its name and kind.
         opening = f' if (::ascemu::enter(__func__, "{kernel.kind}")) return;'
         if stated.with_scheduler:
             opening += f' ::ascemu::lack_scheduler("{stated.spelling}", "{stated.with_scheduler}");'
+        if workspace:
+            opening += f" ::ascemu::take_workspace({_named(tokens, edits, workspace)});"
         edits.insert_after(body, opening)
         kernels.append(kernel)
     for rule in _RULES:
         rule(tokens, edits, arch)
+    honour_pipe_marks(tokens, edits)
+    defer_refusals(tokens, edits)
+    rewrite_specializations(tokens, edits, {at for span in _erased(tokens) for at in span})
     return Rewritten(edits.applied(), kernels)
+
+
+def _named(tokens: Tokens, edits: Edits, workspace: Parameter) -> str:
+    if workspace.name:
+        return tokens[workspace.name.start]
+    edits.insert_before(workspace.name.start, " ascemu_workspace")
+    return "ascemu_workspace"
 
 
 def _launches(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
@@ -222,7 +241,7 @@ def _erasures(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
 
 def _erased(tokens: Tokens) -> Iterator[range]:
     yield from kind_specifiers(tokens)
-    for at in tokens.find("__schedmode__"):
+    for at in tokens.find("__schedmode__", *WITH_PIPES):
         if tokens[at + 1] == "(":
             yield range(at, tokens.partner(at + 1) + 1)
     for at in tokens.find(*_ERASED_WORDS):

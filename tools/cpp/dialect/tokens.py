@@ -8,7 +8,7 @@ preprocessed text, line marks (`# 12 "file"`) say where each line came from, and
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -110,14 +110,14 @@ class Tokens:
     def between(self, first: int, past: int) -> list[str]:
         return self._texts[max(first, 0) : max(past, 0)]
 
-    def spelled(self, first: int, past: int, without: Container[int] = ()) -> str:
+    def spelled(self, first: int, past: int, without: Container[int] = (), renamed: Mapping[str, str] = {}) -> str:
         """A range on one line, with a space where its text has any gap."""
         parts = []
         for at in range(first, past):
             if at > first and self.start(at) > self.end(at - 1):
                 parts.append(" ")
             if at not in without:
-                parts.append(self[at])
+                parts.append(self[at] if self[at - 1] in ("::", ".", "->") else renamed.get(self[at], self[at]))
         return "".join(parts)
 
     # Positions

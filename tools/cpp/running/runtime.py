@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from ascemu.emu import Device, How, Result, Usage
 from ascemu.isa import Diagnostic, Location
 
+from ..platform import platform_of
 from ..wire import NO_STREAM, Message, Order, Record, in_gm
 from .memory import HostMemory, name_at
 from .streams import Cures, Job, Streams
@@ -20,7 +21,7 @@ class Runtime:
 
     def __init__(self, device: Device, report: Callable[[Diagnostic], None], dirty: bool) -> None:
         self.memory, self._report = HostMemory(device, report, dirty), report
-        chip = device.chip
+        self._chip = chip = device.chip
         self.streams = Streams({spec.noun: chip.cores(kind) for kind, spec in chip.arch.cores.items()}, _CURES)
 
     def answer(self, record: Record, message: Message, at: Location) -> int | bytes:
@@ -48,6 +49,10 @@ class Runtime:
                 self._report_all(self.streams.perform(Job("the host", at, usages, verb="writes" if writes else "uses")))
             case Record.ORDER, (order, stream, event):
                 self._order(Order(order), stream, event)
+            case Record.PLATFORM, ():
+                return b"".join(figure.to_bytes(8, "little") for figure in platform_of(self._chip))
+            case Record.ALLOCATED, ():
+                return sum(block.size for block in memory.blocks)
             case Record.PENDING, ():
                 jobs = struct.iter_unpack("<QQ", message.data)
                 return sum(self.streams.is_pending(*job) << bit for bit, job in enumerate(jobs))

@@ -10,7 +10,7 @@ from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Location, Mark, Number,
 
 from ..sources import Place
 from ..toolchain.compiler import BuildError
-from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, SiteMark, in_gm
+from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, SiteMark, Tag, in_gm
 from .buffers import Buffers, CoreBuffers, Use
 from .findings import OwnFindings
 from .operands import NoOverload, Signature, as_declared, signature
@@ -77,7 +77,7 @@ class CallSite:
         self._sites, self._statement, self._sources = sites, statement, found.sources
         self._is_poll, self.is_answered = bool(marks & POLL), bool(marks & ANSWERED)
         self.is_look = self.is_answered and bool(marks & SiteMark.LOOK)
-        self._operands = statement.form.inputs()
+        self._operands, self._tags = statement.form.inputs(), tags
         self._words = struct.Struct(f"<{len(tags)}Q")
         self._texts = [index for index, tag in enumerate(tags) if tag == TEXT]
         self._on_chip = {
@@ -127,12 +127,23 @@ class CallSite:
         values = [source.value(arguments) for source in self._sources]
         for position, (operand, source) in enumerate(zip(self._operands, self._sources, strict=False)):
             if values[position] is not None and operand.misfit(values[position]):
-                values[position] = self._fitted(operand, values[position], values)
+                is_packed = self._is_packed(position, arguments)
+                values[position] = self._fitted(operand, values[position], values, is_packed)
             if operand.space is Space.GM and not in_gm(pointer := arguments[source.argument or 0]):
                 self._sites.stray[self._statement] = pointer
         return Issue(self._statement, tuple(values), poll=self._is_poll, may_poll=self.is_look)
 
-    def _fitted(self, operand: Operand, value: int, values: list[Any]) -> int:
+    def _is_packed(self, position: int, arguments: list[Any]) -> bool:
+        """Whether an operand and its neighbour are `word` and `word >> width`, which leaves their narrowing to C++."""
+        for first in range(max(position - 1, 0), min(position + 1, len(self._sources) - 1)):
+            low, high = self._sources[first].argument, self._sources[first + 1].argument
+            if low is None or high is None or not self._tags[low] == self._tags[high] == Tag.U64:
+                continue
+            if arguments[high] and any(arguments[low] >> width == arguments[high] for width in (8, 16, 32)):
+                return True
+        return False
+
+    def _fitted(self, operand: Operand, value: int, values: list[Any], is_packed: bool) -> int:
         """C++ narrows an argument silently, and the hardware's field narrows it again."""
         assert isinstance(operand.kind, Number)
         kind, at = operand.kind, self._statement.location
@@ -140,7 +151,7 @@ class CallSite:
         if self._statement.form.ignores(operand.name, named):
             return value & ((1 << kind.high.bit_length()) - 1)
         narrowed = as_declared(operand, value)
-        if narrowed != value and kind.high > 1 and operand.misfit(narrowed) is None:
+        if narrowed != value and kind.high > 1 and operand.misfit(narrowed) is None and not is_packed:
             text = f"{operand.name} is {value}, which the intrinsic's prototype turns into {narrowed}"
             help = f"it holds {kind.low} to {kind.high}; the device's compiler cuts off the rest silently"
             found = Diagnostic("suspicious-operand", "warning", text, [Mark(at)], help=help)

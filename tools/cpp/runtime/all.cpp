@@ -10,4 +10,5 @@
 #include "scalar.cpp"
 #include "scheduler.cpp"
 #include "sites.cpp"
+#include "twin.cpp"
 #include "wire.cpp"

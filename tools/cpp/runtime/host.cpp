@@ -9,6 +9,7 @@
 
 #include "acl/acl.h"
 #include "ascemu/arch.h"
+#include "ascemu/platform.h"
 #include "internal.h"
 #include "runtime/rt.h"
 
@@ -138,7 +139,7 @@ bool enter(const char* name, const char* kind)
         return false;
     }
     if (!probed) refuse("the host called the kernel %s like a function; launch it with <<<blocks, nullptr, stream>>>", name);
-    *probed = std::string(name) + '\0' + kind + '\0';
+    *probed = std::string(name) + '\0' + (twin::is_launching ? twin::kind_for(name, kind) : kind) + '\0';
     return true;
 }
 
@@ -151,11 +152,18 @@ void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void*
     entry(arguments);
     probed = nullptr;
     if (text.empty()) refuse("only a function that is declared __global__ can be launched");
-    text += key_of(site, type) + '\0';
+    text += key_of(site, type) + (twin::is_launching ? twin::KEY_MARK + std::to_string(twin::key) : "") + '\0';
     text.append(static_cast<const char*>(arguments), size);
     if (aclError status = request(LAUNCH, {uint64_t(grid.blocks), number_of(grid.stream), probed_batch_mode}, text)) {
         pending = status;
     }
+}
+
+Platform platform()
+{
+    Platform figures = {};
+    request(PLATFORM, {}, {}, &figures, sizeof figures);
+    return figures;
 }
 
 void fetch_argument(uint8_t tag, void* value, size_t size) { request(ARGUMENT, {tag, size}, {}, value, size); }
@@ -197,6 +205,14 @@ aclError aclrtResetDevice(int32_t device)
     return tell(SYNC_DEVICE, nullptr);
 }
 
+aclError aclrtResetDeviceForce(int32_t device)
+{
+    if (!device) device_users = 1;
+    return aclrtResetDevice(device);
+}
+
+aclError aclrtGetHardwareSyncAddr(void** address) { return give(address, (void*)SIGNAL_ADDRESS); }
+aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
 aclError aclrtGetDevice(int32_t* device) { return give(device, 0); }
 aclError aclrtGetDeviceCount(uint32_t* count) { return give(count, 1); }
 aclError aclrtSynchronizeDevice() { return tell(SYNC_DEVICE, nullptr), launch_status(); }
@@ -225,6 +241,8 @@ aclError aclrtSetCurrentContext(aclrtContext context)
 aclError aclrtDestroyContext(aclrtContext context) { return aclrtDestroyStream(context); }
 aclError aclrtGetCurrentContext(aclrtContext* context) { return give(context, (void*)current_context); }
 
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream) { return give(stream, (void*)current_context); }
+aclError aclrtStreamGetId(aclrtStream stream, int32_t* id) { return give(id, number_of(stream)); }
 aclError aclrtCreateStream(aclrtStream* stream) { return give(stream, (void*)++handles); }
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) { return aclrtCreateStream(stream); }
 aclError aclrtDestroyStreamForce(aclrtStream stream) { return noted(stream ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM); }
@@ -254,6 +272,7 @@ aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCre
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) { return tell_of_event(RESET_EVENT, stream, event); }
 aclError aclrtSynchronizeEvent(aclrtEvent event) { return tell_of_event(SYNC_EVENT, nullptr, event) ?: launch_status(); }
+aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t) { return aclrtSynchronizeEvent(event); }
 
 aclError aclrtDestroyEvent(aclrtEvent event)
 {
@@ -275,6 +294,19 @@ aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy) { return allocate(pointer, size, 32); }
 aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy) { return allocate(pointer, size, 0); }
+
+// Its attributes only say whose account the memory is on.
+aclError aclrtMallocWithCfg(void** pointer, size_t size, aclrtMemMallocPolicy, aclrtMallocConfig*)
+{
+    return allocate(pointer, size, 32);
+}
+
+aclError aclrtGetMemInfo(aclrtMemAttr kind, size_t* free, size_t* total)
+{
+    bool is_hbm = kind == ACL_HBM_MEM || kind == ACL_HBM_MEM_HUGE || kind == ACL_HBM_MEM_NORMAL;
+    uint64_t size = is_hbm ? platform().hbm : 0;
+    return give(total, size) ?: give(free, is_hbm ? size - request(ALLOCATED, {}) : 0);
+}
 
 aclError aclrtFree(void* pointer)
 {

@@ -9,6 +9,7 @@
 
 #include "ascemu/launch.h"
 #include "ascemu/records.h"  // generated from wire.py
+#include "ascemu/twin.h"
 
 // The linker sends the program's calls of these to us; see __wrap_*.
 extern "C" {
@@ -64,7 +65,9 @@ inline uint64_t hash_of(const void* start, const void* end)
 }
 
 // memory.cpp
-void map_windows();
+void start_pages();
+// Makes whole pages of a window readable and writable.
+void open_addresses(uint64_t start, uint64_t size);
 void settle();
 void forget_pages();
 uint64_t known_bytes(uint64_t address);
@@ -90,6 +93,13 @@ struct Unguarded {
     bool release(void* pointer);
 };
 bool lift_guard(uint64_t address, const ucontext_t* context);
+
+// twin.cpp
+namespace twin {
+const char* kind_for(const char* name, const char* built);
+// It ends the key of a launch, after a mark that no type's name has.
+constexpr char KEY_MARK = '@';
+}
 
 // scheduler.cpp
 void check_scheduler(const char* mnemonic);

@@ -150,7 +150,7 @@ void open(Range range, uint8_t marks, const Stack& stack)
     by_page(range, [](uint64_t page, uint64_t, uint64_t, uint64_t) {
         if (std::count(open_pages, open_pages + open_count, page)) return;
         if (open_count == MAX_OPEN) refuse("one scalar access spans more than %d pages of device memory", MAX_OPEN);
-        if (mprotect((void*)page, page_size, PROT_READ | PROT_WRITE)) refuse("cannot open a page of device memory");
+        open_addresses(page, page_size);
         __real_memcpy((void*)page, copy_of(page), page_size);
         open_pages[open_count++] = page;
     });
@@ -203,15 +203,23 @@ Move decode([[maybe_unused]] const uint8_t* code)
 
 }  // namespace
 
-void map_windows()
+void start_pages()
 {
     page_size = sysconf(_SC_PAGESIZE);
     pages = new std::unordered_map<uint64_t, Page>;
-    for (Range window : {Range{UB_WINDOW, 1ull << 32}, Range{GM_WINDOW, 2 * L2_BYPASS}}) {
-        void* wanted = (void*)window.address;
-        if (mmap(wanted, window.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != wanted) {
-            refuse("cannot reserve addresses for device memory; is virtual memory limited (ulimit -v)?");
-        }
+}
+
+// The windows lie far from all that Linux maps unasked, and an address that is not mapped faults like a closed one. So
+// they are mapped a piece at a time, when first opened, which suits a limit on virtual memory.
+void open_addresses(uint64_t start, uint64_t size)
+{
+    constexpr uint64_t PIECE = 4 << 20;
+    if (!mprotect((void*)start, size, PROT_READ | PROT_WRITE)) return;
+    for (uint64_t at = start - start % PIECE; at < start + size; at += PIECE) {
+        mmap((void*)at, PIECE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+    }
+    if (mprotect((void*)start, size, PROT_READ | PROT_WRITE)) {
+        refuse("cannot map addresses for device memory; is virtual memory limited (ulimit -v)?");
     }
 }
 

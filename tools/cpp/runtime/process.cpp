@@ -103,7 +103,11 @@ __attribute__((constructor(101))) void start()
     receive(arguments.data(), request.arguments_size);
     place = request.place;
     on_core = true;
-    map_windows();
+    start_pages();
+    if (size_t mark = key.find(twin::KEY_MARK); mark != key.npos) {
+        twin::is_launching = true, twin::key = std::stoull(key.substr(mark + 1));
+        key.resize(mark);
+    }
 
     if ((patience = request.seconds * TICKS_PER_SECOND)) {
         handle(SIGVTALRM, on_tick);

@@ -49,7 +49,9 @@ class Translator:
         self.own_texts = {file: list(self._own_texts(file, set())) for file in recipe.files}
         self.by_name = by_name.launched_by_name(text for texts in self.own_texts.values() for text in texts)
         generated = [*target.folders, by_name.headers(self.by_name)] if self.by_name else target.folders
-        self.folders = [_as_argument(str(it)) for it in (INCLUDE, *generated, *recipe.include, *recipe.library_include)]
+        # Kernels also include the basic API's headers without their folder, unless they have one of that name.
+        folders = INCLUDE, *generated, *recipe.include, *recipe.library_include, INCLUDE / "basic_api"
+        self.folders = [_as_argument(str(folder)) for folder in folders]
         self.defines = _macro_flags(recipe.defines)
 
     def translate(self, file: str) -> Unit:

@@ -3,6 +3,9 @@
 import re
 from fnmatch import fnmatchcase
 
+from ..dialect import other_chips
+from ..sources import INCLUDE
+
 _NAMES = {
     "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate": """
         Matmul* matmul* CubeFormat TCubeTiling REGIST_MATMUL_OBJ Conv2D* Conv3D* Gemm Hccl* TSCM
@@ -17,22 +20,23 @@ _NAMES = {
         ConfusionTranspose* SelectWithBytesMask Ascend*[Qq]uant* Quantize Anti[Qq]uantize De[Qq]uantize
         lib/*.h adv_api/*.h hccl/*.h register/*.h graph/*.h tiling/*.h tiling_api.h
     """,
-    "is for other chips than A2 and A3": """
-        Reg MicroAPI Simt Te *RegTensor MaskReg asc_vf_call __simd_vf__ __simd_callee__ __simt_vf__ vector_*_t
-        FixpipeParamsArch3510 FixpipeParamsC310 LoadData2DParamsV2 NdDma* MultiCopy* Dn2NzParams Mutex MmadMx
-        Subs Divs Ands Ors Neg Prelu Mull Interleave DeInterleave Scatter Truncate
-        AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin
-        GetVecLen asc_lock asc_unlock asc_loadalign asc_storealign asc_atomic_*
-        NumericLimits RpSort16 MrgSort4 ProposalConcat ProposalExtract VectorPadding LoadData3DParamsV1
-        simt_api/*.h tensor_api/*.h aicpu_api/*.h
-    """,
+    other_chips.REASON: other_chips.NAMES,
     "needs an instruction that ascemu does not emulate": """
         LoadImageToLocal* SetAippFunctions Aipp* asc_load_image_to_cbuf* asc_copy_l12l0c*
+    """,
+    "reads a register that ascemu does not emulate": """
+        asc_get_status asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version asc_get_sys_virtual_base
+    """,
+    "is a part of the vendor's runtime that ascemu does not emulate": """
+        aclrt[A-Z]* aclmdl* aclop* aclprof* acldvpp* acltdt* aclblas* rt[A-Z]*[a-z]
+        acl/acl_mdl.h acl/acl_op*.h acl/acl_prof.h acl/acl_tdt*.h acl/ops/*.h
     """,
 }
 """By reason, the names and headers that it explains, with a shell's wildcards."""
 _COVERED = "tiling/platform"
 """A header that is missing from here is only misspelt."""
+_RUNTIME_HEADERS = ("acl/acl.h", "runtime/rt.h")
+"""A name that is declared there only lacks its #include."""
 _MISSING = (
     r"'(?:AscendC::)?(\w+)' (?:is not a member|was not declared|has not been declared|does not name|in namespace"
     r"|is not a namespace)|^(\S+): No such file"
@@ -44,6 +48,8 @@ def reason(message: str) -> str | None:
     """For a message of g++'s about a name or header that it cannot find."""
     match = re.search(_MISSING, message)
     if not match or (name := match[1] or match[2]).startswith(_COVERED):
+        return None
+    if re.search(rf"\b{re.escape(name)}\b", "".join((INCLUDE / it).read_text("utf-8") for it in _RUNTIME_HEADERS)):
         return None
     for why, patterns in _NAMES.items():
         if any(fnmatchcase(name, pattern) for pattern in patterns.split() if pattern.endswith(".h") == bool(match[2])):

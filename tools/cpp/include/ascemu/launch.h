@@ -16,6 +16,18 @@ bool enter(const char* name, const char* kind);
 void schedule(int mode);
 // What follows it in a kind of kernel that cannot signal between cores: how that kind is stated, and one that could.
 void lack_scheduler(const char* stated, const char* better);
+// What follows it in a kernel with a workspace. As in the vendor's wrapper, the system keeps the start of that.
+constexpr uint32_t SYSTEM_WORKSPACE_BYTES = 16 << 20;
+inline uint8_t* system_workspace;
+template <class T>
+void take_workspace(const T& parameter)
+{
+    static_assert(std::is_pointer_v<T>, "the workspace must be a pointer. -D HAVE_WORKSPACE makes it a kernel's last "
+                                        "parameter, or with -D HAVE_TILING the last but one");
+    system_workspace = (uint8_t*)parameter;
+    if (parameter) const_cast<T&>(parameter) = (T)(system_workspace + SYSTEM_WORKSPACE_BYTES);
+}
+
 bool enroll(uint64_t site, const char* type, Entry entry);
 void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void* arguments, size_t size);
 

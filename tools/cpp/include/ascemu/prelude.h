@@ -5,6 +5,7 @@
 
 #include "ascemu/chip.h"  // generated from the chip's figures
 #include "launch.h"
+#include "twin.h"
 
 // These survive preprocessing, and rewrite.py acts on them.
 #define __global__ __global__
@@ -13,6 +14,13 @@
 #define __schedmode__(mode) __schedmode__(mode)
 #define __mix__(...) __mix__(__VA_ARGS__)
 #define KERNEL_TASK_TYPE_DEFAULT(type) KERNEL_TASK_TYPE_DEFAULT(type)
+#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE(key, TILING_KEY_VAR, type)
+#define __kfc_workspace__ __kfc_workspace__
+#define __inout_pipe__(...) __inout_pipe__(__VA_ARGS__)
+#define __in_pipe__(...) __in_pipe__(__VA_ARGS__)
+#define __out_pipe__(...) __out_pipe__(__VA_ARGS__)
+#define __sync_alias__ __sync_alias__
+#define __check_sync_alias__ __check_sync_alias__
 #define __gm__ __gm__
 #define __ubuf__ __ubuf__
 #define __cbuf__ __cbuf__
@@ -21,8 +29,21 @@
 #define __cc__ __cc__
 #define __fbuf__ __fbuf__
 #define __biasbuf__ __biasbuf__
+#ifdef HAVE_WORKSPACE
+ASCEMU_HAVE_WORKSPACE
+#endif
+#ifdef HAVE_TILING
+ASCEMU_HAVE_TILING
+#endif
 
 #define __aicore__
+#define __callee__
+#define __ssbuf__
+#define __sync_noalias__
+#define __disable_kernel_type_autoinfer__
+// Every variable is private to its core here.
+#define __BLOCK_LOCAL__
+#define __WORKGROUP_LOCAL__
 #define __host__
 #define __host_aicore__
 #define __tf__
@@ -46,6 +67,10 @@ extern __attribute__((weak)) const char PRELUDE_PATH[] = __FILE__;
 constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes - 256, ASC_L1_SIZE = ascemu::chip::l1_bytes - 256;
 constexpr uint64_t ASC_L0A_SIZE = ascemu::chip::l0a_bytes, ASC_L0B_SIZE = ascemu::chip::l0b_bytes;
 constexpr uint64_t ASC_L0C_SIZE = ascemu::chip::l0c_bytes, ASC_BT_SIZE = ascemu::chip::bt_bytes;
+
+#ifndef TILING_KEY_VAR
+inline constexpr ascemu::twin::Key TILING_KEY_VAR;
+#endif
 
 inline const int64_t& block_idx = ascemu::place.block;
 inline const int64_t& block_num = ascemu::place.blocks;
@@ -118,14 +143,15 @@ namespace cce {
 using ::printf;
 }
 
-template <class A, class B>
-constexpr auto min(A a, B b) -> std::decay_t<decltype(b < a ? b : a)>
+// The empty pack makes these give way to any other that fits as well, such as a library's own template.
+template <class A, class B, class... None>
+constexpr auto min(A a, B b, None...) -> std::enable_if_t<!sizeof...(None), std::decay_t<decltype(b < a ? b : a)>>
 {
     return b < a ? b : a;
 }
 
-template <class A, class B>
-constexpr auto max(A a, B b) -> std::decay_t<decltype(a < b ? b : a)>
+template <class A, class B, class... None>
+constexpr auto max(A a, B b, None...) -> std::enable_if_t<!sizeof...(None), std::decay_t<decltype(a < b ? b : a)>>
 {
     return a < b ? b : a;
 }

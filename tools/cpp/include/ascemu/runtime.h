@@ -71,6 +71,20 @@ ASCEMU_UNWATCHED void store(T* pointer, std::type_identity_t<T> value)
 // End the program with status 2, a message formatted as by C's printf, and the user's line.
 [[noreturn]] void refuse(const char* format, ...);
 
+// Stands in for a function of another chip, whatever its arguments and its result.
+struct Refused {
+    const char* message;
+
+    struct Result {
+        template <class T>
+        operator T() const
+        {
+            __builtin_unreachable();
+        }
+    };
+    Result operator()(const auto&...) const { refuse("%s", message); }
+};
+
 // The user's line, with those that called it, for a later finding to name. It is never 0.
 using Where = uint32_t;
 Where here();
@@ -112,6 +126,11 @@ template <class T>
 T* lend(T* pointer)
 {
     return lend_address((uint64_t)pointer), pointer;
+}
+template <class T>
+T&& lend_reference(T&& returned)
+{
+    return lend(__builtin_addressof(returned)), static_cast<T&&>(returned);
 }
 
 // Formats as C does, except that each value is read by its own type: %d takes any integer, and %f a half.

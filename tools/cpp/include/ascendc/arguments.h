@@ -19,7 +19,6 @@
 // The vendor's build compiles a kernel once for each key. Here -D TILING_KEY_VAR=key picks one.
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
-#define KERNEL_TASK_TYPE(key, type)
 
 namespace AscendC {
 

@@ -13,12 +13,6 @@
 #ifndef unlikely
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
-#define __kfc_workspace__
-#define __inout_pipe__(...)
-#define __in_pipe__(...)
-#define __out_pipe__(...)
-#define __sync_alias__
-#define __BLOCK_LOCAL__
 
 namespace AscendC {
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;

@@ -179,6 +179,11 @@ inline void SetFmatrix(uint16_t height, uint16_t width, const uint8_t pads[], Fm
     emu::on_cube(mode == FmatrixMode::FMATRIX_LEFT ? "set_fmatrix" : "set_fmatrix_b", {config});
 }
 
+inline void Load3DSetFMatrixCal(uint16_t height, uint16_t width, const uint8_t pads[])
+{
+    SetFmatrix(height, width, pads, FmatrixMode::FMATRIX_LEFT);
+}
+
 template <class T>
 void SetLoadDataPaddingValue(T value)
 {

@@ -36,6 +36,43 @@ struct FixpipeParamsV220 {
           ASCEMU_FIELD(dstNdStride, ndNum > 1), unitFlag(unitFlag), isChannelSplit(isChannelSplit) {}
 };
 
+struct QuantParams {
+    QuantMode_t quantPre;
+    uint64_t deqScalar;
+
+    constexpr QuantParams(QuantMode_t quantPre = NoQuant, uint64_t deqScalar = 0)
+        : quantPre(quantPre), deqScalar(deqScalar) {}
+};
+
+struct Nz2NdParams {
+    bool nz2ndEn = false;
+    uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, originalNSize = 0;
+};
+
+// The older form. A burst is 16 columns of L0C, its length is in blocks of 32 bytes, and the strides are gaps.
+template <class Source = int32_t>
+struct FixpipeParams {
+    uint16_t cburstNum, burstLen, srcStride;
+    uint32_t dstStride;
+    QuantParams quantParams;
+    bool reluEn = false;
+    Nz2NdParams nz2ndParams;
+    uint8_t unitFlag = 0;
+
+    FixpipeParams(uint16_t count = 1, uint16_t length = 1, uint16_t srcGap = 0, uint32_t dstGap = 0)
+        : cburstNum(count), burstLen(length), srcStride(srcGap), dstStride(dstGap) {}
+
+    FixpipeParamsV220 newer(uint32_t dstBytes) const
+    {
+        const Nz2NdParams& nd = nz2ndParams;
+        uint32_t rows = burstLen / 2;
+        return {nd.nz2ndEn ? nd.originalNSize : 16 * cburstNum, rows, 16 * (srcStride + (rows + 15) / 16),
+                nd.nz2ndEn ? dstStride : dstStride + burstLen * dstBytes / 4, reluEn, quantParams.quantPre,
+                quantParams.deqScalar, nd.ndNum, nd.srcNdStride, nd.dstNdStride, unitFlag};
+    }
+    CO2Layout layout() const { return nz2ndParams.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ; }
+};
+
 struct DataCopyCO12DstParams {
     uint16_t nSize = 0, mSize = 0;
     uint32_t dstStride = 0;
@@ -136,6 +173,11 @@ void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* sca
                  const FixpipeParamsV220& p)                                                     \
     {                                                                                            \
         emu::fixpipe(to, dst.pointer(), src, scales.pointer(), true, p, CONFIG.format);          \
+    }                                                                                            \
+    template <class T, class U, class S>                                                         \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParams<S>& p)        \
+    {                                                                                            \
+        emu::fixpipe(to, dst.pointer(), src, nullptr, false, p.newer(sizeof(T)), p.layout());    \
     }
 ASCEMU_FIXPIPE(GlobalTensor, Hardware::GM)
 ASCEMU_FIXPIPE(LocalTensor, dst.memory())

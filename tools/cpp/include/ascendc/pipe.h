@@ -23,10 +23,10 @@ public:
     uint32_t take(Hardware memory, uint32_t bytes)
     {
         namespace chip = ascemu::chip;
-        // In the order of Hardware.
+        // In the order of Hardware. Libraries claim a later chip's 7 KiB of the fixpipe buffer, and touch only what is there.
         constexpr uint32_t sizes[] = {
             0, chip::ub_bytes, chip::l1_bytes, chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::bt_bytes,
-            chip::fb_bytes,
+            max(chip::fb_bytes, 7u << 10),
         };
         uint32_t& offset = taken[int(memory)];
         uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, sizes[int(memory)]);

@@ -1,6 +1,6 @@
 // The core's place in the launch, its control register, atomics, the scalar cache and the workspace.
 #pragma once
-#include "tensor.h"
+#include "mask.h"
 
 namespace AscendC {
 
@@ -55,8 +55,33 @@ bool GetSaturationFlag()
     return (emu::ask("get_ctrl") >> int(MODE) & 1) == (MODE == SaturationMode::INT);
 }
 
-// An older way to the same bit, which kernels use although it is the vendor's internal one.
+// The vendor's internal helpers, which kernels use all the same.
 struct AscendCUtils {
+    template <class T, bool IS_SET = true>
+    static void SetMask(uint64_t high, uint64_t low)
+    {
+        emu::Mask(low, high).set(IS_SET);
+    }
+    template <class T, bool IS_SET = true>
+    static void SetMask(int32_t count)
+    {
+        emu::Mask(count > 64 && count == emu::LANES<T> ? 128 : min(count, 128)).set(IS_SET);
+    }
+    template <class T>
+    static void SetMaskCount()
+    {
+        AscendC::SetMaskCount();
+    }
+    template <class T>
+    static void SetMaskNorm()
+    {
+        AscendC::SetMaskNorm();
+    }
+    static void ResetMask() { AscendC::ResetMask(); }
+    static int64_t GetRsvdCnt() { return emu::ask_vector("get_rsvd_cnt"); }
+    static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
+    static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    static constexpr int32_t GetC0Count(int32_t bytes) { return DEFAULT_C0_SIZE / bytes; }
     static void SetOverflow(uint64_t keepsInfinity) { SetSaturationFlag<SaturationMode::FLOAT>(!keepsInfinity); }
 };
 
@@ -146,14 +171,20 @@ void WaitPreTaskEnd()
 {
 }
 
-namespace emu {
-inline uint8_t* system_workspace;
+inline uint8_t* GetSysWorkSpacePtr() { return ascemu::system_workspace; }
+inline void SetSysWorkSpacePtr(uint8_t* workspace) { ascemu::system_workspace = workspace; }
+inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkSpacePtr(workspace); }
+inline void SetSysWorkspace(uint8_t* workspace)
+{
+    if (!GetSysWorkSpacePtr()) SetSysWorkSpacePtr(workspace);
 }
 
-inline void SetSysWorkspace(uint8_t* workspace) { emu::system_workspace = workspace; }
-inline void SetSysWorkSpacePtr(uint8_t* workspace) { emu::system_workspace = workspace; }
-inline uint8_t* GetSysWorkSpacePtr() { return emu::system_workspace; }
-inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace + RESERVED_WORKSPACE; }
+// The vendor's counts from the system workspace alone, and its CPU twin keeps nothing back.
+inline uint8_t* GetUserWorkspace(uint8_t* workspace)
+{
+    if (ascemu::twin::is_launching) return workspace;
+    return (GetSysWorkSpacePtr() ?: workspace) + RESERVED_WORKSPACE;
+}
 
 enum class EngineType : int32_t { AIC = AscendC::AIC, AIV = AscendC::AIV };
 
@@ -166,3 +197,4 @@ void Async(A... arguments)
 }  // namespace AscendC
 
 using AscendC::GetSysWorkSpacePtr;
+using AscendC::SetSysWorkSpacePtr;

@@ -20,7 +20,7 @@ constexpr int32_t K_MAX_DIM = 8;
 constexpr uint64_t FULL_MASK = ~0ull, MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 constexpr uint32_t TOTAL_UB_SIZE = ascemu::chip::ub_bytes, TOTAL_L1_SIZE = ascemu::chip::l1_bytes - 128;
 constexpr uint32_t TOTAL_L0A_SIZE = ascemu::chip::l0a_bytes, TOTAL_L0B_SIZE = ascemu::chip::l0b_bytes;
-constexpr uint32_t TOTAL_L0C_SIZE = ascemu::chip::l0c_bytes, RESERVED_WORKSPACE = 16 << 20;
+constexpr uint32_t TOTAL_L0C_SIZE = ascemu::chip::l0c_bytes, RESERVED_WORKSPACE = ascemu::SYSTEM_WORKSPACE_BYTES;
 // Select and AddDeqRelu keep intermediate values in the last 8 KiB of UB.
 constexpr uint32_t TMP_UB_SIZE = 8 << 10, TMP_UB_OFFSET = TOTAL_UB_SIZE > TMP_UB_SIZE ? TOTAL_UB_SIZE - TMP_UB_SIZE : 0;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;

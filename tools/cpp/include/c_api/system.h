@@ -6,6 +6,8 @@ namespace asc_emu = AscendC::emu;
 
 #define ASC_IS_AIV ASCEND_IS_AIV
 #define ASC_IS_AIC ASCEND_IS_AIC
+#define ASC_IS_NOT_AIV ASCEND_IS_NOT_AIV
+#define ASC_IS_NOT_AIC ASCEND_IS_NOT_AIC
 
 inline void asc_sync_pipe(pipe_t pipe) { asc_emu::issue("pipe_barrier", {pipe}); }
 inline void asc_sync() { asc_sync_pipe(PIPE_ALL); }

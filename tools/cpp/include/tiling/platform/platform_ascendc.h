@@ -1,38 +1,68 @@
-// What a host program may ask about the chip.
+// What a host program may ask about the chip. Every figure that differs between chips comes from one function,
+// `ascemu::platform()`, and none from a generated header. So one build serves all chips, and a plain host program
+// that has no emulator runtime only needs to define that function, with the values of `platform_of` in platform.py.
 #pragma once
 #include <stdint.h>
 
 #include "acl/acl.h"
-#include "ascemu/chip.h"
+#include "ascemu/platform.h"
+#include "platform/soc_spec.h"
+
+namespace fe {
+class PlatFormInfos;
+}
 
 namespace platform_ascendc {
 
-enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT };
-enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B };
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
+enum class SocVersion {
+    ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_95 = ASCEND950, ASCEND910_55, AS31XM1 = 5,
+    ASCEND031, ASCEND035, ASCEND310, ASCEND610, ASCEND610Lite, ASCEND910_93, BS9SX1A, BS9SX2A, HI3796CV300CS,
+    HI3796CV300ES, MC61AM21A, MC62, SD3403, KIRINX90, KIRIN9030, MC32DM11A, ASCEND350, RESERVED_VERSION = 99999,
+};
 
 class PlatformAscendC {
 public:
-    uint32_t GetCoreNumAic() const { return cores(ACL_DEV_ATTR_CUBE_CORE_NUM); }
-    uint32_t GetCoreNumAiv() const { return cores(ACL_DEV_ATTR_VECTOR_CORE_NUM); }
-    uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
-    uint32_t GetCoreNumVector() const { return 0; }
-    uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
-    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
+    explicit PlatformAscendC(const fe::PlatFormInfos* = nullptr) {}
 
-    // 0 for L2 and HBM, which differ between the chips.
+    uint32_t GetCoreNumAic() const { return ascemu::platform().cube_cores; }
+    uint32_t GetCoreNumAiv() const { return ascemu::platform().vector_cores; }
+    uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+    // The vendor answers ASCEND910B for A3 chips too.
+    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
+    NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
+    // Only other chips have these.
+    uint32_t GetCoreNumVector() const { return 0; }
+    uint32_t GetVecRegLen() const { return 0; }
+
+    uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return 1 << 20; }
+    uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1 << 20; }
+
+    void ReserveLocalMemory(ReservedSize size) { reserved = 8192 << int(size); }
     void GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const
     {
-        namespace chip = ascemu::chip;
-        constexpr uint64_t sizes[] = {
-            chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::l1_bytes, 0, chip::ub_bytes, 0,
-            chip::fb_bytes, chip::bt_bytes,
+        constexpr uint64_t messages = 256;  // kept back for the library's messages between cores
+        ascemu::Platform chip = ascemu::platform();
+        const uint64_t sizes[] = {
+            chip.l0a, chip.l0b, chip.l0c, chip.l1 - messages, chip.l2, chip.ub - messages - reserved, chip.hbm,
+            chip.fb, chip.bt, 0,
         };
         bytes = sizes[int(memory)];
     }
+    // Bytes a cycle for one core. The vendor publishes the same two figures for every A2 and A3 chip.
+    void GetCoreMemBw(CoreMemType memory, uint64_t& rate) const
+    {
+        rate = memory == CoreMemType::L2 ? 110 : memory == CoreMemType::HBM ? 32 : 0;
+    }
+
+    // 0 if a mix kernel would need more blocks than there are cube cores.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
     {
         uint32_t ratio = cubeCores && vectorCores >= cubeCores ? vectorCores / cubeCores : 1;
-        return (slices + ratio - 1) / ratio;
+        uint32_t blocks = (slices + ratio - 1) / ratio;
+        return ratio == 2 && blocks > cubeCores ? 0 : blocks;
     }
     uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
     {
@@ -40,12 +70,7 @@ public:
     }
 
 private:
-    static uint32_t cores(aclrtDevAttr kind)
-    {
-        int64_t count = 0;
-        aclrtGetDeviceInfo(0, kind, &count);
-        return count;
-    }
+    uint32_t reserved = 0;
 };
 
 struct PlatformAscendCManager {

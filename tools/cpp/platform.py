@@ -1,0 +1,42 @@
+"""What `PlatformAscendC` tells a host program about the chip."""
+
+from typing import NamedTuple
+
+from ascemu.isa import Chip, Space
+
+from .dialect.kinds import Kind
+
+
+class Platform(NamedTuple):
+    """`ascemu::Platform` of ascemu/platform.h, field for field. Sizes are in bytes, with nothing kept back."""
+
+    cube_cores: int
+    vector_cores: int
+    l0a: int
+    l0b: int
+    l0c: int
+    l1: int
+    l2: int
+    ub: int
+    hbm: int
+    fb: int
+    bt: int
+
+
+def platform_of(chip: Chip) -> Platform:
+    def size(space: Space) -> int:
+        return chip.size(space) if space in chip.arch.alignment else 0
+
+    return Platform(
+        cube_cores=chip.cores(Kind.CUBE.cores(chip.arch)[0]),
+        vector_cores=chip.cores(Kind.VECTOR.cores(chip.arch)[0]),
+        l0a=size(Space.L0A),
+        l0b=size(Space.L0B),
+        l0c=size(Space.L0C),
+        l1=size(Space.L1),
+        l2=int(chip["memory.l2"]),
+        ub=size(Space.UB),
+        hbm=int(chip["memory.gm"]),
+        fb=size(Space.FB),
+        bt=size(Space.BT),
+    )
