@@ -12,10 +12,11 @@ if not (_here / "isa").is_dir():  # a checkout: the parts stand beside us
 
 # Names are imported on first use, because pytest loads our plugin into every project in the environment.
 _NAMES = {
-    "asm": ("assemble", "listing", "load"),
+    "asm": ("assemble", "listing"),
     "asm.builder": ("Builder",),
-    "emu": ("Device", "Result", "run"),
+    "emu": ("Device", "Result"),
     "isa": ("AssemblyError", "Chip", "Diagnostic", "InputError", "Kernel", "chip_names", "load_chip"),
+    "tools.front": ("load", "run"),
     "tools.debugger": ("Debugger",),
     "tools.reports.profile": ("Profile",),
     "tools.sweep": ("sweep",),
@@ -32,10 +33,10 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import kernels
-    from .asm import assemble, builder, listing, load
-    from .emu import Device, Result, run
+    from .asm import assemble, builder, listing
+    from .emu import Device, Result
     from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, layouts, load_chip
-    from .tools import Debugger, Profile, fix, needless, sweep
+    from .tools import Debugger, Profile, fix, load, needless, run, sweep
 
     Builder = builder.Builder
 else:
@@ -49,7 +50,7 @@ else:
         for part, names in _NAMES.items():
             if name in names:
                 globals()[name] = getattr(import_module(f".{part}", __name__), name)
-                if part == "emu":  # for notebooks; emu may not import tools itself
+                if part in ("emu", "tools.front"):  # for notebooks; emu may not import tools itself
                     import_module(".emu", __name__).Result._repr_html_ = _as_html
                 return globals()[name]
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .arguments import bind_arguments, output_array, resolve_shapes, unknown_argument
-from .arrays import as_array, stored_bytes, stored_values, type_name
+from .arrays import as_array, import_array, stored_bytes, stored_values, type_name
 from .cores import CoreId
 from .decode.binding import Renewal
 from .decode.bounds import Extent
@@ -22,7 +22,8 @@ from .usage import How, Pattern, Usage
 __all__ = [
     "INSTRUCTION_LIMIT", "CoreId", "CoreResult", "CoreState", "Device", "DeviceArray", "Event", "Interrupted", "Issue",
     "OpenStream", "Options", "Peek", "PipeTime", "Preload", "Progress", "Result", "Stream", "Timeline", "Traffic",
-    "as_array", "bind_arguments", "host_memory", "output_array", "resolve_shapes", "run", "stored_bytes",
+    "as_array", "bind_arguments", "host_memory", "import_array",
+    "output_array", "resolve_shapes", "run", "stored_bytes",
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
     "Batch", "Contested", "Doubt", "Verdict", "VARIES",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",

@@ -78,6 +78,8 @@ class Result:
     """Of global memory. Only `Device.run_streams` gathers them."""
     meets: bool = False
     """Whether its cores send signals that all its blocks must join."""
+    tiling: dict[str, Any] | None = None
+    """For an operator: the `key`, the `template` arguments, the `workspace` in bytes, and the `fields`."""
 
     def __repr__(self) -> str:
         codes = sorted({diagnostic.code for diagnostic in self.diagnostics})
@@ -103,6 +105,7 @@ class Result:
             "auto_ordered": self.auto_ordered,
             "cores": [core.to_dict() for core in self.cores],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
+            **({"tiling": self.tiling} if self.tiling else {}),
         }
 
 

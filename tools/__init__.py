@@ -6,5 +6,7 @@ if TYPE_CHECKING:  # for `ascemu.sweep`, which is imported on first use
     from .debugger import Debugger as Debugger
     from .fix.mend import fix as fix
     from .fix.needless import needless as needless
+    from .front import load as load
+    from .front import run as run
     from .reports.profile import Profile as Profile
     from .sweep.api import sweep as sweep

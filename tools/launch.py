@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,9 @@ from .common.tensors import TENSOR_SUFFIXES, read_tensor
 from .common.terminal import progress_line
 from .common.values import parse_number, parse_values
 
+CPP_SUFFIXES = (".cpp", ".cc", ".cce", ".asc")
 _NO_KERNELS = {
-    **dict.fromkeys((".cpp", ".cc", ".cce", ".asc"), "C++; run it with ascemu exec"),
+    **dict.fromkeys(CPP_SUFFIXES, "C++, which this command does not take; use ascemu run, profile or exec"),
     **dict.fromkeys(TENSOR_SUFFIXES, "data, not a kernel's source; pass a tensor with --arg NAME=FILE"),
     ".o": "a compiled binary, whose encoding is not public; pass its source",
     ".py": "Python; run it with python, or save the builder's source() as a .s file",
@@ -46,6 +47,8 @@ class Request:
     dirty: bool = False
     waive: tuple[str, ...] = ()
     no_shortcuts: bool = False
+    name: str | None = None
+    """Of a kernel in a C++ file, or of an operator in a project."""
 
     def options(self) -> dict[str, Any]:
         """Keywords for `ascemu.run`, checked."""
@@ -54,6 +57,14 @@ class Request:
         options |= dict.fromkeys(SHORTCUTS, not self.no_shortcuts)
         Options.of(options)
         return options
+
+
+class Held(NamedTuple):
+    """A tensor of a job."""
+
+    dtype: DType
+    shape: tuple[int, ...]
+    role: str
 
 
 @dataclass
@@ -73,6 +84,13 @@ class Job:
     files: dict[str, str]
     """Each file that was read, and what it is: for `files.check_outputs`."""
 
+    @property
+    def tensors(self) -> dict[str, Held]:
+        return {name: Held(it.dtype, self.shapes[name], it.role) for name, it in self.kernel.tensors.items()}
+
+    def check_golden(self, name: str, golden: Array) -> None:
+        resolve_shapes(self.kernel, self.arguments | {name: golden}, self.blocks, self.chip)
+
     def run(self, kernel: Kernel | None = None, **options: Any) -> Result:
         """Run it, or a changed kernel on the same arguments, with progress on a terminal."""
         with progress_line() as progress:
@@ -91,6 +109,8 @@ def find_source(name: str) -> Path:
     path = Path(os.path.expanduser(name))
     if name in kernels.names() and not path.is_file():
         return kernels.find(name).path
+    if (path / "op_kernel").is_dir():
+        raise InputError(f"{name} is an operator project, which this command does not take; use ascemu run or profile")
     if os.path.lexists(path):
         if what := _NO_KERNELS.get(path.suffix.lower()):
             raise InputError(f"{name} is {what}")
@@ -101,6 +121,8 @@ def find_source(name: str) -> Path:
 
 
 def load_source(request: Request) -> tuple[Kernel, Chip]:
+    if request.name is not None:
+        raise InputError("--name is for C++ files and operator projects; an assembly file has one kernel")
     chip = choose_chip(request.chip, request.figures)
     include = [os.path.expanduser(folder) for folder in request.include]
     for folder in include:

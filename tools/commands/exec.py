@@ -10,16 +10,19 @@ from typing import Any
 import click
 
 from ascemu.emu import Result
-from ascemu.isa import Chip, Diagnostic, InputError, plural
+from ascemu.isa import Chip, Diagnostic, InputError, Location, plural
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
 from ..common.text import harmless, one_line
 from ..cpp.dialect.kinds import Kind
+from ..cpp.operators.aclnn import Aclnn
+from ..cpp.operators.operator import load_all
 from ..cpp.running.session import ABORTS, TIMEOUT, Session, Settings
 from ..cpp.toolchain.build import Program, build
 from ..cpp.toolchain.compiler import BuildError
 from ..cpp.toolchain.recipe import Recipe
+from ..cpp.wire import Message, Record
 from ..launch import choose_chip
 from ..render import render_all
 from ..reports.summary import provisos, summary
@@ -46,6 +49,7 @@ class _WithProgramArguments(click.Command):
 @pair_option("-D", "defines", metavar="NAME=VALUE", help="Define a macro.")
 @click.option("-l", "libraries", multiple=True, metavar="LIBRARY", help="Link a host library.")
 @click.option("-L", "folders", multiple=True, metavar="DIR", help="Also look here for libraries.")
+@click.option("--op", "operators", multiple=True, metavar="FOLDER", help="An operator project, to call through aclnn.")
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), help="The cores of kernels that state none.")
 @click.option("--no-auto-sync", is_flag=True, help="Leave out the ordering that the vendor's compiler inserts.")
 @chip_option
@@ -106,10 +110,12 @@ def command(context: click.Context, /, **given: Any) -> None:
 
     with progress_line() as progress:
         options["progress"] = progress
-        session = _Printing(_build(given, chip), settings, given)
-        if saved:
-            session.recordings[chosen] = None
-        status = session.run(context.meta["program"], session.output.fileno() if session.is_diverted else None)
+        aclnn = _aclnn(given, chip)
+        program = _build(given, chip, aclnn)
+        with _Printing(settings, given, aclnn) as session:
+            if saved:
+                session.recordings[chosen] = None
+            status = session.run(program, context.meta["program"])
 
     if json_file:
         document = {
@@ -132,10 +138,19 @@ def command(context: click.Context, /, **given: Any) -> None:
         sys.exit(FOUND_ERROR)
 
 
-def _build(given: dict[str, Any], chip: Chip) -> Program:
+def _aclnn(given: dict[str, Any], chip: Chip) -> Aclnn:
+    include = [os.path.expanduser(path) for path in given["include"]]
+    return Aclnn(
+        [it for folder in given["operators"] for it in load_all(folder, include, given["defines"], chip)], chip
+    )
+
+
+def _build(given: dict[str, Any], chip: Chip, aclnn: Aclnn) -> Program:
     files, include, isystem, folders = (
         [os.path.expanduser(path) for path in given[name]] for name in ("sources", "include", "isystem", "folders")
     )
+    if given["operators"]:
+        isystem.append(str(aclnn.headers()))
     kind = Kind(given["kind"]) if given["kind"] else None
     try:
         return build(Recipe(files, include, isystem, given["defines"], given["libraries"], folders, kind), chip)
@@ -159,12 +174,15 @@ def _write_timeline(result: Result, outputs: Outputs, wants_profile: bool) -> No
 class _Printing(Session):
     """Prints as the program runs, so that findings stand among its own output."""
 
-    def __init__(self, program: Program, settings: Settings, given: dict[str, Any]) -> None:
-        super().__init__(program, settings)
-        self.given = given
-        self.is_diverted = is_stdout(given["json_file"]) or given["outputs"].takes_stdout
-        self.output = sys.stderr if self.is_diverted else sys.stdout
+    def __init__(self, settings: Settings, given: dict[str, Any], aclnn: Aclnn) -> None:
+        is_diverted = is_stdout(given["json_file"]) or given["outputs"].takes_stdout
+        super().__init__(settings, sys.stderr.fileno() if is_diverted else None)
+        self.given, self.aclnn = given, aclnn
+        self.output = sys.stderr if is_diverted else sys.stdout
         self.shown: set[object] = set()
+
+    def on_operator(self, record: Record, message: Message, at: Location) -> int | bytes:
+        return self.aclnn.answer(self, record, message, at)
 
     def options_for(self, number: int) -> dict[str, Any]:
         outputs: Outputs = self.given["outputs"]

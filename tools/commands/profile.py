@@ -5,7 +5,6 @@ import re
 import shutil
 import sys
 from dataclasses import replace
-from typing import Any
 
 import click
 
@@ -14,11 +13,12 @@ from ascemu.isa import InputError
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, has_colour, say
-from ..launch import Job, Request, prepare
+from ..launch import Request
 from ..render import render_all
 from ..reports.comparison import compare, read_profile, render_comparison
 from ..reports.listing import LINES, render
 from ..reports.profile import Profile
+from .shared.jobs import prepare_any
 from .shared.options import launch_options
 from .shared.outputs import Outputs, output_options
 
@@ -63,13 +63,18 @@ def command(
       ascemu profile add.s --json before.json
       ascemu profile add.s -D TILE=16384 --against before.json
     """
-    job = prepare(request)
-    earlier = None if against is None else _earlier(request, against)
-    read = earlier.files if isinstance(earlier, Job) else {against: "the saved profile"} if against else {}
+    job = prepare_any(request)
+    before, earlier, read = None, None, {}
+    if against and against.lower().endswith(".json"):
+        before, read = read_profile(against), {against: "the saved profile"}
+    elif against is not None:
+        earlier = prepare_any(replace(request, kernel=against))
+        read = earlier.files
     outputs.check([json_file], job.files | read)
     spare_sources(json_file)
 
-    before = Profile(earlier.run(trace=outputs.max_events)).to_dict() if isinstance(earlier, Job) else earlier
+    if earlier:
+        before = Profile(earlier.run(trace=outputs.max_events)).to_dict()
     result = job.run(None, **outputs.options() | {"trace": outputs.max_events})
 
     profile, cores = Profile(result), _cores(result, block)
@@ -90,10 +95,6 @@ def command(
     say("\n\n".join(filter(None, [text, render_all(result.diagnostics, request.format, colour=colour)])), stream)
     if not result.ok:
         sys.exit(FOUND_ERROR)
-
-
-def _earlier(request: Request, name: str) -> Job | dict[str, Any]:
-    return read_profile(name) if name.lower().endswith(".json") else prepare(replace(request, kernel=name))
 
 
 def _cores(result: Result, block: int | None) -> list[int]:

@@ -7,17 +7,18 @@ from collections.abc import Mapping
 
 import click
 
-from ascemu.emu import Result, as_array, resolve_shapes
-from ascemu.isa import S4, Array, InputError, Kernel, did_you_mean
+from ascemu.emu import Result, as_array
+from ascemu.isa import S4, Array, InputError, did_you_mean
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.tensors import check_tensor_name, read_tensor, write_tensor
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, say
 from ..common.text import harmless
 from ..compare import Comparison, Tolerance, compare
-from ..launch import Job, Request, prepare
+from ..launch import Request
 from ..render import render_all
 from ..reports.summary import summary
+from .shared.jobs import AnyJob, prepare_any
 from .shared.options import launch_options, pair_option
 from .shared.outputs import Outputs, output_options
 
@@ -52,17 +53,19 @@ def command(
 ) -> None:
     """Run a kernel: values, cycles and hazards.
 
-    KERNEL is a .s file or the name of a bundled kernel. Inputs that are not passed get seeded random data.
+    KERNEL is a .s file, the name of a bundled kernel, a C++ file, or the folder of an operator project. Inputs of
+    assembly that are not passed get seeded random data. For the others, a type and a shape ask for that.
 
     \b
     Example:
       ascemu run add.s --arg x=x.npy --arg y=y.npy --out z=z.npy
+      ascemu run add_custom/ --arg x=x.npy --arg 'y=f16[8,2048]'
     """
     if not math.isfinite(rtol + atol):
         raise InputError("--rtol and --atol must be finite")
     if (rtol or atol or ulps) and not goldens:
         raise InputError("--rtol, --atol and --ulps need --expect NAME=FILE")
-    job = prepare(request)
+    job = prepare_any(request)
     expected = {name: _read_golden(job, name, path) for name, path in goldens.items()}
     _check_outs(job, outs)
     protected = job.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
@@ -70,19 +73,19 @@ def command(
     spare_sources(json_file)
 
     for name in sorted(request.arguments.keys() - outs.keys() - goldens.keys()):
-        if name in job.kernel.tensors and job.kernel.tensors[name].role == "output":
+        if name in job.tensors and job.tensors[name].role == "output":
             complain(f"ascemu: --arg only lends its shape to the output {name}; --out saves it, and --expect checks it")
 
     result = job.run(replay=replay, **outputs.options())
 
-    tolerance, tensors = Tolerance(ulps, rtol, atol), job.kernel.tensors
+    tolerance, tensors = Tolerance(ulps, rtol, atol), job.tensors
     comparisons = [compare(n, tensors[n].dtype, result.outputs[n], array, tolerance) for n, array in expected.items()]
     # Files go first, so that a closed pipe loses none of them.
     for name, path in outs.items():
         array = (
             result.outputs[name] if name in result.outputs else as_array(name, tensors[name].dtype, job.arguments[name])
         )
-        write_tensor(path, tensors[name].dtype, array.reshape(job.shapes[name]))
+        write_tensor(path, tensors[name].dtype, array.reshape(job.tensors[name].shape))
     if json_file:
         extra = {"expectations": [comparison.to_dict() for comparison in comparisons]} if comparisons else {}
         write_text(json_file, json.dumps(result.to_dict() | extra, indent=2) + "\n")
@@ -93,36 +96,40 @@ def command(
         sys.exit(FOUND_ERROR)
 
 
-def _outputs(kernel: Kernel) -> list[str]:
-    return [name for name, tensor in kernel.tensors.items() if tensor.role in ("output", "inout")]
+def _outputs(job: AnyJob) -> list[str]:
+    return [name for name, tensor in job.tensors.items() if tensor.role in ("output", "inout")]
 
 
-def _no_output(kernel: Kernel, option: str, name: str) -> InputError:
-    hint = did_you_mean(name, _outputs(kernel)) or f"; it has {', '.join(_outputs(kernel)) or 'none'}"
-    return InputError(f"{option}: {kernel.name} has no output {name!r}{hint}")
+def _no_output(job: AnyJob, option: str, name: str) -> InputError:
+    hint = did_you_mean(name, _outputs(job)) or f"; it has {', '.join(_outputs(job)) or 'none'}"
+    return InputError(f"{option}: {job.kernel.name} has no output {name!r}{hint}")
 
 
-def _check_outs(job: Job, outs: Mapping[str, str]) -> None:
+def _check_outs(job: AnyJob, outs: Mapping[str, str]) -> None:
     for name, path in outs.items():
-        if name not in job.kernel.tensors or job.kernel.tensors[name].role == "workspace":
-            raise _no_output(job.kernel, "--out", name)
+        if name not in job.tensors or job.tensors[name].role == "workspace":
+            raise _no_output(job, "--out", name)
         check_tensor_name(path)
 
 
-def _read_golden(job: Job, name: str, path: str) -> Array:
-    if name not in _outputs(job.kernel):
-        raise _no_output(job.kernel, "--expect", name)
-    golden = read_tensor(path, job.kernel.tensors[name].dtype)
-    if job.kernel.tensors[name].dtype is S4 and golden.shape == ((count := math.prod(job.shapes[name])) + 1,):
+def _read_golden(job: AnyJob, name: str, path: str) -> Array:
+    if name not in _outputs(job):
+        raise _no_output(job, "--expect", name)
+    if job.tensors[name].dtype.numpy.kind == "c":
+        raise InputError(f"--expect compares real numbers; save {name} with --out")
+    golden = read_tensor(path, job.tensors[name].dtype)
+    if job.tensors[name].dtype is S4 and golden.shape == ((count := math.prod(job.tensors[name].shape)) + 1,):
         golden = golden[:count]  # an odd number of s4 leaves half a byte of padding in a .bin
     try:
-        resolve_shapes(job.kernel, job.arguments | {name: golden}, job.blocks, job.chip)
+        job.check_golden(name, golden)
     except InputError as error:
         raise InputError(f"--expect {name}={path}: {error}") from None
     return golden
 
 
-def _print(job: Job, result: Result, comparisons: list[Comparison], format: str, quiet: bool, to_stderr: bool) -> None:
+def _print(
+    job: AnyJob, result: Result, comparisons: list[Comparison], format: str, quiet: bool, to_stderr: bool
+) -> None:
     stream = sys.stderr if to_stderr else sys.stdout
     colour = has_colour(stream)
     parts = [

@@ -23,8 +23,11 @@ _FOREIGN = {
 }
 
 
-def read_tensor(path: str | Path, dtype: DType) -> Array:
-    """A `.npy` file of this type, or a flat array from a raw little-endian `.bin`. Nothing is ever unpickled."""
+def read_tensor(path: str | Path, dtype: DType | None) -> Array:
+    """A `.npy` file of this type, or a flat array from a raw little-endian `.bin`. Nothing is ever unpickled.
+
+    With no type, it takes a `.npy` file of any.
+    """
     path = Path(path).expanduser()
     try:
         with path.open("rb") as opened:
@@ -42,7 +45,7 @@ def read_tensor(path: str | Path, dtype: DType) -> Array:
                 # Raw data may start with any four bytes.
                 if head.startswith(magic) and (not is_raw or len(magic) > 4):
                     raise InputError(f"it is {what}")
-            if not is_raw:
+            if not is_raw or not dtype:
                 what = "it is empty" if not size else "it is not in NumPy's .npy format"
                 raise InputError(f"{what}; tensor files are .npy, or raw little-endian data named .bin")
             if size % (dtype.size or 1):
@@ -58,9 +61,9 @@ def _read_bytes(file: BinaryIO, size: int) -> Array:
     return np.frombuffer(file.read(size), np.uint8)
 
 
-def _read_npy(file: BinaryIO, size: int, dtype: DType) -> Array:
+def _read_npy(file: BinaryIO, size: int, dtype: DType | None) -> Array:
     """The header is checked first, so that a damaged one cannot ask for more memory than the file has bytes."""
-    wanted = dtype.numpy  # for bf16 this teaches NumPy the name, which some writers put in the header
+    wanted = (dtype or BF16).numpy  # for bf16 this teaches NumPy the name, which some writers put in the header
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about files from Python 2
@@ -71,9 +74,9 @@ def _read_npy(file: BinaryIO, size: int, dtype: DType) -> Array:
         raise InputError("its .npy header is damaged") from None
     if stored.hasobject:
         raise InputError("it holds pickled Python objects, which are never loaded; save an array of numbers")
-    if dtype is BF16 and stored.kind == "V" and stored.itemsize == 2 and not stored.names:
+    if dtype in (BF16, None) and stored.kind == "V" and stored.itemsize == 2 and not stored.names:
         stored = wanted  # .npy has no name for bf16, so np.save writes it as two plain bytes
-    if stored.name != wanted.name:
+    if dtype and stored.name != wanted.name:
         held = "bf16" if stored.name == "void16" else type_name(stored)
         how = f"astype({'ml_dtypes' if dtype is BF16 else 'np'}.{wanted.name})"
         bits = ", or raw bits as .bin" if dtype is BF16 else ""

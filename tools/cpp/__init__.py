@@ -5,6 +5,7 @@ result = kernel.run({"x": x, "y": y, "z": np.zeros_like(x)}, blocks=8)
 """
 
 from .function import CppKernel, load
+from .operators import Operator
 from .toolchain.compiler import BuildError
 
-__all__ = ["BuildError", "CppKernel", "load"]
+__all__ = ["BuildError", "CppKernel", "Operator", "load"]

@@ -15,7 +15,8 @@ from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, S8, U8, Array, Chip, InputErro
 
 from .dialect.kernels import Function
 from .dialect.kinds import Kind
-from .running.session import TIMEOUT, Session, Settings
+from .running.memory import HostMemory
+from .running.session import TIMEOUT, Call, Session, Settings
 from .toolchain.build import Builder, Program, entry_name
 from .toolchain.recipe import Recipe
 from .toolchain.target import Target, target_of
@@ -28,9 +29,10 @@ def load(
     files: File | Sequence[File],
     name: str | None = None,
     *,
-    include: Iterable[File] = (),
+    include: Iterable[File] | File = (),
     defines: Mapping[str, object] | None = None,
     kind: str | None = None,
+    chip: File | Chip = DEFAULT_CHIP,
 ) -> "CppKernel":
     """Build a `__global__` function, or find it in the cache. Raises `BuildError`.
 
@@ -42,7 +44,7 @@ def load(
     paths = [os.fspath(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
     folders = [os.fspath(folder) for folder in ([include] if isinstance(include, str | PathLike) else include)]
     recipe = Recipe(paths, folders, defines=dict(defines or {}), kind=Kind(kind) if kind else None)
-    builder = Builder(recipe, load_chip())
+    builder = Builder(recipe, load_chip(chip))
     kernels = {kernel.name: kernel for kernel in builder.kernels}
     if name is None and len(kernels) == 1:
         (name,) = kernels
@@ -64,7 +66,7 @@ class CppKernel:
     name: str
     parameters: tuple[str, ...]
     program: Program
-    """For the default chip."""
+    """For the chip that it was loaded for."""
     _other_programs: dict[Target, Program] = field(default_factory=dict, init=False, compare=False)
 
     def __repr__(self) -> str:
@@ -75,7 +77,7 @@ class CppKernel:
         args: Mapping[str, Any] | Sequence[Any] = (),
         *,
         blocks: int = 1,
-        chip: str | Chip = DEFAULT_CHIP,
+        chip: File | Chip = DEFAULT_CHIP,
         auto_sync: bool = True,
         timeout: int = TIMEOUT,
         **options: Any,
@@ -83,19 +85,17 @@ class CppKernel:
         """Arguments go by name or in order: an array, bytes or None for a pointer, a number, or bytes for a struct.
 
         `outputs` has every array as the kernel left it; those that were passed stay as they are.
-        For a chip with other memory sizes than the default's, the kernel is built again on first use.
+        For a chip with other memory sizes than it was loaded for, the kernel is built again on first use.
         The other keywords are those of `ascemu.run`.
         """
         if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= BLOCK_LIMIT:
             raise InputError(f"blocks must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}")
         chip, named = load_chip(chip), self._named(args)
-        session = _Caller(self._program_for(chip), Settings(chip, auto_sync, timeout, options), named, int(blocks))
-        session.run()
-        if not session.launches:
-            reason = session.diagnostics[0].message if session.diagnostics else "it ended first"
-            raise InputError(f"the program did not get as far as {self.name}: {reason}")
+        with Session(Settings(chip, auto_sync, timeout, options)) as session:
+            passed = _Arguments(session.memory, named)
+            session.call(self._program_for(chip), Call(int(blocks), passed.next))
         result = session.launches[-1]
-        for name, (pointer, array) in session.arrays.items():
+        for name, (pointer, array) in passed.arrays.items():
             data = session.memory.read(pointer, array.nbytes, Location("", 0))
             result.outputs[name] = np.frombuffer(data, array.dtype).copy().reshape(array.shape)
         return result
@@ -126,16 +126,12 @@ class CppKernel:
         return {name: args[name] for name in self.parameters}
 
 
-class _Caller(Session):
-    def __init__(self, program: Program, settings: Settings, args: dict[str, Any], blocks: int) -> None:
-        super().__init__(program, settings)
-        self.pending, self.blocks = iter(args.items()), blocks
+class _Arguments:
+    def __init__(self, memory: HostMemory, args: dict[str, Any]) -> None:
+        self.memory, self.pending = memory, iter(args.items())
         self.arrays: dict[str, tuple[int, Array]] = {}
 
-    def on_blocks(self) -> int:
-        return self.blocks
-
-    def on_argument(self, tag: int, size: int) -> bytes:
+    def next(self, tag: int, size: int) -> bytes:
         name, value = next(self.pending)
         if tag & POINTER:
             return (0 if value is None else self._place(name, tag & ~POINTER, value)).to_bytes(size, "little")

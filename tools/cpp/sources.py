@@ -12,6 +12,8 @@ HERE = Path(__file__).parent
 INCLUDE = HERE / "include"
 BUILD_FOLDER = "/ascemu-build"
 """Stands in the debugging information for the folder that relative paths start from."""
+SIBLINGS = "ascemu-siblings"
+"""The name of a folder of links to other operators' kernel files."""
 SIZE_LIMIT = 64 << 20
 _SYSTEM = re.compile(r"/usr/(local/)?(include|lib)/|.*/include/c\+\+/|.*/lib/gcc/|<")
 
@@ -60,7 +62,7 @@ class Sources:
             return ""
 
     def location(self, file: str, line: int, caller: Location | None = None) -> Location:
-        file = os.path.normpath(file)
+        file = os.path.realpath(file) if SIBLINGS in file else os.path.normpath(file)
         if file not in self._lines:
             self.texts[file] = self.text(file)
             self._lines[file] = self.texts[file].split("\n")

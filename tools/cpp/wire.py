@@ -63,6 +63,10 @@ class Record(IntEnum):
     """The answer is a `Platform`, with a word for each field."""
     ALLOCATED = 27
     """The answer is how many bytes of device memory the host holds."""
+    PREPARE = 28
+    """An operator's number; then its arguments. The answer has a status, the workspace's size, and an executor."""
+    EXECUTE = 29
+    """An executor, the workspace, its size, and a stream."""
     VERDICT = 30
     ENROLL = 32
     """The memory, address and size of the next buffer to be numbered, and the two pipes of its queue."""

@@ -1,7 +1,9 @@
 """The few lines that follow a run: outputs, time, how busy each pipe was, and what was found."""
 
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 import click
 import numpy as np
@@ -14,6 +16,7 @@ from ..common.text import one_line, table
 _BAR = 20
 _FIRST = 4
 _RANGES = 6
+_WIDTH, _FIELD_LINES = 100, 8
 _CHUNK = 1 << 20
 
 
@@ -29,6 +32,7 @@ def summary(
         times.append("cores that ran alike were timed together; --no-shortcuts times each")
     sections = {
         "inputs": [f"random data (seed {seed}) for {', '.join(random)}; pass your own with --arg"] if random else [],
+        "tiling": _tiling(result.tiling) if result.tiling else [],
         "outputs": table([_describe(result, name) for name in result.outputs]),
         "time": times,
         "pipes": [
@@ -43,6 +47,22 @@ def summary(
     if colour:
         lines[-1] = click.style(lines[-1], fg="red" if result.errors else "yellow" if result.diagnostics else "green")
     return "\n".join(lines)
+
+
+def _tiling(tiling: Mapping[str, Any]) -> list[str]:
+    chosen = [f"key {tiling['key']}", *(f"{name} = {value}" for name, value in tiling["template"].items())]
+    chosen.append(f"{plural(tiling['workspace'], 'byte')} of workspace")
+    return [", ".join(chosen), *textwrap.wrap(", ".join(_fields(tiling["fields"])), _WIDTH, max_lines=_FIELD_LINES)]
+
+
+def _fields(fields: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{name}.")
+        elif isinstance(value, list):
+            yield f"{prefix}{name}=[{','.join(map(str, value[:_FIRST]))}{',...' if len(value) > _FIRST else ''}]"
+        else:
+            yield f"{prefix}{name}={value}"
 
 
 def lines_never_run(result: Result) -> list[Location]:

@@ -64,6 +64,7 @@ _SOURCE = (
     format_option,
 )
 _RUN = (
+    click.option("--name", metavar="NAME", help="One of a C++ file's kernels, or of a project's operators."),
     click.option("--blocks", type=int, metavar="N", help="Blocks to launch.  [default: the kernel's .blocks]"),
     pair_option(
         "--arg", "arguments", metavar="NAME=VALUE", help="A number, or for a tensor a .npy or .bin file or a list."

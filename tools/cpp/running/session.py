@@ -1,22 +1,23 @@
-"""Runs a built program: serves the host's requests, and runs each launch on one device."""
+"""Runs built programs: serves the host's requests, and runs each launch on one device."""
 
 import os
 import signal
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from ascemu.emu import Device, Options, Result
-from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, Chip, CoreKind, Diagnostic, InputError, Location, Mark, signed
+from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, Chip, Diagnostic, InputError, Location, Mark, signed
 
 from ..dialect.kinds import Kind
 from ..toolchain.build import Program
 from ..toolchain.compiler import BuildError
 from ..wire import Channel, Failure, Message, Question, Record
 from .cores import CppLaunch, LaunchRequest
-from .processes import Process, describe
-from .resolver import Resolver
+from .loaded import Loaded
+from .memory import NOWHERE
+from .processes import describe
 from .runtime import Runtime
 from .saving import Recording
 from .sites import Sites
@@ -41,29 +42,49 @@ class Settings:
     """Whether to report the device memory that a program never frees."""
 
 
-class Session:
-    """Subclasses override the `on_` methods and `options_for`."""
+class Call(NamedTuple):
+    """A launch of the kernel that a program was built to expose."""
 
-    def __init__(self, program: Program, settings: Settings) -> None:
+    blocks: int
+    argument: Callable[[int, int], bytes]
+    """Gives the next one, for its tag and its size."""
+    stream: int | None = None
+    at: Location = NOWHERE
+    """These two are of the host program's call that stands behind it, if one does."""
+    is_batch: bool = False
+    tiling: dict[str, Any] | None = None
+
+
+class Session:
+    """One device, for any number of programs. Use it in a `with`.
+
+    Subclasses override the `on_` methods and `options_for`.
+    """
+
+    def __init__(self, settings: Settings, output: int | None = None) -> None:
+        """`output` is a descriptor for what the programs print."""
         if not isinstance(settings.timeout, int) or not 0 <= settings.timeout < 1 << 20:
             raise InputError("the timeout is a whole number of seconds, or 0 for none")
         self.options = dict(settings.options)
         options = Options.of(self.options)
         self.waived = options.waive
-        self.program, self.settings = program, settings
+        self.settings, self._output = settings, output
         self.device = Device(settings.chip)
-        self.runtime = Runtime(self.device, self._report, options.dirty)
+        self.runtime = Runtime(self.device, self.report, options.dirty)
         self.memory = self.runtime.memory
         self.launches: list[Result] = []
         self.diagnostics: list[Diagnostic] = []
         """About the host program."""
         self.recordings: dict[int, Recording | None] = {}
         """The launches to record, counted from 1."""
-        self.resolvers = {
-            core: Resolver(path, program.sources, program.file) for core, path in program.executables.items()
-        }
-        self._servers: dict[CoreKind, Process] = {}
-        self._output: int | None = None
+        self._loaded: list[Loaded] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        while self._loaded:
+            self._loaded.pop().close()
 
     def on_launch(self, result: Result) -> None:
         pass
@@ -71,40 +92,46 @@ class Session:
     def on_diagnostic(self, diagnostic: Diagnostic) -> None:
         pass
 
-    def on_argument(self, tag: int, size: int) -> bytes:
-        """The next argument of a kernel that Python calls."""
-        raise NotImplementedError
-
-    def on_blocks(self) -> int:
+    def on_operator(self, record: Record, message: Message, at: Location) -> int | bytes:
+        """For a step of an aclnn call."""
         raise NotImplementedError
 
     def options_for(self, number: int) -> dict[str, Any]:
         return self.options
 
-    def run(self, arguments: tuple[str, ...] = (), output: int | None = None) -> int:
-        """The host's exit status, negative for a signal. `output` is a descriptor for what it prints."""
-        self._output = output
-        name = os.path.splitext(self.program.file)[0]
-        with ExitStack() as stack:
-            for resolver in self.resolvers.values():
-                stack.callback(resolver.close)
-            stack.callback(self._stop_servers)
-            host = Process(self.program.executables[self.program.host_kind], [name, *arguments], output)
-            stack.callback(host.close)
-            has_failed = self._serve(host.channel)
-            status = host.child.wait()
+    def run(self, program: Program, arguments: tuple[str, ...] = ()) -> int:
+        """A host program. Gives its exit status, negative for a signal."""
+        status, has_failed = self._host(program, arguments, None)
         self.runtime.streams.synchronize_device()
         self.memory.pinned.clear()
+        if self.settings.leaks and status >= 0 and not has_failed:
+            for leak in self.memory.leaks():
+                self.report(leak)
+        return status
+
+    def call(self, program: Program, call: Call) -> int:
+        """Gives acl's status for the launch."""
+        count = len(self.launches)
+        self._host(program, (), call)
+        if len(self.launches) == count:
+            reason = self.diagnostics[-1].message if self.diagnostics else "it ended first"
+            raise InputError(f"{program.file} did not get as far as its kernel: {reason}")
+        return _status(self.launches[-1])
+
+    def _host(self, program: Program, arguments: tuple[str, ...], call: Call | None) -> tuple[int, bool]:
+        """Its exit status, and whether it ended by a failure that it reported."""
+        if not (loaded := next((it for it in self._loaded if it.program is program), None)):
+            self._loaded.append(loaded := Loaded(program, self._output))
+        with closing(loaded.start_host([os.path.splitext(program.file)[0], *arguments])) as host:
+            has_failed = self._serve(host.channel, loaded, call)
+            status = host.child.wait()
         if status == -signal.SIGPIPE:
             raise BrokenPipeError
         if status < 0 and not has_failed:
-            self._report(Diagnostic("crash", "error", f"the host program was ended by: {signal.strsignal(-status)}"))
-        if self.settings.leaks and status >= 0 and not has_failed:
-            for leak in self.memory.leaks():
-                self._report(leak)
-        return status
+            self.report(Diagnostic("crash", "error", f"the host program was ended by: {signal.strsignal(-status)}"))
+        return status, has_failed
 
-    def _serve(self, channel: Channel) -> bool:
+    def _serve(self, channel: Channel, loaded: Loaded, call: Call | None) -> bool:
         """Until the host ends. Says whether that was by a failure that it reported."""
         while True:
             try:
@@ -112,18 +139,18 @@ class Session:
             except EOFError:
                 return False
             message = Message.of(payload)
-            at = self.resolvers[self.program.host_kind].place(message.frames).location
+            at = loaded.resolvers[loaded.program.host_kind].place(message.frames).location
             if op != Record.FAIL:
-                answer = self._answer(Record(op), message, at)
+                answer = self._answer(Record(op), message, at, loaded, call)
                 channel.answer(*((answer, b"") if isinstance(answer, int) else (0, answer)))
                 continue
             found = describe(message, at, on_core=False)
             if message.words[0] == Failure.REFUSED:
                 raise BuildError([found])
-            self._report(found)
+            self.report(found)
             return True
 
-    def _answer(self, op: Record, message: Message, at: Location) -> int | bytes:
+    def _answer(self, op: Record, message: Message, at: Location, loaded: Loaded, call: Call | None) -> int | bytes:
         chip, streams = self.device.chip, self.runtime.streams
         match op, message.words:
             case Record.LAUNCH, (blocks, stream, is_batch):
@@ -131,61 +158,61 @@ class Session:
                 request = LaunchRequest(
                     name.decode(errors="replace"), Kind(kind.decode()), signed(blocks), key, arguments, at
                 )
-                return self._launch(request, stream, bool(is_batch))
-            case Record.ARGUMENT, (tag, size):
-                return self.on_argument(tag, size)
+                if call:
+                    stream, is_batch = call.stream or stream, call.is_batch or is_batch
+                    at = call.at if call.at.line else at
+                result = self._launch(request, loaded)
+                result.tiling = call.tiling if call else None
+                return self._finish(result, stream, bool(is_batch), at)
+            case Record.ARGUMENT, (tag, size) if call:
+                return call.argument(tag, size)
+            case Record.PREPARE | Record.EXECUTE, _:
+                return self.on_operator(op, message, at)
             case Record.QUERY, (question,):
                 answers: dict[int, Callable[[], int | bytes]] = {
                     Question.CUBE_CORES: lambda: chip.cores(Kind.CUBE.cores(chip.arch)[0]),
                     Question.NANOSECONDS: lambda: round(1000 * sum(result.time_us for result in self.launches)),
-                    Question.BLOCKS: self.on_blocks,
+                    Question.BLOCKS: lambda: call.blocks if call else 0,
                     Question.CHIP: lambda: f"Ascend{chip.name.upper()}".encode()[:63].ljust(64, b"\0"),
                     Question.JOB_TO_GUARD: lambda: 0 if "stream-race" in self.waived else streams.submitted,
                 }
                 return answers[question]()
         return self.runtime.answer(op, message, at)
 
-    def _launch(self, request: LaunchRequest, stream: int, is_batch: bool) -> int:
+    def _launch(self, request: LaunchRequest, loaded: Loaded) -> Result:
         if not 1 <= request.blocks <= BLOCK_LIMIT:
             text = f"{request.name} is launched on {request.blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}"
             marks = [Mark(request.location)] if request.location.line else []
             raise BuildError([Diagnostic("launch", "error", text, marks)])
         number = len(self.launches) + 1
         recording = Recording(request, self.memory) if number in self.recordings else None
-        sites = Sites(self.device.chip, self.resolvers, self.settings.auto_sync)
+        sites = Sites(self.device.chip, loaded.resolvers, self.settings.auto_sync)
         launch = CppLaunch(
             request,
             sites,
-            self.program.sources,
-            self._fork,
+            loaded.program.sources,
+            loaded.fork,
             self.settings.timeout,
             recording.record if recording else None,
         )
         result = launch.run(self.device, self.options_for(number))
         if launch.is_cut_short:
-            self._stop_servers()
+            loaded.stop_servers()
         if recording:
             self.recordings[number] = recording
-        races = self.runtime.launched(result, stream, is_batch, request.location)
+        return result
+
+    def _finish(self, result: Result, stream: int, is_batch: bool, at: Location) -> int:
+        races = self.runtime.launched(result, stream, is_batch, at)
         if "stream-race" in self.waived:
             result.waived += len(races)
         else:
             result.diagnostics[:0] = races
         self.launches.append(result)
         self.on_launch(result)
-        return _CORE_FAULT if any(found.code in ABORTS for found in result.errors) else 0
+        return _status(result)
 
-    def _fork(self, core: CoreKind) -> Channel:
-        if core not in self._servers:
-            executable = self.program.executables[core]
-            self._servers[core] = Process(executable, [f"ascemu-{core}"], self._output, {"ASCEMU_SERVE": "1"})
-        return self._servers[core].fork()
-
-    def _stop_servers(self) -> None:
-        while self._servers:
-            self._servers.popitem()[1].close()
-
-    def _report(self, found: Diagnostic) -> None:
+    def report(self, found: Diagnostic) -> None:
         """Undefined data belongs to the launch that stored it."""
         if found.code in self.waived:
             return
@@ -200,3 +227,7 @@ class Session:
                 return
         known.append(found)
         self.on_diagnostic(found)
+
+
+def _status(result: Result) -> int:
+    return _CORE_FAULT if any(found.code in ABORTS for found in result.errors) else 0

@@ -143,6 +143,22 @@ bool enter(const char* name, const char* kind)
     return true;
 }
 
+int prepare_operator(int number, const int64_t* words, size_t count, uint64_t* size, void* executor)
+{
+    uint64_t answer[3] = {};
+    request(PREPARE, {uint64_t(number)}, {reinterpret_cast<const char*>(words), count * sizeof *words}, answer, sizeof answer);
+    *size = answer[1], *static_cast<uint64_t*>(executor) = answer[2];
+    return answer[0];
+}
+
+int execute_operator(void* executor, void* workspace, uint64_t size, void* stream)
+{
+    aclError status = request(EXECUTE, {uint64_t(executor), uint64_t(workspace), size, number_of(stream)});
+    if (status != ACL_ERROR_RT_AICORE_EXCEPTION) return status;
+    pending = status;
+    return ACL_SUCCESS;
+}
+
 void schedule(int mode) { probed_batch_mode = mode == 1; }
 
 void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void* arguments, size_t size)

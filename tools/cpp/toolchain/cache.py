@@ -69,6 +69,16 @@ def cached_folder(texts: Mapping[str, str]) -> Path:
     return path
 
 
+def cached_links(name: str, links: Mapping[str, Path]) -> Path:
+    """An empty folder, from which `../LINK` leads to each of some folders."""
+    path = folder() / "include" / _hashed(links) / name
+    (path / name).mkdir(parents=True, exist_ok=True)
+    for link, target in links.items():
+        with suppress(FileExistsError):
+            (path / link).symlink_to(target)
+    return path / name
+
+
 def _hashed(inputs: object) -> str:
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
 

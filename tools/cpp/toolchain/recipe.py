@@ -21,6 +21,8 @@ class Recipe:
     library_folders: Sequence[str] = ()
     kind: Kind | None = None
     """Of kernels that state none."""
+    preamble: str = ""
+    """A header that device code reads first."""
 
     def check(self) -> None:
         if not self.files:

@@ -53,11 +53,12 @@ class Translator:
         folders = INCLUDE, *generated, *recipe.include, *recipe.library_include, INCLUDE / "basic_api"
         self.folders = [_as_argument(str(folder)) for folder in folders]
         self.defines = _macro_flags(recipe.defines)
+        self.device_flags = [*_DEVICE, "-include", recipe.preamble] if recipe.preamble else _DEVICE
 
     def translate(self, file: str) -> Unit:
         default = self.recipe.kind or guessed_kind(self.own_texts[file], self.arch)
         surroundings = self.compiler, os.getcwd(), [os.environ.get(name) for name in _ENVIRONMENT]
-        key = file, default, self.folders, self.defines, surroundings, _rules(self.arch)
+        key = file, default, self.folders, self.defines, self.device_flags, surroundings, _rules(self.arch)
         if (path := look_up(".json", key)) and (unit := _load(path)):
             return unit
         watcher = Watcher(file, self.folders, self.defines, self.compiler)
@@ -96,7 +97,7 @@ class Translator:
 
         def for_core(core: CoreKind) -> Rewritten:
             macros = _macro_flags({**self.arch.macros, **self.arch.cores[core].macros})
-            return self._rewrite(preprocessed([*macros, *_DEVICE]), default)
+            return self._rewrite(preprocessed([*macros, *self.device_flags]), default)
 
         if not any(hint in source for hint in _DEVICE_HINTS):
             # Host code is built as the vendor builds it, without the device's names, and runs faster without hooks.

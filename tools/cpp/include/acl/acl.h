@@ -3,6 +3,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "acl_types.h"
+
 typedef int aclError;
 typedef uint16_t aclFloat16;
 typedef void* aclrtStream;

@@ -1,0 +1,204 @@
+// Element types, formats, shapes and tensors, as an operator's host code sees them.
+#pragma once
+#include <stdint.h>
+
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+namespace ge {
+
+using graphStatus = uint32_t;
+using Status = uint32_t;
+using char_t = char;
+constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xffffffff, GRAPH_PARAM_INVALID = 50331649;
+constexpr Status SUCCESS = 0, FAILED = 0xffffffff;
+constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
+
+// Each with its number and its bits.
+#define ASCEMU_DATA_TYPES(EACH)                                                                                       \
+    EACH(FLOAT, 0, 32) EACH(FLOAT16, 1, 16) EACH(INT8, 2, 8) EACH(INT32, 3, 32) EACH(UINT8, 4, 8) EACH(INT16, 6, 16)  \
+    EACH(UINT16, 7, 16) EACH(UINT32, 8, 32) EACH(INT64, 9, 64) EACH(UINT64, 10, 64) EACH(DOUBLE, 11, 64)              \
+    EACH(BOOL, 12, 8) EACH(STRING, 13, 0) EACH(COMPLEX64, 16, 64) EACH(COMPLEX128, 17, 128) EACH(QINT8, 18, 8)        \
+    EACH(QINT16, 19, 16) EACH(QINT32, 20, 32) EACH(QUINT8, 21, 8) EACH(QUINT16, 22, 16) EACH(BF16, 27, 16)            \
+    EACH(UNDEFINED, 28, 0) EACH(INT4, 29, 4) EACH(UINT1, 30, 1) EACH(INT2, 31, 2) EACH(UINT2, 32, 2)                  \
+    EACH(COMPLEX32, 33, 32) EACH(HIFLOAT8, 34, 8) EACH(FLOAT8_E5M2, 35, 8) EACH(FLOAT8_E4M3FN, 36, 8)                 \
+    EACH(FLOAT8_E8M0, 37, 8) EACH(FLOAT6_E3M2, 38, 6) EACH(FLOAT6_E2M3, 39, 6) EACH(FLOAT4_E2M1, 40, 4)               \
+    EACH(FLOAT4_E1M2, 41, 4) EACH(MAX, 42, 0)
+#define ASCEMU_FORMATS(EACH)                                                                                          \
+    EACH(NCHW, 0) EACH(NHWC, 1) EACH(ND, 2) EACH(NC1HWC0, 3) EACH(FRACTAL_Z, 4) EACH(HWCN, 16) EACH(NDHWC, 27)        \
+    EACH(FRACTAL_NZ, 29) EACH(NCDHW, 30) EACH(DHWCN, 31) EACH(NDC1HWC0, 32) EACH(FRACTAL_Z_3D, 33) EACH(RESERVED, 40) \
+    EACH(NCL, 47) EACH(MAX, 255)
+
+#define ASCEMU_EACH(name, number, bits) DT_##name = number,
+enum DataType { ASCEMU_DATA_TYPES(ASCEMU_EACH) };
+#undef ASCEMU_EACH
+#define ASCEMU_EACH(name, number) FORMAT_##name = number,
+enum Format { ASCEMU_FORMATS(ASCEMU_EACH) };
+#undef ASCEMU_EACH
+
+constexpr int kDataTypeSizeBitOffset = 1000;
+
+// In bytes. For a type of less than one, the offset plus its bits.
+inline int GetSizeByDataType(DataType type)
+{
+#define ASCEMU_EACH(name, number, bits) if (type == number && bits) return bits % 8 ? kDataTypeSizeBitOffset + bits : bits / 8;
+    ASCEMU_DATA_TYPES(ASCEMU_EACH)
+#undef ASCEMU_EACH
+    return -1;
+}
+
+inline int64_t GetSizeInBytes(int64_t count, DataType type)
+{
+    int size = GetSizeByDataType(type);
+    return size > kDataTypeSizeBitOffset ? (count * (size - kDataTypeSizeBitOffset) + 7) / 8 : count * size;
+}
+
+inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xff; }
+
+struct AscendString : std::string {
+    using std::string::string;
+    const char* GetString() const { return c_str(); }
+};
+
+struct TypeUtils {
+    static bool GetDataTypeLength(DataType type, uint32_t& bytes)
+    {
+        if (GetSizeByDataType(type) < 0) return false;
+        bytes = GetSizeByDataType(type);
+        return true;
+    }
+    static std::string DataTypeToSerialString(DataType type)
+    {
+#define ASCEMU_EACH(name, number, bits) if (type == number) return "DT_" #name;
+        ASCEMU_DATA_TYPES(ASCEMU_EACH)
+#undef ASCEMU_EACH
+        return "UNDEFINED";
+    }
+    static std::string FormatToSerialString(Format format)
+    {
+#define ASCEMU_EACH(name, number) if (format == number) return #name;
+        ASCEMU_FORMATS(ASCEMU_EACH)
+#undef ASCEMU_EACH
+        return "RESERVED";
+    }
+    static AscendString DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
+    static AscendString FormatToAscendString(Format format) { return FormatToSerialString(format).c_str(); }
+};
+
+}  // namespace ge
+
+namespace gert {
+
+class Shape {
+public:
+    static constexpr size_t kMaxDimNum = 25;
+    static constexpr int64_t kInvalidDimValue = INT64_MIN;
+
+    Shape() = default;
+    Shape(std::initializer_list<int64_t> sizes)
+    {
+        for (int64_t size : sizes) AppendDim(size);
+    }
+    size_t GetDimNum() const { return rank; }
+    void SetDimNum(size_t count) { rank = count; }
+    bool IsScalar() const { return !rank; }
+    void SetScalar() { rank = 0; }
+    int64_t GetDim(size_t axis) const { return axis < kMaxDimNum ? sizes[axis] : kInvalidDimValue; }
+    void SetDim(size_t axis, int64_t size)
+    {
+        if (axis >= kMaxDimNum) return;
+        sizes[axis] = size;
+        rank = rank > axis ? rank : axis + 1;
+    }
+    Shape& AppendDim(int64_t size) { return SetDim(rank, size), *this; }
+    int64_t GetShapeSize() const
+    {
+        int64_t count = 1;
+        for (size_t axis = 0; axis < rank; ++axis) count *= sizes[axis];
+        return count;
+    }
+    int64_t& operator[](size_t axis) { return sizes[axis]; }
+    const int64_t& operator[](size_t axis) const { return sizes[axis]; }
+    bool operator==(const Shape& other) const
+    {
+        return std::vector(sizes, sizes + rank) == std::vector(other.sizes, other.sizes + other.rank);
+    }
+
+private:
+    size_t rank = 0;
+    int64_t sizes[kMaxDimNum] = {};
+};
+
+class StorageShape {
+public:
+    StorageShape() = default;
+    StorageShape(std::initializer_list<int64_t> origin, std::initializer_list<int64_t> storage) : origin(origin), storage(storage) {}
+    const Shape& GetOriginShape() const { return origin; }
+    const Shape& GetStorageShape() const { return storage; }
+    const Shape& GetShape() const { return origin; }
+    Shape& MutableOriginShape() { return origin; }
+    Shape& MutableStorageShape() { return storage; }
+    bool operator==(const StorageShape&) const = default;
+
+private:
+    Shape origin, storage;
+};
+
+struct StorageFormat {
+    ge::Format format = ge::FORMAT_ND;
+
+    ge::Format GetOriginFormat() const { return format; }
+    ge::Format GetStorageFormat() const { return format; }
+};
+
+struct CompileTimeTensorDesc : StorageFormat {
+    ge::DataType type = ge::DT_UNDEFINED;
+
+    ge::DataType GetDataType() const { return type; }
+    const StorageFormat& GetFormat() const { return *this; }
+};
+
+struct Tensor : CompileTimeTensorDesc {
+    StorageShape shape;
+    std::string values;  // only of an input whose values the operator says that it depends on
+
+    const StorageShape& GetShape() const { return shape; }
+    const Shape& GetOriginShape() const { return shape.GetOriginShape(); }
+    const Shape& GetStorageShape() const { return shape.GetStorageShape(); }
+    int64_t GetShapeSize() const { return GetStorageShape().GetShapeSize(); }
+    size_t GetSize() const { return ge::GetSizeInBytes(GetShapeSize(), type); }
+    const void* GetAddr() const { return values.empty() ? nullptr : values.data(); }
+    template <class T>
+    const T* GetData() const
+    {
+        return static_cast<const T*>(GetAddr());
+    }
+};
+
+// As in an attribute's bytes: the count, and then the elements.
+struct ContinuousVector {
+    size_t size;
+
+    size_t GetSize() const { return size; }
+    size_t GetCapacity() const { return size; }
+    const void* GetData() const { return this + 1; }
+};
+
+template <class T>
+struct TypedContinuousVector : ContinuousVector {
+    const T* GetData() const { return static_cast<const T*>(ContinuousVector::GetData()); }
+};
+
+// The count, each list's offset from the count, and then the lists.
+struct ContinuousVectorVector {
+    size_t size;
+
+    size_t GetSize() const { return size; }
+    const ContinuousVector* Get(size_t index) const
+    {
+        return reinterpret_cast<const ContinuousVector*>(reinterpret_cast<const char*>(this) + (&size)[1 + index]);
+    }
+};
+
+}  // namespace gert

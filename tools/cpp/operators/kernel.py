@@ -1,0 +1,85 @@
+"""An operator's kernel for one build and one tiling key, with all that the vendor's build would generate for it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from ascemu.isa import Chip, InputError, plural
+
+from ..toolchain.build import Builder, Program
+from ..toolchain.cache import cached_folder
+from ..toolchain.recipe import Recipe
+from .definition import Build, Definition
+from .elements import ELEMENTS, FORMATS, OTHER_ELEMENTS
+from .folders import Folders, squashed
+from .templates import Instance, instance_for
+
+_PREAMBLE = "generated_for_operator.h"
+
+
+class BuiltKernel(NamedTuple):
+    program: Program
+    instance: Instance
+    text: str
+    """Preprocessed."""
+
+
+class KernelSource:
+    def __init__(self, folders: Folders, given: Recipe, definition: Definition, described: Mapping[str, Any]) -> None:
+        """`given` has the user's header folders and macros, and `described` the tiling classes."""
+        include = [*given.include, *folders.include(folders.kernel), *folders.siblings()]
+        self.recipe = replace(given, files=[folders.kernel_source(definition.file)], include=include)
+        self.definition, self.described = definition, described
+
+    def build(self, build: Build, key: int, chip: Chip) -> BuiltKernel:
+        defines = {"HAVE_WORKSPACE": 1, "HAVE_TILING": 1, "TILING_KEY_VAR": f"{key}UL", **dict(_macros(build))}
+        recipe = replace(self.recipe, defines={**defines, **self.recipe.defines}, preamble=self._preamble(key, ""))
+        builder = Builder(recipe, chip)
+        text = next(iter(builder.units[0].texts.values()))
+        instance = instance_for(key, text)
+        if instance.kind or instance.tiling_struct:
+            recipe = replace(recipe, kind=instance.kind, preamble=self._preamble(key, instance.tiling_struct))
+            builder = Builder(recipe, chip)
+        arguments = f"<{', '.join(instance.arguments.values())}>" if instance.arguments else ""
+        return BuiltKernel(builder.build(self._entry(builder) + arguments), instance, text)
+
+    def _entry(self, builder: Builder) -> str:
+        definition, kernels = self.definition, builder.kernels
+        named = [kernel for kernel in kernels if squashed(kernel.name) == squashed(definition.function)]
+        if not named and len(kernels) != 1:
+            raise InputError(f"{self.recipe.files[0]} has no __global__ function named after {definition.function}")
+        kernel = (named or kernels)[0]
+        wanted = [*(it.name for it in (*definition.inputs, *definition.outputs)), "workspace", "tiling"]
+        if len(kernel.parameters) != len(wanted):
+            has = plural(len(kernel.parameters), "parameter")
+            raise InputError(f"{kernel.name} has {has}, but {definition.name} passes ({', '.join(wanted)})")
+        return kernel.name
+
+    def _preamble(self, key: int, struct: str) -> str:
+        numbers = {f"DT_{element.name}": element.number for element in ELEMENTS.values()}
+        numbers |= {f"DT_{name}": number for name, number in OTHER_ELEMENTS.items()}
+        numbers |= {f"FORMAT_{name}": number for name, number in FORMATS.items()}
+        lines = ["#include <stdint.h>", "#define ASCENDC_TPL_KERNEL"]
+        lines += [f"#define {prefix}{name} {number}" for name, number in numbers.items() for prefix in ("", "C_")]
+        lines += map(_twin, self.described["classes"])
+        registered, name = dict(self.described["registered"]), self.definition.name
+        if struct := struct or registered.get(f"{name}_{key}") or registered.get(name, ""):
+            lines.append(f"struct {struct};\nusing AscemuDefaultTiling = {struct};")
+        return str(cached_folder({_PREAMBLE: "\n".join([*lines, ""])}) / _PREAMBLE)
+
+
+def _macros(build: Build) -> Iterator[tuple[str, object]]:
+    for name, number in build.types.items():
+        if number in ELEMENTS:
+            yield f"DTYPE_{name.upper()}", ELEMENTS[number].cpp
+        yield f"ORIG_DTYPE_{name.upper()}", number
+        yield f"FORMAT_{name.upper()}", build.formats[name]
+
+
+def _twin(tiling_class: Mapping[str, Any]) -> str:
+    """The plain struct that a kernel reads for a tiling class of the host."""
+    members = []
+    for field in tiling_class["fields"]:
+        count = f"[{field['count']}]" if field["count"] else ""
+        members.append(f"{field['type'].rpartition(':')[2]} {field['name']}{count};")
+    return f"struct alignas(8) {tiling_class['name']} {{ {' '.join(members)} }};"

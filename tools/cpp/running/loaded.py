@@ -1,0 +1,36 @@
+"""A built program in use: the processes that serve its cores, and those that find its lines."""
+
+from ascemu.isa import CoreKind
+
+from ..toolchain.build import Program
+from ..wire import Channel
+from .processes import Process
+from .resolver import Resolver
+
+
+class Loaded:
+    def __init__(self, program: Program, output: int | None) -> None:
+        """`output` is a descriptor for what its processes print."""
+        self.program, self.output = program, output
+        self.resolvers = {
+            core: Resolver(path, program.sources, program.file) for core, path in program.executables.items()
+        }
+        self._servers: dict[CoreKind, Process] = {}
+
+    def start_host(self, arguments: list[str]) -> Process:
+        return Process(self.program.executables[self.program.host_kind], arguments, self.output)
+
+    def fork(self, core: CoreKind) -> Channel:
+        if core not in self._servers:
+            executable = self.program.executables[core]
+            self._servers[core] = Process(executable, [f"ascemu-{core}"], self.output, {"ASCEMU_SERVE": "1"})
+        return self._servers[core].fork()
+
+    def stop_servers(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def close(self) -> None:
+        self.stop_servers()
+        for resolver in self.resolvers.values():
+            resolver.close()
