@@ -1,14 +1,10 @@
 """Between the arrays that users hold and the bytes of global memory."""
 
-import ctypes
 from typing import Any
 
 import numpy as np
 
-from ascemu.isa import BF16, DTYPES, S4, Array, DType, InputError
-
-_DLPACK_CODE_OFFSET = ctypes.sizeof(ctypes.c_void_p) + 12
-_DLPACK_UINT, _DLPACK_BFLOAT = 1, 4
+from ascemu.isa import BF16, DTYPES, S4, Array, DType, InputError, import_array
 
 
 def as_array(name: str, dtype: DType, value: Any) -> Array:
@@ -21,18 +17,14 @@ def as_array(name: str, dtype: DType, value: Any) -> Array:
     if dtype is S4 and array.dtype.name == "int4":
         return array.astype(np.int8)
     if array.dtype.name != dtype.numpy.name:
-        wanted = "ml_dtypes.bfloat16" if dtype is BF16 else f"np.{dtype.numpy.name}"
+        if hasattr(value, "detach"):
+            call = f".to(torch.{dtype.numpy.name})"
+        else:
+            call = ".astype(ml_dtypes.bfloat16)" if dtype is BF16 else f".astype(np.{dtype.numpy.name})"
         raise InputError(
-            f"{name} holds {type_name(array.dtype)}, but the kernel declares {dtype}; convert it with .astype({wanted})"
+            f"{name} holds {type_name(array.dtype)}, but the kernel declares {dtype}; convert it with {call}"
         )
     return array
-
-
-def import_array(name: str, value: Any) -> Array:
-    try:
-        return _import(value)
-    except (TypeError, ValueError, RuntimeError, BufferError) as error:
-        raise InputError(f"cannot read {name} as an array in this computer's memory: {error}") from None
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
@@ -89,36 +81,3 @@ def _from_numbers(name: str, dtype: DType, numbers: Any) -> Array:
         if (lost := np.isinf(narrow) & np.isfinite(wide)).any():
             raise InputError(f"{name} holds {wide[lost][0]}, which is too large for {dtype}")
     return narrow
-
-
-def _import(value: Any) -> Array:
-    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
-        return np.asarray(value)
-    exporter = _Exporter(value.detach() if hasattr(value, "detach") else value)
-    try:
-        array = np.from_dlpack(exporter)
-    except (TypeError, ValueError, RuntimeError, BufferError):
-        if not hasattr(value, "__array__"):
-            raise
-        return np.asarray(value)
-    return array.view(BF16.numpy) if exporter.is_bf16 else array
-
-
-class _Exporter:
-    """NumPy refuses bf16 over DLPack, so this hands it over as u16."""
-
-    def __init__(self, source: Any) -> None:
-        self.source = source
-        self.is_bf16 = False
-
-    def __dlpack_device__(self) -> Any:
-        return self.source.__dlpack_device__()
-
-    def __dlpack__(self, **_: Any) -> Any:
-        capsule = self.source.__dlpack__()  # with no version asked for, it holds a bare DLManagedTensor
-        signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-        address = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-        code = ctypes.c_uint8.from_address(address + _DLPACK_CODE_OFFSET)
-        if code.value == _DLPACK_BFLOAT:
-            code.value, self.is_bf16 = _DLPACK_UINT, True
-        return capsule

@@ -25,11 +25,13 @@ from ascemu.isa import (
     Kernel,
     Location,
     Space,
+    export_array,
+    import_array,
     load_chip,
 )
 
 from .arguments import Arguments, bind_arguments, output_array
-from .arrays import as_array, import_array, stored_bytes, stored_values, type_name
+from .arrays import as_array, stored_bytes, stored_values, type_name
 from .checked.launch import Launch
 from .feeds.streamed import OpenStream
 from .hazards.checker import describe_undefined
@@ -68,6 +70,15 @@ class DeviceArray:
         view = view.reshape(self.shape)
         view.flags.writeable = False
         return np.array(view, dtype, copy=copy is not False)
+
+    def __dlpack__(self, *, copy: bool | None = None, **_: Any) -> Any:
+        """A copy too. This is how `torch.as_tensor` reads it."""
+        if copy is False:
+            raise BufferError("an array leaves the device only as a copy")
+        return export_array(self.__array__())
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return 1, 0  # this computer's memory
 
     def __repr__(self) -> str:
         where = "freed" if self.is_freed else f"at {self.address:#x}"

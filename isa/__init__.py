@@ -19,6 +19,7 @@ from .diagnostic import (
 from .dtypes import BF16, DTYPES, F16, F32, S4, S8, S16, S32, S64, U8, U16, U32, U64, WORD, Array, DType, Types, signed
 from .editor import Arm, Editor, Outline, as_instruction
 from .effects import UNWRITTEN, Dependent, Fault, Flag, Flush, Load, Print, SetMode, Signal, Step, Store, Sync, Work
+from .exchange import export_array, import_array
 from .footprint import Access, common, expand, merge, union
 from .form import ConfigWord, Context, Data, Form, Instruction, Number, Operand, Pointer, Special
 from .generations import load_architecture
@@ -45,8 +46,8 @@ __all__ = [
     "Signal", "Space", "Special", "Statement", "Step", "Store", "Stream", "Sync", "Tensor", "TransferCost", "Types",
     "U16", "U32", "U64", "U8", "UNTIMED", "UNWRITTEN", "Value", "VectorCost", "WORD", "Work", "as_instruction",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
-    "evaluate", "expand", "footprint", "layouts", "load_architecture", "load_chip", "merge", "mode", "plural",
-    "printf", "signed", "union",
+    "evaluate", "expand", "export_array", "footprint", "import_array", "layouts", "load_architecture", "load_chip",
+    "merge", "mode", "plural", "printf", "signed", "union",
 ]  # fmt: skip
 
 # A2's facts, under the names that were released. The project itself asks `Chip.arch` or `Kernel.arch`.

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from .diagnostic import InputError
 from .dtypes import Array
+from .exchange import import_array
 
 __all__ = [
     "nc1hwc0_to_nchw", "nc1hwc0_to_nhwc", "nchw_to_nc1hwc0", "nchw_to_nhwc", "nd_to_nz", "nd_to_zn", "nd_to_zz",
@@ -80,7 +81,7 @@ def nchw_to_nc1hwc0(images: ArrayLike, c0: int | None = None) -> Array:
 
 def nc1hwc0_to_nhwc(data: ArrayLike, shape: Sequence[int], c0: int | None = None) -> Array:
     """NC1HWC0 data of any shape, flat included, to images of `shape`, which is (..., h, w, channels)."""
-    array = np.asarray(data)
+    array = import_array("the data", data)
     line = _line(array, c0)
     *batch, height, width, channels = _sizes(shape, 3)
     planes = -(-channels // line)
@@ -126,7 +127,7 @@ def _to_fractals(matrix: ArrayLike, c0: int | None, order: tuple[int, ...]) -> A
 
 
 def _from_fractals(data: ArrayLike, shape: Sequence[int], c0: int | None, order: tuple[int, ...]) -> Array:
-    array = np.asarray(data)
+    array = import_array("the data", data)
     *batch, rows, columns = _sizes(shape, 2)
     cut = _cut(rows, columns, _line(array, c0), order)
     fractals = _shaped(array, (*batch, *(cut[axis] for axis in order)), shape)
@@ -150,7 +151,7 @@ def _line(array: Array, c0: int | None) -> int:
 
 
 def _with_axes(values: ArrayLike, count: int, what: str) -> Array:
-    array = np.asarray(values)
+    array = import_array("the values", values)
     if array.ndim < count:
         raise InputError(
             f"{what} need at least {count} {'axes' if count > 1 else 'axis'}, but the shape is {array.shape}"

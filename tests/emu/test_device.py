@@ -223,6 +223,41 @@ class OnlyDlpack:
         return capsule
 
 
+class LikeTorch(OnlyDlpack):
+    """As a view whose negation is put off, it exports the values before that."""
+
+    def __init__(self, array, is_neg=False):
+        self.array, self.is_neg = array, is_neg
+
+    def detach(self):
+        return self
+
+    def resolve_neg(self):
+        return LikeTorch(-self.array) if self.is_neg else self
+
+
+def test_a_negation_that_was_put_off_arrives():
+    np.testing.assert_array_equal(Device().array(LikeTorch(X, is_neg=True)), -X)
+
+
+def test_a_tensor_of_the_wrong_type_is_advised_in_its_own_words():
+    with pytest.raises(InputError, match=r"\.to\(torch\.float16\)"):
+        Device().run(through_ub(source="f16", result="f16"), {"x": LikeTorch(X.astype(np.float32))})
+
+
+def test_layouts_take_bf16_over_dlpack():
+    matrix = np.arange(512).reshape(16, 32).astype(BF16)
+    fractals = ascemu.layouts.nd_to_nz(LikeTorch(matrix))
+    assert fractals.dtype == BF16 and fractals.ravel().tolist() == [*matrix[:, :16].flat, *matrix[:, 16:].flat]
+
+
+def test_a_device_array_leaves_over_dlpack():
+    np.testing.assert_array_equal(np.from_dlpack(Device().array(X)), X)
+    device = Device()
+    again = device.array(device.array(X.astype(BF16)))
+    assert again.dtype == BF16 and np.asarray(again).tolist() == X.astype(BF16).tolist()
+
+
 @pytest.mark.parametrize(
     ("wrap", "dtype"), [(OnlyArray, "f16"), (OnlyInterface, "f16"), (OnlyDlpack, "f16"), (OnlyDlpack, "bf16")]
 )
