@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
@@ -84,6 +86,19 @@ def _reporting_failures(context: click.Context) -> Iterator[None]:
         context.exit(WRONG_INPUT)
 
 
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """So that temporary files and child processes go, as they do after Ctrl-C."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def _drop_output() -> None:
     """Python flushes standard output again as it exits, and would fail again."""
     if sys.stdout is sys.__stdout__:
@@ -111,4 +126,5 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
             setattr(sys, name, io.StringIO())
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    cli.main(args, prog_name="ascemu")
+    with _unwinding_on_sigterm():
+        cli.main(args, prog_name="ascemu")

@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
@@ -29,11 +30,19 @@ def processors() -> int:
 
 def _serve(template: Template, line: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            line.send(template(*line.recv()))
+
+
+def _end_with_parent() -> None:
+    """Even in the middle of a point, and however the parent ended."""
     parent = multiprocessing.parent_process()
     assert parent
-    with suppress(EOFError, OSError):
-        while parent.sentinel not in wait([line, parent.sentinel]):
-            line.send(template(*line.recv()))
+    parent.join()
+    os._exit(1)
 
 
 class _Worker:

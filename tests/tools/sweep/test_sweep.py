@@ -8,6 +8,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -248,6 +249,23 @@ def test_rows_are_on_disk_as_points_end_and_outlast_an_interrupt():
         ascemu.sweep("tiles.s", {"tiles": range(1, 7)}, csv="out.csv", progress=interrupt, executor=Backwards(6))
     points = [int(row["point"]) for row in rows()]
     assert (len(points), points) == (3, sorted(points))
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_no_worker_outlives_a_sweep_that_is_killed(number, status):
+    Path("spin.s").write_text(".param n, u64\nagain: add x1, x1, 1\nblt x1, n, again\n")
+    options = f"spin.s --arg n=1,{1 << 60},{1 << 61} --instruction-limit {1 << 62} -j 2 --csv out.csv"
+    command = [sys.executable, "-m", "ascemu", "sweep", *options.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as child:
+        try:
+            while child.poll() is None and not (Path("out.csv").exists() and rows()):
+                time.sleep(0.05)
+            child.send_signal(number)
+            child.communicate(timeout=60)  # it ends only when the workers have closed the pipe too
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+    assert child.returncode == status
 
 
 def test_ctrl_c_on_a_terminal_keeps_what_is_done_and_ends_the_workers():

@@ -1,8 +1,11 @@
 """From source files to an executable for each kind of core. Either also serves as the host program."""
 
 import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 from ascemu.isa import Chip, CoreKind
@@ -11,7 +14,7 @@ from ..dialect.kernels import Function
 from ..sources import BUILD_FOLDER, HERE, INCLUDE, Sources
 from . import by_name
 from .cache import cached
-from .compiler import find_compiler
+from .compiler import find_compiler, stop_compilers
 from .recipe import Recipe
 from .symbols import kept_apart
 from .target import Target, target_of
@@ -55,8 +58,18 @@ def build(recipe: Recipe, chip: Chip) -> Program:
     return Builder(recipe, chip).build()
 
 
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+@contextmanager
+def _pool() -> Iterator[ThreadPoolExecutor]:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        try:
+            yield pool
+            pool.shutdown()
+        except (KeyboardInterrupt, SystemExit):
+            (ending := Thread(target=lambda: pool.shutdown(cancel_futures=True))).start()
+            while ending.is_alive():  # a job that is under way may yet start another compiler
+                stop_compilers()
+                ending.join(0.05)
+            raise
 
 
 class Builder:
@@ -121,7 +134,7 @@ class Builder:
         arguments: list[str | Path] = [*_RUNTIME, f"-I{INCLUDE}", f"-I{generated}", "-c", HERE / "runtime" / "all.cpp"]
 
         def make(out: Path) -> None:
-            self.compiler.run([*arguments, "-o", out], self.sources)
+            self.compiler.run([*arguments, "-o", out], self.sources, out.parent)
 
         return cached(".o", (self.compiler, _RUNTIME, texts, generated.name), make)
 
@@ -139,7 +152,7 @@ class Builder:
             stamps += [os.stat(path).st_mtime_ns for path in paths if os.path.exists(path)]
 
         def make(out: Path) -> None:
-            self.compiler.run([*objects, *flags, "-o", out], self.sources)
+            self.compiler.run([*objects, *flags, "-o", out], self.sources, out.parent)
 
         return cached("", (self.compiler, [path.name for path in objects], flags, stamps), make)
 

@@ -1,15 +1,20 @@
 """Built files, kept in the user's cache folder under a hash of all that went into them."""
 
 import atexit
+import errno
 import hashlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from ascemu.isa import InputError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_SCRATCH = "scratch-"
 SIZE_LIMIT = 2 << 30
 """Past it, the files that were used longest ago are dropped."""
 
@@ -39,21 +44,25 @@ def cached(suffix: str, inputs: object, make: Callable[[Path], None]) -> Path:
 
 
 def look_up(suffix: str, inputs: object) -> Path | None:
+    """None also if the file is no longer what was stored."""
     path = folder() / (_hashed(inputs) + suffix)
     try:
         os.utime(path)
+        os.utime(_seal_of(path))
+        return path if _seal_of(path).read_bytes() == _seal(path) else None
     except OSError:
         return None
-    return path
 
 
 def store(suffix: str, inputs: object, make: Callable[[Path], None]) -> Path:
     """`make` writes the file in an empty folder, and it appears whole or not at all."""
     path = folder() / (_hashed(inputs) + suffix)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix="building-") as scratch:
-        make(Path(scratch, path.name))
+    with scratch_folder() as scratch:
+        make(made := scratch / path.name)
+        _seal_of(made).write_bytes(_seal(made))
         _prune(path.parent)
-        Path(scratch, path.name).replace(path)
+        made.replace(path)
+        _seal_of(made).replace(_seal_of(path))
     return path
 
 
@@ -61,11 +70,12 @@ def cached_folder(texts: Mapping[str, str]) -> Path:
     """A folder with these small files, by their paths within it."""
     path = folder() / "include" / _hashed(texts)
     for name, text in texts.items():
-        if not (file := path / name).exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path, delete=False) as scratch:
-                scratch.write(text)
-            os.replace(scratch.name, file)
+        file = path / name
+        if not file.is_file() or file.read_bytes() != text.encode():
+            with scratch_folder() as scratch:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                (scratch / file.name).write_bytes(text.encode())
+                (scratch / file.name).replace(file)
     return path
 
 
@@ -77,6 +87,39 @@ def cached_links(name: str, links: Mapping[str, Path]) -> Path:
         with suppress(FileExistsError):
             (path / link).symlink_to(target)
     return path / name
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """An empty one in the cache. Its user holds a shared lock, so whoever finds none clears what killed runs left."""
+    import fcntl  # Windows has none, and is refused before it gets here
+
+    descriptor = os.open(parent := folder(), os.O_RDONLY)
+    try:
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            for left in parent.glob(f"{_SCRATCH}*"):
+                shutil.rmtree(left, ignore_errors=True)
+        with suppress(OSError):  # where there are no locks, nothing is cleared either
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+        with tempfile.TemporaryDirectory(dir=parent, prefix=_SCRATCH, ignore_cleanup_errors=True) as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        help = "free some space, or set ASCEMU_CACHE to a folder on another disk"
+        raise InputError(f"the build cache {parent} is full ({error.strerror}); {help}") from None
+    finally:
+        os.close(descriptor)
+
+
+def _seal_of(path: Path) -> Path:
+    return path.with_name(path.name + ".seal")
+
+
+def _seal(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return f"{hashlib.file_digest(stream, 'sha256').hexdigest()} {os.access(path, os.X_OK)}".encode()
 
 
 def _hashed(inputs: object) -> str:

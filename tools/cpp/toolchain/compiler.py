@@ -3,23 +3,28 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import NamedTuple
 
 from ascemu.isa import AssemblyError, Diagnostic, InputError, Mark
 
 from ..sources import Sources
 from . import uncovered
+from .cache import NO_ROOM
 
 OLDEST = 12
 """The first g++ with _Float16 in C++ on x86-64."""
 _INSTALL = "on Debian or Ubuntu, run `apt-get install g++`"
 _PLACED = re.compile(r"(?:In file included from| +from)? ?(.+?):(\d+)(?::\d+)?[:,] *(.*)")
 _SHOWN = 5
+_running: set[subprocess.Popen[bytes]] = set()
 
 
 class BuildError(AssemblyError):
@@ -34,7 +39,7 @@ class Compiler(NamedTuple):
     version: str
 
     def run(self, arguments: Sequence[str | Path], sources: Sources, cwd: Path | None = None) -> str:
-        """What it writes, with a character for each byte."""
+        """What it writes, with a character for each byte. Its temporary files go into `cwd` too."""
         return self._call(arguments, sources, cwd).stdout.decode("latin-1")
 
     def header_folders(self) -> list[str]:
@@ -47,19 +52,44 @@ class Compiler(NamedTuple):
     def _call(
         self, arguments: Sequence[str | Path], sources: Sources, cwd: Path | None = None
     ) -> subprocess.CompletedProcess[bytes]:
-        done = subprocess.run(
-            [self.path, "-fdiagnostics-plain-output", f"-fmax-errors={_SHOWN}", *arguments],
-            cwd=cwd,
-            env=os.environ | {"LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-        if done.returncode:
-            log = done.stderr.decode(errors="replace")
+        command = [self.path, "-fdiagnostics-plain-output", f"-fmax-errors={_SHOWN}", *arguments]
+        environment = os.environ | {"LC_ALL": "C"} | ({"TMPDIR": str(cwd)} if cwd else {})
+        # In a process group of its own, since g++ does not pass a signal on to the programs that it starts.
+        with subprocess.Popen(
+            command, cwd=cwd, env=environment, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, process_group=0
+        ) as child:
+            _running.add(child)
+            try:
+                output, complaints = child.communicate()
+            finally:
+                _running.discard(child)
+                _stop(child)
+        if child.returncode:
+            log = complaints.decode(errors="replace")
+            check_room(log)
             error = BuildError(_explain(log, sources))
             error.log = log
             raise error
-        return done
+        return subprocess.CompletedProcess(command, 0, output, complaints)
+
+
+def stop_compilers() -> None:
+    """Those of all threads."""
+    for child in list(_running):
+        _stop(child)
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    if child.returncode is None:
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+
+
+def check_room(log: str) -> None:
+    """Raises the `OSError` behind a tool's complaint about a full disk."""
+    for number in NO_ROOM:
+        if re.search(rf": '?{os.strerror(number)}'?$", log, re.MULTILINE):
+            raise OSError(number, os.strerror(number))
 
 
 def find_compiler() -> Compiler:

@@ -11,6 +11,7 @@ from pathlib import Path
 from ascemu.isa import InputError
 
 from .cache import cached
+from .compiler import check_room
 
 _MERGED = {"W", "n"}
 """nm's letters for a weak function, and for the name of a group of constructors or destructors."""
@@ -40,4 +41,5 @@ def _run(*command: str | Path) -> str:
     try:
         return subprocess.run(command, check=True, capture_output=True, encoding="latin-1").stdout
     except (OSError, subprocess.CalledProcessError) as error:
+        check_room(getattr(error, "stderr", ""))
         raise InputError(f"several kernel files need {command[0]}, which is part of binutils: {error}") from None

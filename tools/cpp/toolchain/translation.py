@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -18,7 +17,7 @@ from ..dialect.rewrite import Rewritten, has_device_code, rewrite
 from ..dialect.tokens import DialectError
 from ..sources import HERE, INCLUDE, Sources, read_source
 from . import by_name
-from .cache import look_up, store
+from .cache import look_up, scratch_folder, store
 from .compiler import BuildError, Compiler
 from .recipe import Recipe
 from .target import Target
@@ -117,8 +116,8 @@ class Translator:
         flags = [*_PREPROCESS, *flags, *(f"-I{folder}" for folder in self.folders), *self.defines]
         if recoded is None:
             return self.compiler.run([*flags, _as_argument(file)], self.sources)
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, "recoded")
+        with scratch_folder() as folder:
+            copy = folder / "recoded"
             copy.write_text(f"#line 1 {json.dumps(file, ensure_ascii=False)}\n{recoded}", encoding="utf-8")
             text = self.compiler.run([*flags, f"-iquote{os.path.dirname(file) or '.'}", copy], self.sources)
         return text.replace(str(copy), "<recoded>")
