@@ -17,6 +17,7 @@ A2 = load_chip().arch
     ("scenario", "printed"),
     [
         ("specialised", "101 8 4 0 0 22 16 3"),
+        ("overloaded", "11 22 33"),
         ("marked", "3"),
         ("packed", ""),
         ("named", ""),

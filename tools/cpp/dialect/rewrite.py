@@ -15,6 +15,7 @@ from .edits import Edits
 from .kernels import HAVE_TILING, HAVE_WORKSPACE, WORKSPACE_MARK, Function, kernels_in, schedule_modes
 from .kinds import Kind, kind_specifiers
 from .other_chips import defer_refusals
+from .overloads import merge_overloads
 from .pipe_marks import WITH_PIPES, WITHOUT_PIPES, honour_pipe_marks
 from .prototypes import prototypes
 from .specializations import rewrite_specializations
@@ -74,6 +75,7 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
         rule(tokens, edits, arch)
     honour_pipe_marks(tokens, edits)
     defer_refusals(tokens, edits)
+    merge_overloads(tokens, edits, _ADDRESS_SPACES)
     rewrite_specializations(tokens, edits, {at for span in _erased(tokens) for at in span})
     return Rewritten(edits.applied(), kernels)
 

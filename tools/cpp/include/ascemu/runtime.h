@@ -182,6 +182,10 @@ ASCEMU_UNWATCHED Pointer ub_cast(Ub from)
     return reinterpret_cast<Pointer>(from.address);
 }
 
+// Where a pointer points, for functions that are overloaded on that. The bits of a tensor's origin do not count.
+inline bool is_gm(const volatile void* pointer) { return (uint64_t)pointer - GM_WINDOW < 2 * L2_BYPASS; }
+inline bool is_ub(const volatile void* pointer) { return (uint64_t)pointer % (1ull << ORIGIN_SHIFT) - UB_WINDOW < 1ull << 32; }
+
 // The address of the next array that a kernel declares in an on-chip memory.
 uint64_t reserve(const char* qualifier, size_t size, size_t alignment);
 
