@@ -309,7 +309,7 @@ def cube(case, result_type, *arguments):
 
 
 class TestCube:
-    @pytest.mark.parametrize("case", ["plain", "c_api", "size_without_padding"])
+    @pytest.mark.parametrize("case", ["plain", "c_api", "size_without_padding", "older_rows"])
     def test_product(self, case):
         assert_rows(cube(case, "f4"), 0, A @ B48)
 
@@ -321,7 +321,7 @@ class TestCube:
         nibbles = np.stack([a, b]).ravel() & 15
         assert_rows(cube("nibbles", "i4", "f2", (nibbles[::2] | nibbles[1::2] << 4).astype("u1")), 0, a @ b.T)
 
-    @pytest.mark.parametrize("case", ["fractal_relu", "through_l1"])
+    @pytest.mark.parametrize("case", ["fractal_relu", "through_l1", "older_fractals"])
     def test_fractals_with_relu(self, case):
         assert_rows(cube(case, "f2"), 0, relu(A @ B48).astype("f2").reshape(32, 3, 16).swapaxes(0, 1))
 
