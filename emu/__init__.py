@@ -3,8 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ascemu.isa import import_array
+
 from .arguments import bind_arguments, output_array, resolve_shapes, unknown_argument
-from .arrays import as_array, import_array, stored_bytes, stored_values, type_name
+from .arrays import as_array, stored_bytes, stored_values, type_name
 from .cores import CoreId
 from .decode.binding import Renewal
 from .decode.bounds import Extent

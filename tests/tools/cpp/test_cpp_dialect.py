@@ -18,6 +18,7 @@ A2 = load_chip().arch
     [
         ("specialised", "101 8 4 0 0 22 16 3"),
         ("overloaded", "11 22 33"),
+        ("numbered", "32 1056 64 8 5"),
         ("marked", "3"),
         ("packed", ""),
         ("named", ""),

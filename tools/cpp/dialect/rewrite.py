@@ -4,12 +4,14 @@ Each rule in `_RULES` looks up the rare token that its construct must have, read
 All rules see the tokens as they came. prelude.h keeps the dialect's words alive through preprocessing.
 """
 
+import os
 import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascemu.isa import Architecture, Space
 
+from ..sources import INCLUDE
 from .declarations import Parameter, name_before
 from .edits import Edits
 from .kernels import HAVE_TILING, HAVE_WORKSPACE, WORKSPACE_MARK, Function, kernels_in, schedule_modes
@@ -39,6 +41,9 @@ _ERASED_PHRASES = {
 }
 """By the token to look for."""
 _AFTER_PARAMETERS = ("const", "noexcept", "override", "requires", "final", "__attribute__")
+_WIDE_INTEGERS = ("uint64_t", "int64_t", "uintptr_t", "intptr_t", "size_t", "long")
+"""A narrower one drops the window by itself."""
+_OUR_HEADERS = os.fsencode(INCLUDE).decode("latin-1")
 _REGISTER_READS = {"SYS_CNT": '::ascemu::ask("get_sys_cnt", nullptr, 0)', "PC": "0"}
 
 
@@ -131,6 +136,37 @@ def _casts(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
             edits.replace(before - 1, before, "::ascemu::ub_cast")
         elif tokens[before] == "(" and tokens[after] == ")" and _is_cast(tokens[before - 1], tokens[after + 1]):
             edits.insert_after(after, "(::ascemu::Ub)")
+
+
+def _numbers(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
+    """A cast from a UB pointer to an integer takes it out of the window again. Our own headers need it there."""
+    for at in tokens.find(*_ub_variables(tokens)):
+        operand = tokens.run_start(at, "(", "&")
+        last = operand - 2 if tokens[operand - 1] in (")", ">") else operand - 1
+        if tokens[last] not in _WIDE_INTEGERS or tokens.place(at)[0].startswith(_OUR_HEADERS):
+            continue
+        first = tokens.run_start(last, "unsigned", "long", "std", "::")
+        number = f"::ascemu::Number<{tokens.spelled(first, last + 1)}>"
+        if tokens[first - 1] == "(" and tokens[last + 1] == ")" and _is_cast(tokens[first - 2], tokens[operand]):
+            edits.insert_after(last + 1, f"({number})")
+        elif tokens.reads(first - 2, "reinterpret_cast", "<") and tokens[last + 1] == ">":
+            edits.replace(first - 2, last + 2, f"{number}::of")
+        elif tokens[last + 1] == "(":
+            is_declaration = tokens[first - 1] in (";", "{", "}", "<") or tokens[tokens.partner(last + 1) + 1] == "["
+            if not is_declaration:
+                edits.replace(first, last + 1, f"{number}::of")
+
+
+def _ub_variables(tokens: Tokens) -> Iterator[str]:
+    """Names that are declared with `__ubuf__`, or assigned a cast to it. One that has other uses does no harm."""
+    names = set()
+    for at in tokens.find("__ubuf__"):
+        past = _type_end(tokens, at + 1)
+        if tokens[past] in ("*", "["):
+            names.add(tokens[_type_end(tokens, past + 1) - 1] if tokens[past] == "*" else tokens[past - 1])
+        if tokens[(start := tokens.run_start(at, "const", "(", "<", "reinterpret_cast")) - 1] == "=":
+            names.add(tokens[start - 2])
+    return filter(str.isidentifier, names - {"const"})
 
 
 def _ub_pointer_types(tokens: Tokens) -> Iterator[range]:
@@ -260,4 +296,4 @@ def _intrinsics(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
         edits.replace(at, at + 1, prototypes(tokens.uses, arch))
 
 
-_RULES = (_launches, _casts, _arrays, _assembly, _specializations, _erasures, _intrinsics)
+_RULES = (_launches, _casts, _numbers, _arrays, _assembly, _specializations, _erasures, _intrinsics)

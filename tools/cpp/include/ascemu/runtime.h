@@ -182,9 +182,23 @@ ASCEMU_UNWATCHED Pointer ub_cast(Ub from)
     return reinterpret_cast<Pointer>(from.address);
 }
 
-// Where a pointer points, for functions that are overloaded on that. The bits of a tensor's origin do not count.
+// Where a pointer points, also for functions that are overloaded on that. The bits of a tensor's origin do not count.
 inline bool is_gm(const volatile void* pointer) { return (uint64_t)pointer - GM_WINDOW < 2 * L2_BYPASS; }
 inline bool is_ub(const volatile void* pointer) { return (uint64_t)pointer % (1ull << ORIGIN_SHIFT) - UB_WINDOW < 1ull << 32; }
+
+// What a cast to an integer goes through: a pointer into UB becomes its address there.
+template <class Integer>
+struct Number {
+    Integer value;
+
+    template <class T>
+    ASCEMU_UNWATCHED constexpr Number(T from) : value((Integer)from)
+    {
+        if constexpr (std::is_pointer_v<T>) value = is_ub((const volatile void*)from) ? uint32_t(value) : value;
+    }
+    ASCEMU_UNWATCHED constexpr operator Integer() const { return value; }
+    ASCEMU_UNWATCHED static constexpr Integer of(auto from) { return Number(from).value; }
+};
 
 // The address of the next array that a kernel declares in an on-chip memory.
 uint64_t reserve(const char* qualifier, size_t size, size_t alignment);
