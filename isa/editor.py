@@ -4,7 +4,7 @@ The emulator decides that a flag or a barrier belongs at some statement. How tha
 stand, depends on the language: assembly, the Python builder and C++ each have an `Editor`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
 from .diagnostic import Edit
@@ -60,6 +60,10 @@ class Editor:
     def outline(self, file: str) -> Outline | None:
         """With one, a fix goes where it costs least. Without, it goes through `ahead_of`."""
         return None
+
+    def reserved_ids(self, about: Statement) -> Collection[int]:
+        """The event ids that a flag through `ahead_of` must not have."""
+        return ()
 
     def ahead_of(self, sync: Sync, about: Statement, each_turn: bool) -> Edit | None:
         """A line that runs just before a statement, or None if no line of its own can.

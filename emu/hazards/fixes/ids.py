@@ -86,13 +86,13 @@ class Ids:
                 self._computed.add((core, flag.src, flag.dst))
                 self._users[core, flag.src, flag.dst, flag.id] = [_ALWAYS]
 
-    def free(self, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold]) -> Iterator[int]:
+    def free(self, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold], reserved: Collection[int]) -> Iterator[int]:
         """First those that the kernel never names. Computed ids mostly count up, so the highest is then the safest."""
         step = -1 if any((core, src, dst) in self._computed for core in holds) else 1
         count = min(self._cores[core].event_ids for core in holds)
         ids = sorted(range(count)[::step], key=lambda id: any(self._users[core, src, dst, id] for core in holds))
         for id in ids:
-            if not any(
+            if id not in reserved and not any(
                 (new.is_wide or old.is_wide) and old.low <= new.high and new.low <= old.high
                 for core, new in holds.items()
                 for table in (self._ours, self._users)

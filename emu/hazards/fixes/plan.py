@@ -89,10 +89,11 @@ class _Planner:
     def mend(self, conflict: Conflict) -> list[_Step]:
         core, first, second, src, dst, overtaken = conflict
         if not self.spots:
-            at = self.kernel.code[core][second].location
-            key = src, dst, at.file, at.line
+            statement = self.kernel.code[core][second]
+            reserved = frozenset(self.kernel.editor.reserved_ids(statement))
+            key = src, dst, statement.location.file, statement.location.line, reserved
             if key not in self._written:
-                syncs = self._syncs(core, src, dst, {core: Hold(0, 0, False)}) or [fx.Barrier(Pipe.ALL)]
+                syncs = self._syncs(core, src, dst, {core: Hold(0, 0, False)}, reserved) or [fx.Barrier(Pipe.ALL)]
                 self._written[key] = [_Step(sync, None) for sync in syncs]
             return self._written[key]
         if overtaken:
@@ -153,13 +154,16 @@ class _Planner:
             self._written[key] = [_Step(sync, wait_at if sync is syncs[-1] else set_at) for sync in syncs]
         return self._written[key]
 
-    def _syncs(self, core: CoreKind, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold]) -> list[Sync]:
+    def _syncs(
+        self, core: CoreKind, src: Pipe, dst: Pipe, holds: Mapping[CoreKind, Hold], reserved: Collection[int] = ()
+    ) -> list[Sync]:
         """A barrier, one flag, or two by way of a third pipe. S comes last, since it holds up every pipe."""
         if src is dst:
             return [fx.Barrier(src)] if all(src in self.cores[kind].pipes for kind in holds) else []
         for route in [(src, dst), *((src, third, dst) for third in reversed(self.cores[core].pipes))]:
             hops = [hop for hop in pairwise(route) if all(hop in self.cores[kind].flags for kind in holds)]
-            flags = [Flag(*hop, id) for hop in hops if (id := next(self.ids.free(*hop, holds), None)) is not None]
+            ids = {hop: next(self.ids.free(*hop, holds, reserved), None) for hop in hops}
+            flags = [Flag(*hop, id) for hop, id in ids.items() if id is not None]
             if len(flags) == len(route) - 1:
                 syncs: list[Sync] = []
                 for flag in flags:

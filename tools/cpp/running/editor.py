@@ -1,6 +1,6 @@
 """Words fixes and advice in the API that the user wrote."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ascemu.isa import Edit, Editor, Pipe, Statement, Sync, effects, mode
@@ -16,6 +16,7 @@ class Api(NamedTuple):
     barrier_all: str
     names: Mapping[str, str] = {}
     """For the other intrinsics that advice mentions."""
+    reserved_ids: Collection[int] = ()
 
 
 INTRINSICS = Api(
@@ -60,6 +61,7 @@ ASCEND_C = Api(
         mode.restoring(mode.SATURATE_INTEGERS): "SetSaturationFlag<SaturationMode::INT>(false)",
         mode.restoring(mode.TRUNCATE_CONVERSIONS): "SetSaturationFlag<SaturationMode::CAST>(true)",
     },
+    reserved_ids=(6, 7),
 )
 
 
@@ -72,6 +74,9 @@ class CppEditor(Editor):
 
     def spell(self, sync: Sync, about: Statement) -> str:
         return self._call(sync, about) + ";"
+
+    def reserved_ids(self, about: Statement) -> Collection[int]:
+        return self._api(about).reserved_ids
 
     def ahead_of(self, sync: Sync, about: Statement, each_turn: bool) -> Edit | None:
         file, line = about.location.file, about.location.line
