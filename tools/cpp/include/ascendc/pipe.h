@@ -69,24 +69,19 @@ public:
     template <class Que>
     bool InitBuffer(Que& que, uint8_t count, uint32_t bytes)
     {
-        TBufHandle first = arena.records(count);
-        que.InitStartBufHandle(first, count, bytes);
-        int memory = int(que.memory());
-        ascemu::declare(memory, arena.start + arena.taken[memory], whole_blocks(bytes), count);
-        for (int i = 0; i < count; ++i) {
-            que.InitBufHandle(this, i, first + i * sizeof(TBufType), arena.take(que.memory(), bytes), bytes);
-        }
-        return true;
+        static_assert(std::is_base_of_v<Queue, Que>, "a TBuf has one buffer: call InitBuffer(buffer, bytes)");
+        return give(que, count, bytes);
     }
     template <TPosition POSITION>
     bool InitBuffer(TBuf<POSITION>& buffer, uint32_t bytes)
     {
-        return InitBuffer(buffer, 1, bytes);
+        return give(buffer, 1, bytes);
     }
     // Each tuple is a buffer's address and size.
     template <class Que, class... Address, class... Size>
     bool InitBuffer(Que& que, const Std::tuple<Address, Size>&... places)
     {
+        static_assert(std::is_base_of_v<Queue, Que>, "only a queue takes addresses: call InitBuffer(buffer, bytes)");
         TBufHandle next = arena.records(sizeof...(places));
         que.InitStartBufHandle(next, sizeof...(places), 0);
         ((que.InitBufHandle(this, 0, next, Std::get<0>(places), Std::get<1>(places)), next += sizeof(TBufType)), ...);
@@ -106,6 +101,20 @@ public:
         require(bytes <= shared.arena.size, "a pool must fit the pool that it shares");
         pool.arena.start = shared.arena.start;
         pool.arena.size = shared.arena.size;
+        return true;
+    }
+
+private:
+    template <class Que>
+    bool give(Que& que, uint8_t count, uint32_t bytes)
+    {
+        TBufHandle first = arena.records(count);
+        que.InitStartBufHandle(first, count, bytes);
+        int memory = int(que.memory());
+        ascemu::declare(memory, arena.start + arena.taken[memory], whole_blocks(bytes), count);
+        for (int i = 0; i < count; ++i) {
+            que.InitBufHandle(this, i, first + i * sizeof(TBufType), arena.take(que.memory(), bytes), bytes);
+        }
         return true;
     }
 };

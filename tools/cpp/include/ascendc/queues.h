@@ -238,11 +238,13 @@ public:
     template <class T>
     LocalTensor<T> AllocTensor()
     {
+        static_assert(DEPTH != 0, "a queue of depth 0 works in place: call AllocTensor(tensor)");
         return LocalTensor<T>(GetBufferAddr(allocate()));
     }
     template <class T>
     void AllocTensor(LocalTensor<T>& tensor)
     {
+        static_assert(DEPTH == 0, "only a queue of depth 0 works in place: call AllocTensor<T>()");
         tensor.SetAddr(GetBufferAddr(allocate()));
     }
     template <class T>
@@ -267,18 +269,20 @@ public:
     template <class T>
     LocalTensor<T> DeQue()
     {
+        static_assert(DEPTH != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
         return LocalTensor<T>(GetBufferAddr(pop(forward)));
     }
     template <TPosition FROM, TPosition TO, class T>
     LocalTensor<T> DeQue()
     {
+        static_assert(DEPTH != 0, "a queue of depth 0 works in place: call DeQue(tensor)");
         return LocalTensor<T>(GetBufferAddr(pop(emu::forward_event(FROM, TO))));
     }
     template <class T>
     void DeQue(LocalTensor<T>& tensor)
     {
-        if (DEPTH) tensor.SetAddr(GetBufferAddr(pop(forward)));
-        else receive(tensor.GetBufferHandle(), forward);
+        static_assert(DEPTH == 0, "only a queue of depth 0 works in place: call DeQue<T>()");
+        receive(tensor.GetBufferHandle(), forward);
     }
 };
 
