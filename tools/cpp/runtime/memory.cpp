@@ -263,6 +263,12 @@ void lend_address(uint64_t address)
     lent[count++ % std::size(lent)] = address;
 }
 
+void end_loan(uint64_t address)
+{
+    settle();  // a store through the reference may not have been sent yet
+    std::replace(lent, std::end(lent), address, uint64_t(0));
+}
+
 bool open_faulting_page(uint64_t address, const ucontext_t* context)
 {
     if (!on_device(address)) return false;

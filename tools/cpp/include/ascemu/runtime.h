@@ -132,6 +132,8 @@ T&& lend_reference(T&& returned)
 {
     return lend(__builtin_addressof(returned)), static_cast<T&&>(returned);
 }
+// For a call that must not get that mark from an earlier one at the same address.
+void end_loan(uint64_t address);
 
 // Formats as C does, except that each value is read by its own type: %d takes any integer, and %f a half.
 int print(const char* format, const Arg* args, int count);

@@ -211,7 +211,11 @@ public:
     uint64_t GetSize() const { return size; }
     PrimType GetValue(uint64_t index) const { return emu::get(address + index); }
     // Unlike its neighbours, this one is not ordered by the vendor's compiler.
-    void SetValue(uint64_t index, PrimType value) const { ascemu::store(address + index, value); }
+    void SetValue(uint64_t index, PrimType value) const
+    {
+        ascemu::end_loan(uint64_t(address + index));
+        ascemu::store(address + index, value);
+    }
     PrimType& operator()(uint64_t index) const { return *ascemu::lend(address + index); }
 
     GlobalTensor operator[](uint64_t offset) const
