@@ -23,6 +23,19 @@ class Fault(Exception):
         """Whether it is only a warning, although its code is that of an error."""
 
 
+class FlagWithinPipe(Fault):
+    """Its help names a barrier, which each language spells in its own way."""
+
+    def __init__(self, pipe: Pipe) -> None:
+        help = self.proposing(f"pipe_barrier PIPE_{pipe.name}")
+        super().__init__("operand-range", f"there is no flag from {pipe.name} to {pipe.name}", "dst", help)
+        self.barrier = Barrier(pipe)
+
+    @staticmethod
+    def proposing(barrier: str) -> str:
+        return f"within one pipe, use {barrier}"
+
+
 class Step(NamedTuple):
     """Read some patterns, compute, and write one.
 

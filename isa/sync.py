@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from .dtypes import Types, field
-from .effects import Barrier, Effect, Fault, Flag, SetFlag, Signal, WaitFlag, WaitSignal
+from .effects import Barrier, Effect, Fault, Flag, FlagWithinPipe, SetFlag, Signal, WaitFlag, WaitSignal
 from .form import Bool, Context, Form, Instruction, Packing, PipeName, bits
 from .machine import AIC, BOTH, CoreSpec, Pipe, Space
 
@@ -32,7 +32,9 @@ class PlainFlag(Form):
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         src, dst = _pipe(known, "src", core), _pipe(known, "dst", core)
         if src is not None and dst is not None and (src, dst) not in core.flags:
-            help = f"within one pipe, use pipe_barrier PIPE_{src.name}" if src is dst else "go through a third pipe"
+            if src is dst:
+                raise FlagWithinPipe(src)
+            help = "go through a third pipe"
             raise Fault("operand-range", f"there is no flag from {src.name} to {dst.name}", "dst", help)
         if known.get("id", 0) >= core.event_ids:
             raise Fault("operand-range", f"id is {known['id']}, but this chip has ids 0 to {core.event_ids - 1}", "id")

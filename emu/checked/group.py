@@ -13,7 +13,7 @@ from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
-from ascemu.isa import Diagnostic, Fault, Occurrence, Space
+from ascemu.isa import Diagnostic, Fault, Occurrence, Space, effects
 
 from ..columns import Column, Parts, limits, partition, pick
 from ..data.mover import Mover, Windows
@@ -306,6 +306,8 @@ class Group:
             found = finding(fault.code, fault.message, at, notes=notes, help=fault.help)
             if isinstance(fault, UseAfterFree):
                 found.marks.append(fault.free)
+            elif isinstance(fault, effects.FlagWithinPipe):
+                found.help = fault.proposing(self.checker.findings.spelled(op, fault.barrier))
             found.occurrences = [Occurrence(self.actors[0].name, entry.number)]
             return found
 

@@ -5,7 +5,7 @@ from copy import copy
 from functools import partial
 from typing import NamedTuple
 
-from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Editor, Mark, Setting, Statement
+from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Editor, Mark, Setting, Statement, Sync
 
 from ..decode.ops import Op
 from .clocks import Actor
@@ -106,6 +106,10 @@ class Findings:
     def called(self, op: Op, mnemonic: str) -> str:
         """What the author of an op's line calls some other instruction."""
         return self._editor.name(mnemonic, op.site.statement)
+
+    def spelled(self, op: Op, sync: Sync) -> str:
+        """How the author of an op's line writes a flag or a barrier."""
+        return self._editor.spell(sync, op.site.statement)
 
     def involve(self, code: str, statements: tuple[Statement, ...], core: Actor) -> None:
         """Add a core's block to a finding without counting it again."""

@@ -39,6 +39,29 @@ def test_automatic_ordering_leaves_out_a_global_set_value(launch):
     assert codes(launch("bracket_value")) == []
 
 
+@pytest.mark.parametrize("case", ["set_value_after_bracket", "copy_then_set_value"])
+def test_brackets_do_not_lend_it_their_ordering(launch, case):
+    assert "race" in codes(launch(case))
+
+
+def test_a_flag_within_a_pipe_is_answered_in_cpp(launch):
+    (found,) = launch("flag_within_pipe").diagnostics
+    assert found.help == "within one pipe, use pipe_barrier(PIPE_V);"
+
+
+@pytest.mark.parametrize(("taken", "flags"), [(5, [5, 5]), (6, [0, 0, 0, 0])])
+def test_a_fix_goes_through_a_third_pipe_rather_than_take_a_reserved_id(launch, taken, flags):
+    (race,) = launch("ids_taken", [taken]).diagnostics
+    assert [sync.flag.id for sync in race.syncs.values()] == flags
+
+
+def test_a_sync_all_outlasts_the_clearing_of_its_workspace_by_every_core(launch):
+    result = launch("each_clears", [7], blocks=4)
+    assert codes(result) == ["cross-core-race"]
+    assert all("harmless there" in found.notes[-1] and "host" in found.help for found in result.diagnostics)
+    assert result.outputs["memory"][:32:8].tolist() == [2] * 4
+
+
 @pytest.mark.parametrize(
     ("case", "expected"),
     [
@@ -163,13 +186,20 @@ def test_uncleared_counters_are_named_first(launch, case, words, blocks, code):
             "SetCtrlSpr<60, 60>(1)": "only bit 48",
         },
         {
+            "TQue<TPosition::VECIN, 0>().AllocTensor<float>()": "call AllocTensor(tensor)",
+            "TQue<TPosition::VECIN, 0>().DeQue<float>()": "call DeQue(tensor)",
+            "TQue<TPosition::VECIN, 1>().AllocTensor(t)": "call AllocTensor<T>()",
+            "TQue<TPosition::VECIN, 1>().DeQue(t)": "call DeQue<T>()",
+            "TBuf<> b; TPipe().InitBuffer(b, 1, 32)": "a TBuf has one buffer",
+        },
+        {
             "BinaryRepeatParams p{.dstBlkStride = 2}": "have constructors",
             "Abs(t, t, 64, 1, {1, 1})": "have constructors",
         },
     ],
 )
 def test_what_the_vendors_declarations_reject_does_not_build(compiler, tmp_path, refusals):
-    head = '#include "kernel_operator.h"\nusing namespace AscendC;\n__global__ void k() { LocalTensor<float> t;\n'
+    head = '#include "kernel_tensor.h"\nusing namespace AscendC;\n__global__ void k() { LocalTensor<float> t;\n'
     (tmp_path / "k.asc").write_text(head + "".join(f"{line};\n" for line in refusals) + "}")
     with pytest.raises(cpp.BuildError) as error:
         cpp.load(tmp_path / "k.asc")

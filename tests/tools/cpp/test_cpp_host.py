@@ -82,7 +82,11 @@ def test_bytes_that_nothing_wrote_are_a_warning_and_a_poison_when_dirty(host):
 
 def test_a_copy_within_the_device_defines_nothing(host):
     assert [d["message"] for d in host("moved gaps").findings] == ["nothing wrote bytes 32 to 63 of device"]
-    assert labels(host("moved undefined"), "uninitialized-read") == ["kernel", "fetch"]
+    ran = host("moved undefined")
+    assert labels(ran, "uninitialized-read") == ["kernel", "fetch"]
+    assert (
+        "help: look for a load that is shorter" in ran.err and "note: this is harmless if they are padding" in ran.err
+    )
 
 
 def test_a_huge_allocation_costs_only_what_is_touched(host):

@@ -1,7 +1,7 @@
 """Adds to a launch's findings what only the C++ side knows."""
 
 from ascemu.emu import Result
-from ascemu.isa import Diagnostic
+from ascemu.isa import Diagnostic, Location
 
 from .queue_advice import advise_on_queue
 from .sites import Sites
@@ -14,6 +14,8 @@ _COUNTERS_HEADER = "ascendc/cross_core.h"
 def advise(result: Result, sites: Sites) -> None:
     kernel = result.kernel
     owners = {id(statement.location): statement for statement in sites.places}  # equal locations are many
+    polling = {at.location for at, place in sites.places.items() if place.entered == _COUNTERS_HEADER}
+    _explain_clearing(result.diagnostics, polling)
     for diagnostic in result.diagnostics:
         marked = [owners.get(id(mark.location)) for mark in diagnostic.marks]
         involved = [statement for statement in marked if statement]
@@ -36,6 +38,20 @@ def advise(result: Result, sites: Sites) -> None:
         if diagnostic.code == "out-of-bounds" and stray is not None:
             diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"
             diagnostic.help = "pass the kernel a pointer that aclrtMalloc gave"
+
+
+def _explain_clearing(diagnostics: list[Diagnostic], polling: set[Location]) -> None:
+    """A line that races with a call that polls GM touches its workspace. It then races with itself too."""
+    races = [(it, {mark.location for mark in it.marks}) for it in diagnostics if it.code == "cross-core-race"]
+    on_workspace = {line for _, lines in races if not lines.isdisjoint(polling) for line in lines}
+    for race, lines in races:
+        if lines <= on_workspace:
+            race.notes.append(
+                "if each core clears the workspace, a late core's zeros can wipe what an early one has stored; "
+                "the first SyncAll of a launch stores its count again, so that is harmless there, but IBSet and "
+                "NotifyNextBlock do not"
+            )
+            race.help = "clear the workspace from the host, with aclrtMemset for one"
 
 
 def _blame_counters(diagnostic: Diagnostic) -> None:

@@ -100,7 +100,9 @@ class HostMemory:
             found.severity = "warning"
             if at.line:
                 found.marks.append(Mark(at, "the host copies them back"))
-            found.help = "this is harmless if they are padding that the host ignores; then waive uninitialized-read"
+            found.notes.append(
+                "this is harmless if they are padding that the host ignores; then waive uninitialized-read"
+            )
             self.report(found)
         if len(gaps := self.device.unwritten(address, fits)):
             text = f"nothing wrote {describe_bytes(gaps, block.name)}"
