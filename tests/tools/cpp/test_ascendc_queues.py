@@ -61,6 +61,12 @@ class TestOwnership:
         found = only(case, "queue-misuse")
         assert found.is_error and words in found.message and comments(found) == lines
 
+    @pytest.mark.parametrize(("case", "call"), [("free_before_deque", "FreeTensor"), ("enque_twice", "EnQue")])
+    def test_a_queued_tensor_needs_its_deque(self, case, call):
+        (found,) = (found for found in launch(case).diagnostics if found.code == "queue-misuse")
+        assert found.message == f"{call} is given a tensor that is still in its queue"
+        assert found.is_error and comments(found) == ["queue", "give"]
+
     @pytest.mark.parametrize(
         ("case", "words"), [("leak", "never freed"), ("leak_in_pool", "never freed"), ("leak_in_queue", "in its queue")]
     )

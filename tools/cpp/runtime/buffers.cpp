@@ -16,7 +16,7 @@ struct Enrolled {
 
 // One is kept for each AllocTensor, so that a tensor can name its own free however often its buffer is reused.
 struct Lease {
-    Where begun = 0, ended = 0;
+    Where begun = 0, queued = 0, ended = 0;
     Stage stage = UNQUEUED;
 };
 
@@ -31,6 +31,19 @@ std::vector<Lease>& leases()
 {
     static auto& all = *new std::vector<Lease>(1);
     return all;
+}
+
+// Only DeQue takes the flag that EnQue has set, so without this the mistake would show as a stray flag or a hang.
+void report_if_queued(const Lease& lease, const char* call)
+{
+    if (lease.stage != QUEUED || lease.ended) return;
+    report({.code = "queue-misuse",
+            .is_error = true,
+            .help = "take it from the queue with DeQue first",
+            .note = "and no DeQue comes before this call",
+            .earlier = lease.queued,
+            .earlier_note = "it is queued here"},
+           "%s is given a tensor that is still in its queue", call);
 }
 
 }  // namespace
@@ -65,13 +78,17 @@ Origin begin_lease(uint32_t buffer)
 
 void set_stage(Origin origin, Stage stage)
 {
-    if (origin.lease) leases()[origin.lease].stage = stage;
+    if (!origin.lease) return;
+    Lease& lease = leases()[origin.lease];
+    if (stage == QUEUED) report_if_queued(lease, "EnQue"), lease.queued = here();
+    lease.stage = stage;
 }
 
 void end_lease(Origin origin)
 {
     if (!origin.lease) return;
     Lease& lease = leases()[origin.lease];
+    report_if_queued(lease, "FreeTensor");
     if (!lease.ended) return void(lease.ended = here());
     report({.code = "queue-misuse",
             .is_error = true,
