@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 PROGRAM = Path(__file__).parent / "programs" / "polls.asc"
-POLLS, LOOKS = range(9), range(10, 17)
+POLLS, LOOKS = range(9), range(10, 18)
 LATE = pytest.mark.parametrize("late_block", [0, 1], ids=["the first look succeeds", "it fails"])
 
 

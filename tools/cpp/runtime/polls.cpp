@@ -100,6 +100,8 @@ uint64_t on_trial(std::string_view mnemonic, const Arg* args, int count, const S
 {
     Outcome& outcome = *trial.outcome;
     if (++trial.instructions > MOST_INSTRUCTIONS) _exit(0);
+    // A made-up value that fails a check cuts a loop short, but the loop does not wait for that value.
+    if (mnemonic == "trap" || (mnemonic == "assert" && !args[0].bits)) _exit(0);
     bool is_direct = mnemonic == "ld_dev";
     if (!is_direct && !mnemonic.starts_with("ld.")) {
         bool is_copy = count > 1 && in_gm(args[1].bits) && std::ranges::count(sources, args[1].bits);
