@@ -80,6 +80,8 @@ class Result:
     """Whether its cores send signals that all its blocks must join."""
     tiling: dict[str, Any] | None = None
     """For an operator: the `key`, the `template` arguments, the `workspace` in bytes, and the `fields`."""
+    uses_library: bool = False
+    """Whether it called the high-level library, whose instructions, and so cycles, are not the vendor's."""
 
     def __repr__(self) -> str:
         codes = sorted({diagnostic.code for diagnostic in self.diagnostics})
@@ -106,6 +108,7 @@ class Result:
             "cores": [core.to_dict() for core in self.cores],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
             **({"tiling": self.tiling} if self.tiling else {}),
+            **({"uses_library": True} if self.uses_library else {}),
         }
 
 

@@ -10,6 +10,8 @@ from ascemu.isa import InputError, Location, decode_text
 
 HERE = Path(__file__).parent
 INCLUDE = HERE / "include"
+LIBRARY = "library"
+"""The folder in it of the high-level library."""
 BUILD_FOLDER = "/ascemu-build"
 """Stands in the debugging information for the folder that relative paths start from."""
 SIBLINGS = "ascemu-siblings"

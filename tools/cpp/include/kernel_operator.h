@@ -1,4 +1,4 @@
-// The Ascend C basic API for A2 and A3, on top of the emulator's instructions. docs/ascendc.md lists what it covers.
+// Ascend C for A2 and A3, on top of the emulator's instructions. docs/ascendc.md lists what it covers.
 #pragma once
 #include "ascendc/arguments.h"
 #include "ascendc/convert.h"
@@ -14,3 +14,8 @@
 #include "ascendc/scalar.h"
 #include "ascendc/sort.h"
 #include "ascendc/transpose.h"
+// The parts of the high-level library that the program names; see toolchain/library.py.
+#include "kernel_tiling/kernel_tiling.h"
+#ifdef ASCEMU_LIBRARY
+#include "ascemu/chosen/kernel.h"
+#endif

@@ -24,7 +24,7 @@ _HEADERS = """
     exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h exe_graph/runtime/infer_shape_context.h
     exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h
     exe_graph/runtime/tensor.h exe_graph/runtime/runtime_attrs.h platform/platform_infos_def.h platform/platform_info.h
-    platform/platform_ascendc.h tiling/tiling_api.h
+    platform/platform_ascendc.h
 """
 _BASE_HEADERS = """
     log/log.h util/math_util.h util/platform_util.h util/shape_util.h infershape_elewise_util.h

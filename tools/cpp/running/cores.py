@@ -9,7 +9,7 @@ from ascemu.emu import Contested, CoreId, Device, Issue, Peek, Result, Stream, V
 from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
-from ..sources import Sources
+from ..sources import LIBRARY, Sources
 from ..toolchain.compiler import BuildError
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, in_gm
 from .advice import advise
@@ -71,6 +71,7 @@ class CppLaunch:
         kernel.sources = dict(self.sources.texts)
         self._add_own_findings(result, options.get("waive", ()))
         advise(result, self.sites)
+        result.uses_library = any(place.entered.startswith(f"{LIBRARY}/") for place in self.sites.places.values())
         return result
 
     def _open(self, core: CoreId) -> Stream:

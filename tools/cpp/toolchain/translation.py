@@ -16,7 +16,7 @@ from ..dialect.prototypes import prototypes
 from ..dialect.rewrite import Rewritten, has_device_code, rewrite
 from ..dialect.tokens import DialectError
 from ..sources import HERE, INCLUDE, Sources, read_source
-from . import by_name
+from . import by_name, library
 from .cache import look_up, scratch_folder, store
 from .compiler import BuildError, Compiler
 from .recipe import Recipe
@@ -46,11 +46,12 @@ class Translator:
     def __init__(self, recipe: Recipe, target: Target, compiler: Compiler, sources: Sources) -> None:
         self.recipe, self.arch, self.compiler, self.sources = recipe, target.arch, compiler, sources
         self.own_texts = {file: list(self._own_texts(file, set())) for file in recipe.files}
-        self.by_name = by_name.launched_by_name(text for texts in self.own_texts.values() for text in texts)
+        all_texts = [text for texts in self.own_texts.values() for text in texts]
+        self.by_name = by_name.launched_by_name(all_texts)
         generated = [*target.folders, by_name.headers(self.by_name)] if self.by_name else target.folders
         # Kernels also include the basic API's headers without their folder, unless they have one of that name.
         folders = INCLUDE, *generated, *recipe.include, *recipe.library_include, INCLUDE / "basic_api"
-        self.folders = [_as_argument(str(folder)) for folder in folders]
+        self.folders = [_as_argument(str(folder)) for folder in (*folders, *library.aliases(all_texts))]
         self.defines = _macro_flags(recipe.defines)
         self.device_flags = [*_DEVICE, "-include", recipe.preamble] if recipe.preamble else _DEVICE
 
@@ -92,6 +93,8 @@ class Translator:
 
         def preprocessed(flags: list[str]) -> str:
             watcher.note(text := self._preprocess(file, recoded, flags))
+            if more := library.flags_for(text):
+                watcher.note(text := self._preprocess(file, recoded, [*flags, *more]))
             return text
 
         def for_core(core: CoreKind) -> Rewritten:
@@ -149,7 +152,7 @@ def _rules(arch: Architecture) -> object:
     code = [path.read_bytes() for folder in ("dialect", "toolchain") for path in sorted((HERE / folder).glob("*.py"))]
     cores = [(spec.kind, spec.noun, spec.macros) for spec in arch.cores.values()]
     declared = prototypes({*arch.instructions, *arch.refusals}, arch)
-    return code, cores, declared, arch.usual_kind, arch.macros, arch.alignment
+    return code, cores, declared, arch.usual_kind, arch.macros, arch.alignment, library.provided()
 
 
 def _save(path: Path, unit: Unit, snapshot: Snapshot) -> None:

@@ -1,0 +1,33 @@
+// A tiling struct of the library has two faces with one layout: plain fields for kernels, and accessors for hosts.
+//
+//     #define ASCEMU_PAD_FIELDS(FIELD) FIELD(uint32_t, srcHeight) FIELD(uint32_t, srcWidth)
+//     ASCEMU_TILING_STRUCT(PadTiling, ASCEMU_PAD_FIELDS)
+//
+// A host function that takes `AscendC::tiling::PadTiling&` so takes `optiling::PadTiling` too.
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+#define ASCEMU_PLAIN_FIELD(Type, name) Type name = 0;
+#define ASCEMU_ACCESSORS(Type, name)              \
+    void set_##name(Type value) { name = value; } \
+    Type get_##name() const { return name; }
+
+#define ASCEMU_TILING_STRUCT(Name, FIELDS)                                                                 \
+    namespace AscendC::tiling {                                                                            \
+    struct Name {                                                                                          \
+        FIELDS(ASCEMU_PLAIN_FIELD)                                                                         \
+    };                                                                                                     \
+    }                                                                                                      \
+    namespace optiling {                                                                                   \
+    struct Name : AscendC::tiling::Name {                                                                  \
+        FIELDS(ASCEMU_ACCESSORS)                                                                           \
+        size_t GetDataSize() const { return sizeof *this; }                                                \
+        void SaveToBuffer(void* to, size_t room) const                                                     \
+        {                                                                                                  \
+            __builtin_memcpy(to, this, room < sizeof *this ? room : sizeof *this);                         \
+        }                                                                                                  \
+        /* An operator's tiling class asks this of its fields. The kernel has this struct by its name. */ \
+        static void ascemu_describe() {}                                                                   \
+    };                                                                                                     \
+    }

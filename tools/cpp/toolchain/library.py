@@ -1,0 +1,56 @@
+"""The headers of the high-level library that a file needs, so that it pays for no others.
+
+Each header in include/library/ lists its names in lines that start with `// Provides:`. A file that uses one of those is
+preprocessed again, with generated headers that bring in the chosen ones.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+from ..dialect.includes import headers_named
+from ..dialect.tokens import line_marks
+from ..sources import INCLUDE, LIBRARY
+from .cache import cached_folder
+
+_SIDES = ("kernel", "host", "structs")
+_VENDORS_PATH = re.compile(r"(lib|adv_api)(/(?!hccl|conv)\w+)+\.h", re.ASCII)
+
+
+@cache
+def provided() -> dict[str, list[str]]:
+    """By header, its names."""
+    paths = sorted((INCLUDE / LIBRARY).rglob("*.h"))
+    lines = {path: re.findall(r"(?m)^// Provides:(.*)", path.read_text("utf-8")) for path in paths}
+    return {path.relative_to(INCLUDE).as_posix(): " ".join(lines[path]).split() for path in paths}
+
+
+def flags_for(preprocessed: str) -> list[str]:
+    """Those that bring in what the text names. There are none if it names nothing."""
+    marks, words = line_marks(preprocessed), set()
+    ends = [*(mark.end for mark in marks), len(preprocessed)]
+    for mark, (start, end) in zip(marks, pairwise(ends), strict=True):
+        if not mark.is_system and not os.fsdecode(mark.file.encode("latin-1")).startswith(str(INCLUDE)):
+            words.update(re.findall(r'"[^"\n]*"|\w+', preprocessed[start:end]))
+    chosen = [header for header, names in provided().items() if words.intersection(names)]
+    if not chosen:
+        return []
+    texts = {
+        f"ascemu/chosen/{side}.h": "".join(f'#include "{it}"\n' for it in chosen if it.startswith(f"{LIBRARY}/{side}/"))
+        for side in _SIDES
+    }
+    return ["-DASCEMU_LIBRARY", f"-I{cached_folder(texts)}"]
+
+
+def aliases(texts: Iterable[str]) -> list[Path]:
+    """A folder in which each of the vendor's library headers that the texts include leads to ours, if there are any."""
+    names = {header.name or "" for text in texts for header in headers_named(text) if header.is_included}
+    headers = {
+        name: '#include "tiling/tiling_api.h"\n' if "tiling" in name else '#include "kernel_operator.h"\n'
+        for name in sorted(names)
+        if _VENDORS_PATH.fullmatch(name) and not (INCLUDE / name).exists()
+    }
+    return [cached_folder(headers)] if headers else []
