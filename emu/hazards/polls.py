@@ -8,7 +8,7 @@ A core whose loop comes round unchanged is parked until another writes those byt
 on how often the emulator spun.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -31,6 +31,8 @@ _POLLED_BYTES = 8192
 """A longer copy is taken to bring data, and no word that is polled."""
 _ROUND = 16
 """The most instructions from a look ahead of a loop to that loop's own first look."""
+_MOST_WAKES = 1024
+"""For the same writes. A loop that has not seen them by then looks at a copy that it never fetches again."""
 
 
 class WriteIndex:
@@ -96,6 +98,8 @@ class Poller:
         self._states: dict[tuple[int, ...], dict[Hashable, tuple[int, int]]] = {}
         """For each loop, the states that it has been in: how many were known when each last came up, and that step."""
         self._checked_to = 0
+        self._wakes = Counter[int]()
+        """By how many writes to GM had been logged."""
 
     def note_value(self, value: int) -> None:
         self._values = hash((self._values, value))
@@ -154,10 +158,12 @@ class Poller:
         if self._checked_to == writes.order:
             return False
         self._checked_to = writes.order
-        return any(
+        has_changed = any(
             writes.has_changed(watch.reading, self._core) if watch.reading else watch.order < writes.order
             for watch in self.watched.values()
         )
+        self._wakes = Counter({writes.order: self._wakes[writes.order] + has_changed})
+        return has_changed and self._wakes[writes.order] <= _MOST_WAKES
 
 
 class _Recent(NamedTuple):

@@ -27,6 +27,10 @@ def test_other_looks_race(compiler, cli, late_block):
     assert codes_of_launches(cli, late_block, LOOKS) == {how: ["cross-core-race"] for how in LOOKS}
 
 
+def test_a_loop_on_a_copy_that_is_never_fetched_again_hangs(compiler, cli):
+    assert "deadlock" in codes_of_launches(cli, 1, [18])[18]
+
+
 @LATE
 @pytest.mark.parametrize("how", [*POLLS, 10])
 def test_a_saved_launch_keeps_its_polls(compiler, cli, late_block, how):

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from ascemu.emu import Issue
 from ascemu.isa import Space, Statement
 
+_ROUND = 16
+"""The most instructions from a look ahead of a loop to that loop's own first look."""
+
 
 class Executed(NamedTuple):
     issue: Issue
@@ -61,7 +64,15 @@ def find_loops(run: Sequence[Executed], polling: Container[Statement]) -> Loops:
     for index in list(dropped):
         if starts[index] not in needed:
             dropped.update(at for at in range(starts[index], index) if _spaces(run[at].issue))
+    # So does the test ahead of a loop, which has a line of its own.
+    for index in starts:
+        ahead = (at for at in range(max(index - _ROUND, 0), index) if at not in starts)
+        dropped.update(at for at in ahead if _is_same_load(run[at].issue, run[index].issue))
     return Loops(waits, dropped)
+
+
+def _is_same_load(one: Issue, other: Issue) -> bool:
+    return _spaces(one) == [Space.GM] and (one.statement.name, one.values) == (other.statement.name, other.values)
 
 
 def _is_next_round(run: Sequence[Executed], look: int, following: int) -> bool:

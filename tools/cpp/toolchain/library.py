@@ -1,7 +1,7 @@
 """The headers of the high-level library that a file needs, so that it pays for no others.
 
-Each header in include/library/ lists its names in lines that start with `// Provides:`. A file that uses one of those is
-preprocessed again, with generated headers that bring in the chosen ones.
+Each header in include/library/ lists its names in lines that start with `// Provides:`. A file that uses one of those
+is preprocessed again, with generated headers that bring in the chosen ones.
 """
 
 import os
