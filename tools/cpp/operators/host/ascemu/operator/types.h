@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "ascemu/data_types.h"
+
 namespace ge {
 
 using graphStatus = uint32_t;
@@ -15,24 +17,11 @@ constexpr graphStatus GRAPH_SUCCESS = 0, GRAPH_FAILED = 0xffffffff, GRAPH_PARAM_
 constexpr Status SUCCESS = 0, FAILED = 0xffffffff;
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 
-// Each with its number and its bits.
-#define ASCEMU_DATA_TYPES(EACH)                                                                                       \
-    EACH(FLOAT, 0, 32) EACH(FLOAT16, 1, 16) EACH(INT8, 2, 8) EACH(INT32, 3, 32) EACH(UINT8, 4, 8) EACH(INT16, 6, 16)  \
-    EACH(UINT16, 7, 16) EACH(UINT32, 8, 32) EACH(INT64, 9, 64) EACH(UINT64, 10, 64) EACH(DOUBLE, 11, 64)              \
-    EACH(BOOL, 12, 8) EACH(STRING, 13, 0) EACH(COMPLEX64, 16, 64) EACH(COMPLEX128, 17, 128) EACH(QINT8, 18, 8)        \
-    EACH(QINT16, 19, 16) EACH(QINT32, 20, 32) EACH(QUINT8, 21, 8) EACH(QUINT16, 22, 16) EACH(BF16, 27, 16)            \
-    EACH(UNDEFINED, 28, 0) EACH(INT4, 29, 4) EACH(UINT1, 30, 1) EACH(INT2, 31, 2) EACH(UINT2, 32, 2)                  \
-    EACH(COMPLEX32, 33, 32) EACH(HIFLOAT8, 34, 8) EACH(FLOAT8_E5M2, 35, 8) EACH(FLOAT8_E4M3FN, 36, 8)                 \
-    EACH(FLOAT8_E8M0, 37, 8) EACH(FLOAT6_E3M2, 38, 6) EACH(FLOAT6_E2M3, 39, 6) EACH(FLOAT4_E2M1, 40, 4)               \
-    EACH(FLOAT4_E1M2, 41, 4) EACH(MAX, 42, 0)
 #define ASCEMU_FORMATS(EACH)                                                                                          \
     EACH(NCHW, 0) EACH(NHWC, 1) EACH(ND, 2) EACH(NC1HWC0, 3) EACH(FRACTAL_Z, 4) EACH(HWCN, 16) EACH(NDHWC, 27)        \
     EACH(FRACTAL_NZ, 29) EACH(NCDHW, 30) EACH(DHWCN, 31) EACH(NDC1HWC0, 32) EACH(FRACTAL_Z_3D, 33) EACH(RESERVED, 40) \
     EACH(NCL, 47) EACH(MAX, 255)
 
-#define ASCEMU_EACH(name, number, bits) DT_##name = number,
-enum DataType { ASCEMU_DATA_TYPES(ASCEMU_EACH) };
-#undef ASCEMU_EACH
 #define ASCEMU_EACH(name, number) FORMAT_##name = number,
 enum Format { ASCEMU_FORMATS(ASCEMU_EACH) };
 #undef ASCEMU_EACH
