@@ -12,6 +12,7 @@ NAMES = """
     AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin
     GetVecLen asc_lock asc_unlock asc_loadalign asc_storealign asc_atomic_*
     NumericLimits RpSort16 MrgSort4 ProposalConcat ProposalExtract VectorPadding
+    SinCos Hypot Fma Rint Clamp Bitwise* Logical* IsFinite IsInf IsNan Where PhiloxRandom
     simt_api/*.h tensor_api/*.h aicpu_api/*.h
 """
 """With a shell's wildcards. The parameter structs among such names are declared, in ascendc/other_chips.h."""

@@ -2,11 +2,14 @@
 
 Each header in include/library/ lists its names in lines that start with `// Provides:`. A file that uses one of those
 is preprocessed again, with generated headers that bring in the chosen ones.
+
+A name that the basic API has too is listed with its number of arguments, and if need be of template arguments:
+`Ceil(3)`, `Exp<2>(3)`.
 """
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +21,8 @@ from .cache import cached_folder
 
 _SIDES = ("kernel", "host", "structs")
 _VENDORS_PATH = re.compile(r"(lib|adv_api)(/(?!hccl|conv)\w+)+\.h", re.ASCII)
+_SHARED_CALL = re.compile(r"\b(Axpy|Ceil|Exp|Select)\s*(?:<([^{};<>]*(?:<[^{};<>]*>[^{};<>]*)*)>\s*)?\(")
+_PUNCTUATION = re.compile(r"[][(){},;]")
 
 
 @cache
@@ -28,6 +33,21 @@ def provided() -> dict[str, list[str]]:
     return {path.relative_to(INCLUDE).as_posix(): " ".join(lines[path]).split() for path in paths}
 
 
+def _shared_calls(text: str) -> Iterator[str]:
+    """Each call of a name that the basic API has too, spelled as in `// Provides:`."""
+    for call in _SHARED_CALL.finditer(text):
+        depth, arguments = 1, 1
+        for sign in _PUNCTUATION.finditer(text, call.end()):
+            depth += (sign[0] in "([{") - (sign[0] in ")]}")
+            if not depth or sign[0] == ";":
+                break
+            if depth == 1 and sign[0] == ",":
+                arguments += 1
+        yield f"{call[1]}({arguments})"
+        if call[2]:
+            yield f"{call[1]}<{call[2].count(',') + 1}>({arguments})"
+
+
 def flags_for(preprocessed: str) -> list[str]:
     """Those that bring in what the text names. There are none if it names nothing."""
     marks, words = line_marks(preprocessed), set()
@@ -35,6 +55,7 @@ def flags_for(preprocessed: str) -> list[str]:
     for mark, (start, end) in zip(marks, pairwise(ends), strict=True):
         if not mark.is_system and not os.fsdecode(mark.file.encode("latin-1")).startswith(str(INCLUDE)):
             words.update(re.findall(r'"[^"\n]*"|\w+', preprocessed[start:end]))
+            words.update(_shared_calls(preprocessed[start:end]))
     chosen = [header for header, names in provided().items() if words.intersection(names)]
     if not chosen:
         return []

@@ -12,10 +12,8 @@ _NAMES = {
         CubeResGroup* GroupBarrier KfcWorkspace
         Soft[Mm]ax* SimpleSoft[Mm]ax* LogSoft[Mm]ax* AdjustSoft[Mm]ax*
         BatchNorm* DeepNorm* GroupNorm* LayerNorm* RmsNorm* Normalize Welford*
-        Sin Cos Tan Sinh Cosh Tanh Asin Acos Atan Asinh Acosh Atanh SinCos
-        Erf Erfc Log Log2 Log10 Power Lgamma Digamma Hypot Fmod Fma Frac Sign
-        Floor Round Rint Trunc Clamp ClampMax ClampMin Xor Bitwise* Logical* IsFinite IsInf IsNan Where CumSum
-        Sigmoid Silu Swish SwiGLU GeGLU ReGlu Gelu FasterGelu* DropOut* PhiloxRandom Arange ArithProgression
+        CumSum
+        DropOut*
         Sum Mean ReduceAll ReduceAny ReduceMean ReduceProd ReduceXorSum Pattern TopK* Broad[Cc]ast Pad UnPad TransData
         ConfusionTranspose* SelectWithBytesMask Ascend*[Qq]uant* Quantize Anti[Qq]uantize De[Qq]uantize
         lib/*.h adv_api/*.h hccl/*.h register/*.h graph/*.h tiling/*.h tiling_api.h

@@ -17,6 +17,8 @@ public:
     // The bytes that are left. A slice that starts past its tensor's end has none.
     uint32_t size() const { return int32_t(rest.GetSize()) < 0 ? 0 : rest.GetSize(); }
 
+    bool is_free_ub() const { return is_stack; }
+
     // If not, that is reported, and the call must return.
     bool holds(uint32_t least, const char* call) const
     {
