@@ -139,10 +139,14 @@ class Device:
             raise InputError(f"the address is {offset} bytes into {allocation.name}, not its start")
         self._free(allocation, at)
 
-    def write(self, address: int, data: bytes | memoryview) -> None:
+    def write(self, address: int, data: bytes | memoryview, where: Array | None = None) -> None:
+        """`where` has a truth for each byte, and leaves the others as they are."""
         flat = np.frombuffer(data, np.uint8)
         allocation, offset = self._find(address, len(flat))
-        allocation.put(offset, flat)
+        if where is None:
+            return allocation.put(offset, flat)
+        before, taints = allocation.get(offset, len(flat))
+        allocation.put(offset, np.where(where, flat, before), taints * ~where)
 
     def copy(self, to: int, source: int, size: int) -> None:
         """Bytes that are unwritten or undefined stay so."""
@@ -164,10 +168,12 @@ class Device:
         allocation, offset = self._find(address, size)
         return allocation.unwritten(offset, offset + size)
 
-    def undefined(self, address: int, size: int) -> Diagnostic | None:
+    def undefined(self, address: int, size: int, where: Array | None = None) -> Diagnostic | None:
         """A finding if a kernel has stored undefined data in some bytes."""
         allocation, offset = self._find(address, size)
-        taint = 0 if allocation.taints is None else int(allocation.taints[offset : offset + size].max(initial=0))
+        if allocation.taints is None:
+            return None
+        taint = int(allocation.taints[offset : offset + size].max(initial=0, where=True if where is None else where))
         if taint <= UNWRITTEN or allocation.undefined_by is None:
             return None
         return describe_undefined(self.memory.origins.origin(taint), allocation.undefined_by, allocation.name)

@@ -1,6 +1,5 @@
 """`ascemu exec`."""
 
-import json
 import os
 import shutil
 import sys
@@ -10,23 +9,22 @@ from typing import Any
 import click
 
 from ascemu.emu import Result
-from ascemu.isa import Chip, Diagnostic, InputError, Location, plural
+from ascemu.isa import Chip, Diagnostic, InputError, Location
 
-from ..common.files import is_stdout, spare_sources, write_text
+from ..common.files import is_stdout, spare_sources
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, progress_line
 from ..common.text import harmless, one_line
 from ..cpp.dialect.kinds import Kind
 from ..cpp.operators.aclnn import Aclnn
 from ..cpp.operators.operator import load_all
-from ..cpp.running.session import ABORTS, TIMEOUT, Session, Settings
+from ..cpp.running.session import ABORTS, Session, Settings
 from ..cpp.toolchain.build import Program, build
 from ..cpp.toolchain.compiler import BuildError
 from ..cpp.toolchain.recipe import Recipe
 from ..cpp.wire import Message, Record
 from ..launch import choose_chip
-from ..render import render_all
-from ..reports.summary import provisos, summary
-from .shared.options import chip_option, format_option, pair_option, set_option
+from .shared.hosts import device_options, key_of, settings_of, show_findings, show_launch, write_json
+from .shared.options import chip_option, format_option, pair_option
 from .shared.outputs import Outputs, output_options
 
 
@@ -51,26 +49,8 @@ class _WithProgramArguments(click.Command):
 @click.option("-L", "folders", multiple=True, metavar="DIR", help="Also look here for libraries.")
 @click.option("--op", "operators", multiple=True, metavar="FOLDER", help="An operator project, to call through aclnn.")
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), help="The cores of kernels that state none.")
-@click.option("--no-auto-sync", is_flag=True, help="Leave out the ordering that the vendor's compiler inserts.")
 @chip_option
-@set_option
-@click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding.")
-@click.option("--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left.")
-@click.option("--leaks", is_flag=True, help="Report device memory that the program never frees.")
-@click.option(
-    "--instruction-limit",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Stop a launch after this many, over all cores.  [default: when it has long made no progress]",
-)
-@click.option(
-    "--timeout",
-    type=click.IntRange(0),
-    default=TIMEOUT,
-    metavar="SECONDS",
-    help=f"Stop a core that only computes for this long; 0 never does.  [default: {TIMEOUT}]",
-)
-@click.option("--json", "json_file", metavar="FILE", help="Write every launch's result as JSON; - is standard output.")
+@device_options
 @click.option("--save-launch", metavar="FILE.s", help="Save a launch as assembly, with its inputs beside it.")
 @click.option("--profile", is_flag=True, help="Show where a launch's cycles go, line by line.")
 @output_options
@@ -103,27 +83,18 @@ def command(context: click.Context, /, **given: Any) -> None:
     protected = dict.fromkeys(given["sources"], "a source file")
     outputs.check([json_file, saved], protected)
     spare_sources(json_file)
-    options = {name: given[name] for name in ("instruction_limit", "dirty")}
-    options["waive"] = [code.strip() for codes in given["waive"] for code in codes.split(",")]
     chip = choose_chip(given["chip"], given["figures"])
-    settings = Settings(chip, not given["no_auto_sync"], given["timeout"], options, given["leaks"])
 
     with progress_line() as progress:
-        options["progress"] = progress
         aclnn = _aclnn(given, chip)
         program = _build(given, chip, aclnn)
-        with _Printing(settings, given, aclnn) as session:
+        with _Printing(settings_of(given, chip, progress=progress), given, aclnn) as session:
             if saved:
                 session.recordings[chosen] = None
             status = session.run(program, context.meta["program"])
 
     if json_file:
-        document = {
-            "launches": [result.to_dict() for result in session.launches],
-            "exit_status": status,
-            "diagnostics": [diagnostic.to_dict() for diagnostic in session.diagnostics],
-        }
-        write_text(json_file, json.dumps(document, indent=2) + "\n")
+        write_json(json_file, session.launches, status, session.diagnostics)
     if saved and (recording := session.recordings[chosen]):
         replay = recording.save(Path(saved).expanduser(), protected)
         complain(one_line(f"ascemu: saved launch {chosen}; replay it with: {replay}"))
@@ -193,26 +164,14 @@ class _Printing(Session):
         self.output.write(harmless(result.stdout))
         self.output.flush()
         self._show(result.diagnostics)
-        if self.given["verbose"]:
-            complain(summary(result, colour=has_colour(sys.stderr), unicode=can_draw(sys.stderr)))
-        elif not self.given["quiet"]:
-            errors, warnings = len(result.errors), len(result.diagnostics) - len(result.errors)
-            counts = [plural(count, noun) for count, noun in ((errors, "error"), (warnings, "warning")) if count]
-            what = f"{one_line(result.kernel.name)} on {plural(result.blocks, 'block')}"
-            complain(
-                f"ascemu: launch {len(self.launches)}, {what}: "
-                f"{plural(result.cycles, 'cycle')}, {result.time_us:,.2f} us (scalar C++ time is an estimate), "
-                f"{', '.join(counts) or 'no findings'}{provisos(result)}"
-            )
+        if self.given["verbose"] or not self.given["quiet"]:
+            show_launch(len(self.launches), result, self.given["verbose"])
 
     def on_diagnostic(self, diagnostic: Diagnostic) -> None:
         self._show([diagnostic])
 
     def _show(self, diagnostics: list[Diagnostic]) -> None:
         """A finding that an earlier launch had too is only counted, unless it stopped this launch."""
-        keys = [(d.code, *(mark.location for mark in d.marks)) for d in diagnostics]
-        new = [d for d, key in zip(diagnostics, keys, strict=True) if key not in self.shown or d.code in ABORTS]
-        self.shown.update(keys)
-        if new:
-            text = render_all(new, self.given["format"], colour=has_colour(sys.stderr))
-            complain(text + "\n" if self.given["format"] == "full" else text)
+        new = [found for found in diagnostics if key_of(found) not in self.shown or found.code in ABORTS]
+        self.shown.update(map(key_of, diagnostics))
+        show_findings(new, self.given["format"])

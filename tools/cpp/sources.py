@@ -17,7 +17,7 @@ BUILD_FOLDER = "/ascemu-build"
 SIBLINGS = "ascemu-siblings"
 """The name of a folder of links to other operators' kernel files."""
 SIZE_LIMIT = 64 << 20
-_SYSTEM = re.compile(r"/usr/(local/)?(include|lib)/|.*/include/c\+\+/|.*/lib/gcc/|<")
+_SYSTEM = re.compile(r"/usr/(local/)?(include|lib)/|.*/include/c\+\+/|.*/lib/gcc/|.*-packages/(torch|pybind11)/|<")
 
 
 def read_source(file: str) -> bytes:
@@ -36,9 +36,13 @@ class Sources:
 
     def __init__(self, libraries: Iterable[Path] = ()) -> None:
         self._cwd = os.getcwd()
-        self._libraries = tuple(os.path.abspath(path) + os.sep for path in (HERE, *libraries))
+        self._libraries: tuple[str, ...] = ()
         self._lines: dict[str, list[str]] = {}
         self.texts: dict[str, str] = {}
+        self.add_libraries([HERE, *libraries])
+
+    def add_libraries(self, folders: Iterable[Path]) -> None:
+        self._libraries = tuple(dict.fromkeys([*self._libraries, *(os.path.abspath(it) + os.sep for it in folders)]))
 
     def named(self, file: str) -> str:
         """A name from the debugging information, as the user gave it."""

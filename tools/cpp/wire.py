@@ -14,6 +14,8 @@ NO_STREAM = 0
 """In place of a stream, for what the host does itself."""
 ORIGIN_SHIFT, MOST_ENROLLED = 48, 1 << 12
 """From this bit up, a pointer that a tensor gave holds its buffer's number, plus its `Stage` times that limit."""
+MODULE_SHIFT = 48
+"""From this bit up, a guest's return address holds the number of its module."""
 ADDRESSES = {
     "UB_WINDOW": UB_WINDOW,
     "GM_WINDOW": GM_WINDOW,
@@ -21,6 +23,7 @@ ADDRESSES = {
     "ORIGIN_SHIFT": ORIGIN_SHIFT,
     "MOST_ENROLLED": MOST_ENROLLED,
     "NO_STREAM": NO_STREAM,
+    "MODULE_SHIFT": MODULE_SHIFT,
 }
 """The constants that C++ gets."""
 
@@ -70,6 +73,16 @@ class Record(IntEnum):
     VERDICT = 30
     ENROLL = 32
     """The memory, address and size of the next buffer to be numbered, and the two pipes of its queue."""
+    MODULE = 33
+    """A guest of `ascemu env` has loaded a program or library that uses the runtime. Its path; then its device code."""
+    CALLER = 34
+    """The line of Python, and its file, behind a guest's next request. This and the last get no answer."""
+    NEW_TENSOR = 35
+    """Its size."""
+    DROP_TENSOR = 36
+    """Its pointer, and the stream that it is freed on."""
+    VIEW = 37
+    """A pointer, a stream, a `Use` and a rank; then sizes, strides in bytes, and for a write the bytes of its span."""
 
 
 class Stage(IntEnum):
@@ -89,6 +102,15 @@ class Order(IntEnum):
     SYNC_DEVICE = 5
 
 
+class Use(IntEnum):
+    """What an operator of torch does with a view of a tensor."""
+
+    READS = 0
+    WRITES = 1
+    REPLACES = 2
+    """It fetches the elements only to overwrite them, so they need not be defined."""
+
+
 class Failure(IntEnum):
     REFUSED = 0
     CRASHED = 1
@@ -103,6 +125,9 @@ class Question(IntEnum):
     BLOCKS = 2
     CHIP = 3
     JOB_TO_GUARD = 4
+    PRINTED_SIZE = 5
+    PRINTED = 6
+    """What a guest's latest launch has printed."""
 
 
 class SiteMark(IntEnum):
@@ -173,6 +198,11 @@ class Channel:
         self._buffer = b""
         self._at = 0
 
+    @property
+    def is_drained(self) -> bool:
+        """Whether all that has been received has been read."""
+        return self._at == len(self._buffer)
+
     def next(self) -> tuple[int, bytes]:
         if self._at + 16 > len(self._buffer):
             self._fill(16)
@@ -200,5 +230,7 @@ class Channel:
         with suppress(ConnectionError):  # its last words are still to be read
             self.link.sendall(data, socket.MSG_NOSIGNAL)
 
-    def answer(self, word: int, data: bytes = b"") -> None:
+    def answer(self, answer: int | bytes) -> None:
+        """Bytes follow a word of 0."""
+        word, data = (answer, b"") if isinstance(answer, int) else (0, answer)
         self.send((word & WORD).to_bytes(8, "little") + data)

@@ -19,6 +19,11 @@ class Function(NamedTuple):
     kind: Kind
     parameters: tuple[str, ...]
     """Their names; empty for one that has none."""
+    is_template: bool = False
+
+    @classmethod
+    def of_json(cls, name: str, kind: str, parameters: list[str], is_template: bool) -> "Function":
+        return cls(name, Kind(kind), tuple(parameters), is_template)
 
 
 class Definition(NamedTuple):
@@ -48,7 +53,8 @@ def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[De
             kind = kind_of_key(tokens, whole, arch) or kind or Stated(default)
             inputs = parameters(tokens, opening, closing)
             names = tuple(tokens.spelled(it.name.start, it.name.stop) for it in inputs)
-            yield Definition(Function(name, kind.kind, names), kind, body, _workspace(tokens, inputs))
+            is_template = "template" in tokens.between(whole.start, opening)
+            yield Definition(Function(name, kind.kind, names, is_template), kind, body, _workspace(tokens, inputs))
 
 
 def schedule_modes(tokens: Tokens) -> dict[int | str, str]:

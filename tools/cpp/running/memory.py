@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from ascemu.emu import POISON, Device, How, Usage, describe_bytes
-from ascemu.isa import Diagnostic, InputError, Location, Mark, plural
+from ascemu.isa import Array, Diagnostic, InputError, Location, Mark, common, plural
 
 from ..dialect.names import allocation_name
 from ..wire import GM_WINDOW, in_gm
@@ -91,12 +93,15 @@ class HostMemory:
         if size := min(self.fitting(source, size, at), self.fitting(to, size, at)):
             self.device.copy(to - GM_WINDOW, source - GM_WINDOW, size)
 
-    def read(self, pointer: int, size: int, at: Location) -> memoryview:
-        """Only the host knows which bytes are padding, so what is wrong with their contents is no error."""
+    def read(self, pointer: int, size: int, at: Location, where: Array | None = None) -> memoryview:
+        """Only the host knows which bytes are padding, so what is wrong with their contents is no error.
+
+        `where` has a truth for each byte, and says which are used.
+        """
         fits, block, address = self.fitting(pointer, size, at), self.holding(pointer), pointer - GM_WINDOW
         if not (fits and block):
             return memoryview(b"")
-        if found := self.device.undefined(address, fits):
+        if found := self.device.undefined(address, fits, where):
             found.severity = "warning"
             if at.line:
                 found.marks.append(Mark(at, "the host copies them back"))
@@ -104,7 +109,10 @@ class HostMemory:
                 "this is harmless if they are padding that the host ignores; then waive uninitialized-read"
             )
             self.report(found)
-        if len(gaps := self.device.unwritten(address, fits)):
+        gaps = self.device.unwritten(address, fits)
+        if where is not None:
+            gaps = common(gaps, spans_of(where) + address - block.address)
+        if len(gaps):
             text = f"nothing wrote {describe_bytes(gaps, block.name)}"
             marks = [Mark(block.at, "it is allocated here"), Mark(at, "the host copies them back")]
             notes = [f"they hold {'a poison' if self.dirty else 'zeros'} here, and anything on the chip"]
@@ -128,6 +136,11 @@ class HostMemory:
             text = f"the host {verb} {freed.name}, which was freed at {freed.at.file}:{freed.at.line}"
             marks.insert(0, Mark(freed.at, "it is freed here"))
         self.report(Diagnostic(code, severity, text, marks))
+
+
+def spans_of(where: Array) -> Array:
+    """The runs of truths."""
+    return np.flatnonzero(np.diff(where, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _address(pointer: int) -> int:

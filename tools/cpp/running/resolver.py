@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ascemu.isa import Location
@@ -20,18 +21,12 @@ class Resolver:
         self._frames: dict[int, list[tuple[str, int]]] = {}
 
     def place(self, stack: Sequence[int]) -> Place:
-        """The innermost line of the user's, with those that called it. Failing that, the innermost line."""
+        return place_of(self.lines(stack), self.sources, self.fallback)
+
+    def lines(self, stack: Sequence[int]) -> list[tuple[str, int]]:
+        """Innermost first, with inlined calls."""
         self._look_up([address for address in dict.fromkeys(stack) if address not in self._frames])
-        frames = [frame for address in stack for frame in self._frames[address]]
-        own = [i for i, (file, _) in enumerate(frames) if self.sources.is_users(file)]
-        if not own:
-            return Place(self.sources.location(*frames[0]) if frames else Location(self.fallback, 0), "")
-        location = None
-        for frame in reversed(dict.fromkeys(frames[i] for i in own)):
-            location = self.sources.location(*frame, location)
-        assert location
-        inner = (f"{short}:{line}" for file, line in frames[: own[0]] if (short := self.sources.in_library(file)))
-        return Place(location, self.sources.short(frames[own[0] - 1][0]) if own[0] else "", next(inner, ""))
+        return [frame for address in stack for frame in self._frames[address]]
 
     def _look_up(self, addresses: list[int]) -> None:
         if not addresses:
@@ -44,8 +39,9 @@ class Resolver:
             )
         assert self._process.stdin and self._process.stdout
         # A return address lies just past its call. The answer about 0 ends the batch.
-        self._process.stdin.write("".join(f"{max(address - 1, 1):x}\n" for address in addresses).encode() + b"0\n")
-        self._process.stdin.flush()
+        asked = "".join(f"{max(address - 1, 1):x}\n" for address in addresses).encode() + b"0\n"
+        with suppress(BrokenPipeError):  # a guest's library may have been deleted
+            os.write(self._process.stdin.fileno(), asked)
         self._frames |= {address: [] for address in addresses}
         index = -1
         while line := os.fsdecode(self._process.stdout.readline()):
@@ -61,3 +57,16 @@ class Resolver:
             self._process = None
             with process:
                 process.kill()
+
+
+def place_of(frames: Sequence[tuple[str, int]], sources: Sources, fallback: str) -> Place:
+    """The innermost line of the user's, with those that called it. Failing that, the innermost line."""
+    own = [i for i, (file, _) in enumerate(frames) if sources.is_users(file)]
+    if not own:
+        return Place(sources.location(*frames[0]) if frames else Location(fallback, 0), "")
+    location = None
+    for frame in reversed(dict.fromkeys(frames[i] for i in own)):
+        location = sources.location(*frame, location)
+    assert location
+    inner = (f"{short}:{line}" for file, line in frames[: own[0]] if (short := sources.in_library(file)))
+    return Place(location, sources.short(frames[own[0] - 1][0]) if own[0] else "", next(inner, ""))

@@ -24,7 +24,7 @@ from .sites import Sites
 
 TIMEOUT = 10
 """Seconds of a core's own computing without an intrinsic or an access to device memory."""
-_CORE_FAULT = 507015
+CORE_FAULT = 507015
 """acl's error code."""
 ABORTS = {"trap", "deadlock", "instruction-limit", "scalar-fault"}
 _SKIPS = {*ABORTS, "out-of-bounds", "misaligned", "operand-range"}
@@ -102,12 +102,15 @@ class Session:
     def run(self, program: Program, arguments: tuple[str, ...] = ()) -> int:
         """A host program. Gives its exit status, negative for a signal."""
         status, has_failed = self._host(program, arguments, None)
+        self.host_ended(is_orderly=status >= 0 and not has_failed)
+        return status
+
+    def host_ended(self, is_orderly: bool) -> None:
         self.runtime.streams.synchronize_device()
         self.memory.pinned.clear()
-        if self.settings.leaks and status >= 0 and not has_failed:
+        if self.settings.leaks and is_orderly:
             for leak in self.memory.leaks():
                 self.report(leak)
-        return status
 
     def call(self, program: Program, call: Call) -> int:
         """Gives acl's status for the launch."""
@@ -118,10 +121,14 @@ class Session:
             raise InputError(f"{program.file} did not get as far as its kernel: {reason}")
         return _status(self.launches[-1])
 
-    def _host(self, program: Program, arguments: tuple[str, ...], call: Call | None) -> tuple[int, bool]:
-        """Its exit status, and whether it ended by a failure that it reported."""
+    def load(self, program: Program) -> Loaded:
         if not (loaded := next((it for it in self._loaded if it.program is program), None)):
             self._loaded.append(loaded := Loaded(program, self._output))
+        return loaded
+
+    def _host(self, program: Program, arguments: tuple[str, ...], call: Call | None) -> tuple[int, bool]:
+        """Its exit status, and whether it ended by a failure that it reported."""
+        loaded = self.load(program)
         with closing(loaded.start_host([os.path.splitext(program.file)[0], *arguments])) as host:
             has_failed = self._serve(host.channel, loaded, call)
             status = host.child.wait()
@@ -141,8 +148,8 @@ class Session:
             message = Message.of(payload)
             at = loaded.resolvers[loaded.program.host_kind].place(message.frames).location
             if op != Record.FAIL:
-                answer = self._answer(Record(op), message, at, loaded, call)
-                channel.answer(*((answer, b"") if isinstance(answer, int) else (0, answer)))
+                answer = self.answer(Record(op), message, at, loaded, call)
+                channel.answer(answer)
                 continue
             found = describe(message, at, on_core=False)
             if message.words[0] == Failure.REFUSED:
@@ -150,10 +157,13 @@ class Session:
             self.report(found)
             return True
 
-    def _answer(self, op: Record, message: Message, at: Location, loaded: Loaded, call: Call | None) -> int | bytes:
+    def answer(
+        self, op: Record, message: Message, at: Location, loaded: Loaded | None = None, call: Call | None = None
+    ) -> int | bytes:
+        """To a request of the host's. A launch needs the program that it is in."""
         chip, streams = self.device.chip, self.runtime.streams
         match op, message.words:
-            case Record.LAUNCH, (blocks, stream, is_batch):
+            case Record.LAUNCH, (blocks, stream, is_batch, *_) if loaded:
                 name, kind, key, arguments = message.data.split(b"\0", 3)
                 request = LaunchRequest(
                     name.decode(errors="replace"), Kind(kind.decode()), signed(blocks), key, arguments, at
@@ -230,4 +240,4 @@ class Session:
 
 
 def _status(result: Result) -> int:
-    return _CORE_FAULT if any(found.code in ABORTS for found in result.errors) else 0
+    return CORE_FAULT if any(found.code in ABORTS for found in result.errors) else 0

@@ -1,6 +1,7 @@
 // The runtime is built as one unit, which is the quickest way.
 #include "buffers.cpp"
 #include "findings.cpp"
+#include "guest.cpp"
 #include "host.cpp"
 #include "memory.cpp"
 #include "overflow.cpp"

@@ -37,6 +37,7 @@ namespace {
 
 thread_local std::string* probed = nullptr;
 thread_local bool probed_batch_mode = false;
+thread_local const void* probed_code;
 std::atomic<aclError> pending = ACL_SUCCESS;  // of a launch, for the next synchronisation to return
 thread_local aclError last_error = ACL_SUCCESS;
 
@@ -139,6 +140,7 @@ bool enter(const char* name, const char* kind)
         return false;
     }
     if (!probed) refuse("the host called the kernel %s like a function; launch it with <<<blocks, nullptr, stream>>>", name);
+    probed_code = __builtin_return_address(0);
     *probed = std::string(name) + '\0' + (twin::is_launching ? twin::kind_for(name, kind) : kind) + '\0';
     return true;
 }
@@ -170,9 +172,13 @@ void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void*
     if (text.empty()) refuse("only a function that is declared __global__ can be launched");
     text += key_of(site, type) + (twin::is_launching ? twin::KEY_MARK + std::to_string(twin::key) : "") + '\0';
     text.append(static_cast<const char*>(arguments), size);
-    if (aclError status = request(LAUNCH, {uint64_t(grid.blocks), number_of(grid.stream), probed_batch_mode}, text)) {
+    tell_caller();
+    std::lock_guard lock(turn());
+    uint64_t blocks = grid.blocks, launching = module_of((void*)entry), launched = module_of(probed_code);
+    if (aclError status = request(LAUNCH, {blocks, number_of(grid.stream), probed_batch_mode, launching, launched}, text)) {
         pending = status;
     }
+    if (IS_GUEST) show_printed();
 }
 
 Platform platform()

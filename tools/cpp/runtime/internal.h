@@ -80,6 +80,18 @@ std::recursive_mutex& turn();
 uint64_t request(Record op, std::initializer_list<uint64_t> words, std::string_view bytes = {}, void* answer = nullptr,
                  size_t size = 0);
 
+// guest.cpp
+#ifdef ASCEMU_GUEST
+constexpr bool IS_GUEST = true;
+#else
+constexpr bool IS_GUEST = false;
+#endif
+// These two first join the emulator, and tell it of any new modules.
+Stack by_module(const Stack& stack);
+uint64_t module_of(const void* code);
+void tell_caller();
+void show_printed();
+
 // pinned.cpp
 // While one lives, all page-locked memory is open. Then it is closed again where some copy is still pending.
 struct Unguarded {
@@ -106,6 +118,7 @@ void check_scheduler(const char* mnemonic);
 
 // process.cpp
 bool is_server();
+void handle(int number, void (*handler)(int, siginfo_t*, void*), struct sigaction* before = nullptr);
 [[noreturn]] void end_core();
 std::string key_of(uint64_t site, const char* type);
 [[noreturn]] void fail(Failure failure, uint64_t first, uint64_t second, std::string_view text, const Stack& stack);

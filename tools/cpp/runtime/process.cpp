@@ -56,17 +56,10 @@ void on_tick(int, siginfo_t*, void* context)
     if (silent >= patience) fail(SILENT, 0, 0, "", unwind(pc_of(static_cast<const ucontext_t*>(context))));
 }
 
-void handle(int number, void (*handler)(int, siginfo_t*, void*))
-{
-    struct sigaction action = {};
-    action.sa_sigaction = handler;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER;
-    sigaction(number, &action, nullptr);
-}
-
 // Before the program's own static constructors, which may already call the device.
 __attribute__((constructor(101))) void start()
 {
+    if (IS_GUEST) return;
     const char* socket = getenv("ASCEMU_SOCKET");
     if (!socket) {
         fputs("This program runs only under `ascemu exec`.\n", stderr);
@@ -152,6 +145,14 @@ int serve()
 
 }  // namespace
 
+void handle(int number, void (*handler)(int, siginfo_t*, void*), struct sigaction* before)
+{
+    struct sigaction action = {};
+    action.sa_sigaction = handler;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER;
+    sigaction(number, &action, before);
+}
+
 void end_core()
 {
     if (is_on_trial()) end_trial();
@@ -166,11 +167,7 @@ bool is_server() { return serving && !on_core; }
 
 std::string key_of(uint64_t site, const char* type) { return std::to_string(site) + type; }
 
-bool enroll(uint64_t site, const char* type, Entry entry)
-{
-    entries()[key_of(site, type)] = entry;
-    return true;
-}
+void enroll(uint64_t site, const char* type, Entry entry) { entries()[key_of(site, type)] = entry; }
 
 void fail(Failure failure, uint64_t first, uint64_t second, std::string_view text, const Stack& stack)
 {
@@ -192,6 +189,7 @@ void refuse(const char* format, ...)
 
 }  // namespace ascemu
 
+#ifndef ASCEMU_GUEST
 extern "C" int __wrap_main(int count, char** arguments, char** environment)
 {
     if (ascemu::serving) return ascemu::serve();
@@ -199,3 +197,4 @@ extern "C" int __wrap_main(int count, char** arguments, char** environment)
     ascemu::called_from_python();
     return 0;
 }
+#endif

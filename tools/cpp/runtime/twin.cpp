@@ -54,8 +54,9 @@ const char* kind_for(const char* name, const char* built)
         refuse("SetKernelMode asks for a %s launch, but %s is built as a %s kernel; if it states no kind, pass --kind %s",
                chosen, name, built, chosen);
     }
-    if (by_address && is_mix && strcmp(chosen, "vector")) {
-        refuse("ICPU_RUN_KF needs the name of a kernel that runs on cube cores too, or a lambda, and not a pointer");
+    // A function's address holds only in the host's own executable, which vector cores share under `ascemu exec`.
+    if (by_address && (IS_GUEST || (is_mix && strcmp(chosen, "vector")))) {
+        refuse("ICPU_RUN_KF needs the name of this kernel, or a lambda that calls it, and not a pointer");
     }
     return chosen;
 }

@@ -41,7 +41,7 @@ void put(const void* bytes, size_t size)
 void send(Record op, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack)
 {
     send_batch();
-    describe(op, words, bytes, stack);
+    describe(op, words, bytes, IS_GUEST ? by_module(stack) : stack);
 }
 
 void describe(Record op, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack)

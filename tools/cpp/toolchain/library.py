@@ -9,7 +9,7 @@ A name that the basic API has too is listed with its number of arguments, and if
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -57,13 +57,13 @@ def flags_for(preprocessed: str) -> list[str]:
             words.update(re.findall(r'"[^"\n]*"|\w+', preprocessed[start:end]))
             words.update(_shared_calls(preprocessed[start:end]))
     chosen = [header for header, names in provided().items() if words.intersection(names)]
-    if not chosen:
-        return []
-    texts = {
-        f"ascemu/chosen/{side}.h": "".join(f'#include "{it}"\n' for it in chosen if it.startswith(f"{LIBRARY}/{side}/"))
-        for side in _SIDES
-    }
-    return ["-DASCEMU_LIBRARY", f"-I{cached_folder(texts)}"]
+    return ["-DASCEMU_LIBRARY", f"-I{cached_folder(including(chosen))}"] if chosen else []
+
+
+def including(headers: Collection[str]) -> dict[str, str]:
+    """The generated headers that bring in some of the library's."""
+    sides = {side: [it for it in headers if it.startswith(f"{LIBRARY}/{side}/")] for side in _SIDES}
+    return {f"ascemu/chosen/{side}.h": "".join(f'#include "{it}"\n' for it in own) for side, own in sides.items()}
 
 
 def aliases(texts: Iterable[str]) -> list[Path]:

@@ -23,6 +23,8 @@ class Recipe:
     """Of kernels that state none."""
     preamble: str = ""
     """A header that device code reads first."""
+    system_include: Sequence[str] = ()
+    """Folders of headers with no device code, such as torch's, which are not rewritten."""
 
     def check(self) -> None:
         if not self.files:

@@ -1,8 +1,6 @@
-"""Keeps apart the inline functions of different kernel files.
+"""Changes to object files, by binutils."""
 
-The vendor's compiler inlines device code, so two files may each have their own `Kernel::Process`. A linker keeps one.
-"""
-
+import struct
 import subprocess
 from collections.abc import Sequence
 from functools import partial
@@ -18,7 +16,10 @@ _MERGED = {"W", "n"}
 
 
 def kept_apart(objects: Sequence[Path]) -> list[Path]:
-    """The objects, with new names for the functions that an earlier one has too. Variables stay shared."""
+    """The objects, with new names for the functions that an earlier one has too. Variables stay shared.
+
+    The vendor's compiler inlines device code, so each file may have its own `Kernel::Process`. A linker keeps one.
+    """
     if len(objects) < 2:
         return list(objects)
     seen: set[str] = set()
@@ -32,6 +33,31 @@ def kept_apart(objects: Sequence[Path]) -> list[Path]:
     return result
 
 
+def without_constructors(path: Path) -> Path:
+    """Those with a priority stay."""
+
+    def make(out: Path) -> None:
+        _run("objcopy", "--remove-section=.init_array", path, out)
+
+    return cached(".o", (path.name, "without constructors"), make)
+
+
+def with_note(path: Path, owner: str, contents: bytes) -> Path:
+    """A note is loaded with the program that it is linked into, and outlasts stripping."""
+    name = owner.encode() + b"\0"
+    head = struct.pack("=III", len(name), len(contents), 1)
+    note = b"".join(part + bytes(-len(part) % 4) for part in (head, name, contents))
+
+    def make(out: Path) -> None:
+        section = f".note.{owner}"
+        out.with_name("note").write_bytes(note)
+        flags = f"--set-section-flags={section}=alloc,load,readonly,contents"
+        _run("objcopy", f"--add-section={section}={out.with_name('note')}", flags, path, out)
+        _run("objcopy", f"--set-section-alignment={section}=4", out)
+
+    return cached(".o", (path.name, note), make)
+
+
 def _rename(path: Path, table: str, out: Path) -> None:
     out.with_name("names").write_text(table, encoding="latin-1")
     _run("objcopy", f"--redefine-syms={out.with_name('names')}", path, out)
@@ -42,4 +68,4 @@ def _run(*command: str | Path) -> str:
         return subprocess.run(command, check=True, capture_output=True, encoding="latin-1").stdout
     except (OSError, subprocess.CalledProcessError) as error:
         check_room(getattr(error, "stderr", ""))
-        raise InputError(f"several kernel files need {command[0]}, which is part of binutils: {error}") from None
+        raise InputError(f"this build needs {command[0]}, which is part of binutils: {error}") from None

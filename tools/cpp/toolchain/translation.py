@@ -52,7 +52,7 @@ class Translator:
         # Kernels also include the basic API's headers without their folder, unless they have one of that name.
         folders = INCLUDE, *generated, *recipe.include, *recipe.library_include, INCLUDE / "basic_api"
         self.folders = [_as_argument(str(folder)) for folder in (*folders, *library.aliases(all_texts))]
-        self.defines = _macro_flags(recipe.defines)
+        self.defines = [*_macro_flags(recipe.defines), *(f"-isystem{folder}" for folder in recipe.system_include)]
         self.device_flags = [*_DEVICE, "-include", recipe.preamble] if recipe.preamble else _DEVICE
 
     def translate(self, file: str) -> Unit:
@@ -61,7 +61,7 @@ class Translator:
         key = file, default, self.folders, self.defines, self.device_flags, surroundings, _rules(self.arch)
         if (path := look_up(".json", key)) and (unit := _load(path)):
             return unit
-        watcher = Watcher(file, self.folders, self.defines, self.compiler)
+        watcher = Watcher(file, [*self.folders, *self.recipe.system_include], self.defines, self.compiler)
         unit = self._translate(file, default, watcher)
         if snapshot := watcher.snapshot():
             store(".json", key, lambda out: _save(out, unit, snapshot))
@@ -168,4 +168,4 @@ def _load(path: Path) -> Unit | None:
     if not is_current(saved["snapshot"]):
         return None
     texts = {CoreKind(core) if core else None: text for core, text in saved["texts"]}
-    return Unit(texts, [Function(name, Kind(kind), tuple(parameters)) for name, kind, parameters in saved["kernels"]])
+    return Unit(texts, [Function.of_json(*kernel) for kernel in saved["kernels"]])

@@ -19,11 +19,12 @@ struct Passed {
     long double number = 0;  // holds any 64-bit integer
 };
 
+// The host's own compiler may read this, so it keeps to C++17.
 template <class T>
 Passed passed(const T& value)
 {
     if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) return {(const void*)value};
-    else if constexpr (requires { static_cast<long double>(value); }) return {nullptr, static_cast<long double>(value)};
+    else if constexpr (std::is_enum_v<T> || std::is_constructible_v<long double, T>) return {nullptr, (long double)value};
     else return {&value};
 }
 

@@ -28,7 +28,7 @@ void take_workspace(const T& parameter)
     if (parameter) const_cast<T&>(parameter) = (T)(system_workspace + SYSTEM_WORKSPACE_BYTES);
 }
 
-bool enroll(uint64_t site, const char* type, Entry entry);
+void enroll(uint64_t site, const char* type, Entry entry);
 void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void* arguments, size_t size);
 
 template <class... T>
@@ -57,7 +57,8 @@ struct Pack<First, Rest...> {
 template <uint64_t SITE, class Call, class... T>
 struct Closure {
     static void run(const void* arguments) { static_cast<const Pack<T...>*>(arguments)->template apply<Call>(); }
-    static inline const bool enrolled = enroll(SITE, typeid(Closure).name(), run);
+    // Its priority keeps it apart from the file's other constructors, which a core may have to do without.
+    __attribute__((constructor(102))) static void announce() { enroll(SITE, typeid(Closure).name(), run); }
 };
 
 template <uint64_t SITE, class Call>
@@ -69,7 +70,8 @@ struct Launcher {
     {
         using Target = Closure<SITE, Call, T...>;
         Pack<T...> pack{values...};
-        if (Target::enrolled) launch(SITE, typeid(Target).name(), Target::run, grid, &pack, sizeof pack);
+        (void)&Target::announce;
+        launch(SITE, typeid(Target).name(), Target::run, grid, &pack, sizeof pack);
     }
 };
 

@@ -1,0 +1,17 @@
+# The CPU twin. Its projects compile kernels as C++, so `launch` hands the files of its targets to bisheng instead.
+get_filename_component(ascemu_twin "${CMAKE_CURRENT_LIST_DIR}" ABSOLUTE)
+string(REGEX REPLACE "(/tools/tikicpulib/lib/cmake|/lib/cmake/tikicpulib)$" "" ascemu_home "${ascemu_twin}")
+include("${ascemu_home}/lib/cmake/ascemu.cmake")
+set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "sh \"${ascemu_twin}/launch.sh\" \"${ASCEMU_HOME}/bin/bisheng\"")
+
+foreach(chip IN LISTS ASCEMU_CHIPS)
+    string(TOUPPER ${chip} upper)
+    foreach(name Ascend${upper} Ascend${chip} ascend${upper} ascend${chip})
+        if(NOT TARGET tikicpulib::${name})
+            add_library(tikicpulib::${name} INTERFACE IMPORTED)
+            ascemu_runtime(tikicpulib::${name} INTERFACE)
+            target_compile_definitions(tikicpulib::${name} INTERFACE ASCENDC_CPU_DEBUG=1 __CCE_KT_TEST__=1)
+            target_compile_options(tikicpulib::${name} INTERFACE --npu-soc=${chip})
+        endif()
+    endforeach()
+endforeach()

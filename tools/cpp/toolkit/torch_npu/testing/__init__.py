@@ -1,0 +1,1 @@
+"""The base of tests that were written for torch_npu."""
