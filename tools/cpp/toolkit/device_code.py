@@ -1,6 +1,7 @@
 """What an object file carries for the cores. Any linker may link the host, so they are linked at a launch."""
 
 import base64
+import hashlib
 import json
 import os
 import zlib
@@ -8,11 +9,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ascemu import __version__
 from ascemu.isa import Chip, CoreKind, InputError
 
 from ..dialect.kernels import Function
-from ..sources import Sources
+from ..sources import INCLUDE, Sources
 from ..toolchain.build import Program
 from ..toolchain.cache import cached
 from ..toolchain.compiler import find_compiler
@@ -40,13 +40,13 @@ class DeviceCode(NamedTuple):
     def packed(self) -> bytes:
         """As one line, since a linker puts those of several files end to end."""
         objects = {core: base64.b64encode(zlib.compress(data, 1)).decode() for core, data in self.objects.items()}
-        return json.dumps({**self._asdict(), "objects": objects, "version": __version__}).encode() + b"\n"
+        return json.dumps({**self._asdict(), "objects": objects, "interface": _interface()}).encode() + b"\n"
 
 
 def unpacked(lines: bytes) -> list[DeviceCode]:
     files = []
     for saved in map(json.loads, lines.splitlines()):
-        if saved.pop("version") != __version__:
+        if saved.pop("interface") != _interface():
             raise InputError(f"{saved['file']} was compiled by another release of ascemu; build it again")
         objects = {CoreKind(core): zlib.decompress(base64.b64decode(data)) for core, data in saved["objects"].items()}
         kernels = [Function.of_json(*kernel) for kernel in saved["kernels"]]
@@ -70,6 +70,12 @@ def linked(files: Sequence[DeviceCode], chip: Chip) -> Program:
         objects = [_stored(code.objects.get(core) or next(iter(code.objects.values()))) for code in ordered]
         executables[core] = steps.link_core(kept_apart(objects))
     return Program(executables, kernels, sources, target, Recipe([code.file for code in files]), os.getcwd())
+
+
+def _interface() -> str:
+    """Of the headers through which compiled code calls the runtime."""
+    texts = (path.read_bytes() for path in sorted((INCLUDE / "ascemu").iterdir()))
+    return hashlib.sha256(b"".join(texts)).hexdigest()
 
 
 def _stored(data: bytes) -> Path:

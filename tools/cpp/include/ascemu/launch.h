@@ -57,9 +57,22 @@ struct Pack<First, Rest...> {
 template <uint64_t SITE, class Call, class... T>
 struct Closure {
     static void run(const void* arguments) { static_cast<const Pack<T...>*>(arguments)->template apply<Call>(); }
-    // Its priority keeps it apart from the file's other constructors, which a core may have to do without.
-    __attribute__((constructor(102))) static void announce() { enroll(SITE, typeid(Closure).name(), run); }
 };
+
+template <uint64_t SITE, class Target>
+static void announce()
+{
+    enroll(SITE, typeid(Target).name(), Target::run);
+}
+
+// Has the loader call a function. A priority keeps it apart from the file's static constructors, which a core may have
+// to do without. g++ drops the priority from a template's attribute.
+#define ASCEMU_AT_LOAD ".pushsection .init_array.00102, \"aw\"\n.balign 8\n.quad %c0\n.popsection"
+#ifdef __aarch64__
+#define ASCEMU_CALL_AT_LOAD(...) __asm__(ASCEMU_AT_LOAD ::"S"(__VA_ARGS__))
+#else
+#define ASCEMU_CALL_AT_LOAD(...) __asm__(ASCEMU_AT_LOAD ::"i"(__VA_ARGS__))
+#endif
 
 template <uint64_t SITE, class Call>
 struct Launcher {
@@ -70,7 +83,7 @@ struct Launcher {
     {
         using Target = Closure<SITE, Call, T...>;
         Pack<T...> pack{values...};
-        (void)&Target::announce;
+        ASCEMU_CALL_AT_LOAD(announce<SITE, Target>);
         launch(SITE, typeid(Target).name(), Target::run, grid, &pack, sizeof pack);
     }
 };

@@ -31,9 +31,11 @@ class Stream(torch.Stream):
         return ctypes.c_void_p(self.npu_stream)
 
 
-class Event(torch.Event):
+class Event:
+    """It makes one of torch's own, whose `elapsed_time` takes no subclass."""
+
     def __new__(cls, enable_timing: bool = False, blocking: bool = False) -> Any:
-        return super().__new__(cls, "npu", enable_timing=enable_timing, blocking=blocking)
+        return torch.Event("npu", enable_timing=enable_timing, blocking=blocking)
 
 
 class Properties(NamedTuple):
