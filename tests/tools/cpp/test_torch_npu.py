@@ -17,7 +17,7 @@ def test_kernels_run_on_npu_tensors_and_findings_name_python_lines(compiler, com
     assert ran.report["exit_status"] == 0, ran.err
     assert len(ran.report["launches"]) == 104
     assert [found["code"] for found in ran.findings] == ["stream-race", "unwritten-output"], ran.err
-    assert ran.lines("stream-race")[0].startswith("triple<<<")
+    assert ran.lines("stream-race")[0].startswith("library.launch_triple(")
     assert ran.lines("stream-race")[1].endswith("# stream-race")
     assert [line.endswith("# unwritten-output") for line in ran.lines("unwritten-output")] == [True, True]
     assert "bytes 256 to 287 of half_done" in ran.findings[1]["message"]
