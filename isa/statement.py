@@ -66,6 +66,8 @@ class Statement:
     """Codes that are not reported when they involve this statement."""
     auto_sync: bool = False
     """Between two such statements the vendor's compiler supplies the order that `CoreSpec.automatic` lists."""
+    is_for_one: bool = False
+    """A signal that reaches several cores but is meant for one. It may pile up on one that never waits for its id."""
 
     @property
     def name(self) -> str:

@@ -35,6 +35,9 @@ class _Counter:
         self.epochs: deque[int] = deque()
         """The core's epoch after each wait for those rounds."""
 
+    def is_bystander(self, round: _Round) -> bool:
+        return round.op.site.statement.is_for_one and not self.waits
+
 
 class Signals:
     def __init__(self, layout: Layout, cores: Sequence[Actor], findings: Findings, limit: int) -> None:
@@ -71,6 +74,8 @@ class Signals:
         if counter.rounds <= self.limit:
             return
         oldest, core = counter.recent.popleft(), self.cores[receiver]
+        if counter.is_bystander(round):
+            return
         taken = counter.waits >= counter.rounds - self.limit
         if not taken or round.known.get(core, ZERO)[EPOCH] < counter.epochs.popleft():
             statements = oldest.site.statement, round.op.site.statement
@@ -112,7 +117,8 @@ class Signals:
                 return
 
     def report_left_set(self) -> None:
-        rounds = {id(round.signals): round for state in self._counters.values() for round in state.ready}
+        left = (round for state in self._counters.values() for round in state.ready if not state.is_bystander(round))
+        rounds = {id(round.signals): round for round in left}
         for round in rounds.values():
             for at, op in round.signals:
                 self._report("flag-left-set", at, op, "is left set", "no wait_flag_dev takes this signal")

@@ -22,7 +22,9 @@ _CUBE = CoreSpec(
     signal_modes={0: Scope.LAUNCH, 2: Scope.PARTNERS},
     forwarding={Pipe.M: "the cube keeps its order only after a mad of at least 10 fractals of 16 x 16"},
     macros={"__DAV_CUBE__": 1, "__DAV_C220_CUBE__": 1},
-    cpp_names=frozenset({"Mmad", "LoadData", "Fixpipe", "ASCEND_IS_AIC", "__cbuf__", "asc_mmad", "TMATMUL"}),
+    cpp_names=frozenset(
+        {"Mmad", "LoadData", "Fixpipe", "MatmulImpl", "ASCEND_IS_AIC", "__cbuf__", "asc_mmad", "TMATMUL"}
+    ),
 )
 _VECTOR = CoreSpec(
     kind=AIV,

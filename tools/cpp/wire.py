@@ -138,6 +138,8 @@ class SiteMark(IntEnum):
     ANSWERED = 4
     LOOK = 8
     """A load that may be a poll. Its answer has a second word, which asks for a `Record.VERDICT`."""
+    FOR_ONE = 16
+    """See `Statement.is_for_one`."""
 
 
 class Tag(IntEnum):

@@ -360,7 +360,7 @@ class TestRefusals:
         ("message", "reason"),
         [
             ("lib/matmul_intf.h: No such file or directory", "high-level"),
-            ("'Matmul' in namespace 'AscendC' does not name a template type", "high-level"),
+            ("'Conv3D' in namespace 'AscendC' does not name a template type", "high-level"),
             ("'AscendC::Reg' has not been declared", "other chips"),
             ("'LoadImageToLocal' was not declared in this scope", "needs an instruction"),
         ],

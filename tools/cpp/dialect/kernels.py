@@ -10,6 +10,8 @@ from .kinds import FILE_DEFAULT, Kind, Stated, kind_of_key, stated_kind
 from .tokens import Tokens
 
 WORKSPACE_MARK, HAVE_WORKSPACE, HAVE_TILING = "__kfc_workspace__", "ASCEMU_HAVE_WORKSPACE", "ASCEMU_HAVE_TILING"
+_MATMUL_SESSION = "ascemu_matmul_session"
+"""REGIST_MATMUL_OBJ declares it unless ASCENDC_CUBE_ONLY is defined, which may depend on an #if."""
 
 
 class Function(NamedTuple):
@@ -36,6 +38,8 @@ class Definition(NamedTuple):
 
 def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[Definition]:
     """`default` is the kind of a kernel if nothing states one."""
+    if default is Kind.CUBE and tokens.find(_MATMUL_SESSION):
+        default = Kind.MIX
     stated: dict[str, Stated] = {}  # by earlier declarations too
     for at in tokens.find("__global__"):
         opening = parameters_opening(tokens, at)

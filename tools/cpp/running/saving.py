@@ -100,7 +100,8 @@ class Recording:
                 yield f"{label}_{index}:"
                 if statement.form.is_cached:
                     yield f"        dcci {words[-1]}, SINGLE_CACHE_LINE"
-            yield f"        {statement.name} {', '.join(words)}".rstrip()
+            waiver = " ; waive: flag-left-set, flag-double-set" if statement.is_for_one else ""
+            yield f"        {statement.name} {', '.join(words)}{waiver}".rstrip()
             if wait := loops.waits.get(index):
                 yield f"        {wait.branch} x3, {answer or 0}, {label}_{wait.start}"
 

@@ -51,6 +51,7 @@ class Sites:
             raise _refusal(place.location, f"{mnemonic} needs a {needed} core, but this is a {own} core", help)
         auto_sync = bool(marks & AUTO_SYNC) and self.auto_sync
         made = Statement(found.instruction, found.form, found.types, {}, place.location, auto_sync=auto_sync)
+        made.is_for_one = bool(marks & SiteMark.FOR_ONE)
         statement = self._statements.setdefault((kind, message.frames, made.name, made.form, auto_sync), made)
         self.places.setdefault(statement, place)
         return CallSite(self, statement, found, tags, marks)

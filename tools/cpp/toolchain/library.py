@@ -70,8 +70,16 @@ def aliases(texts: Iterable[str]) -> list[Path]:
     """A folder in which each of the vendor's library headers that the texts include leads to ours, if there are any."""
     names = {header.name or "" for text in texts for header in headers_named(text) if header.is_included}
     headers = {
-        name: '#include "tiling/tiling_api.h"\n' if "tiling" in name else '#include "kernel_operator.h"\n'
+        name: f'#include "{_ours(name)}"\n'
         for name in sorted(names)
         if _VENDORS_PATH.fullmatch(name) and not (INCLUDE / name).exists()
     }
     return [cached_folder(headers)] if headers else []
+
+
+def _ours(vendors: str) -> str:
+    if "matmul" in vendors and not re.search(
+        r"(matmul|bmm)_tiling", vendors
+    ):  # its other tiling headers are a kernel's
+        return "lib/matmul_intf.h"
+    return "tiling/tiling_api.h" if "tiling" in vendors else "kernel_operator.h"

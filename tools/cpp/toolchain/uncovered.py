@@ -8,7 +8,7 @@ from ..sources import INCLUDE
 
 _NAMES = {
     "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate": """
-        Matmul* matmul* CubeFormat TCubeTiling REGIST_MATMUL_OBJ Conv2D* Conv3D* Gemm Hccl* TSCM
+        MatmulTypeWithScale MatmulWithScalePolicy Split[MN]MatmulPolicy Conv2D* Conv3D* Gemm Hccl*
         CubeResGroup* GroupBarrier KfcWorkspace
         Soft[Mm]ax* SimpleSoft[Mm]ax* LogSoft[Mm]ax* AdjustSoft[Mm]ax*
         BatchNorm* DeepNorm* GroupNorm* LayerNorm* RmsNorm* Normalize Welford*

@@ -120,6 +120,8 @@ using Poll = Marked<POLL>;
 using Look = Marked<LOOK>;
 // The same for the next load from GM only.
 void expect_look();
+// Each signal of mode 2 is meant for one of the two vector cores that it reaches.
+using ForOne = Marked<FOR_ONE>;
 // Accesses through the last few pointers that passed here bear the AutoSync mark, for calls that return a reference.
 void lend_address(uint64_t address);
 template <class T>

@@ -100,10 +100,33 @@ namespace emu {
 [[noreturn]] inline void no_path(const char* call, Hardware from, Hardware to)
 {
     constexpr const char* names[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the fixpipe buffer"};
-    const char* why = from == Hardware::UB && to == Hardware::L1
-                          ? ": on A2 it goes through the Matmul library's messages; copy by way of global memory"
-                          : "";
-    ascemu::refuse("%s from %s to %s is not emulated%s", call, names[int(from)], names[int(to)], why);
+    ascemu::refuse("%s from %s to %s is not emulated", call, names[int(from)], names[int(to)]);
+}
+
+// A vector core cannot reach L1. After REGIST_MATMUL_OBJ its cube core copies for it, from GM.
+struct L1Relay {
+    virtual void copy(uint32_t to, const void* from, bool is_in_ub, const DataCopyParams&) = 0;
+    virtual void copy(uint32_t to, const void* from, bool is_in_ub, uint32_t element_bytes, const Nd2NzParams&) = 0;
+    // A place in GM, which this core may now fill from UB.
+    virtual uint8_t* way_out(const void* ub, uint32_t bytes) = 0;
+};
+inline L1Relay* l1_relay;
+
+// Null if this core skips the copy, as each kind of core of a mix kernel skips the other's.
+inline L1Relay* relay_from(Hardware from)
+{
+    require(l1_relay || from != Hardware::UB || g_coreType == AIC, "a copy from UB to L1 needs REGIST_MATMUL_OBJ",
+            "on A2 the cube core makes it, and Matmul's messages ask for that");
+    return l1_relay;
+}
+
+inline void nd2nz_to_l1(Arg dst, Arg src, uint32_t element_bytes, const Nd2NzParams& p)
+{
+    on_cube(element_bytes == 1   ? "copy_gm_to_cbuf_multi_nd2nz_b8"
+            : element_bytes == 2 ? "copy_gm_to_cbuf_multi_nd2nz_b16"
+                                 : "copy_gm_to_cbuf_multi_nd2nz_b32s",
+            {dst, src, 0, p.ndNum, p.nValue, p.dValue, p.srcNdMatrixStride, p.srcDValue, p.dstNzC0Stride,
+             p.dstNzNStride, p.dstNzMatrixStride});
 }
 
 // The counts are wider than their fields, so that one that does not fit is reported.
@@ -116,8 +139,10 @@ inline void bursts(Hardware to, Arg dst, Hardware from, Arg src, uint32_t count,
     if (from == H::GM && to == H::UB) tracked("copy_gm_to_ubuf", args);
     else if (from == H::UB && to == H::GM) tracked("copy_ubuf_to_gm", args);
     else if (from == H::UB && to == H::UB) tracked("copy_ubuf_to_ubuf", args);
-    else if (from == H::GM && to == H::L1) on_cube("copy_gm_to_cbuf", args);
-    else if (from == H::L1 && to == H::GM) on_cube("copy_cbuf_to_gm", args);
+    else if (from == H::GM && to == H::L1 && !l1_relay) on_cube("copy_gm_to_cbuf", args);
+    else if ((from == H::GM || from == H::UB) && to == H::L1) {
+        if (relay_from(from)) l1_relay->copy(dst.bits, (void*)src.bits, from == H::UB, {count, length, srcGap, dstGap});
+    } else if (from == H::L1 && to == H::GM) on_cube("copy_cbuf_to_gm", args);
     else if (from == H::L1 && to == H::BIAS) on_cube("copy_cbuf_to_bt", args);
     else if (from == H::L1 && to == H::FIXBUF) on_cube("copy_cbuf_to_fbuf", {dst, src, count, length, srcGap, dstGap});
     else no_path("DataCopy", from, to);
@@ -250,16 +275,17 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2Nz
 {
     if (dst.memory() == Hardware::UB) return emu::nd2nz_to_ub(dst.pointer(), src.pointer(), p);
     if (dst.memory() != Hardware::L1) emu::no_path("DataCopy", Hardware::GM, dst.memory());
-    emu::on_cube(emu::by_width<PrimT<T>>("copy_gm_to_cbuf_multi_nd2nz_b8", "copy_gm_to_cbuf_multi_nd2nz_b16",
-                                         "copy_gm_to_cbuf_multi_nd2nz_b32s"),
-                 {dst.pointer(), src.pointer(), 0, p.ndNum, p.nValue, p.dValue, p.srcNdMatrixStride, p.srcDValue,
-                  p.dstNzC0Stride, p.dstNzNStride, p.dstNzMatrixStride});
+    if (emu::l1_relay) return emu::l1_relay->copy(dst.GetPhyAddr(), src.pointer(), false, sizeof(PrimT<T>), p);
+    emu::nd2nz_to_l1(dst.pointer(), src.pointer(), sizeof(PrimT<T>), p);
 }
 
 template <class T>
-void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams&)
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& p)
 {
-    emu::no_path("DataCopy with Nd2NzParams", src.memory(), dst.memory());
+    if (src.memory() != Hardware::UB || dst.memory() != Hardware::L1) {
+        emu::no_path("DataCopy with Nd2NzParams", src.memory(), dst.memory());
+    }
+    if (emu::relay_from(Hardware::UB)) emu::l1_relay->copy(dst.GetPhyAddr(), src.pointer(), true, sizeof(PrimT<T>), p);
 }
 
 template <class T>
@@ -326,9 +352,15 @@ void SetPadValue(T value)
         emu::store_bytes(dst.pointer(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);        \
     }                                                                                                              \
     template <class T>                                                                                             \
-    void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params&, const Nd2NzParams&)      \
+    void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& p, const Nd2NzParams& nz) \
     {                                                                                                              \
-        emu::no_path("DataCopyPad", src.memory(), dst.memory());                                                   \
+        if (src.memory() != Hardware::UB || dst.memory() != Hardware::L1) {                                        \
+            emu::no_path("DataCopyPad", src.memory(), dst.memory());                                               \
+        }                                                                                                          \
+        if (!emu::relay_from(Hardware::UB)) return;                                                                \
+        auto way = (PrimT<T>*)emu::l1_relay->way_out(src.pointer(), p.blockCount * (p.blockLen + p.dstStride));    \
+        emu::store_bytes(way, src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);                  \
+        emu::l1_relay->copy(dst.GetPhyAddr(), way, false, sizeof(PrimT<T>), nz);                                   \
     }
 ASCEMU_PADDED_COPY(DataCopyParams, DataCopyPadParams)
 ASCEMU_PADDED_COPY(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)

@@ -70,7 +70,12 @@ public:
     bool InitBuffer(Que& que, uint8_t count, uint32_t bytes)
     {
         static_assert(std::is_base_of_v<Queue, Que>, "a TBuf has one buffer: call InitBuffer(buffer, bytes)");
-        return give(que, count, bytes);
+        int cores = requires { requires Que::is_for_each_vector_core(); } ? GetTaskRatio() : 1;
+        for (int core = 0; core < cores; ++core) {
+            if (cores == 1 || core == GetSubBlockIdx()) give(que, count, bytes);
+            else arena.take(Hardware::L1, count * emu::whole_blocks(bytes));
+        }
+        return true;
     }
     template <TPosition POSITION>
     bool InitBuffer(TBuf<POSITION>& buffer, uint32_t bytes)

@@ -17,7 +17,7 @@ struct TBufType {
     ascemu::Origin origin;  // that of the latest tensor in it
 };
 
-// Hints for the vendor's compiler, which change nothing that a kernel can see.
+// But for scmBlockGroup, these are hints for the vendor's compiler, which change nothing that a kernel can see.
 struct TQueConfig {
     bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
     uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
@@ -235,6 +235,13 @@ class TQueBind : public emu::Queue {
 public:
     TQueBind() : Queue(SRC, DST, DEPTH) {}
 
+    // Whether the vector cores of a block each get their own buffers in their cube core's L1.
+    static constexpr bool is_for_each_vector_core()
+    {
+        if constexpr (std::is_pointer_v<decltype(CONFIG)>) return DST == TPosition::TSCM && !CONFIG->scmBlockGroup;
+        else return DST == TPosition::TSCM && !(CONFIG & 4);
+    }
+
     template <class T>
     LocalTensor<T> AllocTensor()
     {
@@ -288,6 +295,9 @@ public:
 
 template <TPosition POSITION, int32_t DEPTH, auto CONFIG = 0>
 class TQue : public TQueBind<emu::upstream(POSITION), emu::downstream(POSITION), DEPTH, CONFIG> {};
+
+template <TPosition POSITION, int32_t DEPTH = 1, auto CONFIG = 0>
+using TSCM = TQueBind<POSITION, TPosition::TSCM, DEPTH, CONFIG>;
 
 template <TPosition POSITION = TPosition::LCM>
 class TBuf : public emu::Holder {

@@ -1,0 +1,255 @@
+// Matmul and MatmulImpl: the typed calls, and what the template arguments may be.
+#pragma once
+#include "batches.h"
+
+namespace AscendC {
+
+namespace emu::mm {
+
+template <class T>
+Arg typed(uint64_t address)
+{
+    return (T*)address;
+}
+
+template <class T, class Sum>
+void store_tile(uint64_t to, uint64_t from, const uint64_t* scales, bool has_scales, const FixpipeParamsV220& params,
+                CO2Layout layout, uint8_t atomic)
+{
+    if (atomic == 1) SetAtomicAdd<T>();
+    if (atomic == 2) SetAtomicMax<T>();
+    if (atomic == 3) SetAtomicMin<T>();
+    fixpipe(Hardware::GM, (T*)to, LocalTensor<Sum>(TPosition::CO1, from, 0), scales, has_scales, params, layout);
+    if (atomic) SetAtomicNone();
+}
+
+template <class T, class Sum>
+constexpr QuantMode_t conversion(bool by_column)
+{
+    if (std::is_same_v<T, Sum>) return NoQuant;
+    if (std::is_same_v<Sum, int32_t>) return sizeof(T) == 1 ? (by_column ? VREQ8 : REQ8) : by_column ? VDEQF16 : DEQF16;
+    if (sizeof(T) == 1) return by_column ? VQF322B8_PRE : QF322B8_PRE;
+    return std::is_same_v<T, half> ? F322F16 : F322BF16;
+}
+
+template <class Type>
+constexpr Form FORM = {GetPhyType(Type::pos), Type::format, Type::layout, Type::isTrans};
+
+template <class Type, CubeFormat... ALLOWED>
+constexpr bool HAS_FORMAT = ((Type::format == ALLOWED) || ...);
+
+}  // namespace emu::mm
+
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
+          class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+class MatmulImpl : public emu::mm::BatchObject {
+    using In = typename A_TYPE::T;
+    using Sum = typename GetMmDstType<In>::Type;
+    using Out = typename C_TYPE::T;
+    using Bias = typename BIAS_TYPE::T;
+    using Policy = MATMUL_POLICY<MM_CFG, MatmulImpl, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE>;
+    using Source = emu::mm::Source;
+    using Target = emu::mm::Target;
+    static constexpr MatmulConfig CONFIG = ToMatmulConfig(MM_CFG);
+    static constexpr bool IS_SPARSE = requires { B_TYPE::indexPosition; };
+
+    static_assert(std::is_same_v<In, typename B_TYPE::T> && SupportType<In, half, bfloat16_t, float, int8_t, int4b_t>(),
+                  "on A2, Matmul's A and B are both half, bfloat16_t, float, int8_t or int4b_t");
+    static_assert(SupportType<Out, Sum, half, int8_t>() || (SupportType<Out, bfloat16_t>() && SupportType<Sum, float>()),
+                  "on A2, Matmul cannot give this type of C from these inputs");
+    static_assert(emu::mm::HAS_FORMAT<A_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::VECTOR, CubeFormat::SCALAR> &&
+                  emu::mm::HAS_FORMAT<B_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::SCALAR> &&
+                  emu::mm::HAS_FORMAT<C_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::ND_ALIGN>,
+                  "on A2, Matmul's matrices are ND or NZ; A may also be a VECTOR, and C ND_ALIGN");
+    static_assert(!CONFIG.intraBlockPartSum && !CONFIG.enableRelu && !CONFIG.isCO1Shared,
+                  "intraBlockPartSum, enableRelu and isCO1Shared are for other chips than A2");
+    static_assert(CONFIG.bmmOutMode == SINGLE_BATCH, "Matmul's bmmOutMode is reserved, and is not emulated");
+    static_assert(!CONFIG.isEnableChannelSplit || (C_TYPE::format == CubeFormat::NZ && std::is_same_v<Out, float>),
+                  "isEnableChannelSplit needs a C of float in NZ");
+    static_assert(!IS_SPARSE || (std::is_same_v<In, int8_t> && B_TYPE::isTrans), "a sparse B is int8_t, and transposed");
+    static_assert(std::is_same_v<Policy, typename Policy::Own>, "a MatmulPolicy of the kernel's own is not emulated");
+
+    static constexpr emu::mm::Traits TRAITS = {
+        CONFIG, emu::BITS<In>, emu::BITS<Bias>, emu::BITS<Out>, C_TYPE::format, Policy::part, IS_SPARSE,
+        A_TYPE::ibShare && B_TYPE::ibShare, emu::mm::conversion<Out, Sum>(false), emu::mm::conversion<Out, Sum>(true),
+        MM_CB::CopyA1, MM_CB::CopyB1, MM_CB::DataCopyOut,
+        emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, In>>, emu::mm::typed<Sum>,
+        emu::mm::store_tile<Out, Sum>,
+    };
+
+public:
+    using AType = A_TYPE;
+    using BType = B_TYPE;
+    using CType = C_TYPE;
+    using BiasType = BIAS_TYPE;
+    using CallBack = MM_CB;
+
+    MatmulImpl() : BatchObject(TRAITS, emu::mm::FORM<A_TYPE>, emu::mm::FORM<B_TYPE>, emu::mm::FORM<C_TYPE>) {}
+
+    void Init(const TCubeTiling* tiling, TPipe* = nullptr)
+    {
+        t = tiling ? *tiling : TCubeTiling{.isBias = CONFIG.enableSetBias};
+        if constexpr (requires { MM_CFG.cfg; }) {
+#define ASCEMU_TAKE_CONSTANT(Type, name) if (MM_CFG.name != -1) t.name = MM_CFG.name;
+            ASCEMU_CUBE_FIELDS(ASCEMU_TAKE_CONSTANT)
+#undef ASCEMU_TAKE_CONSTANT
+        }
+        if (!tiling && !t.M) t.M = t.singleCoreM, t.N = t.singleCoreN, t.Ka = t.Kb = t.singleCoreK;
+        bool agrees = t.baseM == CONFIG.basicM && t.baseN == CONFIG.basicN && t.baseK == CONFIG.basicK;
+        emu::require(!tiling || !CONFIG.doBasicBlock || agrees, "GetBasicConfig must be given the tiling's base sizes");
+        own_pitch_c = 0;
+        restart();
+    }
+
+    void SetTensorA(const GlobalTensor<In>& a, bool transposes = false) { set_operand(true, at(a), transposes); }
+    void SetTensorB(const GlobalTensor<In>& b, bool transposes = false) { set_operand(false, at(b), transposes); }
+    void SetTensorA(const LocalTensor<In>& a, bool transposes = false) { set_operand(true, at(a), transposes); }
+    void SetTensorB(const LocalTensor<In>& b, bool transposes = false) { set_operand(false, at(b), transposes); }
+    void SetTensorA(In value) { set_operand(true, {emu::word_of(value), 0, Source::SCALAR}, false); }
+    void SetTensorB(In value) { set_operand(false, {emu::word_of(value), 0, Source::SCALAR}, false); }
+    void SetBias(const GlobalTensor<Bias>& bias) { check_bias(), set_bias(at(bias)); }
+    void SetBias(const LocalTensor<Bias>& bias) { check_bias(), set_bias(at(bias)); }
+
+    template <bool SYNC = true>
+    bool Iterate(bool enPartialSum = false)
+    {
+        return iterate(SYNC, enPartialSum);
+    }
+    template <bool SYNC = true, class T>
+    bool Iterate(bool enPartialSum, const LocalTensor<T>& sum)
+    {
+        static_assert(C_TYPE::pos == TPosition::CO1 && std::is_same_v<T, Sum>,
+                      "Iterate into a tensor needs a C in CO1, of float or int32_t as the inputs give");
+        emu::require(!client, "only a cube core can have Iterate write to its own tensor");
+        if (!walk.is_under_way()) prepare(), emu::mm::engine.begin();
+        if (!walk.next(TRAITS, p)) return false;
+        if ASCEND_IS_AIC {
+            emu::mm::engine.multiply_into(uint64_t(sum.pointer()), {TRAITS, p, extras, this}, walk.tile, enPartialSum);
+        }
+        return true;
+    }
+
+    template <bool SYNC = true>
+    void GetTensorC(const GlobalTensor<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false)
+    {
+        get_tile(into(c, enAtomic, enSequentialWrite), SYNC);
+    }
+    template <bool SYNC = true>
+    void GetTensorC(const LocalTensor<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false)
+    {
+        get_tile(into(c, enAtomic, enSequentialWrite), SYNC);
+    }
+    // The tile goes to GM, and from there to the start of the tensor in UB.
+    template <bool SYNC = true>
+    void GetTensorC(const GlobalTensor<Out>& c, const LocalTensor<Out>& copy, uint8_t enAtomic = 0,
+                    bool enSequentialWrite = false)
+    {
+        emu::require(client, "only a vector core can take Matmul's result in UB, after REGIST_MATMUL_OBJ");
+        emu::order(HardEvent::MTE2_MTE3);
+        get_tile(into(c, enAtomic, enSequentialWrite), SYNC);
+        emu::mm::Span span = span_of(TRAITS, p, walk.tile);
+        uint32_t length = span.length * sizeof(Out), gap = (span.pitch - span.length) * sizeof(Out);
+        emu::load_bytes((Out*)into(copy).start, c.pointer() + span.offset, span.runs, length, gap, 0);
+        if (SYNC) WaitGetTensorC();
+    }
+    template <bool SYNC = true>
+    GlobalTensor<Out> GetTensorC(uint8_t enAtomic = 0, bool = false)
+    {
+        emu::require(!enAtomic, "a tile in the workspace cannot be stored with enAtomic");
+        auto [start, size] = next_buffered_tile();
+        return tensor(start, size);
+    }
+    void AsyncGetTensorC(const LocalTensor<Out>& c) { GetTensorC<false>(c); }
+
+    template <bool SYNC = true>
+    void IterateAll(const GlobalTensor<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                    bool waitIterateAll = false, bool fakeMsg = false)
+    {
+        iterate_all(into(c, enAtomic, enSequentialWrite), SYNC, waitIterateAll, fakeMsg);
+    }
+    template <bool SYNC = true>
+    void IterateAll(const LocalTensor<Out>& c, uint8_t enAtomic = 0)
+    {
+        iterate_all(into(c, enAtomic), true, false);
+    }
+
+    // A vector core names the counts, and a cube core takes them from SetBatchNum. The two lists of arguments can look
+    // alike, so the kind of core tells which is meant.
+    template <bool SYNC = true, bool WILL_WAIT = false, class Tensor>
+    void IterateBatch(const Tensor& c, uint32_t countOrPartial, uint32_t countOrAtomic, bool enSequentialWrite,
+                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0, bool enPartialSum = false,
+                      uint8_t enAtomic = 0)
+    {
+        if (client) {
+            iterate_batch(into(c, enAtomic, enSequentialWrite),
+                          {countOrPartial, countOrAtomic, strideA, strideB, enPartialSum}, SYNC, WILL_WAIT);
+        } else {
+            iterate_batch(into(c, countOrAtomic, enSequentialWrite), usual_batch(strideA, strideB, countOrPartial), SYNC,
+                          WILL_WAIT);
+        }
+    }
+    template <bool SYNC = true, bool WILL_WAIT = false>
+    void IterateNBatch(uint32_t loops, uint32_t batchA, uint32_t batchB, bool enSequentialWrite, uint32_t strideA = 0,
+                       uint32_t strideB = 0, uint32_t = 0)
+    {
+        iterate_loops({batchA, batchB, strideA, strideB, false, loops}, enSequentialWrite, SYNC, WILL_WAIT);
+    }
+    template <bool SYNC = true>
+    GlobalTensor<Out> GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool = false)
+    {
+        return tensor(next_loop(), max(batchA, batchB) * p.m * p.n);
+    }
+    template <bool SYNC = true>
+    void GetBatchTensorC(const LocalTensor<Out>& c, uint32_t, uint32_t, bool = false)
+    {
+        get_loop(into(c).start);
+    }
+    template <bool SYNC = true>
+    auto GetBatchC(const auto&... arguments)
+    {
+        return GetBatchTensorC<SYNC>(arguments...);
+    }
+
+private:
+    template <class T>
+    emu::mm::Operand at(const GlobalTensor<T>& matrix) const
+    {
+        return {uint64_t(matrix.pointer()), 0, Source::GM};
+    }
+    template <class T>
+    emu::mm::Operand at(const LocalTensor<T>& matrix)
+    {
+        return reach(matrix, matrix.pointer());
+    }
+
+    static Target into(const GlobalTensor<Out>& c, uint8_t atomic = 0, bool is_sequential = false)
+    {
+        return {c.pointer(), false, atomic, is_sequential};
+    }
+    static Target into(const LocalTensor<Out>& c, uint8_t atomic = 0, bool is_sequential = false)
+    {
+        if (c.memory() != Hardware::UB) ascemu::refuse("Matmul's result in another memory than GM or UB is not emulated");
+        return {c.pointer(), true, atomic, is_sequential};
+    }
+
+    static GlobalTensor<Out> tensor(uint8_t* start, uint64_t size)
+    {
+        GlobalTensor<Out> result;
+        result.SetGlobalBuffer((Out*)start, size);
+        return result;
+    }
+
+    // Not at build time, since the default type of the bias is C's, and kernels call SetBias under a test of isBias.
+    void check_bias() const
+    {
+        bool fits = SupportType<Bias, Sum>() || (SupportType<Bias, half>() && SupportType<Sum, float>());
+        emu::require(fits || !t.isBias, "on A2, Matmul's bias is float or half, or int32_t for integer inputs");
+    }
+};
+
+// Whether a vector core or the cube core itself makes the calls is settled by REGIST_MATMUL_OBJ.
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
+          class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+using Matmul = MatmulImpl<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY>;
+
+}  // namespace AscendC
