@@ -352,8 +352,8 @@ class TestCube:
 class TestRefusals:
     def test_the_high_level_library(self, tmp_path):
         source = tmp_path / "soft.asc"
-        source.write_text('#include "kernel_operator.h"\n__global__ __vector__ void k() { AscendC::SoftMax(); }\n')
-        with pytest.raises(cpp.BuildError, match="SoftMax belongs to Ascend C's high-level library"):
+        source.write_text('#include "kernel_operator.h"\n__global__ __vector__ void k() { AscendC::Conv3D(); }\n')
+        with pytest.raises(cpp.BuildError, match="Conv3D belongs to Ascend C's high-level library"):
             cpp.load(source)
 
     @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_an_allocation_takes_its_variables_name(line, name):
 @pytest.mark.parametrize(
     ("message", "words"),
     [
-        ("'LogSoftMaxTiling' was not declared in this scope", "high-level library"),
+        ("'HcclHandle' was not declared in this scope", "high-level library"),
         ("lib/matmul/x.h: No such file or directory", "high-level library"),
         ("'RegTensor' is not a member of 'AscendC'", "other chips"),
         ("Matmul.h: No such file or directory", None),

@@ -9,13 +9,9 @@ from ..sources import INCLUDE
 _NAMES = {
     "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate": """
         MatmulTypeWithScale MatmulWithScalePolicy Split[MN]MatmulPolicy Conv2D* Conv3D* Gemm Hccl*
-        CubeResGroup* GroupBarrier KfcWorkspace
-        Soft[Mm]ax* SimpleSoft[Mm]ax* LogSoft[Mm]ax* AdjustSoft[Mm]ax*
-        BatchNorm* DeepNorm* GroupNorm* LayerNorm* RmsNorm* Normalize Welford*
-        CumSum
+        CubeResGroup* KfcWorkspace
         DropOut*
-        Sum Mean ReduceAll ReduceAny ReduceMean ReduceProd ReduceXorSum Pattern TopK* Broad[Cc]ast Pad UnPad TransData
-        ConfusionTranspose* SelectWithBytesMask Ascend*[Qq]uant* Quantize Anti[Qq]uantize De[Qq]uantize
+        SelectWithBytesMask Ascend*[Qq]uant* Quantize Anti[Qq]uantize De[Qq]uantize
         lib/*.h adv_api/*.h hccl/*.h register/*.h graph/*.h tiling/*.h tiling_api.h
     """,
     other_chips.REASON: other_chips.NAMES,

@@ -248,6 +248,8 @@ bool PopStackBuffer(LocalTensor<T>& tensor)
     uint32_t start = emu::events.has_owner ? GetTPipePtr()->arena.taken[int(Hardware::UB)] : 0;
     uint32_t end = TOTAL_UB_SIZE - 128;
     tensor.SetAddr({end - min(start, end), start, nullptr, uint8_t(POSITION)});
+    // Without an origin, it would be bounded by whichever buffer a later InitBuffer puts there.
+    if (start < end) tensor.address_.origin.buffer = ascemu::enroll(int(Hardware::UB), start, end - start);
     return start < end;
 }
 

@@ -75,12 +75,11 @@ void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t
     emu::scatter<PrimT<T>>(params);
 }
 
-// The kinds that only the high-level library reads are left out.
+// Kinds 1 to 7 are the high-level library's. A2 has neither 8 and 9, nor those from 13 on.
 enum class TransposeType : uint8_t {
-    TRANSPOSE_TYPE_NONE,
-    TRANSPOSE_ND2ND_B16 = 10,
-    TRANSPOSE_NCHW2NHWC,
-    TRANSPOSE_NHWC2NCHW
+    TRANSPOSE_TYPE_NONE, TRANSPOSE_NZ2ND_0213, TRANSPOSE_NZ2NZ_0213, TRANSPOSE_NZ2NZ_012_WITH_N,
+    TRANSPOSE_NZ2ND_012_WITH_N, TRANSPOSE_NZ2ND_012_WITHOUT_N, TRANSPOSE_NZ2NZ_012_WITHOUT_N, TRANSPOSE_ND2ND_ONLY,
+    TRANSPOSE_ND2ND_B16 = 10, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW,
 };
 
 struct TransposeParamsExt {
@@ -163,6 +162,7 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
 {
     using Bits = emu::Raw<PrimT<T>>;
     if (p.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
+    emu::require(p.transposeType >= TransposeType::TRANSPOSE_ND2ND_B16, "this kind of Transpose takes a tiling");
     if (p.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose(dst, src);
     uint32_t pixels = p.hSize * p.wSize;
     if (p.cSize == 1) return DataCopy(dst, src, p.nSize * pixels);

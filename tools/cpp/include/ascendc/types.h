@@ -1,6 +1,7 @@
 // Ascend C's constants, enumerations and type traits.
 #pragma once
 #include "ascemu/chip.h"
+#include "data_format.h"
 #include "truncation.h"
 
 namespace AscendC {
@@ -47,7 +48,6 @@ constexpr Hardware GetPhyType(TPosition position)
     }
 }
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };

@@ -8,6 +8,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// For up to 32 fields of one type. A macro cannot call itself, so each rescan in ASCEMU_RESCAN takes one more step.
+#define ASCEMU_FIELDS(FIELD, Type, ...) ASCEMU_RESCAN(ASCEMU_FIRST_FIELD(FIELD, Type, __VA_ARGS__))
+#define ASCEMU_COUNTS(FIELD, ...) ASCEMU_FIELDS(FIELD, uint32_t, __VA_ARGS__)
+#define ASCEMU_FIRST_FIELD(FIELD, Type, name, ...) \
+    FIELD(Type, name) __VA_OPT__(ASCEMU_NEXT_FIELD ASCEMU_LATER(FIELD, Type, __VA_ARGS__))
+#define ASCEMU_NEXT_FIELD() ASCEMU_FIRST_FIELD
+#define ASCEMU_LATER ()
+#define ASCEMU_RESCAN(...) ASCEMU_RESCAN_8(ASCEMU_RESCAN_8(ASCEMU_RESCAN_8(ASCEMU_RESCAN_8(__VA_ARGS__))))
+#define ASCEMU_RESCAN_8(...) ASCEMU_RESCAN_2(ASCEMU_RESCAN_2(ASCEMU_RESCAN_2(ASCEMU_RESCAN_2(__VA_ARGS__))))
+#define ASCEMU_RESCAN_2(...) ASCEMU_RESCAN_1(__VA_ARGS__)
+#define ASCEMU_RESCAN_1(...) __VA_ARGS__
+
 #define ASCEMU_PLAIN_FIELD(Type, name) Type name = 0;
 #define ASCEMU_ACCESSORS(Type, name)              \
     void set_##name(Type value) { name = value; } \
@@ -19,6 +31,7 @@
         FIELDS(ASCEMU_PLAIN_FIELD)                                                                         \
     };                                                                                                     \
     }                                                                                                      \
+    using AscendC::tiling::Name;                                                                           \
     namespace optiling {                                                                                   \
     struct Name : AscendC::tiling::Name {                                                                  \
         FIELDS(ASCEMU_ACCESSORS)                                                                           \
