@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ascemu.isa import Chip, InputError
 
 from .attributes import Attribute
@@ -38,24 +40,30 @@ Tensors = Mapping[str, Sequence[Tensor]]
 
 class Parameter(NamedTuple):
     name: str
-    option: Option
-    types: list[int]
+    option: Option = Option.REQUIRED
+    types: Sequence[int] = ()
     """One for each build, unless it `takes_any_type` of them."""
-    formats: list[int]
-    takes_any_type: bool
-    is_value: bool
+    formats: Sequence[int] = ()
+    takes_any_type: bool = False
+    is_value: bool = False
     """Whether aclnn takes it as an array in the host."""
-    is_scalar: bool
-    is_scalar_list: bool
-    type_like: str
-    shape_like: str
-    has_computed_shape: bool
-    initial: int | None
-    """What an output is filled with before the launch."""
+    is_scalar: bool = False
+    is_scalar_list: bool = False
+    type_like: str = ""
+    shape_like: str = ""
+    has_computed_shape: bool = False
+    initial: Sequence[float] = ()
+    """What an output is filled with before the launch: one value, or one for each of its `types`."""
 
     @property
     def is_list(self) -> bool:
         return self.option == Option.DYNAMIC
+
+    def filled(self, tensor: Tensor) -> bytes:
+        """An output with its `initial` value."""
+        by_type = dict(zip(self.types, self.initial, strict=False))
+        value = by_type.get(tensor.element.number, self.initial[0])
+        return np.full(tensor.shape, value).astype(tensor.element.numpy).tobytes()
 
 
 class Build(NamedTuple):
@@ -86,12 +94,13 @@ class Definition(NamedTuple):
         config = configs[socs[0]]
 
         def parameters(side: str) -> list[Parameter]:
-            return [Parameter(**it) for it in {it["name"]: it for it in described[side] + config[side]}.values()]
+            by_name = {it["name"]: it for it in described["common"][side] + config[side]}
+            return [Parameter(**it) for it in by_name.values()]
 
-        inputs, settings = parameters("inputs"), dict(config["settings"])
+        inputs, settings = parameters("inputs"), config["settings"]
         depends_on = {it.name for index, it in enumerate(inputs) if it.is_value or index in described["depends_on"]}
         attributes = [
-            Attribute(it["name"], it["type"], it["preset"] if it["option"] != Option.REQUIRED else None)
+            Attribute(it["name"], it.get("type", ""), it.get("preset") if it.get("option") == Option.OPTIONAL else None)
             for it in described["attributes"]
         ]
         file, function = settings.get("opFile.value", name), settings.get("opInterface.value", name)

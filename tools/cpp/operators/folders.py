@@ -1,19 +1,25 @@
 """Where a project keeps its files, and what the vendor's build would put beside them."""
 
+import os
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from ascemu.isa import InputError
 
-from ..sources import SIBLINGS
+from ..sources import SIBLINGS, read_source
 from ..toolchain.cache import cached_links
 
 _SOURCES = ("*.cpp", "*.cc")
 _CHIP_FOLDERS = (".", "arch22", "arch32", "ascend910b")
 """Those of `op_host` and `op_kernel` that hold code for A2 and A3."""
-_NOT_OURS = re.compile(r"^aclnn_|arch35|_apt$|_plugin$|^fallback_")
-"""The names of sources for other chips, and for layers above the operator."""
+_OTHER_CHIPS = re.compile(r"arch3[5-9]|regbase|_apt$")
+_OTHER_LAYERS = re.compile(r"^aclnn_|_plugin$|^fallback_|^\.")
+"""The names of sources that are left out."""
+_REGISTERED = re.compile(rb"\bIMPL_OP(?:_OPTILING|_INFERSHAPE)?\s*\(\s*(\w+)\s*\)")
 _REPOSITORY_HEADERS = Path("common", "inc")
+_QUOTED = re.compile(rb'#\s*include\s*"([^"\n\0]+)"')
 _SIBLING = re.compile(rb'#\s*include\s*"\.\./(?:\.\./)*([\w-]+)/')
 
 
@@ -33,9 +39,46 @@ class Folders:
         return (self.project / "op_api").is_dir() or (self.host / "op_api").is_dir()
 
     def host_sources(self) -> list[str]:
+        """With those that the project borrows, since the vendor's build links all operators' host code together."""
         if not (sources := _sources(self.host)):
             raise InputError(f"{self.host} has no C++ source")
+        if not any(re.search(rb"SetTiling\b|\.\s*Tiling\s*\(", read_source(str(path))) for path in sources):
+            sources += self._registering_elsewhere()
+        seen = {path.resolve() for path in sources}
+        pending = list(sources)
+        while pending:
+            for header in self._included(pending.pop()):
+                if (path := header.resolve()) in seen:
+                    continue
+                seen.add(path)
+                pending.append(header)
+                source = path.with_suffix(".cpp")
+                is_borrowed = self.host.name in path.parts and not path.is_relative_to(self.project.resolve())
+                if is_borrowed and source not in seen and source.is_file() and _is_ours(source):
+                    seen.add(source)
+                    sources.append(source)
+                    pending.append(source)
         return [str(path) for path in sources]
+
+    def left_out(self) -> list[str]:
+        """The host's sources for other chips."""
+        paths = (path for pattern in _SOURCES for path in sorted(self.host.rglob(pattern)))
+        return [str(path) for path in paths if _OTHER_CHIPS.search(str(path.relative_to(self.host).with_suffix("")))]
+
+    def _registering_elsewhere(self) -> list[Path]:
+        """The sources in folders beside the project that register a function for an operator of its name."""
+        project, found = self.project.resolve(), []
+        for folder in sorted(project.parent.glob(f"*/{self.host.name}")):
+            for path in _sources(folder) if folder.parent != project else ():
+                names = (match[1].decode() for match in _REGISTERED.finditer(read_source(str(path))))
+                if squashed(project.name) in map(squashed, names):
+                    found.append(path)
+        return found
+
+    def _included(self, file: Path) -> Iterator[Path]:
+        for name in _QUOTED.findall(read_source(str(file))):
+            paths = (Path(folder, os.fsdecode(name)) for folder in (file.parent, *self.include(self.host)))
+            yield from islice(filter(os.path.isfile, paths), 1)
 
     def kernel_source(self, stem: str) -> str:
         """The file that is named after the operator, whatever its capitals and underscores; or else the only one."""
@@ -46,10 +89,12 @@ class Folders:
         return str((named or sources)[0])
 
     def include(self, part: Path) -> list[str]:
-        folders = [part]
-        if self.repository:
-            shared = self.repository / _REPOSITORY_HEADERS
-            folders += [shared, shared / part.name, self.repository]
+        folders = [part, self.repository / _REPOSITORY_HEADERS, self.repository] if self.repository else [part]
+        return [str(folder) for folder in folders]
+
+    def shared(self, part: Path) -> list[str]:
+        """The repository's headers for the host or for kernels."""
+        folders = [self.repository / _REPOSITORY_HEADERS / part.name] if self.repository else []
         return [str(folder) for folder in folders if folder.is_dir()]
 
     def siblings(self) -> list[str]:
@@ -83,4 +128,8 @@ def squashed(name: str) -> str:
 
 def _sources(folder: Path) -> list[Path]:
     found = (path for chip in _CHIP_FOLDERS for pattern in _SOURCES for path in sorted((folder / chip).glob(pattern)))
-    return [path for path in found if not _NOT_OURS.search(path.stem) and not path.name.startswith(".")]
+    return list(filter(_is_ours, found))
+
+
+def _is_ours(source: Path) -> bool:
+    return not (_OTHER_CHIPS.search(source.stem) or _OTHER_LAYERS.search(source.stem))

@@ -9,6 +9,7 @@ from ascemu.isa import Chip, InputError, plural
 from ..toolchain.build import Builder, Program
 from ..toolchain.cache import cached_folder
 from ..toolchain.recipe import Recipe
+from . import headers
 from .definition import Build, Definition
 from .elements import ELEMENTS, FORMATS, OTHER_ELEMENTS
 from .folders import Folders, squashed
@@ -27,8 +28,14 @@ class BuiltKernel(NamedTuple):
 class KernelSource:
     def __init__(self, folders: Folders, given: Recipe, definition: Definition, described: Mapping[str, Any]) -> None:
         """`given` has the user's header folders and macros, and `described` the tiling classes."""
-        include = [*given.include, *folders.include(folders.kernel), *folders.siblings()]
-        self.recipe = replace(given, files=[folders.kernel_source(definition.file)], include=include)
+        include = [
+            *given.include,
+            *folders.include(folders.kernel),
+            *folders.shared(folders.kernel),
+            *folders.siblings(),
+        ]
+        files = [folders.kernel_source(definition.file)]
+        self.recipe = replace(given, files=files, include=include, library_include=headers.kernel_folders())
         self.definition, self.described = definition, described
 
     def build(self, build: Build, key: int, chip: Chip) -> BuiltKernel:
@@ -59,7 +66,7 @@ class KernelSource:
         numbers = {f"DT_{element.name}": element.number for element in ELEMENTS.values()}
         numbers |= {f"DT_{name}": number for name, number in OTHER_ELEMENTS.items()}
         numbers |= {f"FORMAT_{name}": number for name, number in FORMATS.items()}
-        lines = ["#include <stdint.h>", "#define ASCENDC_TPL_KERNEL"]
+        lines = ["#include <stdint.h>", '#include "kernel_tiling/kernel_tiling.h"', "#define ASCENDC_TPL_KERNEL"]
         lines += [f"#define {prefix}{name} {number}" for name, number in numbers.items() for prefix in ("", "C_")]
         lines += map(_twin, self.described["classes"])
         registered, name = dict(self.described["registered"]), self.definition.name

@@ -5,8 +5,6 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ascemu.isa import BLOCK_LIMIT, Chip, InputError, Location
 
 from ..running.memory import NOWHERE, HostMemory
@@ -42,9 +40,9 @@ class Plan(NamedTuple):
         memory, definition = session.memory, self.node.definition
         tensors, own, words = {**self.node.inputs, **self.node.outputs}, [], []
         for it in (*definition.inputs, *definition.outputs):
-            if it.initial is not None:
+            if it.initial:
                 for tensor, pointer in zip(tensors[it.name], pointers[it.name], strict=True):
-                    memory.write(pointer, np.full(tensor.shape, it.initial, tensor.element.numpy).tobytes(), at)
+                    memory.write(pointer, it.filled(tensor), at)
             if it.is_list:
                 own.append(place(memory, f"the list {it.name}", _list(tensors[it.name], pointers[it.name])))
                 words.append(own[-1])

@@ -2,36 +2,21 @@
 
 import json
 import struct
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ascemu.isa import Chip, Diagnostic, InputError, Mark
 
 from ..running.session import Session, Settings
 from ..toolchain.build import build
-from ..toolchain.cache import cached_folder
+from ..toolchain.cache import scratch_folder
 from ..toolchain.compiler import BuildError
 from ..toolchain.recipe import Recipe
+from . import headers
 from .definition import Definition, Parameter, Tensors
 from .folders import Folders
 
-_HOST = Path(__file__).parent / "host"
-_HEADERS = """
-    register/op_def_registry.h register/op_def.h register/op_impl_registry.h register/tilingdata_base.h
-    register/op_impl_kernel_registry.h graph/types.h graph/utils/type_utils.h graph/ge_error_codes.h securec.h
-    exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h exe_graph/runtime/infer_shape_context.h
-    exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/shape.h exe_graph/runtime/storage_shape.h
-    exe_graph/runtime/tensor.h exe_graph/runtime/runtime_attrs.h platform/platform_infos_def.h platform/platform_info.h
-    platform/platform_ascendc.h
-"""
-_BASE_HEADERS = """
-    log/log.h util/math_util.h util/platform_util.h util/shape_util.h infershape_elewise_util.h
-    infershape_broadcast_util.h
-"""
-"""The vendor's base library, which projects reach by several paths."""
-_BASE_FOLDERS = ("", "op_host/", "op_common/", "op_common/op_host/")
 _STEPS = {"describe": "definition", "types": "type inference", "shapes": "shape inference", "tiling": "tiling"}
 _STANDARD_ERROR = 2
 
@@ -48,10 +33,12 @@ class Node(NamedTuple):
 class Tiler:
     def __init__(self, folders: Folders, given: Recipe, chip: Chip) -> None:
         """`given` has the user's header folders and macros."""
-        names = [*_HEADERS.split(), *(folder + name for folder in _BASE_FOLDERS for name in _BASE_HEADERS.split())]
-        ours = cached_folder(dict.fromkeys(names, '#include "ascemu/operator/all.h"\n'))
-        files, include = [*folders.host_sources(), str(_HOST / "tiler.cpp")], folders.include(folders.host)
-        recipe = Recipe(files, [*given.include, *include], [str(ours), str(_HOST)], given.defines)
+        files = [*folders.host_sources(), str(headers.HOST / "tiler.cpp")]
+        recipe = Recipe(files, [*given.include, *folders.include(folders.host)], defines=given.defines)
+        # Ours rank above the repository's own `op_host`, which the vendor's build does not search.
+        later = [*headers.host_folders(), *folders.shared(folders.host)]
+        self.left_out = folders.left_out()
+        recipe = replace(recipe, library_include=later, host_header=str(headers.ALL), is_partial=bool(self.left_out))
         self.program, self.chip = build(recipe, chip), chip
         self.described = self._run("describe", folders.project.name, b"")
 
@@ -67,12 +54,14 @@ class Tiler:
         return answer
 
     def _run(self, step: str, name: str, request: bytes) -> Any:
-        with tempfile.TemporaryDirectory() as folder, Session(Settings(self.chip), _STANDARD_ERROR) as session:
-            asked, answered = Path(folder, "request"), Path(folder, "answer")
+        with scratch_folder() as folder, Session(Settings(self.chip), _STANDARD_ERROR) as session:
+            asked, answered = folder / "request", folder / "answer"
             asked.write_bytes(request)
             status = session.run(self.program, (step, str(asked), str(answered)))
             for found in session.diagnostics:
                 found.message = found.message.replace("the host program", f"the {_STEPS[step]} of {name}")
+                if self.left_out:
+                    found.notes.append(f"sources for other chips were left out, such as {self.left_out[0]}")
             if session.diagnostics:
                 raise BuildError(session.diagnostics)
             if not answered.exists() or status:

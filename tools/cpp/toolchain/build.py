@@ -18,7 +18,7 @@ from .recipe import Recipe
 from .steps import Steps
 from .symbols import kept_apart
 from .target import Target, target_of
-from .translation import Translator, Unit, cores_for
+from .translation import HOST, Translator, Unit, cores_for
 
 
 class Program(NamedTuple):
@@ -67,7 +67,8 @@ class Builder:
         self.libraries = [*map(Path, (*recipe.library_include, *recipe.system_include)), *pto, *self.target.folders]
         self.sources = Sources(self.libraries)
         self.steps = Steps(self.compiler, self.target, self.sources)
-        translator = Translator(recipe, self.target, self.compiler, self.sources)
+        host_flags = self.steps.precompile(Path(recipe.host_header)) if recipe.host_header else HOST
+        translator = Translator(recipe, self.target, self.compiler, self.sources, host_flags)
         self.by_name = translator.by_name
         with workers() as pool:
             self.units = list(pool.map(translator.translate, recipe.files))

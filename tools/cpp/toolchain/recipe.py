@@ -25,6 +25,10 @@ class Recipe:
     """A header that device code reads first."""
     system_include: Sequence[str] = ()
     """Folders of headers with no device code, such as torch's, which are not rewritten."""
+    host_header: str = ""
+    """One of ours that host code reads first. It is precompiled."""
+    is_partial: bool = False
+    """Whether sources were left out, so that a function which none defines is no error until it is called."""
 
     def check(self) -> None:
         if not self.files:

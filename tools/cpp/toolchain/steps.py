@@ -11,7 +11,7 @@ from .compiler import BuildError, Compiler
 from .recipe import Recipe
 from .symbols import without_constructors
 from .target import Target
-from .translation import LANGUAGE
+from .translation import HOST, LANGUAGE
 
 _WRAPPED = ("printf", "puts", "memcpy", "memmove", "memset")
 # Any optimisation would merge or drop scalar accesses. runtime/memory.cpp explains the sanitizer.
@@ -29,6 +29,8 @@ _LINK = ["-no-pie", *_WRAPS]
 _NO_MAIN = "-Wl,--defsym=main=0"
 _FOR_GUESTS = ["-fPIC", "-ffunction-sections", "-fdata-sections"]
 """An object may then go into a shared library, and a core's executable can leave its host code out."""
+_PRECOMPILED = ("acl", "ascemu", "platform", "tiling")
+"""The folders of `INCLUDE` that a precompiled header may read, beside its own."""
 SHARED_RUNTIME = "libascemu.so"
 BUILT_IN = """
     ascendcl acl_rt runtime tiling_api platform c_sec nnopbase register graph_base unified_dlog ascendalog
@@ -41,6 +43,22 @@ class Steps(NamedTuple):
     compiler: Compiler
     target: Target
     sources: Sources
+
+    def precompile(self, header: Path) -> list[str]:
+        """Gives the flags that use it. Where they cannot, as under a macro that it mentions, g++ reads the header."""
+        text, flags = f'#include "{HOST[-1]}"\n#include "{header}"\n', [*_PLAIN, "-fno-pie"]
+        read = [*header.parent.glob("*.h"), *(path for it in _PRECOMPILED for path in (INCLUDE / it).rglob("*.h"))]
+        inputs = self.compiler, flags, text, [path.read_bytes() for path in sorted(read)]
+
+        def write(out: Path) -> None:
+            out.write_bytes(os.fsencode(text))
+
+        def make(out: Path) -> None:
+            self.compiler.run([*flags, f"-I{INCLUDE}", "-x", "c++-header", stub, "-o", out], self.sources, out.parent)
+
+        stub = cached(".h", inputs, write)
+        cached(".h.gch", inputs, make)
+        return [*flags, "-fno-working-directory", "-fpch-preprocess", "-include", str(stub)]
 
     def compile(self, text: str, host_only: bool, for_guest: bool = False) -> Path:
         flags = [*(_PLAIN if host_only else _HOOKED), *(_FOR_GUESTS if for_guest else ["-fno-pie"])]
@@ -74,6 +92,8 @@ class Steps(NamedTuple):
         libraries = [name for name in recipe.libraries if name not in BUILT_IN]
         flags = [*_LINK, *(f"-L{path}" for path in folders), *(f"-Wl,-rpath,{path}" for path in folders)]
         flags += [f"-l{name}" for name in libraries]
+        if recipe.is_partial:
+            flags.append("-Wl,--unresolved-symbols=ignore-all")
         if not has_main:
             flags.append(_NO_MAIN)
         stamps = []

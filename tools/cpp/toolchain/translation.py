@@ -26,7 +26,7 @@ from .watching import Snapshot, Watcher, is_current
 LANGUAGE = ["-std=c++20", "-w", "-fpermissive", "-fno-strict-aliasing", "-fwrapv", "-fsigned-char"]
 _PREPROCESS = ["-E", "-x", "c++", "-ftrack-macro-expansion=0", "-U_FORTIFY_SOURCE", *LANGUAGE]
 _DEVICE = ["-include", str(INCLUDE / "ascemu" / "prelude.h")]
-_HOST = ["-include", str(INCLUDE / "ascemu" / "half.h")]
+HOST = ["-include", str(INCLUDE / "ascemu" / "half.h")]
 _DEVICE_HINTS = ("__global__", "__aicore__", "__gm__", "<<<", "kernel_operator", "c_api/")
 """A file that has one of these anywhere is not first tried as host code."""
 _ENVIRONMENT = ("CPATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX", "COMPILER_PATH")
@@ -43,7 +43,11 @@ class Unit(NamedTuple):
 
 
 class Translator:
-    def __init__(self, recipe: Recipe, target: Target, compiler: Compiler, sources: Sources) -> None:
+    def __init__(
+        self, recipe: Recipe, target: Target, compiler: Compiler, sources: Sources, host_flags: list[str]
+    ) -> None:
+        """`host_flags` are for preprocessing host code."""
+        self.host_flags = host_flags
         self.recipe, self.arch, self.compiler, self.sources = recipe, target.arch, compiler, sources
         self.own_texts = {file: list(self._own_texts(file, set())) for file in recipe.files}
         all_texts = [text for texts in self.own_texts.values() for text in texts]
@@ -58,7 +62,8 @@ class Translator:
     def translate(self, file: str) -> Unit:
         default = self.recipe.kind or guessed_kind(self.own_texts[file], self.arch)
         surroundings = self.compiler, os.getcwd(), [os.environ.get(name) for name in _ENVIRONMENT]
-        key = file, default, self.folders, self.defines, self.device_flags, surroundings, _rules(self.arch)
+        flags = self.defines, self.device_flags, self.host_flags
+        key = file, default, self.folders, flags, surroundings, _rules(self.arch)
         if (path := look_up(".json", key)) and (unit := _load(path)):
             return unit
         watcher = Watcher(file, [*self.folders, *self.recipe.system_include], self.defines, self.compiler)
@@ -104,7 +109,7 @@ class Translator:
         if not any(hint in source for hint in _DEVICE_HINTS):
             # Host code is built as the vendor builds it, without the device's names, and runs faster without hooks.
             try:
-                if not has_device_code(text := preprocessed(_HOST)):
+                if not has_device_code(text := preprocessed(self.host_flags)):
                     return Unit({None: self._rewrite(text, default).text}, [])
             except BuildError:
                 # It may need the device's macros; if not, the same error comes again.

@@ -1,8 +1,11 @@
-// All that an operator's host code sees. Each of the vendor's header names leads here; see tiler.py.
+// What all of an operator's host code sees. It is precompiled, and the vendor's header names lead here; see headers.py.
 #pragma once
 #include <algorithm>
+#include <array>
+#include <climits>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <iostream>
 #include <limits>
 #include <map>
@@ -11,8 +14,9 @@
 #include <set>
 #include <sstream>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "definition.h"
-#include "helpers.h"
 #include "log.h"
+#include "securec.h"
 #include "tiling_data.h"

@@ -16,7 +16,7 @@ public:
     uint32_t GetCoreNum() const { return platform().GetCoreNum(); }
     uint32_t GetCoreNumByType(const std::string& type) const
     {
-        return type == "VectorCore" ? platform().GetCoreNumAiv() : platform().GetCoreNumAic();
+        return !strcmp(type.c_str(), "VectorCore") ? platform().GetCoreNumAiv() : platform().GetCoreNumAic();
     }
     void GetLocalMemSize(LocalMemType memory, uint64_t& bytes) const
     {
@@ -84,6 +84,7 @@ struct ComputeNodeInfo {
     fe::PlatFormInfos* GetPlatformInfo() const { return &platform; }
     size_t GetInputsNum() const { return inputs.tensors.size(); }
     size_t GetOutputsNum() const { return outputs.tensors.size(); }
+    size_t GetIrOutputsNum() const { return outputs.declared.size(); }
     size_t GetIrInputsNum() const { return inputs.declared.size(); }
     size_t GetComputeNodeInputNum() const { return GetInputsNum(); }
     size_t GetComputeNodeOutputNum() const { return GetOutputsNum(); }
@@ -136,7 +137,9 @@ struct Range {
 };
 
 struct InferShapeRangeContext : ComputeNodeInfo {
-    const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
+    static const Range<Shape>* none(const Tensor*) { return nullptr; }
+
+    ASCEMU_INPUT_GETTERS(const Range<Shape>*, ShapeRange, none)
     Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
 };
 
@@ -151,14 +154,14 @@ struct TilingParseContext : ComputeNodeInfo {
 
 class TilingData {
 public:
-    size_t GetCapacity() const { return bytes.size(); }
+    size_t GetCapacity() const { return sizeof bytes; }
     size_t GetDataSize() const { return size; }
     void SetDataSize(size_t count) { size = count; }
-    void* GetData() { return bytes.data(); }
+    void* GetData() { return bytes; }
     template <class T>
     ge::graphStatus Append(const T* values, size_t count)
     {
-        if (size + count * sizeof(T) > bytes.size()) return ge::GRAPH_FAILED;
+        if (size + count * sizeof(T) > sizeof bytes) return ge::GRAPH_FAILED;
         memcpy(&bytes[size], values, count * sizeof(T));
         size += count * sizeof(T);
         return ge::GRAPH_SUCCESS;
@@ -170,7 +173,7 @@ public:
     }
 
 private:
-    std::vector<char> bytes = std::vector<char>(1 << 20);
+    alignas(64) char bytes[1 << 20] = {};
     size_t size = 0;
 };
 
@@ -200,6 +203,11 @@ struct TilingContext : ComputeNodeInfo {
     uint32_t GetSimdNumBlocks() const { return blocks; }
     ge::graphStatus SetScheduleMode(uint32_t mode) { return schedule_mode = mode, ge::GRAPH_SUCCESS; }
     uint32_t GetScheduleMode() const { return schedule_mode; }
+    // An output's InitValue holds with or without this.
+    ge::graphStatus SetNeedAtomic(bool) { return ge::GRAPH_SUCCESS; }
+    // Only later chips share UB with a cache, and read this.
+    ge::graphStatus SetLocalMemorySize(uint32_t) { return ge::GRAPH_SUCCESS; }
+    ge::graphStatus SetDynUBufSize(uint32_t) { return ge::GRAPH_SUCCESS; }
     size_t GetWorkspaceNum() const { return workspace_count; }
     size_t* GetWorkspaceSizes(size_t count) { return count > std::size(workspaces) ? nullptr : (workspace_count = count, workspaces); }
     TilingData* GetRawTilingData() { return &data; }
@@ -210,6 +218,8 @@ struct TilingContext : ComputeNodeInfo {
         return sizeof(T) <= data.GetCapacity() ? static_cast<T*>(data.GetData()) : nullptr;
     }
 };
+
+enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
 
 // An operator's functions. Its definition and any number of IMPL_OP lines fill in one record.
 struct OpImplRegisterV2 {
@@ -225,15 +235,25 @@ struct OpImplRegisterV2 {
     void* (*new_compile_info)() = nullptr;
     std::vector<int32_t> depends_on;
 
-    static OpImplRegisterV2& of(const std::string& name);
+    static OpImplRegisterV2& of(const char* name);
 
     auto& Tiling(TilingKernelFunc function, size_t = 0) { return tiling = function, *this; }
     auto& InferShape(InferShapeKernelFunc function) { return infer_shape = function, *this; }
     auto& InferDataType(InferDataTypeKernelFunc function) { return infer_type = function, *this; }
+    auto& InferOutDataTypeSameWithFirstInput()
+    {
+        return InferDataType([](InferDataTypeContext* it) {
+            for (size_t output = 0; it->SetOutputDataType(output, it->GetInputDataType(0)) == ge::GRAPH_SUCCESS;) ++output;
+            return ge::GRAPH_SUCCESS;
+        });
+    }
     auto& InferShapeRange(ge::graphStatus (*)(InferShapeRangeContext*)) { return *this; }
     auto& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
-    auto& InputsDataDependency(std::initializer_list<int32_t> inputs) { return depends_on.insert(depends_on.end(), inputs), *this; }
-    auto& TilingInputsDataDependency(std::initializer_list<int32_t> inputs) { return InputsDataDependency(inputs); }
+    OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t> inputs);
+    auto& TilingInputsDataDependency(std::initializer_list<int32_t> inputs, std::initializer_list<TilingPlacement> = {})
+    {
+        return InputsDataDependency(inputs);
+    }
     template <class T>
     auto& TilingParse(TilingParseFunc function)
     {

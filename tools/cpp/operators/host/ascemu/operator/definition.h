@@ -1,54 +1,21 @@
-// OpDef: an operator's parameters, attributes and chips.
+// OpDef: an operator's parameters, attributes and chips. Each call notes a fact under the name that definition.py reads.
+// The work is done in definition.cpp, which is compiled once; inline, it would cost each of a project's files a second.
 #pragma once
 #include <deque>
 #include <map>
-#include <sstream>
 
 #include "contexts.h"
 
 namespace ascemu {
 
-inline std::string json(const std::string& text)
-{
-    std::string quoted = "\"";
-    for (char letter : text) quoted += letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
-    return quoted + '"';
-}
+struct Facts {
+    std::string name;
+    std::map<std::string, std::string> values;  // as JSON
 
-inline std::string json(double number)
-{
-    if (number != number) return "NaN";
-    if (number - number != 0) return number < 0 ? "-Infinity" : "Infinity";
-    std::ostringstream out;
-    out.precision(17);
-    out << number;
-    return out.str();
-}
-
-template <class T>
-    requires std::is_integral_v<T> || std::is_enum_v<T>
-std::string json(T number)
-{
-    return std::to_string(number);
-}
-
-template <class T>
-std::string json(const std::vector<T>& items)
-{
-    std::string text;
-    for (const T& item : items) text += (text.empty() ? "" : ",") + json(item);
-    return '[' + text + ']';
-}
-
-// The first of that name, made now if there is none.
-template <class T>
-T& named(std::deque<T>& items, const char* name)
-{
-    for (T& item : items) {
-        if (item.name == name) return item;
-    }
-    return items.emplace_back(T{name});
-}
+    template <class T>
+    void note(const char* key, const T& value);
+    void note_text(const char* key, const char* text);
+};
 
 }  // namespace ascemu
 
@@ -57,40 +24,38 @@ namespace ops {
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class DependScope { ALL, TILING };
-enum class InitValueType { INIT_VALUE_UINT64_T };
+enum class FormatCheckOption { DEFAULT, STRICT, MAX };
+enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
+
+struct ScalarVar {
+    ScalarVar(ScalarType, auto number) : number(number) {}
+    long double number;  // it holds every integer of 64 bits
+};
 
 // A call that only steers the graph compiler or the documents, and that changes no launch.
 #define ASCEMU_NO_EFFECT(Name) \
     auto& Name(auto&&...) { return *this; }
+#define ASCEMU_LIST(Name, Item, ...)                                        \
+    auto& Name(std::initializer_list<Item> items) { return __VA_ARGS__, *this; } \
+    auto& Name(const std::vector<Item>& items) { return __VA_ARGS__, *this; }
 
-struct OpParamDef {
-    std::string name;
-    Option option = REQUIRED;
-    std::vector<ge::DataType> types;
-    std::vector<ge::Format> formats;
-    bool takes_any_type = false;  // of its list, whatever the other parameters have
-    bool is_value = false, is_scalar = false, is_scalar_list = false, has_computed_shape = false;
-    std::string type_like, shape_like, initial = "null";
-
-    auto& ParamType(Option value) { return option = value, *this; }
-    auto& DataType(std::vector<ge::DataType> values) { return types = values, *this; }
-    auto& DataTypeList(std::vector<ge::DataType> values) { return takes_any_type = true, DataType(values); }
-    auto& Format(std::vector<ge::Format> values) { return formats = values, *this; }
-    auto& FormatList(std::vector<ge::Format> values) { return Format(values); }
-    auto& UnknownShapeFormat(std::vector<ge::Format>) { return *this; }
-    auto& DataTypeForBinQuery(std::vector<ge::DataType>) { return *this; }
-    auto& FormatForBinQuery(std::vector<ge::Format>) { return *this; }
-    auto& ValueDepend(Option, DependScope = {}) { return is_value = true, *this; }
-    auto& Scalar() { return is_scalar = true, *this; }
-    auto& ScalarList() { return is_scalar_list = true, *this; }
-    auto& OutputShapeDependOnCompute() { return has_computed_shape = true, *this; }
-    auto& InitValue(uint64_t value) { return initial = ascemu::json(value), *this; }
-    auto& Follow(const char* input, FollowType what = FollowType::ALL)
-    {
-        if (what == FollowType::ALL || what == FollowType::DTYPE) type_like = input;
-        if (what == FollowType::ALL || what == FollowType::SHAPE) shape_like = input;
-        return *this;
-    }
+struct OpParamDef : ascemu::Facts {
+    auto& ParamType(Option value) { return note("option", int64_t(value)), *this; }
+    ASCEMU_LIST(DataType, ge::DataType, note("types", items))
+    ASCEMU_LIST(DataTypeList, ge::DataType, note("types", items), note("takes_any_type", true))
+    ASCEMU_LIST(Format, ge::Format, note("formats", items))
+    ASCEMU_LIST(FormatList, ge::Format, note("formats", items))
+    ASCEMU_LIST(UnknownShapeFormat, ge::Format, void())
+    ASCEMU_LIST(DataTypeForBinQuery, ge::DataType, void())
+    ASCEMU_LIST(FormatForBinQuery, ge::Format, void())
+    auto& ValueDepend(Option, DependScope = {}) { return note("is_value", true), *this; }
+    auto& Scalar() { return note("is_scalar", true), *this; }
+    auto& ScalarList() { return note("is_scalar_list", true), *this; }
+    auto& OutputShapeDependOnCompute() { return note("has_computed_shape", true), *this; }
+    OpParamDef& InitValue(uint64_t value);
+    OpParamDef& InitValue(const ScalarVar& value);
+    OpParamDef& InitValue(const std::vector<ScalarVar>& values);
+    OpParamDef& Follow(const char* input, FollowType what = FollowType::ALL);
     ASCEMU_NO_EFFECT(To)
     ASCEMU_NO_EFFECT(AutoContiguous)
     ASCEMU_NO_EFFECT(IgnoreContiguous)
@@ -98,19 +63,15 @@ struct OpParamDef {
     ASCEMU_NO_EFFECT(Comment)
 };
 
-struct OpAttrDef {
-    std::string name;
-    Option option = REQUIRED;
-    std::string type, preset = "null";
-
-    auto& AttrType(Option value) { return option = value, *this; }
-#define ASCEMU_ATTRIBUTE(Name, ...)                \
-    auto& Name() { return type = #Name, *this; } \
-    auto& Name(const __VA_ARGS__& value) { return preset = ascemu::json(value), Name(); }
+struct OpAttrDef : ascemu::Facts {
+    auto& AttrType(Option value) { return note("option", int64_t(value)), *this; }
+#define ASCEMU_ATTRIBUTE(Name, ...)                        \
+    auto& Name() { return note_text("type", #Name), *this; } \
+    auto& Name(__VA_ARGS__ const& value) { return note("preset", value), Name(); }
     ASCEMU_ATTRIBUTE(Bool, bool)
     ASCEMU_ATTRIBUTE(Int, int64_t)
     ASCEMU_ATTRIBUTE(Float, float)
-    ASCEMU_ATTRIBUTE(String, std::string)
+    ASCEMU_ATTRIBUTE(String, const char*)
     ASCEMU_ATTRIBUTE(ListBool, std::vector<bool>)
     ASCEMU_ATTRIBUTE(ListInt, std::vector<int64_t>)
     ASCEMU_ATTRIBUTE(ListFloat, std::vector<float>)
@@ -119,25 +80,24 @@ struct OpAttrDef {
     ASCEMU_NO_EFFECT(Comment)
 };
 
-struct Parameters {
-    std::deque<OpParamDef> inputs, outputs;
-
-    OpParamDef& Input(const char* name) { return ascemu::named(inputs, name); }
-    OpParamDef& Output(const char* name) { return ascemu::named(outputs, name); }
-};
-
 // Its parameters take the place of the definition's on one chip.
-struct OpAICoreConfig : Parameters {
-    std::map<std::string, std::string> settings;
+struct OpAICoreConfig {
+    OpAICoreConfig(const char* chip = nullptr);
+    OpAICoreConfig(const OpAICoreConfig&);
+    ~OpAICoreConfig();
 
-    OpAICoreConfig(const char* = nullptr) {}
-    auto& ExtendCfgInfo(const char* key, const char* value) { return settings[key] = value, *this; }
+    OpParamDef& Input(const char* name);
+    OpParamDef& Output(const char* name);
+    auto& ExtendCfgInfo(const char* key, const char* value) { return settings.note_text(key, value), *this; }
     ASCEMU_NO_EFFECT(DynamicCompileStaticFlag)
     ASCEMU_NO_EFFECT(DynamicFormatFlag)
     ASCEMU_NO_EFFECT(DynamicRankSupportFlag)
     ASCEMU_NO_EFFECT(DynamicShapeSupportFlag)
     ASCEMU_NO_EFFECT(NeedCheckSupportFlag)
     ASCEMU_NO_EFFECT(PrecisionReduceFlag)
+
+    ascemu::Facts settings;
+    std::deque<OpParamDef> inputs, outputs;
 };
 
 struct OpAICoreDef {
@@ -145,7 +105,7 @@ struct OpAICoreDef {
     std::map<std::string, OpAICoreConfig> configs;
 
     auto& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function) { return functions.Tiling(function), *this; }
-    auto& AddConfig(const char* chip, const OpAICoreConfig& config = {}) { return configs[chip] = config, *this; }
+    OpAICoreDef& AddConfig(const char* chip, const OpAICoreConfig& config = {});
     ASCEMU_NO_EFFECT(SetCheckSupport)
     ASCEMU_NO_EFFECT(SetOpSelectFormat)
     ASCEMU_NO_EFFECT(SetOpSupportInfo)
@@ -154,18 +114,29 @@ struct OpAICoreDef {
     ASCEMU_NO_EFFECT(LaunchWithZeroEleOutputTensors)
 };
 
-class OpDef : public Parameters {
+class OpDef {
 public:
-    explicit OpDef(const char* name) : ascemu_core{gert::OpImplRegisterV2::of(name)} {}
-    OpAttrDef& Attr(const char* name) { return ascemu::named(ascemu_attributes, name); }
+    explicit OpDef(const char* name);
+    ~OpDef();
+
+    OpParamDef& Input(const char* name) { return ascemu_common.Input(name); }
+    OpParamDef& Output(const char* name) { return ascemu_common.Output(name); }
+    OpAttrDef& Attr(const char* name);
     OpAICoreDef& AICore() { return ascemu_core; }
-    auto& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc f) { return ascemu_core.functions.InferShape(f), *this; }
-    auto& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc f) { return ascemu_core.functions.InferDataType(f), *this; }
+    auto& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function)
+    {
+        return ascemu_core.functions.InferShape(function), *this;
+    }
+    auto& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc function)
+    {
+        return ascemu_core.functions.InferDataType(function), *this;
+    }
     ASCEMU_NO_EFFECT(SetInferShapeRange)
     ASCEMU_NO_EFFECT(FormatMatchMode)
     ASCEMU_NO_EFFECT(EnableFallBack)
     ASCEMU_NO_EFFECT(Comment)
 
+    OpAICoreConfig ascemu_common;
     std::deque<OpAttrDef> ascemu_attributes;
     OpAICoreDef ascemu_core;
 };
@@ -174,7 +145,10 @@ public:
 
 namespace ascemu {
 bool define(const char* name, ops::OpDef* (*make)());
-}
+bool configure(const char* name, const char* chip, ops::OpAICoreConfig (*make)());
+}  // namespace ascemu
 
 #define OP_ADD(Name, ...) \
     static const bool ascemu_defined_##Name = ::ascemu::define(#Name, []() -> ::ops::OpDef* { return new Name(#Name); })
+#define REGISTER_OP_AICORE_CONFIG(Name, chip, ...) \
+    static const bool ascemu_configured_##Name##chip = ::ascemu::configure(#Name, #chip, __VA_ARGS__)

@@ -2,8 +2,8 @@
 #pragma once
 #include <string.h>
 
-#include <string>
-#include <vector>
+#include <initializer_list>
+#include <utility>
 
 namespace ascemu {
 
@@ -14,8 +14,12 @@ struct Field {
 };
 
 // Notes a class after those that it holds.
-void describe_class(const char* name, const std::vector<Field>& fields);
+void describe_class(const char* name, std::initializer_list<Field> fields);
 bool register_class(const char* op, const char* name, void (*describe)());
+
+// After SetDataPtr the vendor's class lives in the caller's buffer. Ours is copied there when it or the tiling ends.
+void keep_in(const void* data, size_t size, void* buffer);
+void write_back(const void* data, size_t size);
 
 template <int>
 struct Numbered {};
@@ -29,7 +33,8 @@ struct Numbered {};
         static constexpr int ascemu_first = __COUNTER__ + 1; \
                                                           \
     public:                                               \
-        Name() = default;
+        Name(void* buffer = nullptr) { SetDataPtr(buffer); } \
+        ~Name() { ::ascemu::write_back(this, sizeof *this); }
 #define ASCEMU_FIELD(...) \
     static ::ascemu::Field ascemu_field(::ascemu::Numbered<__COUNTER__>) { return {__VA_ARGS__}; }
 #define TILING_DATA_FIELD_DEF(Type, name)            \
@@ -41,13 +46,14 @@ struct Numbered {};
     ASCEMU_FIELD(#Type, #name, count, nullptr)                                        \
     Type name##_[count] = {};                                                         \
     void set_##name(const Type* values) { memmove(name##_, values, sizeof name##_); } \
-    Type* get_##name() { return name##_; }
+    Type* get_##name() const { return const_cast<Type*>(name##_); }
 #define TILING_DATA_FIELD_DEF_STRUCT(Type, name)         \
     ASCEMU_FIELD(#Type, #name, 0, Type::ascemu_describe) \
     Type name;
 #define END_TILING_DATA_DEF                                                                         \
     size_t GetDataSize() const { return sizeof *this; }                                             \
-    void SaveToBuffer(void* to, size_t room) const { memcpy(to, this, std::min(room, sizeof *this)); } \
+    void SaveToBuffer(void* to, size_t room) const { memcpy(to, this, room < sizeof *this ? room : sizeof *this); } \
+    void SetDataPtr(void* buffer) { buffer ? ::ascemu::keep_in(this, sizeof *this, buffer) : void(); } \
     static void ascemu_describe()                                                                   \
     {                                                                                               \
         []<int... I>(std::integer_sequence<int, I...>) {                                            \
@@ -56,4 +62,4 @@ struct Numbered {};
     }                                                                                               \
     };
 #define REGISTER_TILING_DATA_CLASS(op, Name) \
-    static const bool ascemu_registered_##op = ::ascemu::register_class(#op, #Name, Name::ascemu_describe);
+    static const bool ascemu_registered_##op##Name = ::ascemu::register_class(#op, #Name, Name::ascemu_describe);

@@ -44,6 +44,7 @@ inline int64_t GetSizeInBytes(int64_t count, DataType type)
 }
 
 inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xff; }
+const char* GetFormatName(Format format);
 
 struct AscendString : std::string {
     using std::string::string;
@@ -57,23 +58,14 @@ struct TypeUtils {
         bytes = GetSizeByDataType(type);
         return true;
     }
-    static std::string DataTypeToSerialString(DataType type)
-    {
-#define ASCEMU_EACH(name, number, bits) if (type == number) return "DT_" #name;
-        ASCEMU_DATA_TYPES(ASCEMU_EACH)
-#undef ASCEMU_EACH
-        return "UNDEFINED";
-    }
-    static std::string FormatToSerialString(Format format)
-    {
-#define ASCEMU_EACH(name, number) if (format == number) return #name;
-        ASCEMU_FORMATS(ASCEMU_EACH)
-#undef ASCEMU_EACH
-        return "RESERVED";
-    }
-    static AscendString DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
-    static AscendString FormatToAscendString(Format format) { return FormatToSerialString(format).c_str(); }
+    static std::string DataTypeToSerialString(DataType type);
+    static std::string FormatToSerialString(Format format);
+    static AscendString DataTypeToAscendString(DataType type);
+    static AscendString FormatToAscendString(Format format);
 };
+
+// Only the graph compiler calls the functions that take one.
+class Operator;
 
 }  // namespace ge
 
@@ -111,7 +103,7 @@ public:
     const int64_t& operator[](size_t axis) const { return sizes[axis]; }
     bool operator==(const Shape& other) const
     {
-        return std::vector(sizes, sizes + rank) == std::vector(other.sizes, other.sizes + other.rank);
+        return rank == other.rank && !__builtin_memcmp(sizes, other.sizes, rank * sizeof *sizes);
     }
 
 private:

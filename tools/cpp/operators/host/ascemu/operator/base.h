@@ -1,23 +1,11 @@
-// The small functions that operators' host code takes from the vendor's base library and from securec.
+// The vendor's base library: what nearly every header of it brings. The rest is in base/, where a project must ask for
+// it, since many have their own functions of those names.
 #pragma once
-#include <string.h>
+#include "all.h"
 
-#include "contexts.h"
-
-using errno_t = int;
-constexpr errno_t EOK = 0;
-
-inline errno_t memset_s(void* to, size_t room, int byte, size_t count)
-{
-    if (!to || count > room) return ERANGE;
-    return memset(to, byte, count), EOK;
-}
-
-inline errno_t memcpy_s(void* to, size_t room, const void* from, size_t count)
-{
-    if (!to || !from || count > room) return ERANGE;
-    return memcpy(to, from, count), EOK;
-}
+#define OPBASE_API
+#define likely(condition) (!!(condition))
+#define unlikely(condition) (!!(condition))
 
 namespace Ops::Base {
 
@@ -47,14 +35,16 @@ T CeilAlign(T value, T unit)
     return CeilDiv(value, unit) * unit;
 }
 
-inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
-inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
-inline std::string ToString(const gert::Shape& shape)
+template <class T>
+bool IsFloatEqual(T first, T second)
 {
-    std::string text;
-    for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) text += (axis ? ", " : "") + std::to_string(shape[axis]);
-    return '[' + text + ']';
+    return first == second || std::abs(first - second) <= std::numeric_limits<T>::epsilon();
 }
+
+std::string ToString(ge::DataType type);
+std::string ToString(ge::Format format);
+std::string ToString(const gert::Shape& shape);
+std::string ToString(const std::vector<const gert::Shape*>& shapes);
 
 inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape{ge::UNKNOWN_DIM_NUM}; }
 inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
@@ -70,12 +60,6 @@ inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
     for (shape.SetScalar(); rank-- > 0;) shape.AppendDim(ge::UNKNOWN_DIM);
 }
 
-inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
-{
-    static const gert::Shape one{1};
-    return shape.IsScalar() ? one : shape;
-}
-
 // By NumPy's rule.
 inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::Shape* result)
 {
@@ -89,14 +73,28 @@ inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, 
     return *result = both, true;
 }
 
-inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t count = 2)
+inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result)
+{
+    gert::Shape all;
+    for (size_t i = 0; i < shapes.size(); ++i) {
+        if (!BroadcastShape(&all, shapes[i], &all)) return false;
+    }
+    return *result = all, true;
+}
+
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t count)
 {
     gert::Shape& result = *context->GetOutputShape(0) = {};
     for (size_t input = 0; input < count; ++input) {
-        if (!BroadcastShape(&result, context->GetInputShape(input), &result)) return ge::GRAPH_FAILED;
+        const gert::Shape* shape = context->GetInputShape(input);
+        if (BroadcastShape(&result, shape, &result)) continue;
+        OP_LOGE(context, "the shapes %s and %s do not broadcast", ToString(result).c_str(), ToString(*shape).c_str());
+        return ge::GRAPH_FAILED;
     }
     return ge::GRAPH_SUCCESS;
 }
+
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return InferShape4Broadcast(context, 2); }
 
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)
 {
@@ -108,8 +106,10 @@ inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)
 
 inline uint32_t GetUbBlockSize(const void*) { return 32; }
 inline uint32_t GetVRegSize(const void*) { return 256; }
-inline uint32_t GetAivCoreNum(const void*) { return fe::PlatFormInfos().GetCoreNumByType("VectorCore"); }
-inline uint32_t GetAicCoreNum(const void*) { return fe::PlatFormInfos().GetCoreNumByType("AiCore"); }
+inline uint32_t GetCacheLineSize(const void*) { return 256; }
+inline uint32_t GetAivCoreNum(const void*) { return platform_ascendc::PlatformAscendC().GetCoreNumAiv(); }
+inline uint32_t GetAicCoreNum(const void*) { return platform_ascendc::PlatformAscendC().GetCoreNumAic(); }
+inline uint32_t GetWorkspaceSize(const void*) { return platform_ascendc::PlatformAscendC().GetLibApiWorkSpaceSize(); }
 inline uint32_t GetUbSize(const void*)
 {
     uint64_t bytes;
