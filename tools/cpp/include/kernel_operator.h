@@ -7,6 +7,7 @@
 #include "ascendc/debug.h"
 #include "ascendc/fixpipe.h"
 #include "ascendc/init_memory.h"
+#include "ascendc/internals.h"
 #include "ascendc/operators.h"
 #include "ascendc/other_chips.h"
 #include "ascendc/pipe.h"

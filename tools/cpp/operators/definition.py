@@ -14,6 +14,8 @@ from .elements import ELEMENTS, ND, Element
 _SOCS = ("ascend910b", "ascend910_93")
 """A2 and A3 have the same cores, so either's configuration serves for both."""
 _SHOWN_BUILDS = 8
+SHAPES = "the computed shapes"
+"""The name of the parameter where a kernel writes them, after its outputs."""
 
 
 class Option(IntEnum):
@@ -105,6 +107,11 @@ class Definition(NamedTuple):
         ]
         file, function = settings.get("opFile.value", name), settings.get("opInterface.value", name)
         return cls(name, inputs, parameters("outputs"), attributes, depends_on, file, function)
+
+    @property
+    def computed(self) -> list[str]:
+        """The outputs whose shapes the kernel computes."""
+        return [it.name for it in self.outputs if it.has_computed_shape]
 
     def builds_for(self, given: Tensors) -> list[Build]:
         """Those that take some tensors' types, with the nearest in format first."""

@@ -19,6 +19,7 @@ _OTHER_LAYERS = re.compile(r"^aclnn_|_plugin$|^fallback_|^\.")
 """The names of sources that are left out."""
 _REGISTERED = re.compile(rb"\bIMPL_OP(?:_OPTILING|_INFERSHAPE)?\s*\(\s*(\w+)\s*\)")
 _REPOSITORY_HEADERS = Path("common", "inc")
+_GRAPH_COMPILER = re.compile(rb"proto\.h|operator_reg\.h")
 _QUOTED = re.compile(rb'#\s*include\s*"([^"\n\0]+)"')
 _SIBLING = re.compile(rb'#\s*include\s*"\.\./(?:\.\./)*([\w-]+)/')
 
@@ -42,6 +43,9 @@ class Folders:
         """With those that the project borrows, since the vendor's build links all operators' host code together."""
         if not (sources := _sources(self.host)):
             raise InputError(f"{self.host} has no C++ source")
+        # Type inference may lie with the graph's code, of which the rest needs the graph compiler.
+        graph = sorted(self.project.glob("op_graph/*infer*.cpp"))
+        sources += [path for path in graph if not _GRAPH_COMPILER.search(read_source(str(path)))]
         if not any(re.search(rb"SetTiling\b|\.\s*Tiling\s*\(", read_source(str(path))) for path in sources):
             sources += self._registering_elsewhere()
         seen = {path.resolve() for path in sources}
@@ -77,13 +81,13 @@ class Folders:
 
     def _included(self, file: Path) -> Iterator[Path]:
         for name in _QUOTED.findall(read_source(str(file))):
-            paths = (Path(folder, os.fsdecode(name)) for folder in (file.parent, *self.include(self.host)))
+            paths = (Path(folder, os.fsdecode(name)) for folder in (str(file.parent), *self.include(self.host)))
             yield from islice(filter(os.path.isfile, paths), 1)
 
     def kernel_source(self, stem: str) -> str:
         """The file that is named after the operator, whatever its capitals and underscores; or else the only one."""
         sources = _sources(self.kernel)
-        named = [path for path in sources if squashed(path.stem) == squashed(stem)]
+        named = [path for path in (*sources, *self.kernel.glob("*.cpp")) if squashed(path.stem) == squashed(stem)]
         if not named and len(sources) != 1:
             raise InputError(f"{self.kernel} has no kernel source that is named after {stem}")
         return str((named or sources)[0])
@@ -100,7 +104,7 @@ class Folders:
     def siblings(self) -> list[str]:
         """The vendor's build lays all operators' kernel files side by side, each in a folder of the operator's name.
 
-        This gives a header folder from which `../other/x.h` leads to the same file as it does there.
+        This gives header folders from which `../other/x.h` leads to the same file as it does there.
         """
         found: dict[str, Path] = {}
         pending = [self.kernel]
@@ -110,7 +114,10 @@ class Folders:
                 if name not in found and (folder := self._sibling(name)):
                     found[name] = folder
                     pending.append(folder)
-        return [str(cached_links(SIBLINGS, found))] if found else []
+        if not found:
+            return []
+        (deeper := cached_links(SIBLINGS, found) / SIBLINGS).mkdir(exist_ok=True)  # for `../../other` from a subfolder
+        return [str(deeper.parent), str(deeper)]
 
     def _sibling(self, name: str) -> Path | None:
         near = self.project.resolve().parent

@@ -40,6 +40,7 @@ def host_folders() -> list[str]:
     for header, names in _BASE.items():
         ours |= {folder + name: header for folder in _BASE_FOLDERS for name in names.split()}
     texts = {name: f'#include "ascemu/operator/{header}"\n' for name, header in ours.items()}
+    texts["graph/tensor.h"] = '#include "library/host/tensor_shape.h"\n'
     return [str(cached_folder(texts)), str(HOST)]
 
 

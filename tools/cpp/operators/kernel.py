@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import Chip, InputError, plural
 
+from ..dialect.kernels import Function
 from ..toolchain.build import Builder, Program
 from ..toolchain.cache import cached_folder
 from ..toolchain.recipe import Recipe
 from . import headers
-from .definition import Build, Definition
+from .definition import SHAPES, Build, Definition
 from .elements import ELEMENTS, FORMATS, OTHER_ELEMENTS
 from .folders import Folders, squashed
 from .templates import Instance, instance_for
 
+_ALWAYS = {"ASCEMU_OPERATOR": 1, "HAVE_WORKSPACE": 1, "HAVE_TILING": 1}
 _PREAMBLE = "generated_for_operator.h"
 
 
@@ -39,7 +41,7 @@ class KernelSource:
         self.definition, self.described = definition, described
 
     def build(self, build: Build, key: int, chip: Chip) -> BuiltKernel:
-        defines = {"HAVE_WORKSPACE": 1, "HAVE_TILING": 1, "TILING_KEY_VAR": f"{key}UL", **dict(_macros(build))}
+        defines = {**_ALWAYS, "TILING_KEY_VAR": f"{key}UL", **dict(_macros(build))}
         recipe = replace(self.recipe, defines={**defines, **self.recipe.defines}, preamble=self._preamble(key, ""))
         builder = Builder(recipe, chip)
         text = next(iter(builder.units[0].texts.values()))
@@ -48,19 +50,23 @@ class KernelSource:
             recipe = replace(recipe, kind=instance.kind, preamble=self._preamble(key, instance.tiling_struct))
             builder = Builder(recipe, chip)
         arguments = f"<{', '.join(instance.arguments.values())}>" if instance.arguments else ""
-        return BuiltKernel(builder.build(self._entry(builder) + arguments), instance, text)
+        entry, cast = self._entry(builder), ""
+        if sum(kernel.name == entry.name for kernel in builder.kernels) > 1:  # a template and a plain function
+            cast = f"(void (*)({', '.join('uint8_t*' for _ in entry.parameters)}))"
+        return BuiltKernel(builder.build(entry.name + arguments, cast), instance, text)
 
-    def _entry(self, builder: Builder) -> str:
+    def _entry(self, builder: Builder) -> Function:
         definition, kernels = self.definition, builder.kernels
         named = [kernel for kernel in kernels if squashed(kernel.name) == squashed(definition.function)]
         if not named and len(kernels) != 1:
             raise InputError(f"{self.recipe.files[0]} has no __global__ function named after {definition.function}")
         kernel = (named or kernels)[0]
-        wanted = [*(it.name for it in (*definition.inputs, *definition.outputs)), "workspace", "tiling"]
+        wanted = [it.name for it in (*definition.inputs, *definition.outputs)]
+        wanted += [SHAPES, "workspace", "tiling"] if definition.computed else ["workspace", "tiling"]
         if len(kernel.parameters) != len(wanted):
             has = plural(len(kernel.parameters), "parameter")
             raise InputError(f"{kernel.name} has {has}, but {definition.name} passes ({', '.join(wanted)})")
-        return kernel.name
+        return kernel
 
     def _preamble(self, key: int, struct: str) -> str:
         numbers = {f"DT_{element.name}": element.number for element in ELEMENTS.values()}

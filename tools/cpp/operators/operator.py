@@ -1,5 +1,6 @@
 """An operator called from Python, on NumPy arrays."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
@@ -13,7 +14,7 @@ from ascemu.isa import DEFAULT_CHIP, Array, Chip, Diagnostic, InputError, did_yo
 from ..running.session import TIMEOUT, Session, Settings
 from ..toolchain.recipe import Recipe
 from ..wire import GM_WINDOW
-from .definition import Definition, Parameter, Tensor
+from .definition import SHAPES, Definition, Parameter, Tensor
 from .elements import element_of
 from .folders import Folders
 from .plan import Plan, Planner, place, reserve, size_of
@@ -22,6 +23,10 @@ from .tiler import Tiler
 File = str | PathLike[str]
 _MOST_DIMENSIONS = 25
 """Of a `gert::Shape`."""
+_SHAPE_BYTES = 72
+"""Of a shape that a kernel computes: its rank and eight sizes."""
+_WIDE_SIZES = 1 << 31
+"""A mark in that rank."""
 
 
 def load(
@@ -114,9 +119,14 @@ class Operator:
                 if not pointers.get(it.name):  # or else it is an input too
                     pointers[it.name] = [reserve(memory, name, size_of(tensor)) for name, tensor in tensors.items()]
                 outputs |= dict(zip(tensors, zip(each, pointers[it.name], strict=True), strict=True))
+            if definition.computed:
+                pointers[SHAPES] = [reserve(memory, SHAPES, _SHAPE_BYTES * len(definition.computed))]
             plan.launch(session, pointers, reserve(memory, "workspace", plan.workspace))
         result = session.launches[-1]
         for name, (tensor, pointer) in outputs.items():
+            if name in definition.computed:
+                slot = pointers[SHAPES][0] - GM_WINDOW + _SHAPE_BYTES * definition.computed.index(name)
+                tensor = tensor._replace(shape=_computed_shape(session, name, tensor, slot))
             result.outputs[name] = _read_back(session, name, tensor, pointer - GM_WINDOW)
         result.diagnostics += session.diagnostics
         return result
@@ -155,6 +165,22 @@ def _tensor(name: str, array: Array, definition: Definition) -> Tensor:
         raise InputError(f"{name} has {array.ndim} dimensions, but a tensor has at most {_MOST_DIMENSIONS}")
     values = array.tobytes() if name in definition.depends_on else b""
     return Tensor(element_of(name, array.dtype), array.shape, values=values)
+
+
+def _computed_shape(session: Session, name: str, room: Tensor, address: int) -> tuple[int, ...]:
+    """That of the room for the output, if the kernel gave none that fits."""
+    rank, *sizes = np.frombuffer(session.device.view(address, _SHAPE_BYTES), "<u8").tolist()
+    rank &= ~_WIDE_SIZES
+    if len(session.device.unwritten(address, 8 + 8 * min(rank, len(sizes)))):
+        code, text = "unwritten-output", f"the kernel did not write the shape of {name}"
+    elif rank > len(sizes):
+        code, text = "out-of-bounds", f"the kernel gave {name} {rank} dimensions, but a shape has at most {len(sizes)}"
+    elif math.prod(sizes[:rank]) > math.prod(room.shape) or max(sizes[:rank], default=0) >> 32:
+        code, text = "out-of-bounds", f"the kernel gave {name} the shape {sizes[:rank]}, beyond its {list(room.shape)}"
+    else:
+        return tuple(sizes[:rank])
+    session.report(Diagnostic(code, "error", text))
+    return room.shape
 
 
 def _read_back(session: Session, name: str, tensor: Tensor, address: int) -> Array:

@@ -1,22 +1,24 @@
 """From an operator's arguments to its launch: the build, the outputs, the tiling, and the kernel's parameters."""
 
 import math
+import re
 import struct
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ascemu.isa import BLOCK_LIMIT, Chip, InputError, Location
+from ascemu.isa import BLOCK_LIMIT, Chip, Diagnostic, InputError, Location
 
 from ..running.memory import NOWHERE, HostMemory
 from ..running.session import Call, Session
 from ..toolchain.recipe import Recipe
-from .definition import Build, Definition, Option, Parameter, Tensor, Tensors
+from .definition import SHAPES, Build, Definition, Option, Parameter, Tensor, Tensors
 from .elements import ELEMENTS, UNDEFINED, Element
 from .fields import fields_of
 from .folders import Folders
 from .kernel import BuiltKernel, KernelSource
 from .tiler import Node, Tiler
 
+_SYSTEM_WORKSPACE = 16 << 20
 _UNKNOWN = Tensor(Element(UNDEFINED, "UNDEFINED", "", ""), ())
 
 Pointers = Mapping[str, Sequence[int]]
@@ -48,6 +50,7 @@ class Plan(NamedTuple):
                 words.append(own[-1])
             else:
                 words.append(pointers[it.name][0] if pointers[it.name] else 0)
+        words += pointers.get(SHAPES, ())
         own.append(place(memory, "tiling", self.data))
         pending = iter([*words, workspace, own[-1]])
 
@@ -55,9 +58,18 @@ class Plan(NamedTuple):
             return struct.pack("<Q", next(pending))[:size].ljust(size, b"\0")
 
         status = session.call(self.kernel.program, Call(self.blocks, argument, stream, at, self.is_batch, self.shown()))
+        self._explain_workspace(session.launches[-1].diagnostics)
         for pointer in own:
             memory.free(pointer, at)
         return status
+
+    def _explain_workspace(self, diagnostics: Sequence[Diagnostic]) -> None:
+        for found in diagnostics if self.workspace <= _SYSTEM_WORKSPACE else ():
+            if re.search(r"lies in no tensor|\bof workspace,", found.message):
+                found.notes.append(
+                    f"the tiling asked for {self.workspace:,} bytes of workspace, and the kernel's part starts 16 MiB "
+                    "in; a tiling must add GetLibApiWorkSpaceSize() to what its kernel uses"
+                )
 
     def shown(self) -> dict[str, Any]:
         template, fields = self.kernel.instance.arguments, fields_of(self.data, self.kernel.text)
@@ -101,9 +113,6 @@ class Planner:
             wanted = f"has no operator {name!r}" if name else "needs an operator's name"
             raise InputError(f"{folders.project} {wanted}; it has {', '.join(described)}")
         self.definition = Definition.of(described[name or next(iter(described))], chip)
-        for it in self.definition.outputs:
-            if it.has_computed_shape:
-                raise InputError(f"the kernel computes the shape of {it.name}, and ascemu does not emulate that")
         self._source = KernelSource(folders, given, self.definition, self.tiler.described)
         self._kernels: dict[str, BuiltKernel] = {}
 
@@ -164,7 +173,8 @@ class Planner:
             else:
                 shapes = [tensor.shape for tensor in node.inputs.get(it.shape_like, ())]
             if not shapes or any(size < 0 for shape in shapes for size in shape):
-                raise InputError(f"{self.definition.name} infers no shape for {it.name}; pass an array for it too")
+                array = "an array of its largest size" if it.has_computed_shape else "an array for it"
+                raise InputError(f"{self.definition.name} infers no shape for {it.name}; pass {array} too")
             shaped[it.name] = [node.outputs[it.name][0]._replace(shape=shape) for shape in shapes]
         return shaped
 

@@ -47,10 +47,16 @@ class Tiler:
         answer: dict[str, Any] | None = self._run(step, node.definition.name, b"".join(_request(node)))
         if answer and answer["status"]:
             logged = answer["errors"]
-            marks = [Mark(self.program.sources.location(it["file"], it["line"])) for it in logged[:1]]
+            sources = self.program.sources
+            marks = [Mark(sources.location(it["file"], it["line"])) for it in logged if sources.is_users(it["file"])][
+                :1
+            ]
             cause = logged[0]["text"].strip() if logged else "its function returned a failure, and logged no cause"
             message = f"the {_STEPS[step]} of {node.definition.name} failed: {cause}"
-            raise BuildError([Diagnostic("launch", "error", message, marks, [it["text"] for it in logged[1:]])])
+            found = Diagnostic("launch", "error", message, marks, [it["text"] for it in logged[1:]])
+            if step != "tiling":
+                found.help = "inference is skipped when an array is passed for every output"
+            raise BuildError([found])
         return answer
 
     def _run(self, step: str, name: str, request: bytes) -> Any:

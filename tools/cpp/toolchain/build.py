@@ -74,9 +74,9 @@ class Builder:
             self.units = list(pool.map(translator.translate, recipe.files))
         self.kernels = [kernel for unit in self.units for kernel in unit.kernels]
 
-    def build(self, entry: str = "") -> Program:
-        """`entry` is a kernel to launch in place of `main`, with any template arguments."""
-        units = [self.with_launchers(unit, entry) for unit in self.units]
+    def build(self, entry: str = "", cast: str = "") -> Program:
+        """`entry` is a kernel to launch in place of `main`, with any template arguments; `cast` picks an overload."""
+        units = [self.with_launchers(unit, entry, cast) for unit in self.units]
         cores = cores_for(self.kernels, self.target.arch) or [self.target.arch.usual_kind]
         with workers() as pool:
             runtime = pool.submit(self.steps.runtime)
@@ -97,11 +97,12 @@ class Builder:
             executables = dict(zip(cores, pool.map(link, cores), strict=True))
         return Program(executables, self.kernels, self.sources, self.target, self.recipe, os.getcwd())
 
-    def with_launchers(self, unit: Unit, entry: str) -> Unit:
+    def with_launchers(self, unit: Unit, entry: str, cast: str = "") -> Unit:
         """Followed by the code that launches its kernels from Python, or by name."""
         names, tail = {kernel.name for kernel in unit.kernels}, ""
         if entry and entry_name(entry) in names:
-            tail = f'\n# 1 "<kernel name>"\nstatic bool ascemu_exposed = ::ascemu::expose<&{entry}>(&{entry});\n'
+            address = f"{cast}&{entry}"
+            tail = f'\n# 1 "<kernel name>"\nstatic bool ascemu_exposed = ::ascemu::expose<{address}>({address});\n'
         tail += "".join(map(by_name.definition, sorted(self.by_name & names)))
         return Unit({core: text + tail for core, text in unit.texts.items()}, unit.kernels)
 

@@ -20,6 +20,7 @@ _NAMES = {
     """,
     "reads a register that ascemu does not emulate": """
         asc_get_status asc_get_overflow_status asc_get_phy_stack_base asc_get_smmu_tag_version asc_get_sys_virtual_base
+        get_para_base GetParaBase
     """,
     "is a part of the vendor's runtime that ascemu does not emulate": """
         aclrt[A-Z]* aclmdl* aclop* aclprof* acldvpp* acltdt* aclblas* rt[A-Z]*[a-z]

@@ -103,14 +103,25 @@ struct Typing {
     TypedLauncher<SITE, Call, Parameter...> operator()(void (*)(Parameter...)) const;
 };
 
+// The vendor builds only the device's half of an operator's kernel file, so a `<<<>>>` there need not even compile.
+#ifdef ASCEMU_OPERATOR
+constexpr bool IGNORES_LAUNCHES = true;
+#else
+constexpr bool IGNORES_LAUNCHES = false;
+#endif
+
 // `Probe` applies a Typing to the kernel's name, which fails for an overload or a template that is still to be deduced.
 template <uint64_t SITE, class Probe, class Call, class Ignored = int>
 auto launcher(Probe, Call, int64_t blocks, Ignored = {}, const void* stream = nullptr, ...)
 {
-    Launcher<SITE, Call> untyped{{blocks, stream}};
-    using Typer = Typing<SITE, Call>;
-    if constexpr (std::is_invocable_v<Probe, Typer>) return std::invoke_result_t<Probe, Typer>{untyped};
-    else return untyped;
+    if constexpr (SITE && IGNORES_LAUNCHES) {
+        return [](auto&&...) {};
+    } else {
+        Launcher<SITE, Call> untyped{{blocks, stream}};
+        using Typer = Typing<SITE, Call>;
+        if constexpr (std::is_invocable_v<Probe, Typer>) return std::invoke_result_t<Probe, Typer>{untyped};
+        else return untyped;
+    }
 }
 
 template <auto KERNEL>

@@ -4,6 +4,8 @@
 
 #define REGISTER_NONE_TILING
 #define REGISTER_TILING_DEFAULT(Tiling) using AscemuDefaultTiling = Tiling
+#define REGISTER_NONE_TILING
+#define __tiling_data_ptr__ __gm__ const
 #define REGISTER_TILING_FOR_TILINGKEY(expression, Tiling)
 #define GET_TILING_DATA_WITH_STRUCT(Tiling, name, pointer) Tiling name = ascemu::load((Tiling*)(pointer))
 #define GET_TILING_DATA(name, pointer) GET_TILING_DATA_WITH_STRUCT(AscemuDefaultTiling, name, pointer)

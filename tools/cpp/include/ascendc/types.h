@@ -1,5 +1,7 @@
 // Ascend C's constants, enumerations and type traits.
 #pragma once
+#include <cstdint>
+
 #include "ascemu/chip.h"
 #include "data_format.h"
 #include "truncation.h"

@@ -61,7 +61,8 @@ struct Request {
 Raw describe_output(const gert::Tensor& it)
 {
     const gert::Shape& shape = it.GetOriginShape();
-    return object("type", it.type, "shape", std::vector(&shape[0], &shape[0] + std::min(shape.GetDimNum(), shape.kMaxDimNum)));
+    std::vector sizes(&shape[0], &shape[0] + std::min(shape.GetDimNum(), shape.kMaxDimNum));
+    return object("type", it.type, "shape", shape.ascemu_is_blank ? std::vector{ge::UNKNOWN_DIM_NUM} : sizes);
 }
 
 // Null if the operator has no such function.
@@ -70,6 +71,7 @@ Raw infer(ge::graphStatus (*function)(Context*), const gert::ComputeNodeInfo& no
 {
     if (!function) return {"null"};
     Context context{node};
+    for (gert::Tensor& output : context.outputs.tensors) output.shape.MutableOriginShape().ascemu_is_blank = true;
     ge::graphStatus status = function(&context);
     return object("status", status, "outputs", each(context.outputs.tensors, describe_output), "errors", errors());
 }

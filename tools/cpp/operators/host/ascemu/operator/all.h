@@ -20,3 +20,6 @@
 #include "log.h"
 #include "securec.h"
 #include "tiling_data.h"
+
+// Host code may name this namespace and use nothing of it.
+namespace AscendC {}

@@ -82,15 +82,15 @@ public:
         for (int64_t size : sizes) AppendDim(size);
     }
     size_t GetDimNum() const { return rank; }
-    void SetDimNum(size_t count) { rank = count; }
+    void SetDimNum(size_t count) { rank = count, ascemu_is_blank = false; }
     bool IsScalar() const { return !rank; }
-    void SetScalar() { rank = 0; }
+    void SetScalar() { SetDimNum(0); }
     int64_t GetDim(size_t axis) const { return axis < kMaxDimNum ? sizes[axis] : kInvalidDimValue; }
     void SetDim(size_t axis, int64_t size)
     {
         if (axis >= kMaxDimNum) return;
         sizes[axis] = size;
-        rank = rank > axis ? rank : axis + 1;
+        SetDimNum(rank > axis ? rank : axis + 1);
     }
     Shape& AppendDim(int64_t size) { return SetDim(rank, size), *this; }
     int64_t GetShapeSize() const
@@ -105,6 +105,8 @@ public:
     {
         return rank == other.rank && !__builtin_memcmp(sizes, other.sizes, rank * sizeof *sizes);
     }
+
+    bool ascemu_is_blank = false;  // true of an output's shape until inference sets it
 
 private:
     size_t rank = 0;
