@@ -14,7 +14,7 @@ from ascemu.tools import cpp
 
 PROGRAM = Path(__file__).parents[1] / "programs" / "library_rows.asc"
 SLOTS, SLOT_BYTES = 7, 12288
-LEAST, MOST, STACK, NONE = range(4)
+LEAST, MOST, STACK, NONE, ON_SOURCE = range(5)
 FILLER = 0x55
 EPSILON = 0.125
 ROWS = [
@@ -434,6 +434,17 @@ class TestFindings:
         (finding,) = Run(case, "f4", sizes, NONE).result.diagnostics
         assert finding.code == "out-of-bounds"
         assert finding.message.startswith(f"{name} needs at least")
+
+    @pytest.mark.parametrize(
+        ("case", "words"), [("softmax", "scratch of SoftMax"), ("broadcast_in_place", "destination of Broadcast")]
+    )
+    def test_operands_that_overlap(self, case, words):
+        finding = Run(case, "f4", (4, 104), ON_SOURCE).result.diagnostics[0]
+        assert (finding.code, finding.severity) == ("overlap", "error")
+        assert words in finding.message
+
+    def test_calls_that_share_the_free_part_of_ub_need_no_barrier(self):
+        assert Run("two_on_the_stack", "f2", (4, 100), STACK).result.diagnostics == []
 
     @pytest.mark.parametrize("case", ["softmax", "layer_norm", "Sum", "sum"])
     def test_a_call_does_not_order_the_copy_after_it(self, case):

@@ -47,7 +47,7 @@ inline void GetTransposeMaxMinTmpSize(const TensorShape& shape, uint32_t size, u
                                       uint32_t& least)
 {
     bool shifts = 3 <= kind && kind <= 6 && shape.GetDim(3) % 16;
-    emu::rows::answer(shifts ? 2 * emu::rows::square_bytes(size) : 0, shape.GetDim(2) / 16, most, least);
+    emu::rows::answer(shifts ? 2 * emu::rows::square_bytes(size) : 0, (shape.GetDim(2) + 15) / 16, most, least);
 }
 
 inline void GetTransposeTilingInfo(const TensorShape& shape, uint32_t, uint32_t, uint32_t kind,

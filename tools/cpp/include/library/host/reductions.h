@@ -20,7 +20,7 @@ inline void answer_reduction(const TensorShape& shape, TensorDataType type, Redu
     } else if (multiplies) {
         answer(product_bytes(reuses_source), (rows + 7) / 8, most, least);
     } else {
-        answer(reuses_source ? 0 : rows * fold_bytes(columns, size), 1, most, least);
+        answer(reuses_source ? 0 : rows * fold_bytes(columns, size), half_of_repeats(columns, size), most, least);
     }
 }
 

@@ -11,8 +11,9 @@ struct CrossNorm {
     float epsilon;
 
     // Over each column, some columns at a time.
-    void by_columns(Call& call) const
+    void by_columns(Scratch scratch) const
     {
+        Call call("BatchNorm", scratch, {dst, mean, variance, src, gamma, beta});
         uint32_t least = batch_norm_bytes(src.rows, src.size);
         if (!src.rows || !src.columns || !call.holds(least)) return;
         uint32_t count = min(src.columns, call.fit(least) * src.per_block());
@@ -34,8 +35,9 @@ struct CrossNorm {
     }
 
     // Over each group of `height` rows. There are weights for `channels` rows, after which they start again.
-    void by_groups(Call& call, uint32_t height, uint32_t channels, uint32_t columns) const
+    void by_groups(Scratch scratch, uint32_t height, uint32_t channels, uint32_t columns) const
     {
+        Call call("GroupNorm", scratch, {dst, mean, variance, src, gamma, beta});
         if (!height || !columns || !call.holds(group_norm_bytes(height, src.pitch, src.size))) return;
         Tile spare = call.take(height, src.pitch), value = call.take(1, 8);
         Tile floats = src.is_direct() ? Tile() : call.take(height, src.pitch);
@@ -90,10 +92,9 @@ void BatchNorm(ASCEMU_NORM_TENSORS, emu::Scratch scratch, emu::Scalar<T> epsilon
 {
     using namespace emu::rows;
     NormShape shape{t.originalBLength, t.meanVarSize, t.meanVarSize};
-    Call call("BatchNorm", scratch);
     CrossNorm{shape.matrix(dst),      shape.weights(mean),   shape.weights(variance), shape.matrix(src),
               {gamma, 1, shape.rows}, {beta, 1, shape.rows}, float(epsilon)}
-        .by_columns(call);
+        .by_columns(scratch);
 }
 
 template <class T, bool REUSES_SOURCE = false, bool IS_BASIC = false>
@@ -109,10 +110,9 @@ void GroupNorm(ASCEMU_NORM_TENSORS, emu::Scratch scratch, emu::Scalar<T> epsilon
     using namespace emu::rows;
     emu::require(t.g * t.d == t.c, "the groups of GroupNorm divide its channels", "there are %u and %u", t.g, t.c);
     NormShape shape{t.n * t.c, t.hw, t.hwAlignSize};
-    Call call("GroupNorm", scratch);
     CrossNorm{shape.matrix(dst), {mean, 1, t.n * t.g}, {variance, 1, t.n * t.g}, shape.matrix(src), {gamma, 1, t.c},
               {beta, 1, t.c}, float(epsilon)}
-        .by_groups(call, t.d, t.c, t.hw);
+        .by_groups(scratch, t.d, t.c, t.hw);
 }
 
 template <class T, bool REUSES_SOURCE = false>

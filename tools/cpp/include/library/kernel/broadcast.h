@@ -55,7 +55,8 @@ inline void broadcast_along(Axis axis, const Tile& dst, const Tile& src, Scratch
             axis);
     require(axis == COLUMN || src.rows == dst.rows || src.columns == 1 || src.columns % src.per_block() == 0,
             "a row that Broadcast repeats must fill blocks of 32 bytes", "it has %u elements", src.columns);
-    Call call("Broadcast", scratch);
+    Call call("Broadcast", scratch, {dst, src});
+    call.keep_apart(dst, src, src.rows * src.columns > 1 && src.length(axis) < dst.length(axis));
     broadcast(call, dst, src);
 }
 

@@ -58,7 +58,7 @@ inline void cumsum(Scratch scratch, const Matrix& dst, const Matrix& src, const 
 {
     require(src.columns % src.per_block() == 0, "the rows of CumSum fill blocks of 32 bytes", "inner is %u",
             src.columns);
-    Call call("CumSum", scratch);
+    Call call("CumSum", scratch, {dst, src, last_row});
     uint32_t least = cumsum_bytes(src.columns, src.size, is_last_axis);
     if (!src.rows || !src.columns || !call.holds(least)) return;
     if (is_last_axis) accumulate_columns(call, dst, src, min(round_up(src.rows, 8), 8 * call.fit(least)));

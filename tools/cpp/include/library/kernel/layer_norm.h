@@ -40,7 +40,9 @@ struct Norm {
 
     void run(const char* name, Scratch scratch, uint32_t columns) const
     {
-        for (Piece piece(name, scratch, norm_needs(src.columns, !src.is_direct()), src.rows); piece.next();) {
+        Call call(name, scratch, {dst, src, gamma, beta, mean, variance, inverse_deviation, residual});
+        call.keep_apart(dst, gamma), call.keep_apart(dst, beta);
+        for (Piece piece(call, norm_needs(src.columns, !src.is_direct()), src.rows); piece.next();) {
             const Tile &value = piece.statistics[0], &spare = piece.spare;
             Tile y = piece.target(dst), x = piece.load(src, y);
             if (residual.columns) {

@@ -17,7 +17,8 @@ struct NormGradient {
 
     void run(Scratch scratch, uint32_t columns) const
     {
-        for (Piece piece("LayerNormGrad", scratch, norm_grad_needs(x.columns), x.rows); piece.next();) {
+        Call call("LayerNormGrad", scratch, {dx, normalised, dy, x, variance, mean, gamma});
+        for (Piece piece(call, norm_grad_needs(x.columns), x.rows); piece.next();) {
             const Tile &n = piece.copies[0], &g = piece.copies[1], &spare = piece.spare;
             const Tile &scale = piece.statistics[0], &value = piece.statistics[1];
             copy(g, piece.of(dy));
@@ -40,26 +41,32 @@ struct NormGradient {
     }
 };
 
-// The sum of the rows of a, or of a * b if there is a b.
-inline void sum_columns(Call call, const Matrix& dst, const Matrix& a, const Matrix& b)
+// The sums of the rows of dy * normalised and of dy.
+inline void weight_gradients(Scratch scratch, const Matrix& d_gamma, const Matrix& d_beta, const Matrix& normalised,
+                             const Matrix& dy)
 {
-    if (!a.rows || !a.columns || !call.holds(norm_beta_bytes(a.columns, a.size))) return;
-    Tile sums = dst.is_direct() ? Tile(dst) : call.take(1, a.columns);
-    uint32_t count = min(a.rows, call.fit(4 * a.columns * (a.is_direct() ? 1 : 2)));
-    Tile work = call.take(count, a.columns), others = a.is_direct() ? Tile() : call.take(count, a.columns);
-    for (uint32_t row = 0; row < a.rows; row += count) {
-        Tile terms = work.cut(ROW, 0, a.rows - row);
-        copy(terms, a.cut(ROW, row));
-        if (b.columns) {
-            Tile factors = b.is_direct() ? b.cut(ROW, row) : others.cut(ROW, 0, terms.rows);
-            copy(factors, b.cut(ROW, row));
-            apply("vmul", terms, terms, factors);
+    Call call("LayerNormGradBeta", scratch, {d_gamma, d_beta, normalised, dy});
+    if (!dy.rows || !dy.columns || !call.holds(norm_beta_bytes(dy.columns, dy.size))) return;
+    bool is_direct = dy.is_direct();
+    Tile wide_sums = is_direct ? Tile() : call.take(1, dy.columns);
+    uint32_t count = min(dy.rows, call.fit(4 * dy.columns * (is_direct ? 1 : 2)));
+    Tile work = call.take(count, dy.columns), others = is_direct ? Tile() : call.take(count, dy.columns);
+    for (const Tile* dst : {&d_gamma, &d_beta}) {
+        Tile sums = is_direct ? *dst : wide_sums;
+        for (uint32_t row = 0; row < dy.rows; row += count) {
+            Tile terms = work.cut(ROW, 0, dy.rows - row);
+            copy(terms, dy.cut(ROW, row));
+            if (dst == &d_gamma) {
+                Tile factors = is_direct ? normalised.cut(ROW, row) : others.cut(ROW, 0, terms.rows);
+                copy(factors, normalised.cut(ROW, row));
+                apply("vmul", terms, terms, factors);
+            }
+            Tile sum = fold("vadd", ROW, terms, terms, 1);
+            if (row) apply("vadd", sums, sums, sum);
+            else copy(sums, sum);
         }
-        Tile sum = fold("vadd", ROW, terms, terms, 1);
-        if (row) apply("vadd", sums, sums, sum);
-        else copy(sums, sum);
+        copy(*dst, sums);
     }
-    copy(dst, sums);
 }
 
 }  // namespace emu::rows
@@ -94,9 +101,8 @@ void LayerNormGradBeta(const LocalTensor<T>& dGamma, const LocalTensor<T>& dBeta
 {
     using namespace emu::rows;
     NormShape shape = NormShape::of(t);
-    Call call("LayerNormGradBeta", scratch);
-    sum_columns(call, {dGamma, 1, shape.pitch}, shape.matrix(dy), shape.matrix(normalised));
-    sum_columns(call, {dBeta, 1, shape.pitch}, shape.matrix(dy), {});
+    weight_gradients(scratch, {dGamma, 1, shape.pitch}, {dBeta, 1, shape.pitch}, shape.matrix(normalised),
+                     shape.matrix(dy));
 }
 
 template <class T, bool REUSES_SOURCE = false>

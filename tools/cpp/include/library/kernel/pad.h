@@ -1,6 +1,6 @@
 // Provides: Pad PadParams UnPad UnPadParams
 #pragma once
-#include "library/kernel/tile.h"
+#include "library/kernel/tile_steps.h"
 #include "library/structs/rearranging.h"
 
 namespace AscendC {
@@ -45,7 +45,8 @@ inline void pad(Scratch scratch, const Tile& dst, const Tile& src, uint32_t used
     require(is_aligned ? !p.leftPad && p.rightPad <= dst.columns : p.leftPad + src.columns + p.rightPad <= dst.columns,
             "Pad fills rows up to the next 32 bytes, and aligned rows only on the right",
             "the width is %u, leftPad %u and rightPad %u", src.columns, p.leftPad, p.rightPad);
-    Call call("Pad", scratch);
+    Call call("Pad", scratch, {dst, src});
+    if (!is_aligned) call.keep_apart(dst, src);
     if (!dst.rows || !dst.columns || !call.holds(is_aligned ? 0 : PAD_BYTES)) return;
     if (is_aligned) copy(dst, src);
     else gather_rows(call, dst, src, p.leftPad);

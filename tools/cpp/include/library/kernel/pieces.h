@@ -32,7 +32,7 @@ class Piece {
 public:
     Tile copies[2], spare, statistics[5];
 
-    Piece(const char* name, Scratch scratch, const RowNeeds& needs, uint32_t rows) : call(name, scratch)
+    Piece(Call& call, const RowNeeds& needs, uint32_t rows)
     {
         if (!rows || !needs.columns || !call.holds(needs.bytes())) return;
         all = rows, count = needs.rows_in(call.fit(1), rows);
@@ -97,7 +97,6 @@ public:
     }
 
 private:
-    Call call;
     uint32_t all = 0, count = 0, first = 0, end = 0;
 
     Tile blocks_for(const Tile& values, const Tile& statistic) const

@@ -28,7 +28,8 @@ inline void reduce_long_rows(Call& call, const Reducer& reducer, const Tile& dst
     if (reuses_source || !least) return reduce_rows(reducer, dst, src, src);
     if (!call.holds(least)) return;
     uint32_t count = min(src.rows, call.fit(least));
-    Tile work = call.take_like(src, count, min(src.columns, call.fit(least) / count * src.lanes()));
+    uint32_t repeats = min(half_of_repeats(src.columns, src.size), call.fit(least) / count);
+    Tile work = call.take_like(src, count, repeats * src.lanes());
     for (uint32_t row = 0; row < src.rows; row += count) {
         reduce_rows(reducer, dst.cut(COLUMN, row), src.cut(ROW, row, count), work);
     }
@@ -39,6 +40,7 @@ inline void multiply_rows(Call& call, const Tile& dst, const Tile& src, bool reu
 {
     uint32_t least = product_bytes(reuses_source);
     if (!call.holds(least)) return;
+    call.keep_to((src.rows + 7) / 8 * least);
     uint32_t count = min(round_up(src.rows, 8), 8 * call.fit(least));
     Tile column = call.take(1, count);
     Tile work = reuses_source ? Tile() : call.take(count, min(src.pitch, 8 * call.fit(32 * count)));
@@ -96,9 +98,10 @@ void reduce_by_pattern(const char* name, const LocalTensor<T>& dst, const LocalT
     uint32_t pitch = round_up(shape[1], PER_BLOCK<T>);
     require(is_padded || pitch == shape[1], "on A2, srcInnerPad must be true, and rows padded to 32 bytes");
     Axis axis = std::is_same_v<P, Pattern::Reduce::RA> ? ROW : COLUMN;
-    Call call(name, scratch);
-    reduce_matrix(call, KIND, axis, Tile(dst, 1, shape[axis == ROW]), Tile(src, shape[0], shape[1], pitch),
-                  reuses_source);
+    Tile results(dst, 1, shape[axis == ROW]), terms(src, shape[0], shape[1], pitch);
+    Call call(name, scratch, {results, terms});
+    call.keep_apart(results, terms, false);
+    reduce_matrix(call, KIND, axis, results, terms, reuses_source);
 }
 
 }  // namespace emu::rows

@@ -1,6 +1,6 @@
 // From a tile to a value for each row or column, and from such values back to blocks.
 #pragma once
-#include "library/kernel/tile.h"
+#include "library/kernel/tile_steps.h"
 
 namespace AscendC::emu::rows {
 

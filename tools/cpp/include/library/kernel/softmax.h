@@ -9,7 +9,8 @@ namespace emu::rows {
 inline void simple_softmax(Scratch scratch, const Matrix& dst, const Matrix& src, const Matrix& sum, const Matrix& top)
 {
     RowNeeds needs = softmax_needs(src.columns, !src.is_direct(), false);
-    for (Piece piece("SimpleSoftMax", scratch, needs, src.rows); piece.next();) {
+    Call call("SimpleSoftMax", scratch, {dst, src, sum, top});
+    for (Piece piece(call, needs, src.rows); piece.next();) {
         Tile y = piece.target(dst), value = piece.statistics[0];
         piece.read(value, top);
         exponentiate(y, piece.load(src, piece.copies[0]), value);
@@ -23,7 +24,8 @@ inline void simple_softmax(Scratch scratch, const Matrix& dst, const Matrix& src
 inline void softmax_grad(const char* name, Scratch scratch, const Matrix& dst, const Matrix& grad, const Matrix& src,
                          uint32_t columns, bool is_front)
 {
-    for (Piece piece(name, scratch, softmax_grad_needs(src.columns, !src.is_direct()), src.rows); piece.next();) {
+    Call call(name, scratch, {dst, grad, src});
+    for (Piece piece(call, softmax_grad_needs(src.columns, !src.is_direct()), src.rows); piece.next();) {
         Tile dy = piece.load(grad, piece.copies[0]), y = piece.load(src, piece.copies[1]), sum = piece.statistics[0];
         apply("vmul", piece.spare, dy, y);
         piece.reduce(SUM, sum, piece.spare, columns);

@@ -51,7 +51,10 @@ inline void shifted_softmax(Scratch scratch, const Softmax& pass, const Matrix& 
             "SoftmaxFlashV3 takes unpadded rows of 512 or more elements, in steps of 64, and a splitMeanCnt of 8");
     float weight = p.alpha / (1 - p.alpha);
     bool is_update = pass.factor.columns;
-    for (Piece piece("SoftmaxFlashV3", scratch, softmax_v3_needs(p.srcK), p.srcM); piece.next();) {
+    Call call("SoftmaxFlashV3", scratch,
+              {pass.dst, pass.src, pass.sum, pass.top, pass.factor, pass.earlier_sum, pass.earlier_top, means,
+               earlier_means});
+    for (Piece piece(call, softmax_v3_needs(p.srcK), p.srcM); piece.next();) {
         const auto& [shift, mean, top, earlier, other] = piece.statistics;
         Tile x = piece.load(pass.src, piece.copies[0]);
         shift_eighths(piece, x, shift, other, weight);

@@ -80,7 +80,8 @@ struct Softmax {
     {
         bool is_update = factor.columns;
         RowNeeds needs = softmax_needs(src.columns, !src.is_direct(), is_update);
-        for (Piece piece(name, scratch, needs, src.rows); piece.next();) {
+        Call call(name, scratch, {dst, src, sum, top, factor, earlier_sum, earlier_top, own_top});
+        for (Piece piece(call, needs, src.rows); piece.next();) {
             const Tile &value = piece.statistics[0], &scale = piece.statistics[1], &carried = piece.statistics[2];
             Tile x = piece.load(src, piece.copies[0]), y = piece.target(dst);
             piece.reduce(MOST, value, x, columns);

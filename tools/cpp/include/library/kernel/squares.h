@@ -1,6 +1,6 @@
 // Transposes of tiles, by squares of a block's width.
 #pragma once
-#include "library/kernel/tile.h"
+#include "library/kernel/tile_steps.h"
 
 namespace AscendC::emu::rows {
 

@@ -28,9 +28,12 @@ inline bool sum_rows(Call& call, const Tile& dst, const Tile& src)
 {
     uint32_t least = sum_bytes(src.columns, src.size);
     if (!src.rows || !src.columns || !call.holds(least)) return false;
-    Tile sums = call.take_like(src, least ? min(src.rows, call.fit(least)) : src.rows, least / src.size);
-    for (uint32_t row = 0; row < src.rows; row += sums.rows) {
-        Tile terms = src.cut(ROW, row, sums.rows);
+    call.keep_apart(dst, src, false);
+    call.keep_to(least);
+    uint32_t count = least ? min(src.rows, call.fit(least)) : src.rows;
+    Tile sums = least ? call.take_like(src, count, least / src.size) : Tile();
+    for (uint32_t row = 0; row < src.rows; row += count) {
+        Tile terms = src.cut(ROW, row, count);
         while (terms.columns > terms.lanes()) terms = sum_repeats(sums, terms);
         reduce_lanes(SUM, dst.cut(COLUMN, row), terms, terms.columns);
     }
@@ -46,8 +49,9 @@ Tile padded_rows(const LocalTensor<T>& src, const auto& p)
 }
 
 // In float, which holds sums far beyond those that the result saturates at.
-inline void xor_sum(Call& call, const Tile& dst, const Tile& a, const Tile& b)
+inline void xor_sum(Scratch scratch, const Tile& dst, const Tile& a, const Tile& b)
 {
+    Call call("ReduceXorSum", scratch, {dst, a, b});
     if (!a.columns || !call.holds(XOR_SUM_BYTES)) return;
     uint32_t count = min(a.columns, 16 * call.fit(XOR_SUM_BYTES));
     Tile sums = call.take(1, count), terms = call.take(1, count), either = call.take<int16_t>(1, count);
@@ -69,8 +73,10 @@ inline void xor_sum(Call& call, const Tile& dst, const Tile& a, const Tile& b)
 template <class T, int32_t AXIS = -1, bool REUSES_SOURCE = false, bool IS_BASIC = false>
 void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scratch scratch, const SumParams& p)
 {
-    emu::rows::Call call("Sum", scratch);
-    sum_rows(call, {dst, 1, p.outter}, emu::rows::padded_rows(src, p));
+    using namespace emu::rows;
+    Tile terms = padded_rows(src, p), sums(dst, 1, p.outter);
+    Call call("Sum", scratch, {sums, terms});
+    sum_rows(call, sums, terms);
 }
 
 template <class T, int32_t AXIS = -1, bool REUSES_SOURCE = false, bool IS_BASIC = false>
@@ -85,11 +91,12 @@ void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scratch scr
     using namespace emu::rows;
     static_assert(sizeof(Accumulator) >= sizeof(T), "accType must be at least as precise as the tensors' type");
     Tile terms = padded_rows(src, p), means(dst, 1, p.outter);
+    Call call("Mean", scratch, {means, terms});
     if constexpr (sizeof(Accumulator) == sizeof(T)) {
-        Call call("Mean", scratch);
         if (sum_rows(call, means, terms)) apply_scalar("vmuls", means, means, 1.0f / int32_t(p.n));
     } else {
-        for (Piece piece("Mean", scratch, wide_mean_needs(p.n), p.outter); piece.next();) {
+        call.keep_to(wide_mean_needs(p.n).bytes());
+        for (Piece piece(call, wide_mean_needs(p.n), p.outter); piece.next();) {
             copy(piece.spare, piece.of(terms));
             piece.average(piece.statistics[0], piece.spare, p.n);
             piece.write(per_row(dst, p.outter), piece.statistics[0]);
@@ -108,8 +115,7 @@ void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& a, const Loca
                   uint32_t count)
 {
     static_assert(std::is_same_v<T, int16_t>, "ReduceXorSum takes tensors of int16_t");
-    emu::rows::Call call("ReduceXorSum", scratch);
-    xor_sum(call, {dst, 1, 1}, {a, 1, count}, {b, 1, count});
+    emu::rows::xor_sum(scratch, {dst, 1, 1}, {a, 1, count}, {b, 1, count});
 }
 
 template <class T, bool REUSES_SOURCE = false>

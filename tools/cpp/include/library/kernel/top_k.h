@@ -145,7 +145,8 @@ void TopK(ASCEMU_TOP_K_TENSORS, emu::Scratch scratch, int32_t k, const tiling::T
                         uint32_t(p.n),
                         count,
                         isLargest};
-    Call call("TopK", scratch);
+    Call call("TopK", scratch, {selection.values, selection.scores, selection.indices, selection.labels});
+    call.keep_apart(selection.values, selection.scores, false);
     if (is_small) selection.from_short_rows(call);
     else selection.from_long_rows(call);
     if (HAS_FINISHED) mark_finished(selection.indices, isFinished, p.n);

@@ -19,7 +19,8 @@ struct Volumes {
 
     void convert(Scratch scratch, const Tile& planar, const Tile& grouped, bool is_fractal, bool to_planar) const
     {
-        Call call("TransData", scratch);
+        Call call("TransData", scratch, {planar, grouped});
+        call.keep_apart(planar, grouped);
         if (!call.holds(square_bytes(2))) return;
         Tile square = call.take<uint16_t>(16, 16);
         uint32_t plane = round_up(pixels, 16), groups = (channels + 15) / 16;
@@ -59,8 +60,9 @@ void TransData(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scratc
     if constexpr (to_planar) shape = volumes(p.dstLayout.GetShape());
     else shape = volumes(p.srcLayout.GetShape());
     bool is_fractal = (to_planar ? CONFIG.srcFormat : CONFIG.dstFormat) == DataFormat::FRACTAL_Z_3D;
-    shape.convert(scratch, {as_bits(to_planar ? dst : src), 1, 1}, {as_bits(to_planar ? src : dst), 1, 1}, is_fractal,
-                  to_planar);
+    uint32_t count = shape.images * shape.channels * shape.depth * shape.pixels;
+    shape.convert(scratch, {as_bits(to_planar ? dst : src), 1, count}, {as_bits(to_planar ? src : dst), 1, count},
+                  is_fractal, to_planar);
 }
 
 template <const TransDataConfig& CONFIG, class T, class From, class To>

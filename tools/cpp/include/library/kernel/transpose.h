@@ -42,13 +42,11 @@ struct Heads {
     }
 
     // Columns change lanes, so they are moved as rows between two transposes. Padding becomes zeros.
-    void shift_strips(Call call, const Tile& dst, const HeadLayout& to, const Tile& src, const HeadLayout& from,
+    void shift_strips(const Tile& work, const Tile& dst, const HeadLayout& to, const Tile& src, const HeadLayout& from,
                       uint32_t batch) const
     {
-        uint32_t count = min(rows, 16 * call.fit(2 * square_bytes(src.size)));
-        Tile all_read = call.take_like(src, 16, count), all_built = call.take_like(src, 16, count);
-        for (uint32_t row = 0; row < rows; row += count) {
-            Tile read = all_read.cut(COLUMN, 0, rows - row), built = all_built.cut(COLUMN, 0, rows - row);
+        for (uint32_t row = 0, count = work.columns; row < rows; row += count) {
+            Tile both = work.cut(COLUMN, 0, rows - row), read = both.cut(ROW, 0, 16), built = both.cut(ROW, 16);
             for (uint32_t done = 0, length; done < heads * columns; done += length) {
                 uint32_t head = done / columns, column = done % columns;
                 Place source = find(src, from, batch, head, column), target = find(dst, to, batch, head, column);
@@ -77,8 +75,9 @@ struct Heads {
         bool shifts = columns % 16 && (from.is_merged || to.is_merged);
         if (!rows || !call.holds(shifts ? 2 * square_bytes(src.size) : 0)) return;
         if (kind == TRANSPOSE_NZ2NZ_0213 && padded > n) fill(dst.shaped(1, batches * to.batch), 0);
+        Tile work = shifts ? call.take_like(src, 32, min(rows, 16 * call.fit(2 * square_bytes(src.size)))) : Tile();
         for (uint32_t batch = 0; batch < batches; ++batch) {
-            if (shifts) shift_strips(call, dst, to, src, from, batch);
+            if (shifts) shift_strips(work, dst, to, src, from, batch);
             else copy_strips(dst, to, src, from, batch);
         }
     }
@@ -90,16 +89,18 @@ inline void confusion_transpose(Scratch scratch, const Tile& dst, const Tile& sr
     if (kind == TransposeType::TRANSPOSE_TYPE_NONE || kind > TransposeType::TRANSPOSE_ND2ND_ONLY) {
         ascemu::refuse("on A2, Transpose with a tiling has only the kinds 1 to 7, and this is %d", int(kind));
     }
-    Call call("Transpose", scratch);
-    if (kind == TransposeType::TRANSPOSE_ND2ND_ONLY) {
+    bool is_matrix = kind == TransposeType::TRANSPOSE_ND2ND_ONLY;
+    uint32_t count = t.param1 * t.param2 * (is_matrix ? 1 : t.param3 * t.param4);
+    Call call("Transpose", scratch, {dst.shaped(1, count), src.shaped(1, count)});
+    call.keep_apart(dst.shaped(1, count), src.shaped(1, count));
+    if (is_matrix) {
         uint32_t height = t.param1, width = t.param2;
         require(height % 16 == 0 && width % 16 == 0, "the sides of a matrix that Transpose turns are multiples of 16",
                 "they are %u and %u", height, width);
         return transpose(dst.shaped(width, height), src.shaped(height, width));
     }
     require(t.param0 == uint32_t(kind), "the tiling of Transpose comes from GetTransposeTilingInfo, for the same kind");
-    require(t.param3 % 16 == 0, "the S of Transpose is a multiple of 16", "it is %u", t.param3);
-    Heads{t.param1, t.param2, t.param3, t.param4}.transpose_as(call, kind, dst, src);
+    Heads{t.param1, t.param2, round_up(t.param3, 16), t.param4}.transpose_as(call, kind, dst, src);
 }
 
 }  // namespace emu::rows

@@ -39,7 +39,7 @@ struct Moments {
 inline void welford_update(Scratch scratch, const Moments& out, const Moments& in, const Matrix& src, float weight,
                            bool keeps_rest)
 {
-    Call call("WelfordUpdate", scratch);
+    Call call("WelfordUpdate", scratch, {out.mean, out.squares, in.mean, in.squares, src});
     if (!call.holds(WELFORD_UPDATE_BYTES)) return;
     if (keeps_rest) copy(out.mean, in.mean), copy(out.squares, in.squares);
     uint32_t count = min(src.columns, 16 * call.fit(WELFORD_UPDATE_BYTES));
@@ -62,7 +62,7 @@ inline void welford_update(Scratch scratch, const Moments& out, const Moments& i
 inline void welford_finalize(Scratch scratch, const Moments& out, const Moments& in, const Tile& counts,
                              const WelfordFinalizePara& p, bool corrects)
 {
-    Call call("WelfordFinalize", scratch);
+    Call call("WelfordFinalize", scratch, {out.mean, out.squares, in.mean, in.squares, counts});
     if (!p.abLength || !call.holds(WELFORD_FINALIZE_BYTES)) return;
     bool is_even = !counts.columns && !p.tailCountLength;
     require(counts.columns || is_even || p.headCountLength + p.tailCountLength == p.abLength,

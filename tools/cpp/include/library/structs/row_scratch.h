@@ -44,6 +44,8 @@ constexpr uint32_t sum_bytes(uint32_t columns, uint32_t size)
 }
 // For each row that is folded into a repeat.
 constexpr uint32_t fold_bytes(uint32_t columns, uint32_t size) { return columns * size <= 256 ? 0 : 256; }
+// A fold has no use for more repeats than this.
+constexpr uint32_t half_of_repeats(uint32_t columns, uint32_t size) { return (columns * size + 511) / 512; }
 // For each 8 rows: a block of factors for each, and one for a column of those.
 constexpr uint32_t product_bytes(bool reuses_source) { return reuses_source ? 32 : 9 * 32; }
 // A row of bytes as halves, and a half for each row.
