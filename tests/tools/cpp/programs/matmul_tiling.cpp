@@ -1,0 +1,41 @@
+// Prints the tiling for each line of requests.txt, as the bytes of a TCubeTiling or as nothing if there is none.
+#include <fstream>
+#include <iostream>
+
+#include "tiling/tiling_api.h"
+
+using namespace matmul_tiling;
+
+int main()
+{
+    std::ifstream requests("requests.txt");
+    int m, n, k, cores, type, transposeA, transposeB, bias, baseM, baseN, singleM, alignN, mostN, splitsK, l1;
+    while (requests >> m >> n >> k >> cores >> type >> transposeA >> transposeB >> bias >> baseM >> baseN >> singleM >>
+           alignN >> mostN >> splitsK >> l1) {
+        MultiCoreMatmulTiling tiler(*platform_ascendc::PlatformAscendCManager::GetInstance());
+        tiler.SetDim(cores);
+        tiler.SetAType(TPosition::GM, CubeFormat::ND, DataType(type), transposeA);
+        tiler.SetBType(TPosition::GM, CubeFormat::ND, DataType(type), transposeB);
+        tiler.SetCType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT);
+        tiler.SetOrgShape(m, n, k);
+        tiler.SetShape(-1, -1, k);
+        tiler.EnableBias(bias);
+        tiler.SetFixSplit(baseM, baseN, -1);
+        tiler.SetSingleShape(singleM);
+        tiler.SetAlignSplit(-1, alignN, -1);
+        tiler.SetSingleRange(-1, mostN);
+        tiler.EnableMultiCoreSplitK(splitsK);
+        tiler.SetBufferSpace(l1);
+        optiling::TCubeTiling t;
+        if (tiler.GetTiling(t) == 0) {
+            int32_t words[50], all, down, across;
+            SysTilingTempBufSize sizes;
+            t.SaveToBuffer(words, t.GetDataSize());
+            tiler.GetCoreNum(all, down, across);
+            MultiCoreMatmulGetTmpBufSize(t, sizes);
+            for (int32_t word : words) std::cout << word << ' ';
+            std::cout << down << ' ' << across << ' ' << sizes.l1Size;
+        }
+        std::cout << '\n';
+    }
+}
