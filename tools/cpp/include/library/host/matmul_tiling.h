@@ -3,6 +3,11 @@
 #pragma once
 #include <stdio.h>
 
+// Hosts count on the vendor's header to bring these.
+#include <iostream>
+#include <map>
+#include <string>
+
 #include "library/host/matmul/planner.h"
 
 namespace matmul_tiling {

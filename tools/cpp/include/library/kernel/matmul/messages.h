@@ -43,15 +43,19 @@ struct Packet {
     uint8_t content[8 * WORDS - sizeof number];
 };
 
+// Through the scalar cache, so that the rest of the line comes with it.
 inline uint32_t poll(uint32_t* word)
 {
+    issue("dcci", {word, 0});
     ascemu::Poll mark;
-    return ld_dev(word);
+    return ascemu::load(word);
 }
 
 class Mailbox {
 public:
     static constexpr uint32_t SLOTS = 16;
+    // Of the ring and the word after it.
+    static constexpr uint32_t BLOCKS = SLOTS * sizeof(Packet) / 32 + 1;
 
     Mailbox(uint8_t* workspace, int client)
         : size(RESERVED_WORKSPACE / (get_block_num() * MOST_CLIENTS) / 512 * 512),
@@ -64,18 +68,13 @@ public:
     }
 
     Packet* slot(uint32_t number) const { return (Packet*)start + number % SLOTS; }
-    // The number of the last packet that the cube core has read.
+    // The number of a packet that the cube core has read. It lags by less than half the ring.
     uint32_t* taken() const { return (uint32_t*)((Packet*)start + SLOTS); }
     uint8_t* mirror(uint32_t address, uint32_t bytes) const
     {
         require(MIRROR + address + bytes <= size, "Matmul needs more of the system workspace than each block has",
                 "launch no more blocks than there are cube cores");
         return start + MIRROR + address;
-    }
-    void clear() const
-    {
-        for (uint32_t i = 0; i < SLOTS; ++i) st_dev(0u, &slot(i)->number);
-        st_dev(0u, taken());
     }
 
 private:

@@ -29,9 +29,14 @@ inline void clear_mailboxes(uint8_t* workspace)
 {
     static bool is_clear = false;
     if (g_coreType != AIC || is_clear) return;
-    for (int client = 0; client < MOST_CLIENTS; ++client) Mailbox(workspace, client).clear();
-    DataSyncBarrier<MemDsbT::DDR>();
+    auto zeros = (uint32_t*)uint64_t(TOTAL_L1_SIZE - 32 * Mailbox::BLOCKS);
+    issue("create_cbuf_matrix", {zeros, 1 | Mailbox::BLOCKS << 16, 0u});
+    order(HardEvent::MTE2_MTE3);
+    for (int client = 0; client < MOST_CLIENTS; ++client) {
+        bursts(Hardware::GM, Mailbox(workspace, client).slot(0), Hardware::L1, zeros, 1, Mailbox::BLOCKS, 0, 0);
+    }
     CrossCoreSetFlag<2, PIPE_MTE3>(WORKSPACE_FLAG);
+    barrier(PIPE_ALL);
     is_clear = true;
 }
 
@@ -58,7 +63,7 @@ private:
     // What the server knows of one client.
     struct Desk {
         Mailbox box;
-        uint32_t read = 0;
+        uint32_t read = 0, told = 0;  // packets
         bool is_waiting = false, has_quit = false;
         Request request;
         Extras extras;
@@ -82,7 +87,8 @@ private:
     {
         Packet packet;
         auto words = (uint64_t*)desk.box.slot(++desk.read);
-        for (int i = 0; i < Packet::WORDS; i += CACHE_LINE_SIZE / 8) issue("dcci", {words + i, 0});
+        constexpr int line = CACHE_LINE_SIZE / 8;  // the poll has fetched the first
+        for (int i = line; i < Packet::WORDS; i += line) issue("dcci", {words + i, 0});
         for (int i = 0; i < Packet::WORDS; ++i) ((uint64_t*)&packet)[i] = ascemu::load(words + i);
         Content content;
         __builtin_memcpy(&content, packet.content, sizeof content);
@@ -105,7 +111,9 @@ private:
         else if (request.task == Task::SETTLE) order(HardEvent::MTE2_S);
         else if (request.task == Task::QUIT) quit(desk);
         else desk.is_waiting = true;
-        st_dev(desk.read, desk.box.taken());
+        if (request.task == Task::SETTLE || desk.read - desk.told >= Mailbox::SLOTS / 2) {
+            st_dev(desk.told = desk.read, desk.box.taken());
+        }
     }
 
     void quit(Desk& desk)
