@@ -13,6 +13,8 @@ NAMES = """
     GetVecLen asc_lock asc_unlock asc_loadalign asc_storealign asc_atomic_*
     NumericLimits RpSort16 MrgSort4 ProposalConcat ProposalExtract VectorPadding
     SinCos Hypot Fma Rint Clamp Bitwise* Logical* IsFinite IsInf IsNan Where PhiloxRandom
+    Quantize* Anti[Qq]uantize* De[Qq]uantize* Ascend*QuantParam Ascend*QuantPolicy AscendDeQuantConfig
+    AscendAntiQuantConfig SinConfig CosConfig AtanConfig TanhConfig ErfConfig PowerConfig FmodConfig
     simt_api/*.h tensor_api/*.h aicpu_api/*.h
 """
 """With a shell's wildcards. The parameter structs among such names are declared, in ascendc/other_chips.h."""

@@ -21,7 +21,7 @@ from .cache import cached_folder
 
 _SIDES = ("kernel", "host", "structs")
 _VENDORS_PATH = re.compile(r"(lib|adv_api|impl)(/(?!hccl|conv)\w+)+\.h", re.ASCII)
-_SHARED_CALL = re.compile(r"\b(Axpy|Ceil|Exp|Select)\s*(?:<([^{};<>]*(?:<[^{};<>]*>[^{};<>]*)*)>\s*)?\(")
+_SHARED_CALL = re.compile(r"\b(Axpy|Ceil|Exp)\s*(?:<([^{};<>]*(?:<[^{};<>]*>[^{};<>]*)*)>\s*)?\(")
 _PUNCTUATION = re.compile(r"[][(){},;]")
 
 

@@ -10,8 +10,6 @@ _NAMES = {
     "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate": """
         MatmulTypeWithScale MatmulWithScalePolicy Split[MN]MatmulPolicy Conv2D* Conv3D* Gemm Hccl*
         CubeResGroup* KfcWorkspace
-        DropOut*
-        SelectWithBytesMask Ascend*[Qq]uant* Quantize Anti[Qq]uantize De[Qq]uantize
         lib/*.h adv_api/*.h hccl/*.h register/*.h graph/*.h tiling/*.h tiling_api.h
     """,
     other_chips.REASON: other_chips.NAMES,

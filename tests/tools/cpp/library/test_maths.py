@@ -233,7 +233,8 @@ X = np.linspace(-3, 3, 200, dtype="f4")
 
 
 @pytest.mark.parametrize(
-    ("case", "reference"), [("whole tensors", np.sin), ("two calls on the stack", np.cos), ("reusing", np.sin)]
+    ("case", "reference"),
+    [("whole tensors", np.sin), ("two calls on the stack", np.cos), ("reusing", np.sin), ("its own Sigmoid", np.abs)],
 )
 def test_other_forms(case, reference):
     np.testing.assert_allclose(call(case, X), reference(X), atol=3e-7)
@@ -272,7 +273,6 @@ def test_misuse_is_an_error(case, room, code, words):
     ("text", "is_chosen"),
     [
         ("Exp(a, b, f(1, 2)); Exp<T, false>(a, b, m, 1, {1, 1, 8, 8}); Ceil(a, b); Axpy(a, b, c, n);", False),
-        ("Select(a, m, b, c, mode, n); Select<T, MODE>(a, b, c, 1, {});", False),
         ("Exp<PrimT<T>, 10>(a, b, n);", True),
         ("Ceil (a, b[f(1, 2)], n);", True),
         ("Axpy(a, b, c, tmp, n);", True),

@@ -27,6 +27,13 @@ inline Floats faster_gelu_v2(Floats x)
 inline Floats gated_gelu(Floats x, Floats gate) { return gelu(std::move(gate)) * std::move(x); }
 inline Floats gated_relu(Floats x, Floats gate) { return relu(std::move(gate)) * std::move(x); }
 
+template <class T>
+void run_reglu(const LocalTensor<T>& dst, Source<PrimT<T>> x, Source<PrimT<T>> gate, const Extent& extent)
+{
+    static_assert(SupportType<PrimT<T>, half, bfloat16_t, float>(), "on A2, ReGlu takes half, bfloat16_t or float");
+    run_as<float>({"ReGlu", needs::ReGlu(sizeof(PrimT<T>))}, dst, extent, gated_relu, x, gate);
+}
+
 }  // namespace AscendC::emu::formulas
 
 namespace AscendC {
@@ -46,41 +53,20 @@ void Silu(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count)
 }
 
 // The flags allow less accuracy than that of floats. We always give that much.
-#define ASCEMU_GELU(Name, formula)                                                                              \
-    template <class T, bool HIGH_PRECISION = false, bool HIGH_PERFORMANCE = false>                              \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const auto&... extent)                      \
-    {                                                                                                           \
-        emu::Elementwise call{#Name, emu::needs::Gelu(sizeof(PrimT<T>)), true};                                 \
-        emu::formulas::run(call, dst, emu::Extent(extent...), emu::formulas::formula, src);                     \
-    }
+#define ASCEMU_GELU(Name, formula)                                                                    \
+    ASCEMU_OF_ONE_TENSOR(Name, (bool HIGH_PRECISION = false, bool HIGH_PERFORMANCE = false), formula, \
+                         .need = emu::needs::Gelu(bytes), .works_in_place = true)
 ASCEMU_GELU(Gelu, gelu)
 ASCEMU_GELU(FasterGelu, faster_gelu)
 ASCEMU_GELU(FasterGeluV2, faster_gelu_v2)
 #undef ASCEMU_GELU
 
-template <class T, bool = false>
-void GeGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gate, const auto&... extent)
-{
-    emu::Elementwise call{"GeGLU", emu::needs::GeGLU(sizeof(PrimT<T>))};
-    emu::formulas::run(call, dst, emu::Extent(extent...), emu::formulas::gated_gelu, src, gate);
-}
-
-template <class T, bool = false>
-void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gate, float beta,
-            const auto&... extent)
-{
-    auto formula = [=](auto x, auto gate) { return swish(std::move(gate), beta) * std::move(x); };
-    emu::Elementwise call{"SwiGLU", emu::needs::SwiGLU(sizeof(PrimT<T>))};
-    emu::formulas::run(call, dst, emu::Extent(extent...), formula, src, gate);
-}
-
-template <class T, bool = false>
-void ReGlu(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& gate, const auto&... extent)
-{
-    using namespace emu::formulas;
-    static_assert(SupportType<PrimT<T>, half, bfloat16_t, float>(), "on A2, ReGlu takes half, bfloat16_t or float");
-    run_as<float>({"ReGlu", emu::needs::ReGlu(sizeof(PrimT<T>))}, dst, emu::Extent(extent...), gated_relu,
-                  Source<PrimT<T>>(src), Source<PrimT<T>>(gate));
-}
+// The second source is the gate.
+ASCEMU_OF_TWO_TENSORS(GeGLU, emu::formulas::run({"GeGLU", emu::needs::GeGLU(bytes)}, dst, extent,
+                                                emu::formulas::gated_gelu, src0, src1))
+ASCEMU_OF_TWO_TENSORS(ReGlu, emu::formulas::run_reglu(dst, src0, src1, extent))
+ASCEMU_CALL(SwiGLU, (bool = false), (const LocalTensor<T>& src0, const LocalTensor<T>& src1, const float& beta),
+            auto formula = [=](auto x, auto gate) { return swish(std::move(gate), beta) * std::move(x); };
+            emu::formulas::run({"SwiGLU", emu::needs::SwiGLU(bytes)}, dst, extent, formula, src0, src1))
 
 }  // namespace AscendC

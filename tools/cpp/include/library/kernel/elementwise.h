@@ -3,7 +3,7 @@
 // A rehearsal finds how many slots the formula needs, and in which one its result ends. Where it can, the destination
 // itself serves as that slot. Halves are widened to floats on the way in, and rounded once on the way out.
 #pragma once
-#include "library/kernel/scratch.h"
+#include "library/kernel/overlaps.h"
 #include "library/kernel/values.h"
 #include "library/structs/elementwise_scratch.h"
 
@@ -29,39 +29,13 @@ struct Elementwise {
     bool works_in_place = false;
 };
 
-struct Span {
-    uint64_t start = 0, bytes = 0;
-
-    Span() {}
-    template <class T>
-    Span(const LocalTensor<T>& tensor, uint64_t count) : start(tensor.GetPhyAddr()), bytes(bytes_of<PrimT<T>>(count))
-    {
-    }
-    bool meets(Span other) const
-    {
-        return bytes && other.bytes && start < other.start + other.bytes && other.start < start + bytes;
-    }
-};
-
-inline void check_apart(const char* call, Span scratch, std::initializer_list<Span> operands)
-{
-    for (Span operand : operands) {
-        if (!scratch.meets(operand)) continue;
-        return ascemu::report({.code = "overlap", .is_error = true, .help = "give the scratch a buffer of its own"},
-                              "the scratch of %s overlaps one of its operands", call);
-    }
-}
-
 // Whether the destination is one of the sources. It reports what the vendor forbids.
 inline bool is_in_place(const Elementwise& call, Span dst, std::initializer_list<Span> sources)
 {
     for (Span source : sources) {
         if (!dst.meets(source)) continue;
         bool is_ruined = dst.start != source.start || !call.need.least;
-        if (dst.start != source.start || !call.works_in_place) {
-            ascemu::report({.code = "overlap", .is_error = is_ruined, .help = "give the result a buffer of its own"},
-                           "the destination of %s overlaps a source, which the vendor does not support", call.name);
-        }
+        if (dst.start != source.start || !call.works_in_place) report_in_place(call.name, is_ruined);
         return true;
     }
     return false;
@@ -105,12 +79,12 @@ void store(const Bytes& dst, const Values<Wide>& result)
 }
 
 // Gives the slots their memory, but for the one that the destination stands in for. Returns the elements in a piece.
-inline uint32_t share_out(Slots& slots, int direct, Scratch& scratch, uint32_t bytes, uint32_t count,
-                          uint32_t slot_bytes, uint32_t per_block)
+inline uint32_t share_out(Slots& slots, int direct, Scratch& scratch, uint32_t count, uint32_t slot_bytes,
+                          uint32_t per_block)
 {
     uint32_t shares = slots.peak - (direct != Slots::NONE);
     if (!shares) return count;
-    uint32_t piece = bytes / shares / slot_bytes / per_block * per_block;
+    uint32_t piece = scratch.size() / shares / slot_bytes / per_block * per_block;
     require(piece, "a formula's slots must fit the least scratch of its call");
     if (piece > 64 && piece < count) piece -= piece % 64;
     piece = min(piece, count);
@@ -143,12 +117,11 @@ void run_as(const Elementwise& call, const LocalTensor<T>& dst, Extent extent, a
     if (slots.peak > is_direct && !extent.scratch.holds(call.need.least, call.name)) return;
 
     // The vendor promises to leave alone what lies past the most that the query names.
-    uint32_t bytes = extent.scratch.size();
-    if (!extent.scratch.is_free_ub()) bytes = min(bytes, call.need.most(count * sizeof(Element)));
-    Span used(extent.scratch.take<uint8_t>(0), 0);
-    uint32_t piece = share_out(slots, direct, extent.scratch, bytes, count, sizeof(Wide), PER_BLOCK<T>);
-    used.bytes = extent.scratch.take<uint8_t>(0).GetPhyAddr() - used.start;
-    check_apart(call.name, used, {{dst, count}, sources.span(count)...});
+    Scratch& scratch = extent.scratch;
+    if (!scratch.is_free_ub()) scratch.keep_to(call.need.most(count * sizeof(Element)));
+    uint32_t start = scratch.address();
+    uint32_t piece = share_out(slots, direct, scratch, count, sizeof(Wide), PER_BLOCK<T>);
+    check_apart(call.name, {start, scratch.address() - start}, {{dst, count}, sources.span(count)...});
 
     slots.is_rehearsal = false;
     slots.has_barriers = slots.instructions > 1 || !is_direct;
@@ -190,16 +163,33 @@ void run_narrow(const Elementwise& call, const LocalTensor<T>& dst, const Extent
 }  // namespace formulas
 }  // namespace AscendC::emu
 
-// Defines a call of one source, with or without scratch and a count. REUSES is the vendor's isReuseSource.
-#define ASCEMU_ELEMENTWISE_WITH(Name, formula, ...)                                         \
-    template <class T, bool REUSES = false>                                                 \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const auto&... extent)  \
-    {                                                                                       \
-        constexpr uint32_t bytes = sizeof(PrimT<T>);                                        \
-        emu::Elementwise call{.name = #Name, __VA_ARGS__};                                  \
-        emu::formulas::run(call, dst, emu::Extent(extent...), emu::formulas::formula, src); \
+// Defines a call with and without scratch, and with and without a count. The template's parameters after T, and the
+// call's between `dst` and those two, come in brackets. The rest is its body, which sees `extent` and T's size `bytes`.
+// The signatures are exactly the vendor's, so that a program's own function of the same name wins where it would there.
+#define ASCEMU_CALL(Name, options, parameters, ...)                                                               \
+    ASCEMU_FORM(Name, options, parameters, (), (), __VA_ARGS__)                                                   \
+    ASCEMU_FORM(Name, options, parameters, (, uint32_t count), (count), __VA_ARGS__)                              \
+    ASCEMU_FORM(Name, options, parameters, (, const LocalTensor<uint8_t>& given), (given), __VA_ARGS__)           \
+    ASCEMU_FORM(Name, options, parameters, (, const LocalTensor<uint8_t>& given, uint32_t count), (given, count), \
+                __VA_ARGS__)
+#define ASCEMU_UNPACK(...) __VA_ARGS__
+#define ASCEMU_FORM(Name, options, parameters, last, passed, ...)                     \
+    template <class T, ASCEMU_UNPACK options>                                         \
+    void Name(const LocalTensor<T>& dst, ASCEMU_UNPACK parameters ASCEMU_UNPACK last) \
+    {                                                                                 \
+        constexpr uint32_t bytes = sizeof(PrimT<T>);                                  \
+        emu::Extent extent = emu::Extent passed;                                      \
+        __VA_ARGS__;                                                                  \
     }
+
+// The common kinds. REUSES is the vendor's isReuseSource.
+#define ASCEMU_OF_ONE_TENSOR(Name, options, formula, ...)   \
+    ASCEMU_CALL(Name, options, (const LocalTensor<T>& src), \
+                emu::formulas::run({.name = #Name, __VA_ARGS__}, dst, extent, emu::formulas::formula, src))
 #define ASCEMU_ELEMENTWISE(Name, formula, ...) \
-    ASCEMU_ELEMENTWISE_WITH(Name, formula, .need = emu::needs::Name(bytes), __VA_ARGS__)
-#define ASCEMU_ELEMENTWISE_REUSING(Name, formula) \
-    ASCEMU_ELEMENTWISE_WITH(Name, formula, .need = emu::needs::reusing(emu::needs::Name(bytes), bytes, REUSES))
+    ASCEMU_OF_ONE_TENSOR(Name, (bool = false), formula, .need = emu::needs::Name(bytes), __VA_ARGS__)
+#define ASCEMU_ELEMENTWISE_REUSING(Name, formula)              \
+    ASCEMU_OF_ONE_TENSOR(Name, (bool REUSES = false), formula, \
+                         .need = emu::needs::reusing(emu::needs::Name(bytes), bytes, REUSES))
+#define ASCEMU_OF_TWO_TENSORS(Name, ...) \
+    ASCEMU_CALL(Name, (bool = false), (const LocalTensor<T>& src0, const LocalTensor<T>& src1), __VA_ARGS__)

@@ -7,15 +7,19 @@ namespace AscendC::emu::formulas {
 
 inline Floats binary_logarithm(Floats x) { return ln(std::move(x)) * 1.44269504f; }
 
+template <class T>
+Values<T> decimal_logarithm(Values<T> x) { return ln(std::move(x)) * T(0.43429448f); }
+
 // The series is for the fraction only. Past 200 either way the result is 0 or infinite.
-inline Floats taylor_exp(Floats x, int terms)
+template <int TERMS>
+Floats taylor_exp(Floats x)
 {
-    if (!terms) return exp(std::move(x));
+    if (!TERMS) return exp(std::move(x));
     x = clamp(std::move(x), -200, 200);
     Floats whole = floor(x);
     x = std::move(x) - whole;
-    Floats sum = x * (1.f / terms) + 1;
-    while (--terms) sum = std::move(sum) * x * (1.f / terms) + 1;
+    Floats sum = x * (1.f / max(TERMS, 1)) + 1;
+    for (int term = TERMS - 1; term > 0; --term) sum = std::move(sum) * x * (1.f / term) + 1;
     return exp(std::move(whole)) * std::move(sum);
 }
 
@@ -74,35 +78,29 @@ void run_power(const LocalTensor<T>& dst, Source<PrimT<T>> base, Source<PrimT<T>
 
 namespace AscendC {
 
-template <class T, bool = false>
-void Log(const LocalTensor<T>& dst, const LocalTensor<T>& src, auto... count)
-{
-    emu::formulas::run_narrow({"Log", {}, true}, dst, emu::Extent(uint32_t(count)...), emu::formulas::ln<PrimT<T>>, src);
-}
-
-template <class T, bool = false>
-void Log10(const LocalTensor<T>& dst, const LocalTensor<T>& src, auto... count)
-{
-    auto formula = [](auto x) { return ln(std::move(x)) * PrimT<T>(0.43429448f); };
-    emu::formulas::run_narrow({"Log10", {}, true}, dst, emu::Extent(uint32_t(count)...), formula, src);
-}
+// These two take no scratch.
+#define ASCEMU_LOGARITHM(Name, formula)                                                                  \
+    template <class T, bool = false>                                                                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count)                      \
+    {                                                                                                    \
+        emu::formulas::run_narrow({#Name, {}, true}, dst, count, emu::formulas::formula<PrimT<T>>, src); \
+    }                                                                                                    \
+    template <class T, bool = false>                                                                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src)                                      \
+    {                                                                                                    \
+        Name<T>(dst, src, src.GetSize());                                                                \
+    }
+ASCEMU_LOGARITHM(Log, ln)
+ASCEMU_LOGARITHM(Log10, decimal_logarithm)
+#undef ASCEMU_LOGARITHM
 
 ASCEMU_ELEMENTWISE(Log2, binary_logarithm, .works_in_place = true)
+ASCEMU_OF_ONE_TENSOR(Exp, (uint8_t TERMS, bool REUSES = false), taylor_exp<TERMS>,
+                     .need = emu::needs::reusing(emu::needs::Exp(bytes), bytes, REUSES), .works_in_place = !TERMS)
 
-template <class T, uint8_t TERMS, bool REUSES = false>
-void Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const auto&... extent) requires(sizeof...(extent) < 3)
-{
-    emu::ScratchNeed need = emu::needs::reusing(emu::needs::Exp(sizeof(PrimT<T>)), sizeof(PrimT<T>), REUSES);
-    auto formula = [](emu::formulas::Floats x) { return taylor_exp(std::move(x), TERMS); };
-    emu::formulas::run({"Exp", need, !TERMS}, dst, emu::Extent(extent...), formula, src);
-}
-
-#define ASCEMU_POWER(Base, Exponent)                                                                         \
-    template <class T, bool = false>                                                                         \
-    void Power(const LocalTensor<T>& dst, const Base& base, const Exponent& exponent, const auto&... extent) \
-    {                                                                                                        \
-        emu::formulas::run_power(dst, base, exponent, emu::Extent(extent...));                               \
-    }
+#define ASCEMU_POWER(Base, Exponent)                                                 \
+    ASCEMU_CALL(Power, (bool = false), (const Base& base, const Exponent& exponent), \
+                emu::formulas::run_power(dst, base, exponent, extent))
 ASCEMU_POWER(LocalTensor<T>, LocalTensor<T>)
 ASCEMU_POWER(LocalTensor<T>, T)
 ASCEMU_POWER(T, LocalTensor<T>)

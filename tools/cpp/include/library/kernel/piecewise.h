@@ -41,6 +41,13 @@ inline Values<int16_t> exclusive_or(Values<int16_t> a, Values<int16_t> b)
     return of_two("vand", either, neither);
 }
 
+template <class T>
+void run_xor(const LocalTensor<T>& dst, Source<int16_t> a, Source<int16_t> b, const Extent& extent)
+{
+    static_assert(SupportType<PrimT<T>, int16_t, uint16_t>(), "on A2, Xor takes int16_t or uint16_t");
+    run_as<int16_t>({"Xor", needs::Xor(2)}, LocalTensor<int16_t>(dst.address_), extent, exclusive_or, a, b);
+}
+
 }  // namespace AscendC::emu::formulas
 
 namespace AscendC {
@@ -51,13 +58,9 @@ ASCEMU_ELEMENTWISE(Round, rint<float>, .works_in_place = true)
 ASCEMU_ELEMENTWISE(Trunc, trunc<float>, .works_in_place = true)
 ASCEMU_ELEMENTWISE(Frac, fraction)
 ASCEMU_ELEMENTWISE(Sign, sign)
-
-template <class T, bool = false>
-void Fmod(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const auto&... extent)
-{
-    emu::Elementwise call{"Fmod", emu::needs::Fmod(sizeof(PrimT<T>))};
-    emu::formulas::run(call, dst, emu::Extent(extent...), emu::formulas::remainder, src0, src1);
-}
+ASCEMU_OF_TWO_TENSORS(Fmod, emu::formulas::run({"Fmod", emu::needs::Fmod(bytes)}, dst, extent, emu::formulas::remainder,
+                                               src0, src1))
+ASCEMU_OF_TWO_TENSORS(Xor, emu::formulas::run_xor(dst, src0, src1, extent))
 
 // These need none of their scratch.
 #define ASCEMU_CLAMP(Name, Bound)                                                                                  \
@@ -76,15 +79,6 @@ void Fmod(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTens
 ASCEMU_CLAMP(ClampMax, Mins)
 ASCEMU_CLAMP(ClampMin, Maxs)
 #undef ASCEMU_CLAMP
-
-template <class T, bool = false>
-void Xor(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const auto&... extent)
-{
-    using namespace emu::formulas;
-    static_assert(SupportType<PrimT<T>, int16_t, uint16_t>(), "on A2, Xor takes int16_t or uint16_t");
-    run_as<int16_t>({"Xor", emu::needs::Xor(2)}, LocalTensor<int16_t>(dst.address_), emu::Extent(extent...),
-                    exclusive_or, Source<int16_t>(src0), Source<int16_t>(src1));
-}
 
 // Only for a destination of halves is it more exact than the basic call.
 template <class T, class U, bool = false>

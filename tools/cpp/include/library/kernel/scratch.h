@@ -18,6 +18,8 @@ public:
     uint32_t size() const { return int32_t(rest.GetSize()) < 0 ? 0 : rest.GetSize(); }
 
     bool is_free_ub() const { return is_stack; }
+    uint32_t address() const { return rest.address_.bufferAddr; }
+    void keep_to(uint32_t bytes) { rest.SetSize(min(size(), bytes)); }
 
     // If not, that is reported, and the call must return.
     bool holds(uint32_t least, const char* call) const

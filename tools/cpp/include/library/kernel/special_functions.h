@@ -44,7 +44,7 @@ inline Floats log_gamma(Floats x)
 {
     Floats z = abs(larger(x, -0x1p24f)), log = ln(z);
     Floats direct = positive_log_gamma(z, log);
-    Floats reflected = std::move(log) + ln(abs(near_sine((z - rint(z)) * PI)) * (1 / PI));
+    Floats reflected = std::move(log) + ln(abs(near_sine((z - rint(z)) * HALF_TURN)) * (1 / HALF_TURN));
     reflected = -(std::move(reflected) + direct);
     return select(has_sign(std::move(x) + 0), std::move(reflected), std::move(direct));
 }
@@ -53,10 +53,10 @@ inline Floats log_gamma(Floats x)
 inline Floats digamma(Floats x)
 {
     Floats turn = x - rint(x);
-    Floats cotangent = near_sine((0.5f - abs(turn)) * PI);
+    Floats cotangent = near_sine((0.5f - abs(turn)) * HALF_TURN);
     cotangent = std::move(cotangent) * (turn / turn);  // NaN at a pole
-    cotangent = std::move(cotangent) / near_sine(std::move(turn) * PI);
-    Floats step = select(has_sign(x + 0), std::move(cotangent) * PI, 1 / x);
+    cotangent = std::move(cotangent) / near_sine(std::move(turn) * HALF_TURN);
+    Floats step = select(has_sign(x + 0), std::move(cotangent) * HALF_TURN, 1 / x);
     Floats z = abs(std::move(x)) + 1;
     Floats series = polynomial(1 / z, {0, -0.50000155f, -0.08329017f, -0.00040070075f, 0.010083672f, -0.0039420184f,
                                        0.000118558295f, 0.00021658141f});

@@ -5,7 +5,8 @@
 
 namespace AscendC::emu::formulas {
 
-constexpr float PI = 3.14159265f;
+// Pi, under a name that no program defines as a macro.
+constexpr float HALF_TURN = 3.14159265f;
 
 // For |x| <= pi / 2. The last coefficient is raised a little, so that the peak reaches 1.
 inline Floats near_sine(Floats x)
@@ -23,7 +24,7 @@ inline Floats reduced(Floats x, const Floats& n)
 
 inline Floats sine(Floats x)
 {
-    Floats n = rint(x * (1 / PI));
+    Floats n = rint(x * (1 / HALF_TURN));
     Floats rest = reduced(std::move(x), n);
     rest = negated_if_odd(to_int(std::move(n)), std::move(rest));
     return near_sine(std::move(rest));
@@ -31,7 +32,7 @@ inline Floats sine(Floats x)
 
 inline Floats cosine(Floats x)
 {
-    Floats n = floor(x * (1 / PI)) + 0.5f;
+    Floats n = floor(x * (1 / HALF_TURN)) + 0.5f;
     Floats rest = reduced(std::move(x), n);
     rest = negated_if_odd(to_int(std::move(n)) + 1, std::move(rest));
     return near_sine(std::move(rest));
@@ -54,7 +55,7 @@ inline Floats near_arctangent(Floats x)
 inline Floats positive_arctangent(Floats x)
 {
     Floats angle = near_arctangent(smaller(x, 1 / x));
-    return select(is_below(std::move(x), 1), angle, PI / 2 - angle);
+    return select(is_below(std::move(x), 1), angle, HALF_TURN / 2 - angle);
 }
 
 inline Floats arctangent(Floats x) { return with_sign(x, positive_arctangent(abs(x))); }

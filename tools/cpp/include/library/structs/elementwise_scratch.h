@@ -47,5 +47,28 @@ constexpr ScratchNeed reusing(ScratchNeed need, uint32_t element_bytes, bool may
     return may_reuse && element_bytes == 4 ? ScratchNeed{need.factor - 1} : need;
 }
 
+struct Range {
+    uint32_t least = 0, most = 0;
+};
+
+constexpr Range Quant(uint32_t count) { return {512, count < 256 ? 512 : 2 * count}; }
+
+constexpr Range Dequant(uint32_t rows, uint32_t columns)
+{
+    return {4 * (64 + 2 * columns + 8), 4 * (64 + (rows + 1) * columns + 8)};
+}
+
+// These three are for results in bfloat16_t, which are computed in float. Halves are computed where they lie.
+constexpr Range AntiQuantByScalars(uint32_t count) { return {1024, count < 256 ? 1024 : 4 * count}; }
+constexpr Range AntiQuantByColumns(uint32_t rows, uint32_t columns)
+{
+    return {8 * columns + 256 * rows, 8 * columns + 256 * rows};
+}
+// This one's figures are our own.
+constexpr Range AntiQuantByRows{2048, 20480};
+
+constexpr Range Select(uint32_t count) { return {1024, 512 + 2 * (count < 256 ? 256 : count < 4096 ? count : 4096)}; }
+constexpr Range DropOut(uint32_t count) { return {512, count <= 128 ? 512 : Select(count).most}; }
+
 }  // namespace needs
 }  // namespace AscendC::emu
