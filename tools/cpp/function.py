@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ascemu.emu import Result, as_array, type_name
+from ascemu.emu import Result, as_array, import_array, type_name
 from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location, did_you_mean, load_chip
 
 from .dialect.kernels import Function
@@ -157,7 +157,7 @@ class _Arguments:
             array = np.frombuffer(value, np.uint8)
         elif dtype and dtype not in (U8, S8):  # those also stand for plain bytes, as in GM_ADDR
             array = as_array(name, dtype, value)
-        elif not hasattr(value, "__array__") or (array := np.asarray(value)).dtype.hasobject:
+        elif not hasattr(value, "__array__") or (array := import_array(name, value)).dtype.hasobject:
             raise InputError(
                 f"{name} is a pointer to plain bytes and needs an array of numbers, not {type(value).__name__}"
             )

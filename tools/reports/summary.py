@@ -30,6 +30,8 @@ def summary(
     times = [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"]
     if result.shared_time:
         times.append("cores that ran alike were timed together; --no-shortcuts times each")
+    if result.uses_library:
+        times.append("calls of the high-level library take the time of our own implementation, not the vendor's")
     sections = {
         "inputs": [f"random data (seed {seed}) for {', '.join(random)}; pass your own with --arg"] if random else [],
         "tiling": _tiling(result.tiling) if result.tiling else [],

@@ -30,6 +30,18 @@ def test_a_template_kernel_runs_on_arrays(shift):
     assert "vmuls(data" in result.kernel.sources[str(KERNELS)]
 
 
+def test_the_command_line_takes_a_kernel_without_a_host(shift, command):
+    given = arguments()
+    np.save("x.npy", given["x"])
+    np.save("golden.npy", given["x"] / 2 + 3)
+    Path("shape.bin").write_bytes(given["shape"])
+    words = [f"--arg={it}" for it in ("x=x.npy", "y=f16[3,48]", "factor=0.5", "shape=shape.bin")]
+    words += ["--name", "shift<half>", "--expect", "y=golden.npy"]
+    ran = command("run", KERNELS, "--blocks", 3, *words)
+    assert ran.status == 0 and "no findings" in ran.out, ran.err
+    assert command("run", KERNELS, "--blocks", 2, *words).status == 1
+
+
 def test_cores_share_their_statements(shift):
     result = shift.run(list(arguments().values()), blocks=3)
     assert result.counts["aiv"] == [3] * 10
