@@ -83,6 +83,10 @@ class Record(IntEnum):
     """Its pointer, and the stream that it is freed on."""
     VIEW = 37
     """A pointer, a stream, a `Use` and a rank; then sizes, strides in bytes, and for a write the bytes of its span."""
+    FIND_TABLE = 38
+    """An address among a core's constants. The answer is the start and the size of the variable there."""
+    PLACE_TABLE = 39
+    """That start; then the variable's bytes. The answer is where they lie in GM."""
 
 
 class Stage(IntEnum):

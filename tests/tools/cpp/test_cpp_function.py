@@ -38,7 +38,7 @@ def test_the_command_line_takes_a_kernel_without_a_host(shift, command):
     words = [f"--arg={it}" for it in ("x=x.npy", "y=f16[3,48]", "factor=0.5", "shape=shape.bin")]
     words += ["--name", "shift<half>", "--expect", "y=golden.npy"]
     ran = command("run", KERNELS, "--blocks", 3, *words)
-    assert ran.status == 0 and "no findings" in ran.out, ran.err
+    assert ran.status == 0 and "findings  none" in ran.out, ran.err
     assert command("run", KERNELS, "--blocks", 2, *words).status == 1
 
 
@@ -107,3 +107,12 @@ def test_a_replay_moves_data_by_the_clock(compiler, shift):
     assert replayed.outputs["y"].tolist() == [0] * 8 and replayed.errors[0].code == "race"
     given = arguments()
     assert (shift.run(given, blocks=3, replay=7).outputs["y"] == given["x"] / 2 + 3).all()
+
+
+def test_a_constant_table_is_a_tensor_with_its_own_bounds(compiler):
+    kernel = cpp.load(KERNELS, "from_table")
+    result = kernel.run([np.zeros(16, np.int32), 0], blocks=2)
+    assert result.diagnostics == []
+    np.testing.assert_array_equal(result.outputs["y"], np.arange(16) ** 2)
+    found = kernel.run([np.zeros(16, np.int32), 4], blocks=2).errors[0]
+    assert found.code == "out-of-bounds" and "of squares, which has 64 bytes" in found.message

@@ -37,7 +37,7 @@ def advise(result: Result, sites: Sites) -> None:
         stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)
         if diagnostic.code == "out-of-bounds" and stray is not None:
             diagnostic.message = f"the pointer to global memory is {'not into device memory' if stray else 'null'}"
-            diagnostic.help = "pass the kernel a pointer that aclrtMalloc gave"
+            diagnostic.help = "pass the kernel a pointer that aclrtMalloc gave; an array of its own must be constant"
 
 
 def _explain_clearing(diagnostics: list[Diagnostic], polling: set[Location]) -> None:

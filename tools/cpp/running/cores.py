@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ascemu.emu import Contested, CoreId, Device, Issue, Peek, Result, Stream, Verdict
+from ascemu.emu import Contested, CoreId, Issue, Peek, Result, Stream, Verdict
 from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
@@ -14,6 +14,7 @@ from ..toolchain.compiler import BuildError
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, in_gm
 from .advice import advise
 from .editor import CppEditor
+from .memory import HostMemory
 from .processes import describe
 from .sites import CoreCalls, Sites
 
@@ -38,12 +39,13 @@ class CppLaunch:
         request: LaunchRequest,
         sites: Sites,
         sources: Sources,
+        memory: HostMemory,
         fork: Callable[[CoreKind], Channel],
         timeout: int,
         recorder: Callable[[CoreId, Stream], Stream] | None = None,
     ) -> None:
         self.request, self.sites, self.fork = request, sites, fork
-        self.timeout, self.recorder = timeout, recorder
+        self.memory, self.timeout, self.recorder = memory, timeout, recorder
         self.sources, arch = sources, sites.chip.arch
         self.kernel = Kernel(
             request.name,
@@ -60,10 +62,10 @@ class CppLaunch:
         """Whether some core's process was left before its end."""
         self._failures: dict[tuple[Location, str], tuple[Statement, Diagnostic]] = {}
 
-    def run(self, device: Device, options: Mapping[str, Any]) -> Result:
+    def run(self, options: Mapping[str, Any]) -> Result:
         kernel = self.kernel
         try:
-            result = device.run_streams(kernel, self.request.blocks, self._open, **options)
+            result = self.memory.device.run_streams(kernel, self.request.blocks, self._open, **options)
         finally:
             self.is_cut_short |= bool(self.running)
             for channel in self.running:
@@ -124,6 +126,13 @@ class CppLaunch:
                 self.sites.buffers.declare(memory, address, size, slots, at)
             elif record == Record.ENROLL:
                 calls.buffers.enroll(payload, self.sites.resolvers[core.kind])
+            elif record == Record.FIND_TABLE:
+                table = self.sites.resolvers[core.kind].symbol_at(*Message.of(payload).words)
+                channel.send(struct.pack("<QQ", table.start, table.size))
+            elif record == Record.PLACE_TABLE:
+                message = Message.of(payload)
+                table = self.sites.resolvers[core.kind].symbol_at(*message.words)
+                channel.answer(self.memory.table(table.name, message.data))
             elif record == Record.FINDING:
                 self.sites.findings.add_record(Message.of(payload), partial(self._locate, core.kind), core.block)
             elif record == Record.END:

@@ -32,6 +32,7 @@ class HostMemory:
         self.fresh_byte = POISON if dirty else 0
         self.blocks: list[Block] = []
         self.pinned: list[Block] = []
+        self.tables: dict[tuple[str, bytes], int] = {}
 
     def allocate(self, size: int, name: str, padding: int = 0, at: Location = NOWHERE) -> int:
         """The pointer, or 0 if there is no room."""
@@ -43,6 +44,15 @@ class HostMemory:
             return 0
         insort(self.blocks, Block(address, size, name, at))
         return address + GM_WINDOW
+
+    def table(self, name: str, data: bytes) -> int:
+        """The pointer to a kernel's constant array. It stays for later launches, as the kernel's code does."""
+        if (name, data) not in self.tables:
+            if not (pointer := self.allocate(len(data), name, padding=-len(data) % 32)):
+                raise InputError(f"the constant {name} does not fit the chip's global memory")
+            self.write(pointer, data, NOWHERE)
+            self.tables[name, data] = pointer
+        return self.tables[name, data]
 
     def pin(self, pointer: int, size: int, name: str, at: Location) -> None:
         insort(self.pinned, Block(pointer, size, name, at), key=lambda block: block.address)
@@ -124,7 +134,8 @@ class HostMemory:
         """The device memory that is still allocated, by line."""
         lines: dict[Location, list[Block]] = {}
         for block in self.blocks:
-            lines.setdefault(block.at, []).append(block)
+            if block.address + GM_WINDOW not in self.tables.values():
+                lines.setdefault(block.at, []).append(block)
         for at, blocks in lines.items():
             what = blocks[0].name if len(blocks) == 1 else plural(len(blocks), "allocation")
             text = f"the program never frees {what}, of {plural(sum(block.size for block in blocks), 'byte')}"

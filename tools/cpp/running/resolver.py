@@ -1,15 +1,17 @@
-"""From return addresses to the user's source lines."""
+"""From addresses in an executable to the user's source lines and variables."""
 
 import os
 import re
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from ascemu.isa import Location
 
 from ..sources import Place, Sources
+from ..toolchain.symbols import Symbol, sized_symbols
 
 
 class Resolver:
@@ -27,6 +29,14 @@ class Resolver:
         """Innermost first, with inlined calls."""
         self._look_up([address for address in dict.fromkeys(stack) if address not in self._frames])
         return [frame for address in stack for frame in self._frames[address]]
+
+    def symbol_at(self, address: int) -> Symbol:
+        """One of no size, if there is none."""
+        return next((it for it in self._symbols if 0 <= address - it.start < it.size), Symbol("", address, 0))
+
+    @cached_property
+    def _symbols(self) -> list[Symbol]:
+        return sized_symbols(self.executable)
 
     def _look_up(self, addresses: list[int]) -> None:
         if not addresses:

@@ -67,7 +67,8 @@ class Recording:
             head.append(".mix 1")
         for block, file in files.items():
             with writing(file) as stream:
-                stream.write(self.contents[block])
+                # What the launch itself has added is a constant.
+                stream.write(self.contents.get(block) or self.memory.device.read(block.address, block.size))
         write_text(path, "\n".join([*head, *code, ""]))
         return command
 

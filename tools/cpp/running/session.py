@@ -201,11 +201,12 @@ class Session:
             request,
             sites,
             loaded.program.sources,
+            self.memory,
             loaded.fork,
             self.settings.timeout,
             recording.record if recording else None,
         )
-        result = launch.run(self.device, self.options_for(number))
+        result = launch.run(self.options_for(number))
         if launch.is_cut_short:
             loaded.stop_servers()
         if recording:

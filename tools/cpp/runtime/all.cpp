@@ -11,5 +11,6 @@
 #include "scalar.cpp"
 #include "scheduler.cpp"
 #include "sites.cpp"
+#include "tables.cpp"
 #include "twin.cpp"
 #include "wire.cpp"

@@ -52,6 +52,11 @@ void send_batch();
 // The buffers that queues have handed out since the last call. They travel with the next.
 std::u16string& renewed();
 
+// tables.cpp
+bool is_constant(uint64_t address);
+// The address itself, if it lies in no variable.
+uint64_t table_in_gm(uint64_t address);
+
 // polls.cpp
 bool is_on_trial();
 [[noreturn]] void end_trial();

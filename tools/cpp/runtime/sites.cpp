@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include <string>
-#include <utility>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "internal.h"
 
@@ -145,6 +146,11 @@ static uint64_t intrinsic(const char* mnemonic, const Arg* args, int count, uint
     settle();
     forget_pages();
     check_scheduler(mnemonic);
+    if (count > 1 && is_constant(args[1].bits) && std::string_view(mnemonic).starts_with("copy_gm_to_")) {
+        std::vector<Arg> moved(args, args + count);
+        moved[1].bits = table_in_gm(args[1].bits);
+        return emit(mnemonic, moved.data(), count, marks, walk(frame));
+    }
     return emit(mnemonic, args, count, marks, walk(frame));
 }
 

@@ -1,10 +1,12 @@
-"""Changes to object files, by binutils."""
+"""The symbols of object files, read and changed by binutils."""
 
+import re
 import struct
 import subprocess
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ascemu.isa import InputError
 
@@ -13,6 +15,18 @@ from .compiler import check_room
 
 _MERGED = {"W", "n"}
 """nm's letters for a weak function, and for the name of a group of constructors or destructors."""
+
+
+class Symbol(NamedTuple):
+    name: str
+    """Without its class or namespace."""
+    start: int
+    size: int
+
+
+def sized_symbols(path: Path) -> list[Symbol]:
+    rows = re.findall(r"(?m)^(\w+) (\w+) \w .*?(\w+)$", _run("nm", "--print-size", "--demangle", path))
+    return [Symbol(name, int(start, 16), int(size, 16)) for start, size, name in rows]
 
 
 def kept_apart(objects: Sequence[Path]) -> list[Path]:

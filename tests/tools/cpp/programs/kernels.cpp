@@ -69,3 +69,12 @@ __global__ __aicore__ void hasty(__gm__ int32_t* x, __gm__ int32_t* y)
     copy_gm_to_ubuf((__ubuf__ int32_t*)0, x, 0, 1, 1, 0, 0);
     copy_ubuf_to_gm(y, (__ubuf__ int32_t*)0, 0, 1, 1, 0, 0);
 }
+
+constexpr __gm__ int32_t squares[16] = {0, 1, 4, 9, 16, 25, 36, 49, 64, 81, 100, 121, 144, 169, 196, 225};
+
+__global__ __aicore__ void from_table(__gm__ int32_t* y, int first)
+{
+    copy_gm_to_ubuf((__ubuf__ int32_t*)0, (__gm__ int32_t*)squares + first + 8 * block_idx, 0, 1, 1, 0, 0);
+    pipe_barrier(PIPE_ALL);
+    copy_ubuf_to_gm(y + 8 * block_idx, (__ubuf__ int32_t*)0, 0, 1, 1, 0, 0);
+}

@@ -1,6 +1,8 @@
 // A Matmul object without its types. It gathers a product from the calls, and turns the rest into requests: a cube core
 // carries those out itself, and a vector core posts them.
 #pragma once
+#include <new>
+
 #include "server.h"
 
 namespace AscendC::emu::mm {
@@ -24,6 +26,9 @@ struct Target {
 class Object {
 public:
     Object(const Traits& traits, Form a, Form b, Form c) : traits(traits), form_a(a), form_b(b), form_c(c) {}
+    Object(const Object&) = default;
+    // Kernels pick one of several registered objects in this way. Those of one type have the same traits.
+    Object& operator=(const Object& other) { return this == &other ? *this : *new (this) Object(other); }
     ~Object() { End(); }
 
     void SetOrgShape(int m, int n, int k) { SetOrgShape(m, n, k, k); }

@@ -11,9 +11,9 @@ namespace emu::mm {
 
 // The arguments are objects, each with a pointer to its tiling. A lone object may have none.
 void for_each_object(auto visit, auto& object) { visit(object); }
-void for_each_object(auto visit, auto& object, const TCubeTiling* tiling, auto&&... rest)
+void for_each_object(auto visit, auto& object, const void* tiling, auto&&... rest)
 {
-    object.Init(tiling);
+    object.Init(static_cast<const TCubeTiling*>(tiling));
     visit(object);
     if constexpr (sizeof...(rest) > 0) for_each_object(visit, rest...);
 }
