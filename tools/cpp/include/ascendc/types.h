@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "ascemu/chip.h"
-#include "data_format.h"
+#include "ascemu/data_format.h"
 #include "truncation.h"
 
 namespace AscendC {

@@ -21,6 +21,7 @@
 #pragma once
 #include "library/host/tensor_shape.h"
 #include "library/structs/elementwise_scratch.h"
+#include "tiling/platform/platform_ascendc.h"
 
 namespace AscendC {
 

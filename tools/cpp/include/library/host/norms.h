@@ -21,14 +21,16 @@ inline bool is_basic_block(uint32_t rows, uint32_t columns)
     return rows % 8 == 0 && columns % 64 == 0 && columns < 2048;
 }
 
-inline void set_shape(auto& t, const TensorShape& shape, uint32_t unpadded)
+template <class Tiling>
+void set_shape(Tiling& t, const TensorShape& shape, uint32_t unpadded)
 {
     t = {};
     t.bLength = shape.GetDim(0), t.sLength = shape.GetDim(1), t.hLength = shape.GetDim(2);
     t.originalHLength = unpadded ? unpadded : t.hLength;
 }
 
-inline void set_sizes(auto& t)
+template <class Tiling>
+void set_sizes(Tiling& t)
 {
     t.meanVarSize = t.bLength * t.sLength, t.inputXSize = t.meanVarSize * t.hLength;
     t.lastDimValueBack = 1.0f / t.originalHLength;

@@ -1,7 +1,7 @@
-// A matrix in patches that fit the scratch, for quantisation and masks. The operations on them are those of tile.h.
+// A matrix in patches that fit the scratch, for quantisation and masks. The steps on them are those of tile_steps.h.
 #pragma once
 #include "library/kernel/overlaps.h"
-#include "library/kernel/tile.h"
+#include "library/kernel/tile_steps.h"
 #include "library/structs/elementwise_scratch.h"
 
 namespace AscendC::emu::rows {

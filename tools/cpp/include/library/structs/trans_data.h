@@ -1,6 +1,6 @@
 // Provides: TransDataConfig
 #pragma once
-#include "ascendc/data_format.h"
+#include "ascemu/data_format.h"
 
 namespace AscendC {
 
