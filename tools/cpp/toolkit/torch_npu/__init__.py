@@ -7,10 +7,15 @@ import subprocess
 import sys
 from types import FrameType
 
-import torch
 
-from . import npu
-from .runtime import RUNTIME
+def _autoload() -> None:
+    """`import torch` calls it, and so imports this package. If this package came first, that happens just below."""
+
+
+import torch  # noqa: E402
+
+from . import npu  # noqa: E402
+from .runtime import RUNTIME  # noqa: E402
 
 __version__ = torch.__version__.partition("+")[0]
 _NOT_THE_USERS = tuple(os.path.dirname(file) + os.sep for file in (torch.__file__, __file__))
@@ -37,6 +42,8 @@ def _load_backend() -> None:
     built = subprocess.run(command, stdout=subprocess.PIPE)
     if built.returncode:
         raise ImportError(f"ascemu's backend does not build for torch {torch.__version__}; see the error above")
+    # Extensions link only torch_npu and count on it to bring torch's libraries, which this one needs in turn.
+    ctypes.CDLL(os.path.join(os.path.dirname(torch.__file__), "lib", "libtorch_python.so"), ctypes.RTLD_GLOBAL)
     torch.utils.rename_privateuse1_backend("npu")
     torch.ops.load_library(os.fsdecode(built.stdout.removesuffix(b"\n")))
     torch._register_device_module("npu", npu)
@@ -45,13 +52,23 @@ def _load_backend() -> None:
     atexit.register(RUNTIME.ascemu_set_locator, None)
 
 
-def _autoload() -> None:
-    """`import torch` calls it, and so imports this package."""
+def _refusal(name: str) -> str:
+    is_operator = name.startswith("torch_npu.npu_")
+    reason = "is one of the vendor's own operators" if is_operator else "is a part of the vendor's package"
+    return f"{name} {reason}, which ascemu does not emulate"
 
 
 def __getattr__(name: str) -> object:
-    reason = "is one of the vendor's own operators" if name.startswith("npu_") else "is a part of the vendor's package"
-    raise AttributeError(f"torch_npu.{name} {reason}, which ascemu does not emulate")
+    raise AttributeError(_refusal(f"torch_npu.{name}"))
 
 
+class _LastFinder:
+    """It is asked for the modules that no other finder has."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name.startswith("torch_npu."):
+            raise ModuleNotFoundError(_refusal(name))
+
+
+sys.meta_path.append(_LastFinder())
 _load_backend()

@@ -7,6 +7,9 @@ import os
 import subprocess
 
 import pytest
+import torch_npu  # before torch, which imports it too
+
+# isort: split
 import torch
 
 TORCH = os.path.dirname(torch.__file__)
@@ -35,10 +38,8 @@ def through_ctypes():
 
 
 def as_an_operator():
-    import torch_npu
-
     include = [f"-I{TORCH}/include", f"-I{os.path.dirname(torch_npu.__file__)}/include"]
-    torch.ops.load_library(build("extension.asc", *include, f"-L{TORCH}/lib", "-lc10", "-ltorch_cpu", "-ltorch_npu"))
+    torch.ops.load_library(build("extension.asc", *include, "-ltorch_npu"))  # which brings torch's libraries
     assert torch.ops.demo.tripled(torch.arange(192.0).npu()).tolist() == list(range(0, 576, 3))
 
 
@@ -70,6 +71,17 @@ def queries():
         torch.zeros(1, device="npu:1")
 
 
+def submodules():
+    from torch_npu.testing.common_utils import create_common_tensor
+    from torch_npu.utils.cpp_extension import NpuExtension
+
+    assert {"own", "torch", "torch_npu"} <= set(NpuExtension("name", [], libraries=["own"]).libraries)
+    here, there = create_common_tensor(["float16", 2, (2, 3)], -1, 1)
+    assert there.is_npu and torch.equal(there.cpu(), here)
+    with pytest.raises(ImportError, match=r"torch_npu\.contrib is a part of the vendor's package"):
+        import torch_npu.contrib  # noqa: F401
+
+
 def ordered_streams():
     x, y, side = torch.ones(64, device="npu"), torch.empty(64, device="npu"), torch.npu.Stream()
     start, end = torch.npu.Event(enable_timing=True), torch.npu.Event(enable_timing=True)
@@ -97,5 +109,5 @@ def faults():
     half_done.view(2, 64)[:, :8].cpu()  # unwritten-output
 
 
-for step in (through_ctypes, as_an_operator, torchs_own_operators, queries, ordered_streams, faults):
+for step in (through_ctypes, as_an_operator, torchs_own_operators, queries, submodules, ordered_streams, faults):
     step()
