@@ -4,7 +4,7 @@ Each header in include/library/ lists its names in lines that start with `// Pro
 is preprocessed again, with generated headers that bring in the chosen ones.
 
 A name that the basic API has too is listed with its number of arguments, and if need be of template arguments:
-`Ceil(3)`, `Exp<2>(3)`.
+`Ceil(3)`, `Exp<2>(3)`. A namespace with a common name is listed with its member: `Pattern::Reduce`.
 """
 
 import os
@@ -22,6 +22,9 @@ from .cache import cached_folder
 _SIDES = ("kernel", "host", "structs")
 _VENDORS_PATH = re.compile(r"(lib|adv_api|impl)(/(?!hccl|conv)\w+)+\.h", re.ASCII)
 _SHARED_CALL = re.compile(r"\b(Axpy|Ceil|Exp)\s*(?:<([^{};<>]*(?:<[^{};<>]*>[^{};<>]*)*)>\s*)?\(")
+_SCOPED = re.compile(r"\b(AscendC|Pattern)\s*::\s*(?=(\w+))")
+_DEFINED = re.compile(r"\b(?:struct|class|enum)\s+(\w+)\s*(?:\{|:(?!:))")
+"""A program's own type, which one of ours would make ambiguous."""
 _PUNCTUATION = re.compile(r"[][(){},;]")
 
 
@@ -50,12 +53,17 @@ def _shared_calls(text: str) -> Iterator[str]:
 
 def flags_for(preprocessed: str) -> list[str]:
     """Those that bring in what the text names. There are none if it names nothing."""
-    marks, words = line_marks(preprocessed), set()
+    marks = line_marks(preprocessed)
     ends = [*(mark.end for mark in marks), len(preprocessed)]
-    for mark, (start, end) in zip(marks, pairwise(ends), strict=True):
-        if not mark.is_system and not os.fsdecode(mark.file.encode("latin-1")).startswith(str(INCLUDE)):
-            words.update(re.findall(r'"[^"\n]*"|\w+', preprocessed[start:end]))
-            words.update(_shared_calls(preprocessed[start:end]))
+    text = "".join(
+        preprocessed[start:end]
+        for mark, (start, end) in zip(marks, pairwise(ends), strict=True)
+        if not mark.is_system and not os.fsdecode(mark.file.encode("latin-1")).startswith(str(INCLUDE))
+    )
+    words = {*re.findall(r'"[^"\n]*"|\w+', text)} - {*_DEFINED.findall(text)}
+    for scope, name in _SCOPED.findall(text):
+        words.add(name if scope == "AscendC" else f"{scope}::{name}")
+    words.update(_shared_calls(text))
     chosen = [header for header, names in provided().items() if words.intersection(names)]
     return ["-DASCEMU_LIBRARY", f"-I{cached_folder(including(chosen))}"] if chosen else []
 

@@ -276,7 +276,10 @@ def test_misuse_is_an_error(case, room, code, words):
         ("Exp<PrimT<T>, 10>(a, b, n);", True),
         ("Ceil (a, b[f(1, 2)], n);", True),
         ("Axpy(a, b, c, tmp, n);", True),
+        ("template <class T> T* Pattern(int n); struct PadParams { int left; };", False),
+        ("class Cosh { void run() { AscendC::Cosh(a, b, n); } };", True),
+        ("ReduceSum<float, AscendC::Pattern::Reduce::AR>(a, b, shape, true);", True),
     ],
 )
-def test_the_basic_calls_of_the_same_names_bring_no_header(text, is_chosen):
+def test_the_same_names_for_other_things_bring_no_header(text, is_chosen):
     assert bool(library.flags_for(f'# 1 "kernel.asc"\n{text}')) == is_chosen

@@ -1,5 +1,5 @@
 // Reductions of a matrix along either axis. Its rows are padded to whole blocks.
-// Provides: Pattern ReduceMean ReduceProd ReduceAny ReduceAll
+// Provides: Pattern::Reduce ReduceMean ReduceProd ReduceAny ReduceAll
 #pragma once
 #include "library/kernel/row_reduce.h"
 
