@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +22,7 @@ def env(compiler, command, monkeypatch):
 
 
 @needs_cmake
-@pytest.mark.parametrize("way, chip", [("language", "910B1"), ("library", "910B3"), ("twin", "910B3")])
+@pytest.mark.parametrize("way, chip", [("language", "910B3"), ("library", "910B3"), ("twin", "910B3")])
 def test_a_cmake_project_builds_runs_and_follows_its_headers(env, way, chip):
     shutil.copytree(PROJECT, "我的 算子")
     ran = env(
@@ -63,6 +65,7 @@ def test_automatic_ordering_follows_the_compilers_option(env):
     [
         ("--npu-arch=dav-9999", "dav-9999 is not emulated"),
         ("--npu-soc=Ascend123", "asks for Ascend123"),
+        ("--npu-soc=Ascend910", "asks for Ascend910,"),
         ("--cce-pto-auto-enable", "--cce-pto-auto-enable is not emulated"),
         ("-Dfault=", "triple.cpp:13"),
     ],
@@ -70,6 +73,28 @@ def test_automatic_ordering_follows_the_compilers_option(env):
 def test_the_compiler_refuses_and_leaves_no_output(env, options, cause):
     ran = env(f"bisheng -xasc -c triple.cpp {options} -o triple.o")
     assert ran.status == 2 and cause in ran.err and not os.path.exists("triple.o")
+
+
+def test_the_hosts_own_compiler_takes_the_headers(env):
+    compile = 'g++ -std=c++17 -Wall -Werror -I"$ASCEND_HOME_PATH/include"'
+    ran = env(f"{compile} host_headers.cpp -lascendcl; ./a.out")
+    assert ran.status == 0, ran.err
+    assert "run-time compilation" in env(f"{compile} -E -include acl/acl_rt_compile.h factor.h").err
+
+
+def test_graph_capture_is_refused_by_name(env):
+    Path("graph.asc").write_text('#include "acl/acl.h"\nvoid replay(aclmdlRI graph, aclrtStream stream) {}\n')
+    ran = env("bisheng -c graph.asc")
+    assert ran.status == 2 and ran.err.count("error") == 1 and "aclmdlRI belongs to graph capture" in ran.err
+
+
+def test_sigterm_ends_grandchildren(compiler):
+    words = [sys.executable, "-m", "ascemu", "env", "--", "sh", "-c", "sh -c 'echo up; sleep 60; :'; :"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        process.communicate(timeout=20)  # the pipe closes with the last of them
+    assert process.returncode == 128 + signal.SIGTERM
 
 
 def test_a_missing_command_is_named(compiler, command):

@@ -12,6 +12,7 @@ import pytest
 from ascemu.tools.cpp.operators.fields import fields_of
 
 import ascemu
+from ascemu.isa import load_chip
 
 PROJECTS = Path(__file__).parent / "projects"
 BLEND = PROJECTS / "blend"
@@ -58,6 +59,41 @@ def test_every_attribute_reaches_the_tiling_and_its_fields_are_shown():
 def test_a_tiling_with_too_few_blocks_leaves_output_unwritten():
     (found,) = blend(halved=True).diagnostics
     assert found.code == "unwritten-output" and "128" in found.message
+    assert found.notes == ["the tiling chose the key 1, but TILING_KEY_IS names only 2"]
+
+
+def test_an_attribute_that_is_read_with_another_type():
+    (found,) = blend(sign="misread").diagnostics
+    assert "divisor as Int, but reads it as a float" in found.message
+    assert found.lines == [line_of(BLEND / "op_host" / "blend.cpp", "misreads")]
+
+
+def test_a_kernel_that_writes_an_input():
+    (found,) = blend(bias=BIAS, shifts=[99]).diagnostics
+    assert found.severity == "warning" and "writes its input bias" in found.message
+
+
+def test_a_forgotten_data_size_is_named():
+    assert "SetDataSize" in blend(sign="sizeless").errors[0].notes[-1]
+
+
+def test_an_endless_tiling_is_stopped(monkeypatch):
+    monkeypatch.setattr("ascemu.tools.cpp.operators.tiler.TIMEOUT", 1)
+    with pytest.raises(ascemu.InputError, match="the tiling of Blend computed for 1 s"):
+        blend(sign="endless")
+
+
+def test_lists_of_types_of_unequal_length():
+    definition = operator("Blend").definition
+    short = definition._replace(outputs=[definition.outputs[0]._replace(types=[0])])
+    assert not definition.uneven_lists() and short.uneven_lists().endswith("2 for bias and 1 for y")
+
+
+def test_a_tiling_class_that_is_not_registered(monkeypatch):
+    monkeypatch.setitem(operator("Blend").planner(load_chip()).tiler.described, "registered", [["Blnd", "BlendTiling"]])
+    with pytest.raises(ascemu.AssemblyError, match="no tiling class is registered for Blend") as caught:
+        blend(xs=[A.astype("f2"), B.astype("f2")])
+    assert "Ascemu" not in str(caught.value)
 
 
 def test_a_template_key_with_an_inferred_type_and_a_shape_from_values():
@@ -144,6 +180,14 @@ def test_aclnn():
 
     done, report = call("wrong weights")
     assert done.returncode == 1 and "refused with 161002" in done.stderr and "1 weights for 2" in done.stderr
+
+    assert [found["message"] for found in call("faults")[1]["diagnostics"]] == [
+        "y has the shape [8], but Blend infers [32]",
+        "Blend does not take y in the format FRACTAL_NZ",
+        "y has the shape [32], which is larger than its storage shape [8]",
+        "y has the shape [-1], but no size may be negative",
+        "Blend needs 64 bytes of workspace, but the allocation workspace has only 32",
+    ]
 
 
 def test_a_hand_written_api_is_refused(tmp_path):

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascemu.emu import How
 from ascemu.isa import Array, AssemblyError, Chip, Diagnostic, InputError, Location, Mark
 
 from ..running.session import Session
 from ..toolchain.cache import cached_folder
-from ..wire import Message, Record
+from ..wire import GM_WINDOW, Message, Record
 from .definition import Definition, Option, Parameter, Tensor
-from .elements import ELEMENTS, Element
+from .elements import BLOCKED_FORMATS, ELEMENTS, Element
 from .operator import Operator
 from .plan import Plan, Planner, place, size_of
 
@@ -98,6 +99,10 @@ class Aclnn:
         if plan.workspace and (size < plan.workspace or not workspace):
             given = f"{size:,}" if workspace else "a null pointer"
             raise InputError(f"{plan.node.definition.name} needs {plan.workspace:,} bytes of workspace, not {given}")
+        block = memory.holding(workspace) if plan.workspace else None
+        if block and (room := block.address + block.size + GM_WINDOW - workspace) < plan.workspace:
+            needs = f"{plan.node.definition.name} needs {plan.workspace:,} bytes of workspace"
+            raise InputError(f"{needs}, but the allocation {block.name} has only {room:,}")
         own = []
 
         def pointer(name: str, where: int | bytes) -> int:
@@ -108,6 +113,10 @@ class Aclnn:
 
         pointers = {name: [pointer(name, it.where) for it in each] for name, each in held.items()}
         status = plan.launch(session, pointers, workspace, stream, at)
+        is_idle = all(usage.how in (How.READ, How.WRITE_BACK) for usage in session.runtime.last_usages)
+        if is_idle and (note := plan.kernel.missing_branch(plan.key)):
+            text = f"the kernel of {plan.node.definition.name} wrote nothing"
+            session.report(Diagnostic("unwritten-output", "warning", text, [Mark(at)], [note]))
         for each in own:
             memory.free(each, at)
         return status
@@ -161,6 +170,7 @@ def _prepare(session: Session, planner: Planner, words: Words, at: Location) -> 
         if it.option != Option.OPTIONAL and not outputs[it.name]:
             raise InputError(f"{definition.name} needs {it.name} too")
     _convert_host_arrays(definition, held)
+    _check_formats(definition, held | outputs)
 
     def described(name: str, it: _Held) -> Tensor:
         if name not in definition.depends_on:
@@ -172,7 +182,16 @@ def _prepare(session: Session, planner: Planner, words: Words, at: Location) -> 
         return {name: [described(name, it) for it in each] for name, each in side.items()}
 
     given = {name: value for name, value in attributes.items() if value is not None}
-    return _Prepared(planner.plan(tensors(held), given, tensors(outputs)), held | outputs)
+    plan = planner.plan(tensors(held), given, tensors(outputs))
+    plan.warnings.extend(planner.small_outputs(plan.node))
+    return _Prepared(plan, held | outputs)
+
+
+def _check_formats(definition: Definition, held: dict[str, list[_Held]]) -> None:
+    for it in (*definition.inputs, *definition.outputs):
+        for format in (each.tensor.format for each in held[it.name]):
+            if format in BLOCKED_FORMATS and format not in it.formats:
+                raise InputError(f"{definition.name} does not take {it.name} in the format {BLOCKED_FORMATS[format]}")
 
 
 def _convert_host_arrays(definition: Definition, held: dict[str, list[_Held]]) -> None:
@@ -235,7 +254,12 @@ def _read_scalar(name: str, words: Words) -> Array:
 def _read_tensor(name: str, words: Words) -> _Held:
     number, format, pointer, offset = islice(words, 4)
     element, shape, strides = _element(name, number), _read_list(words, next) or [], _read_list(words, next)
+    storage = _read_list(words, next)
+    if min(shape, default=0) < 0:
+        raise InputError(f"{name} has the shape {shape}, but no size may be negative")
     for axis, stride in enumerate(strides or ()):
         if shape[axis] > 1 and all(shape) and stride != math.prod(shape[axis + 1 :]):
             raise InputError(f"{name} has the strides {strides}, but ascemu takes only contiguous tensors")
+    if storage and math.prod(shape) > math.prod(storage):
+        raise InputError(f"{name} has the shape {shape}, which is larger than its storage shape {storage}")
     return _Held(Tensor(element, tuple(shape), format), pointer + offset * element.numpy.itemsize)

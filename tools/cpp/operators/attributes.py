@@ -46,18 +46,20 @@ def _lists(value: Any) -> bytes:
 class _Sort(NamedTuple):
     noun: str
     encode: Callable[[Any], bytes]
+    read_as: tuple[str, ...]
+    """The ways in which host code may read it; see `ascemu_read_as`. Real operators read integers at any width."""
 
 
 _integer = struct.Struct("<q").pack
 _SORTS = {
-    "Bool": _Sort("true or false", _boolean),
-    "Int": _Sort("a whole number of 64 bits", _integer),
-    "Float": _Sort("a number that fits a float", _float),
-    "String": _Sort("a string", _string),
-    "ListBool": _Sort("a list of true and false", _list_of(_boolean)),
-    "ListInt": _Sort("a list of whole numbers", _list_of(_integer)),
-    "ListFloat": _Sort("a list of numbers", _list_of(_float)),
-    "ListListInt": _Sort("a list of lists of whole numbers", _lists),
+    "Bool": _Sort("true or false", _boolean, ("an integer",)),
+    "Int": _Sort("a whole number of 64 bits", _integer, ("an integer",)),
+    "Float": _Sort("a number that fits a float", _float, ("a float",)),
+    "String": _Sort("a string", _string, ("text",)),
+    "ListBool": _Sort("a list of true and false", _list_of(_boolean), ("a list", "a list of integers")),
+    "ListInt": _Sort("a list of whole numbers", _list_of(_integer), ("a list", "a list of integers")),
+    "ListFloat": _Sort("a list of numbers", _list_of(_float), ("a list", "a list of floats")),
+    "ListListInt": _Sort("a list of lists of whole numbers", _lists, ("a list",)),
 }
 
 
@@ -67,6 +69,10 @@ class Attribute(NamedTuple):
     """As `OpAttrDef` spells it: `Float`, `ListInt`."""
     default: Any
     """None if it must be given."""
+
+    def may_be_read_as(self, way: str) -> bool:
+        """An empty way is a type of which we know nothing."""
+        return not way or way in _SORTS[self.type].read_as
 
     def encoded(self, value: Any) -> bytes:
         if self.type not in _SORTS:

@@ -113,6 +113,15 @@ class Definition(NamedTuple):
         """The outputs whose shapes the kernel computes."""
         return [it.name for it in self.outputs if it.has_computed_shape]
 
+    def uneven_lists(self) -> str | None:
+        """The DataType lists are the columns of one table, so they should be equally long."""
+        listed = (it for it in (*self.inputs, *self.outputs) if it.types and not (it.takes_any_type or it.type_like))
+        lengths = {len(it.types): it.name for it in listed}
+        if len(lengths) < 2:
+            return None
+        counts = " and ".join(f"{length} for {name}" for length, name in lengths.items())
+        return f"the DataType lists of {self.name} differ in length: {counts}"
+
     def builds_for(self, given: Tensors) -> list[Build]:
         """Those that take some tensors' types, with the nearest in format first."""
         types = {name: self._type_of(name, tensors) for name, tensors in given.items() if tensors}

@@ -47,6 +47,8 @@ OTHER_ELEMENTS = {"COMPLEX128": 17, "UNDEFINED": 28, "INT4": 29, "UINT1": 30, "C
 UNDEFINED = OTHER_ELEMENTS["UNDEFINED"]
 FORMATS = {"NCHW": 0, "NHWC": 1, "ND": 2, "NC1HWC0": 3, "FRACTAL_Z": 4, "NDHWC": 27, "FRACTAL_NZ": 29, "NCDHW": 30}
 ND = FORMATS["ND"]
+BLOCKED_FORMATS = {FORMATS[name]: name for name in ("NC1HWC0", "FRACTAL_Z", "FRACTAL_NZ")}
+"""Those that rearrange the elements, where the others only name the axes."""
 
 
 def element_of(name: str, dtype: np.dtype[Any]) -> Element:

@@ -1,14 +1,16 @@
 """An operator's kernel for one build and one tiling key, with all that the vendor's build would generate for it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ascemu.isa import Chip, InputError, plural
+from ascemu.isa import Chip, Diagnostic, InputError, plural
 
 from ..dialect.kernels import Function
 from ..toolchain.build import Builder, Program
 from ..toolchain.cache import cached_folder
+from ..toolchain.compiler import BuildError
 from ..toolchain.recipe import Recipe
 from . import headers
 from .definition import SHAPES, Build, Definition
@@ -25,6 +27,15 @@ class BuiltKernel(NamedTuple):
     instance: Instance
     text: str
     """Preprocessed."""
+
+    def missing_branch(self, key: int) -> str | None:
+        """A note, if each `TILING_KEY_IS` names a number and none names the key."""
+        named = re.findall(rf"\(\s*{key}UL\s*==\s*\(([^)]*)\)", re.sub(r"(?m)^#.*", "", self.text))
+        numbers = [re.fullmatch(r"\s*(0|[1-9]\d*)[uUlL]*\s*", it) for it in named]
+        keys = sorted({int(it[1]) for it in numbers if it})
+        if not keys or not all(numbers) or key in keys:
+            return None
+        return f"the tiling chose the key {key}, but TILING_KEY_IS names only {', '.join(map(str, keys))}"
 
 
 class KernelSource:
@@ -53,7 +64,20 @@ class KernelSource:
         entry, cast = self._entry(builder), ""
         if sum(kernel.name == entry.name for kernel in builder.kernels) > 1:  # a template and a plain function
             cast = f"(void (*)({', '.join('uint8_t*' for _ in entry.parameters)}))"
-        return BuiltKernel(builder.build(entry.name + arguments, cast), instance, text)
+        try:
+            return BuiltKernel(builder.build(entry.name + arguments, cast), instance, text)
+        except BuildError as error:
+            for found in error.diagnostics:
+                if re.match(r"'AscemuDefaultTiling' (was not declared|does not name)", found.message):
+                    raise BuildError([self._unregistered(found)]) from None
+            raise
+
+    def _unregistered(self, found: Diagnostic) -> Diagnostic:
+        name, others = self.definition.name, ", ".join(dict(self.described["registered"]))
+        text = f"GET_TILING_DATA has no struct to read, since no tiling class is registered for {name}"
+        help = f"add REGISTER_TILING_DATA_CLASS({name}, its class) to the host, or REGISTER_TILING_DEFAULT here"
+        notes = [f"classes are registered for {others}"] if others else []
+        return Diagnostic("compile", "error", text, found.marks, notes, help)
 
     def _entry(self, builder: Builder) -> Function:
         definition, kernels = self.definition, builder.kernels

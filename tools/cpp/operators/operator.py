@@ -127,7 +127,7 @@ class Operator:
             if name in definition.computed:
                 slot = pointers[SHAPES][0] - GM_WINDOW + _SHAPE_BYTES * definition.computed.index(name)
                 tensor = tensor._replace(shape=_computed_shape(session, name, tensor, slot))
-            result.outputs[name] = _read_back(session, name, tensor, pointer - GM_WINDOW)
+            result.outputs[name] = _read_back(session, plan, name, tensor, pointer - GM_WINDOW)
         result.diagnostics += session.diagnostics
         return result
 
@@ -183,7 +183,7 @@ def _computed_shape(session: Session, name: str, room: Tensor, address: int) -> 
     return room.shape
 
 
-def _read_back(session: Session, name: str, tensor: Tensor, address: int) -> Array:
+def _read_back(session: Session, plan: Plan, name: str, tensor: Tensor, address: int) -> Array:
     """Unlike a host program's buffer, an output has no padding, so undefined data in it is an error."""
     device, size = session.device, size_of(tensor)
     if found := device.undefined(address, size):
@@ -191,5 +191,6 @@ def _read_back(session: Session, name: str, tensor: Tensor, address: int) -> Arr
     if len(gaps := device.unwritten(address, size)):
         help = "look for a block that returns early, a tiling key with no branch, or an offset that wraps"
         text = f"nothing wrote {describe_bytes(gaps, name)}"
-        session.report(Diagnostic("unwritten-output", "warning", text, [], help=help))
+        notes = [note] if (note := plan.kernel.missing_branch(plan.key)) else []
+        session.report(Diagnostic("unwritten-output", "warning", text, [], notes, help))
     return np.frombuffer(device.view(address, size), tensor.element.numpy).reshape(tensor.shape).copy()

@@ -1,6 +1,7 @@
 """A project's host code, built with `host/tiler.cpp` into a program that answers one question each time it runs."""
 
 import json
+import signal
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import Chip, Diagnostic, InputError, Mark
 
-from ..running.session import Session, Settings
+from ..running.session import TIMEOUT, Session, Settings
 from ..toolchain.build import build
 from ..toolchain.cache import scratch_folder
 from ..toolchain.compiler import BuildError
@@ -42,28 +43,44 @@ class Tiler:
         self.program, self.chip = build(recipe, chip), chip
         self.described = self._run("describe", folders.project.name, b"")
 
-    def ask(self, step: str, node: Node) -> dict[str, Any] | None:
-        """None if the operator has no function for that step. One that fails raises `BuildError`."""
+    def ask(self, step: str, node: Node, warnings: list[Diagnostic]) -> dict[str, Any] | None:
+        """None if the operator has no function for that step. One that fails raises `BuildError`.
+
+        What is suspicious in one that succeeds is added to `warnings`.
+        """
         answer: dict[str, Any] | None = self._run(step, node.definition.name, b"".join(_request(node)))
+        misread = list(self._misread(node.definition, answer["reads"])) if answer else []
         if answer and answer["status"]:
             logged = answer["errors"]
-            sources = self.program.sources
-            marks = [Mark(sources.location(it["file"], it["line"])) for it in logged if sources.is_users(it["file"])][
-                :1
-            ]
+            marks = [mark for it in logged for mark in self._marks(it)][:1]
             cause = logged[0]["text"].strip() if logged else "its function returned a failure, and logged no cause"
             message = f"the {_STEPS[step]} of {node.definition.name} failed: {cause}"
             found = Diagnostic("launch", "error", message, marks, [it["text"] for it in logged[1:]])
             if step != "tiling":
                 found.help = "inference is skipped when an array is passed for every output"
+            found.notes += [it.message for it in misread]
             raise BuildError([found])
+        warnings += misread
         return answer
+
+    def _marks(self, place: Mapping[str, Any]) -> list[Mark]:
+        sources = self.program.sources
+        return [Mark(sources.location(place["file"], place["line"]))] if sources.is_users(place["file"]) else []
+
+    def _misread(self, definition: Definition, reads: Sequence[Mapping[str, Any]]) -> Iterator[Diagnostic]:
+        for read in reads:
+            if not (it := definition.attributes[read["index"]]).may_be_read_as(read["as"]):
+                text = f"{definition.name} declares the attribute {it.name} as {it.type}, but reads it as {read['as']}"
+                help = "its bytes are not converted, so the value is garbage; check the type and the index"
+                yield Diagnostic("suspicious-operand", "warning", text, self._marks(read), help=help)
 
     def _run(self, step: str, name: str, request: bytes) -> Any:
         with scratch_folder() as folder, Session(Settings(self.chip), _STANDARD_ERROR) as session:
             asked, answered = folder / "request", folder / "answer"
             asked.write_bytes(request)
-            status = session.run(self.program, (step, str(asked), str(answered)))
+            status = session.run(self.program, (step, str(asked), str(answered), str(TIMEOUT)))
+            if status == -signal.SIGPROF:
+                raise InputError(f"the {_STEPS[step]} of {name} computed for {TIMEOUT} s, and was stopped as endless")
             for found in session.diagnostics:
                 found.message = found.message.replace("the host program", f"the {_STEPS[step]} of {name}")
                 if self.left_out:

@@ -21,6 +21,8 @@ class Runtime:
 
     def __init__(self, device: Device, report: Callable[[Diagnostic], None], dirty: bool) -> None:
         self.memory, self._report = HostMemory(device, report, dirty), report
+        self.last_usages: list[Usage] = []
+        """Of the last launch."""
         self._chip = chip = device.chip
         self.streams = Streams({spec.noun: chip.cores(kind) for kind, spec in chip.arch.cores.items()}, _CURES)
 
@@ -64,8 +66,8 @@ class Runtime:
         if result.meets and result.blocks > 1 and not is_batch:
             block = result.kernel.block
             cores = {result.chip.arch.cores[kind].noun: result.blocks * block.count(kind) for kind in block}
-        usages, result.usages = result.usages, []
-        return self.streams.submit(stream, Job(f"the launch of {result.kernel.name}", at, usages, cores))
+        self.last_usages, result.usages = result.usages, []
+        return self.streams.submit(stream, Job(f"the launch of {result.kernel.name}", at, self.last_usages, cores))
 
     def _copy(self, to: int, source: int, size: int, data: bytes, at: Location) -> int | bytes:
         if in_gm(to) and in_gm(source):

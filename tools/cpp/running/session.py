@@ -232,7 +232,11 @@ class Session:
             return
         of_launch = found.code == "uninitialized-read" and self.launches
         known = self.launches[-1].diagnostics if of_launch else self.diagnostics
-        for earlier in known:
+        if found.code == "launch" or not found.marks:  # its place alone does not tell it from others
+            alike = [earlier for earlier in known if earlier.message == found.message]
+        else:
+            alike = known
+        for earlier in alike:
             if (earlier.code, earlier.marks) == (found.code, found.marks):
                 earlier.count += 1
                 return

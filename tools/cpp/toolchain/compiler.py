@@ -135,6 +135,8 @@ def _explain(log: str, sources: Sources) -> list[Diagnostic]:
                 found[-1].notes.append(note[1])
         else:
             trail.append((match[1], int(match[2])))
+    refused = [d.marks for d in found if d.code == "unsupported"]  # other errors on such a line only follow from it
+    found = [d for d in found if d.code == "unsupported" or d.marks not in refused]
     unique = list({(d.message, tuple(d.lines)): d for d in found}.values())
     return unique[:_SHOWN] or [Diagnostic("compile", "error", "g++ failed", notes=[log.strip()[-2000:]])]
 

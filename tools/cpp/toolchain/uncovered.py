@@ -7,6 +7,11 @@ from ..dialect import other_chips
 from ..sources import INCLUDE
 
 _NAMES = {
+    "belongs to the graph engine, which ascemu does not emulate": """
+        graph/custom_op.h graph/graph.h graph/operator_reg.h graph/operator_factory.h ge/*.h ge_api*.h
+    """,
+    "belongs to graph capture, which ascemu does not emulate": "aclmdlRI* ACL_MODEL_RI_*",
+    "belongs to run-time compilation, which ascemu does not emulate": "aclrtc* acl/acl_rt_compile.h",
     "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate": """
         MatmulTypeWithScale MatmulWithScalePolicy Split[MN]MatmulPolicy Conv2D* Conv3D* Gemm Hccl*
         CubeResGroup* KfcWorkspace
@@ -44,7 +49,12 @@ def reason(message: str) -> str | None:
         return None
     if re.search(rf"\b{re.escape(name)}\b", "".join((INCLUDE / it).read_text("utf-8") for it in _RUNTIME_HEADERS)):
         return None
+    return explained(name)
+
+
+def explained(name: str) -> str | None:
+    is_header = "." in name or "/" in name
     for why, patterns in _NAMES.items():
-        if any(fnmatchcase(name, pattern) for pattern in patterns.split() if pattern.endswith(".h") == bool(match[2])):
+        if any(fnmatchcase(name, pattern) for pattern in patterns.split() if pattern.endswith(".h") == is_header):
             return f"{name} {why}"
     return None

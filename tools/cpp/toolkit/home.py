@@ -12,7 +12,7 @@ from ascemu.isa import DEFAULT_CHIP, Chip, InputError, chip_names, load_chip
 
 from ...launch import choose_chip
 from ..sources import HERE, INCLUDE, Sources
-from ..toolchain import cache, library
+from ..toolchain import cache, library, uncovered
 from ..toolchain.compiler import find_compiler
 from ..toolchain.steps import BUILT_IN, SHARED_RUNTIME, Steps
 from ..toolchain.target import target_of
@@ -22,6 +22,9 @@ _CHIP = "ASCEMU_CHIP"
 _HOME_VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_INSTALL_PATH")
 _HOST_HEADERS = ("acl", "aclnn", "ascemu", "kernel_tiling", "library", "opdev", "platform", "runtime", "tiling")
 """The folders of ours that the host's own compiler may read."""
+_REFUSED_HEADERS = ("acl/acl_rt_compile.h", "acl/acl_mdl.h", "acl/acl_op.h", "acl/acl_op_compiler.h", "acl/acl_prof.h")
+"""The host's own compiler would only say that they are missing."""
+_FAMILIES = ("910b", "910_93")
 _COMPILER_FOLDERS = ("bin", "compiler/ccec_compiler/bin", "tools/bisheng_compiler/bin")
 _CMAKE_PLACES = {
     "ASC": ["lib/cmake/ASC"],
@@ -69,7 +72,8 @@ def chosen_chip() -> Chip | None:
 def chip_named(version: str | None) -> str:
     """The bundled chip for a project's `SOC_VERSION`, which may name only a family, as `ascend910b` does."""
     start = (version or DEFAULT_CHIP).lower().removeprefix("ascend")
-    if not (names := [name for name in chip_names() if name.startswith(start)]):
+    names = [name for name in chip_names() if name == start or (start in _FAMILIES and name.startswith(start))]
+    if not names:
         raise InputError(f"the project asks for {version}, but the chips are {', '.join(chip_names())}")
     return min(names)
 
@@ -115,6 +119,11 @@ def _files() -> Iterator[tuple[str, bytes | Path]]:
             is_choosing = b"#ifdef ASCEMU_LIBRARY" in (text := path.read_bytes())
             yield f"include/{path.relative_to(root)}", b"#define ASCEMU_LIBRARY\n" * is_choosing + text
     yield from ((f"include/{name}", text.encode()) for name, text in library.including(library.provided()).items())
+
+    yield "include/register/tilingdata_base.h", b'#include "tiling/tiling_api.h"\n'
+    yield "include/securec.h", b'#include "ascemu/securec.h"\n'
+    for name in _REFUSED_HEADERS:
+        yield f"include/{name}", f'#error "{uncovered.explained(name)}"\n'.encode()
 
     for package, places in _CMAKE_PLACES.items():
         for path in (_OURS / "cmake" / package).iterdir():

@@ -2,12 +2,16 @@
 
 import os
 import secrets
+import select
 import selectors
+import signal
 import socket
 import struct
 import subprocess
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from ascemu.isa import InputError
 
@@ -92,8 +96,49 @@ def _dismiss_all(selector: selectors.BaseSelector) -> None:
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
-    child.terminate()
-    with suppress(subprocess.TimeoutExpired):
-        child.wait(_PATIENCE_SECONDS)
+    """With all below it. They get no process group of their own, which would cost them Ctrl-C and the terminal."""
+    if child.poll() is not None:
+        return
+    handles = _freeze(child.pid)
+    _signal_all(handles, signal.SIGTERM)
+    _signal_all(handles, signal.SIGCONT)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for handle in handles:
+        select.select([handle], [], [], max(deadline - time.monotonic(), 0))
+    _signal_all(handles, signal.SIGKILL)
+    for handle in handles:
+        os.close(handle)
     child.kill()
     child.wait()
+
+
+def _freeze(root: int) -> list[int]:
+    """Stops a family, so that none can start another unseen. Unlike its numbers, the handles are never reused."""
+    seen: set[int] = set()
+    handles: list[int] = []
+    while fresh := [process for process in _family(root) if process not in seen]:
+        seen.update(fresh)
+        for process in fresh:
+            with suppress(OSError):
+                handles.append(os.pidfd_open(process))
+                signal.pidfd_send_signal(handles[-1], signal.SIGSTOP)
+    return handles
+
+
+def _signal_all(handles: Sequence[int], number: int) -> None:
+    for handle in handles:
+        with suppress(OSError):
+            signal.pidfd_send_signal(handle, number)
+
+
+def _family(process: int) -> list[int]:
+    """A process and its descendants."""
+    children: dict[int, list[int]] = {}
+    for path in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError, IndexError):
+            parent = (path / "stat").read_bytes().rpartition(b")")[2].split()[1]
+            children.setdefault(int(parent), []).append(int(path.name))
+    family = [process]
+    for member in family:
+        family += children.get(member, ())
+    return family

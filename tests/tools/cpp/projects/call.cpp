@@ -22,11 +22,35 @@ T last(void* data, size_t count)
     return value;
 }
 
+// Calls with one fault each.
+void faults(aclrtStream stream)
+{
+    void *data, *out, *workspace;
+    const aclTensor* x = tensor({32}, ACL_FLOAT, 1.0f, &data);
+    aclrtMalloc(&out, 128, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMalloc(&workspace, 32, ACL_MEM_MALLOC_HUGE_FIRST);
+    auto call = [&](int64_t length, int64_t storage, aclFormat format, const char* sign = "plus") {
+        const float weight = 1;
+        uint64_t size;
+        aclOpExecutor* executor;
+        aclTensor* y = aclCreateTensor(&length, 1, ACL_FLOAT, nullptr, 0, format, &storage, 1, out);
+        if (aclnnBlendGetWorkspaceSize(aclCreateTensorList(&x, 1), nullptr, aclCreateFloatArray(&weight, 1), sign, nullptr, 1,
+                                       false, y, &size, &executor)) return;
+        aclnnBlend(workspace, size, executor, stream);
+    };
+    call(8, 8, ACL_FORMAT_NCHW);
+    call(32, 32, ACL_FORMAT_FRACTAL_NZ);
+    call(32, 8, ACL_FORMAT_ND);
+    call(-1, -1, ACL_FORMAT_ND);
+    call(32, 32, ACL_FORMAT_ND, "workspace");
+}
+
 int main(int count, char** arguments)
 {
     char mode = count > 1 ? arguments[1][0] : 0;
     aclrtStream stream;
     aclrtCreateStream(&stream);
+    if (mode == 'f') return faults(stream), 0;
     void* data[5];
     const aclTensor* xs[] = {tensor({32}, ACL_FLOAT, 1.0f, data), tensor({32}, ACL_FLOAT, 10.0f, data + 1)};
     aclTensor* y = tensor({32}, ACL_FLOAT, 0.0f, data + 2);

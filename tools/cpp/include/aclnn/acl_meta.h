@@ -2,7 +2,7 @@
 #pragma once
 #include <string.h>
 
-#include <bit>
+#include <type_traits>
 #include <vector>
 
 #include "acl/acl.h"
@@ -13,7 +13,7 @@ static const aclnnStatus OK = 0, ACLNN_SUCCESS = 0, ACLNN_ERR_PARAM_NULLPTR = 16
 struct aclOpExecutor;
 struct aclTensor {
     int64_t type, format, pointer, offset;
-    std::vector<int64_t> shape, strides;
+    std::vector<int64_t> shape, strides, storage;
 };
 struct aclScalar {
     int64_t type, bits;
@@ -25,9 +25,11 @@ struct aclTensorList : std::vector<const aclTensor*> {};
 struct aclScalarList : std::vector<const aclScalar*> {};
 
 inline aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType type, const int64_t* strides,
-                                  int64_t offset, aclFormat format, const int64_t*, uint64_t, void* data)
+                                  int64_t offset, aclFormat format, const int64_t* storage, uint64_t storage_rank,
+                                  void* data)
 {
-    return new aclTensor{type, format, (int64_t)data, offset, {shape, shape + rank}, {strides, strides + (strides ? rank : 0)}};
+    return new aclTensor{type, format, (int64_t)data, offset, {shape, shape + rank}, {strides, strides + (strides ? rank : 0)},
+                         {storage, storage + (storage ? storage_rank : 0)}};
 }
 
 inline aclScalar* aclCreateScalar(const void* value, aclDataType type)
@@ -41,17 +43,17 @@ inline aclnnStatus aclDestroyTensor(const aclTensor* tensor) { return delete ten
 inline aclnnStatus aclDestroyScalar(const aclScalar* scalar) { return delete scalar, OK; }
 
 // A list owns its tensors or scalars.
-#define ASCEMU_ACL_LIST(Name, Item, ...)                                                                                \
+#define ASCEMU_ACL_LIST(Name, Item, destroy)                                                                            \
     inline acl##Name* aclCreate##Name(Item const* items, uint64_t count) { return new acl##Name{{items, items + count}}; } \
     inline aclnnStatus aclGet##Name##Size(const acl##Name* list, uint64_t* count) { return *count = list->size(), OK; } \
     inline aclnnStatus aclDestroy##Name(const acl##Name* list)                                                          \
     {                                                                                                                   \
-        __VA_OPT__(if (list) for (auto item : *list) __VA_ARGS__(item);)                                                \
+        for (size_t i = 0; list && i < list->size(); ++i) destroy((*list)[i]);                                          \
         return delete list, OK;                                                                                         \
     }
-ASCEMU_ACL_LIST(IntArray, int64_t)
-ASCEMU_ACL_LIST(FloatArray, float)
-ASCEMU_ACL_LIST(BoolArray, bool)
+ASCEMU_ACL_LIST(IntArray, int64_t, (void))
+ASCEMU_ACL_LIST(FloatArray, float, (void))
+ASCEMU_ACL_LIST(BoolArray, bool, (void))
 ASCEMU_ACL_LIST(TensorList, const aclTensor*, aclDestroyTensor)
 ASCEMU_ACL_LIST(ScalarList, const aclScalar*, aclDestroyScalar)
 
@@ -65,9 +67,13 @@ struct Words : std::vector<int64_t> {
     void add(int64_t word) { push_back(word); }
     void add(bool flag) { push_back(flag); }
     void add(char letter) { push_back(letter); }
-    void add(double number) { push_back(std::bit_cast<int64_t>(number)); }
+    void add(double number) { memcpy(&emplace_back(), &number, sizeof number); }
     void add(const aclScalar& it) { insert(end(), {it.type, it.bits}); }
-    void add(const aclTensor& it) { insert(end(), {it.type, it.format, it.pointer, it.offset}), add(&it.shape), add(&it.strides); }
+    void add(const aclTensor& it)
+    {
+        insert(end(), {it.type, it.format, it.pointer, it.offset});
+        add(&it.shape), add(&it.strides), add(&it.storage);
+    }
     void add(const aclScalar* one) { add_items(one, 1); }
     void add(const aclTensor* one) { add_items(one, 1); }
     void add(const char* text) { add_items(text, text ? strlen(text) : 0); }
@@ -81,14 +87,16 @@ struct Words : std::vector<int64_t> {
             else add((*list)[i]);
         }
     }
-    void add_items(const auto* items, size_t count)
+    template <class T>
+    void add_items(const T* items, size_t count)
     {
         push_back(items ? count : -1);
         for (size_t i = 0; items && i < count; ++i) add(items[i]);
     }
 };
 
-aclnnStatus prepare(int number, uint64_t* size, aclOpExecutor** executor, auto... arguments)
+template <class... Arguments>
+aclnnStatus prepare(int number, uint64_t* size, aclOpExecutor** executor, Arguments... arguments)
 {
     if (!size || !executor) return ACLNN_ERR_PARAM_NULLPTR;
     Words words;

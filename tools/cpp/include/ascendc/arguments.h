@@ -22,6 +22,15 @@
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))
 
+// For a tiling that is known when the kernel is compiled.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t* bytes)
+{
+    uint8_t copy[sizeof(T)] = {};
+    for (size_t i = 0; i < sizeof(T); ++i) copy[i] = bytes[i];
+    return __builtin_bit_cast(T, copy);
+}
+
 namespace AscendC {
 
 template <class T>

@@ -1,5 +1,7 @@
-// The main function of an operator's host code: `tiler STEP REQUEST ANSWER`. tiler.py writes the request, in 64-bit
-// words and counted strings, and reads the answer, which is JSON.
+// The main function of an operator's host code: `tiler STEP REQUEST ANSWER SECONDS`. tiler.py writes the request, in
+// 64-bit words and counted strings, and reads the answer, which is JSON.
+#include <sys/time.h>
+
 #include <fstream>
 
 #include "definition.cpp"
@@ -13,6 +15,14 @@ std::map<std::pair<const void*, size_t>, void*>& kept_in()
 {
     static auto& buffers = *new std::remove_reference_t<decltype(kept_in())>;  // it outlives static classes
     return buffers;
+}
+
+// By attribute, way and line, so that a loop adds each once.
+std::map<std::tuple<size_t, const char*, uint32_t>, Raw> attribute_reads;
+
+Raw describe_reads()
+{
+    return {json(each(attribute_reads, [](const auto& read) { return read.second; }))};
 }
 
 struct Request {
@@ -53,7 +63,8 @@ struct Request {
         gert::ComputeNodeInfo it{text()};
         fill(it.inputs);
         fill(it.outputs);
-        for (int64_t count = word(); count--;) it.attributes.values.push_back(text());
+        // The zeros are for operators that read a Bool as an int.
+        for (int64_t count = word(); count--;) it.attributes.values.push_back(text().append(8, 0));
         return it;
     }
 };
@@ -73,7 +84,8 @@ Raw infer(ge::graphStatus (*function)(Context*), const gert::ComputeNodeInfo& no
     Context context{node};
     for (gert::Tensor& output : context.outputs.tensors) output.shape.MutableOriginShape().ascemu_is_blank = true;
     ge::graphStatus status = function(&context);
-    return object("status", status, "outputs", each(context.outputs.tensors, describe_output), "errors", errors());
+    return object("status", status, "outputs", each(context.outputs.tensors, describe_output), "errors", errors(),
+                  "reads", describe_reads());
 }
 
 Raw tile(const gert::OpImplRegisterV2& functions, gert::ComputeNodeInfo node)
@@ -92,7 +104,7 @@ Raw tile(const gert::OpImplRegisterV2& functions, gert::ComputeNodeInfo node)
     return object("status", status, "key", context.key, "blocks", context.blocks, "schedule_mode", context.schedule_mode,
                   "workspaces", std::vector(context.workspaces, context.workspaces + context.workspace_count),
                   "data", std::vector(bytes, bytes + std::min(context.data.GetDataSize(), context.data.GetCapacity())),
-                  "errors", errors());
+                  "errors", errors(), "reads", describe_reads());
 }
 
 Raw answer(const std::string& step, Request request)
@@ -116,8 +128,16 @@ void write_back(const void* data, size_t size)
 
 }  // namespace ascemu
 
+void gert::RuntimeAttrs::note(const AttributeRead& it)
+{
+    ascemu::attribute_reads[{it.index, it.as, it.at.line()}] =
+        ascemu::object("index", it.index, "as", it.as, "file", it.at.file_name(), "line", it.at.line());
+}
+
 int main(int, char** arguments)
 {
+    itimerval limit = {{}, {atoi(arguments[4]), 0}};  // of its own computing, after which SIGPROF ends it
+    setitimer(ITIMER_PROF, &limit, nullptr);
     std::string text = ascemu::answer(arguments[1], {std::ifstream(arguments[2], std::ios::binary)}).text;
     return !(std::ofstream(arguments[3]) << text << std::flush);
 }

@@ -3,15 +3,7 @@
 // Provides: BEGIN_TILING_DATA_DEF memcpy_s
 #pragma once
 #if !__has_include("ascemu/operator/all.h")
-#include <errno.h>
-#include <string.h>
-
-// The vendor's header brings this too.
-inline int memcpy_s(void* to, size_t room, const void* from, size_t count)
-{
-    if (!to || !from || count > room) return ERANGE;
-    return memcpy(to, from, count), 0;
-}
+#include "ascemu/securec.h"  // the vendor's header brings this too
 
 #define BEGIN_TILING_DATA_DEF(Name) struct alignas(8) Name {
 #define TILING_DATA_FIELD_DEF(Type, name)            \

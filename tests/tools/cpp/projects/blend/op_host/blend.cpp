@@ -1,4 +1,5 @@
 // y = the sum of each of `xs` times its weight, plus `bias`, plus the sum of `shifts`; negated if `sign` is "minus".
+// Other words for `sign` choose a fault.
 #include "blend_tiling.h"
 #include "log/log.h"
 #include "register/op_def_registry.h"
@@ -17,11 +18,17 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     for (size_t i = 0; i < lists; ++i) tiling.get_weights()[i] = weights->GetData()[i];
     int64_t offset = 0;
     for (size_t i = 0; i < attributes->GetListInt(2)->GetSize(); ++i) offset += attributes->GetListInt(2)->GetData()[i];
-    tiling.set_offset(offset / *attributes->GetInt(3));  // divides
+    tiling.set_offset(offset / *attributes->GetAttrPointer<int32_t>(3));  // divides
     tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetTilingKey(std::string(attributes->GetStr(1)) == "minus" ? 2 : 1);
-    context->SetBlockDim(*attributes->GetBool(4) ? 1 : 2);
+    context->SetBlockDim(*attributes->GetAttrPointer<int>(4) ? 1 : 2);
+
+    std::string fault = attributes->GetStr(1);
+    if (fault == "misread") attributes->GetFloat(3);  // misreads
+    if (fault == "sizeless") context->GetRawTilingData()->SetDataSize(0);
+    if (fault == "workspace") *context->GetWorkspaceSizes(1) = 64;
+    for (volatile bool is_endless = fault == "endless"; is_endless;) {}
     return ge::GRAPH_SUCCESS;
 }
 

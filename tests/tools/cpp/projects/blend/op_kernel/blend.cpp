@@ -19,4 +19,5 @@ extern "C" __global__ __aicore__ void blend(GM_ADDR xs, GM_ADDR bias, GM_ADDR y,
     }
     if (TILING_KEY_IS(2)) Muls(sum, sum, DTYPE_Y(-1), count);
     copy(global<DTYPE_Y>(y)[first], sum, count);
+    if (plan.offset == 99) copy(global<DTYPE_BIAS>(bias)[first], sum, count);  // a fault
 }

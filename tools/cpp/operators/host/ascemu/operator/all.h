@@ -16,9 +16,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ascemu/securec.h"
 #include "definition.h"
 #include "log.h"
-#include "securec.h"
 #include "tiling_data.h"
 
 // Host code may name this namespace and use nothing of it.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <new>
+#include <source_location>
 
 #include "tiling/platform/platform_ascendc.h"
 #include "types.h"
@@ -31,22 +32,47 @@ private:
 
 namespace gert {
 
+// How an attribute is read, in the words of attributes.py.
+template <class T>
+constexpr const char* ascemu_read_as = std::is_same_v<T, char>                      ? "text"
+                                       : std::is_same_v<T, float>                   ? "a float"
+                                       : std::is_floating_point_v<T>                ? "a double"
+                                       : std::is_integral_v<T> || std::is_enum_v<T> ? "an integer"
+                                       : std::is_base_of_v<ContinuousVector, T>     ? "a list"
+                                                                                    : "";
+template <class T>
+constexpr const char* ascemu_read_as<TypedContinuousVector<T>> =
+    std::is_same_v<T, float> ? "a list of floats" : std::is_floating_point_v<T> ? "a list of doubles" : "a list of integers";
+
+struct AttributeRead {
+    size_t index;
+    const char* as;
+    std::source_location at;
+};
+
 struct RuntimeAttrs {
+    using Caller = std::source_location;
     std::vector<std::string> values;
+    static void note(const AttributeRead& read);
 
     size_t GetAttrNum() const { return values.size(); }
     template <class T>
-    const T* GetAttrPointer(size_t index) const
+    const T* GetAttrPointer(size_t index, Caller at = Caller::current()) const
     {
-        return index < values.size() ? reinterpret_cast<const T*>(values[index].data()) : nullptr;
+        if (index >= values.size()) return nullptr;
+        note({index, ascemu_read_as<std::remove_cv_t<T>>, at});
+        return reinterpret_cast<const T*>(values[index].data());
     }
-    auto GetInt(size_t index) const { return GetAttrPointer<int64_t>(index); }
-    auto GetFloat(size_t index) const { return GetAttrPointer<float>(index); }
-    auto GetBool(size_t index) const { return GetAttrPointer<bool>(index); }
-    auto GetStr(size_t index) const { return GetAttrPointer<char>(index); }
-    auto GetListInt(size_t index) const { return GetAttrPointer<TypedContinuousVector<int64_t>>(index); }
-    auto GetListFloat(size_t index) const { return GetAttrPointer<TypedContinuousVector<float>>(index); }
-    auto GetListListInt(size_t index) const { return GetAttrPointer<ContinuousVectorVector>(index); }
+#define ASCEMU_GETTER(name, Type) \
+    auto name(size_t index, Caller at = Caller::current()) const { return GetAttrPointer<Type>(index, at); }
+    ASCEMU_GETTER(GetInt, int64_t)
+    ASCEMU_GETTER(GetFloat, float)
+    ASCEMU_GETTER(GetBool, bool)
+    ASCEMU_GETTER(GetStr, char)
+    ASCEMU_GETTER(GetListInt, TypedContinuousVector<int64_t>)
+    ASCEMU_GETTER(GetListFloat, TypedContinuousVector<float>)
+    ASCEMU_GETTER(GetListListInt, ContinuousVectorVector)
+#undef ASCEMU_GETTER
 };
 
 struct AnchorInstanceInfo {

@@ -22,13 +22,15 @@ inline errno_t memcpy_s(void* to, size_t room, const void* from, size_t count)
 inline errno_t strcpy_s(char* to, size_t room, const char* from) { return memcpy_s(to, room, from, strlen(from) + 1); }
 
 // -1 if the text does not fit.
-int sprintf_s(char* to, size_t room, const char* format, auto... values)
+template <class... Values>
+int sprintf_s(char* to, size_t room, const char* format, Values... values)
 {
     int length = snprintf(to, room, format, values...);
     return size_t(length) < room ? length : -1;
 }
 
-int snprintf_s(char* to, size_t room, size_t count, const char* format, auto... values)
+template <class... Values>
+int snprintf_s(char* to, size_t room, size_t count, const char* format, Values... values)
 {
     return sprintf_s(to, count < room ? count + 1 : room, format, values...);
 }
