@@ -43,11 +43,12 @@ def launch(case, a, b, c, bias=None, extra=None, shape=(M, N, K), base=(32, 64, 
     shapes = {"M": m, "N": n, "Ka": k, "Kb": k, "singleCoreM": m, "singleCoreN": n, "singleCoreK": k}
     fields = shapes | bases | {"isBias": bias is not None} | fields
     options = np.array([fields.pop(name, 0) for name in TILING + OPTIONS], "i4")
+    words = fields.pop("workspace_words", 17 << 18)
     assert not fields
     hashed = reduce(lambda rest, byte: (byte + 31 * rest) % 2**32, reversed(case.encode()), 0)
     arguments = [*(it if it is None else np.ascontiguousarray(it) for it in (a, b, bias, extra, c)), options, hashed]
     if blocks:
-        workspace = np.ones(17 << 18, "i4")  # as if an earlier launch had left its first message
+        workspace = np.ones(words, "i4")  # as if an earlier launch had left its first message
         return program("mix").run([*arguments, workspace], blocks=blocks, auto_sync=False, dirty=True)
     return program("cube").run(arguments, dirty=True)
 
@@ -211,6 +212,17 @@ class TestCube:
             a, b, c = (it.swapaxes(0, 1) for it in (a, b, c))
         check_half(c, layout, a, b, bias, shape=(m, n, k), base=(16, 32, 16), **fields)
 
+    def test_basic_blocks(self):
+        a, b = whole(32, 96), whole(96, 64)
+        check_half(a @ b, "basic", a, b, None, shape=(32, 64, 96), base=(16, 32, 32))
+
+    def test_two_objects_read_one_matrix_in_two_ways(self):
+        a, b = whole(64, 64), whole(64, 32)
+        check_half([a @ b, a.T @ b], "two_objects", a, b, None, shape=(64, 32, 64), base=(32, 32, 64))
+
+    def test_the_lowest_event_ids_stay_free(self):
+        check_half(A @ B + BIAS, "own_flags")
+
     def test_a_race_after_the_call_is_found(self):
         c = np.zeros((M, N), "f4")
         result = launch("reads_its_result", A.astype("f2"), B.astype("f2"), c, extra=c)
@@ -221,6 +233,7 @@ class TestCube:
         ("case", "options", "code", "words"),
         [
             ("no_iterate", {}, "trap", "must follow an Iterate"),
+            ("partial_sums", {}, "trap", "one tile"),
             ("no_operands", {}, "trap", "SetTensorA"),
             ("no_bias", {"isBias": 1}, "trap", "enableSetBias"),
             ("float16", {"base": (256, 256, 16)}, "trap", "must fit L0C"),
@@ -271,6 +284,14 @@ class TestMix:
     def test_operands_from_ub(self):
         self.check("from_ub", lambda c: 2 * c, (40, 72, 50), start=0)
 
+    @pytest.mark.parametrize("case", ["own_flag", "large_operand"])
+    def test_what_lies_beside_a_call_is_left_alone(self, case):
+        self.check(case, lambda c: c, (40, 72, 50))
+
+    @pytest.mark.parametrize("case", ["waits_late", "tiles_to_gm"])
+    def test_a_later_call_waits(self, case):
+        self.check(case, lambda c: 2 * c, (40, 72, 50), start=0)
+
     def test_a_store_ahead_of_the_call_is_seen(self):
         self.check("stored_operand", lambda c: c, (40, 72, 50))
 
@@ -292,14 +313,36 @@ class TestMix:
             ("never_waits", "cross-core-race", "too soon"),
             ("tile_too_soon", "race", "too soon"),
             ("half_joint", "trap", ""),
+            ("never_ends", "cross-core-race", "too soon"),
+            ("enlisted_elsewhere", "trap", "IterateAll"),
+            ("small_operand", "out-of-bounds", "IterateAll"),
         ],
     )
     def test_mistakes_are_found(self, case, code, words):
-        result = launch(
-            case, whole(2, 32, K).astype("f2"), B.astype("f2"), np.zeros(9999, "f4"), shape=(32, N, K), blocks=1
-        )
-        assert set(findings(result)) == {(code, "error")}
+        result = self.launch(case)
+        assert {it.code for it in result.diagnostics if it.severity == "error"} == {code}
         assert words in texts(result)
+
+    @pytest.mark.parametrize(
+        ("case", "words"),
+        [
+            ("no_workspace", "has no workspace"),
+            ("small_workspace", "SetWorkspace gave"),
+            ("its_flag", "also Matmul's"),
+            ("all_of_ub", "last 128 bytes"),
+        ],
+    )
+    def test_doubtful_use_is_a_warning(self, case, words):
+        assert any(it.severity == "warning" and words in it.message for it in self.launch(case).diagnostics)
+
+    def test_a_small_system_workspace_stops_the_launch(self):
+        result = self.launch("plain", workspace_words=256)
+        assert any(it.code == "trap" and "GetLibApiWorkSpaceSize" in it.message for it in result.diagnostics)
+
+    @staticmethod
+    def launch(case, **options):
+        arrays = whole(2, 32, K).astype("f2"), B.astype("f2"), np.zeros(9999, "f4")
+        return launch(case, *arrays, shape=(32, N, K), blocks=1, **options)
 
 
 def test_host_tilings_keep_the_references_limits(command):
@@ -323,12 +366,19 @@ def test_host_tilings_keep_the_references_limits(command):
         request(16, 16, 1024, splitsK=1, bias=0),
         request(640, 1024, 512, cores=48),
         request(512, 512, 512, l1=40000),
+        request(512, 512, 128, cores=2, bias=0),
         *(drawn() for _ in range(200)),
     ]
     impossible = [request(512, 512, 64, baseM=256, baseN=256), request(12, 64, 64, baseM=32), request(0, 16, 16)]
     Path("requests.txt").write_text("\n".join(" ".join(map(str, it.values())) for it in requests + impossible))
     ran = command("exec", PROGRAMS / "matmul_tiling.cpp")
     lines = ran.out.splitlines()
+    one, laid_out, normal = (dict(zip(TILING, map(int, lines.pop(0).split()), strict=True)) for _ in range(3))
+    fields = ["usedCoreNum", "singleCoreM", "singleCoreN", "singleCoreK", "iterateOrder", "baseN", "baseK"]
+    assert [one[name] for name in fields] == [1, 100, 200, 300, 1, 64, 32]
+    assert one["baseM"] in (32, 48)
+    assert [laid_out[name] for name in LAYOUTS] == [2, 100, 3, 4, 300, 2, 200, 3, 1, 300, 2, 100, 3, 4, 200]
+    assert (laid_out["BatchNum"], normal["ALayoutInfoB"], normal["BLayoutInfoB"], normal["BatchNum"]) == (12, 6, 3, 6)
     assert lines[len(requests) :] == ["", "", ""]
     assert "exceeds L0C" in ran.err
     tilings = [dict(zip([*TILING, "down", "across", "l1"], map(int, it.split()), strict=True)) for it in lines[:-3]]
@@ -342,9 +392,10 @@ def test_host_tilings_keep_the_references_limits(command):
         assert m * n * 4 * t["dbL0C"] <= 128 << 10
         assert (m * t["depthA1"] + n * t["depthB1"]) * k * size <= t["l1"] <= 512 << 10
         assert t["depthA1"] == 2 * t["stepM"] * t["stepKa"]
-    fixed, single, aligned, bounded, split, even, small = tilings[:7]
+    fixed, single, aligned, bounded, split, even, small, halves = tilings[:8]
     assert (fixed["baseM"], fixed["baseN"], single["singleCoreM"], aligned["singleCoreN"] % 192) == (32, 48, 128, 0)
     assert bounded["singleCoreN"] <= 200
     assert split["singleCoreK"] < 1024
     assert 640 % even["singleCoreM"] == 1024 % even["singleCoreN"] == even["usedCoreNum"] % 2 == 0
     assert small["l1"] <= 40000
+    assert (halves["down"], halves["across"]) == (2, 1)  # as the vendor's introductory sample says of its own

@@ -27,9 +27,9 @@ using Batched = MatmulType<TPosition::GM, CubeFormat::ND, T, true, LAYOUT>;
 template <class Mm>
 void set_inputs(Mm& mm, const Arguments& x)
 {
-    mm.SetTensorA(global<typename Mm::AType::T>(x.a), x.o.transposeA);
+    mm.SetTensorA(global<typename Mm::SrcAT>(x.a), x.o.transposeA);
     mm.SetTensorB(global<typename Mm::BType::T>(x.b), x.o.transposeB);
-    if (x.o.t.isBias) mm.SetBias(global<typename Mm::BiasType::T>(x.bias));
+    if (x.o.t.isBias) mm.SetBias(global<typename Mm::BiasT>(x.bias));
     if (x.o.scales == 1) mm.SetQuantScalar(global<uint64_t>(x.extra).GetValue(0));
     if (x.o.scales == 2) mm.SetQuantVector(global<uint64_t>(x.extra));
 }
@@ -37,7 +37,7 @@ void set_inputs(Mm& mm, const Arguments& x)
 template <class Mm>
 void multiply(Mm& mm, const Arguments& x)
 {
-    auto c = global<typename Mm::CType::T>(x.c);
+    auto c = global<typename Mm::DstT>(x.c);
     set_inputs(mm, x);
     if (x.o.hf32) mm.SetHF32(true);
     if (!x.o.byTile) mm.IterateAll(c, x.o.atomic, x.o.sequential);

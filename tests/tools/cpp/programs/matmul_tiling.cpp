@@ -6,8 +6,31 @@
 
 using namespace matmul_tiling;
 
+// Of one core's product, and of a batch.
+void print_others()
+{
+    MatmulApiTiling single;
+    BatchMatmulTiling laid_out, normal;
+    single.SetTraverse(MatrixTraverse::FIRSTN);
+    single.SetSplitRange(48, 64, 32, 32, 64, 32);
+    laid_out.SetALayout(2, 100, 3, 4, 300), laid_out.SetBLayout(2, 200, 3, 1, 300), laid_out.SetCLayout(2, 100, 3, 4, 200);
+    laid_out.SetBatchNum(12);
+    normal.SetBatchInfoForNormal(6, 3, 100, 200, 300);
+    for (MatmulApiTilingBase* tiler : std::initializer_list<MatmulApiTilingBase*>{&single, &laid_out, &normal}) {
+        tiler->SetAType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);
+        tiler->SetBType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);
+        tiler->SetCType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT);
+        tiler->SetShape(100, 200, 300), tiler->SetOrgShape(100, 200, 300);
+        AscendC::tiling::TCubeTiling t;
+        tiler->GetTiling(t);
+        for (int i = 0; i < 50; ++i) std::cout << reinterpret_cast<int32_t*>(&t)[i] << ' ';
+        std::cout << '\n';
+    }
+}
+
 int main()
 {
+    print_others();
     std::ifstream requests("requests.txt");
     int m, n, k, cores, type, transposeA, transposeB, bias, baseM, baseN, singleM, alignN, mostN, splitsK, l1;
     while (requests >> m >> n >> k >> cores >> type >> transposeA >> transposeB >> bias >> baseM >> baseN >> singleM >>

@@ -6,9 +6,18 @@
 
 namespace AscendC {
 
+namespace emu {
+// The ids below this bring Matmul's answers to this vector core.
+inline int matmul_flag_ids;
+}
+
 template <uint8_t MODE, pipe_t PIPE>
 void CrossCoreSetFlag(uint16_t id)
 {
+    if (id < emu::matmul_flag_ids) {
+        ascemu::report({.code = "suspicious-operand", .help = "Matmul takes two ids for each object, from 0 up"},
+                       "flag id %d is also Matmul's, so a wait may take the wrong signal", id);
+    }
     emu::signal_cores(PIPE, MODE, id);
 }
 

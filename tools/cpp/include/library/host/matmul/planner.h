@@ -85,7 +85,8 @@ struct Planner {
         return parts(m.length, single.m) * parts(n.length, single.n) * parts(k.length, single.k);
     }
 
-    // The cheapest, and of equals the one that cuts N most. It is empty if the host's limits allow none.
+    // The cheapest, and of equals the one that cuts M most, which kernels that offset only A and C count on. It is
+    // empty if the host's limits allow none.
     Sizes best_share() const
     {
         Sizes unit = units(), best;
@@ -95,7 +96,9 @@ struct Planner {
             for (int64_t columns : across) {
                 for (int64_t depth : deep) {
                     double price = cost({rows, columns, depth});
-                    if (!best.m || price < least) best = {rows, columns, depth}, least = price;
+                    if (!best.m || price < least || (price == least && rows < best.m)) {
+                        best = {rows, columns, depth}, least = price;
+                    }
                 }
             }
         }

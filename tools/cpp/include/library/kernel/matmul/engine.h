@@ -19,10 +19,12 @@ struct Job {
     const void* owner;
 };
 
-// The two places in L1 for one operand's panels. One that is still there is not loaded again.
+// The two places in L1 for one operand's panels. One that is still there is not loaded again for the same owner;
+// another may read those bytes in another layout or type.
 struct Panels {
     struct Slot {
         Latch read{HardEvent::MTE1_MTE2};
+        const void* owner = nullptr;
         uint64_t source = 0;
         Piece piece{};
     } slots[2];
@@ -30,14 +32,15 @@ struct Panels {
 
     void forget() { slots[0].source = slots[1].source = 0; }
     // Whether it must be loaded.
-    bool choose(uint64_t source, Piece piece, int count)
+    bool choose(const void* owner, uint64_t source, Piece piece, int count)
     {
         for (int i = 0; i < count; ++i) {
-            if (source && slots[i].source == source && slots[i].piece == piece) return latest = i, false;
+            const Slot& slot = slots[i];
+            if (source && slot.owner == owner && slot.source == source && slot.piece == piece) return latest = i, false;
         }
         Slot& slot = slots[latest = (latest + 1) % count];
         slot.read.wait();
-        slot.source = source, slot.piece = piece;
+        slot.owner = owner, slot.source = source, slot.piece = piece;
         return true;
     }
 };
@@ -256,7 +259,7 @@ private:
         if (from.source == Source::L1) return from;
         Panels& panels = is_left ? left : right;
         CopyIn callback = is_left ? traits.copy_a : traits.copy_b;
-        bool is_new = panels.choose(callback || from.source != Source::GM ? 0 : from.address, piece, plan.panels);
+        bool is_new = panels.choose(owner, callback || from.source != Source::GM ? 0 : from.address, piece, plan.panels);
         uint32_t size = is_left ? plan.a_bytes : plan.b_bytes;
         Operand panel = panel_at(traits, (is_left ? plan.a : plan.b) + panels.latest * size, from, piece);
         if (callback) {

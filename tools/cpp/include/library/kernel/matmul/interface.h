@@ -83,6 +83,11 @@ public:
     using CType = C_TYPE;
     using BiasType = BIAS_TYPE;
     using CallBack = MM_CB;
+    using SrcT = In;
+    using SrcAT = In;
+    using SrcBT = In;
+    using DstT = Out;
+    using BiasT = Bias;
 
     MatmulImpl() : BatchObject(TRAITS, emu::mm::FORM<A_TYPE>, emu::mm::FORM<B_TYPE>, emu::mm::FORM<C_TYPE>) {}
 
@@ -103,12 +108,12 @@ public:
 
     void SetTensorA(const GlobalTensor<In>& a, bool transposes = false) { set_operand(true, at(a), transposes); }
     void SetTensorB(const GlobalTensor<In>& b, bool transposes = false) { set_operand(false, at(b), transposes); }
-    void SetTensorA(const LocalTensor<In>& a, bool transposes = false) { set_operand(true, at(a), transposes); }
-    void SetTensorB(const LocalTensor<In>& b, bool transposes = false) { set_operand(false, at(b), transposes); }
+    void SetTensorA(const LocalTensor<In>& a, bool transposes = false) { set_operand(true, at(a, LEFT), transposes); }
+    void SetTensorB(const LocalTensor<In>& b, bool transposes = false) { set_operand(false, at(b, RIGHT), transposes); }
     void SetTensorA(In value) { set_operand(true, {emu::word_of(value), 0, Source::SCALAR}, false); }
     void SetTensorB(In value) { set_operand(false, {emu::word_of(value), 0, Source::SCALAR}, false); }
     void SetBias(const GlobalTensor<Bias>& bias) { check_bias(), set_bias(at(bias)); }
-    void SetBias(const LocalTensor<Bias>& bias) { check_bias(), set_bias(at(bias)); }
+    void SetBias(const LocalTensor<Bias>& bias) { check_bias(), set_bias(at(bias, BIAS)); }
 
     template <bool SYNC = true>
     bool Iterate(bool enPartialSum = false)
@@ -134,9 +139,12 @@ public:
     {
         get_tile(into(c, enAtomic, enSequentialWrite), SYNC);
     }
-    template <bool SYNC = true>
-    void GetTensorC(const LocalTensor<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false)
+    // The last four go with doPad, which the reference is retiring and does not describe.
+    template <bool SYNC = true, bool PADS = false>
+    void GetTensorC(const LocalTensor<Out>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, uint32_t = 0,
+                    uint32_t = 0, uint32_t = 0, uint32_t = 0)
     {
+        if (PADS) ascemu::refuse("GetTensorC with doPad is not emulated; use CubeFormat::ND_ALIGN");
         get_tile(into(c, enAtomic, enSequentialWrite), SYNC);
     }
     // The tile goes to GM, and from there to the start of the tensor in UB.
@@ -147,6 +155,7 @@ public:
         emu::require(client, "only a vector core can take Matmul's result in UB, after REGIST_MATMUL_OBJ");
         emu::order(HardEvent::MTE2_MTE3);
         get_tile(into(c, enAtomic, enSequentialWrite), SYNC);
+        await_stores();
         emu::mm::Span span = span_of(TRAITS, p, walk.tile);
         uint32_t length = span.length * sizeof(Out), gap = (span.pitch - span.length) * sizeof(Out);
         emu::load_bytes((Out*)into(copy).start, c.pointer() + span.offset, span.runs, length, gap, 0);
@@ -217,9 +226,9 @@ private:
         return {uint64_t(matrix.pointer()), 0, Source::GM};
     }
     template <class T>
-    emu::mm::Operand at(const LocalTensor<T>& matrix)
+    emu::mm::Operand at(const LocalTensor<T>& matrix, Role role)
     {
-        return reach(matrix, matrix.pointer());
+        return reach(role, matrix, matrix.pointer());
     }
 
     static Target into(const GlobalTensor<Out>& c, uint8_t atomic = 0, bool is_sequential = false)
@@ -251,5 +260,8 @@ private:
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
 using Matmul = MatmulImpl<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY>;
+template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
+          class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
+using MatmulClient = MatmulImpl<A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB, MATMUL_POLICY>;
 
 }  // namespace AscendC

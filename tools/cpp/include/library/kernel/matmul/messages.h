@@ -4,6 +4,8 @@
 // cube core polls for them. The answer is a cross-core flag. The rest of the mailbox is the *mirror*, in which what
 // passes between UB and the cube has the address that it has in UB.
 #pragma once
+#include <utility>
+
 #include "product.h"
 
 namespace AscendC::emu::mm {
@@ -16,7 +18,7 @@ constexpr int MOST_ANSWERS = 14;
 
 constexpr int answer_flag(int object, int client) { return object * MOST_CLIENTS + client; }
 
-enum class Task : uint8_t { MULTIPLY, STORE, COMPUTE, SKIP, RELEASE, COPY, SETTLE, QUIT };
+enum class Task : uint8_t { MULTIPLY, STORE, COMPUTE, SKIP, ANSWER, RELEASE, COPY, SETTLE, QUIT };
 
 struct Request {
     Task task;
@@ -76,6 +78,14 @@ public:
                 "launch no more blocks than there are cube cores");
         return start + MIRROR + address;
     }
+    // A ring outside its allocation loses every packet, and both ends would wait for ever.
+    void probe() const
+    {
+        uint32_t *word = (uint32_t*)(start + MIRROR) - 1, pattern = 0x600df00d;
+        st_dev(pattern, word);
+        require(ReadGmByPassDCache(word) == pattern, "the system workspace is too small for Matmul's messages",
+                "allocate GetLibApiWorkSpaceSize() bytes, which is %d, ahead of the kernel's own", RESERVED_WORKSPACE);
+    }
 
 private:
     static constexpr uint32_t MIRROR = 4096;
@@ -96,8 +106,10 @@ public:
         post({Task::QUIT});
         for (int object = 0; object < MOST_OBJECTS; ++object) await_all(object);
         outbox_read.wait();
-        l1_relay = nullptr;
+        l1_relay = nullptr, matmul_flag_ids = 0;
     }
+
+    static bool is_open(const Client* client) { return l1_relay == client; }
 
     void post(Request request, const Extras& extras = {}, int answers = 0)
     {
@@ -118,6 +130,15 @@ public:
     void await_all(int object)
     {
         while (owed[object]) await(object);
+        kept[object] += std::exchange(promised[object], 0);
+    }
+    // For the answers that the kernel waits for itself. A synchronous call may have taken some on its way.
+    void promise(int object) { ++promised[object]; }
+    void await_promised(int object)
+    {
+        if (kept[object]) return void(--kept[object]);
+        await(object);
+        if (promised[object]) --promised[object];
     }
 
     uint8_t* mirror_of(const void* ub, uint32_t bytes) const { return box.mirror(uint32_t(uint64_t(ub)), bytes); }
@@ -135,6 +156,7 @@ private:
     uint32_t sent = 0, taken = 0;
     uint32_t settled = 0;  // the requests up to this one read the mirror no more
     uint32_t owed[MOST_OBJECTS] = {}, answered_by[MOST_OBJECTS] = {};
+    uint32_t promised[MOST_OBJECTS] = {}, kept[MOST_OBJECTS] = {};
     Latch outbox_read{HardEvent::MTE3_S};
 
     void await_taken(uint32_t number)
@@ -158,6 +180,10 @@ private:
         __builtin_memcpy(packet.content, &content, sizeof content);
         if (sent > Mailbox::SLOTS) await_taken(sent - Mailbox::SLOTS);
         auto outbox = (uint64_t*)(ascemu::UB_WINDOW + TOTAL_UB_SIZE - sizeof packet);
+        if (taken_of(Hardware::UB) > TOTAL_UB_SIZE - sizeof packet) {
+            ascemu::report({.code = "suspicious-operand", .help = "leave the end of UB out of InitBuffer"},
+                           "Matmul's messages overwrite the last %d bytes of UB, which a buffer has", int(sizeof packet));
+        }
         outbox_read.wait();
         for (int i = 0; i < Packet::WORDS; ++i) ascemu::store(outbox + i, ((uint64_t*)&packet)[i]);
         order(HardEvent::S_MTE3);

@@ -51,7 +51,7 @@ public:
     void SetQuantVector(const GlobalTensor<uint64_t>& words) { set_scales(uint64_t(words.pointer()), Source::GM); }
     void SetQuantVector(const LocalTensor<uint64_t>& words)
     {
-        Operand given = reach(words, words.pointer());
+        Operand given = reach(SCALES, words, words.pointer());
         set_scales(given.address, given.source);
     }
     void SetSparseIndex(const GlobalTensor<uint8_t>& index) { extras.index = uint64_t(index.pointer()); }
@@ -71,22 +71,23 @@ public:
     template <class T>
     void SetWorkspace(const GlobalTensor<T>& tensor)
     {
-        workspace = (uint8_t*)tensor.pointer();
+        workspace = (uint8_t*)tensor.pointer(), workspace_bytes = 0;
     }
     template <class T>
-    void SetWorkspace(const T* start, int)
+    void SetWorkspace(const T* start, int count)
     {
-        workspace = (uint8_t*)start;
+        workspace = (uint8_t*)start, workspace_bytes = bytes_of<T>(count);
     }
     // Only chips without a fixpipe need this.
     void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
 
     void WaitIterateAll() { await(); }
     void WaitIterateBatch() { await(); }
-    void WaitGetTensorC() { order(HardEvent::MTE2_V); }
+    void WaitGetTensorC() { await_stores(), order(HardEvent::MTE2_V); }
     void End()
     {
-        if (holds_tile && (g_coreType == AIC || l1_relay)) submit({Task::RELEASE});
+        if (holds_tile && (g_coreType == AIC || Client::is_open(client))) submit({Task::RELEASE});
+        if (Client::is_open(client)) await_stores();
         if ASCEND_IS_AIC engine.drain();
         holds_tile = false;
         restart();
@@ -109,6 +110,7 @@ protected:
     uint8_t* workspace = nullptr;
     uint32_t own_pitch_c = 0;
     Walk walk;
+    enum Role { LEFT, RIGHT, BIAS, SCALES, ROLES };
 
     static void allow(bool is_allowed, const char* field)
     {
@@ -117,13 +119,15 @@ protected:
 
     void restart() { walk = {}, is_buffered = false; }
 
-    // A tensor in L1 is used where it is. One in UB goes to the mirror at once.
-    Operand reach(const Local& tensor, const void* start)
+    // A tensor in L1 is used where it is. One in UB goes to the mirror later, once the shape is final.
+    Operand reach(Role role, const Local& tensor, const void* start)
     {
         if (tensor.memory() == Hardware::L1) return {uint32_t(uint64_t(start)), 0, Source::L1};
         require(tensor.memory() == Hardware::UB && client, "Matmul takes a LocalTensor in L1, or in UB from a vector "
                 "core after REGIST_MATMUL_OBJ");
-        return {uint64_t(client->stage(start, tensor.GetLength())), 0, Source::GM};
+        require_session();
+        in_ub[role] = {start, uint64_t(client->mirror_of(start, 0)), tensor.GetLength()};
+        return {in_ub[role].mirror, 0, Source::GM};
     }
 
     void set_operand(bool is_left, Operand given, bool transposes)
@@ -154,6 +158,7 @@ protected:
     // Bring the shapes into the product.
     void prepare()
     {
+        require_session();
         require(t.baseM > 0 && t.baseN > 0 && t.baseK > 0, "Matmul needs a tiling, from REGIST_MATMUL_OBJ or Init");
         require(t.baseM % 16 == 0 && t.baseN % 16 == 0 && max(t.baseM, max(t.baseN, t.baseK)) < 4096,
                 "Matmul's baseM and baseN must be multiples of 16, and all three below 4096");
@@ -198,6 +203,8 @@ protected:
         request.object = index, request.product = p;
         request.has_extras = extras.is_batch || extras.index || extras.user_info || extras.user_data;
         if (is_dual) return submit_together(request);
+        require_session();
+        if (request.task == Task::MULTIPLY || request.task == Task::STORE || request.task == Task::COMPUTE) stage_all();
         if ASCEND_IS_AIC carry_out(request, {traits, p, extras, this}, [] {});
         else if (client) client->post(request, extras, answers);
     }
@@ -205,7 +212,8 @@ protected:
     // The cube core does the work behind its own calls, so there is nothing to wait for.
     void await()
     {
-        if (client) client->await(index);
+        require_session();
+        if (client) client->await_promised(index);
         else if (is_dual && g_coreType == AIV) CrossCoreWaitFlag(answer_flag(index, 0));
     }
 
@@ -213,8 +221,23 @@ protected:
     {
         request.answer_every = waits || will_wait ? ONLY_AT_END : 0;
         submit(request, waits || will_wait);
-        if (waits && client) client->await_all(index);
+        if (waits && client) client->await_all(index), is_storing = false;
         else if (waits) await();
+        else if (will_wait && client) client->promise(index);
+    }
+
+    // For the tiles that GetTensorC<false> has sent on their way to GM.
+    void await_stores()
+    {
+        if (is_storing) submit_and_wait({Task::ANSWER}, true);
+    }
+
+    void check_workspace(uint64_t elements) const
+    {
+        if (!workspace_bytes || traits.result_bytes(elements) <= workspace_bytes) return;
+        ascemu::report({.code = "suspicious-operand", .help = "the workspace must hold all of this core's results"},
+                       "Matmul puts %lu bytes into its workspace, but SetWorkspace gave it %lu",
+                       traits.result_bytes(elements), workspace_bytes);
     }
 
     // The result passes through the mirror, which this core may still be reading.
@@ -262,6 +285,8 @@ protected:
         }
         bool is_first = !walk.is_under_way();
         if (is_first) prepare();
+        require(!accumulates || (p.m <= p.base_m && p.n <= p.base_n), "enPartialSum needs a result of one tile",
+                "it is %d x %d, and a tile is %d x %d", p.m, p.n, p.base_m, p.base_n);
         if (!walk.next(traits, p)) return false;
         if (is_first && !is_sync && client && !accumulates) start_ahead();
         if (is_buffered) return true;
@@ -284,7 +309,8 @@ protected:
             aim(to);
             Request request{.task = Task::STORE, .tile = walk.tile};
             if (to.is_in_ub) submit_for_ub(request, to.start, span_of(traits, p, walk.tile));
-            else submit_and_wait(request, true);
+            else if (is_sync || !client) submit_and_wait(request, true);
+            else submit(request), is_storing = true;
         }
         if (to.is_in_ub && is_sync) WaitGetTensorC();
     }
@@ -319,8 +345,42 @@ private:
         Walk walk;
         uint64_t bytes = 0;
     } buffered;
+    struct InUb {
+        const void* start = nullptr;
+        uint64_t mirror = 0, length = 0, staged = 0;
+    } in_ub[ROLES];
+    uint64_t workspace_bytes = 0;  // 0 if it is not known
     uint8_t index = 0, sub_block = 0;
-    bool holds_tile = false, is_buffered = false, is_dual = false;
+    bool holds_tile = false, is_buffered = false, is_dual = false, is_storing = false;
+
+    void require_session() const
+    {
+        require(!client || Client::is_open(client), "a Matmul is used after the block of its REGIST_MATMUL_OBJ has ended",
+                "the cube core serves only until then, so register it in the kernel's own function");
+    }
+
+    // Copy to the mirror as much of each operand in UB as the product reads.
+    void stage_all()
+    {
+        const Extras& x = extras;
+        uint64_t results = x.loops * max(x.count_a, x.count_b) / x.summed;
+        stage(LEFT, p.a.address, traits.bytes(x.a.offset(x.loops * x.count_a - 1)) + extent_of(traits, p.a, p.m, p.k));
+        stage(RIGHT, p.b.address, traits.bytes(x.b.offset(x.loops * x.count_b - 1)) + extent_of(traits, p.b, p.n, p.k));
+        if (p.bias_source == Source::GM) stage(BIAS, p.bias, ((results - 1) * x.bias_stride + p.n) * traits.bias_bits / 8);
+        stage(SCALES, p.scales, 8 * p.n);
+    }
+    void stage(Role role, uint64_t address, uint64_t bytes)
+    {
+        constexpr const char* names[] = {"A", "B", "the bias", "the scales"};
+        InUb& tensor = in_ub[role];
+        if (!tensor.start || tensor.mirror != address || bytes <= tensor.staged) return;
+        if (bytes > tensor.length) {
+            ascemu::report({.code = "out-of-bounds", .is_error = true, .help = "check its size, SetTail and SetOrgShape"},
+                           "Matmul reads %lu bytes of %s, but its tensor in UB has %lu", bytes, names[role], tensor.length);
+        }
+        client->stage(tensor.start, min(bytes, tensor.length));
+        tensor.staged = bytes;
+    }
 
     void set_scales(uint64_t scales, Source source)
     {
@@ -335,10 +395,16 @@ private:
     // Tiles for UB are computed ahead of their GetTensorC, and packed one after another. Those for GM have no place yet.
     void start_ahead()
     {
-        if (form_c.memory != Hardware::UB || !workspace) return;
-        uint32_t count = 0;
-        for (Walk all; all.next(traits, p);) ++count;
+        if (form_c.memory != Hardware::UB) return;
+        // Only a warning, since some of the reference's own examples leave it out.
+        if (!workspace) {
+            return ascemu::report({.code = "suspicious-operand", .help = "call SetWorkspace first"},
+                                  "Iterate<false> has no workspace in which to keep the tiles for UB");
+        }
         aim({workspace, false, 0, true});
+        uint64_t count = 0, elements = 0;
+        for (Walk all; all.next(traits, p); ++count) elements += span_of(traits, p, all.tile).size();
+        check_workspace(elements);
         start_buffering(count);
         is_buffered = true, holds_tile = false;
     }

@@ -145,11 +145,23 @@ inline Span span_of(const Traits& traits, const Product& p, Tile tile)
     return {column * height + row * group, columns / group, rows * group, height * group};
 }
 
+// The bytes from an operand's first element to its last, if it has so many rows of A or columns of B.
+inline uint64_t extent_of(const Traits& traits, const Operand& operand, uint32_t count, uint32_t depth)
+{
+    uint64_t rows = operand.is_k_inner ? count : depth, columns = operand.is_k_inner ? depth : count;
+    if (!count) return 0;
+    if (operand.is_nz) return 32 * ((parts(columns, traits.line()) - 1) * operand.pitch + rows);
+    return traits.bytes((rows - 1) * operand.pitch + columns);
+}
+
 // By the kernel's own buffers.
 inline uint32_t taken_of(Hardware memory) { return events.has_owner ? GetTPipePtr()->arena.taken[int(memory)] : 0; }
 
-// A flag that is set now, and waited for only when its buffer is next needed.
+// A flag that is set now, and waited for only when its buffer is next needed. It stays set between calls, so it takes
+// the highest free id: a kernel fetches or picks the lowest, and may have done so already.
 struct Latch {
+    // Apart from the pool, which TPipe::Reset clears.
+    static inline uint8_t held[256];
     HardEvent event;
     TEventID id = INVALID_TEVENTID;
 
@@ -158,12 +170,19 @@ struct Latch {
         if (id == INVALID_TEVENTID) return;
         emu::wait(event, id);
         events.release(event, id);
+        held[uint8_t(event)] &= ~(1 << id);
         id = INVALID_TEVENTID;
     }
     void set()
     {
         wait();
-        emu::set(event, id = events.take(event));
+        uint8_t &used = events.used[uint8_t(event)], &own = held[uint8_t(event)];
+        // Without a TPipe, `order` takes the last.
+        id = ascemu::chip::event_ids - (events.has_owner ? 1 : 2);
+        while (id >= 0 && (used | own) >> id & 1) --id;
+        require(id >= 0, "Matmul needs a free event id", "use fewer buffers, or call FreeAllEvent or ReleaseEventID");
+        used |= 1 << id, own |= 1 << id;
+        emu::set(event, id);
     }
 };
 

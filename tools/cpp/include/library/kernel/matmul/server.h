@@ -29,6 +29,7 @@ inline void clear_mailboxes(uint8_t* workspace)
 {
     static bool is_clear = false;
     if (g_coreType != AIC || is_clear) return;
+    Mailbox(workspace, MOST_CLIENTS - 1).probe();
     auto zeros = (uint32_t*)uint64_t(TOTAL_L1_SIZE - 32 * Mailbox::BLOCKS);
     issue("create_cbuf_matrix", {zeros, 1 | Mailbox::BLOCKS << 16, 0u});
     order(HardEvent::MTE2_MTE3);

@@ -35,6 +35,7 @@ public:
             objects[count++] = &object.traits;
         };
         for_each_object(enlist, first, rest...);
+        if (client) matmul_flag_ids = count * MOST_CLIENTS;
         if ASCEND_IS_AIC {
             if (!is_dual) Server((uint8_t*)workspace, objects).run(), has_served = true;
         }
