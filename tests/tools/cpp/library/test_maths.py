@@ -240,6 +240,10 @@ def test_other_forms(case, reference):
     np.testing.assert_allclose(call(case, X), reference(X), atol=3e-7)
 
 
+def test_a_source_that_was_given_up_is_undefined():
+    assert [it.code for it in launch("reused source", X)[0].diagnostics] == ["uninitialized-read"]
+
+
 def test_scratch_past_the_most_is_left_alone():
     np.testing.assert_allclose(call("scratch before the source", X), np.tanh(X), atol=3e-7)
 
@@ -261,6 +265,7 @@ def test_in_place(case, reference, found):
         ("Silu in place", 0, "overlap", "destination of Silu overlaps a source"),
         ("shifted", 0, "overlap", "destination of Tanh overlaps a source"),
         ("scratch on the source", 0, "overlap", "scratch of Tanh overlaps"),
+        ("no barrier", LEAST, "missing-barrier", "V reads"),
     ],
 )
 def test_misuse_is_an_error(case, room, code, words):

@@ -69,9 +69,9 @@ class Run:
         ]
         self.result = program().run(arguments, auto_sync=False, dirty=True)
 
-    def gives(self, wanted, tolerance=1):
+    def gives(self, wanted, tolerance=1, found=()):
         """By slot, what it starts with: an array of the call's type, or a pair with a type. NaN marks padding."""
-        assert self.result.diagnostics == []
+        assert [it.code for it in self.result.diagnostics] == list(found)
         for slot, after in enumerate(self.result.outputs["data"]):
             want = wanted.get(slot, ())
             dtype, want = (np.dtype(want[0]), want[1]) if isinstance(want, tuple) and want else (self.dtype, want)
@@ -117,7 +117,8 @@ class TestReductions:
         wanted = {1: getattr(np, kind.lower())(x.astype("f8"), axis)}
         if reuses:
             wanted[0] = np.full(padded(x).size, np.nan)
-        Run(kind, dtype, (m, n, axis == 0, reuses), room, padded(x)).gives(wanted)
+        found = ["uninitialized-read"] if reuses else []  # the kernel copies the source back too
+        Run(kind, dtype, (m, n, axis == 0, reuses), room, padded(x)).gives(wanted, found=found)
 
     @pytest.mark.parametrize("case", ["sum", "mean", "wide_mean"])
     @on_rows
@@ -442,6 +443,11 @@ class TestFindings:
         finding = Run(case, "f4", (4, 104), ON_SOURCE).result.diagnostics[0]
         assert (finding.code, finding.severity) == ("overlap", "error")
         assert words in finding.message
+
+    @pytest.mark.parametrize(("case", "severity"), [("sum_is_max", "warning"), ("sum_in_dst", "error")])
+    def test_results_that_overlap(self, case, severity):
+        (finding,) = Run(case, "f4", (4, 104), LEAST).result.diagnostics
+        assert (finding.code, finding.severity) == ("overlap", severity)
 
     def test_calls_that_share_the_free_part_of_ub_need_no_barrier(self):
         assert Run("two_on_the_stack", "f2", (4, 100), STACK).result.diagnostics == []

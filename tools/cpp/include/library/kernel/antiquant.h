@@ -101,7 +101,8 @@ void antiquantize(const LocalTensor<T>& dst, const LocalTensor<U>& src, Factor o
     }
     bool by_rows = is_transposed && scale.is_tensor();
     // The vendor may give a result in half no scratch at all. Then the end of UB serves, as it does for Select.
-    if (!widens && by_rows && scratch.size() < range.least) scratch = emu::scratch<uint8_t>();
+    bool borrows = !widens && by_rows && scratch.size() < range.least;
+    if (borrows) scratch = emu::scratch<uint8_t>();
     if (!widens && !by_rows) range = {};
     Span in(src, count), out(dst, count);
     if (!count || !reserve("AscendAntiQuant", scratch, range, {in, out})) return;
@@ -111,7 +112,7 @@ void antiquantize(const LocalTensor<T>& dst, const LocalTensor<U>& src, Factor o
     Cast(halves, src, RoundMode::CAST_NONE, count);
     if (by_rows) rescale_rows(call, x, widens, offset, scale);
     else rescale_columns(call, x, widens, offset, scale, groups);
-    if (range.least) release_scratch();
+    if (borrows) Call::step();  // the next call may share those bytes
 }
 
 }  // namespace emu::rows

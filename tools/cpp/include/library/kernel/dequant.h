@@ -39,7 +39,6 @@ void dequantize(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, Fact
         scale.in(patches, columns, scales).multiply(work, work);
         if (sizeof(T) == 2) apply(std::is_same_v<T, half> ? "vconv_f322f16r" : "vconv_f322bf16r", patches.of(to), work);
     }
-    release_scratch();
 }
 
 }  // namespace emu::rows

@@ -27,6 +27,7 @@ struct Elementwise {
     ScratchNeed need;
     // The vendor forbids nearly every call to work in place. We let it pass where the formula reads its source once.
     bool works_in_place = false;
+    bool spoils_source = false;
 };
 
 // Whether the destination is one of the sources. It reports what the vendor forbids.
@@ -69,13 +70,13 @@ struct Source {
 template <class T, class Wide>
 void store(const Bytes& dst, const Values<Wide>& result)
 {
+    is_due(*result.slots);
     if constexpr (!std::is_same_v<T, Wide>) {
         const char* mnemonic = std::is_same_v<T, half> ? "vconv_f322f16r" : "vconv_f322bf16r";
         unary(mnemonic, (T*)dst.pointer(), result.pointer(), 1, DENSE_UNARY<T, Wide>);
     } else {
         with_scalar("vmuls", (T*)dst.pointer(), result.pointer(), T(1), 1, {});
     }
-    barrier(PIPE_V);
 }
 
 // Gives the slots their memory, but for the one that the destination stands in for. Returns the elements in a piece.
@@ -106,6 +107,7 @@ void run_as(const Elementwise& call, const LocalTensor<T>& dst, Extent extent, a
     }
     if (!count) return;
 
+    Span spans[] = {sources.span(count)...};
     Slots slots;
     auto evaluate = [&] { return formula(sources.template piece<Wide>(slots)...); };
     int result = evaluate().slot;
@@ -124,7 +126,6 @@ void run_as(const Elementwise& call, const LocalTensor<T>& dst, Extent extent, a
     check_apart(call.name, {start, scratch.address() - start}, {{dst, count}, sources.span(count)...});
 
     slots.is_rehearsal = false;
-    slots.has_barriers = slots.instructions > 1 || !is_direct;
     Bytes rest(dst.address_);
     Counted counted(piece);
     for (uint32_t done = 0; done < count; done += piece) {
@@ -135,6 +136,9 @@ void run_as(const Elementwise& call, const LocalTensor<T>& dst, Extent extent, a
         rest = rest[piece * sizeof(Element)];
         ((sources.rest = sources.rest[piece * sizeof(Element)]), ...);
     }
+    // The caller cannot know that the next call shares the free part of UB with this one.
+    if (scratch.is_free_ub() && scratch.address() != start) barrier(PIPE_V);
+    if (call.spoils_source && !in_place) spoil(spans[0]);
 }
 
 template <class T>
@@ -188,8 +192,9 @@ void run_narrow(const Elementwise& call, const LocalTensor<T>& dst, const Extent
                 emu::formulas::run({.name = #Name, __VA_ARGS__}, dst, extent, emu::formulas::formula, src))
 #define ASCEMU_ELEMENTWISE(Name, formula, ...) \
     ASCEMU_OF_ONE_TENSOR(Name, (bool = false), formula, .need = emu::needs::Name(bytes), __VA_ARGS__)
-#define ASCEMU_ELEMENTWISE_REUSING(Name, formula)              \
-    ASCEMU_OF_ONE_TENSOR(Name, (bool REUSES = false), formula, \
-                         .need = emu::needs::reusing(emu::needs::Name(bytes), bytes, REUSES))
+#define ASCEMU_ELEMENTWISE_REUSING(Name, formula)                                             \
+    ASCEMU_OF_ONE_TENSOR(Name, (bool REUSES = false), formula,                                \
+                         .need = emu::needs::reusing(emu::needs::Name(bytes), bytes, REUSES), \
+                         .spoils_source = REUSES && bytes == 4)
 #define ASCEMU_OF_TWO_TENSORS(Name, ...) \
     ASCEMU_CALL(Name, (bool = false), (const LocalTensor<T>& src0, const LocalTensor<T>& src1), __VA_ARGS__)

@@ -96,7 +96,8 @@ ASCEMU_LOGARITHM(Log10, decimal_logarithm)
 
 ASCEMU_ELEMENTWISE(Log2, binary_logarithm, .works_in_place = true)
 ASCEMU_OF_ONE_TENSOR(Exp, (uint8_t TERMS, bool REUSES = false), taylor_exp<TERMS>,
-                     .need = emu::needs::reusing(emu::needs::Exp(bytes), bytes, REUSES), .works_in_place = !TERMS)
+                     .need = emu::needs::reusing(emu::needs::Exp(bytes), bytes, REUSES), .works_in_place = !TERMS,
+                     .spoils_source = REUSES && bytes == 4)
 
 #define ASCEMU_POWER(Base, Exponent)                                                 \
     ASCEMU_CALL(Power, (bool = false), (const Base& base, const Exponent& exponent), \

@@ -48,7 +48,7 @@ bool select_by_bytes(const char* name, const LocalTensor<T>& dst, const LocalTen
         Call::step();
         Select<T>(dst[first], bits, src[first], scalar, SELMODE::VSEL_TENSOR_SCALAR_MODE, size);
     }
-    release_scratch();
+    barrier(PIPE_V);  // the next call may share the end of UB, where Select keeps its scalar
     return true;
 }
 

@@ -28,6 +28,9 @@ inline void check_apart(const char* call, Span scratch, std::initializer_list<Sp
     }
 }
 
+// Under isReuseSource the vendor's call may leave anything in its source, so those bytes count as undefined.
+inline void spoil(Span source) { ascemu::begin_lease(ascemu::enroll(int(Hardware::UB), source.start, source.bytes)); }
+
 inline void report_in_place(const char* call, bool is_error)
 {
     ascemu::report({.code = "overlap", .is_error = is_error, .help = "give the result a buffer of its own"},

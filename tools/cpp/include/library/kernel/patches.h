@@ -15,9 +15,6 @@ inline bool reserve(const char* call, Scratch& scratch, needs::Range range, std:
     return true;
 }
 
-// The next call may be given the same scratch, and a caller cannot know what this one still does there.
-inline void release_scratch() { barrier(PIPE_V); }
-
 // Whole rows while one fits, and else parts of one row. They come in the order of their addresses.
 class Patches {
 public:

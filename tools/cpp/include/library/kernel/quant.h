@@ -39,7 +39,6 @@ void quantize(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, Scratch
         offset.in(patches, columns, offsets).add_to(work, work);
         apply("vconv_f162s8r", patches.of(to), work);
     }
-    release_scratch();
 }
 
 }  // namespace emu::rows

@@ -102,6 +102,7 @@ void reduce_by_pattern(const char* name, const LocalTensor<T>& dst, const LocalT
     Call call(name, scratch, {results, terms});
     call.keep_apart(results, terms, false);
     reduce_matrix(call, KIND, axis, results, terms, reuses_source);
+    if (reuses_source && !results.span().meets(terms.span())) spoil(terms.span());
 }
 
 }  // namespace emu::rows

@@ -81,6 +81,7 @@ struct Softmax {
         bool is_update = factor.columns;
         RowNeeds needs = softmax_needs(src.columns, !src.is_direct(), is_update);
         Call call(name, scratch, {dst, src, sum, top, factor, earlier_sum, earlier_top, own_top});
+        if ASCEND_IS_AIV check_results(name);
         for (Piece piece(call, needs, src.rows); piece.next();) {
             const Tile &value = piece.statistics[0], &scale = piece.statistics[1], &carried = piece.statistics[2];
             Tile x = piece.load(src, piece.copies[0]), y = piece.target(dst);
@@ -106,6 +107,15 @@ struct Softmax {
             if (result == LOGARITHMS) apply("vln", y, y), apply_scalar("vmuls", y, y, 0.4342944819f);  // to base 10
             piece.store(dst, y);
         }
+    }
+
+    // If only the sum and the maximum meet, `dst` is still right.
+    void check_results(const char* name) const
+    {
+        bool is_ruined = dst.span().meets(sum.span()) || dst.span().meets(top.span());
+        if (!is_ruined && !sum.span().meets(top.span())) return;
+        ascemu::report({.code = "overlap", .is_error = is_ruined, .help = "give each result a buffer of its own"},
+                       "two results of %s share bytes", name);
     }
 };
 

@@ -14,9 +14,8 @@ struct Slots {
 
     // A rehearsal issues nothing, and only counts.
     bool is_rehearsal = true;
-    int instructions = 0, peak = 0;
-    // A lone instruction needs no barrier, and one would hide a hazard of the caller's.
-    bool has_barriers = true;
+    int peak = 0;
+    bool has_issued = false;
     // Of the piece.
     uint32_t count = 0;
     int users[MOST] = {};
@@ -74,18 +73,13 @@ using Ints = Values<int32_t>;
 // Each is 0 or 1.
 using Flags = Ints;
 
-// Whether the instruction that is due must really be issued.
+// Whether the instruction that is due must really be issued. Barriers lie only between instructions, since one at
+// either end would hide a hazard of the caller's.
 inline bool is_due(Slots& slots)
 {
-    ++slots.instructions;
-    return !slots.is_rehearsal;
-}
-
-template <class T>
-Values<T> finished(Values<T>& result)
-{
-    if (!result.slots->is_rehearsal && result.slots->has_barriers) barrier(PIPE_V);
-    return std::move(result);
+    if (slots.is_rehearsal) return false;
+    if (std::exchange(slots.has_issued, true)) barrier(PIPE_V);
+    return true;
 }
 
 template <class To, class T>
@@ -95,7 +89,7 @@ Values<To> of_one(const char* mnemonic, Values<T>& a)
     Values<To> result(*a.slots);
     if (is_due(*a.slots)) unary(mnemonic, result.pointer(), a.pointer(), 1, DENSE_UNARY<To, T>);
     a.release();
-    return finished(result);
+    return result;
 }
 
 template <class T>
@@ -104,7 +98,7 @@ Values<T> of_two(const char* mnemonic, Values<T>& a, Values<T>& b)
     a.release(), b.release();
     Values<T> result(*a.slots);
     if (is_due(*a.slots)) binary(mnemonic, result.pointer(), a.pointer(), b.pointer(), 1, {});
-    return finished(result);
+    return result;
 }
 
 template <class T>
@@ -113,7 +107,7 @@ Values<T> of_two(const char* mnemonic, Values<T>& a, Scalar<T> b)
     a.release();
     Values<T> result(*a.slots);
     if (is_due(*a.slots)) with_scalar(mnemonic, result.pointer(), a.pointer(), b, 1, {});
-    return finished(result);
+    return result;
 }
 
 template <class T>
@@ -121,7 +115,7 @@ Values<T> filled(Slots& slots, T value)
 {
     Values<T> result(slots);
     if (is_due(slots)) tracked("vector_dup", {result.pointer(), value, 1, 1, 1, 8, 0});
-    return finished(result);
+    return result;
 }
 
 #define ASCEMU_OF_ONE(name, mnemonic, To) \
