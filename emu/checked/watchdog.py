@@ -1,9 +1,9 @@
 """Stops endless loops, and lets real work finish however long it is.
 
 Real work *progresses*: a block ends, or some statement reaches a place in a tensor that lies beyond all where it has
-been. Tensors are finite, so an endless loop soon stops doing either. The watchdog adds up the emulator's *effort* since
-the last progress, and gives up when that is too much. Effort is reckoned from the log and not read from a timer, so a
-run stops at the same instruction on every computer.
+been, or copies to any place that is new to it. Tensors are finite, so an endless loop soon stops doing these. The
+watchdog adds up the emulator's *effort* since the last progress, and gives up when that is too much. Effort is reckoned
+from the log and not read from a timer, so a run stops at the same instruction on every computer.
 """
 
 from collections.abc import Sequence
@@ -29,8 +29,8 @@ _MOVED_BYTE, _COMPUTED_BYTE, _OPERATION = 1 / 4000, 1 / 400, 1 / 2500
 _LARGEST = 1 << 20
 """No on-chip memory has more bytes. An op that names more repeats itself, and is not worked out in full."""
 
-Reach = dict[tuple[Site, Allocation], tuple[int, int]]
-"""The lowest and the highest place at which one group's statements have been."""
+Reach = dict[tuple[Site, Allocation, int], tuple[int, int]]
+"""The lowest and the highest place at which one group's statements have been. A copy to GM has a key for each place."""
 
 
 def _effort(op: Op) -> float:
@@ -79,7 +79,11 @@ class Watchdog:
             if entry.overread or entry.op.faults:
                 each += _FAULT
             if entry.tensor and not entry.overread:  # a walk beyond a tensor could go on for very long
-                key, place = (entry.op.site, entry.tensor), sum(limits(entry.offset))
+                # Tiles that are stored column by column lie between the first column's lowest and highest.
+                place, stores = sum(limits(entry.offset)), entry.op.writes_gm and entry.op.kind != ACCESS
+                key = (entry.op.site, entry.tensor, place if stores else 0)
+                if stores and key not in reach:
+                    has_progressed = True
                 low, high = reach.get(key) or reach.setdefault(key, (place, place))
                 if not low <= place <= high:
                     reach[key], has_progressed = (min(low, place), max(high, place)), True

@@ -28,6 +28,12 @@ def test_a_walk_through_a_tensor_finishes(address):
     assert run(loop(address)).diagnostics == []
 
 
+def test_stores_between_earlier_ones_are_progress():
+    store = "copy_ubuf_to_gm x + (x1 % 3999 * 4 + x1 / 3999) * 8, xs, len_burst=1\npipe_barrier MTE3"
+    result = run(f"again: {store}\nadd x1, x1, 1\nblt x1, 11000, again")
+    assert "instruction-limit" not in [found.code for found in result.diagnostics]
+
+
 def test_blocks_that_end_are_progress():
     assert run(loop(0, rounds=20), blocks=1000, share_work=False).diagnostics == []
 
