@@ -5,6 +5,7 @@
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
 #include <ATen/ops/convolution.h>
+#include <ATen/ops/empty_like_native.h>
 #include <ATen/ops/empty_strided.h>
 #include <ATen/ops/unfold_native.h>
 #include <ATen/ops/view_as_complex_native.h>
@@ -107,6 +108,14 @@ Tensor empty(IntArrayRef sizes, optional<c10::ScalarType> type, optional<c10::La
     check_index(device.value_or(DEVICE));
     c10::DispatchKeySet keys(c10::DispatchKey::PrivateUse1);
     return at::detail::empty_generic(sizes, &allocator, keys, c10::dtype_or_default(type), format);
+}
+
+// The vendor's does not keep a transposed tensor's strides, and kernels that fill the result count on that.
+Tensor empty_like(const Tensor& self, optional<c10::ScalarType> type, optional<c10::Layout> layout,
+                  optional<c10::Device> device, optional<bool> pinned, optional<c10::MemoryFormat> format)
+{
+    if (!format || format == c10::MemoryFormat::Preserve) format = c10::MemoryFormat::Contiguous;
+    return at::native::empty_like(self, type, layout, device, pinned, format);
 }
 
 Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, optional<c10::ScalarType> type, optional<c10::Layout>,
@@ -275,6 +284,7 @@ TORCH_LIBRARY_IMPL(_, PrivateUse1, all) { all.fallback(torch::CppFunction::makeF
 TORCH_LIBRARY_IMPL(aten, PrivateUse1, aten)
 {
     aten.impl("empty.memory_format", empty);
+    aten.impl("empty_like", empty_like);
     aten.impl("empty_strided", empty_strided);
     aten.impl("resize_", resize);
     aten.impl("set_.source_Storage_storage_offset", set_view);

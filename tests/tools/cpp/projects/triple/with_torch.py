@@ -54,6 +54,7 @@ def torchs_own_operators():
     x = torch.arange(24.0).reshape(4, 6)
     torch.testing.assert_close(work(x.npu()), work(x), check_device=False)
     assert "npu:0" in repr(x.to("npu")) and x.npu().is_npu
+    assert not x.t().npu().is_contiguous() and torch.empty_like(x.t().npu()).is_contiguous()
 
     layer = torch.nn.Linear(6, 2)
     twin = copy.deepcopy(layer).npu()
