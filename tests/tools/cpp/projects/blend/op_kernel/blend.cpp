@@ -21,3 +21,6 @@ extern "C" __global__ __aicore__ void blend(GM_ADDR xs, GM_ADDR bias, GM_ADDR y,
     copy(global<DTYPE_Y>(y)[first], sum, count);
     if (plan.offset == 99) copy(global<DTYPE_BIAS>(bias)[first], sum, count);  // a fault
 }
+
+constexpr uint8_t STATIC_TILING[] = {1, 2};
+static_assert(convert_from_bytes<uint16_t>(STATIC_TILING) == 0x201);
