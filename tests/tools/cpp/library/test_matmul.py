@@ -373,7 +373,7 @@ def test_host_tilings_keep_the_references_limits(command):
     Path("requests.txt").write_text("\n".join(" ".join(map(str, it.values())) for it in requests + impossible))
     ran = command("exec", PROGRAMS / "matmul_tiling.cpp")
     lines = ran.out.splitlines()
-    one, laid_out, normal = (dict(zip(TILING, map(int, lines.pop(0).split()), strict=True)) for _ in range(3))
+    one, laid_out, normal, fused = (dict(zip(TILING, map(int, lines.pop(0).split()), strict=True)) for _ in range(4))
     fields = ["usedCoreNum", "singleCoreM", "singleCoreN", "singleCoreK", "iterateOrder", "baseN", "baseK"]
     assert [one[name] for name in fields] == [1, 100, 200, 300, 1, 64, 32]
     assert one["baseM"] in (32, 48)
@@ -398,4 +398,5 @@ def test_host_tilings_keep_the_references_limits(command):
     assert split["singleCoreK"] < 1024
     assert 640 % even["singleCoreM"] == 1024 % even["singleCoreN"] == even["usedCoreNum"] % 2 == 0
     assert small["l1"] <= 40000
-    assert (halves["down"], halves["across"]) == (2, 1)  # as the vendor's introductory sample says of its own
+    # As the vendor's two introductory samples say of their own tilings.
+    assert (halves["down"], halves["across"], fused["singleCoreM"], fused["singleCoreN"]) == (2, 1, 512, 64)

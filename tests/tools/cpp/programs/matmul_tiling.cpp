@@ -6,21 +6,27 @@
 
 using namespace matmul_tiling;
 
-// Of one core's product, and of a batch.
+// Of one core's product, of batches, and of a result in UB.
 void print_others()
 {
     MatmulApiTiling single;
     BatchMatmulTiling laid_out, normal;
+    MultiCoreMatmulTiling fused;
+    fused.SetDim(2), fused.SetFixSplit(128, 64, 128);
     single.SetTraverse(MatrixTraverse::FIRSTN);
     single.SetSplitRange(48, 64, 32, 32, 64, 32);
     laid_out.SetALayout(2, 100, 3, 4, 300), laid_out.SetBLayout(2, 200, 3, 1, 300), laid_out.SetCLayout(2, 100, 3, 4, 200);
     laid_out.SetBatchNum(12);
     normal.SetBatchInfoForNormal(6, 3, 100, 200, 300);
-    for (MatmulApiTilingBase* tiler : std::initializer_list<MatmulApiTilingBase*>{&single, &laid_out, &normal}) {
+    for (MatmulApiTilingBase* tiler : std::initializer_list<MatmulApiTilingBase*>{&single, &laid_out, &normal, &fused}) {
         tiler->SetAType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);
         tiler->SetBType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT16);
         tiler->SetCType(TPosition::GM, CubeFormat::ND, DataType::DT_FLOAT);
         tiler->SetShape(100, 200, 300), tiler->SetOrgShape(100, 200, 300);
+        if (tiler == &fused) {
+            fused.SetCType(TPosition::VECIN, CubeFormat::ND, DataType::DT_FLOAT);
+            fused.SetShape(512, 128, 128), fused.SetOrgShape(512, 128, 128);
+        }
         AscendC::tiling::TCubeTiling t;
         tiler->GetTiling(t);
         for (int i = 0; i < 50; ++i) std::cout << reinterpret_cast<int32_t*>(&t)[i] << ' ';

@@ -46,11 +46,10 @@ struct Planner {
     // At most 128 x 256 or 256 x 128, and as deep as lets two slices of each operand fit L0.
     Sizes tile_for(Sizes single) const
     {
-        using matmul_tiling::TPosition;
         Sizes unit = units(), tile;
         int64_t area = l0c / 4;
         // A kernel that takes tiles into UB needs room to work on them too.
-        if (TPosition::VECIN <= c.pos && c.pos <= TPosition::VECCALC) area = std::min(area, ub * 4 / c.bits());
+        if (is_in_ub(c)) area = std::min(area, ub * 4 / c.bits());
         int64_t usual_m = side(m, single.m, 128, unit.m);
         tile.n = side(n, single.n, std::min({int64_t(256), area / usual_m, has_bias ? bt / 4 : area}), unit.n);
         tile.m = side(m, single.m, std::min<int64_t>(256, area / round_up(tile.n, unit.n)), unit.m);
@@ -85,8 +84,8 @@ struct Planner {
         return parts(m.length, single.m) * parts(n.length, single.n) * parts(k.length, single.k);
     }
 
-    // The cheapest, and of equals the one that cuts M most, which kernels that offset only A and C count on. It is
-    // empty if the host's limits allow none.
+    // The cheapest. Of equals it is the one that cuts M most, or N for a result in UB, as the kernels of the vendor's
+    // introductory samples count on. It is empty if the host's limits allow none.
     Sizes best_share() const
     {
         Sizes unit = units(), best;
@@ -96,7 +95,7 @@ struct Planner {
             for (int64_t columns : across) {
                 for (int64_t depth : deep) {
                     double price = cost({rows, columns, depth});
-                    if (!best.m || price < least || (price == least && rows < best.m)) {
+                    if (!best.m || price < least || (price == least && rows < best.m && !is_in_ub(c))) {
                         best = {rows, columns, depth}, least = price;
                     }
                 }
@@ -107,6 +106,10 @@ struct Planner {
 
 private:
     static bool is_in_l1(const matmul_tiling::MatTilingType& it) { return it.pos == matmul_tiling::TPosition::TSCM; }
+    static bool is_in_ub(const matmul_tiling::MatTilingType& it)
+    {
+        return matmul_tiling::TPosition::VECIN <= it.pos && it.pos <= matmul_tiling::TPosition::VECCALC;
+    }
 
     // One that divides the length is taken if it is at least half as long as the longest.
     static int64_t side(const Axis& axis, int64_t length, int64_t most, int64_t unit)
