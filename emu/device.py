@@ -101,6 +101,8 @@ class Device:
         self.chip = load_chip(chip)
         self.memory = GlobalMemory(self.chip.size(Space.GM))
         self.l2 = L2(int(self.chip["memory.l2"]), self.chip.arch.l2_line)
+        self._fetched: set[tuple[str, str]] = set()
+        """The kernels whose code is in its caches, by file and name."""
 
     def empty(self, shape: int | Iterable[int], dtype: DTypeLike | DType) -> DeviceArray:
         """Its bytes count as unwritten."""
@@ -207,13 +209,23 @@ class Device:
         result.addresses = {each.name: (each.address, each.size) for each in self.memory.allocations}
         return result
 
+    def _checked(self, setup: Setup) -> Result:
+        result, kernel = Launch(setup, self.l2).run(), setup.kernel
+        if not setup.options.warm_l2 and (kernel.file, kernel.name) not in self._fetched:
+            ran = max((sum(map(bool, counts)) for counts in result.counts.values()), default=0)
+            together = self.chip["launch.cold_us"] * (1 - 1 / len(result.cores))
+            result.cold_start_us = round(ran * self.chip["launch.cold_statement_us"] + together, 4)
+            result.time_us = round(result.time_us + result.cold_start_us, 4)
+        self._fetched.add((kernel.file, kernel.name))
+        return result
+
     def _launch(self, setup: Setup, tensors: Iterable[Allocation]) -> Result:
         if setup.options.replay is None:
-            return Launch(setup, self.l2).run()
+            return self._checked(setup)
         from .clocked.run import ClockedRun  # most runs have no use for it
 
         before = {tensor: tensor.get(0, tensor.size) for tensor in tensors}
-        result = Launch(setup, self.l2).run()
+        result = self._checked(setup)
         for tensor, contents in before.items():
             tensor.put(0, *contents)
         if setup.open_stream:  # the result's kernel keeps the statements of the first run

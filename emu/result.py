@@ -82,6 +82,8 @@ class Result:
     """For an operator: the `key`, the `template` arguments, the `workspace` in bytes, and the `fields`."""
     uses_library: bool = False
     """Whether it called the high-level library, whose instructions, and so cycles, are not the vendor's."""
+    cold_start_us: float | None = None
+    """The part of `time_us` that fetching its code took, in a kernel's first launch on a device. None in a warm one."""
 
     def __repr__(self) -> str:
         codes = sorted({diagnostic.code for diagnostic in self.diagnostics})
@@ -102,6 +104,8 @@ class Result:
             "blocks": self.blocks,
             "cycles": self.cycles,
             "time_us": self.time_us,
+            "launch": "warm" if self.cold_start_us is None else "cold",
+            "cold_start_us": self.cold_start_us or 0,
             "instructions": self.instructions,
             "stdout": self.stdout,
             "auto_ordered": self.auto_ordered,

@@ -33,8 +33,9 @@ class Event:
     - `scalar`: the scalar unit runs `statement`, or hands it to its pipe. Busy, on S.
     - `lead`: the arithmetic and branches that lead up to `statement`, or to the end. Busy, on S.
     - `set`, `signal`: takes no time on its pipe, and fires at `end`.
-    - `flag`, `barrier`, `mask`, `unit-flag`, `queue`, `cross-core`, `poll`, `result`: a stall from `start` to `end`,
-      often of no length. `queue` is dispatch at a full queue; `result` is dispatch waiting for a special register.
+    - `flag`, `barrier`, `mask`, `unit-flag`, `queue`, `cross-core`, `poll`, `result`, `automatic`: a stall from
+      `start` to `end`, often of no length. `queue` is dispatch at a full queue; `result` is dispatch waiting for a
+      special register; `automatic` is a flag or a barrier of the vendor's compiler.
     """
 
     kind: str
@@ -59,12 +60,14 @@ class Event:
     """GM addresses and `Data` operands, in operand order."""
     cost: Cost | None = None
     conflict: float = 0
-    """Cycles of its occupancy that are due to bank conflicts."""
+    """Cycles of its occupancy that are due to bank conflicts, in UB or in L1."""
     contention: float = 0
     """Cycles of its occupancy that were spent waiting for HBM or L2."""
     traffic: Traffic | None = None
     reads: Sequence[Access] = ()
     writes: Sequence[Access] = ()
+    line_wait: float = 0
+    """Cycles of its occupancy in which other cores had the same line of GM."""
 
 
 @dataclass

@@ -151,5 +151,5 @@ def _limits(key: str) -> tuple[float, float, bool]:
     if section == "queue" or key in ("chip.groups", "banks.groups", "banks.write_delay"):
         return 1, 256, True
     if section == "scalar" or key == "banks.bank_span":
-        return (32 if section == "banks" else 1), 1 << 24, True
+        return {"bank_span": 32, "cpp_operands": 0, "queue_call": 0}.get(name, 1), 1 << 24, True
     return (1e-3 if name.startswith(("rate", "requests")) or name.endswith(("mhz", "gbps")) else 0), 1e7, False

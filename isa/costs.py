@@ -25,6 +25,8 @@ class VectorCost(NamedTuple):
     dest: Stream | None = None
     operations: int = 0
     """Arithmetic operations on enabled lanes, for the roofline; 0 for a move."""
+    refills: int = 0
+    """How often a merge must fetch more of a list."""
 
 
 class PathCost(NamedTuple):

@@ -45,8 +45,8 @@ class Op:
 
     __slots__ = (
         "_gm_spans", "atomic", "changes_mode", "drains", "effect", "faults", "flag", "form", "gm_align", "gm_high",
-        "gm_low", "in_gm", "is_deferred", "is_dependent", "is_plain", "is_queued", "kind", "pipe", "produces", "queue",
-        "reads", "releases", "site", "size", "unit_flag", "uses", "writes", "writes_gm",
+        "gm_low", "in_gm", "is_deferred", "is_dependent", "is_marked", "is_plain", "is_queued", "kind", "pipe",
+        "produces", "queue", "reads", "releases", "site", "size", "unit_flag", "uses", "writes", "writes_gm",
     )  # fmt: skip
 
     def __init__(
@@ -82,6 +82,8 @@ class Op:
         self.gm_align: int = getattr(effect, "gm_align", in_gm[0].dtype.itemsize if in_gm else 1)
         self._gm_spans: Array | None = None
 
+        self.is_marked = site.statement.auto_sync and self.kind in (WORK, ACCESS)
+        """Whether automatic ordering may cover it."""
         self.atomic: str = getattr(effect, "atomic", "")
         self.unit_flag: fx.UnitFlag | None = getattr(effect, "unit_flag", None)
         self.drains: bool = getattr(effect, "drains", False)

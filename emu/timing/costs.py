@@ -19,6 +19,10 @@ class Duration(NamedTuple):
     wake: float = 0
     """Added to the occupancy if the pipe has been idle for more than `idle_after`, or has not worked yet."""
     idle_after: float = 0
+    beside_load: float = 0
+    """The share by which the occupancy grows while a copy from GM writes the memory that it reads."""
+    stalls_load: float = 0
+    """Cycles for which its bank conflicts hold up a copy from GM that is under way."""
 
 
 def duration(cost: VectorCost | PathCost | None, chip: Chip) -> Duration:
@@ -28,15 +32,18 @@ def duration(cost: VectorCost | PathCost | None, chip: Chip) -> Duration:
         key = f"path.{cost.path}"
         occupancy = chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"]
         wake, idle_after = chip.get(f"{key}.wake", 0), chip.get(f"{key}.idle_after", 0)
-        return Duration(occupancy, chip[f"{key}.latency"], wake=wake, idle_after=idle_after)
+        return Duration(occupancy, chip[f"{key}.latency"], 0, wake, idle_after, chip.get(f"{key}.beside_load", 0))
     key = f"vector.{cost.timed_as}"
     rate = chip.get(f"{key}.rate_{cost.dtype.bits}", chip.get(f"{key}.rate", chip["vector.default.rate"]))
     banks = int(chip["banks.groups"]), int(chip["banks.bank_span"]), int(chip["banks.write_delay"])
     played = min(cost.repeats, _SIMULATED)
     cycles = _bank_cycles(cost.sources, cost.dest, played, rate, *banks) * cost.repeats / played if played else 0
-    fixed, least = chip.get(f"{key}.fixed", 0), chip.get(f"{key}.least", 1)
+    fixed = chip.get(f"{key}.fixed", 0) + cost.refills * chip.get(f"{key}.refill", 0)
+    least = chip.get(f"{key}.least", 1)
     occupancy, ideal = (max(fixed + part, least) for part in (cycles, rate * cost.repeats))
-    return Duration(occupancy, chip.get(f"{key}.latency", chip["vector.default.latency"]), occupancy - ideal)
+    latency, conflict = chip.get(f"{key}.latency", chip["vector.default.latency"]), occupancy - ideal
+    stalls_load = max(conflict - chip["banks.load_slack"], 0) * chip["banks.load_stall"]
+    return Duration(occupancy, latency, conflict, stalls_load=stalls_load)
 
 
 @lru_cache(maxsize=1 << 14)

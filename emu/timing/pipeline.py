@@ -19,7 +19,9 @@ from ..decode.log import Chunk, Entry
 from ..decode.ops import ACCESS, BARRIER, DRAIN, MODE, POLL, QUERY, SET, SIGNAL, WAIT, WAIT_SIGNAL, WORK, Op, S, V
 from ..memory.gm import plain
 from ..timeline import Event
+from .automatic import Automatic
 from .costs import Duration
+from .loads import Loads
 from .model import Model, Queued, Stall, Stamp
 from .recorder import Recorder
 from .transfers import Served
@@ -64,10 +66,8 @@ class _Units:
 class Pipeline:
     """It may stand for several cores that ran the same log, until they have to be told apart."""
 
-    def __init__(
-        self, model: Model, turns: Turns, cores: Sequence[int], chunk: Chunk, start: float, load: float
-    ) -> None:
-        self.model, self.turns, self.cores, self.load = model, turns, cores, load
+    def __init__(self, model: Model, turns: Turns, cores: Sequence[int], chunk: Chunk, start: float) -> None:
+        self.model, self.turns, self.cores = model, turns, cores
         self.start = self.now = start
         """`now` is the time of dispatch."""
         self.position = 0
@@ -76,6 +76,10 @@ class Pipeline:
         self.is_starved = self.is_finished = self.must_part = False
         self.doubt = 0.0
         """For several cores: how far their own times may have drifted apart."""
+        self.fanned_out = 0.0
+        """How far taking turns at a line has set them apart."""
+        self.loads = Loads()
+        self.automatic = Automatic()
         self.recorder: Recorder | None = None
         # For each pipe.
         self.free, self.done = [start] * len(PIPES), [start] * len(PIPES)
@@ -93,6 +97,8 @@ class Pipeline:
         self.producers, self.produced = 0, start
         """The queued ops that fill a special register, and when the last such op was complete."""
         self.cached: set[int] = set()
+        self.last_load: Entry | None = None
+        """From UB."""
         self.landed: dict[int, Stamp] = {}
         """When each write to GM was complete, for those who poll it."""
         self.follow(chunk)
@@ -109,7 +115,19 @@ class Pipeline:
         """A pipeline of their own for some of the cores."""
         other = copy(self)
         other.cores, other.must_part = [self.cores[row] for row in rows], False
-        for name in ("free", "done", "busy", "stall", "is_blocked", "asked", "cached", "landed", "units"):
+        for name in (
+            "free",
+            "done",
+            "busy",
+            "stall",
+            "is_blocked",
+            "asked",
+            "cached",
+            "landed",
+            "units",
+            "automatic",
+            "loads",
+        ):
             setattr(other, name, copy(getattr(self, name)))
         other.left = [times.copy() for times in self.left]
         other.fired = {flag: times.copy() for flag, times in self.fired.items()}
@@ -193,6 +211,8 @@ class Pipeline:
                 queue.append(Queued(op, entry, late, now, handed))
                 if op.produces:
                     self.producers += 1
+                if op.is_marked:
+                    self.automatic.dispatched[pipe] = entry
             position += 1
             is_led = False
         self.now, self.position, self.is_led = now, position, is_led
@@ -229,6 +249,8 @@ class Pipeline:
             self.must_part = True
             return False
         if kind == ACCESS and not op.touches(Space.REG):
+            if op.is_marked and self.automatic.dispatched and not self._await_marked(entry):
+                return False
             cycles = self._access_cycles(entry)
         elif kind in (WAIT, DRAIN, WAIT_SIGNAL, POLL, ACCESS):
             if (stall := self._stall(op)) is None:
@@ -254,6 +276,24 @@ class Pipeline:
             self.units = None
         return True
 
+    def _await_marked(self, access: Entry) -> bool:
+        """Hold dispatch at the flags that the compiler puts before a scalar access. False if they are not timed yet."""
+        automatic, recorder = self.automatic, self.recorder
+        for pipe in automatic.pipes_before(access.op):
+            queue = self.queues[pipe]
+            if queue and queue[0].entry.number <= automatic.dispatched[pipe].number:
+                if self.asked or any(self.queues[it] and not self.is_blocked[it] for it in self.model.pipes):
+                    return False
+                continue  # it waits for a flag that comes later, so the compiler cannot have ordered the two
+            del automatic.dispatched[pipe]
+            done = automatic.complete[pipe]
+            if (until := done.time + self.model.chip["sync.automatic"]) > self.now:
+                if recorder:
+                    recorder.on_dispatch("automatic", access.op, access.number, self.now, until, done.event, done.event)
+                self.stall[S] += until - self.now
+                self.now = until
+        return True
+
     def _stall(self, op: Op) -> Stall | None:
         """For an op that holds dispatch. None if its end is not known yet."""
         recorder = self.recorder
@@ -274,8 +314,13 @@ class Pipeline:
 
     def _access_cycles(self, entry: Entry) -> int:
         effect, column, chip = entry.op.effect, entry.op.site.gm_column, self.model.chip
+        if column < 0 and isinstance(effect, Load):
+            before, self.last_load = self.last_load, entry
+            # Loads that follow each other in the code are under way together, but not those of two rounds of a loop.
+            follows = before and before.number == entry.number - 1 and before.op.site.index < entry.op.site.index
+            return int(chip["scalar.ub_load_next" if follows else "scalar.ub_load"])
         if column < 0:
-            return int(chip["scalar.ub_load" if isinstance(effect, Load) else "scalar.ub_store"])
+            return int(chip["scalar.ub_store"])
         line = plain(pick(entry.late[column], (self.rows or [0])[0])) // chip.arch.cache_line
         if isinstance(effect, Flush):
             held = len(self.cached)
@@ -312,8 +357,12 @@ class Pipeline:
                     op = queued.op = queued.entry.op
                 if op.unit_flag and (start := self._unit_start(queued, start)) < 0:
                     break
+                if op.is_marked and pipe == V and self.automatic.needs_barrier(op, done <= start):
+                    if recorder:
+                        recorder.on_pipe("automatic", queued, pipe, start, done, done, recorder.finishing[V])
+                    start = done
                 cost = model.costs[op]
-                if type(cost) is not Duration or self.turns.takes_every_op:
+                if type(cost) is not Duration or cost.beside_load or cost.stalls_load or self.turns.takes_every_op:
                     self.turns.enqueue(self, pipe, start)
                     break
                 self.work(pipe, start, cost)
@@ -380,12 +429,14 @@ class Pipeline:
         if self.recorder:
             event = self.recorder.on_pipe("work", queued, pipe, start, free, end)
             event.cost = getattr(op.effect, "cost", None)
+            event.conflict = cost.conflict
             if isinstance(cost, Served):
-                event.traffic, event.contention = cost.traffic, cost.free - start - cost.own
-            else:
-                event.conflict = cost.conflict
+                event.traffic, event.line_wait = cost.traffic, cost.line_wait
+                event.contention = cost.free - start - cost.own - cost.line_wait - cost.conflict
         if op.unit_flag:
             self._hand_over(op, start, free, cost.latency, event)
+        if op.is_marked:
+            self.automatic.complete[pipe] = Stamp(end, event)
         if op.produces:
             self.producers, self.produced = self.producers - 1, end
         if op.writes_gm and self.model.has_polls:

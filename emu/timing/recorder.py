@@ -76,7 +76,7 @@ class Recorder:
         event.reads, event.writes = op.reads, op.writes
         if kind not in ("set", "signal"):
             self.ahead[pipe] = event
-        if kind != "unit-flag":
+        if kind not in ("unit-flag", "automatic"):
             self._left[pipe].append(event)
         finishing = self.finishing[pipe]
         if kind == "work" and (finishing is None or end >= finishing.end):

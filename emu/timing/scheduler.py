@@ -206,13 +206,11 @@ class Scheduler:
             return
         self._slot_of[self.next_block] = slot.number
         for core in self.layout.block(self.next_block):
-            chunk, kind = self._logs.pop(core), self.layout.id(core).kind
+            chunk = self._logs.pop(core)
             if core in self.pipelines or core in self.results:
                 continue
-            running, there_are = self.layout.slots * self.layout.kinds.count(kind), self.chip.cores(kind)
-            load = 1 + self.chip["gm.full_load_slowdown"] * (running - 1) / max(there_are - 1, 1)
             shares = self._may_share and self.layout.slots == self.layout.blocks and _is_long(chunk)
-            pipeline = Pipeline(self.model, self, chunk.cores if shares else [core], chunk, time, load)
+            pipeline = Pipeline(self.model, self, chunk.cores if shares else [core], chunk, time)
             if self.timeline:
                 pipeline.recorder = Recorder(self.timeline, self._trace, core, slot.freed_by)
             self._adopt(pipeline)
@@ -231,9 +229,13 @@ class Scheduler:
         if isinstance(cost, Route):
             address = queued.late[op.site.gm_column]
             if len(cores) == 1:
-                cost = self._memory.serve(cost, pick(address, 0), time, pipeline.load)
+                served: Served | None = self._memory.serve(cost, pick(address, 0), cores[0], time)
             else:
-                cost = self._serve_together(pipeline, cost, address, time)
+                served = self._serve_together(pipeline, cost, address, time)
+            cost = served and pipeline.loads.meet_copy(cost, pick(address, 0), time, served)
+        elif isinstance(cost, Duration) and (cost.beside_load or cost.stalls_load):
+            cost, stall = pipeline.loads.meet_work(cost, time)
+            self._memory.hold_back(stall * len(cores) / self.layout.slots)
         if cost is None:
             return
         del pipeline.asked[pipe]
@@ -247,11 +249,15 @@ class Scheduler:
         rows = range(len(pipeline.cores))
         period = route.line // gcd(address.step, route.line) if isinstance(address, range) else 1
         # Allow for a few first touches of common data, such as a weight that all cores load.
-        if pipeline.doubt > time / 200 + 2 * self._memory.miss:
+        fan_out = self._memory.fan_out(route, address, len(rows), time)
+        if fan_out is None or pipeline.doubt > time / 200 + 2 * self._memory.miss:
             self._part(pipeline)
         elif 1 < period <= len(rows) // BUNDLE:  # cores at the same place in a line find the same in L2
             self._part(pipeline, [rows[first::period] for first in range(period)])
-        elif served := self._memory.serve_together(route, address, len(rows), time, pipeline.load):
+        elif served := self._memory.serve_together(route, address, len(rows), time):
+            # The last core to have its turn ends the kernel. Once they are apart, none waits for another.
+            served.free += max(fan_out - pipeline.fanned_out, 0)
+            pipeline.fanned_out = max(fan_out, pipeline.fanned_out)
             pipeline.doubt += served.doubt
             self.has_shared = True
             return served
@@ -327,6 +333,8 @@ class Scheduler:
     @property
     def time_us(self) -> float:
         overhead = self.chip["launch.overhead_us"] + self.chip["launch.per_block_us"] * (self.layout.slots - 1)
+        if len(set(self.layout.kinds)) > 1:
+            overhead += self.chip["launch.mixed_us"]
         return round(round(self.end) / self.chip.clock_mhz + overhead, 4)
 
 

@@ -22,6 +22,8 @@ RECORD = 8
 GROUP = 32
 """Records that `vbitsort` sorts at a time."""
 LONGEST = 4095
+_FETCHED = 32
+"""Records of one list that a merge holds at a time: one repeat's worth of bytes."""
 
 
 def _keys(scores: Array, dtype: DType) -> Array:
@@ -139,6 +141,7 @@ class Merge(Form):
         def build(taken: Sequence[int]) -> Work:
             total = sum(taken)
             write, price = records("dst", self.dst, total), VectorCost("vmrgsort4", dtype, repeat * total)
+            price = price._replace(refills=repeat * sum(max(count - 1, 0) // _FETCHED for count in taken))
             counts = _count_step(reads if self.exhausted else (), taken, dtype)
             if write.is_empty:
                 return Work([counts] if repeat else [], price, [write, *idle], warnings)

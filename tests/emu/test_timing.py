@@ -1,17 +1,23 @@
-"""The clock against its rules, worked out by hand from the figures in the chip file."""
+"""The clock against its rules, worked out by hand from the figures in the chip file and those below."""
 
 import random
+import tomllib
 from collections import OrderedDict
 
 import numpy as np
 import pytest
 from ascemu.emu.timing.l2 import L2, ORIGIN
-from ascemu.tools.measure import calibration
+from ascemu.tools.measure import calibration, fit
 
 import ascemu
 from ascemu.isa import load_chip
 
-CHIP = load_chip("910b1")
+ROUND_FIGURES = {
+    "gm.hit_latency": 185, "gm.miss_latency": 440, "gm.full_load_slowdown": 0, "gm.l2_gbps": 3900, "gm.line_read": 60,
+    "gm.line_write": 80, "launch.per_block_us": 0.1, "launch.cold_us": 6, "launch.cold_statement_us": 0.01,
+    "vector.vmrgsort4.refill": 40,
+}  # fmt: skip
+CHIP = load_chip("910b1").with_figures(ROUND_FIGURES)
 ADD = "vadd.f32 0x20000, 0, 0x10100, 64"
 """64 repeats with no bank conflict."""
 
@@ -67,18 +73,48 @@ def test_a_load_misses_once_and_then_hits():
     assert busy(TENSOR + LOAD.format(" + L2_BYPASS") * 2, "MTE2") == 2 * miss
 
 
-def test_an_unaligned_burst_always_misses():
-    assert busy(TENSOR + LOAD.format(" + 32") * 2, "MTE2") == round(2 * (33 * 440 / 64 + 455))
+def test_an_unaligned_burst_misses_on_all_lines_or_on_none():
+    miss, hit = 33 * 440 / 64 + 455, 16384 / 128 + 185 + 15
+    assert busy(TENSOR + LOAD.format(" + 32") * 2, "MTE2") == round(miss + hit)
+    assert busy(TENSOR + LOAD.format(" + 32") + LOAD.format(" + 544"), "MTE2") == round(2 * miss)
 
 
 def test_cores_share_the_bandwidth_of_hbm():
     source = ".input x, u8, 48 << 17\n.blocks 48\nget_block_idx x1\ncopy_gm_to_ubuf 0, x + (x1 << 17), len_burst=4096"
-    assert run(source).cycles == pytest.approx((48 << 17) / (1575e3 / 1850) + 455 * 1.4, abs=6)
+    in_hbm = (48 << 17) / (1575e3 / 1850)
+    assert run(source).cycles == pytest.approx(in_hbm + 455, abs=6)
+    loaded = CHIP.with_figures({"gm.full_load_slowdown": 0.5})
+    assert run(source, loaded).cycles == pytest.approx(in_hbm + 455 + 440 / 2, abs=6)
+
+
+@pytest.mark.parametrize(("copy", "each"), [("copy_ubuf_to_gm z + {}, 0", 80), ("copy_gm_to_ubuf 0, z + {}", 60)])
+def test_cores_take_turns_at_a_line(copy, each):
+    source = f".workspace z, u8, 16 << 9\n.blocks 16\nget_block_idx x1\n{copy}, len_burst=1"
+    together, apart = (run(source.format(f"x1 * {step}"), warm_l2=True).cycles for step in (32, 512))
+    assert together - apart == 15 * each
+
+
+def test_a_load_into_l1_slows_the_loads_from_it():
+    source = TENSOR + ".aic\n{}\nload_cbuf_to_cb.f16 0, 0x20000, 0, 64, 1"
+    alone, beside = (busy(source.format(it), "MTE1") for it in ("", "copy_gm_to_cbuf 0, x, len_burst=2048"))
+    assert (alone, beside) == (257 + 21, round(257 * 1.25 + 21))
+
+
+def test_a_merge_fetches_each_further_32_records_of_a_list():
+    merge = "vmrgsort4.f32 0x10000, 0, 0x1000, 0, 0, len0={0}, len1={0}, valid=3"
+    assert busy(merge.format(96), "V") - busy(merge.format(32), "V") == 128 / 2 + 4 * 40
+
+
+def test_only_the_first_launch_of_a_kernel_fetches_its_code():
+    device, kernel = ascemu.Device(CHIP), ascemu.assemble(f"{ADD}\n{ADD}\n.blocks 4")
+    cold, warm = device.run(kernel), device.run(kernel)
+    assert cold.time_us - warm.time_us == pytest.approx(6 * 3 / 4 + 2 * 0.01) == cold.cold_start_us
+    assert [it.to_dict()["launch"] for it in (cold, warm, run(ADD, warm_l2=True))] == ["cold", "warm", "warm"]
 
 
 def test_blocks_beyond_the_cores_start_as_cores_fall_free():
     source = f'get_block_idx x1\nget_coreid x2\nprintf "%d ", x2\nbne x1, 0, done\n{ADD}\ndone:'
-    result = run(source, CHIP.with_figures({"chip.groups": 1}), blocks=4)
+    result = run(source, CHIP.with_figures({"chip.groups": 1}), blocks=4, warm_l2=True)
     assert (result.stdout, [core.start for core in result.cores]) == ("0 1 1 1 ", [0, 0, 4, 8])
     assert result.time_us == pytest.approx((5 + 86) / 1850 + 0.5 + 0.1, abs=1e-4)
 
@@ -113,9 +149,23 @@ def test_l2_is_close_to_least_recently_used():
     assert counts[0] == pytest.approx(counts[1], rel=0.03)
 
 
-@pytest.mark.parametrize("name", [name for name in calibration.names() if name.startswith(("bank", "vadd_f", "mad"))])
+@pytest.mark.parametrize("name", [name for name in calibration.cases() if name.startswith(("bank", "vadd_f", "mad"))])
 def test_loops_of_one_instruction_match_silicon(name):
-    assert all(abs(point.error) < 1 for point in calibration.points(name, {}))
+    assert all(abs(point.error) < 1 for point in calibration.points(calibration.cases()[name], {}))
+
+
+@pytest.mark.parametrize(
+    ("slower", "quicker"), [("reads_l1_same_order", "reads_l1_staggered"), ("nd2nz_pitch_144", "nd2nz_pitch_145")]
+)
+def test_variants_rank_as_on_silicon(slower, quicker):
+    first, second = (next(calibration.points(calibration.cases()[name], {})) for name in (slower, quicker))
+    assert first.measured > second.measured and first.predicted > 1.01 * second.predicted
+
+
+def test_each_whole_kernel_has_figures_that_were_fitted_without_it():
+    folds = tomllib.loads(calibration.HELD_OUT.read_text())
+    assert folds.keys() == {case.whole for case in calibration.cases().values()} - {""}
+    assert all(figures.keys() == fit.FREE.keys() for figures in folds.values())
 
 
 def test_calibrate_prints_the_table_and_draws_the_plot(tmp_path):

@@ -115,6 +115,15 @@ class Use(IntEnum):
     """It fetches the elements only to overwrite them, so they need not be defined."""
 
 
+class Work(IntEnum):
+    """What a core's own code does between two instructions. Each but the first is a figure under `scalar`."""
+
+    INTEGER = 0
+    FLOAT = 1
+    FLOAT_DIVIDE = 2
+    QUEUE_CALL = 3
+
+
 class Failure(IntEnum):
     REFUSED = 0
     CRASHED = 1

@@ -45,8 +45,9 @@ def advise(result: Result, lanes: Lanes, path: CriticalPath, resources: Resource
     if not path.cycles or not has_finished(result):
         return []
     it = _Advisor(result, lanes, path, resources)
-    rules = (it.cores, it.balance, it.overlap, it.tiles, it.bursts, it.alignment, it.bypass, it.banks, it.barriers)
-    return sorted((advice for rule in (*rules, it.scalar) for advice in rule()), key=lambda advice: -advice.cycles)
+    rules = [it.cores, it.balance, it.overlap, it.tiles, it.bursts, it.alignment, it.bypass, it.banks, it.barriers]
+    rules += [it.lines, it.automatic, it.scalar]
+    return sorted((advice for rule in rules for advice in rule()), key=lambda advice: -advice.cycles)
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -182,17 +183,42 @@ class _Advisor:
                 yield self._advice("small-bursts", "Use longer bursts", text, cycles, short)
 
     def alignment(self) -> Iterator[Advice]:
-        if off := self._heavy(lambda use: use.reads_gm and 4 * use.unaligned >= use.runs):
+        if off := self._heavy(lambda use: use.reads_gm and use.misses and 4 * use.unaligned >= use.runs):
             boundary = int(self.chip["gm.burst_alignment"])
             count, runs = sum(use.unaligned for use in off.values()), sum(use.runs for use in off.values())
             text = f"In {count:,} of {plural(runs, 'load')}, bursts start off a {boundary}-byte boundary of GM. "
-            text += "Those miss L2 on every line that they touch, even one that a neighbour has just fetched. "
+            text += "If one line misses L2, all of theirs do, even those that a neighbour has just fetched. "
             text += f"Pad rows, and cut tiles, to multiples of {boundary} bytes."
             fetched = self.chip.arch.l2_line * sum(use.misses + use.hits for use in off.values())
             wasted = max(1 - sum(use.bytes for use in off.values()) / fetched, 0)
             cycles = self._on_path(off, "work", "contention") * wasted
             if cycles >= _WORTH / 5 * self.path.cycles:
                 yield self._advice("unaligned-bursts", "Align the bursts", text, cycles, off)
+
+    def lines(self) -> Iterator[Advice]:
+        line = self.chip.arch.l2_line
+        for reads in (True, False):
+            waiting = [it for it, use in self.uses.items() if use.line_wait and use.reads_gm == reads]
+            if (cycles := self._on_path(waiting, "same-line")) < max(_WORTH * self.path.cycles, _BRIEF):
+                continue
+            text = f"Cores {'read' if reads else 'write'} the same {line}-byte lines of GM at once, and take turns for "
+            text += f"{self._share(cycles)} of the critical path. "
+            if reads:
+                text += "Let each core start at its own part of the common data, and wrap round."
+                yield self._advice("same-line-reads", "Stagger the reads", text, cycles, waiting)
+            else:
+                text += f"Gather results in UB and store them together, or pad each core's part to {line} bytes."
+                yield self._advice("same-line-writes", "Give each core its own lines", text, cycles, waiting)
+
+    def automatic(self) -> Iterator[Advice]:
+        """The wait itself is short. What it costs is that the scalar unit and the pipe take turns."""
+        waits = [piece.event for piece in self.path.slices if piece.cause == "automatic"]
+        cycles = sum(event.end - event.start for event in waits)
+        if len(waits) >= _ROUNDS and cycles >= max(3 * _WORTH * self.path.cycles, _BRIEF):
+            text = f"Scalar accesses wait for the calls before them for {self._share(cycles)} of the critical path, "
+            text += "behind flags that the compiler inserts. Read the values before the loop, or spread them with Brcb."
+            where = (event.statement for event in waits)
+            yield self._advice("automatic-ordering", "Take GetValue out of the loop", text, cycles, where)
 
     def bypass(self) -> Iterator[Advice]:
         """Loads that are never hit again fill L2, and so push dirty lines out."""

@@ -7,7 +7,7 @@ from ascemu.emu import Result
 from ascemu.isa import CoreKind, Pipe, Statement
 
 from .accounting import whole
-from .slices import BUSY, CAUSES, SENDS, Slice, split, timeline_of
+from .slices import BUSY, CAUSES, DRAINS, SENDS, Slice, split, timeline_of
 
 SCALAR_CODE = "scalar"
 PATH_CAUSES = CAUSES | {
@@ -84,7 +84,7 @@ def _walk(result: Result) -> list[Slice]:
             start = min(now, before.end if before and event.end > event.start else event.start)
             if now > start:
                 path.append(Slice(start, now, "flag" if kind in SENDS else kind, event))
-            is_drain = kind in ("barrier", "mask") and before and before.pipe is event.pipe
+            is_drain = kind in DRAINS and before and before.pipe is event.pipe
             drained = event if is_drain and event.end > event.start else None
         now, event = start, before
     return path[::-1]

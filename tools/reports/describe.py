@@ -49,11 +49,13 @@ def awaited(event: Event) -> tuple[str, Statement | None]:
         what = f"cross-core flag {getattr(event.form, 'id', 0)}"
     elif event.kind == "barrier":
         what = f"barrier on {source.pipe.name}"
+    elif event.kind == "automatic":
+        what = f"automatic ordering behind {source.pipe.name}"
     return what, source.statement
 
 
 def blame(cause: str, what: str, source: Statement | None, kernel: Kernel) -> str:
-    verb = {"flag": "set", "cross-core": "sent", "barrier": "busy"}.get(cause, "written")
+    verb = {"flag": "set", "cross-core": "sent", "barrier": "busy", "automatic": "busy"}.get(cause, "written")
     return f"{what}, {verb} at {place(source.location, kernel)}" if source else what
 
 

@@ -17,6 +17,7 @@ from .describe import blame, place
 from .lines import Line
 from .resources import has_finished, pipe_name
 from .slices import CAUSES, coverage
+from .summary import task_time
 
 LINES = 60
 _LINKS = 8
@@ -38,7 +39,7 @@ def render(
     """`lines` is the most source lines to show, or 0 for all. `cores` and `window` choose the timeline's part."""
     page, result = _Page(profile, columns, colour), profile.result
     title = f"{result.kernel.name} on {result.chip.name}, {plural(result.blocks, 'block')}: "
-    title += f"{plural(result.cycles, 'cycle')}, {result.time_us:,.2f} us with the launch"
+    title += f"{plural(result.cycles, 'cycle')}, {task_time(result)}"
     sections = [
         [page.style(one_line(title), bold=True), *page.notes()],
         page.source(lines),

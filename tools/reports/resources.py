@@ -24,6 +24,7 @@ class Use:
     occupancy: float = 0
     conflict: float = 0
     contention: float = 0
+    line_wait: float = 0
     bytes: int = 0
     bursts: int = 0
     unaligned: int = 0
@@ -122,6 +123,7 @@ class Resources:
             work[0] += cost.chip_bytes or traffic.size
             work[1] += (cost.chip_bytes or traffic.size) / chip[f"port.{cost.port}.rate"]
             use.contention += event.contention
+            use.line_wait += event.line_wait
             use.bytes += traffic.size
             use.bursts += len(cost.starts)
             use.unaligned += not traffic.aligned

@@ -15,6 +15,7 @@ BUSY = {
     "work": "work",
     "bank-conflict": "bank conflicts",
     "contention": "waiting for HBM or L2",
+    "same-line": "waiting for other cores at a line",
     "drain": "drain at a barrier",
     "latency": "latency",
 }
@@ -27,11 +28,13 @@ STALLS = {
     "unit-flag": "unit flag",
     "mask": "mask write",
     "result": "vector result",
+    "automatic": "automatic ordering",
 }
 UNRECORDED = "unrecorded"
 CAUSES = BUSY | STALLS | {UNRECORDED: "not recorded"}
 """What a cycle can be spent on, and how reports say it."""
 SENDS = ("set", "signal")
+DRAINS = ("barrier", "mask", "automatic")
 _TINY = 1e-6
 
 
@@ -82,7 +85,7 @@ def slices(events: Sequence[Event]) -> Iterator[Slice]:
                 now = event.free
                 continue
             if slowest and (until := min(slowest.end, event.end)) > now + _TINY:
-                drains = kind in ("barrier", "mask")
+                drains = kind in DRAINS
                 yield Slice(now, until, "drain", event) if drains else Slice(now, until, "latency", slowest)
                 now = until
             if event.end > now + _TINY:
@@ -95,11 +98,18 @@ def slices(events: Sequence[Event]) -> Iterator[Slice]:
 def split(piece: Slice) -> Sequence[Slice]:
     """Work, with its bank conflicts and its wait for memory set apart. They are drawn last, but happen throughout."""
     start, end, cause, event = piece
-    if cause != "work" or (event.conflict < _TINY and event.contention < _TINY):
+    if cause != "work" or event.conflict + event.contention + event.line_wait < _TINY:
         return (piece,)
-    lost, why = max((event.conflict, "bank-conflict"), (event.contention, "contention"))
-    middle = max(end - lost, start)
-    return Slice(start, middle, "work", event), Slice(middle, end, why, event)
+    parts = []
+    for why, lost in (
+        ("contention", event.contention),
+        ("same-line", event.line_wait),
+        ("bank-conflict", event.conflict),
+    ):
+        if lost >= _TINY:
+            parts.append(Slice(max(end - lost, start), end, why, event))
+            end = parts[-1].start
+    return [Slice(start, end, "work", event), *reversed(parts)]
 
 
 def left_out(result: Result) -> str:

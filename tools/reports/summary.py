@@ -14,6 +14,7 @@ from ascemu.isa import Array, CoreKind, Location, plural
 from ..common.text import one_line, table
 
 _BAR = 20
+_NOTICEABLE = 0.2
 _FIRST = 4
 _RANGES = 6
 _WIDTH, _FIELD_LINES = 100, 8
@@ -26,8 +27,9 @@ def summary(
     """`random` names the inputs that were made up from `seed`."""
     values = [f"{name} = {value}" for name, value in result.parameters.items()]
     title = ", ".join([f"{result.kernel.name} on {result.chip.name}", plural(result.blocks, "block"), *values])
-    time = f"{result.time_us:,.2f} us with the launch"
-    times = [f"{plural(result.cycles, 'cycle')}, {time}, {plural(result.instructions, 'instruction')}"]
+    times = [f"{plural(result.cycles, 'cycle')}, {task_time(result)}, {plural(result.instructions, 'instruction')}"]
+    if (cold := result.cold_start_us or 0) > _NOTICEABLE * result.time_us:
+        times.append(f"{cold:,.2f} us of that is for fetching code; --warm-l2 times a repeated launch")
     if result.shared_time:
         times.append("cores that ran alike were timed together; --no-shortcuts times each")
     if result.uses_library:
@@ -49,6 +51,10 @@ def summary(
     if colour:
         lines[-1] = click.style(lines[-1], fg="red" if result.errors else "yellow" if result.diagnostics else "green")
     return "\n".join(lines)
+
+
+def task_time(result: Result) -> str:
+    return f"{result.time_us:,.2f} us for a {'warm' if result.cold_start_us is None else 'cold'} launch"
 
 
 def _tiling(tiling: Mapping[str, Any]) -> list[str]:

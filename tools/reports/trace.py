@@ -87,6 +87,7 @@ class _Tracer:
             name = CAUSES[piece.cause]
         elif event.form:
             lost = {"bank_conflict_cycles": event.conflict, "contention_cycles": event.contention}
+            lost["same_line_cycles"] = event.line_wait
             args |= {key: round(cycles, 1) for key, cycles in lost.items() if cycles >= 0.05}
             args["operands"] = self.operands.text(event)
             if traffic := event.traffic:

@@ -154,3 +154,17 @@ def test_the_roofline_counts_one_add_for_six_bytes(add):
     (roof,) = Profile(result).resources.roofline()
     assert (roof.operations, roof.per_byte) == (1 << 16, pytest.approx(1 / 6))
     assert roof.peak_gops == pytest.approx(128 * 48 * 1.85)
+
+
+@pytest.mark.parametrize(
+    ("copy", "code"),
+    [("copy_ubuf_to_gm z + {}, 0", "same-line-writes"), ("copy_gm_to_ubuf 0, z + {}", "same-line-reads")],
+)
+def test_cores_at_one_line_are_told_to_part(copy, code):
+    source = ".workspace z, u8, 16 << 9\n.blocks 16\nget_block_idx x1\n"
+    source += f".rept 8\n{copy}, len_burst=1\npipe_barrier ALL\n.endr"
+    together, apart = (
+        Profile(ascemu.run(ascemu.assemble(source.format(f"x1 * {step}")), trace=10_000)) for step in (32, 512)
+    )
+    assert code in codes(together) and code not in codes(apart)
+    assert "waiting for other cores at a line" in str(together)

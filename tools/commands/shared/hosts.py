@@ -15,7 +15,7 @@ from ...common.terminal import can_draw, complain, has_colour
 from ...common.text import one_line
 from ...cpp.running.session import TIMEOUT, Settings
 from ...render import render_all
-from ...reports.summary import provisos, summary
+from ...reports.summary import provisos, summary, task_time
 from .options import Command, set_option
 
 _DEVICE = (
@@ -84,7 +84,7 @@ def show_launch(number: int, result: Result, in_full: bool = False) -> None:
         estimates += ", and library calls take the time of our own"
     complain(
         f"ascemu: launch {number}, {one_line(result.kernel.name)} on {plural(result.blocks, 'block')}: "
-        f"{plural(result.cycles, 'cycle')}, {result.time_us:,.2f} us ({estimates}), "
+        f"{plural(result.cycles, 'cycle')}, {task_time(result)} ({estimates}), "
         f"{counted(result.diagnostics)}{provisos(result)}"
     )
 

@@ -11,7 +11,7 @@ from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Stat
 from ..dialect.kinds import Kind
 from ..sources import LIBRARY, Sources
 from ..toolchain.compiler import BuildError
-from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, in_gm
+from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, Work, in_gm
 from .advice import advise
 from .editor import CppEditor
 from .memory import HostMemory
@@ -94,7 +94,8 @@ class CppLaunch:
             len(request.key),
             len(request.arguments),
         )
-        channel.send(struct.pack("<7Q", *head) + request.key + request.arguments)
+        prices = (int(self.sites.chip.get(f"scalar.{work.name.lower()}", 1)) for work in Work)
+        channel.send(struct.pack(f"<{len(head) + len(Work)}Q", *head, *prices) + request.key + request.arguments)
         calls = CoreCalls(self.sites, core.kind)
         while True:
             try:

@@ -14,3 +14,4 @@
 #include "tables.cpp"
 #include "twin.cpp"
 #include "wire.cpp"
+#include "work.cpp"

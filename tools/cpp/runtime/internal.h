@@ -48,6 +48,10 @@ Stack unwind(uint64_t pc = 0);
 uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack, uint64_t varies = 0);
 void send_batch();
 
+// work.cpp
+// Cycles: for each `Work`, and since the last instruction.
+extern uint64_t prices[QUEUE_CALL + 1], spent;
+
 // buffers.cpp
 // The buffers that queues have handed out since the last call. They travel with the next.
 std::u16string& renewed();

@@ -92,6 +92,7 @@ __attribute__((constructor(101))) void start()
     receive(&request, sizeof request);
     std::string key(request.key_size, '\0');
     std::vector<max_align_t> arguments(request.arguments_size / sizeof(max_align_t) + 1);
+    receive(prices, sizeof prices);
     receive(key.data(), key.size());
     receive(arguments.data(), request.arguments_size);
     place = request.place;

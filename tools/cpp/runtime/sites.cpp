@@ -3,6 +3,7 @@
 #include <execinfo.h>
 #include <string.h>
 
+#include <algorithm>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -14,9 +15,6 @@ namespace ascemu {
 
 uint8_t marks = 0;
 const void* kernel_frame = nullptr;
-static unsigned spent = 0;
-
-void spend(unsigned cycles) { spent += cycles; }
 
 // Fast, but only for code with frame pointers, as kernels are built.
 Stack walk(const void* frame, uint64_t pc)
@@ -131,7 +129,7 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
     }
 
     batch.heads[2 * batch.calls] = call->second;
-    batch.heads[2 * batch.calls + 1] = std::exchange(spent, 0);
+    batch.heads[2 * batch.calls + 1] = std::min<uint64_t>(std::exchange(spent, 0), UINT32_MAX);
     batch.calls += 1, batch.varying = varying;
     records = records + 1;
     if (batch.calls == BATCH_SIZE || varying >= 2 * BATCH_SIZE) send_batch();

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..sources import BUILD_FOLDER, HERE, INCLUDE, Sources
+from . import scalar_work
 from .cache import cached
 from .compiler import BuildError, Compiler
 from .recipe import Recipe
@@ -23,6 +24,7 @@ _HOOKED += ["--param=tsan-distinguish-volatile=1"]
 # For runtime/overflow.cpp. -fwrapv would turn the checks off. -ftrapv overrides it, and also keeps g++ from assuming
 # that nothing overflows; the checks take the place of its traps.
 _HOOKED += ["-ftrapv", "-fsanitize=signed-integer-overflow"]
+_HOOKED += scalar_work.FLAGS
 _RUNTIME = ["-std=c++20", "-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE"]
 _WRAPS = ["-pthread", *(f"-Wl,--wrap={name}" for name in ("main", "__assert_fail", *_WRAPPED))]
 _LINK = ["-no-pie", *_WRAPS]
@@ -66,9 +68,16 @@ class Steps(NamedTuple):
         def make(out: Path) -> None:
             out.with_name("unit.ii").write_bytes(text.encode("latin-1"))
             mapped = f"-fdebug-prefix-map={out.parent.resolve()}={BUILD_FOLDER}"
-            self.compiler.run([*flags, mapped, "-pipe", "-c", "unit.ii", "-o", out], self.sources, out.parent)
+            if host_only:
+                self.compiler.run([*flags, mapped, "-pipe", "-c", "unit.ii", "-o", out], self.sources, out.parent)
+                return
+            assembly = self.compiler.run([*flags, mapped, "-S", "unit.ii", "-o", "-"], self.sources, out.parent)
+            dump = out.with_name(scalar_work.DUMP)  # there is none for a file without functions
+            counted = scalar_work.counted(assembly, dump.read_text("latin-1") if dump.exists() else "")
+            out.with_name("unit.s").write_text(counted, "latin-1")
+            self.compiler.run([mapped, "-c", "unit.s", "-o", out], self.sources, out.parent)
 
-        return cached(".o", (self.compiler, flags, text), make)
+        return cached(".o", (self.compiler, flags, text, Path(scalar_work.__file__).read_bytes()), make)
 
     def runtime(self) -> Path:
         return self._runtime(["-c"], ".o")

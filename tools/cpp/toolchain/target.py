@@ -46,7 +46,7 @@ def _wire() -> str:
 
 
 def _records() -> str:
-    kinds = wire.Record, wire.Failure, wire.Question, wire.Order, wire.Use
+    kinds = wire.Record, wire.Failure, wire.Question, wire.Order, wire.Use, wire.Work
     return _header("ascemu", *(_enum(kind, "uint64_t") for kind in kinds))
 
 

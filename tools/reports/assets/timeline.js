@@ -321,7 +321,7 @@ class Timeline {
     const name = data.statements[lane.statement[index]]?.name ?? "scalar code";
     const text = cause.key === "work" ? name : cause.isBusy ? cause.name : data.texts[lane.text[index]];
     const fitting = Math.floor((room / this.pen.measureText(text).width) * text.length);
-    this.pen.fillStyle = ["work", "contention", "bank-conflict"].includes(cause.key) ? "#fff" : this.colours.ink;
+    this.pen.fillStyle = ["work", "contention", "same-line", "bank-conflict"].includes(cause.key) ? "#fff" : this.colours.ink;
     this.pen.fillText(fitting < text.length ? `${text.slice(0, fitting - 2)}…` : text, x, y + 0.5);
   }
 

@@ -101,8 +101,8 @@ struct Finding {
 // The message is formatted as by C's printf. A core reports a code once for each pair of places.
 void report(const Finding& finding, const char* format, ...);
 
-// Charge scalar cycles to the next instruction, for bookkeeping that takes time on the chip.
-void spend(unsigned cycles);
+// Charges a queue's bookkeeping to the next instruction.
+extern "C" void ascemu_queue_call();
 
 // While one of these lives, what the core does bears its mark.
 extern uint8_t marks;

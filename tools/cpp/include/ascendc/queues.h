@@ -151,8 +151,6 @@ public:
     void FreeBuffer(TBufHandle handle) { release(handle, buffer_of(handle).origin); }
 
 protected:
-    // An estimate of the bookkeeping in each call.
-    static constexpr unsigned CYCLES = 10;
     HardEvent forward;
 
     ASCEMU_UNWATCHED TBufHandle allocate()
@@ -161,7 +159,7 @@ protected:
         require(HasIdleBuffer(), "AllocTensor needs a free buffer",
                 "the queue has %d and none is free, so the chip would spin for ever; is a FreeTensor missing?",
                 count);
-        ascemu::spend(CYCLES);
+        ascemu::ascemu_queue_call();
         while (buffers[cursor].state != TBufState::FREE) cursor = (cursor + 1) % count;
         int index = cursor;
         cursor = (cursor + 1) % count;
@@ -179,7 +177,7 @@ protected:
         if (!owns(buffer)) ascemu::report_wrong_queue(origin, "FreeTensor");
         ascemu::end_lease(origin);
         if (buffer.state == TBufState::FREE) return;  // a second flag would only bring more findings
-        ascemu::spend(CYCLES);
+        ascemu::ascemu_queue_call();
         buffer.freeBufEvt = reversed(forward);
         if (depth) buffer.freeBufEvtID = events.take(buffer.freeBufEvt);
         set(buffer.freeBufEvt, buffer.freeBufEvtID);
@@ -191,7 +189,7 @@ protected:
         if (!owns(buffer)) ascemu::report_wrong_queue(origin, "EnQue");
         ascemu::use_tensor(origin);
         ascemu::set_stage(buffer.origin, ascemu::QUEUED);
-        ascemu::spend(CYCLES);
+        ascemu::ascemu_queue_call();
         if (depth) {
             require(VacantInQue(), "EnQue needs room in the queue", "its depth is %d; is a DeQue missing?", depth);
             buffer.enQueEvtID = events.take(event);
@@ -212,7 +210,7 @@ protected:
     }
     ASCEMU_UNWATCHED void receive(TBufHandle handle, HardEvent event)
     {
-        ascemu::spend(CYCLES);
+        ascemu::ascemu_queue_call();
         TBufType& buffer = buffer_of(handle);
         wait(event, buffer.enQueEvtID);
         buffer.state = TBufState::DEQUE;

@@ -1,6 +1,6 @@
 ; 8192 x 8192 f16 from ND to NZ on 48 vector cores, in double-buffered tiles of 144 x 128. vcopy writes the
-; eight blocks of a repeat 144 blocks apart, all in one bank group.
-.kernel nd2nz_pitch_144
+; eight blocks of a repeat PITCH blocks apart, which for 144 is all in one bank group.
+.kernel nd2nz
 .blocks 48
 .input x, f16, 67108864
 .output z, f16, 67108864

@@ -1,0 +1,13 @@
+// Scalar work between two instructions. toolchain/scalar_work.py puts the calls into the user's code.
+#include "internal.h"
+
+namespace ascemu {
+uint64_t prices[QUEUE_CALL + 1], spent = 0;
+}
+
+extern "C" {
+void ascemu_integer() { ascemu::spent += ascemu::prices[ascemu::INTEGER]; }
+void ascemu_float() { ascemu::spent += ascemu::prices[ascemu::FLOAT]; }
+void ascemu_float_divide() { ascemu::spent += ascemu::prices[ascemu::FLOAT_DIVIDE]; }
+void ascemu_queue_call() { ascemu::spent += ascemu::prices[ascemu::QUEUE_CALL]; }
+}
