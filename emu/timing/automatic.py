@@ -47,9 +47,8 @@ _MOST_UNDER_WAY = 32
 
 
 def _may_meet(earlier: Op, access: Op) -> bool:
-    space = (access.reads + access.writes)[0].space
     touched = earlier.reads + earlier.writes if access.writes else earlier.writes
-    return is_automatic(earlier, access) and any(it.space is space for it in touched)
+    return is_automatic(earlier, access) and any(access.touches(it.space) for it in touched)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -212,7 +212,8 @@ class MemorySystem:
                 return None
         misses, from_hbm = self._look_up_each(route, requests, addresses, cores)
         in_hbm = from_hbm / route.hbm_rate
-        delay = self._delay(start, in_hbm)
+        self._delay(start, in_hbm / 2)  # on average, half of them go first
+        delay = self._delay(start, in_hbm / 2)
         own, latency = self._own(route, requests.total, max(misses), delay)  # the slowest core ends the kernel
         doubt = own + latency - sum(self._own(route, requests.total, min(misses), delay)) if len(misses) > 1 else 0
         if cores > BUNDLE:
