@@ -49,6 +49,8 @@ def rewritten(source):
         ("inline uint32_t get_block_idx(); [host, aicore] f();", "f();"),
         ("friend O& operator<<<T>(O&, V);", "friendO&operator<<<T>(O&,V);"),
         ("template <class T> struct S<__gm__ T> {\n using type = T; };", ";"),
+        ("struct S { S() = default; ~S() = default; };", "structS{voidascemu_no_constructor()const{};~S()=default;};"),
+        ("struct S { S() = default; S(int); };", "structS{S()=default;S(int);};"),
         ('asm volatile("MOV %0, PC\\n" : "+l"(pc)); asm("nop");', '(pc)=0;asm("nop");'),
     ],
 )  # fmt: skip

@@ -296,4 +296,14 @@ def _intrinsics(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
         edits.replace(at, at + 1, prototypes(tokens.uses, arch))
 
 
-_RULES = (_launches, _casts, _numbers, _arrays, _assembly, _specializations, _erasures, _intrinsics)
+def _aggregates(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
+    """In C++17, unlike C++20, a struct whose only constructor is `S() = default` can still be filled from braces."""
+    for at in tokens.find("default"):
+        name = at - 4
+        if tokens.reads(name + 1, "(", ")", "=") and tokens[name - 1] not in ("~", "::", "explicit"):
+            calls = [it for it in tokens.uses[tokens[name]] if tokens[it + 1] == "(" and tokens[it - 1] != "~"]
+            if calls == [name] and not tokens.place(at)[0].startswith(_OUR_HEADERS):
+                edits.replace(name, at + 1, "void ascemu_no_constructor() const {}")
+
+
+_RULES = (_launches, _casts, _numbers, _arrays, _assembly, _aggregates, _specializations, _erasures, _intrinsics)

@@ -25,7 +25,7 @@ _HOOKED += ["--param=tsan-distinguish-volatile=1"]
 # that nothing overflows; the checks take the place of its traps.
 _HOOKED += ["-ftrapv", "-fsanitize=signed-integer-overflow"]
 _HOOKED += scalar_work.FLAGS
-_RUNTIME = ["-std=c++20", "-O2", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE"]
+_RUNTIME = ["-std=c++20", "-O1", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE"]
 _WRAPS = ["-pthread", *(f"-Wl,--wrap={name}" for name in ("main", "__assert_fail", *_WRAPPED))]
 _LINK = ["-no-pie", *_WRAPS]
 _NO_MAIN = "-Wl,--defsym=main=0"
