@@ -97,7 +97,8 @@ class CppKernel:
         result = session.launches[-1]
         for name, (pointer, array) in passed.arrays.items():
             data = session.memory.read(pointer, array.nbytes, Location("", 0))
-            result.outputs[name] = np.frombuffer(data, array.dtype).copy().reshape(array.shape)
+            # The device ends here, so its own bytes can be the output.
+            result.outputs[name] = np.frombuffer(data.obj, array.dtype).reshape(array.shape)
         return result
 
     def _program_for(self, chip: Chip) -> Program:

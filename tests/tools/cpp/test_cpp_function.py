@@ -26,7 +26,7 @@ def test_a_template_kernel_runs_on_arrays(shift):
     result = shift.run(given, blocks=3)
     assert result.diagnostics == []
     np.testing.assert_array_equal(result.outputs["y"], given["x"] * np.float16(0.5) + np.float16(3), strict=True)
-    assert not given["y"].any()
+    assert not given["y"].any() and result.outputs["y"].flags.writeable
     assert "vmuls(data" in result.kernel.sources[str(KERNELS)]
 
 

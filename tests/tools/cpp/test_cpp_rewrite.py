@@ -72,7 +72,7 @@ def test_kernels_have_their_kinds_and_parameters():
         __global__ void d(int* p) { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2); }
         __global__ void e() {}
     """
-    assert rewrite(HEAD + source, Kind.VECTOR, A2).kernels == [
+    assert [kernel[:3] for kernel in rewrite(HEAD + source, Kind.VECTOR, A2).kernels] == [
         ("a", "cube", ("x", "table", "n")),
         ("b", "mix-1-1", ()),
         ("c", "vector", ("",)),
