@@ -98,7 +98,7 @@ class CppKernel:
         for name, (pointer, array) in passed.arrays.items():
             data = session.memory.read(pointer, array.nbytes, Location("", 0))
             # The device ends here, so its own bytes can be the output.
-            result.outputs[name] = np.frombuffer(data.obj, array.dtype).reshape(array.shape)
+            result.outputs[name] = np.frombuffer(memoryview(data.obj), array.dtype).reshape(array.shape)
         return result
 
     def _program_for(self, chip: Chip) -> Program:
