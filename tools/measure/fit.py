@@ -43,7 +43,7 @@ FREE = {
     "910b4:gm.l2_gbps": Free(3900, 200, True),
     "910b4:gm.hbm_gbps": Free(1032, 60, True),
 }
-_PULL = 0.002
+_PULL = 0.01
 """A step away from the prior weighs as much as this relative error in one figure."""
 _TYPICAL = 0.05
 """Errors beyond this count less than their square, so that one stubborn kernel does not bend the rest."""
@@ -66,7 +66,10 @@ def _solve(errors: Array, slopes: Array, start: Figures) -> dict[str, float]:
         rows = np.vstack([slopes * weights[:, None], _PULL * np.eye(len(FREE))])
         steps = np.linalg.lstsq(rows, np.concatenate([-errors * weights, _PULL * to_prior]))[0]
     values = {key: max(start[key] + step * FREE[key].step, 0) for key, step in zip(FREE, steps, strict=True)}
-    return {key: round(value) if FREE[key].step > 1 else round(float(value), 3) for key, value in values.items()}
+    # Cycles and bytes are whole, and at least one.
+    return {
+        key: max(round(value), 1) if FREE[key].step > 1 else round(float(value), 3) for key, value in values.items()
+    }
 
 
 def main() -> None:
