@@ -55,7 +55,11 @@ class Route:
         self.latency = chip[f"{port}.latency"]
         self.fills = None if self.writes or not op.writes else op.writes[0].space
         self.holds_line = chip["gm.line_write" if self.writes else "gm.line_read"]
-        self.hbm_rate = _per_cycle(chip, "gm.hbm_gbps" if len(self.cost.starts) == 1 else "gm.hbm_bursts_gbps")
+        # Of several bursts, the first line of each comes at the lower rate.
+        first = self.line / max(self.cost.length, self.line) if len(self.cost.starts) > 1 else 0
+        self.hbm_rate = 1 / (
+            first / _per_cycle(chip, "gm.hbm_bursts_gbps") + (1 - first) / _per_cycle(chip, "gm.hbm_gbps")
+        )
         self._boundary = max(int(chip["gm.burst_alignment"]), 1)
         self._requests: dict[int, _Requests] = {}
 

@@ -12,7 +12,7 @@ which it changes, so an operation counts only if an operand's level is that of i
 import ast
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ..sources import Sources
@@ -21,6 +21,8 @@ from ..wire import Work
 DUMP = "blocks.txt"
 FLAGS = ["-fsanitize-coverage=trace-pc", f"-fdump-tree-sancov_O0={DUMP}"]
 _CALLBACK = "__sanitizer_cov_trace_pc"
+_KERNEL_MARK = "_ZN6ascemu5enter"
+"""`ascemu::enter`, which each kernel calls first."""
 _FIXED = -1
 """The level of constants, and of members that no loop assigns. Those are mostly tiling."""
 
@@ -49,9 +51,13 @@ def counted(assembly: str, dump: str) -> str:
     is_users, named = Sources().is_users, _FILE.findall(assembly)
     files = {number for number, file in named if is_users(os.fsdecode(ast.literal_eval(f'b"{file}"')))}
 
+    parts = assembly.split("\t.type\t")
+    codes = {part.partition(",")[0]: part for part in parts[1:]}
+    on_device = _reached(codes) or codes
+
     def rewritten(code: str) -> str:
-        name, file = re.match(r"\s*(\S+),", code), re.search(r"\t\.loc (\d+) ", code)
-        work = list(_work_in(texts.get(name[1], ""))) if name and file and file[1] in files else []
+        name, file = code.partition(",")[0], re.search(r"\t\.loc (\d+) ", code)
+        work = list(_work_in(texts.get(name, ""))) if name in on_device and file and file[1] in files else []
         if work and len(work) != (calls := code.count(_CALLBACK)):  # g++ has dropped a block, so they share alike
             work = [sorted(work, key=len)[len(work) // 2]] * calls
         blocks = iter(work)
@@ -61,7 +67,20 @@ def counted(assembly: str, dump: str) -> str:
             code,
         )
 
-    return "\t.type\t".join(map(rewritten, assembly.split("\t.type\t")))
+    return "\t.type\t".join(map(rewritten, parts))
+
+
+def _reached(codes: Mapping[str, str]) -> set[str]:
+    """The file's kernels, and all that they use. Host code would only be slowed."""
+    pending = [name for name, code in codes.items() if _KERNEL_MARK in code]
+    found = set(pending)
+    while pending:
+        words = set(re.findall(r"\w+", codes[pending.pop()]))
+        # A constructor or a destructor is called by one name, and defined by another.
+        words |= {re.sub(r"([CD])1(?=[EI])", r"\g<1>2", word) for word in words if word.startswith("_Z")}
+        pending += (new := (words & codes.keys()) - found)
+        found |= new
+    return found
 
 
 def _work_in(function: str) -> Iterator[list[Work]]:
