@@ -214,6 +214,7 @@ class Device:
         if not setup.options.warm_l2 and (kernel.file, kernel.name) not in self._fetched:
             ran = max((sum(map(bool, counts)) for counts in result.counts.values()), default=0)
             together = self.chip["launch.cold_us"] * (1 - 1 / len(result.cores))
+            result.launch = "cold"
             result.cold_start_us = round(ran * self.chip["launch.cold_statement_us"] + together, 4)
             result.time_us = round(result.time_us + result.cold_start_us, 4)
         self._fetched.add((kernel.file, kernel.name))

@@ -1,7 +1,7 @@
 """What a run gives back."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ascemu.isa import Array, Chip, CoreKind, Diagnostic, Kernel, Location, Space
 
@@ -82,8 +82,10 @@ class Result:
     """For an operator: the `key`, the `template` arguments, the `workspace` in bytes, and the `fields`."""
     uses_library: bool = False
     """Whether it called the high-level library, whose instructions, and so cycles, are not the vendor's."""
-    cold_start_us: float | None = None
-    """The part of `time_us` that fetching its code took, in a kernel's first launch on a device. None in a warm one."""
+    launch: Literal["cold", "warm"] = "warm"
+    """A kernel's first launch on a device is cold."""
+    cold_start_us: float = 0
+    """The part of `time_us` in which a cold launch fetches its code."""
 
     def __repr__(self) -> str:
         codes = sorted({diagnostic.code for diagnostic in self.diagnostics})
@@ -104,8 +106,8 @@ class Result:
             "blocks": self.blocks,
             "cycles": self.cycles,
             "time_us": self.time_us,
-            "launch": "warm" if self.cold_start_us is None else "cold",
-            "cold_start_us": self.cold_start_us or 0,
+            "launch": self.launch,
+            "cold_start_us": self.cold_start_us,
             "instructions": self.instructions,
             "stdout": self.stdout,
             "auto_ordered": self.auto_ordered,

@@ -81,7 +81,7 @@ class Scheduler:
         self.end = 0.0
         self.has_shared = False
         self.next_block = 0
-        self._memory = MemorySystem(chip, l2, bool(trace))
+        self._memory = MemorySystem(chip, l2, bool(trace), layout.slots)
         self._logs: dict[int, Chunk] = {}
         """Of the cores that have not started."""
         # Time, core, serial, who and pipe. Bare tuples, since the heap compares them in C.

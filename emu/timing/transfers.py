@@ -99,8 +99,11 @@ class Served:
 class MemorySystem:
     """Its two queues serve whole instructions first come, first served, so it must be called in order of time."""
 
-    def __init__(self, chip: Chip, l2: L2, records: bool) -> None:
+    def __init__(self, chip: Chip, l2: L2, records: bool, blocks: int) -> None:
+        """`blocks` run at once."""
         self.l2, self.line, self.records = l2, l2.line, records
+        # Blocks really start one after another, and the launch's time has that already. Reads in step do not meet then.
+        self._spread = (blocks - 1) * chip["launch.per_block_us"] * chip.clock_mhz
         self.window, self.eviction_cost = chip["gm.requests_in_flight"], chip["gm.eviction_cost"]
         self.hit, self.miss = chip["gm.hit_latency"], chip["gm.miss_latency"]
         self.l2_rate, self.sector = _per_cycle(chip, "gm.l2_gbps"), max(int(chip["gm.burst_alignment"]), 1)
@@ -177,6 +180,7 @@ class MemorySystem:
         wait = self._take_line(address, core, start, 0 if bypass else route.holds_line)
         if bypass and wait > -self.miss:  # HBM is still busy with another core's requests for these lines
             in_hbm = max(in_hbm, requests.total * self._crowded_bytes / route.hbm_rate)
+        wait -= 0 if route.writes else self._spread
         wait = wait if wait > 0 else 0
         served = Served(own, self._queue(start, own + wait, in_hbm, route.size / self.l2_rate), latency)
         if self.records:
@@ -200,7 +204,9 @@ class MemorySystem:
         cycles = (cores / len(lines) - 1) * route.holds_line
         is_taken = self._lines.get(first // self.line, _UNUSED)[0] > start
         self._take_line(first, -1, start, cycles)
-        return None if cycles and (is_taken or first >= L2_BYPASS) else cycles
+        if cycles and (is_taken or first >= L2_BYPASS):
+            return None
+        return cycles if route.writes else max(cycles - self._spread, 0)
 
     def serve_together(self, route: Route, addresses: Column, cores: int, start: float) -> Served | None:
         """One copy on each of several cores, or None if they are too many for this traffic.

@@ -261,8 +261,8 @@ def test_bounds_waivers_and_origins():
         k.vector_dup.f16(pointer @ xs + 256, 1)
     for kernel in (k.build(), ascemu.assemble(str(k))):
         result = ascemu.run(kernel)
-        (found,) = result.diagnostics
-        assert (found.code, result.waived) == ("out-of-bounds", 1)
+        found, waived = result.diagnostics  # a waiver never hides that an instruction was skipped
+        assert (found.code, found.severity, waived.severity) == ("out-of-bounds", "error", "warning")
         assert found.marks[0].location.origin[:3] == ("model.dsl", 7, "fill(xs)")
 
 

@@ -90,8 +90,11 @@ def test_cores_share_the_bandwidth_of_hbm():
 @pytest.mark.parametrize(("copy", "each"), [("copy_ubuf_to_gm z + {}, 0", 80), ("copy_gm_to_ubuf 0, z + {}", 60)])
 def test_cores_take_turns_at_a_line(copy, each):
     source = f".workspace z, u8, 16 << 9\n.blocks 16\nget_block_idx x1\n{copy}, len_burst=1"
-    together, apart = (run(source.format(f"x1 * {step}"), warm_l2=True).cycles for step in (32, 512))
+    at_once = CHIP.with_figures({"launch.per_block_us": 0})
+    together, apart = (run(source.format(f"x1 * {step}"), at_once, warm_l2=True).cycles for step in (32, 512))
     assert together - apart == 15 * each
+    # Blocks that start 185 cycles apart do not meet in a single read.
+    assert run(source.format("x1 * 32"), warm_l2=True).cycles == (together if "z + {}, 0" in copy else apart)
 
 
 def test_a_load_into_l1_slows_the_loads_from_it():

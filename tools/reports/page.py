@@ -80,7 +80,7 @@ class _Data:
             "blocks": result.blocks,
             "cycles": result.cycles,
             "time": result.time_us,
-            "isCold": result.cold_start_us is not None,
+            "launch": result.launch,
             "instructions": result.instructions,
             "parameters": [f"{name} = {value}" for name, value in result.parameters.items()],
             "ticks": _TICKS,

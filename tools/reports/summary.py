@@ -28,7 +28,7 @@ def summary(
     values = [f"{name} = {value}" for name, value in result.parameters.items()]
     title = ", ".join([f"{result.kernel.name} on {result.chip.name}", plural(result.blocks, "block"), *values])
     times = [f"{plural(result.cycles, 'cycle')}, {task_time(result)}, {plural(result.instructions, 'instruction')}"]
-    if (cold := result.cold_start_us or 0) > _NOTICEABLE * result.time_us:
+    if (cold := result.cold_start_us) > _NOTICEABLE * result.time_us:
         times.append(f"{cold:,.2f} us of that is for fetching code; --warm-l2 times a repeated launch")
     if result.shared_time:
         times.append("cores that ran alike were timed together; --no-shortcuts times each")
@@ -54,7 +54,7 @@ def summary(
 
 
 def task_time(result: Result) -> str:
-    return f"{result.time_us:,.2f} us for a {'warm' if result.cold_start_us is None else 'cold'} launch"
+    return f"{result.time_us:,.2f} us for a {result.launch} launch"
 
 
 def _tiling(tiling: Mapping[str, Any]) -> list[str]:

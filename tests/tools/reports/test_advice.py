@@ -162,7 +162,7 @@ def test_the_roofline_counts_one_add_for_six_bytes(add):
 )
 def test_cores_at_one_line_are_told_to_part(copy, code):
     source = ".workspace z, u8, 16 << 9\n.blocks 16\nget_block_idx x1\n"
-    source += f".rept 8\n{copy}, len_burst=1\npipe_barrier ALL\n.endr"
+    source += f".rept 32\n{copy}, len_burst=1\npipe_barrier ALL\n.endr"
     together, apart = (
         Profile(ascemu.run(ascemu.assemble(source.format(f"x1 * {step}")), trace=10_000)) for step in (32, 512)
     )

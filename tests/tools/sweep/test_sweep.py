@@ -273,7 +273,9 @@ def test_ctrl_c_on_a_terminal_keeps_what_is_done_and_ends_the_workers():
     options = f"spin.s --arg n=1,{1 << 60} --instruction-limit {1 << 62} -j 1 --csv out.csv"
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "ascemu", "sweep", *options.split()]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, text=True, start_new_session=True) as child:
+    # A shell starts a background job with SIGINT ignored.
+    session = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, text=True, **session) as child:
         try:
             os.close(theirs)
             shown = b""

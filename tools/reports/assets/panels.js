@@ -17,7 +17,7 @@ function drawHeader() {
   const bound = data.resources.find(({ name }) => name === data.bound);
   const figures = [
     ["cycles", count(data.cycles)],
-    [data.isCold ? "for a cold launch" : "for a warm launch", `${data.time.toFixed(2)} µs`],
+    [`for a ${data.launch} launch`, `${data.time.toFixed(2)} µs`],
     ["instructions", count(data.instructions)],
     ["bound by", bound ? `${bound.name}, ${percent(bound.share)} of peak` : "nothing"],
     ["findings", data.findings.length || "none", data.findings.length ? "error" : ""],
