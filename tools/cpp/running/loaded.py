@@ -13,7 +13,8 @@ class Loaded:
         """`output` is a descriptor for what its processes print."""
         self.program, self.output = program, output
         self.resolvers = {
-            core: Resolver(path, program.sources, program.file) for core, path in program.executables.items()
+            core: Resolver(path, program.sources, program.file, is_cached=True)
+            for core, path in program.executables.items()
         }
         self._servers: dict[CoreKind, Process] = {}
 

@@ -5,7 +5,7 @@ import re
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ascemu.isa import Location
@@ -13,14 +13,23 @@ from ascemu.isa import Location
 from ..sources import Place, Sources
 from ..toolchain.symbols import Symbol, sized_symbols
 
+Frames = dict[int, list[tuple[str, int]]]
+"""By address, the files and lines."""
+
+
+@lru_cache(maxsize=16)
+def _frames_of(executable: Path) -> Frames:
+    return {}
+
 
 class Resolver:
     """Asks one addr2line, started on demand, about one executable."""
 
-    def __init__(self, executable: Path, sources: Sources, fallback: str) -> None:
+    def __init__(self, executable: Path, sources: Sources, fallback: str, is_cached: bool = False) -> None:
+        """A file of the cache never changes, so its answers are kept for later runs."""
         self.executable, self.sources, self.fallback = executable, sources, fallback
         self._process: subprocess.Popen[bytes] | None = None
-        self._frames: dict[int, list[tuple[str, int]]] = {}
+        self._frames = _frames_of(executable) if is_cached else {}
 
     def place(self, stack: Sequence[int]) -> Place:
         return place_of(self.lines(stack), self.sources, self.fallback)
@@ -52,7 +61,7 @@ class Resolver:
         asked = "".join(f"{max(address - 1, 1):x}\n" for address in addresses).encode() + b"0\n"
         with suppress(BrokenPipeError):  # a guest's library may have been deleted
             os.write(self._process.stdin.fileno(), asked)
-        self._frames |= {address: [] for address in addresses}
+        found: Frames = {address: [] for address in addresses}
         index = -1
         while line := os.fsdecode(self._process.stdout.readline()):
             if re.fullmatch(r"0x[0-9a-f]+\n", line):
@@ -60,7 +69,8 @@ class Resolver:
             elif index == len(addresses):
                 break
             elif (match := re.match(r"(.+):([1-9]\d*)", line)) and match[1] != "??":
-                self._frames[addresses[index]].append((self.sources.named(match[1]), int(match[2])))
+                found[addresses[index]].append((self.sources.named(match[1]), int(match[2])))
+        self._frames |= found
 
     def close(self) -> None:
         if process := self._process:

@@ -1,12 +1,14 @@
 """From source files to an executable for each kind of core. Either also serves as the host program."""
 
 import os
+import signal
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Thread
 from typing import NamedTuple
+from uuid import uuid4
 
 from ascemu.isa import Chip, CoreKind
 
@@ -45,15 +47,18 @@ def build(recipe: Recipe, chip: Chip) -> Program:
 
 @contextmanager
 def workers() -> Iterator[ThreadPoolExecutor]:
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    """Signals go to the main thread, which would otherwise sleep through them."""
+    name, signals = f"compile-{uuid4()}", (signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0)), name, signal.pthread_sigmask, signals) as pool:
         try:
             yield pool
             pool.shutdown()
         except (KeyboardInterrupt, SystemExit):
-            (ending := Thread(target=lambda: pool.shutdown(cancel_futures=True))).start()
-            while ending.is_alive():  # a job that is under way may yet start another compiler
+            pool.shutdown(wait=False, cancel_futures=True)
+            # A job may yet start another compiler. The pool itself does not know a thread whose start was interrupted.
+            while alive := [it for it in threading.enumerate() if it.name.startswith(name) and it.is_alive()]:
                 stop_compilers()
-                ending.join(0.05)
+                alive[0].join(0.05)
             raise
 
 
