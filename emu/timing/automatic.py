@@ -12,6 +12,9 @@ from ..decode.log import Entry
 from ..decode.ops import Op, is_automatic
 from .model import Stamp
 
+_MOST_UNDER_WAY = 32
+"""No latency is as long as so many instructions."""
+
 
 class Automatic:
     """For one pipeline."""
@@ -40,10 +43,6 @@ class Automatic:
             self._under_way.clear()
         self._under_way[op] = None
         return needs
-
-
-_MOST_UNDER_WAY = 32
-"""No latency is as long as so many instructions."""
 
 
 def _may_meet(earlier: Op, access: Op) -> bool:

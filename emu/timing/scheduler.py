@@ -248,8 +248,8 @@ class Scheduler:
         """None if the cores had to part."""
         rows = range(len(pipeline.cores))
         period = route.line // gcd(address.step, route.line) if isinstance(address, range) else 1
-        # Allow for a few first touches of common data, such as a weight that all cores load.
         fan_out = self._memory.fan_out(route, address, len(rows), time)
+        # Allow for a few first touches of common data, such as a weight that all cores load.
         if fan_out is None or pipeline.doubt > time / 200 + 2 * self._memory.miss:
             self._part(pipeline)
         elif 1 < period <= len(rows) // BUNDLE:  # cores at the same place in a line find the same in L2

@@ -86,10 +86,11 @@ def _per_cycle(chip: Chip, key: str) -> float:
 class Served:
     __slots__ = ("conflict", "doubt", "free", "latency", "line_wait", "own", "traffic")
 
-    def __init__(self, own: float, free: float, latency: float, traffic: Traffic | None = None, doubt: float = 0):
+    def __init__(self, own: float, free: float, latency: float, doubt: float = 0):
         self.own = own
         """The occupancy if nothing else used the memory."""
-        self.free, self.latency, self.traffic = free, latency, traffic
+        self.free, self.latency = free, latency
+        self.traffic: Traffic | None = None
         self.doubt = doubt
         """For cores that are timed as one: how far their own times can differ."""
         self.line_wait = self.conflict = 0.0
@@ -228,9 +229,9 @@ class MemorySystem:
         doubt = own + latency - sum(self._own(route, requests.total, min(misses), delay)) if len(misses) > 1 else 0
         if cores > BUNDLE:
             self._charge(start, max(in_hbm, in_l2))
-            return Served(own, start + own, latency, None, doubt)
+            return Served(own, start + own, latency, doubt)
         doubt += max(in_hbm, in_l2, own) - own
-        return Served(own, self._queue(start, own, in_hbm, in_l2), latency, None, doubt)
+        return Served(own, self._queue(start, own, in_hbm, in_l2), latency, doubt)
 
     def _look_up_each(self, route: Route, requests: _Requests, at: Column, cores: int) -> tuple[list[int], float]:
         """The cores' misses, given once if they are sure to be equal, and the bytes that HBM moves for all."""
