@@ -57,10 +57,8 @@ def run(
     Whatever the kernel does wrong is in the result's diagnostics; only wrong arguments raise, with `InputError`.
     """
     if not isinstance(kernel, Kernel):
-        from .cpp import CppKernel, Operator
+        from .cpp.runnable import Runnable
 
-        if isinstance(kernel, CppKernel):
-            return kernel.run(args or {}, blocks=1 if blocks is None else blocks, chip=chip, **options)
-        if isinstance(kernel, Operator):
+        if isinstance(kernel, Runnable):
             return kernel.run(args, blocks=blocks, chip=chip, **options)
     return emu.run(kernel, args, blocks, chip, **options)

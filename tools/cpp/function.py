@@ -15,8 +15,9 @@ from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, S8, U8, Array, Chip, InputErro
 
 from .dialect.kernels import Function
 from .dialect.kinds import Kind
+from .runnable import Runnable
 from .running.memory import HostMemory
-from .running.session import TIMEOUT, Call, Session, Settings
+from .running.session import Call, Session
 from .toolchain.build import Builder, Program, entry_name
 from .toolchain.recipe import Recipe
 from .toolchain.target import Target, target_of
@@ -62,7 +63,7 @@ def _parameters(kernel: Function) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, repr=False)
-class CppKernel:
+class CppKernel(Runnable):
     name: str
     parameters: tuple[str, ...]
     program: Program
@@ -72,28 +73,17 @@ class CppKernel:
     def __repr__(self) -> str:
         return f"<C++ kernel {self.name}({', '.join(self.parameters)})>"
 
-    def run(
-        self,
-        args: Mapping[str, Any] | Sequence[Any] = (),
-        *,
-        blocks: int = 1,
-        chip: File | Chip = DEFAULT_CHIP,
-        auto_sync: bool = True,
-        timeout: int = TIMEOUT,
-        **options: Any,
-    ) -> Result:
+    def launch(self, session: Session, args: Mapping[str, Any] | Sequence[Any], blocks: int | None) -> Result:
         """Arguments go by name or in order: an array, bytes or None for a pointer, a number, or bytes for a struct.
 
         `outputs` has every array as the kernel left it; those that were passed stay as they are.
         For a chip with other memory sizes than it was loaded for, the kernel is built again on first use.
-        The other keywords are those of `ascemu.run`.
         """
+        blocks = 1 if blocks is None else blocks
         if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= BLOCK_LIMIT:
             raise InputError(f"blocks must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}")
-        chip, named = load_chip(chip), self._named(args)
-        with Session(Settings(chip, auto_sync, timeout, options)) as session:
-            passed = _Arguments(session.memory, named)
-            session.call(self._program_for(chip), Call(int(blocks), passed.next))
+        passed = _Arguments(session.memory, self._named(args))
+        session.call(self._program_for(session.device.chip), Call(int(blocks), passed.next))
         result = session.launches[-1]
         for name, (pointer, array) in passed.arrays.items():
             data = session.memory.read(pointer, array.nbytes, Location("", 0))

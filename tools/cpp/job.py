@@ -47,10 +47,7 @@ class CppJob:
     def run(self, kernel: None = None, **options: Any) -> Result:
         with progress_line() as progress:
             options = {"progress": progress, **self.options, **options}
-            if isinstance(self.kernel, Operator):
-                return self.kernel.run(self.arguments, blocks=self.blocks, chip=self.chip, **options)
-            blocks = 1 if self.blocks is None else self.blocks
-            return self.kernel.run(self.arguments, blocks=blocks, chip=self.chip, **options)
+            return self.kernel.run(self.arguments, blocks=self.blocks, chip=self.chip, **options)
 
     def check_golden(self, name: str, golden: Array) -> None:
         if golden.size != math.prod(shape := self.tensors[name].shape):

@@ -11,7 +11,8 @@ import numpy as np
 from ascemu.emu import Result, describe_bytes, import_array
 from ascemu.isa import DEFAULT_CHIP, Array, Chip, Diagnostic, InputError, did_you_mean, load_chip
 
-from ..running.session import TIMEOUT, Session, Settings
+from ..runnable import Runnable
+from ..running.session import Session
 from ..toolchain.recipe import Recipe
 from ..wire import GM_WINDOW
 from .definition import SHAPES, Definition, Parameter, Tensor
@@ -49,7 +50,7 @@ def load_all(folder: str, include: list[str], defines: Mapping[str, object], chi
     return [Operator(folders, given, name, chip) for name in names or [None]]
 
 
-class Operator:
+class Operator(Runnable):
     """Its kernel is built on first use, for each combination of types and tiling key."""
 
     def __init__(self, folders: Folders, given: Recipe, name: str | None, chip: Chip) -> None:
@@ -90,38 +91,27 @@ class Operator:
 
         return planner.plan(tensors(definition.inputs), args, tensors(definition.outputs))
 
-    def run(
-        self,
-        args: Mapping[str, Any] | None = None,
-        *,
-        blocks: int | None = None,
-        chip: File | Chip = DEFAULT_CHIP,
-        auto_sync: bool = True,
-        timeout: int = TIMEOUT,
-        **options: Any,
-    ) -> Result:
+    def launch(self, session: Session, args: Mapping[str, Any], blocks: int | None) -> Result:
         """Arguments are the inputs and attributes by name. An array for an output only lends its shape and type.
 
-        Tensor `i` of a list of outputs is `outputs["name[i]"]`. The other keywords are those of `ascemu.run`.
+        Tensor `i` of a list of outputs is `outputs["name[i]"]`.
         """
         if blocks is not None:
             raise InputError(f"the tiling function of {self.name} chooses its blocks; leave them out")
-        chip, args = load_chip(chip), args or {}
-        with Session(Settings(chip, auto_sync, timeout, options)) as session:
-            plan, memory = self.plan(args, chip), session.memory
-            definition, pointers = plan.node.definition, {}
-            for it in definition.inputs:
-                named = zip(names_of(it, len(plan.node.inputs[it.name])), _arrays(it, args), strict=True)
-                pointers[it.name] = [place(memory, name, array.tobytes()) for name, array in named]
-            outputs: dict[str, tuple[Tensor, int]] = {}
-            for it in definition.outputs:
-                tensors = dict(zip(names_of(it, len(each := plan.node.outputs[it.name])), each, strict=True))
-                if not pointers.get(it.name):  # or else it is an input too
-                    pointers[it.name] = [reserve(memory, name, size_of(tensor)) for name, tensor in tensors.items()]
-                outputs |= dict(zip(tensors, zip(each, pointers[it.name], strict=True), strict=True))
-            if definition.computed:
-                pointers[SHAPES] = [reserve(memory, SHAPES, _SHAPE_BYTES * len(definition.computed))]
-            plan.launch(session, pointers, reserve(memory, "workspace", plan.workspace))
+        plan, memory = self.plan(args, session.device.chip), session.memory
+        definition, pointers = plan.node.definition, {}
+        for it in definition.inputs:
+            named = zip(names_of(it, len(plan.node.inputs[it.name])), _arrays(it, args), strict=True)
+            pointers[it.name] = [place(memory, name, array.tobytes()) for name, array in named]
+        outputs: dict[str, tuple[Tensor, int]] = {}
+        for it in definition.outputs:
+            tensors = dict(zip(names_of(it, len(each := plan.node.outputs[it.name])), each, strict=True))
+            if not pointers.get(it.name):  # or else it is an input too
+                pointers[it.name] = [reserve(memory, name, size_of(tensor)) for name, tensor in tensors.items()]
+            outputs |= dict(zip(tensors, zip(each, pointers[it.name], strict=True), strict=True))
+        if definition.computed:
+            pointers[SHAPES] = [reserve(memory, SHAPES, _SHAPE_BYTES * len(definition.computed))]
+        plan.launch(session, pointers, reserve(memory, "workspace", plan.workspace))
         result = session.launches[-1]
         for name, (tensor, pointer) in outputs.items():
             if name in definition.computed:

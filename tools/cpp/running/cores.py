@@ -9,17 +9,20 @@ from ascemu.emu import Contested, CoreId, Issue, Peek, Result, Stream, Verdict
 from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
-from ..sources import LIBRARY, Sources
+from ..sources import LIBRARY
 from ..toolchain.compiler import BuildError
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, Work, in_gm
 from .advice import advise
 from .editor import CppEditor
+from .loaded import Loaded
 from .memory import HostMemory
 from .processes import describe
 from .sites import CoreCalls, Sites
 
 _WALL_CLOCK_FACTOR = 30
 """A core that sleeps or waits uses no processor time, so it is given up after this many times the timeout."""
+
+Recorder = Callable[[CoreId, Stream], Stream]
 
 
 class LaunchRequest(NamedTuple):
@@ -38,15 +41,14 @@ class CppLaunch:
         self,
         request: LaunchRequest,
         sites: Sites,
-        sources: Sources,
+        loaded: Loaded,
         memory: HostMemory,
-        fork: Callable[[CoreKind], Channel],
         timeout: int,
-        recorder: Callable[[CoreId, Stream], Stream] | None = None,
+        recorder: Recorder | None = None,
     ) -> None:
-        self.request, self.sites, self.fork = request, sites, fork
+        self.request, self.sites, self.loaded = request, sites, loaded
         self.memory, self.timeout, self.recorder = memory, timeout, recorder
-        self.sources, arch = sources, sites.chip.arch
+        self.sources, arch = loaded.program.sources, sites.chip.arch
         self.kernel = Kernel(
             request.name,
             request.location.file,
@@ -55,7 +57,7 @@ class CppLaunch:
             vector_cores=1 if request.kind is Kind.MIX_1_1 else max(core.per_group for core in arch.cores.values()),
             has_loose_buffers=True,
             arch=arch,
-            editor=CppEditor(sites.places, sources),
+            editor=CppEditor(sites.places, self.sources),
         )
         self.running: set[Channel] = set()
         self.is_cut_short = False
@@ -65,7 +67,7 @@ class CppLaunch:
     def run(self, options: Mapping[str, Any]) -> Result:
         kernel = self.kernel
         try:
-            result = self.memory.device.run_streams(kernel, self.request.blocks, self._open, **options)
+            result = self.memory.device.run_streams(kernel, self.request.blocks, self.open, **options)
         finally:
             self.is_cut_short |= bool(self.running)
             for channel in self.running:
@@ -76,12 +78,12 @@ class CppLaunch:
         result.uses_library = any(place.entered.startswith(f"{LIBRARY}/") for place in self.sites.places.values())
         return result
 
-    def _open(self, core: CoreId) -> Stream:
+    def open(self, core: CoreId) -> Stream:
         stream = self._stream(core)
         return self.recorder(core, stream) if self.recorder else stream
 
     def _stream(self, core: CoreId) -> Stream:
-        request, channel = self.request, self.fork(core.kind)
+        request, channel = self.request, self.loaded.fork(core.kind)
         self.running.add(channel)
         channel.link.settimeout(self.timeout * _WALL_CLOCK_FACTOR or None)
         subblocks = self.kernel.block.count(core.kind)

@@ -14,7 +14,7 @@ from ..dialect.kinds import Kind
 from ..toolchain.build import Program
 from ..toolchain.compiler import BuildError
 from ..wire import Channel, Failure, Message, Question, Record
-from .cores import CppLaunch, LaunchRequest
+from .cores import CppLaunch, LaunchRequest, Recorder
 from .loaded import Loaded
 from .memory import NOWHERE
 from .processes import describe
@@ -171,7 +171,7 @@ class Session:
                 if call:
                     stream, is_batch = call.stream or stream, call.is_batch or is_batch
                     at = call.at if call.at.line else at
-                result = self._launch(request, loaded)
+                result = self.launch(request, loaded)
                 result.tiling = call.tiling if call else None
                 return self._finish(result, stream, bool(is_batch), at)
             case Record.ARGUMENT, (tag, size) if call:
@@ -189,23 +189,18 @@ class Session:
                 return answers[question]()
         return self.runtime.answer(op, message, at)
 
-    def _launch(self, request: LaunchRequest, loaded: Loaded) -> Result:
+    def prepare(self, request: LaunchRequest, loaded: Loaded, recorder: Recorder | None = None) -> CppLaunch:
+        sites = Sites(self.device.chip, loaded.resolvers, self.settings.auto_sync)
+        return CppLaunch(request, sites, loaded, self.memory, self.settings.timeout, recorder)
+
+    def launch(self, request: LaunchRequest, loaded: Loaded) -> Result:
         if not 1 <= request.blocks <= BLOCK_LIMIT:
             text = f"{request.name} is launched on {request.blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}"
             marks = [Mark(request.location)] if request.location.line else []
             raise BuildError([Diagnostic("launch", "error", text, marks)])
         number = len(self.launches) + 1
         recording = Recording(request, self.memory) if number in self.recordings else None
-        sites = Sites(self.device.chip, loaded.resolvers, self.settings.auto_sync)
-        launch = CppLaunch(
-            request,
-            sites,
-            loaded.program.sources,
-            self.memory,
-            loaded.fork,
-            self.settings.timeout,
-            recording.record if recording else None,
-        )
+        launch = self.prepare(request, loaded, recording.record if recording else None)
         result = launch.run(self.options_for(number))
         if launch.is_cut_short:
             loaded.stop_servers()
