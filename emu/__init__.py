@@ -7,6 +7,7 @@ from ascemu.isa import import_array
 
 from .arguments import bind_arguments, output_array, resolve_shapes, unknown_argument
 from .arrays import as_array, stored_bytes, stored_values, type_name
+from .comparisons import Comparisons
 from .cores import CoreId
 from .decode.binding import Renewal
 from .decode.bounds import Extent
@@ -27,7 +28,7 @@ __all__ = [
     "as_array", "bind_arguments", "host_memory", "import_array",
     "output_array", "resolve_shapes", "run", "stored_bytes",
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
-    "Batch", "Contested", "Doubt", "Verdict", "VARIES",
+    "Batch", "Contested", "Doubt", "Verdict", "VARIES", "Comparisons",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
     "describe_bytes", "Extent", "Renewal",
 ]  # fmt: skip

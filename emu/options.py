@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import CODES, Array, InputError, Space
 
+from .comparisons import Comparisons
+
 INSTRUCTION_LIMIT = 100_000_000
 """Where no limit is given: about as many scalar instructions as may pass without any progress."""
 STDOUT_LIMIT = 16 << 20
@@ -58,6 +60,10 @@ class Options:
     progress: Callable[[Progress], None] | None = None
     watch: Callable[[str, int, Iterator[Written]], None] | None = None
     """Called after each instruction of a pipe with the core's name, the instruction's number and its writes."""
+    comparisons: Comparisons | None = None
+    """Is told what the code compares, and how near operands come to the limits of their fields."""
+    keep_overlap: bool = False
+    """Propose fixes that let the rounds of a loop overlap, though they take more lines."""
     # Shortcuts. Turning one off changes no value and no finding.
     share_work: bool = True
     """Check cores together while they issue the same instructions."""

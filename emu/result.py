@@ -86,6 +86,9 @@ class Result:
     """A kernel's first launch on a device is cold."""
     cold_start_us: float = 0
     """The part of `time_us` in which a cold launch fetches its code."""
+    lines: dict[str, dict[int, int]] | None = None
+    """For C++: how often each line with device code ran, by file, over all cores. If a core did not finish, it has
+    only the lines that issued instructions."""
 
     def __repr__(self) -> str:
         codes = sorted({diagnostic.code for diagnostic in self.diagnostics})

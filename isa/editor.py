@@ -4,7 +4,7 @@ The emulator decides that a flag or a barrier belongs at some statement. How tha
 stand, depends on the language: assembly, the Python builder and C++ each have an `Editor`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from .diagnostic import Edit
@@ -73,3 +73,10 @@ class Editor:
         at = about.location
         indent = at.text[: len(at.text) - len(at.text.lstrip())]
         return Edit(at.line, indent + self.spell(sync, about), at.file)
+
+
+def with_lines(text: str, edits: Iterable[Edit], first_line: int = 1) -> str:
+    """Those that go before one line keep their order."""
+    lines = [(edit.before_line, edit.text) for edit in edits]
+    lines += enumerate(text.split("\n"), first_line)
+    return "\n".join(line for _, line in sorted(lines, key=lambda pair: pair[0]))

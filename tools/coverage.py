@@ -1,7 +1,8 @@
 """How often each source line ran."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import groupby
 
 import click
 
@@ -20,6 +21,8 @@ def line_counts(result: Result) -> dict[str, dict[int, int]]:
 
     A line in a macro counts over all its uses. A call counts as its first instruction, but at least once if any ran.
     """
+    if result.lines is not None:
+        return result.lines
     kernel = result.kernel
     counts: dict[str, Counter[int]] = defaultdict(Counter, {kernel.file: Counter()})
     for kind, code in kernel.code.items():
@@ -39,6 +42,16 @@ def line_counts(result: Result) -> dict[str, dict[int, int]]:
                 at = call
             previous = statement
     return {file: dict(sorted(lines.items())) for file, lines in counts.items()}
+
+
+def never_run(counts: Mapping[str, Mapping[int, int]]) -> list[tuple[str, int]]:
+    return [(file, line) for file, lines in counts.items() for line, count in lines.items() if not count]
+
+
+def missed_spans(lines: Mapping[int, int]) -> list[str]:
+    """Such as `12-15`, where no line with code in between has run."""
+    runs = [[line for line, _ in run] for missed, run in groupby(lines.items(), lambda at: not at[1]) if missed]
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
 
 
 def _is_repeated(kernel: Kernel, at: Location) -> bool:

@@ -3,23 +3,14 @@
 import os
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from ascemu import asm, emu
 from ascemu.isa import DEFAULT_CHIP, Chip, InputError, Kernel
 
-from .launch import CPP_SUFFIXES
+from .launch import is_cpp
 
 File = str | PathLike[str]
-
-
-def is_cpp(path: object) -> bool:
-    """Whether it names a C++ file or an operator project."""
-    if not isinstance(path, str | PathLike):
-        return False
-    found = Path(os.path.expanduser(path))
-    return found.suffix.lower() in CPP_SUFFIXES or any(os.path.isdir(found / it) for it in ("op_host", "op_kernel"))
 
 
 def load(

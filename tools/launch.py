@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from .common.values import parse_number, parse_values
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cce", ".asc")
 _NO_KERNELS = {
-    **dict.fromkeys(CPP_SUFFIXES, "C++, which this command does not take; use ascemu run, profile or exec"),
+    **dict.fromkeys(CPP_SUFFIXES, "C++, which this command does not take; it is for assembly"),
     **dict.fromkeys(TENSOR_SUFFIXES, "data, not a kernel's source; pass a tensor with --arg NAME=FILE"),
     ".o": "a compiled binary, whose encoding is not public; pass its source",
     ".py": "Python; run it with python, or save the builder's source() as a .s file",
@@ -49,6 +49,7 @@ class Request:
     no_shortcuts: bool = False
     name: str | None = None
     """Of a kernel in a C++ file, or of an operator in a project."""
+    no_auto_sync: bool = False
 
     def options(self) -> dict[str, Any]:
         """Keywords for `ascemu.run`, checked."""
@@ -56,7 +57,30 @@ class Request:
         options["waive"] = [code.strip() for codes in self.waive for code in codes.split(",")]
         options |= dict.fromkeys(SHORTCUTS, not self.no_shortcuts)
         Options.of(options)
-        return options
+        return options | {"auto_sync": False} if self.no_auto_sync else options
+
+    def command(self) -> list[str]:
+        """The words of the `ascemu run` that does the same."""
+        words = ["ascemu", "run", self.kernel]
+        for option, named in {"-D": self.defines, "--set": self.figures, "--arg": self.arguments}.items():
+            words += [word for name, text in named.items() for word in (option, f"{name}={text}")]
+        for option, values in {"-I": self.include, "--waive": self.waive}.items():
+            words += [word for value in values for word in (option, value)]
+        plain = Request(self.kernel)
+        for name in (
+            "name",
+            "blocks",
+            "chip",
+            "seed",
+            "instruction_limit",
+            "warm_l2",
+            "dirty",
+            "no_shortcuts",
+            "no_auto_sync",
+        ):
+            if (value := getattr(self, name)) != getattr(plain, name):
+                words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        return words
 
 
 class Held(NamedTuple):
@@ -98,6 +122,14 @@ class Job:
             return run(kernel or self.kernel, self.arguments, blocks=self.blocks, chip=self.chip, **options)
 
 
+def is_cpp(path: object) -> bool:
+    """Whether it names a C++ file or an operator project."""
+    if not isinstance(path, str | os.PathLike):
+        return False
+    found = Path(os.path.expanduser(path))
+    return found.suffix.lower() in CPP_SUFFIXES or any(os.path.isdir(found / it) for it in ("op_host", "op_kernel"))
+
+
 def choose_chip(name: str, figures: Mapping[str, str]) -> Chip:
     chip = load_chip(os.path.expanduser(name))
     changes = {key: _number(f"--set {key}", text) for key, text in figures.items()}
@@ -110,7 +142,7 @@ def find_source(name: str) -> Path:
     if name in kernels.names() and not path.is_file():
         return kernels.find(name).path
     if (path / "op_kernel").is_dir():
-        raise InputError(f"{name} is an operator project, which this command does not take; use ascemu run or profile")
+        raise InputError(f"{name} is an operator project, which this command does not take; it is for assembly")
     if os.path.lexists(path):
         if what := _NO_KERNELS.get(path.suffix.lower()):
             raise InputError(f"{name} is {what}")
@@ -134,10 +166,16 @@ def load_source(request: Request) -> tuple[Kernel, Chip]:
     return kernel, chip
 
 
-def source_files(request: Request, kernel: Kernel) -> dict[str, str]:
+class HasFiles(Protocol):
+    @property
+    def files(self) -> list[str]: ...
+
+
+def source_files(request: Request, kernel: Kernel | HasFiles) -> dict[str, str]:
     """The files that no output may replace, for `files.check_outputs`."""
     chip = {request.chip: "the chip file"} if request.chip.lower().endswith(".toml") else {}
-    return dict.fromkeys([kernel.file, *kernel.sources], "the kernel's source") | chip
+    files = [kernel.file, *kernel.sources] if isinstance(kernel, Kernel) else kernel.files
+    return dict.fromkeys(files, "the kernel's source") | chip
 
 
 def no_argument(kernel: Kernel, name: str) -> InputError:
@@ -151,6 +189,8 @@ def prepare(request: Request, source: tuple[Kernel, Chip] | None = None, given: 
 
     `source` is a kernel that is assembled already, and `given` has arguments that are not text.
     """
+    if request.no_auto_sync:
+        raise InputError("--no-auto-sync is for C++; nothing orders the instructions of assembly automatically")
     options = request.options()
     kernel, chip = source or load_source(request)
     files = source_files(request, kernel)

@@ -34,6 +34,7 @@ from ascemu.isa import (
     signed,
 )
 
+from ..comparisons import Comparisons
 from ..memory.gm import Allocation
 from .bounds import check_on_chip, check_within
 from .memo import Memo
@@ -96,9 +97,15 @@ class Decision(NamedTuple):
 
 class Binder:
     def __init__(
-        self, kernel: Kernel, chip: Chip, parameters: Mapping[str, int | float], tensors: Mapping[str, Allocation]
+        self,
+        kernel: Kernel,
+        chip: Chip,
+        parameters: Mapping[str, int | float],
+        tensors: Mapping[str, Allocation],
+        comparisons: Comparisons | None = None,
     ) -> None:
         self.kernel, self.chip, self.parameters, self.tensors = kernel, chip, parameters, tensors
+        self.comparisons = comparisons
         self.flags: dict[Flag, int] = {}
         """Numbers the flags that the launch uses."""
         self.mode_after: Memo[tuple[Op, ModeState], ModeState] = Memo(self._mode_after)
@@ -188,6 +195,8 @@ class Binder:
             is_unsigned = isinstance(kind, Pointer | Data) or (isinstance(kind, Number) and kind.high == WORD)
             if is_unsigned and name in values:
                 values[name] &= WORD
+            elif self.comparisons and isinstance(kind, Number) and isinstance(value := values.get(name), int):
+                self.comparisons.note_field((statement.location, name), value, kind.high)
         form = statement.form(**values)
         at = Context(statement.instruction, statement.types, site.core, mode, lambda it: self._check(site, form, it))
         effect, faults = self._checked(site, form, lambda: form.resolve(at))

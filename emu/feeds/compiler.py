@@ -225,6 +225,8 @@ class Writer:
         self.counted += 1
         self.extra += self._extra(site)
         values = self.operands(site)
+        if alu.compares or alu.divides:
+            self.note_comparison(site, is_division=alu.divides)
         depth = max((self.loose.get(v.number, 0) for v in values.values() if isinstance(v, Register)), default=0)
         # Wrapping costs more than the arithmetic, so it waits until it matters or the number grows long.
         lazy = alu.modular and depth < 3
@@ -243,6 +245,12 @@ class Writer:
             before = self.flow.loaded[self.index]
             if tag or result in before.derived:
                 self.emit(f"t{result} = {tag or None}" + (f"; u{result} = None" if result in before.unread else ""))
+
+    def note_comparison(self, site: Site, is_division: bool = False) -> None:
+        if comparisons := self.binder.comparisons:
+            self.constants |= {"compared": comparisons.note, "divided": comparisons.note_division}
+            a, b = (f"wrap({_text(value)})" for value in self.operands(site).values())
+            self.emit(f"{'divided' if is_division else 'compared'}('{site.core.kind}{site.index}', {a}, {b})")
 
     def name(self, site: Site) -> str:
         self.constants[f"s{site.index}"] = site
@@ -319,6 +327,8 @@ class Writer:
             if tag := self.tag(site):
                 self.emit(f"if {tag} and core.branch({self.name(site)}, {tag}, {self.views(index)}):")
                 self.emit(f" items.append({self.ticks()}); n = e = 0; yield")
+            if jump.kind == "branch":
+                self.note_comparison(site)
             texts = {name: _text(value) for name, value in self.operands(site).items()}
             self.goto(f"if {jump.python.format(**texts) or True}", loop)
 

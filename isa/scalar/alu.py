@@ -21,6 +21,7 @@ class Alu(NamedTuple):
     masks: bool = False
     """Whether an input that is not negative keeps the result in range."""
     divides: bool = False
+    compares: bool = False
     timed_as: str = ""
     """A key under `[scalar]` in the chip file, if it takes more than one cycle."""
 
@@ -123,11 +124,11 @@ INSTRUCTIONS = (
     _define("shl", Two, "rd = a << b; 0 unless b is 0 to 63", "{a} << {b} if 0 <= {b} < 64 else 0", overflows=True),
     _define("shr", Two, "rd = a >> b, keeping the sign", "{a} >> ({b} if 0 <= {b} < 64 else 63)"),
     _define("shru", Two, "rd = a >> b, shifting in zeros", f"{A} >> {{b}} if 0 <= {{b}} < 64 else 0", overflows=True),
-    _define("min", Two, "rd = the lesser of a and b", "{a} if {a} < {b} else {b}"),
-    _define("max", Two, "rd = the greater of a and b", "{a} if {a} > {b} else {b}"),
+    _define("min", Two, "rd = the lesser of a and b", "{a} if {a} < {b} else {b}", compares=True),
+    _define("max", Two, "rd = the greater of a and b", "{a} if {a} > {b} else {b}", compares=True),
     _define("sel", Three, "rd = b if a is not 0, else c", "{b} if {a} else {c}"),
     *(
-        _define(f"s{name}", Two, f"rd = 1 if {meaning}, else 0", f"1 if {python} else 0")
+        _define(f"s{name}", Two, f"rd = 1 if {meaning}, else 0", f"1 if {python} else 0", compares=True)
         for name, (meaning, python) in TESTS.items()
     ),
     _float("fadd", TwoFloats, "rd = a + b", "single({a} + {b})"),

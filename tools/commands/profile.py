@@ -13,12 +13,12 @@ from ascemu.isa import InputError
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.terminal import FOUND_ERROR, can_draw, has_colour, say
+from ..jobs import prepare_any
 from ..launch import Request
 from ..render import render_all
 from ..reports.comparison import compare, read_profile, render_comparison
 from ..reports.listing import LINES, render
 from ..reports.profile import Profile
-from .shared.jobs import prepare_any
 from .shared.options import launch_options
 from .shared.outputs import Outputs, output_options
 

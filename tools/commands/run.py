@@ -15,10 +15,10 @@ from ..common.tensors import check_tensor_name, read_tensor, write_tensor
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, say
 from ..common.text import harmless
 from ..compare import Comparison, Tolerance, compare
+from ..jobs import AnyJob, prepare_any
 from ..launch import Request
 from ..render import render_all
 from ..reports.summary import summary
-from .shared.jobs import AnyJob, prepare_any
 from .shared.options import launch_options, pair_option
 from .shared.outputs import Outputs, output_options
 

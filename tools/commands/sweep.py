@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,12 +15,16 @@ from ascemu.isa import DEFAULT_CHIP, Kernel
 from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
 from ..common.tensors import TENSOR_SUFFIXES
 from ..common.terminal import FOUND_ERROR, WRONG_INPUT, StatusLine, has_colour, say
+from ..jobs import AnyKernel
 from ..launch import Request
 from ..sweep import Axis, Grid, Sweep, Template, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
 from ..sweep.pools import JOB_LIMIT
 from ..sweep.report import TOP, describe, totals
 from .shared.options import launch_options
+
+if TYPE_CHECKING:
+    from ..cpp.job import Built
 
 _PROGRESS_PERIOD = 0.1
 _AS_LISTS = {
@@ -66,7 +71,7 @@ def command(
     axes += [parse_axis("figure", name, text) for name, text in request.figures.items()]
     lists = {"blocks": block_counts, "chip": None if request.chip == DEFAULT_CHIP else request.chip, "seed": seeds}
     axes += [parse_axis(kind, kind, text) for kind, text in lists.items() if text is not None]
-    base = replace(request, defines={}, figures={}, arguments={})
+    base = replace(request, chip=DEFAULT_CHIP, defines={}, figures={}, arguments={})
     kernel = first_kernel(Template(base), axes)
     arguments = {name: _argument(kernel, name, text) for name, text in request.arguments.items()}
     axes = [*filter(None, arguments.values()), *axes]
@@ -87,7 +92,7 @@ def command(
         if sweep.counts:
             if json_file:
                 write_text(json_file, json.dumps(sweep.to_dict(), indent=2) + "\n")
-            say(describe(sweep, top, request.format, has_colour(stream), _rerun(template.request)), stream)
+            say(describe(sweep, top, request.format, has_colour(stream), template.request.command()), stream)
     if sweep.counts["error"] or sweep.counts["crashed"]:
         sys.exit(FOUND_ERROR)
     if sweep.counts["refused"] and not (allow_refused and sweep.counts["ok"]):
@@ -101,26 +106,27 @@ for _option in command.params:
         _option.metavar, _option.help = _AS_LISTS[_option.name]
 
 
-def _argument(kernel: Kernel, name: str, text: str) -> Axis | None:
-    """None for a tensor that all points share."""
+def _cpp_argument(kernel: "Built", name: str, text: str) -> Axis | None:
+    from ..cpp.job import is_tensor, takes_one_value
+    from ..cpp.shapes import split_outside
+
+    if not takes_one_value(kernel, name) or os.path.exists(text):
+        return None
+    parts = list(dict.fromkeys(split_outside(text)))
+    if all(is_tensor(part) or part.lower() in ("nullptr", "true", "false") for part in parts):
+        return Axis("arg", name, parts) if parts[1:] else None
+    return parse_axis("arg", name, text)
+
+
+def _argument(kernel: AnyKernel, name: str, text: str) -> Axis | None:
+    """None for what all points share."""
+    if not isinstance(kernel, Kernel):
+        return _cpp_argument(kernel, name, text)
     files = [part.strip() for part in text.split(",")]
     if len(files) > 1 and all(file.lower().endswith(TENSOR_SUFFIXES) for file in files) and not os.path.exists(text):
         return Axis("arg", name, list(dict.fromkeys(files)))
     is_tensor = name in kernel.tensors or (name not in kernel.parameters and text.lower().endswith(TENSOR_SUFFIXES))
     return None if is_tensor else parse_axis("arg", name, text)
-
-
-def _rerun(request: Request) -> list[str]:
-    words = ["ascemu", "run", request.kernel]
-    for option, values in {
-        "-I": request.include,
-        "--arg": [f"{name}={text}" for name, text in request.arguments.items()],
-        "--waive": request.waive,
-        "--instruction-limit": {request.instruction_limit} - {None},
-    }.items():
-        words += [word for value in values for word in (option, str(value))]
-    flags = {"--warm-l2": request.warm_l2, "--dirty": request.dirty, "--no-shortcuts": request.no_shortcuts}
-    return words + [flag for flag, is_on in flags.items() if is_on]
 
 
 @contextmanager

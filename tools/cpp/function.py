@@ -4,7 +4,9 @@ import os
 import re
 import struct
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -17,7 +19,7 @@ from .dialect.kernels import Function
 from .dialect.kinds import Kind
 from .runnable import Runnable
 from .running.memory import HostMemory
-from .running.session import Call, Session
+from .running.session import Call, Session, Settings
 from .toolchain.build import Builder, Program, entry_name
 from .toolchain.recipe import Recipe
 from .toolchain.target import Target, target_of
@@ -45,7 +47,11 @@ def load(
     paths = [os.fspath(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
     folders = [os.fspath(folder) for folder in ([include] if isinstance(include, str | PathLike) else include)]
     recipe = Recipe(paths, folders, defines=dict(defines or {}), kind=Kind(kind) if kind else None)
-    builder = Builder(recipe, load_chip(chip))
+    return build(recipe, name, load_chip(chip))
+
+
+def build(recipe: Recipe, name: str | None, chip: Chip) -> "CppKernel":
+    builder = Builder(recipe, chip)
     kernels = {kernel.name: kernel for kernel in builder.kernels}
     if name is None and len(kernels) == 1:
         (name,) = kernels
@@ -54,7 +60,7 @@ def load(
         wanted = (
             f"has no kernel {name!r}" if name else "needs a kernel's name" if kernels else "has no __global__ function"
         )
-        raise InputError(f"{paths[0]} {wanted}{listed}")
+        raise InputError(f"{recipe.files[0]} {wanted}{listed}")
     return CppKernel(name, _parameters(kernels[entry_name(name)]), builder.build(name))
 
 
@@ -73,6 +79,18 @@ class CppKernel(Runnable):
     def __repr__(self) -> str:
         return f"<C++ kernel {self.name}({', '.join(self.parameters)})>"
 
+    @property
+    def argument_names(self) -> list[str]:
+        return list(self.parameters)
+
+    @property
+    def files(self) -> list[str]:
+        return list(self.program.recipe.files)
+
+    def check_blocks(self, blocks: int) -> None:
+        if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= BLOCK_LIMIT:
+            raise InputError(f"blocks must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}")
+
     def launch(self, session: Session, args: Mapping[str, Any] | Sequence[Any], blocks: int | None) -> Result:
         """Arguments go by name or in order: an array, bytes or None for a pointer, a number, or bytes for a struct.
 
@@ -80,8 +98,7 @@ class CppKernel(Runnable):
         For a chip with other memory sizes than it was loaded for, the kernel is built again on first use.
         """
         blocks = 1 if blocks is None else blocks
-        if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= BLOCK_LIMIT:
-            raise InputError(f"blocks must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}")
+        self.check_blocks(blocks)
         passed = _Arguments(session.memory, self._named(args))
         session.call(self._program_for(session.device.chip), Call(int(blocks), passed.next))
         result = session.launches[-1]
@@ -90,6 +107,22 @@ class CppKernel(Runnable):
             # The device ends here, so its own bytes can be the output.
             result.outputs[name] = np.frombuffer(memoryview(data.obj), array.dtype).reshape(array.shape)
         return result
+
+    @cached_property
+    def tags(self) -> dict[str, int]:
+        """The `Tag` of each parameter. Only the built program knows them, and tells as it asks for the arguments."""
+        tags: list[int] = []
+
+        def note(tag: int, size: int) -> bytes:
+            tags.append(tag)
+            if len(tags) == len(self.parameters):
+                raise StopIteration
+            return bytes(size)
+
+        if self.parameters:
+            with suppress(StopIteration), Session(Settings()) as session:
+                session.call(self.program, Call(1, note))
+        return dict(zip(self.parameters, tags, strict=True))
 
     def _program_for(self, chip: Chip) -> Program:
         target = target_of(chip)

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ascemu.isa import InputError, Location, decode_text
+from ascemu.isa import Edit, InputError, Location, decode_text, with_lines
 
 HERE = Path(__file__).parent
 INCLUDE = HERE / "include"
@@ -31,11 +31,17 @@ def read_source(file: str) -> bytes:
     return raw
 
 
+def edits_in(file: str, edits: Iterable[Edit]) -> list[Edit]:
+    """Those of one file, by whatever path, in the order of their lines."""
+    own = (edit for edit in edits if os.path.realpath(edit.file) == os.path.realpath(file))
+    return sorted(own, key=lambda edit: edit.before_line)
+
+
 class Sources:
     """The files of one program, and which of them are the user's own."""
 
-    def __init__(self, libraries: Iterable[Path] = ()) -> None:
-        self._cwd = os.getcwd()
+    def __init__(self, libraries: Iterable[Path] = (), insertions: Sequence[Edit] = ()) -> None:
+        self._cwd, self._insertions = os.getcwd(), insertions
         self._libraries: tuple[str, ...] = ()
         self._lines: dict[str, list[str]] = {}
         self.texts: dict[str, str] = {}
@@ -63,9 +69,10 @@ class Sources:
     def text(self, file: str) -> str:
         """Empty if it cannot be read."""
         try:
-            return decode_text(read_source(os.path.join(self._cwd, file)))
+            text = decode_text(read_source(os.path.join(self._cwd, file)))
         except InputError:
             return ""
+        return with_lines(text, edits_in(file, self._insertions)) if self._insertions else text
 
     def location(self, file: str, line: int, caller: Location | None = None) -> Location:
         file = os.path.realpath(file) if SIBLINGS in file else os.path.normpath(file)

@@ -87,6 +87,10 @@ class Record(IntEnum):
     """An address among a core's constants. The answer is the start and the size of the variable there."""
     PLACE_TABLE = 39
     """That start; then the variable's bytes. The answer is where they lie in GM."""
+    COUNTS = 40
+    """Before a core's end: the address of each block that it has run, and how often."""
+    COMPARED = 41
+    """Before the end of a core or of `main`: an address, and two numbers that were compared there; and so on."""
 
 
 class Stage(IntEnum):

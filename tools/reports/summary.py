@@ -12,6 +12,7 @@ from ascemu.emu import Result, type_name
 from ascemu.isa import Array, CoreKind, Location, plural
 
 from ..common.text import one_line, table
+from ..coverage import missed_spans, never_run
 
 _BAR = 20
 _NOTICEABLE = 0.2
@@ -75,6 +76,8 @@ def _fields(fields: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
 
 def lines_never_run(result: Result) -> list[Location]:
     """Source lines of which no instruction ran on any core, in order. A macro's line counts over all its uses."""
+    if result.lines is not None:
+        return [Location(file, line) for file, line in never_run(result.lines)]
     places: dict[tuple[str, int], Location] = {}
     ran = set()
     for kind, code in result.kernel.code.items():
@@ -89,6 +92,11 @@ def lines_never_run(result: Result) -> list[Location]:
 
 
 def _never_ran(result: Result) -> list[str]:
+    if result.lines is not None:
+        files = [_missed(file, spans) for file, lines in result.lines.items() if (spans := missed_spans(lines))]
+        if len(files) > _RANGES:
+            files[_RANGES:] = [f"and lines of {plural(len(files) - _RANGES, 'other file')}; see ascemu coverage"]
+        return files
     lines = lines_never_run(result)
     own = [at.line for at in lines if at.file == result.kernel.file]
     ranges = list(_ranges(own))
@@ -100,6 +108,12 @@ def _never_ran(result: Result) -> list[str]:
     if elsewhere := len(lines) - len(own):
         parts.append(f"{plural(elsewhere, 'line')} of included files")
     return [f"{' and '.join(parts)} never ran, so went unchecked"] if lines else []
+
+
+def _missed(file: str, spans: list[str]) -> str:
+    noun = "line" if len(spans) == 1 and spans[0].isdigit() else "lines"
+    listed = ", ".join(spans if len(spans) <= 2 * _RANGES else [*spans[: 2 * _RANGES], "..."])
+    return f"{file}: {noun} {listed} never ran, so went unchecked"
 
 
 def _ranges(numbers: list[int]) -> Iterator[str]:

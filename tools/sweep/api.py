@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from itertools import islice
 from typing import Any
@@ -13,6 +13,7 @@ from ascemu.emu import Result
 from ascemu.isa import DEFAULT_CHIP, InputError, Kernel
 
 from ..common.files import check_outputs
+from ..jobs import AnyKernel
 from ..launch import Request, choose_chip, no_argument, source_files
 from .grid import POINT_LIMIT, Axis, Grid
 from .point import Made, Template
@@ -20,7 +21,7 @@ from .running import Sweep
 
 PathName = str | os.PathLike[str]
 _TRIES = 64
-_OPTIONS = ("instruction_limit", "warm_l2", "dirty", "waive", "no_shortcuts")
+_OPTIONS = ("instruction_limit", "warm_l2", "dirty", "waive", "no_shortcuts", "name", "no_auto_sync")
 
 
 def sweep(
@@ -42,8 +43,8 @@ def sweep(
 ) -> Sweep:
     """Run a kernel at every point of a grid. A list or a range is an axis; an array is a tensor for all points.
 
-    `kernel` is a file, a bundled kernel's name, a `Kernel`, a `Builder`, or a function that makes one of the last two
-    from the defines. `check(arguments, result)` judges each run that found no error.
+    `kernel` is a file, an operator's folder, a bundled kernel's name, a `Kernel`, a `Builder`, or a function that
+    makes one of the last two from the defines. `check(arguments, result)` judges each run that found no error.
     """
     for name in sorted(options.keys() - set(_OPTIONS)):
         raise InputError(f"a sweep has no option {name!r}; besides its keywords there are {', '.join(_OPTIONS)}")
@@ -52,7 +53,7 @@ def sweep(
     is_file = isinstance(kernel, str | os.PathLike)
     if not (is_file or isinstance(kernel, Made) or callable(kernel)):
         raise InputError(f"the kernel must be a file, a Kernel, a Builder or a function, not {type(kernel).__name__}")
-    tensors = {name: value for name, value in (args or {}).items() if _is_array(value)}
+    tensors = {name: value for name, value in (args or {}).items() if _is_array(value) or _is_arrays(value)}
     axes = [_axis("arg", name, value) for name, value in (args or {}).items() if name not in tensors]
     axes += [_axis("define", name, value) for name, value in (defines or {}).items()]
     axes += [_axis("figure", name, value) for name, value in (figures or {}).items()]
@@ -67,7 +68,7 @@ def sweep(
     # Only a worker calls the user's function, which may bring its process down.
     sample = first_kernel(template, axes) if is_file or isinstance(kernel, Made) else None
     for name, value in (args or {}).items():
-        if sample and name in tensors and name in sample.parameters:
+        if isinstance(sample, Kernel) and name in tensors and name in sample.parameters:
             raise InputError(f"{name} is a parameter; to sweep it, pass a list and not {type(value).__name__}")
     check_outputs([path], vet(template, axes, sample))
     result.run(executor, jobs, path, progress)
@@ -78,6 +79,11 @@ def _is_array(value: object) -> bool:
     return not isinstance(value, np.generic) and any(
         hasattr(value, hook) for hook in ("__array__", "__array_interface__", "__dlpack__")
     )
+
+
+def _is_arrays(value: object) -> bool:
+    """As an operator takes for a list of tensors."""
+    return isinstance(value, list | tuple) and bool(value) and all(map(_is_array, value))
 
 
 def _axis(kind: str, name: str, given: Any) -> Axis:
@@ -93,7 +99,7 @@ def _axis(kind: str, name: str, given: Any) -> Axis:
     return Axis(kind, name, sorted(values) if isinstance(given, set | frozenset) else values)
 
 
-def first_kernel(template: Template, axes: Iterable[Axis]) -> Kernel:
+def first_kernel(template: Template, axes: Iterable[Axis]) -> AnyKernel:
     """The kernel at some point where it assembles. If a spread of points has none, the source itself is wrong."""
     grid = Grid(axis for axis in axes if axis.kind in ("define", "figure", "chip"))
     failures: list[InputError] = []
@@ -105,7 +111,7 @@ def first_kernel(template: Template, axes: Iterable[Axis]) -> Kernel:
     raise failures[0]
 
 
-def vet(template: Template, axes: Iterable[Axis], kernel: Kernel | None) -> dict[str, str]:
+def vet(template: Template, axes: Sequence[Axis], kernel: "AnyKernel | None") -> dict[str, str]:
     """Refuse what is plainly a slip, before any work. The result has the files that no output may replace."""
     request = template.request
     request.options()
@@ -123,8 +129,16 @@ def vet(template: Template, axes: Iterable[Axis], kernel: Kernel | None) -> dict
                 raise InputError(f"{kind} takes whole numbers from {int(kind == 'blocks')}, not {value!r}")
             elif kind == "arg" and isinstance(value, str):
                 files[value] = f"the input {name}"
-            elif kind == "arg" and kernel and name in kernel.tensors:
+            elif kind == "blocks" and kernel and not isinstance(kernel, Kernel):
+                kernel.check_blocks(value)
+            elif kind == "arg" and isinstance(kernel, Kernel) and name in kernel.tensors:
                 raise InputError(f"{name} is a tensor; pass an array for all points, or a list of files")
+    if kernel is not None and not isinstance(kernel, Kernel):
+        from ..cpp.job import check_names
+
+        shapes = [value for axis in axes if axis.kind == "arg" for value in axis.values if isinstance(value, str)]
+        check_names(kernel, names, [*request.arguments.values(), *shapes])
+        return files
     for name in names:
         # A define may decide which arguments there are, so a name that the source has somewhere is left to the points.
         if kernel and name not in {*kernel.parameters, *kernel.tensors} and not _is_declared(name, kernel):

@@ -1,18 +1,17 @@
 """The points of a sweep: every combination of the values of its axes."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ascemu.isa import InputError
 
-from ..common.values import parse_number
+from ..common.lists import parse_item, parse_list
 
 POINT_LIMIT = 100_000
 RESULT_COLUMNS = ("status", "cycles", "time_us", "instructions", "errors", "warnings", "codes", "message")
-_RANGE = re.compile(r"([-+]?\d\w*)\s*\.\.\s*([-+]?\d\w*)\s*(?::\s*(\*?)\s*(\S+))?")
 
 
 class Axis(NamedTuple):
@@ -76,66 +75,25 @@ class Grid:
 
 
 def parse_axis(kind: str, name: str, text: str) -> Axis:
-    """Items between commas: values, and the ranges `1..8`, `0..4096:256` and `16..1024:*2`, which include both ends."""
+    """From a list, as `parse_list` reads it."""
     values: dict[str, Any] = {}
     try:
-        for item in _items(text):
-            match = _RANGE.fullmatch(item)
-            for value in _range(*match.groups()) if match else [_value(kind, item)]:
+        for part in parse_list(text, partial(_value, kind)):
+            for value in part[: POINT_LIMIT + 1]:
                 values[repr(value)] = value  # 1 and 1.0 differ
             if len(values) > POINT_LIMIT:
-                raise _too_many()
+                raise InputError(f"a grid may have at most {POINT_LIMIT:,} points")
     except InputError as error:
         raise InputError(f"{' '.join(Axis(kind, name, ()).option(text[:60]))}: {error}") from None
     return Axis(kind, name, list(values.values()))
 
 
-def _too_many() -> InputError:
-    return InputError(f"a grid may have at most {POINT_LIMIT:,} points")
-
-
-def _items(text: str) -> list[str]:
-    """A comma in parentheses belongs to an expression."""
-    items, start, depth = [], 0, 0
-    for match in re.finditer("[(),]", text):
-        depth += (match[0] == "(") - (match[0] == ")")
-        if match[0] == "," and depth <= 0:
-            items.append(text[start : match.start()].strip())
-            start = match.end()
-    items.append(text[start:].strip())
-    if any(re.fullmatch(r"0\d\d", item) for item in items[1:]):
-        raise InputError("commas separate values, so write a number such as 1,024 without them")
-    if not all(items):
-        raise InputError("a value is missing beside a comma")
-    return items
-
-
 def _value(kind: str, item: str) -> int | float | str:
     if kind == "chip":
         return item
-    if ".." in item:
-        raise InputError("a range is written in whole numbers, as 1..8, 0..4096:256 or 16..1024:*2")
     try:
-        return parse_number(item)
+        return parse_item(item)
     except InputError:
-        if kind == "define":  # an expression
+        if kind == "define" and ".." not in item:  # an expression
             return item
         raise
-
-
-def _range(first: str, last: str, times: str | None, by: str | None) -> Sequence[int]:
-    start, end, step = parse_number(first), parse_number(last), parse_number(by or "1")
-    if not (isinstance(start, int) and isinstance(end, int) and isinstance(step, int)):
-        raise InputError("the ends and the step of a range must be whole numbers")
-    if times:
-        if step < 2 or not 0 < start <= end:
-            raise InputError("a range with a factor rises from at least 1, by at least *2")
-        values = [start]
-        while values[-1] * step <= end:
-            values.append(values[-1] * step)
-        return values
-    if step == 0 or (step < 0 and start < end):
-        raise InputError(f"a step of {step} never leads from {start} to {end}")
-    if abs(end - start) // abs(step) >= POINT_LIMIT:
-        raise _too_many()
-    return range(start, end + 1, step) if start <= end and step > 0 else range(start, end - 1, -abs(step))

@@ -13,7 +13,8 @@ from ascemu.emu import Result
 from ascemu.isa import AssemblyError, Chip, Diagnostic, InputError, Instruction, Kernel, Statement
 
 from ..coverage import line_counts
-from ..launch import Request, choose_chip, load_source, prepare
+from ..jobs import AnyKernel, load_any, prepare_any
+from ..launch import Request, choose_chip
 from .grid import Axis
 
 Made: TypeAlias = Kernel | builder.Builder
@@ -75,7 +76,7 @@ class Template:
 
     def _run(self, index: int, settings: Settings) -> Report:
         request, given = self.at(settings)
-        job = prepare(request, self.load(request), given)
+        job = prepare_any(request, self.load(request), given)
         result = job.run(progress=None)
         errors, found = result.errors, result.diagnostics
         outcome = Outcome(index, "error" if errors else "ok", next((d.message for d in errors or found), ""))
@@ -117,7 +118,11 @@ class Template:
         def full(name: str) -> str:
             path = os.path.join(self.folder, name)
             is_bundled = name in kernels.names() and not os.path.isfile(path)
-            return path if name and os.path.lexists(path) and not is_bundled else name
+            # A file for a C++ kernel may have its type and shape after it.
+            exists = any(
+                file and os.path.lexists(os.path.join(self.folder, file)) for file in (name, name.rpartition(":")[0])
+            )
+            return path if exists and not is_bundled else name
 
         return replace(
             request,
@@ -127,9 +132,9 @@ class Template:
             arguments={name: full(text) for name, text in request.arguments.items()},
         )
 
-    def load(self, request: Request) -> tuple[Kernel, Chip]:
+    def load(self, request: Request) -> tuple[AnyKernel, Chip]:
         if self.made is None:
-            return load_source(request)
+            return load_any(request)
         chip, made, defines = choose_chip(request.chip, request.figures), self.made, dict(request.defines)
         if not isinstance(made, Made):
             made, defines = made(**defines), {}

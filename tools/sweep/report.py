@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 from ascemu.isa import plural
 
 from ..common.text import one_line, table
+from ..coverage import missed_spans
 from ..render import SHOWN, render, render_line
 from .point import Outcome
 from .tally import Finding, Tally
@@ -104,7 +104,5 @@ def _coverage(tally: Tally) -> Iterator[str]:
     if counts:
         yield f"{sum(map(bool, counts)):,} of {plural(len(counts), 'line')} with code ran at some point"
     for file, lines in coverage.items():
-        runs = [[line for line, _ in run] for missed, run in groupby(lines.items(), lambda at: not at[1]) if missed]
-        if runs:
-            spans = [f"{run[0]}-{run[-1]}" if len(run) > 1 else run[0] for run in runs]
+        if spans := missed_spans(lines):
             yield f"  never ran: {one_line(file)}: {_some(spans)}"

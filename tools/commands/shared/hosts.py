@@ -16,10 +16,10 @@ from ...common.text import one_line
 from ...cpp.running.session import TIMEOUT, Settings
 from ...render import render_all
 from ...reports.summary import provisos, summary, task_time
-from .options import Command, set_option
+from .options import Command, auto_sync_option, set_option
 
 _DEVICE = (
-    click.option("--no-auto-sync", is_flag=True, help="Leave out the ordering that the vendor's compiler inserts."),
+    auto_sync_option,
     set_option,
     click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding."),
     click.option("--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left."),

@@ -48,6 +48,9 @@ chip_option = click.option(
     "--chip", default=DEFAULT_CHIP, show_default=True, metavar="NAME|FILE", help="A bundled chip, or a .toml chip file."
 )
 set_option = pair_option("--set", "figures", metavar="FIGURE=VALUE", help="Change one of the chip's figures.")
+auto_sync_option = click.option(
+    "--no-auto-sync", is_flag=True, help="Leave out the ordering that the vendor's compiler inserts in C++."
+)
 format_option = click.option(
     "--format",
     type=click.Choice(FORMATS),
@@ -60,7 +63,7 @@ _SOURCE = (
     chip_option,
     set_option,
     pair_option("-D", "defines", metavar="NAME=VALUE", help="Define a constant, or override its default."),
-    click.option("-I", "include", multiple=True, metavar="DIR", help="Also look here for .include files."),
+    click.option("-I", "include", multiple=True, metavar="DIR", help="Also look here for included files."),
     format_option,
 )
 _RUN = (
@@ -80,6 +83,7 @@ _RUN = (
     click.option("--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left."),
     click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding."),
     click.option("--no-shortcuts", is_flag=True, help="Check, compute and time every core by itself."),
+    auto_sync_option,
 )
 
 

@@ -65,6 +65,15 @@ class Operator(Runnable):
     def definition(self) -> Definition:
         return self._planners[0].definition
 
+    @property
+    def argument_names(self) -> list[str]:
+        return [*_argument_names(self.definition), *(it.name for it in self.definition.outputs)]
+
+    @property
+    def files(self) -> list[str]:
+        """Its sources, but for their headers."""
+        return [*self.folders.host_sources(), self.folders.kernel_source(self.definition.file)]
+
     def planner(self, chip: Chip) -> Planner:
         if os.getcwd() != self._folder:  # its relative paths start at the old one
             self.folders = Folders(os.path.join(self._folder, self.folders.project))
@@ -79,7 +88,7 @@ class Operator(Runnable):
         definition = planner.definition
         if not isinstance(args, Mapping):
             raise InputError(f"pass the arguments of {self.name} as a dict, by their names")
-        known = [*_argument_names(definition), *(it.name for it in definition.outputs)]
+        known = self.argument_names
         for name in args:
             if name not in known:
                 takes = f"{self.name} takes ({', '.join(_argument_names(definition))})"
@@ -91,13 +100,16 @@ class Operator(Runnable):
 
         return planner.plan(tensors(definition.inputs), args, tensors(definition.outputs))
 
+    def check_blocks(self, blocks: int | None) -> None:
+        if blocks is not None:
+            raise InputError(f"the tiling function of {self.name} chooses its blocks; leave them out")
+
     def launch(self, session: Session, args: Mapping[str, Any], blocks: int | None) -> Result:
         """Arguments are the inputs and attributes by name. An array for an output only lends its shape and type.
 
         Tensor `i` of a list of outputs is `outputs["name[i]"]`.
         """
-        if blocks is not None:
-            raise InputError(f"the tiling function of {self.name} chooses its blocks; leave them out")
+        self.check_blocks(blocks)
         plan, memory = self.plan(args, session.device.chip), session.memory
         definition, pointers = plan.node.definition, {}
         for it in definition.inputs:

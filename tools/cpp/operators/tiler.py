@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ascemu.emu import Comparisons
 from ascemu.isa import Chip, Diagnostic, InputError, Mark
 
 from ..running.session import TIMEOUT, Session, Settings
@@ -36,11 +37,16 @@ class Tiler:
         """`given` has the user's header folders and macros."""
         files = [*folders.host_sources(), str(headers.HOST / "tiler.cpp")]
         recipe = Recipe(files, [*given.include, *folders.include(folders.host)], defines=given.defines)
+        recipe = replace(recipe, notes_comparisons=given.notes_comparisons)
         # Ours rank above the repository's own `op_host`, which the vendor's build does not search.
         later = [*headers.host_folders(), *folders.shared(folders.host)]
         self.left_out = folders.left_out()
         recipe = replace(recipe, library_include=later, host_header=str(headers.ALL), is_partial=bool(self.left_out))
         self.program, self.chip = build(recipe, chip), chip
+        self.output = _STANDARD_ERROR
+        """A descriptor for what the host code prints."""
+        self.comparisons: Comparisons | None = None
+        """Is told what the host code compares, if it was built for that."""
         self.described = self._run("describe", folders.project.name, b"")
 
     def ask(self, step: str, node: Node, warnings: list[Diagnostic]) -> dict[str, Any] | None:
@@ -75,7 +81,8 @@ class Tiler:
                 yield Diagnostic("suspicious-operand", "warning", text, self._marks(read), help=help)
 
     def _run(self, step: str, name: str, request: bytes) -> Any:
-        with scratch_folder() as folder, Session(Settings(self.chip), _STANDARD_ERROR) as session:
+        settings = Settings(self.chip, options={"comparisons": self.comparisons})
+        with scratch_folder() as folder, Session(settings, self.output) as session:
             asked, answered = folder / "request", folder / "answer"
             asked.write_bytes(request)
             status = session.run(self.program, (step, str(asked), str(answered), str(TIMEOUT)))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ascemu.emu import Contested, CoreId, Issue, Peek, Result, Stream, Verdict
+from ascemu.emu import Comparisons, Contested, CoreId, Issue, Peek, Result, Stream, Verdict
 from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
@@ -18,6 +18,7 @@ from .loaded import Loaded
 from .memory import HostMemory
 from .processes import describe
 from .sites import CoreCalls, Sites
+from .tracing import issuing_lines, note_comparisons
 
 _WALL_CLOCK_FACTOR = 30
 """A core that sleeps or waits uses no processor time, so it is given up after this many times the timeout."""
@@ -62,16 +63,24 @@ class CppLaunch:
         self.running: set[Channel] = set()
         self.is_cut_short = False
         """Whether some core's process was left before its end."""
+        self._counts: dict[CoreId, bytes] = {}
+        """From each core that has ended."""
+        self._comparisons: Comparisons | None = None
         self._failures: dict[tuple[Location, str], tuple[Statement, Diagnostic]] = {}
 
     def run(self, options: Mapping[str, Any]) -> Result:
-        kernel = self.kernel
+        kernel, self._comparisons = self.kernel, options.get("comparisons")
         try:
             result = self.memory.device.run_streams(kernel, self.request.blocks, self.open, **options)
         finally:
             self.is_cut_short |= bool(self.running)
             for channel in self.running:
                 channel.link.close()
+        # The process of a core that hangs has run on past that place, so its own counts would say too much.
+        if self._counts and not any(core.stopped_at for core in result.cores):
+            result.lines = self.loaded.lines.counts((core.kind, counts) for core, counts in self._counts.items())
+        else:
+            result.lines = issuing_lines(result)
         kernel.sources = dict(self.sources.texts)
         self._add_own_findings(result, options.get("waive", ()))
         advise(result, self.sites)
@@ -138,6 +147,11 @@ class CppLaunch:
                 channel.answer(self.memory.table(table.name, message.data))
             elif record == Record.FINDING:
                 self.sites.findings.add_record(Message.of(payload), partial(self._locate, core.kind), core.block)
+            elif record == Record.COUNTS:
+                self._counts[core] = payload
+            elif record == Record.COMPARED:
+                if self._comparisons:
+                    note_comparisons(self._comparisons, self.loaded.program.executables[core.kind], payload)
             elif record == Record.END:
                 self.running.remove(channel)
                 channel.link.close()

@@ -1,11 +1,14 @@
 """A built program in use: the processes that serve its cores, and those that find its lines."""
 
+from functools import cached_property
+
 from ascemu.isa import CoreKind
 
 from ..toolchain.build import Program
 from ..wire import Channel
 from .processes import Process
 from .resolver import Resolver
+from .tracing import Lines
 
 
 class Loaded:
@@ -17,6 +20,10 @@ class Loaded:
             for core, path in program.executables.items()
         }
         self._servers: dict[CoreKind, Process] = {}
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.program)
 
     def start_host(self, arguments: list[str]) -> Process:
         return Process(self.program.executables[self.program.host_kind], arguments, self.output)

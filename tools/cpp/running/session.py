@@ -21,6 +21,7 @@ from .processes import describe
 from .runtime import Runtime
 from .saving import Recording
 from .sites import Sites
+from .tracing import note_comparisons
 
 TIMEOUT = 10
 """Seconds of a core's own computing without an intrinsic or an access to device memory."""
@@ -145,6 +146,10 @@ class Session:
                 op, payload = channel.next()
             except EOFError:
                 return False
+            if op == Record.COMPARED:
+                if comparisons := self.options.get("comparisons"):
+                    note_comparisons(comparisons, loaded.program.executables[loaded.program.host_kind], payload)
+                continue
             message = Message.of(payload)
             at = loaded.resolvers[loaded.program.host_kind].place(message.frames).location
             if op != Record.FAIL:

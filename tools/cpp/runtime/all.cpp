@@ -12,6 +12,7 @@
 #include "scheduler.cpp"
 #include "sites.cpp"
 #include "tables.cpp"
+#include "tracing.cpp"
 #include "twin.cpp"
 #include "wire.cpp"
 #include "work.cpp"

@@ -61,6 +61,11 @@ bool is_constant(uint64_t address);
 // The address itself, if it lies in no variable.
 uint64_t table_in_gm(uint64_t address);
 
+// tracing.cpp
+// For a core. A host program counts no blocks.
+void start_tracing();
+void send_traces();
+
 // polls.cpp
 bool is_on_trial();
 [[noreturn]] void end_trial();

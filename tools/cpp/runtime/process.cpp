@@ -98,6 +98,7 @@ __attribute__((constructor(101))) void start()
     place = request.place;
     on_core = true;
     start_pages();
+    start_tracing();
     if (size_t mark = key.find(twin::KEY_MARK); mark != key.npos) {
         twin::is_launching = true, twin::key = std::stoull(key.substr(mark + 1));
         key.resize(mark);
@@ -159,6 +160,7 @@ void end_core()
     if (is_on_trial()) end_trial();
     settle();
     fflush(stdout);
+    send_traces();
     send(END, {});
     flush();
     _exit(0);
@@ -194,8 +196,10 @@ void refuse(const char* format, ...)
 extern "C" int __wrap_main(int count, char** arguments, char** environment)
 {
     if (ascemu::serving) return ascemu::serve();
-    if (!ascemu::called_from_python) return __real_main(count, arguments, environment);
-    ascemu::called_from_python();
-    return 0;
+    if (ascemu::called_from_python) return ascemu::called_from_python(), 0;
+    int status = __real_main(count, arguments, environment);
+    ascemu::send_traces();
+    ascemu::flush();
+    return status;
 }
 #endif

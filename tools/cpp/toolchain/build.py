@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -70,7 +71,7 @@ class Builder:
         self.recipe, self.compiler, self.target = recipe, find_compiler(), target_of(chip)
         pto = [Path(folder, "pto") for folder in recipe.include if Path(folder, "pto", "pto-inst.hpp").exists()]
         self.libraries = [*map(Path, (*recipe.library_include, *recipe.system_include)), *pto, *self.target.folders]
-        self.sources = Sources(self.libraries)
+        self.sources = Sources(self.libraries, recipe.insertions)
         self.steps = Steps(self.compiler, self.target, self.sources)
         host_flags = self.steps.precompile(Path(recipe.host_header)) if recipe.host_header else HOST
         translator = Translator(recipe, self.target, self.compiler, self.sources, host_flags)
@@ -89,7 +90,8 @@ class Builder:
                 (text, core is None): None for unit in units for core, text in unit.texts.items()
                 if core is None or core in cores or unit.kernels
             }  # fmt: skip
-            objects = dict(zip(jobs, pool.map(lambda job: self.steps.compile(*job), jobs), strict=True))
+            compile = partial(self.steps.compile, notes_comparisons=self.recipe.notes_comparisons)
+            objects = dict(zip(jobs, pool.map(lambda job: compile(*job), jobs), strict=True))
 
             def link(core: CoreKind) -> Path:
                 # What one file calls in another, it finds in the first that has it, which must be this core's.

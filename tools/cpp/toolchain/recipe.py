@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ascemu.isa import InputError
+from ascemu.isa import Edit, InputError
 
 from ..dialect.kinds import Kind
 
@@ -29,6 +29,10 @@ class Recipe:
     """One of ours that host code reads first. It is precompiled."""
     is_partial: bool = False
     """Whether sources were left out, so that a function which none defines is no error until it is called."""
+    notes_comparisons: bool = False
+    """Whether the user's functions report what they compare, which slows them."""
+    insertions: Sequence[Edit] = ()
+    """Lines to build as if the files had them."""
 
     def check(self) -> None:
         if not self.files:

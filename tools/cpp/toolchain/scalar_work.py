@@ -1,33 +1,24 @@
 """Makes a kernel count its own arithmetic, as an optimising compiler would leave it.
 
 Kernels are built without optimisation, so that each access to device memory is seen. With -fsanitize-coverage=trace-pc
-g++ puts a call into every basic block, and its dump lists the block's statements. In the assembly, each such call is
-replaced by one call for each operation that would be left.
+g++ puts a call into every basic block, and its dump lists the block's statements. In the assembly, `hooks`
+replaces each such call by one for each operation that would be left.
 
 Nothing is left of copies, of casts between integers, of calls, which are inlined, or of variables, which stay in
 registers. Nor of what is the same in every round of its loop. A value's *level* is the depth of the innermost loop in
 which it changes, so an operation counts only if an operand's level is that of its block.
 """
 
-import ast
-import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..sources import Sources
 from ..wire import Work
 
-DUMP = "blocks.txt"
-FLAGS = ["-fsanitize-coverage=trace-pc", f"-fdump-tree-sancov_O0={DUMP}"]
-_CALLBACK = "__sanitizer_cov_trace_pc"
-_KERNEL_MARK = "_ZN6ascemu5enter"
-"""`ascemu::enter`, which each kernel calls first."""
+CALLBACK = "__sanitizer_cov_trace_pc"
 _FIXED = -1
 """The level of constants, and of members that no loop assigns. Those are mostly tiling."""
 
-_FUNCTION = re.compile(r"^;; Function .* \((\S+), funcdef_no=", re.MULTILINE)
-_FILE = re.compile(r'\t\.file (\d+) "((?:[^"\\]|\\.)*)"\n')
 _LABEL = re.compile(r"^  <bb (\d+)> :\n", re.MULTILINE)
 _VALUE = re.compile(r"[\w.]*_\d+\b(?:\(D\))?")
 _OPERATOR = re.compile(r" ([-+*/%&|^<>]|<<|>>|[<>=!]=) |^([-~])(?!\d)|^\.UBSAN_CHECK_(\w+)|^(MIN|MAX|ABS)_EXPR")
@@ -44,46 +35,7 @@ class _Block(NamedTuple):
     """Each as what it assigns, if anything, and its expression."""
 
 
-def counted(assembly: str, dump: str) -> str:
-    """Only the user's functions count. Our headers charge for their calls themselves."""
-    names_and_texts = _FUNCTION.split(dump)
-    texts = dict(zip(names_and_texts[1::2], names_and_texts[2::2], strict=True))
-    is_users, named = Sources().is_users, _FILE.findall(assembly)
-    files = {number for number, file in named if is_users(os.fsdecode(ast.literal_eval(f'b"{file}"')))}
-
-    parts = assembly.split("\t.type\t")
-    codes = {part.partition(",")[0]: part for part in parts[1:]}
-    on_device = _reached(codes) or codes
-
-    def rewritten(code: str) -> str:
-        name, file = code.partition(",")[0], re.search(r"\t\.loc (\d+) ", code)
-        work = list(_work_in(texts.get(name, ""))) if name in on_device and file and file[1] in files else []
-        if work and len(work) != (calls := code.count(_CALLBACK)):  # g++ has dropped a block, so they share alike
-            work = [sorted(work, key=len)[len(work) // 2]] * calls
-        blocks = iter(work)
-        return re.sub(
-            rf"\t.*{_CALLBACK}.*\n",
-            lambda call: "".join(call[0].replace(_CALLBACK, f"ascemu_{it.name.lower()}") for it in next(blocks, ())),
-            code,
-        )
-
-    return "\t.type\t".join(map(rewritten, parts))
-
-
-def _reached(codes: Mapping[str, str]) -> set[str]:
-    """The file's kernels, and all that they use. Host code would only be slowed."""
-    pending = [name for name, code in codes.items() if _KERNEL_MARK in code]
-    found = set(pending)
-    while pending:
-        words = set(re.findall(r"\w+", codes[pending.pop()]))
-        # A constructor or a destructor is called by one name, and defined by another.
-        words |= {re.sub(r"([CD])1(?=[EI])", r"\g<1>2", word) for word in words if word.startswith("_Z")}
-        pending += (new := (words & codes.keys()) - found)
-        found |= new
-    return found
-
-
-def _work_in(function: str) -> Iterator[list[Work]]:
+def work_in(function: str) -> Iterator[list[Work]]:
     """For each block that has the call."""
     head, *labelled = _LABEL.split(function)
     bodies = labelled[1::2]
@@ -91,7 +43,7 @@ def _work_in(function: str) -> Iterator[list[Work]]:
     counter = _Counter(head, blocks)
     for body, block in zip(bodies, blocks, strict=True):
         work = [it for statement in block.statements if (it := counter.work(*statement, block.depth)) is not None]
-        if _CALLBACK in body:
+        if CALLBACK in body:
             yield work
 
 

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ..sources import BUILD_FOLDER, HERE, INCLUDE, Sources
-from . import scalar_work
+from . import hooks, scalar_work
 from .cache import cached
 from .compiler import BuildError, Compiler
 from .recipe import Recipe
@@ -24,7 +25,7 @@ _HOOKED += ["--param=tsan-distinguish-volatile=1"]
 # For runtime/overflow.cpp. -fwrapv would turn the checks off. -ftrapv overrides it, and also keeps g++ from assuming
 # that nothing overflows; the checks take the place of its traps.
 _HOOKED += ["-ftrapv", "-fsanitize=signed-integer-overflow"]
-_HOOKED += scalar_work.FLAGS
+_HOOKED += hooks.BLOCK_FLAGS
 _RUNTIME = ["-std=c++20", "-O1", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE"]
 _WRAPS = ["-pthread", *(f"-Wl,--wrap={name}" for name in ("main", "__assert_fail", *_WRAPPED))]
 _LINK = ["-no-pie", *_WRAPS]
@@ -39,6 +40,11 @@ BUILT_IN = """
     ascendc_runtime error_manager profapi ge_common_base mmpa ascend_dump runtime_camodel npu_drv
 """.split()  # noqa: SIM905
 """The vendor's libraries, which a build line may name although our runtime takes their place."""
+
+
+@cache
+def _hook_rules() -> list[bytes]:
+    return [Path(str(module.__file__)).read_bytes() for module in (hooks, scalar_work)]
 
 
 class Steps(NamedTuple):
@@ -62,22 +68,24 @@ class Steps(NamedTuple):
         cached(".h.gch", inputs, make)
         return [*flags, "-fno-working-directory", "-fpch-preprocess", "-include", str(stub)]
 
-    def compile(self, text: str, host_only: bool, for_guest: bool = False) -> Path:
+    def compile(self, text: str, host_only: bool, for_guest: bool = False, notes_comparisons: bool = False) -> Path:
         flags = [*(_PLAIN if host_only else _HOOKED), *(_FOR_GUESTS if for_guest else ["-fno-pie"])]
+        if notes_comparisons:
+            flags += hooks.COMPARISON_FLAGS
 
         def make(out: Path) -> None:
             out.with_name("unit.ii").write_bytes(text.encode("latin-1"))
             mapped = f"-fdebug-prefix-map={out.parent.resolve()}={BUILD_FOLDER}"
-            if host_only:
+            if host_only and not notes_comparisons:
                 self.compiler.run([*flags, mapped, "-pipe", "-c", "unit.ii", "-o", out], self.sources, out.parent)
                 return
             assembly = self.compiler.run([*flags, mapped, "-S", "unit.ii", "-o", "-"], self.sources, out.parent)
-            dump = out.with_name(scalar_work.DUMP)  # there is none for a file without functions
-            counted = scalar_work.counted(assembly, dump.read_text("latin-1") if dump.exists() else "")
-            out.with_name("unit.s").write_text(counted, "latin-1")
+            dump = out.with_name(hooks.DUMP)  # there is none for a file without functions
+            blocks = dump.read_text("latin-1") if dump.exists() else ""
+            out.with_name("unit.s").write_text(hooks.hooked(assembly, blocks, counts_blocks=not for_guest), "latin-1")
             self.compiler.run([mapped, "-c", "unit.s", "-o", out], self.sources, out.parent)
 
-        return cached(".o", (self.compiler, flags, text, Path(scalar_work.__file__).read_bytes()), make)
+        return cached(".o", (self.compiler, flags, text, _hook_rules()), make)
 
     def runtime(self) -> Path:
         return self._runtime(["-c"], ".o")

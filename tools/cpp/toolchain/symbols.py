@@ -29,6 +29,12 @@ def sized_symbols(path: Path) -> list[Symbol]:
     return [Symbol(name, int(start, 16), int(size, 16)) for start, size, name in rows]
 
 
+def local_symbols(path: Path) -> list[tuple[int, str]]:
+    """Those in code, with their addresses, in that order."""
+    rows = re.findall(r"(?m)^(\w+) t (.*)$", _run("nm", "--numeric-sort", path))
+    return [(int(address, 16), name) for address, name in rows]
+
+
 def kept_apart(objects: Sequence[Path]) -> list[Path]:
     """The objects, with new names for the functions that an earlier one has too. Variables stay shared.
 

@@ -19,12 +19,14 @@ from ..sources import HERE, INCLUDE, Sources, read_source
 from . import by_name, library
 from .cache import look_up, scratch_folder, store
 from .compiler import BuildError, Compiler
+from .insertions import inserted
 from .recipe import Recipe
 from .target import Target
 from .watching import Snapshot, Watcher, is_current
 
 LANGUAGE = ["-std=c++20", "-w", "-fpermissive", "-fno-strict-aliasing", "-fwrapv", "-fsigned-char"]
 _PREPROCESS = ["-E", "-x", "c++", "-ftrack-macro-expansion=0", "-U_FORTIFY_SOURCE", *LANGUAGE]
+_DIRECTIVES = "-fdirectives-only"
 _DEVICE = ["-include", str(INCLUDE / "ascemu" / "prelude.h")]
 HOST = ["-include", str(INCLUDE / "ascemu" / "half.h")]
 _DEVICE_HINTS = ("__global__", "__aicore__", "__gm__", "<<<", "kernel_operator", "c_api/")
@@ -62,7 +64,7 @@ class Translator:
     def translate(self, file: str) -> Unit:
         default = self.recipe.kind or guessed_kind(self.own_texts[file], self.arch)
         surroundings = self.compiler, os.getcwd(), [os.environ.get(name) for name in _ENVIRONMENT]
-        flags = self.defines, self.device_flags, self.host_flags
+        flags = self.defines, self.device_flags, self.host_flags, self.recipe.insertions
         key = file, default, self.folders, flags, surroundings, _rules(self.arch)
         if (path := look_up(".json", key)) and (unit := _load(path)):
             return unit
@@ -122,6 +124,14 @@ class Translator:
 
     def _preprocess(self, file: str, recoded: str | None, flags: list[str]) -> str:
         flags = [*_PREPROCESS, *flags, *(f"-I{folder}" for folder in self.folders), *self.defines]
+        if not self.recipe.insertions:
+            return self._read(file, recoded, flags)
+        text = inserted(self._read(file, recoded, [*flags, _DIRECTIVES]), self.recipe.insertions)
+        with scratch_folder() as folder:
+            (copy := folder / "inserted").write_text(text, encoding="latin-1")
+            return self.compiler.run([*_PREPROCESS, "-fpreprocessed", _DIRECTIVES, copy], self.sources)
+
+    def _read(self, file: str, recoded: str | None, flags: list[str]) -> str:
         if recoded is None:
             return self.compiler.run([*flags, _as_argument(file)], self.sources)
         with scratch_folder() as folder:
