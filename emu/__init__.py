@@ -13,10 +13,11 @@ from .decode.binding import Renewal
 from .decode.bounds import Extent
 from .device import Device, DeviceArray, run
 from .feeds.streamed import VARIES, Batch, Contested, Doubt, Issue, OpenStream, Peek, Stream, Verdict
+from .hazards.findings import FINDING_LIMIT
 from .hazards.wording import describe_bytes
 from .memory.gm import POISON, Freed
 from .memory.host import host_memory
-from .options import INSTRUCTION_LIMIT, SHORTCUTS, Options, Preload, Progress, Written
+from .options import INSTRUCTION_LIMIT, SHORTCUTS, Fixing, Options, Preload, Progress, Written
 from .result import CoreResult, CoreState, Interrupted, PipeTime, Result
 from .timeline import Event, Timeline, Traffic
 from .timing.costs import duration
@@ -28,7 +29,7 @@ __all__ = [
     "as_array", "bind_arguments", "host_memory", "import_array",
     "output_array", "resolve_shapes", "run", "stored_bytes",
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
-    "Batch", "Contested", "Doubt", "Verdict", "VARIES", "Comparisons",
+    "Batch", "Contested", "Doubt", "Verdict", "VARIES", "Comparisons", "Fixing", "FINDING_LIMIT",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
     "describe_bytes", "Extent", "Renewal",
 ]  # fmt: skip

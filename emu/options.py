@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from ascemu.isa import CODES, Array, InputError, Space
@@ -12,6 +13,12 @@ INSTRUCTION_LIMIT = 100_000_000
 """Where no limit is given: about as many scalar instructions as may pass without any progress."""
 STDOUT_LIMIT = 16 << 20
 SHORTCUTS = ("share_work", "batch_data", "share_time")
+
+
+class Fixing(Enum):
+    PLAIN = auto()
+    KEEPING_OVERLAP = auto()
+    """Let the rounds of a loop overlap, though that takes more lines."""
 
 
 class Progress(NamedTuple):
@@ -62,8 +69,8 @@ class Options:
     """Called after each instruction of a pipe with the core's name, the instruction's number and its writes."""
     comparisons: Comparisons | None = None
     """Is told what the code compares, and how near operands come to the limits of their fields."""
-    keep_overlap: bool = False
-    """Propose fixes that let the rounds of a loop overlap, though they take more lines."""
+    fixing: Fixing | None = None
+    """For a run whose fixes will be applied. It lists far more races, since each needs its own."""
     # Shortcuts. Turning one off changes no value and no finding.
     share_work: bool = True
     """Check cores together while they issue the same instructions."""

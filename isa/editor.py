@@ -57,6 +57,14 @@ class Editor:
         mnemonic, operands = as_instruction(sync)
         return f"{mnemonic:<9} {', '.join(operands)}"
 
+    def spell_for_slot(self, sync: Sync, slot: str) -> str:
+        """With a formula added to the flag's id. Only a source with an outline is asked."""
+        assert not isinstance(sync, Barrier)
+        mnemonic, (src, dst, first) = as_instruction(sync)
+        if sync.flag.id:
+            slot = f"{first} + {slot if slot.isidentifier() else f'({slot})'}"
+        return f"{mnemonic:<9} {src}, {dst}, {slot}"
+
     def outline(self, file: str) -> Outline | None:
         """With one, a fix goes where it costs least. Without, it goes through `ahead_of`."""
         return None

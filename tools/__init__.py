@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # for `ascemu.sweep`, which is imported on first use
     from .debugger import Debugger as Debugger
-    from .fix.mend import fix as fix
-    from .fix.needless import needless as needless
+    from .fix.api import fix as fix
+    from .fix.api import needless as needless
     from .front import load as load
     from .front import run as run
     from .reports.profile import Profile as Profile

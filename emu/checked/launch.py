@@ -40,7 +40,7 @@ class Launch:
         options, memory = setup.options, setup.memory
         self.layout, binder, self.feed = setup.prepare()
         has_polls = self.feed.has_polls
-        self.checker = Checker(setup.kernel, setup.chip, self.layout, memory.origins, options.waive, has_polls)
+        self.checker = Checker(setup.kernel, setup.chip, self.layout, memory.origins, options, has_polls)
         self.scheduler = Scheduler(
             setup.chip,
             self.layout,

@@ -10,6 +10,7 @@ from ..hazards import fixes
 from ..hazards.deadlock import Stuck
 from ..hazards.findings import Findings, finding
 from ..hazards.wording import describe_bytes
+from ..options import Fixing
 from ..result import CoreResult, PipeTime, Result
 from ..setup import Setup
 from ..timing.scheduler import CoreTime, Scheduler
@@ -41,7 +42,7 @@ def diagnostics(setup: Setup, findings: Findings, flags: Collection[Flag], has_e
     found = findings.diagnostics()
     if has_ended and not any(each.code in _SKIPPING for each in found):
         found += _unwritten(setup)
-    fixes.propose(setup.kernel, found, flags)
+    fixes.propose(setup.kernel, found, flags, setup.options.fixing is Fixing.KEEPING_OVERLAP)
     return found
 
 

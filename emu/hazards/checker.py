@@ -1,6 +1,6 @@
 """What the checks of all a launch's cores have in common: its findings, and all that concerns global memory."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ascemu.isa import Chip, Diagnostic, Kernel, Space, Statement
@@ -8,6 +8,7 @@ from ascemu.isa import Chip, Diagnostic, Kernel, Space, Statement
 from ..cores import Layout
 from ..decode.ops import Op
 from ..memory.gm import Allocation, Cause, Origin, Origins
+from ..options import Options
 from . import state
 from .clocks import ZERO, Actor, Knowledge
 from .findings import Findings, finding, mark
@@ -48,11 +49,11 @@ def _describe_uncleared(store: Statement, arrival: Statement, what: str) -> Diag
 
 class Checker:
     def __init__(
-        self, kernel: Kernel, chip: Chip, layout: Layout, origins: Origins, waive: Collection[str], has_polls: bool
+        self, kernel: Kernel, chip: Chip, layout: Layout, origins: Origins, options: Options, has_polls: bool
     ) -> None:
         self._kernel, self._chip, self._layout, self._origins, self.has_polls = kernel, chip, layout, origins, has_polls
         self.cores: list[Actor] = []
-        self.findings = Findings(waive, kernel.editor)
+        self.findings = Findings(options.waive, kernel.editor, bool(options.fixing))
         self.gm, self.writes = GlobalChecker(self.findings, layout.slots), WriteIndex()
         self.signals = Signals(layout, self.cores, self.findings, chip.arch.signal_limit)
         self._regions = Regions()

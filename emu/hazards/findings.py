@@ -12,6 +12,8 @@ from .clocks import Actor
 
 FINDING_LIMIT = 500
 """For each code. A kernel with more has one mistake many times over."""
+_TO_FIX = {"race": 100_000, "missing-barrier": 100_000}
+"""In place of that, where each needs a fix of its own."""
 
 
 def mark(statement: Statement, note: str = "", operand: str = "") -> Mark:
@@ -45,7 +47,8 @@ class _Found(NamedTuple):
 
 
 class Findings:
-    def __init__(self, waived: Collection[str], editor: Editor) -> None:
+    def __init__(self, waived: Collection[str], editor: Editor, is_fixing: bool = False) -> None:
+        self._limits = _TO_FIX if is_fixing else {}
         self._waived_codes, self._editor = waived, editor
         self._found: dict[Hashable, _Found] = {}
         self._of_code: dict[str, int] = {}
@@ -82,7 +85,7 @@ class Findings:
                 describe = partial(_as_waived, describe)
             if key not in self._found:
                 self._of_code[kind] = self._of_code.get(kind, 0) + 1
-                if self._of_code[kind] > FINDING_LIMIT:
+                if self._of_code[kind] > self._limits.get(kind, FINDING_LIMIT):
                     return
                 self._found[key] = _Found(describe(), set())
                 self._found[key].diagnostic.count = 0

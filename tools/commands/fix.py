@@ -14,11 +14,13 @@ from ascemu.isa import InputError, Location, plural
 from ..common.files import check_outputs, writing
 from ..common.terminal import FOUND_ERROR, StatusLine, complain, has_colour, say
 from ..common.text import harmless, one_line, table
+from ..fix.api import trial_of
 from ..fix.mend import Mended, mend
-from ..fix.needless import EVENTS, groups, search
+from ..fix.needless import groups, search
 from ..fix.rewrite import Rewrite
-from ..fix.trial import Trial
-from ..launch import Job, Request, prepare
+from ..fix.trial import AssemblyTrial, Inputs, Trial
+from ..jobs import prepare_any
+from ..launch import Job, Request
 from ..render import render_all
 from ..reports.summary import lines_never_run
 from .shared.options import launch_options
@@ -30,7 +32,7 @@ _TINTS = {"+": "green", "-": "red", "@": "cyan"}
 @launch_options
 @click.option("-w", "--write", is_flag=True, help="Change the source files, and print no diff.")
 @click.option("-o", "--output", metavar="FILE", help="Save the mended kernel there, and print no diff.")
-@click.option("--no-prune", is_flag=True, help="Do not test each insertion for need, which takes one run each.")
+@click.option("--no-prune", is_flag=True, help="Do not test the insertions for need, which takes more runs.")
 @click.option("--needless", is_flag=True, help="Change nothing; list the flags and barriers that this run can spare.")
 def command(request: Request, write: bool, output: str | None, no_prune: bool, needless: bool) -> None:
     """Insert the flags and barriers that a kernel lacks.
@@ -43,24 +45,29 @@ def command(request: Request, write: bool, output: str | None, no_prune: bool, n
       ascemu fix add.s
       ascemu fix add.s --write --arg n=8192
       ascemu fix add.s --needless
+      ascemu fix add_custom/ --arg 'x=f16[8,2048]' --arg 'y=f16[8,2048]'
     """
     if write + (output is not None) + needless > 1:
         raise InputError("give only one of --write, --output and --needless")
-    job = prepare(request)
+    job = prepare_any(request)
     if output == "-":
         raise InputError("--output needs a file; without it, the diff goes to standard output")
     check_outputs([output], job.files)
     folders = [Path(folder).expanduser() for folder in request.include]
-    trial = Trial(job.kernel, job.arguments, job.blocks, job.chip, request.defines, folders, job.options)
+    inputs = Inputs(job.arguments, job.blocks, job.chip, request.defines, folders, job.options)
+    if isinstance(job, Job):
+        trial: Trial = AssemblyTrial(inputs, job.kernel)
+    else:
+        trial = trial_of(request.kernel, request.name, inputs)
     if needless:
         _list_needless(trial, request.format)
         return
     with _counting_runs() as trial.on_run:
         mended = mend(trial, not no_prune)
     files = dict.fromkeys(edit.file for edit in mended.edits)
-    rewrites = [Rewrite(file, job.kernel.sources[file], mended.edits) for file in files]
+    rewrites = [Rewrite(file, mended.before.kernel.sources[file], mended.edits) for file in files]
     if output is not None:
-        _save_copy(job, rewrites, output)
+        _save_copy(mended, rewrites, output)
     elif write:
         _write(rewrites)
     else:
@@ -101,13 +108,12 @@ def _write(rewrites: list[Rewrite]) -> None:
             file.write(rewrite.content())
 
 
-def _save_copy(job: Job, rewrites: list[Rewrite], output: str) -> None:
-    kernel = job.kernel
+def _save_copy(mended: Mended, rewrites: list[Rewrite], output: str) -> None:
     for rewrite in rewrites:
-        if rewrite.file != kernel.file:
+        if rewrite.file != mended.file:
             raise InputError(f"the included file {rewrite.file} must change too, so use --write or the diff")
     with writing(output) as file:
-        file.write((rewrites or [Rewrite(kernel.file, kernel.sources[kernel.file], [])])[0].content())
+        file.write((rewrites or [Rewrite(mended.file, mended.text, [])])[0].content())
 
 
 def _verdict(mended: Mended, written: list[str]) -> str:
@@ -131,7 +137,7 @@ def _verdict(mended: Mended, written: list[str]) -> str:
 def _list_needless(trial: Trial, format: str) -> None:
     with _counting_runs() as trial.on_run:
         whole = trial.run()
-        candidates = groups(trial.run(trace=EVENTS)) if whole.ok else []
+        candidates = groups(trial) if whole.ok else []
         found, leanest = search(trial, whole, candidates)
     if not whole.ok:
         say(render_all(whole.errors, format, colour=has_colour(sys.stdout)))

@@ -1,19 +1,17 @@
 """Applies the checker's proposals until none is left, and then takes back those that the others make needless."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
-from typing import Any
 
-from ascemu.emu import Result
-from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, Edit, Location, effects
+from ascemu.emu import FINDING_LIMIT, Fixing, Result
+from ascemu.isa import AssemblyError, Edit
 
-from .trial import Defines, PathName, Trial
+from .prune import BATCHES, pruned
+from .trial import Trial
+from .version import Fix, Version
 
 ROUNDS = 64
-_OF_FLAGS = ("deadlock", "flag-double-set", "flag-left-set")
-_Fix = tuple[tuple[Edit, int], ...]
-"""Lines that go in together: each by the original's numbering, with its rank among the new lines at that place."""
+_WORTHWHILE = 1.005
 
 
 @dataclass(repr=False)
@@ -22,11 +20,13 @@ class Mended:
     after: Result
     edits: list[Edit]
     """In order, by the original's line numbers."""
+    file: str = ""
+    """The one that holds the kernel."""
 
     @property
     def text(self) -> str:
         """The mended source. `after.kernel.sources` also has the included files."""
-        return self.after.kernel.sources[self.after.kernel.file]
+        return self.after.kernel.sources[self.file or self.after.kernel.file]
 
     @property
     def ok(self) -> bool:
@@ -36,91 +36,56 @@ class Mended:
         return f"<Mended with {len(self.edits)} lines: {self.before!r} to {self.after!r}>"
 
 
-def fix(
-    source: PathName,
-    args: Mapping[str, Any] | None = None,
-    *,
-    blocks: int | None = None,
-    chip: PathName | Chip = DEFAULT_CHIP,
-    defines: Defines | None = None,
-    include: Iterable[PathName] | PathName = (),
-    prune: bool = True,
-    **options: Any,
-) -> Mended:
-    """Insert the flags and barriers that a run on these arguments lacks. Nothing is written.
-
-    `source` is a path, or the text if it has a line break. `prune` tries each insertion for need, at one run each.
-    """
-    return mend(Trial.of(source, args, blocks, chip, defines, include, options), prune)
-
-
-class _Version:
-    """The kernel with some fixes, and its run."""
-
-    def __init__(self, trial: Trial, fixes: Sequence[_Fix]) -> None:
-        self.fixes = fixes
-        self.edits = sorted((pair for fix in fixes for pair in fix), key=lambda p: (p[0].file, p[0].before_line, p[1]))
-        # For each line of a changed file: the original line at or after it, and its rank if it is new.
-        self._origins: dict[str, list[tuple[int, int | None]]] = {}
-        sources = {}
-        for file in dict.fromkeys(edit.file for edit, _ in self.edits):
-            lines: list[tuple[int, int | None, str]]
-            lines = [(edit.before_line, rank, edit.text) for edit, rank in self.edits if edit.file == file]
-            lines += [(number, None, text) for number, text in enumerate(trial.kernel.sources[file].split("\n"), 1)]
-            lines.sort(key=lambda line: line[0])
-            sources[file] = "\n".join(text for _, _, text in lines)
-            self._origins[file] = [line[:2] for line in lines] + [(lines[-1][0] + (lines[-1][1] is None), None)]
-        self.result = trial.run(trial.assemble(sources))
-        self.errors = {self._identity(error) for error in self.result.errors}
-
-    def _origin(self, file: str, line: int) -> tuple[int, int | None]:
-        return self._origins[file][line - 1] if file in self._origins else (line, None)
-
-    def _chain(self, at: Location | None) -> tuple[Hashable, ...]:
-        return (at.file, self._origin(at.file, at.line), *self._chain(at.caller)) if at else ()
-
-    def _identity(self, found: Diagnostic) -> tuple[str, Hashable]:
-        """The same in every version. What a deadlock blocks changes with each wait that is added."""
-        return found.code, found.code == "deadlock" or tuple(self._chain(mark.location) for mark in found.marks)
-
-    def proposals(self) -> list[_Fix]:
-        """Each barrier and each pair of flags in this run's fixes, once."""
-        parts: dict[tuple[Edit, ...], None] = {}
-        for found in self.result.errors:
-            by_flag: dict[Hashable, list[Edit]] = {}
-            for edit in found.fix:
-                sync = found.syncs[edit]
-                by_flag.setdefault(edit if isinstance(sync, effects.Barrier) else sync.flag, []).append(edit)
-            parts.update(dict.fromkeys(map(tuple, by_flag.values())))
-        ranks = count(1 + max((rank for _, rank in self.edits), default=0))
-        return [
-            tuple((e._replace(before_line=self._origin(e.file, e.before_line)[0]), next(ranks)) for e in part)
-            for part in parts
-        ]
-
-    def harms(self, old: "_Version") -> bool:
-        return any(code in _OF_FLAGS for code, _ in self.errors - old.errors)
-
-
 def mend(trial: Trial, prune: bool = True) -> Mended:
-    start = version = _Version(trial, [])
+    """Proposals that keep the overlap take more lines, so they are followed only if that gives a faster kernel."""
+    start = Version(trial, [])
+    versions = [_mended(trial, start)]
+    if start.proposals() and (other := Version(trial, [], Fixing.KEEPING_OVERLAP)).proposals() != start.proposals():
+        other = _mended(trial, other)
+        if _is_better(other, versions[0]):
+            versions = [other]
+        elif len(other.fixes) <= BATCHES:  # a needless fix may be all that slows it
+            versions.append(other)
+    if prune:
+        versions = [pruned(trial, version) for version in versions]
+    best = versions[-1] if _is_better(versions[-1], versions[0]) else versions[0]
+    return Mended(_as_reported(trial, start), _as_reported(trial, best), best.edits, trial.file)
+
+
+def _as_reported(trial: Trial, version: Version) -> Result:
+    """A normal run lists fewer races than one for fixing."""
+    return trial.run(version.edits) if len(version.errors) > FINDING_LIMIT else version.result
+
+
+def _is_better(one: Version, other: Version) -> bool:
+    return (len(one.errors), one.result.cycles * _WORTHWHILE) < (len(other.errors), other.result.cycles)
+
+
+def _mended(trial: Trial, version: Version) -> Version:
     harmful: set[tuple[Edit, ...]] = set()
     for _ in range(ROUNDS):
-        fixes = [fix for fix in version.proposals() if tuple(edit for edit, _ in fix) not in harmful]
+        fixes = [fix for fix in version.proposals() if _edits(fix) not in harmful]
         # Flags first: once they are in, most barriers on the copy pipes are no longer asked for.
         fixes = [fix for fix in fixes if len(fix) > 1] or fixes
         if not fixes:
             break
-        following = _Version(trial, [*version.fixes, *fixes])
-        if following.harms(version) or following.errors == version.errors:
-            following = _Version(trial, [*version.fixes, fixes[0]]) if fixes[1:] else following
-            if following.harms(version) or following.errors == version.errors:
-                harmful.add(tuple(edit for edit, _ in fixes[0]))
-                continue
-        version = following
-    # The last are the likeliest to be implied by the rest.
-    for each in reversed(version.fixes) if prune and len(version.fixes) > 1 else ():
-        without = _Version(trial, [other for other in version.fixes if other is not each])
-        if without.errors <= version.errors:
-            version = without
-    return Mended(start.result, version.result, [edit for edit, _ in version.edits])
+        following = _improved(trial, version, fixes)
+        if not following and fixes[1:]:
+            following = _improved(trial, version, fixes[:1])
+        if following:
+            version = following
+        else:
+            harmful.add(_edits(fixes[0]))
+    return version
+
+
+def _improved(trial: Trial, version: Version, fixes: Sequence[Fix]) -> Version | None:
+    try:
+        following = Version(trial, [*version.fixes, *fixes])
+    except AssemblyError:  # as where a C++ function must stay a constant expression
+        return None
+    return following if following.improves(version) else None
+
+
+def _edits(fix: Fix) -> tuple[Edit, ...]:
+    return tuple(insertion.edit for insertion in fix)

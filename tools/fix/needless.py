@@ -1,18 +1,15 @@
 """Finds the flags and barriers that a run does not need, by running it without each."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from itertools import accumulate, compress
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ascemu.emu import Result
-from ascemu.isa import DEFAULT_CHIP, Alu, Chip, InputError, Kernel, Location, Statement, effects
+from ascemu.isa import Alu, Location, Statement, effects
 
-from .trial import Defines, PathName, Trial
+from .trial import Line, Trial, levels
 
 EVENTS = 2_000_000
 """Sets are matched with their waits in a trace of at most this many events."""
-_Line = tuple[str, int]
 
 
 class Needless(NamedTuple):
@@ -24,34 +21,11 @@ class Needless(NamedTuple):
     """Whether it can go along with all the others so marked. If not, one of those does the same work."""
 
 
-def needless(
-    source: PathName,
-    args: Mapping[str, Any] | None = None,
-    *,
-    blocks: int | None = None,
-    chip: PathName | Chip = DEFAULT_CHIP,
-    defines: Defines | None = None,
-    include: Iterable[PathName] | PathName = (),
-    **options: Any,
-) -> list[Needless]:
-    """The synchronisation without which this run stays clean, the costliest first. Other arguments may need it.
-
-    `source` is a path, or the text if it has a line break.
-    """
-    trial = Trial.of(source, args, blocks, chip, defines, include, options)
-    whole = trial.run()
-    if not whole.ok:
-        codes = ", ".join(dict.fromkeys(error.code for error in whole.errors))
-        raise InputError(f"the run is not clean as it is ({codes}); mend that first")
-    return search(trial, whole, groups(trial.run(trace=EVENTS)))[0]
-
-
 def search(trial: Trial, whole: Result, candidates: Iterable[tuple[Location, ...]]) -> tuple[list[Needless], Result]:
     """Also gives the run without all that can go together."""
 
     def clean_without(lines: Iterable[Location]) -> Result | None:
-        places = {at[:2] for at in lines}
-        result = trial.run(without(trial.kernel, lambda at: at[:2] in places))
+        result = trial.run_without({(at.file, at.line) for at in lines})
         return result if result.ok and result.waived <= whole.waived else None
 
     alone = [(whole.cycles - result.cycles, lines) for lines in candidates if (result := clean_without(lines))]
@@ -64,36 +38,17 @@ def search(trial: Trial, whole: Result, candidates: Iterable[tuple[Location, ...
     return found, leanest
 
 
-def without(kernel: Kernel, is_gone: Callable[[Location], bool]) -> Kernel:
-    """Less the instructions of some lines. The text stays, since a macro that synchronises may also declare things."""
-    lean = replace(kernel, code={}, labels={})
-    for kind, code in kernel.code.items():
-        stays = [not any(map(is_gone, _levels(statement.location))) for statement in code]
-        moved = [0, *accumulate(map(int, stays))]
-        lean.labels[kind] = {name: moved[index] for name, index in kernel.labels.get(kind, {}).items()}
-        lean.code[kind] = [
-            replace(statement, operands={**statement.operands, "target": moved[target]})
-            if isinstance(target := statement.operands.get("target"), int)
-            else statement
-            for statement in compress(code, stays)
-        ]
-    return lean
-
-
 def _is_sync(statement: Statement) -> bool:
-    is_barrier = list(statement.operands) == ["pipe"]
+    is_barrier = [operand.name for operand in statement.form.operands] == ["pipe"]
     return is_barrier or statement.instruction.function in (effects.SetFlag, effects.WaitFlag)
 
 
-def _levels(at: Location | None) -> list[Location]:
-    return [*_levels(at.caller), at] if at else []
-
-
-def groups(traced: Result) -> list[tuple[Location, ...]]:
+def groups(trial: Trial) -> list[tuple[Location, ...]]:
     """The lines that can be deleted together: each barrier that ran, and sets that ran with the waits for them."""
+    traced = trial.run(trace=EVENTS)
     assert traced.timeline
     ran: list[Statement] = []
-    busy: set[_Line] = set()
+    busy: set[Line] = set()
     for kind, code in traced.kernel.code.items():
         lowered = None
         for statement, count in zip(reversed(code), reversed(traced.counts[kind]), strict=True):
@@ -102,9 +57,12 @@ def groups(traced: Result) -> list[tuple[Location, ...]]:
                     ran.append(statement)
                 lowered = statement.location
             elif statement.location != lowered or not isinstance(statement.instruction.function, Alu):
-                busy.update(at[:2] for at in _levels(statement.location))
+                busy.update(at[:2] for at in levels(statement.location))
     # The call of a macro that only synchronises can be deleted by itself. Otherwise it takes the line in the macro.
-    line_of = {s: next((at for at in _levels(s.location) if at[:2] not in busy), s.location) for s in reversed(ran)}
+    line_of = {
+        it: next((at for at in levels(it.location) if at[:2] not in busy and trial.may_drop(at)), it.location)
+        for it in reversed(ran)
+    }
     line_of = {statement: Location(at.file, at.line, at.text) for statement, at in line_of.items()}
     joined = {at: {at} for at in line_of.values()}
     waits = (event for event in traced.timeline.events if event.kind == "flag" and event.source)
@@ -113,4 +71,5 @@ def groups(traced: Result) -> list[tuple[Location, ...]]:
         if one is not other:
             one |= other
             joined.update(dict.fromkeys(other, one))
-    return list(dict.fromkeys(tuple(sorted(lines)) for lines in joined.values()))
+    distinct = dict.fromkeys(tuple(sorted(lines)) for lines in joined.values())
+    return [lines for lines in distinct if all(map(trial.may_drop, lines))]

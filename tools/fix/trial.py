@@ -1,63 +1,104 @@
-"""Runs changed copies of a kernel's text on the same arguments. No file is touched."""
+"""Runs changed copies of a kernel on the same arguments. No file is touched."""
 
-import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, compress
 from os import PathLike
 from typing import Any
 
-from ascemu.asm import assemble, load
-from ascemu.emu import DeviceArray, Result, run
-from ascemu.isa import Chip, InputError, Kernel, load_chip
-
-from ..launch import find_source
+from ascemu.asm import assemble
+from ascemu.emu import Result, run
+from ascemu.isa import Chip, Edit, Kernel, Location, with_lines
 
 PathName = str | PathLike[str]
 Defines = Mapping[str, int | float | str]
-Sources = Mapping[str, str]
+Line = tuple[str, int]
 
 
 @dataclass
-class Trial:
-    kernel: Kernel
+class Inputs:
+    """All but the kernel itself."""
+
     args: Mapping[str, Any] | None
     blocks: int | None
     chip: Chip
     defines: Defines | None
-    include: Iterable[PathName] | PathName
+    include: Sequence[PathName]
     options: Mapping[str, Any]
-    on_run: Callable[[], None] = lambda: None
 
-    @classmethod
-    def of(
-        cls,
-        source: PathName,
-        args: Mapping[str, Any] | None,
-        blocks: int | None,
-        chip: PathName | Chip,
-        defines: Defines | None,
-        include: Iterable[PathName] | PathName,
-        options: Mapping[str, Any],
-    ) -> "Trial":
-        if not isinstance(source, str | PathLike):
-            raise InputError(f"this takes a kernel's text or its path, not a {type(source).__name__}")
-        if isinstance(args, Mapping) and any(isinstance(value, DeviceArray) for value in args.values()):
-            raise InputError("the kernel is run many times from the same start, so pass NumPy arrays, not a device's")
-        chip, folders = load_chip(chip), include if isinstance(include, str | PathLike) else list(include)
-        if isinstance(source, str) and "\n" in source:
-            kernel = assemble(source, defines=defines, include=folders, chip=chip)
-        else:
-            kernel = load(find_source(os.fspath(source)), defines=defines, include=folders, chip=chip)
-        return cls(kernel, args, blocks, chip, defines, folders, options)
 
-    def assemble(self, sources: Sources) -> Kernel:
-        """With other texts for some of its files."""
-        if not sources:
-            return self.kernel
-        file = self.kernel.file
-        text = sources.get(file, self.kernel.sources[file])
-        return assemble(text, file=file, defines=self.defines, include=self.include, chip=self.chip, edited=sources)
+@dataclass
+class Trial(ABC):
+    inputs: Inputs
+    on_run: Callable[[], None] = field(default=lambda: None, kw_only=True)
 
-    def run(self, kernel: Kernel | None = None, **options: Any) -> Result:
+    @property
+    @abstractmethod
+    def file(self) -> str:
+        """The one that holds the kernel."""
+
+    @abstractmethod
+    def run(self, edits: Sequence[Edit] = (), **options: Any) -> Result: ...
+
+    @abstractmethod
+    def run_without(self, lines: Collection[Line]) -> Result: ...
+
+    @abstractmethod
+    def may_drop(self, at: Location) -> bool:
+        """Whether `run_without` can take a line, given that it issues nothing but flags and barriers."""
+
+
+@dataclass
+class AssemblyTrial(Trial):
+    kernel: Kernel
+
+    @property
+    def file(self) -> str:
+        return self.kernel.file
+
+    def run(self, edits: Sequence[Edit] = (), **options: Any) -> Result:
+        return self.run_kernel(self.assemble(edits), **options)
+
+    def assemble(self, edits: Sequence[Edit]) -> Kernel:
+        kernel, inputs = self.kernel, self.inputs
+        if edits:
+            files = {file: [edit for edit in edits if edit.file == file] for file in {edit.file for edit in edits}}
+            texts = {file: with_lines(kernel.sources[file], own) for file, own in files.items()}
+            text = texts.get(kernel.file, kernel.sources[kernel.file])
+            kernel = assemble(
+                text, file=kernel.file, defines=inputs.defines, include=inputs.include, chip=inputs.chip, edited=texts
+            )
+        return kernel
+
+    def run_without(self, lines: Collection[Line]) -> Result:
+        return self.run_kernel(without(self.kernel, lambda at: at[:2] in lines))
+
+    def may_drop(self, at: Location) -> bool:
+        return True
+
+    def run_kernel(self, kernel: Kernel, **options: Any) -> Result:
         self.on_run()
-        return run(kernel or self.kernel, self.args, self.blocks, self.chip, **{**self.options, **options})
+        inputs = self.inputs
+        return run(kernel, inputs.args, inputs.blocks, inputs.chip, **{**inputs.options, **options})
+
+
+def levels(at: Location | None) -> list[Location]:
+    """A line and those that lead to it, the outermost first."""
+    return [*levels(at.caller), at] if at else []
+
+
+def without(kernel: Kernel, is_gone: Callable[[Location], bool]) -> Kernel:
+    """Less the instructions of some lines. The text stays, since a macro that synchronises may also declare things."""
+    lean = replace(kernel, code={}, labels={})
+    for kind, code in kernel.code.items():
+        stays = [not any(map(is_gone, levels(statement.location))) for statement in code]
+        moved = [0, *accumulate(map(int, stays))]
+        lean.labels[kind] = {name: moved[index] for name, index in kernel.labels.get(kind, {}).items()}
+        lean.code[kind] = [
+            replace(statement, operands={**statement.operands, "target": moved[target]})
+            if isinstance(target := statement.operands.get("target"), int)
+            else statement
+            for statement in compress(code, stays)
+        ]
+    return lean

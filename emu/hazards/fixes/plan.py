@@ -10,17 +10,10 @@ from ascemu.isa import Conflict, CoreKind, Diagnostic, Edit, Flag, Kernel, Pipe,
 from ascemu.isa import effects as fx
 
 from .ids import Hold, Ids
-from .spots import Spot, Spots, gap_before
+from .returns import Returns
+from .spots import Spot, Spots, Step, gap_before
 
 _MOVE_THE_SET = "(1) is held behind a wait that ends only after (2): move its set ahead of (2), or (1) behind (2)"
-
-
-class _Step(NamedTuple):
-    """One flag or barrier of a fix."""
-
-    sync: Sync
-    spot: Spot | None
-    """None in a source without an outline, where it goes directly ahead of the conflict's second statement."""
 
 
 class _Order(NamedTuple):
@@ -28,14 +21,14 @@ class _Order(NamedTuple):
 
     start: int
     end: int
-    steps: list[_Step]
+    steps: list[Step]
 
 
-def plan(kernel: Kernel, found: list[Diagnostic], used: Collection[Flag]) -> list[Diagnostic]:
+def plan(kernel: Kernel, found: list[Diagnostic], used: Collection[Flag], keep_overlap: bool) -> list[Diagnostic]:
     """Give each its fix, and return them in the order in which those were chosen."""
     conflicts = [(each, place) for place, d in enumerate(found) for each in (d.conflict, d.converse) if each]
     conflicts.sort(key=lambda pair: _urgency(pair[0]))
-    planner = _Planner(kernel, [conflict for conflict, _ in conflicts], used)
+    planner = _Planner(kernel, [conflict for conflict, _ in conflicts], used, keep_overlap)
     unplaced: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for conflict, place in conflicts:
         diagnostic, steps = found[place], planner.mend(conflict)
@@ -54,10 +47,13 @@ def plan(kernel: Kernel, found: list[Diagnostic], used: Collection[Flag]) -> lis
     return [found[place] for place in dict.fromkeys(place for _, place in conflicts)]
 
 
-def _worded(kernel: Kernel, step: _Step, second: Statement, diagnostic: Diagnostic) -> Edit | None:
+def _worded(kernel: Kernel, step: Step, second: Statement, diagnostic: Diagnostic) -> Edit | None:
     edit: Edit | None
     if spot := step.spot:
-        edit = Edit(spot.line, spot.indent + kernel.editor.spell(step.sync, second), spot.file)
+        text = (
+            kernel.editor.spell_for_slot(step.sync, step.slot) if step.slot else kernel.editor.spell(step.sync, second)
+        )
+        edit = Edit(spot.line, spot.indent + text, spot.file)
     else:
         is_one_line = len({(at.location.file, at.location.line) for at in diagnostic.marks}) == 1
         edit = kernel.editor.ahead_of(step.sync, second, each_turn=is_one_line or bool(diagnostic.converse))
@@ -71,7 +67,7 @@ def _urgency(conflict: Conflict) -> tuple[object, ...]:
 
 
 class _Planner:
-    def __init__(self, kernel: Kernel, conflicts: list[Conflict], used: Collection[Flag]) -> None:
+    def __init__(self, kernel: Kernel, conflicts: list[Conflict], used: Collection[Flag], keep_overlap: bool) -> None:
         self.kernel, self.cores, self.ids = kernel, kernel.arch.cores, Ids(used, kernel.arch.cores)
         self.spots = Spots(kernel) if kernel.editor.outline(kernel.file) else None
         for core, code in kernel.code.items():
@@ -84,9 +80,12 @@ class _Planner:
             if not overtaken:
                 self._producers[core, src, dst].append(first)
         self._planned: dict[tuple[CoreKind, Pipe, Pipe], list[_Order]] = defaultdict(list)
-        self._written: dict[tuple[object, ...], list[_Step]] = {}
+        self._written: dict[tuple[object, ...], list[Step]] = {}
+        self._keep_overlap, self._returned = keep_overlap, {}
+        if keep_overlap and self.spots:
+            self._returned = Returns(kernel, self.spots, self.ids).plan(conflicts)
 
-    def mend(self, conflict: Conflict) -> list[_Step]:
+    def mend(self, conflict: Conflict) -> list[Step]:
         core, first, second, src, dst, overtaken = conflict
         if not self.spots:
             statement = self.kernel.code[core][second]
@@ -94,8 +93,10 @@ class _Planner:
             key = src, dst, statement.location.file, statement.location.line, reserved
             if key not in self._written:
                 syncs = self._syncs(core, src, dst, {core: Hold(0, 0, False)}, reserved) or [fx.Barrier(Pipe.ALL)]
-                self._written[key] = [_Step(sync, None) for sync in syncs]
+                self._written[key] = [Step(sync, None) for sync in syncs]
             return self._written[key]
+        if conflict in self._returned:
+            return self._returned[conflict]
         if overtaken:
             return self._keep_overtaking(self.spots, conflict)
         planned = self._planned[core, src, dst]
@@ -108,7 +109,7 @@ class _Planner:
             if steps := self._order(self.spots, core, src, dst, early, late):
                 planned.append(_Order(early.gap, late.gap, steps))
                 return steps
-        return next(([_Step(fx.Barrier(Pipe.ALL), late)] for _, late in self._places(self.spots, conflict)), [])
+        return next(([Step(fx.Barrier(Pipe.ALL), late)] for _, late in self._places(self.spots, conflict)), [])
 
     def _places(self, spots: Spots, conflict: Conflict) -> Iterator[tuple[Spot, Spot]]:
         """For the set and the wait, the best first."""
@@ -121,14 +122,16 @@ class _Planner:
             if src is not dst and gap_before(first) < late.gap <= gap_before(second):
                 # One pair serves all that race from this pipe, if its set follows the last of them.
                 producers = self._producers[core, src, dst]
-                last = first if may_stall else producers[bisect_left(producers, late.gap, key=gap_before) - 1]
+                last = producers[bisect_left(producers, late.gap, key=gap_before) - 1]
+                if may_stall or self._keep_overlap:
+                    last = first
                 for early in spots.after(core, last, second):
                     if spots.pair_up(core, early, late):
                         yield early, late
             if not (may_stall and far and late in near):
                 yield late, late
 
-    def _keep_overtaking(self, spots: Spots, conflict: Conflict) -> list[_Step]:
+    def _keep_overtaking(self, spots: Spots, conflict: Conflict) -> list[Step]:
         """The first waits for something later in the text, so the second cannot wait for it. Order them as they ran."""
         core, first, second, src, dst, _ = conflict
         for early in spots.before(core, first, second):
@@ -142,7 +145,7 @@ class _Planner:
                 return steps
         return []
 
-    def _order(self, spots: Spots, core: CoreKind, src: Pipe, dst: Pipe, set_at: Spot, wait_at: Spot) -> list[_Step]:
+    def _order(self, spots: Spots, core: CoreKind, src: Pipe, dst: Pipe, set_at: Spot, wait_at: Spot) -> list[Step]:
         key = src, dst, set_at.file, set_at.line, wait_at.line
         if key not in self._written:
             sets, waits = spots.reach(core, set_at), spots.reach(core, wait_at)
@@ -151,7 +154,7 @@ class _Planner:
                 gaps = (*sets.get(kind, ()), *waits.get(kind, ()))
                 holds[kind] = Hold(min(gaps), max(gaps), set_at.line != wait_at.line)
             syncs = self._syncs(core, src, dst, holds)
-            self._written[key] = [_Step(sync, wait_at if sync is syncs[-1] else set_at) for sync in syncs]
+            self._written[key] = [Step(sync, wait_at if sync is syncs[-1] else set_at) for sync in syncs]
         return self._written[key]
 
     def _syncs(

@@ -4,16 +4,16 @@ Places in the code are gaps, four for each statement: before its labels, the lab
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 from hashlib import blake2b
 from itertools import accumulate
 from operator import xor
 from typing import NamedTuple
 
-from ascemu.isa import Arm, CoreKind, Kernel, Location, Outline
+from ascemu.isa import Arm, CoreKind, Kernel, Location, Outline, Sync
 
-from ...feeds.flow import Flow
+from ...feeds.flow import Flow, Loop
 
 Span = tuple[int, int]
 
@@ -37,6 +37,16 @@ class Spot(NamedTuple):
     """The line that it stands next to, in one expansion."""
 
 
+class Step(NamedTuple):
+    """One flag or barrier of a fix."""
+
+    sync: Sync
+    spot: Spot | None
+    """None in a source without an outline, where it goes directly ahead of the conflict's second statement."""
+    slot: str = ""
+    """A formula to add to the flag's id."""
+
+
 class Paths:
     """The jumps of one core's code."""
 
@@ -56,7 +66,11 @@ class Paths:
 
     def alternate(self, one: int, other: int) -> bool:
         """Whether two gaps are passed in turn: nothing jumps into or out of the code between them."""
-        return self._spanning[bisect_left(self._ends, one)] == self._spanning[bisect_left(self._ends, other)]
+        return self.spanning(one) == self.spanning(other)
+
+    def spanning(self, gap: int) -> int:
+        """A number for the set of jumps that pass over a gap."""
+        return self._spanning[bisect_left(self._ends, gap)]
 
     def leaving(self, start: int, end: int) -> list[tuple[int, int]]:
         """The jumps from some statements, with their targets: -1 for a call or a return."""
@@ -167,6 +181,34 @@ class Spots:
             for spot in self._spot(last, outline.below(last.line), gap_after(loop.start - 1)):
                 if spot.line <= head.line and spot.arm == outline.arms[head.line]:
                     yield spot
+
+    def around(self, core: CoreKind, low: int, high: int, loop: Loop | None = None) -> tuple[Spot, Spot] | None:
+        """The closest spots at or beyond two gaps that `pair_up`, within a loop if one is given."""
+        paths, count = self.paths[core], len(self.kernel.code[core])
+        least, most = (gap_before(loop.start), gap_before(loop.end - 1)) if loop else (0, gap_after(count - 1))
+
+        def body(spot: Spot) -> Hashable:
+            return spot.file, spot.arm, spot.beside.caller, paths.spanning(spot.gap)
+
+        nearest: dict[Hashable, Spot] = {}
+        for gap in range(low, least - 1, -2):
+            for spot in self._at(core, gap):
+                nearest.setdefault(body(spot), spot)
+        for gap in range(high, most + 1, 2):
+            for late in self._at(core, gap):
+                if (early := nearest.get(body(late))) and self.pair_up(core, early, late):
+                    return early, late
+        return None
+
+    def _at(self, core: CoreKind, gap: int) -> Iterator[Spot]:
+        """Above the lines that begin with a statement, or below those that end with one."""
+        index = (gap - 1) // 4
+        for at in _levels(self.kernel.code[core][index].location) if gap else ():
+            outline, (start, end) = self._outline(at.file), self._run(core, at, index)
+            if gap == gap_before(start) and not outline.has_label(at.line):
+                yield from self._spot(at, outline.above(at.line), gap)
+            elif gap == gap_after(end - 1):
+                yield from self._spot(at, outline.below(at.line), gap)
 
     def pair_up(self, core: CoreKind, early: Spot, late: Spot) -> bool:
         """Whether lines at two spots always run in turn."""

@@ -6,17 +6,18 @@ The test takes a seeded sample. For all of them: python -m tests.hazards.test_mu
 import random
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from ascemu.tools.fix.mend import mend
-from ascemu.tools.fix.needless import groups, without
-from ascemu.tools.fix.trial import Trial
+from ascemu.tools.fix.needless import groups
+from ascemu.tools.fix.trial import AssemblyTrial, Inputs, without
 from ascemu.tools.launch import random_tensor
 
-from ascemu import kernels
+from ascemu import assemble, kernels, load
 from ascemu.emu import resolve_shapes
-from ascemu.isa import load_chip
+from ascemu.isa import load_chip, with_lines
 
 from .traced import EVENTS, graph_of, pairs, reported, trace
 
@@ -43,28 +44,36 @@ SHAPES = {
 def trials(name):
     for defines, parameters in SHAPES.get(name, [({}, {})]):
         bundled, chip = kernels.find(name), load_chip("910b1")
-        trial = Trial.of(bundled.path, None, 2 if name in SHAPES else None, chip, defines, (), {})
-        resolved = resolve_shapes(trial.kernel, parameters, trial.blocks, chip)
+        trial = AssemblyTrial(
+            Inputs(None, 2 if name in SHAPES else None, chip, defines, (), {}), load(bundled.path, defines=defines)
+        )
+        resolved = resolve_shapes(trial.kernel, parameters, trial.inputs.blocks, chip)
         given = (tensor for tensor in trial.kernel.tensors.values() if tensor.role in ("input", "inout"))
         inputs = {
             tensor.name: random_tensor(tensor.name, tensor.dtype, resolved.shapes[tensor.name], 0) for tensor in given
         }
-        trial.args = inputs | bundled.inputs(np.random.default_rng(0), **resolved.parameters) | resolved.parameters
+        trial.inputs.args = (
+            inputs | bundled.inputs(np.random.default_rng(0), **resolved.parameters) | resolved.parameters
+        )
         yield trial
 
 
-class Mutant(Trial):
+class Mutant(AssemblyTrial):
     """Some lines carry a mark, which follows them as fixes are inserted, and their instructions are left out."""
 
     def __init__(self, trial, lines):
-        super().__init__(**vars(trial))
         texts = {file: text.split("\n") for file, text in trial.kernel.sources.items()}
         for at in lines:
             texts[at.file][at.line - 1] += MARK
-        self.kernel = self.assemble({file: "\n".join(text) for file, text in texts.items()})
+        marked = {file: "\n".join(text) for file, text in texts.items()}
+        super().__init__(trial.inputs, replace(trial.kernel, sources=marked))
 
-    def assemble(self, sources):
-        return without(super().assemble(self.kernel.sources | sources), lambda at: at.text.endswith(MARK))
+    def assemble(self, edits):
+        texts = {
+            file: with_lines(text, [e for e in edits if e.file == file]) for file, text in self.kernel.sources.items()
+        }
+        kernel = assemble(texts[self.file], file=self.file, defines=self.inputs.defines, edited=texts)
+        return without(kernel, lambda at: at.text.endswith(MARK))
 
 
 def judge(trial, whole, lines):
@@ -90,7 +99,7 @@ def mutate(name, sample=None):
     for trial in trials(name):
         whole, graph = trace(trial)
         assert whole.ok and not graph.findings()
-        found = groups(whole)
+        found = groups(trial)
         for lines in random.Random(name).sample(found, min(sample or len(found), len(found))):
             tally[judge(trial, whole, lines)] += 1
     return tally
@@ -105,13 +114,13 @@ def test_mutants_are_reported_and_mended_or_are_clean(name):
 def test_a_kernel_with_no_synchronisation_at_all_is_mended(name):
     trial = next(trials(name))
     whole = trial.run(trace=EVENTS)
-    bare = Mutant(trial, [at for lines in groups(whole) for at in lines])
+    bare = Mutant(trial, [at for lines in groups(trial) for at in lines])
     mended = mend(bare, prune=False)
     assert mended.ok and not mended.before.ok
     assert not any("PIPE_ALL" in edit.text for edit in mended.edits)
-    assert not graph_of(bare.run(mended.after.kernel, trace=EVENTS)).findings()
+    assert not graph_of(bare.run(mended.edits, trace=EVENTS)).findings()
     for output, array in whole.outputs.items():
-        assert bare.run(mended.after.kernel, replay=1).outputs[output].tobytes() == array.tobytes()
+        assert bare.run(mended.edits, replay=1).outputs[output].tobytes() == array.tobytes()
 
 
 if __name__ == "__main__":
