@@ -17,7 +17,7 @@ from .memory.gm import POISON, Freed
 from .memory.host import host_memory
 from .options import INSTRUCTION_LIMIT, SHORTCUTS, Options, Preload, Progress, Written
 from .result import CoreResult, CoreState, Interrupted, PipeTime, Result
-from .timeline import Event, Timeline, Traffic
+from .timeline import Event, Hang, Timeline, Traffic
 from .timing.costs import duration
 from .usage import How, Pattern, Usage
 
@@ -29,7 +29,7 @@ __all__ = [
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
     "Batch", "Contested", "Doubt", "Verdict", "VARIES",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
-    "describe_bytes", "Extent", "Renewal",
+    "describe_bytes", "Extent", "Renewal", "Hang",
 ]  # fmt: skip
 
 # Only the debugger needs these, so a normal run does not pay for importing them.

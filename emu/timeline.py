@@ -23,6 +23,15 @@ class Traffic(NamedTuple):
     """Cycles for which it kept HBM busy."""
 
 
+class Mask(NamedTuple):
+    """The vector mask at an instruction's dispatch."""
+
+    bits: int | None = None
+    """None if the kernel has not set it."""
+    is_count: bool = False
+    """Whether it is a number of elements, as in counter mode, rather than a bit for each lane."""
+
+
 @dataclass(eq=False, slots=True)
 class Event:
     """One instruction on a pipe, or one stretch of the scalar unit's time. Times are cycles since launch.
@@ -68,6 +77,25 @@ class Event:
     writes: Sequence[Access] = ()
     line_wait: float = 0
     """Cycles of its occupancy in which other cores had the same line of GM."""
+    mask: Mask | None = None
+    """For an instruction that obeys the vector mask."""
+
+
+class Hang(NamedTuple):
+    """A wait that had not ended when the run did."""
+
+    kind: str
+    """One of the stalls of `Event.kind`."""
+    core: int
+    pipe: Pipe
+    statement: Statement
+    start: float
+    behind: Sequence[Statement] = ()
+    """What `Result.counts` takes as run, but this wait kept from starting."""
+    other_pipe: Pipe | None = None
+    """The one that should set the flag, or whose queue is full."""
+    id: int = 0
+    """Of a flag, within the core or across cores."""
 
 
 @dataclass
@@ -78,3 +106,5 @@ class Timeline:
     """The event that ended last."""
     dropped: int = 0
     """Events past the limit, which were timed but not kept."""
+    hangs: list[Hang] = field(default_factory=list)
+    """At most one for each pipe of each core. They are no events, and the limit spares them."""

@@ -2,11 +2,11 @@
 
 from collections import deque
 
-from ascemu.isa import PIPES
+from ascemu.isa import COUNTER_MODE, MASK, PIPES
 
 from ..columns import pick
 from ..decode.ops import BARRIER, IDLE, MODE, SET, SIGNAL, WAIT, Op, S
-from ..timeline import Event, Timeline
+from ..timeline import Event, Mask, Timeline
 from .model import Queued
 
 _KINDS = {SET: "set", SIGNAL: "signal", WAIT: "flag", BARRIER: "barrier", MODE: "mask"}
@@ -21,6 +21,8 @@ class Recorder:
         """For each pipe: its work that completes last."""
         self.latest = first
         self._left: list[deque[Event]] = [deque(maxlen=256) for _ in PIPES]
+        self._mask = Mask()
+        """As dispatch has left it."""
 
     def _add(self, event: Event) -> Event:
         if len(self.timeline.events) < self.limit:
@@ -46,8 +48,17 @@ class Recorder:
         after = after if after and end > start else self.ahead[S]
         statement = op.site.statement if op is not IDLE else None
         event = Event(kind, self.core, PIPES[S], statement, number, start, start, end, end, after, source)
+        if kind == "scalar":
+            self._follow_mask(op, event)
         self.ahead[S] = event
         return self._add(event)
+
+    def _follow_mask(self, op: Op, dispatch: Event) -> None:
+        if op.kind == MODE:
+            changes, (bits, is_count) = op.effect.changes, self._mask
+            self._mask = Mask(changes.get(MASK, bits), bool(changes.get(COUNTER_MODE, is_count)))
+        elif MASK in op.uses:
+            dispatch.mask = self._mask
 
     def leaving(self, pipe: int, back: int) -> Event | None:
         """The entry that left a queue so many entries ago."""
@@ -74,6 +85,7 @@ class Recorder:
         event = Event(kind, self.core, PIPES[pipe], op.site.statement, number, dispatched, start, free, end, after)
         event.form, event.values = op.form, tuple(pick(column, 0) for column in queued.late)
         event.reads, event.writes = op.reads, op.writes
+        event.mask = queued.handed.mask if queued.handed else None
         if kind not in ("set", "signal"):
             self.ahead[pipe] = event
         if kind not in ("unit-flag", "automatic"):

@@ -21,6 +21,7 @@ from ..rendezvous import Rendezvous
 from ..result import PipeTime
 from ..timeline import Event, Timeline
 from .costs import Duration
+from .hangs import hangs
 from .l2 import L2
 from .model import Model, Stall, Stamp
 from .pipeline import Pipeline
@@ -329,6 +330,8 @@ class Scheduler:
         for pipeline in dict.fromkeys(self.pipelines.values()):
             if not pipeline.is_finished:
                 self._sum_up(pipeline)
+                if self.timeline:
+                    self.timeline.hangs += hangs(pipeline)
 
     @property
     def time_us(self) -> float:
