@@ -89,7 +89,7 @@ def command(
     if json_file:
         extra = {"expectations": [comparison.to_dict() for comparison in comparisons]} if comparisons else {}
         write_text(json_file, json.dumps(result.to_dict() | extra, indent=2) + "\n")
-    outputs.write(result)
+    outputs.write(result, comparisons=comparisons)
     is_diverted = is_stdout(json_file) or outputs.takes_stdout
     _print(job, result, comparisons, request.format, quiet, to_stderr=is_diverted)
     if not result.ok or not all(comparison.ok for comparison in comparisons):

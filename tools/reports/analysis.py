@@ -6,14 +6,16 @@ from typing import Any
 
 from ascemu.emu import Result
 
-from .accounting import account, totals
+from .accounting import account, by_cause, totals
 from .advice import Advice, advise
 from .critical import CriticalPath
+from .hangs import hangs_of
 from .lines import Line, by_line
-from .resources import Resources
-from .slices import lanes_of, left_out, timeline_of
+from .resources import Resource, Resources, has_finished
+from .slices import CAUSES, lanes_of, left_out, timeline_of
 
 FORMAT = 1
+_WORTH_NAMING = 0.05
 
 
 class Analysis:
@@ -27,7 +29,8 @@ class Analysis:
         self.pipes = totals(self.cores)
         """The same, summed for each kind of core."""
         self.path = CriticalPath(result)
-        self.lines = by_line(result, self.pipes, self.path)
+        self.hangs = hangs_of(result)
+        self.lines = by_line(result, self.pipes, self.path, self.hangs)
         self.resources = Resources(result, self.lanes, self.path)
         self.left_out = left_out(result)
         self._cores = Counter(core.id.kind for core in result.cores)
@@ -36,6 +39,29 @@ class Analysis:
     def cores_of(self, line: Line) -> tuple[int, int]:
         """For averages: the cores that could run a line, and those of them that the timeline reaches."""
         return sum(self._cores[kind] for kind in line.kinds) or 1, sum(self._recorded[kind] for kind in line.kinds) or 1
+
+    @property
+    def bound(self) -> Resource | None:
+        """Nothing bounds a run that did not finish."""
+        return self.resources.bound if has_finished(self.result) else None
+
+    @property
+    def shortfall(self) -> str:
+        """A sentence on what keeps the bound below its peak, if it is a pipe."""
+        bound = self.bound
+        own = next((it for it in self.pipes if self.resources.pipes.get((it.kind, it.pipe)) is bound), None)
+        if bound is None or own is None:
+            return ""
+        busy = own.busy.total()
+        lost = [
+            f"{cycles / busy:.0%} {CAUSES[cause]}"
+            for cause, cycles in by_cause(own.busy).most_common()
+            if cause != "work" and cycles >= _WORTH_NAMING * busy
+        ]
+        of_which = f" (of that {', '.join(lost)})" if lost else ""
+        rate = min(bound.share * own.cycles / (busy or 1), 1)
+        share = busy / (own.cycles or 1)
+        return f"It is busy {share:.0%} of the time{of_which}, and then at {rate:.0%} of peak."
 
     @cached_property
     def advice(self) -> list[Advice]:

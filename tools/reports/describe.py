@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ascemu.emu import Event, Result
-from ascemu.isa import L2_BYPASS, Data, Kernel, Location, Pipe, Pointer, Space, Special, Statement
+from ascemu.emu import Event, Hang, Result
+from ascemu.isa import L2_BYPASS, Data, Kernel, Location, Pipe, Pointer, Space, Special, Statement, costs, plural
 
 from .slices import CAUSES
 
 _PIPE_NAMES = {pipe.value: pipe.name for pipe in Pipe}
+_REPEAT = 256
+"""Bytes of the widest operand in one repeat of a vector instruction."""
 
 
 def place(at: Location, kernel: Kernel) -> str:
@@ -38,25 +40,55 @@ def event_name(event: Event) -> str:
 def awaited(event: Event) -> tuple[str, Statement | None]:
     """What a stalled event waits for, and the statement that ends the wait."""
     source = event.source or (event.after if event.kind == "queue" else None)
-    what = CAUSES[event.kind]
     if source is None:
-        return what, None
-    if event.kind == "queue":
-        return f"full {source.pipe.name} queue", None
-    if event.kind == "flag":
-        what = f"flag {source.pipe.name}>{event.pipe.name} id {getattr(event.form, 'id', 0)}"
-    elif event.kind == "cross-core":
-        what = f"cross-core flag {getattr(event.form, 'id', 0)}"
-    elif event.kind == "barrier":
-        what = f"barrier on {source.pipe.name}"
-    elif event.kind == "automatic":
-        what = f"automatic ordering behind {source.pipe.name}"
-    return what, source.statement
+        return CAUSES[event.kind], None
+    what = _wait_name(event.kind, event.pipe, source.pipe, getattr(event.form, "id", 0))
+    return what, None if event.kind == "queue" else source.statement
+
+
+def _wait_name(kind: str, pipe: Pipe, other: Pipe | None, id: int) -> str:
+    if kind == "cross-core":
+        return f"cross-core flag {id}"
+    if other is None:
+        return CAUSES[kind]
+    names = {
+        "queue": f"full {other.name} queue",
+        "flag": f"flag {other.name}>{pipe.name} id {id}",
+        "barrier": f"barrier on {other.name}",
+        "automatic": f"automatic ordering behind {other.name}",
+    }
+    return names.get(kind, CAUSES[kind])
+
+
+def hang_text(hang: Hang) -> str:
+    return f"never ends: {_wait_name(hang.kind, hang.pipe, hang.other_pipe, hang.id)}"
+
+
+def ending_verb(cause: str) -> str:
+    """What the statement that ends a stall has done."""
+    return {"flag": "set", "cross-core": "sent", "barrier": "busy", "automatic": "busy"}.get(cause, "written")
 
 
 def blame(cause: str, what: str, source: Statement | None, kernel: Kernel) -> str:
-    verb = {"flag": "set", "cross-core": "sent", "barrier": "busy", "automatic": "busy"}.get(cause, "written")
-    return f"{what}, {verb} at {place(source.location, kernel)}" if source else what
+    return f"{what}, {ending_verb(cause)} at {place(source.location, kernel)}" if source else what
+
+
+def amount(event: Event) -> str:
+    """How much an instruction of a pipe works on: its elements under the mask, or its bytes of GM."""
+    if event.traffic:
+        return plural(event.traffic.size, "byte")
+    if event.mask is None or not isinstance(event.cost, costs.VectorCost):
+        return ""
+    bits, is_count = event.mask
+    if bits is None and (is_count or any(access.lanes is not None for access in (*event.reads, *event.writes))):
+        return "under the mask that the core started with"
+    if is_count and bits is not None:
+        return f"{plural(bits & 0xFFFFFFFF, 'element')}, in counter mode"
+    lanes, repeats = _REPEAT // event.cost.dtype.size, event.cost.repeats
+    full = (1 << lanes) - 1
+    mask = full if bits is None else bits & full
+    enabled = f"all {lanes} lanes" if mask == full else f"{mask.bit_count()} of {lanes} lanes, mask {mask:#x}"
+    return f"{plural(mask.bit_count() * repeats, 'element')}: {plural(repeats, 'repeat')} of {enabled}"
 
 
 class Operands:

@@ -103,7 +103,7 @@ class _Page:
         lines = self.profile.lines
         if not lines:
             return
-        heaviest = sorted(lines, key=lambda line: (-line.critical, -line.weight))[: most or None]
+        heaviest = sorted(lines, key=lambda line: (not line.hangs, -line.critical, -line.weight))[: most or None]
         kept = {id(line) for line in heaviest}
         shown = [line for line in lines if id(line) in kept]
         header = ["line", "runs", "scalar", "queue", "pipe", "busy", "stalled", "path"]
@@ -121,8 +121,15 @@ class _Page:
                     yield self.style(f"  {'':{len(head)}}    {one_line(note)}", "yellow")
         if any(line.is_call for line in shown):
             yield self.style("  + marks a line that counts all the lines that it leads to", dim=True)
+        if any(self._outlasts_the_run(line) for line in shown):
+            note = "a line's pipes work and wait at the same time, so their sum can exceed the run's cycles"
+            yield self.style(f"  {note}", dim=True)
         if hidden := len(lines) - len(shown):
             yield f"  {plural(hidden, 'lighter line')} left out; --lines 0 shows all"
+
+    def _outlasts_the_run(self, line: Line) -> bool:
+        _, cores = self.profile.cores_of(line)
+        return max(line.causes.total(), line.waits.total()) > cores * self.result.cycles
 
     def _row(self, line: Line) -> list[str]:
         every, cores = self.profile.cores_of(line)
@@ -131,7 +138,7 @@ class _Page:
         share = line.critical / (self.profile.path.cycles or 1)
         return [
             str(line.number),
-            _mean(line.runs, every),
+            _mean(line.runs, every) or "0",
             _mean(line.busy[Pipe.S], cores),
             _mean(line.stalls.total() - line.waits.total(), cores),
             f"{names[0]}+" if len(names) > 1 else "".join(names),
@@ -143,6 +150,8 @@ class _Page:
     def _causes(self, line: Line) -> Iterator[str]:
         if line.is_call:
             return
+        for (pipe, text), count in line.hangs.items():
+            yield f"{text}, on {pipe.name} of {plural(count, 'core')}"
         _, cores = self.profile.cores_of(line)
         least = 2 * _NOTICEABLE * sum(self.profile.resources.core_time[kind] for kind in line.kinds)
         lost = [(cause, n) for cause, n in line.causes.most_common() if cause != "work" and n >= least]
@@ -222,9 +231,10 @@ class _Page:
 
     def bound(self) -> Iterator[str]:
         resources = self.profile.resources
-        if resources.bound:
-            yield self._heading(f"Bound by {resources.bound.name}") + f"  {resources.bound}; {resources.why}"
-            others = [[it.name, str(it)] for it in resources.all() if it is not resources.bound]
+        if bound := self.profile.bound:
+            yield self._heading(f"Bound by {bound.name}") + f"  {bound}; {resources.why}"
+            yield from self._wrap(self.profile.shortfall, 2)
+            others = [[it.name, str(it)] for it in resources.all() if it is not bound]
             yield from (f"  {row}" for row in table(others))
 
     def advice(self) -> Iterator[str]:

@@ -24,10 +24,10 @@ def fragment(result: Result, profile: Analysis | None = None) -> str:
         return f"<div>{''.join(parts)}</div>"
     profile = profile or Analysis(result)
     parts += _timeline(profile)
-    bound = profile.resources.bound
-    parts += [
-        f"<p>{escape(note)}</p>" for note in (profile.left_out, bound and f"Bound by {bound.name}: {bound}.") if note
-    ]
+    notes = [profile.left_out]
+    if bound := profile.bound:
+        notes.append(f"Bound by {bound.name}: {bound}; {profile.resources.why}. {profile.shortfall}")
+    parts += [f"<p>{escape(note)}</p>" for note in notes if note]
     items = [f"<li><b>{advice.title}.</b> {escape(harmless(advice.text))}</li>" for advice in profile.advice]
     return f'<div style="max-width:860px">{"".join(parts)}<ol>{"".join(items)}</ol></div>'
 

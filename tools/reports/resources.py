@@ -8,6 +8,7 @@ from ascemu.emu import Event, Result
 from ascemu.isa import CoreKind, Pipe, Statement, costs
 
 from .critical import CriticalPath
+from .hangs import is_deadlocked
 from .slices import Lanes, timeline_of
 
 SATURATED = 0.75
@@ -147,7 +148,7 @@ class Resources:
             return memory, "it is nearly saturated"
         for key, cycles in path.by_pipe().most_common():
             if key in self.pipes:
-                return self.pipes[key], f"it has {cycles / path.cycles:.0%} of the critical path"
+                return self.pipes[key], f"it has {cycles / path.cycles:.0%} of the critical path, the most of any pipe"
         return None, ""
 
     def all(self) -> list[Resource]:
@@ -172,8 +173,7 @@ def block_slots(result: Result) -> int:
 
 
 def has_finished(result: Result) -> bool:
-    is_stuck = any(found.code == "deadlock" for found in result.diagnostics)
-    return not (is_stuck or any(core.stopped_at for core in result.cores))
+    return not (is_deadlocked(result) or any(core.stopped_at for core in result.cores))
 
 
 def is_whole(result: Result) -> bool:

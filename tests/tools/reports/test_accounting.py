@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 from ascemu.tools.reports.accounting import by_cause, whole
+from ascemu.tools.reports.describe import hang_text
 from ascemu.tools.reports.slices import BUSY, slices
 
 import ascemu
@@ -149,6 +150,40 @@ def test_totals_stay_exact_past_the_event_limit(add, limit):
         assert (before.busy.total(), before.stalled.total()) == (after.busy.total(), after.stalled.total())
     assert any("unrecorded" in by_cause(pipe.busy) for pipe in cut.pipes)
     assert cut.path.cycles < full.path.cycles
+
+
+def hangs(profile):
+    return [(hang.core, hang.pipe.name, hang_text(hang), hang.statement.location.line) for hang in profile.hangs]
+
+
+def test_a_hang_starts_once_its_pipe_is_done_and_holds_what_is_queued_behind_it(traced):
+    profile = Profile(traced(VADD + "wait_flag MTE2, V, 0\nvabs.f16 x1 + 256, 0\nvector_dup.f16 0, 1\n"))
+    assert hangs(profile) == [(0, "V", "never ends: flag MTE2>V id 0", 2)]
+    assert profile.hangs[0].start == 1 + 64 + LATENCY
+    assert [line.runs for line in profile.lines] == [1, 1, 0, 0]
+    assert "never ends: flag MTE2>V id 0, on V of 1 core" in str(profile) and "Bound by" not in str(profile)
+
+
+def test_a_loop_that_fills_the_queue_behind_a_hang_ran_only_its_rounds_before_it(traced):
+    source = f"set_flag MTE2, V, 0\nagain: wait_flag MTE2, V, 0\n{VADD}add x1, x1, 1\nblt x1, 1000, again\n"
+    profile = Profile(traced(source))
+    assert [(pipe, text) for _, pipe, text, _ in hangs(profile)] == [
+        ("V", "never ends: flag MTE2>V id 0"),
+        ("S", "never ends: full V queue"),
+    ]
+    assert [line.runs for line in profile.lines[:3]] == [1, 2, 1]
+
+
+def test_a_loop_that_polls_for_ever_hangs_too(traced):
+    profile = Profile(traced(POLL.replace("flag, 7", "flag, 8"), blocks=2))
+    ((core, pipe, text, line),) = hangs(profile)
+    assert (core, pipe, text) == (1, "S", "never ends: another core's write") and line in (4, 5, 6)
+
+
+def test_the_listing_explains_a_stall_that_is_longer_than_the_run(traced):
+    wait = "".join(f"set_flag V, {pipe}, 0\nwait_flag V, {pipe}, 0\n" for pipe in ("MTE2", "MTE3"))
+    assert "can exceed the run" in str(Profile(traced(f".macro both\n{wait}.endm\n{VADD}both\n")))
+    assert "can exceed the run" not in str(Profile(traced(VADD + wait)))
 
 
 def test_rounding_keeps_the_total():

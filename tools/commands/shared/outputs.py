@@ -10,7 +10,7 @@ The writers are imported only when they are asked for, since most runs ask for n
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -27,6 +27,7 @@ from ...reports.slices import EVENT_LIMIT, left_out
 from .options import Command, gather
 
 if TYPE_CHECKING:
+    from ...compare import Comparison
     from ...reports.log import Writes
     from ...reports.profile import Profile
 
@@ -104,7 +105,8 @@ class Outputs:
             options["watch"] = self._writes
         return options
 
-    def write(self, result: Result, profile: "Profile | None" = None) -> None:
+    def write(self, result: Result, profile: "Profile | None" = None, comparisons: Sequence["Comparison"] = ()) -> None:
+        """`comparisons` are those of the outputs with their golden files."""
         if not self.is_wanted:
             return
         from ...reports.log import log_text
@@ -119,7 +121,7 @@ class Outputs:
         if self.log:
             _write_pieces(self.log, log_text(result, self._writes if self.log_data else None))
         if self.report:
-            write_text(self.report, page(profile := profile or Profile(result)))
+            write_text(self.report, page(profile := profile or Profile(result), comparisons=comparisons))
         if self.csv:
             self._write_tables(Path(self.csv).expanduser(), profile or Profile(result))
 

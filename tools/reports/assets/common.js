@@ -23,6 +23,8 @@ const percent = (share) => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 const cell = (content, className = "") => element("td", { className }, content);
 const table = (rows) => element("table", {}, rows);
 const faint = (text) => element("p", { className: "faint" }, text);
+const link = (text, onclick, kind = "") => element("button", { className: `link ${kind}`, onclick }, text);
+const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
 function bytes(size) {
   const unit = size < 1024 ? 0 : Math.min(Math.floor(Math.log2(size) / 10), 3);
@@ -51,6 +53,15 @@ function showTip(event, lines) {
   if (!lines) return;
   tip.replaceChildren(...lines.filter(Boolean).map((line, index) => element(index ? "p" : "b", {}, line)));
   const [x, y] = [event.clientX + 14, event.clientY + 16];
-  tip.style.left = `${Math.max(Math.min(x, innerWidth - 460), 0)}px`;
+  tip.style.left = `${clamp(x, 0, innerWidth - 460)}px`;
   tip.style.top = `${y + tip.offsetHeight > innerHeight ? event.clientY - tip.offsetHeight - 8 : y}px`;
+}
+
+/** `actions` has a function for some names of keys. Those with a modifier are left to the browser. */
+function onKeys(node, actions) {
+  node.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key)) return;
+    event.preventDefault();
+    actions[event.key]();
+  });
 }

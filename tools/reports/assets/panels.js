@@ -1,10 +1,4 @@
-// The tables and charts around the timeline. `goTo` shows a row of the source.
-
-function links(places, goTo) {
-  const link = ({ text, row }) =>
-    row === null ? text : element("button", { className: "link", onclick: () => goTo(row) }, text);
-  return element("span", { className: "links" }, places.map(link));
-}
+// The header, and the lists and tables around the timeline. `select` takes a selection; see main.js.
 
 function meter(parts) {
   const part = ([key, share, title = ""]) =>
@@ -12,58 +6,80 @@ function meter(parts) {
   return cell(element("div", { className: "meter" }, parts.map(part)), "grow");
 }
 
+function placeLink(place, select) {
+  return place && (place.chain.length ? link(place.text, () => select({ place })) : place.text);
+}
+
 function drawHeader() {
   $("launch").textContent = [data.chip, plural(data.blocks, "block"), ...data.parameters].join(" · ");
-  const bound = data.resources.find(({ name }) => name === data.bound);
-  const figures = [
-    ["cycles", count(data.cycles)],
-    [`for a ${data.launch} launch`, `${data.time.toFixed(2)} µs`],
-    ["instructions", count(data.instructions)],
-    ["bound by", bound ? `${bound.name}, ${percent(bound.share)} of peak` : "nothing"],
-    ["findings", data.findings.length || "none", data.findings.length ? "error" : ""],
-  ];
+  const { findings, matches, bound, ending } = data;
+  const figures = [];
+  if (ending === "finished") {
+    figures.push(["cycles", count(data.cycles)], [`for a ${data.launch} launch`, `${data.time.toFixed(2)} µs`]);
+  } else figures.push([`${ending} at cycle`, count(data.cycles), "error"]);
+  figures.push(["instructions", count(data.instructions)]);
+  if (bound) figures.push(["bound by", bound.name]);
+  if (matches.length) figures.push(["as expected", matches.join(", ")]);
+  figures.push(["findings", findings.length || "none", findings.length ? "error" : ""]);
   for (const [name, value, className = ""] of figures) {
     $("figures").append(element("div", {}, element("dt", {}, name), element("dd", { className }, value)));
   }
+  const failures = findings.filter(({ code }) => code === "expect").map(({ message }) => `The output ${message}.`);
+  if (ending === "hung") failures.unshift("The kernel hangs. Its waits that never end are drawn to the right edge.");
+  if (ending === "stopped") failures.unshift("The run was stopped early. The figures cover the part that ran.");
+  if (failures.length) $("notes").append(element("p", { className: "note failure" }, failures.join(" ")));
   $("notes").append(...data.notes.map((note) => element("p", { className: "note" }, note)));
+  if (bound) $("bound").textContent = `Bound by ${bound.name} (${percent(bound.share)} of peak): ${bound.why}`;
 }
 
-function drawFindings(goTo, show) {
+function drawFindings(select) {
   if (data.findings.length) $("findings").append(element("h2", {}, "Findings"));
   for (const finding of data.findings) {
-    const { severity, code, message, marks, notes, fix, help, ends } = finding;
-    const button = element("button", { className: "link show", onclick: () => show(finding) }, "Show in the timeline");
+    const { severity, code, message, marks, notes, listings, spans } = finding;
     const parts = [
       element("h3", { className: "error" }, `${severity}[${code}]`),
       element("p", {}, message),
-      ...marks.map((mark) => element("p", { className: "faint" }, links([mark], goTo), ` ${mark.note}`)),
-      ...[...notes, help].filter(Boolean).map((text) => faint(text)),
-      ...fix.map((text) => element("pre", {}, text.replaceAll("\n", "\n  "))),
-      ends.length ? button : null,
+      spans.length ? link("Show in the timeline", () => select({ finding }), "show") : null,
+      ...marks.map(({ at, note }) => element("p", { className: "faint" }, placeLink(at, select), ` ${note}`)),
+      ...notes.map((text) => faint(text)),
+      ...listings.map((text) => element("pre", {}, text)),
     ];
     $("findings").append(element("div", { className: "item finding" }, parts));
   }
 }
 
-function drawAdvice(goTo) {
+function drawWorstStalls(selectStall) {
+  if (!data.stalls.length) return $("worst").append(element("p", { className: "faint item" }, "No pipe stalls."));
+  const row = (stall) => {
+    const { hungCores, cycles, pipe, at, text } = stall;
+    const cores = hungCores > 1 ? `, on ${plural(hungCores, "core")}` : "";
+    const length = hungCores ? cell("for ever", "number error") : cell(count(cycles), "number");
+    const words = [link(`${pipe} at ${at.text}`, () => selectStall(stall)), faint(text + cores)];
+    return element("tr", {}, length, element("td", {}, words));
+  };
+  $("worst").append(table(data.stalls.map(row)));
+}
+
+function drawAdvice(select) {
   for (const { title, text, cycles, locations } of data.advice) {
     const heading = element("h3", {}, `${title} `, element("small", {}, `${plural(cycles, "cycle")} at stake`));
-    $("advice").append(element("div", { className: "item" }, heading, element("p", {}, text), links(locations, goTo)));
+    const places = locations.map((place) => placeLink(place, select));
+    const parts = [heading, element("p", {}, text), element("span", { className: "links" }, places)];
+    $("advice").append(element("div", { className: "item" }, parts));
   }
-  if (!data.advice.length)
-    $("advice").append(element("p", { className: "faint item" }, "No rule found anything to change."));
-  const row = ({ name, share, text }) =>
-    element(
-      "tr",
-      {},
-      cell(name, "name"),
-      meter([[name === data.bound ? "contention" : "work", share]]),
-      cell(text, "number faint"),
-    );
+  const none = data.ending === "finished" ? "No rule found anything to change." : "None, as the run did not finish.";
+  if (!data.advice.length) $("advice").append(element("p", { className: "faint item" }, none));
+}
+
+function drawResources() {
+  const row = ({ name, share, text }) => {
+    const bar = meter([[name === data.bound?.name ? "contention" : "work", share]]);
+    return element("tr", {}, cell(name, "name"), bar, cell(text, "faint"));
+  };
   $("resources").append(table(data.resources.map(row)));
 }
 
-function drawStalls(goTo) {
+function drawPipes(selectStall) {
   const causes = data.causes.filter(({ key }) => data.pipes.some((pipe) => pipe.busy[key] || pipe.stalled[key]));
   const heads = ["", "", "busy", "stalled", "idle"].map((name) => element("th", { className: "number" }, name));
   const rows = data.pipes.flatMap(({ name, cycles, busy, stalled, stalls }) => {
@@ -75,7 +91,7 @@ function drawStalls(goTo) {
     const shares = [active, waiting, cycles - active - waiting].map((part) => cell(percent(part / cycles), "number"));
     const why = stalls.map((stall) => [
       `${percent(stall.cycles / cycles)} at `,
-      links(stall.at, goTo),
+      link(stall.at.text, () => selectStall(stall)),
       `: ${stall.text}`,
     ]);
     return [
@@ -83,124 +99,25 @@ function drawStalls(goTo) {
       element("tr", { className: "why" }, cell(""), element("td", { colSpan: 4 }, ...why)),
     ];
   });
-  $("legend").append(...legend(causes));
-  $("stalls").append(
+  const hung = data.causes.filter(({ key }) => key === "hung" && data.stalls[0]?.hungCores);
+  $("legend").append(...legend([...causes, ...hung]));
+  $("pipes").append(
     element("div", { className: "legend" }, legend(causes)),
     table([element("tr", {}, heads), ...rows]),
   );
 }
 
-function drawPath(goTo) {
+function drawPath(select) {
   const { cycles, links: steps } = data.path;
   const rows = steps.map(({ pipe, key, cause, name, at, cycles: own }) => {
     const bar = meter([[key === "scalar" ? "work" : key, own / steps[0].cycles]]);
     bar.className = "";
-    const texts = [cell(pipe, "name"), cell(cause), cell(name), cell(links(at, goTo))];
+    const what = element("td", {}, element("p", {}, name), placeLink(at, select));
+    const texts = [cell(pipe, "name"), cell(cause), what];
     return element("tr", {}, cell(percent(own / cycles), "number"), bar, texts);
   });
   $("path").append(
     faint(`The largest parts of its ${plural(cycles, "cycle")}. The timeline underlines it.`),
     table(rows),
   );
-}
-
-function drawRoofline() {
-  const roofs = data.roofs.filter((roof) => roof.per_byte);
-  if (!roofs.length) return $("roofline").append(faint("No core both computes and moves data of global memory."));
-  const decades = (values) => [
-    Math.floor(Math.log10(Math.min(...values)) - 0.3),
-    Math.ceil(Math.log10(Math.max(...values)) + 0.2),
-  ];
-  const [left, right] = decades(roofs.flatMap((roof) => [roof.per_byte, roof.peak_gops / data.slopes.HBM]));
-  const [low, high] = decades(roofs.flatMap((roof) => [roof.gops, roof.peak_gops]));
-  const x = (value) => 64 + (520 * (Math.log10(value) - left)) / (right - left);
-  const y = (value) => 232 - (222 * (Math.log10(value) - low)) / (high - low);
-  const chart = drawing("svg", { viewBox: "0 0 600 268", role: "img", "aria-label": "Roofline" });
-  const line = (x1, y1, x2, y2, colour, more = {}) =>
-    chart.append(drawing("line", { x1, y1, x2, y2, stroke: `var(--${colour})`, ...more }));
-  const text = (x, y, words, anchor = "start", more = {}) =>
-    chart.append(drawing("text", { x, y, "text-anchor": anchor, ...more }, words));
-  const decade = (power) => (power < 0 ? (10 ** power).toFixed(-power) : count(10 ** power));
-  for (let power = left; power <= right; power++) {
-    line(x(10 ** power), 10, x(10 ** power), 232, "rule");
-    text(x(10 ** power), 246, decade(power), "middle");
-  }
-  for (let power = low; power <= high; power++) {
-    line(64, y(10 ** power), 584, y(10 ** power), "rule");
-    text(58, y(10 ** power) + 4, decade(power), "end");
-  }
-  text(324, 263, "operations for each byte of global memory; upwards, billions of operations a second", "middle");
-  const top = Math.max(...roofs.map((roof) => roof.peak_gops));
-  for (const [name, slope] of Object.entries(data.slopes)) {
-    const [from, to] = [Math.max(10 ** left, 10 ** low / slope), top / slope];
-    if (from >= to) continue;
-    line(x(from), y(from * slope), x(to), y(top), "faint", {
-      "stroke-width": 1.5,
-      "stroke-dasharray": name === "L2" ? "4 3" : "",
-    });
-    const at = from ** 0.6 * to ** 0.4;
-    text(
-      x(at) + (name === "L2" ? -8 : 8),
-      y(at * slope) + (name === "L2" ? 0 : 10),
-      `${name} ${count(slope)} GB/s`,
-      name === "L2" ? "end" : "start",
-    );
-  }
-  roofs.forEach((roof, index) => {
-    const [colour, peak] = [["work", "bank-conflict"][index], y(roof.peak_gops)];
-    line(x(Math.max(roof.peak_gops / data.slopes.L2, 10 ** left)), peak, 584, peak, colour, { "stroke-width": 2 });
-    text(580, peak - 5, `${roof.name} peak for these instructions, ${count(roof.peak_gops)}`, "end");
-    chart.append(drawing("circle", { cx: x(roof.per_byte), cy: y(roof.gops), r: 5, fill: `var(--${colour})` }));
-    text(x(roof.per_byte) + 9, y(roof.gops) + 12, `${roof.name}: ${count(roof.gops)}`, "start", {
-      style: "fill: var(--ink)",
-    });
-  });
-  $("roofline").append(chart);
-}
-
-function drawMemory(goTo) {
-  for (const { name, size, buffers, uses } of data.memory) {
-    const span = (start, length) => `left: ${(100 * start) / size}%; width: ${(100 * length) / size}%;`;
-    const slots = buffers.flatMap((buffer) => {
-      const parts = buffer.slots > 16 ? 1 : buffer.slots;
-      const length = parts < buffer.slots ? buffer.pitch * buffer.slots : buffer.size;
-      return Array.from({ length: parts }, (_, slot) => {
-        const [label, start] = [buffer.name + (parts > 1 ? `[${slot}]` : ""), buffer.start + slot * buffer.pitch];
-        const title = `${label}: ${bytes(length)} at 0x${start.toString(16)}`;
-        return element(
-          "button",
-          { title, style: span(start, length), onclick: () => buffer.row !== null && goTo(buffer.row) },
-          buffer.name,
-        );
-      });
-    });
-    const strips = Object.entries(uses).flatMap(([use, spans]) => {
-      const colour = `background: var(--${use.endsWith("writes") ? "contention" : "drain"})`;
-      const marks = spans.map(([start, end]) => element("i", { style: span(start, end - start) + colour }));
-      return [element("small", {}, use), element("div", { className: "strip" }, marks)];
-    });
-    const title = element("h3", {}, `${name} `, element("small", {}, bytes(size)));
-    $("memory").append(
-      element("div", { className: "space" }, title, element("div", { className: "strip buffers" }, slots), strips),
-    );
-  }
-  const heads = ["size", "read", "L2 hits of reads", "written"].map((name) =>
-    element("th", { className: "number" }, name),
-  );
-  const rows = data.tensors.map(({ name, size, read, written, hits, misses }) => {
-    const figures = [
-      bytes(size),
-      read && bytes(read),
-      read && percent(hits / (hits + misses)),
-      written && bytes(written),
-    ];
-    return element(
-      "tr",
-      {},
-      cell(name, "name"),
-      figures.map((figure) => cell(figure || "", "number")),
-    );
-  });
-  if (rows.length) $("memory").append(table([element("tr", {}, element("th", {}, "global memory"), heads), ...rows]));
-  if (!$("memory").firstChild) $("memory").append(faint("The kernel uses no memory."));
 }
