@@ -3,15 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .analysis import Analysis, analyse
+from .analysis import Analysis, Vocabulary, analyse
 from .assembler import assemble, load
 from .listing import format_statement, listing
 from .parse import expression_parser
 from .references import Definition
+from .source import mask_comments
 
 __all__ = [
     "Analysis",
     "Definition",
+    "Vocabulary",
     "analyse",
     "assemble",
     "builder",
@@ -19,6 +21,7 @@ __all__ = [
     "format_statement",
     "listing",
     "load",
+    "mask_comments",
 ]
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
+from typing import NamedTuple
 
 from ascemu.isa import DEFAULT_CHIP, AssemblyError, Chip, Diagnostic, InputError, load_chip
 
@@ -11,17 +12,37 @@ from .references import Definition, find_definitions
 from .source import PathName, as_path
 
 
+class Vocabulary(NamedTuple):
+    """The words that the assembler knows, besides the instructions."""
+
+    directives: list[str]
+    functions: list[str]
+    constants: dict[str, int | float]
+    caseless: frozenset[str]
+    """The constants that may be written in any letter case."""
+
+
 class Analysis:
     def __init__(self, passes: Passes, diagnostics: list[Diagnostic]) -> None:
         self._passes = passes
         self.diagnostics = diagnostics
         self.kernel = passes.kernel
         """As much as was built. With any diagnostic it lacks the wrong lines, and must not be run."""
+        self.is_complete = passes.symbols.complete
+        """Whether assembly came to the end of the source, as it does not if a block is never closed."""
 
     @cached_property
     def symbols(self) -> list[Definition]:
         """Found on first use, so that `assemble` does not pay for them."""
         return find_definitions(self._passes.reader.bodies.values(), self._passes.expanded)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """It depends on the chip alone."""
+        symbols = self._passes.symbols
+        constants = symbols.constants
+        caseless = frozenset(name for name in constants if symbols.predefined(name.swapcase()) is not None)
+        return Vocabulary(self._passes.expanded.directives, symbols.functions, constants, caseless)
 
 
 def analyse(
@@ -32,14 +53,19 @@ def analyse(
     include: Iterable[PathName] | PathName = (),
     chip: PathName | Chip = DEFAULT_CHIP,
     edited: Mapping[str, str] | None = None,
+    fragment: bool = False,
 ) -> Analysis:
-    """The arguments are those of `assemble`. A wrong source raises nothing; a wrong argument raises `InputError`."""
+    """The arguments are those of `assemble`. A wrong source raises nothing; a wrong argument raises `InputError`.
+
+    A `fragment` is meant to be included, so what its includer could put right, such as an unknown name, is no error.
+    """
     if not isinstance(text, str):
         raise InputError(f"assemble takes the text of a source, not {type(text).__name__}; load takes a path")
     if not isinstance(defines or {}, Mapping):
         raise InputError(f"defines must be a dict from names to values, not {type(defines).__name__}")
     folders = [as_path(folder) for folder in ([include] if isinstance(include, str | PathLike) else include or ())]
     passes = Passes(str(file), load_chip(chip))
+    passes.problems.is_fragment = fragment
     try:
         passes.run(text, defines or {}, folders, edited or {})
     except AssemblyError as error:

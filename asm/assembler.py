@@ -23,7 +23,8 @@ def assemble(
     """Assemble a source, or raise `AssemblyError` with all that is wrong in it.
 
     `defines` override the source's constants, `include` lists folders for `.include`, and `chip` gives the
-    instructions and the memories. `edited` has unsaved texts for files of `Kernel.sources`.
+    instructions and the memories. `edited` has unsaved texts for files, by their real paths or their names in
+    `Kernel.sources`.
     """
     analysis = analyse(text, file=file, defines=defines, include=include, chip=chip, edited=edited)
     if analysis.diagnostics:

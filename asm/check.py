@@ -20,7 +20,7 @@ from ascemu.isa import (
 )
 
 from . import habits
-from .problems import Problem, Unknown, suggest
+from .problems import Circumstantial, Problem, Unknown, suggest
 from .syntax import ExpandedLine, Field
 
 
@@ -80,7 +80,7 @@ def check_core(arch: Architecture, instruction: Instruction, core: CoreSpec) -> 
     if other is None:
         raise Problem(f"{instruction.mnemonic} runs on no kind of core that {arch.title} has")
     message = f"{instruction.mnemonic} runs only on a {other.noun} core, but this is {core.noun} code"
-    raise Problem(message, f"put it after .{other.kind}")
+    raise Circumstantial(message, f"put it after .{other.kind}")
 
 
 def usage(instruction: Instruction, form: type[Form]) -> str:

@@ -7,7 +7,7 @@ from ascemu.isa import DTYPES, S4, Argument, Columns, CoreKind, Location, Regist
 
 from . import habits, limits
 from .parse import REGISTER_NAMES
-from .problems import Problem, suggest, twice
+from .problems import Circumstantial, Problem, suggest, twice
 from .symbols import Symbol, Symbols
 from .syntax import Apply, ExpandedLine, Field
 from .terms import Place, Real
@@ -90,6 +90,10 @@ class ExpandedSource:
             ".error": self._error,
         }
 
+    @property
+    def directives(self) -> list[str]:
+        return [*self._handlers, *_EXPANDED]
+
     def label(self, name: str, location: Location) -> None:
         if name in self.labels[self.core]:
             raise twice(f"the label {name}", self.labels[self.core][name])
@@ -110,7 +114,7 @@ class ExpandedSource:
                 if word[1:] in list(CoreKind):
                     sections = ", ".join(f".{kind}" for kind in self.code)
                     raise Problem(f"{self.symbols.arch.title} has no {word[1:]} cores", f"its sections are {sections}")
-                help = habits.DIRECTIVES.get(word) or suggest(word, [*self._handlers, *_EXPANDED])
+                help = habits.DIRECTIVES.get(word) or suggest(word, self.directives)
                 raise Problem(f"there is no directive {line.word}", help)
             self._handlers[word](line)
         except Problem:
@@ -159,7 +163,7 @@ class ExpandedSource:
         self.conditions.append((line, given["condition"], message))
 
     def _error(self, line: ExpandedLine) -> None:
-        raise Problem(text_of(take(line, "message")["message"]) or "the source has an .error here")
+        raise Circumstantial(text_of(take(line, "message")["message"]) or "the source has an .error here")
 
     def _parameter(self, line: ExpandedLine) -> None:
         given = take(line, "name", "type", "default?")

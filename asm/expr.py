@@ -51,14 +51,18 @@ class Evaluator:
 
     def __init__(self, arch: Architecture) -> None:
         self.arch = arch
-        self._constants: dict[str, int | float] = {**arch.constants, "inf": math.inf, "nan": math.nan}
+        self.constants: dict[str, int | float] = {**arch.constants, "inf": math.inf, "nan": math.nan}
         self._depth = 0
+
+    @property
+    def functions(self) -> list[str]:
+        return [*_FUNCTIONS, *self.arch.packings, "min", "max", "sizeof", "defined"]
 
     def predefined(self, name: str) -> int | float | None:
         upper = name.upper()
         if upper.startswith(("PIPE_", "EVENT_ID")):
-            return self._constants.get(upper)
-        return self._constants.get(name.lower() if upper in ("INF", "NAN") else name)
+            return self.constants.get(upper)
+        return self.constants.get(name.lower() if upper in ("INF", "NAN") else name)
 
     def lookup(self, name: str) -> Term:
         raise NotImplementedError
@@ -123,7 +127,7 @@ class Evaluator:
                 raise Problem(f"{name} takes two or more arguments", name=name)
             return reduce(partial(binary, name), [self.evaluate(argument) for argument in arguments])
         if name not in _FUNCTIONS and name not in ("sizeof", "defined"):
-            help = suggest(name, [*_FUNCTIONS, *self.arch.packings, "min", "max", "sizeof", "defined"])
+            help = suggest(name, self.functions)
             raise Problem(f"there is no function {name}", help, name=name)
         count = _FUNCTIONS[name][0] if name in _FUNCTIONS else 1
         if len(arguments) != count:

@@ -33,7 +33,7 @@ from .directives import ExpandedSource
 from .editor import AssemblyEditor
 from .macros import Expander
 from .parse import REGISTER_NAMES, Parser
-from .problems import Problem, Problems, Reported, suggest
+from .problems import Circumstantial, Problem, Problems, Reported, suggest
 from .source import Reader
 from .symbols import Symbol, Symbols
 from .syntax import ExpandedLine, Field
@@ -136,7 +136,7 @@ class Passes:
             if symbol and not symbol.failed and name not in self.parser.names and not self.problems.diagnostics:
                 help = suggest(name, declared) or (declared and "its constants are " + ", ".join(declared[:20]))
                 self.problems.add(
-                    Problem(f"{name} is given as a define, but the source never uses it", help or ""), None
+                    Circumstantial(f"{name} is given as a define, but the source never uses it", help or ""), None
                 )
 
     def _choose_registers(self) -> None:
@@ -214,7 +214,7 @@ class Passes:
         written = line.location.text[slice(*field.columns)]
         condition = self.symbols.formula(field, "a condition")
         if condition == 0:
-            raise self.symbols.explained(Problem(message or f"{written} does not hold"), field)
+            raise self.symbols.explained(Circumstantial(message or f"{written} does not hold"), field)
         if isinstance(condition, int):
             return
         if line.word.lower() == ".assert":

@@ -28,7 +28,11 @@ class Problem(Exception):
         return self
 
 
-class Unknown(Problem):
+class Circumstantial(Problem):
+    """A mistake in a whole kernel, but perhaps none in a fragment: the file that includes it may put it right."""
+
+
+class Unknown(Circumstantial):
     """A name without a definition, or one that is not known yet."""
 
 
@@ -44,6 +48,7 @@ class Problems:
         self.diagnostics: list[Diagnostic] = []
         self.skipped_code = False
         """A mistake hid some lines, so a name that seems unknown may well be defined there."""
+        self.is_fragment = False
         self.count = 0
         """With those that are not shown."""
         self._seen: set[object] = set()
@@ -55,6 +60,8 @@ class Problems:
         if self.count > 10 * limits.ERRORS:
             self.check()
         if isinstance(problem, Unknown) and self.skipped_code:
+            return
+        if isinstance(problem, Circumstantial) and self.is_fragment:
             return
         key = (location.file, location.line, problem.columns) if location else problem.message
         if key in self._seen:  # the same line in another expansion

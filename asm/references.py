@@ -88,7 +88,9 @@ class _Index:
                 self._first_labels.setdefault(name, label)
         if parsed.word.lower() == ".macro" and parsed.fields:
             name = parsed.fields[0].word.partition(".")[0]
-            self.macros.setdefault(name.lower(), Definition(name, "macro", _mark(at, parsed.fields[0].columns), []))
+            if name not in hidden:  # else an outer macro's argument names it
+                macro = Definition(name, "macro", _mark(at, parsed.fields[0].columns), [])
+                self.macros.setdefault(name.lower(), macro)
 
     def add_uses(self, line: SourceLine, hidden: frozenset[str]) -> None:
         at, parsed = line.location, line.parsed

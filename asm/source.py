@@ -62,6 +62,11 @@ def read_text(path: Path, pipes: bool = False) -> str:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
+def mask_comments(text: str, mask: str) -> str:
+    """With `mask` for each character of a comment, so that lines and columns stay as they are."""
+    return _COMMENT.sub(lambda match: match[0] if match[0][0] == '"' else re.sub(".", mask, match[0]), text)
+
+
 def _join_continued(codes: list[str], texts: list[str], waivers: dict[int, frozenset[str]]) -> None:
     """Move what follows a backslash up to the statement's first line, which reports then show as one."""
     index = 0
@@ -87,7 +92,8 @@ class Reader:
         self.edited: Mapping[str, str] = {}
 
     def read(self, file: str, text: str) -> Body:
-        text = self.edited.get(file, text)
+        if self.edited and "\0" not in file:
+            text = self.edited.get(file, self.edited.get(os.path.realpath(file), text))
         text = self.sources[file] = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         if text.count("\n") > limits.FILE_LINES:
             self.problems.stop(Problem(f"{file} has more than {limits.FILE_LINES:,} lines"), None)

@@ -236,7 +236,7 @@ class Symbols(Evaluator):
         if name.upper() in Pipe.__members__ and name.isupper() and name.lower() not in self.table:
             help = f"where no pipe is expected, the pipe is written PIPE_{name}"
         elif self.complete:
-            known = [*self._constants, *self.arch.core_counts, *self.table]
+            known = [*self.constants, *self.arch.core_counts, *self.table]
             help = habits.name_help(name, self.sources) or suggest(name, known)
         else:  # a constant that is tried early mostly finds its names later
             help = ""

@@ -100,3 +100,30 @@ def test_half_typed_sources_never_raise_and_marks_stand_on_their_names():
 def test_a_wrong_argument_raises():
     with pytest.raises(InputError, match="there is no chip"):
         analyse("halt", chip="none")
+
+
+def test_unsaved_texts_are_found_by_their_real_paths(tmp_path):
+    (tmp_path / "src").mkdir()
+    library = (tmp_path / "lib.inc").resolve()
+    library.write_text(".equ N, 1")
+    analysis = analyse('.include "../lib.inc"', file=str(tmp_path / "src" / "k.s"), edited={str(library): ".equ N, 2"})
+    assert analysis.kernel.constants == {"N": 2}
+
+
+def test_a_fragment_has_only_the_errors_that_no_includer_could_put_right():
+    source = """\
+.buffer xs, ub, TILE
+.assert defined(TILE)
+.error "set TILE first"
+jmp     done
+mad.f32.f16 0, 0, 0, 16, 16, 16
+vabs.f16 0, 0, repeat=256
+mov     x1, (
+"""
+    assert [found.lines for found in analyse(source).diagnostics] == [[line] for line in range(1, 8)]
+    assert [found.lines for found in analyse(source, fragment=True).diagnostics] == [[6], [7]]
+
+
+def test_a_macro_that_an_argument_names_is_not_listed_under_the_parameter():
+    symbols = analyse(".macro outer name\n.macro name\n.endm\n.endm\nouter inner").symbols
+    assert [symbol.name for symbol in symbols] == ["outer"]
