@@ -56,6 +56,12 @@ def _default(operand: Operand) -> str:
     return CONTIGUOUS if "stride" in operand.name and "by default" not in operand.kind.about else WORKED_OUT
 
 
+def describe_operand(operand: Operand) -> str:
+    """Range, default and meaning, on one line."""
+    default = _default(operand)
+    return "; ".join(filter(None, [_accepts(operand), default and f"default {default}", operand.kind.about]))
+
+
 def operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
     """Name, range, default and meaning of the last form's operands, but for those that an earlier form explains.
 

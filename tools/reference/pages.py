@@ -1,7 +1,7 @@
 """The instruction reference, generated from the definitions as pages under docs/.
 
-`python -m ascemu.tools.reference docs` writes the pages and the builder's type stub; with `--check` it only says
-whether they are current.
+`python -m ascemu.tools.reference docs` writes the pages, the builder's type stub and the TextMate grammar; with
+`--check` it only says whether they are current.
 """
 
 import re
@@ -16,6 +16,7 @@ from ascemu.asm import builder
 from ascemu.isa import Architecture, Instruction, load_chip
 
 from ..common.files import write_text
+from .grammar import GRAMMAR, grammar
 from .lookup import CONTIGUOUS, WORKED_OUT, example, operand_list, operand_rows, overload_title, runs_on, type_suffixes
 
 REGENERATE = "python -m ascemu.tools.reference docs"
@@ -142,25 +143,27 @@ def pages() -> dict[str, str]:
 
 
 def stale_pages(docs: Path) -> list[str]:
-    return [
-        name
-        for name, text in pages().items()
-        if not (docs / name).exists() or (docs / name).read_text(encoding="utf-8") != text
-    ]
+    return [name for name, text in pages().items() if not _holds(docs / name, text)]
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.exists() and path.read_text(encoding="utf-8") == text
 
 
 def stub_is_current() -> bool:
-    return builder.STUB.exists() and builder.STUB.read_text(encoding="utf-8") == builder.stub(REGENERATE)
+    return _holds(builder.STUB, builder.stub(REGENERATE))
 
 
 @click.command()
 @click.argument("docs", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a page is out of date.")
 def main(docs: Path, check: bool) -> None:
-    """Write the instruction reference into the folder DOCS, and the type stub of the Python builder."""
+    """Write the instruction reference into the folder DOCS, the Python builder's type stub and the TextMate grammar."""
     stale = {docs / name: pages()[name] for name in stale_pages(docs)}
     if not stub_is_current():
         stale[builder.STUB] = builder.stub(REGENERATE)
+    if not _holds(GRAMMAR, text := grammar(REGENERATE)):
+        stale[GRAMMAR] = text
     if check and stale:
         sys.exit(f"out of date: {', '.join(map(str, stale))}; run {REGENERATE}")
     for path, text in stale.items():
