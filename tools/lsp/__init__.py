@@ -1,0 +1,1 @@
+"""The language server. This file imports nothing, so that `worker` starts without pygls."""
