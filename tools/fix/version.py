@@ -5,7 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ascemu.emu import Fixing
-from ascemu.isa import Diagnostic, Edit, Location, effects
+from ascemu.isa import Diagnostic, Edit, Location, Sync, effects
 
 from .trial import Trial
 
@@ -69,12 +69,10 @@ class Version:
         """Each barrier in this run's fixes, and each set of flags from one pipe to another, once."""
         parts: dict[tuple[Edit, ...], None] = {}
         for found in self.result.errors:
-            by_pipes: dict[Hashable, list[Edit]] = {}
+            by_job: dict[Hashable, list[Edit]] = {}
             for edit in found.fix:
-                sync = found.syncs[edit]
-                key = edit if isinstance(sync, effects.Barrier) else (sync.flag.src, sync.flag.dst)
-                by_pipes.setdefault(key, []).append(edit)
-            parts.update(dict.fromkeys(map(tuple, by_pipes.values())))
+                by_job.setdefault(_job_of(edit, found.syncs.get(edit)), []).append(edit)
+            parts.update(dict.fromkeys(map(tuple, by_job.values())))
         ranks = count(1 + max((rank for _, rank in self._insertions), default=0))
         return [tuple(Insertion(self._in_original(edit), next(ranks)) for edit in part) for part in parts]
 
@@ -87,3 +85,10 @@ class Version:
     def improves(self, old: "Version") -> bool:
         is_harmed = any(error.code in _OF_FLAGS for error in self.new_errors(old))
         return not is_harmed and self.errors.keys() != old.errors.keys()
+
+
+def _job_of(edit: Edit, sync: Sync | None) -> Hashable:
+    """Equal for the lines of a fix that only work together. Those that are neither flag nor barrier call a queue."""
+    if isinstance(sync, effects.Barrier):
+        return edit
+    return sync and (sync.flag.src, sync.flag.dst)

@@ -58,7 +58,7 @@ class CppLaunch:
             vector_cores=1 if request.kind is Kind.MIX_1_1 else max(core.per_group for core in arch.cores.values()),
             has_loose_buffers=True,
             arch=arch,
-            editor=CppEditor(sites.places, self.sources),
+            editor=CppEditor(sites.places, self.sources, sites.buffers),
         )
         self.running: set[Channel] = set()
         self.is_cut_short = False

@@ -7,6 +7,10 @@ from ascemu.isa import Edit, Editor, Pipe, Statement, Sync, effects, mode
 
 from ..dialect.insertion import insertion, uses_namespace
 from ..sources import Place, Sources
+from .buffers import Buffers
+
+_QUEUES_IDS = range(4)
+"""Queues take the lowest ids as they need them, so with other arguments they may hold more than in this run."""
 
 
 class Api(NamedTuple):
@@ -66,8 +70,8 @@ ASCEND_C = Api(
 
 
 class CppEditor(Editor):
-    def __init__(self, places: Mapping[Statement, Place], sources: Sources) -> None:
-        self._places, self._texts = places, sources.texts
+    def __init__(self, places: Mapping[Statement, Place], sources: Sources, buffers: Buffers) -> None:
+        self._places, self._texts, self._buffers = places, sources.texts, buffers
 
     def name(self, mnemonic: str, about: Statement) -> str:
         return self._api(about).names.get(mnemonic, mnemonic)
@@ -76,7 +80,8 @@ class CppEditor(Editor):
         return self._call(sync, about) + ";"
 
     def reserved_ids(self, about: Statement) -> Collection[int]:
-        return self._api(about).reserved_ids
+        reserved = self._api(about).reserved_ids
+        return [*reserved, *_QUEUES_IDS] if self._buffers.uses else reserved
 
     def ahead_of(self, sync: Sync, about: Statement, each_turn: bool) -> Edit | None:
         file, line = about.location.file, about.location.line
