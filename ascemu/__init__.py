@@ -20,6 +20,7 @@ _NAMES = {
     "tools.debugger": ("Debugger",),
     "tools.reports.profile": ("Profile",),
     "tools.sweep": ("sweep",),
+    "tools.hunt": ("hunt",),
     "tools.fix": ("fix", "needless"),
 }
 _MODULES = {name: name for name in ("asm", "emu", "isa", "kernels", "tools")}
@@ -28,7 +29,7 @@ _MODULES |= {"builder": "asm.builder", "layouts": "isa.layouts"}
 __all__ = [
     "AssemblyError", "Builder", "Chip", "Device", "Diagnostic", "InputError", "Kernel", "Result", "__version__",
     "assemble", "builder", "chip_names", "kernels", "layouts", "listing", "load", "load_chip", "run", "sweep",
-    "Debugger", "Profile", "fix", "needless",
+    "Debugger", "Profile", "fix", "needless", "hunt",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from .asm import assemble, builder, listing
     from .emu import Device, Result
     from .isa import AssemblyError, Chip, Diagnostic, InputError, Kernel, chip_names, layouts, load_chip
-    from .tools import Debugger, Profile, fix, load, needless, run, sweep
+    from .tools import Debugger, Profile, fix, hunt, load, needless, run, sweep
 
     Builder = builder.Builder
 else:

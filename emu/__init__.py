@@ -7,7 +7,6 @@ from ascemu.isa import import_array
 
 from .arguments import bind_arguments, output_array, resolve_shapes, unknown_argument
 from .arrays import as_array, stored_bytes, stored_values, type_name
-from .comparisons import Comparisons
 from .cores import CoreId
 from .decode.binding import Renewal
 from .decode.bounds import Extent
@@ -15,6 +14,7 @@ from .device import Device, DeviceArray, run
 from .feeds.streamed import VARIES, Batch, Contested, Doubt, Issue, OpenStream, Peek, Stream, Verdict
 from .hazards.findings import FINDING_LIMIT
 from .hazards.wording import describe_bytes
+from .margins import Margins
 from .memory.gm import POISON, Freed
 from .memory.host import host_memory
 from .options import INSTRUCTION_LIMIT, SHORTCUTS, Fixing, Options, Preload, Progress, Written
@@ -29,7 +29,7 @@ __all__ = [
     "as_array", "bind_arguments", "host_memory", "import_array",
     "output_array", "resolve_shapes", "run", "stored_bytes",
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
-    "Batch", "Contested", "Doubt", "Verdict", "VARIES", "Comparisons", "Fixing", "FINDING_LIMIT",
+    "Batch", "Contested", "Doubt", "Verdict", "VARIES", "Margins", "Fixing", "FINDING_LIMIT",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
     "describe_bytes", "Extent", "Renewal", "Hang",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import CODES, Array, InputError, Space
 
-from .comparisons import Comparisons
+from .margins import Margins
 
 INSTRUCTION_LIMIT = 100_000_000
 """Where no limit is given: about as many scalar instructions as may pass without any progress."""
@@ -67,7 +67,7 @@ class Options:
     progress: Callable[[Progress], None] | None = None
     watch: Callable[[str, int, Iterator[Written]], None] | None = None
     """Called after each instruction of a pipe with the core's name, the instruction's number and its writes."""
-    comparisons: Comparisons | None = None
+    margins: Margins | None = None
     """Is told what the code compares, and how near operands come to the limits of their fields."""
     fixing: Fixing | None = None
     """For a run whose fixes will be applied. It lists far more races, since each needs its own."""

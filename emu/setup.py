@@ -33,7 +33,7 @@ class Setup(NamedTuple):
 
     def prepare(self, stepping: bool = False) -> tuple[Layout, Binder, Feed]:
         layout = Layout(self.kernel, self.blocks, self.chip)
-        binder = Binder(self.kernel, self.chip, self.parameters, self.tensors, self.options.comparisons)
+        binder = Binder(self.kernel, self.chip, self.parameters, self.tensors, self.options.margins)
         if self.open_stream:
             return layout, binder, Streamed(binder, self.open_stream, stepping)
         return layout, binder, Compiled(binder, layout, stepping, self.options.instruction_limit)

@@ -8,5 +8,6 @@ if TYPE_CHECKING:  # for `ascemu.sweep`, which is imported on first use
     from .fix.api import needless as needless
     from .front import load as load
     from .front import run as run
+    from .hunt.api import hunt as hunt
     from .reports.profile import Profile as Profile
     from .sweep.api import sweep as sweep

@@ -112,6 +112,11 @@ class Job:
     def tensors(self) -> dict[str, Held]:
         return {name: Held(it.dtype, self.shapes[name], it.role) for name, it in self.kernel.tensors.items()}
 
+    @property
+    def all_arguments(self) -> dict[str, Any]:
+        """With the defaults of those that were left out."""
+        return self.arguments
+
     def check_golden(self, name: str, golden: Array) -> None:
         resolve_shapes(self.kernel, self.arguments | {name: golden}, self.blocks, self.chip)
 

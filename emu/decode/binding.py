@@ -34,7 +34,7 @@ from ascemu.isa import (
     signed,
 )
 
-from ..comparisons import Comparisons
+from ..margins import Margins
 from ..memory.gm import Allocation
 from .bounds import check_on_chip, check_within
 from .memo import Memo
@@ -102,10 +102,10 @@ class Binder:
         chip: Chip,
         parameters: Mapping[str, int | float],
         tensors: Mapping[str, Allocation],
-        comparisons: Comparisons | None = None,
+        margins: Margins | None = None,
     ) -> None:
         self.kernel, self.chip, self.parameters, self.tensors = kernel, chip, parameters, tensors
-        self.comparisons = comparisons
+        self.margins = margins
         self.flags: dict[Flag, int] = {}
         """Numbers the flags that the launch uses."""
         self.mode_after: Memo[tuple[Op, ModeState], ModeState] = Memo(self._mode_after)
@@ -195,8 +195,8 @@ class Binder:
             is_unsigned = isinstance(kind, Pointer | Data) or (isinstance(kind, Number) and kind.high == WORD)
             if is_unsigned and name in values:
                 values[name] &= WORD
-            elif self.comparisons and isinstance(kind, Number) and isinstance(value := values.get(name), int):
-                self.comparisons.note_field((statement.location, name), value, kind.high)
+            elif self.margins and isinstance(kind, Number) and isinstance(value := values.get(name), int):
+                self.margins.note_field((statement.location, name), value, kind.high)
         form = statement.form(**values)
         at = Context(statement.instruction, statement.types, site.core, mode, lambda it: self._check(site, form, it))
         effect, faults = self._checked(site, form, lambda: form.resolve(at))

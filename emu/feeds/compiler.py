@@ -226,7 +226,7 @@ class Writer:
         self.extra += self._extra(site)
         values = self.operands(site)
         if alu.compares or alu.divides:
-            self.note_comparison(site, is_division=alu.divides)
+            self.note_margin(site, is_division=alu.divides)
         depth = max((self.loose.get(v.number, 0) for v in values.values() if isinstance(v, Register)), default=0)
         # Wrapping costs more than the arithmetic, so it waits until it matters or the number grows long.
         lazy = alu.modular and depth < 3
@@ -246,9 +246,9 @@ class Writer:
             if tag or result in before.derived:
                 self.emit(f"t{result} = {tag or None}" + (f"; u{result} = None" if result in before.unread else ""))
 
-    def note_comparison(self, site: Site, is_division: bool = False) -> None:
-        if comparisons := self.binder.comparisons:
-            self.constants |= {"compared": comparisons.note, "divided": comparisons.note_division}
+    def note_margin(self, site: Site, is_division: bool = False) -> None:
+        if margins := self.binder.margins:
+            self.constants |= {"compared": margins.note, "divided": margins.note_division}
             a, b = (f"wrap({_text(value)})" for value in self.operands(site).values())
             self.emit(f"{'divided' if is_division else 'compared'}('{site.core.kind}{site.index}', {a}, {b})")
 
@@ -328,7 +328,7 @@ class Writer:
                 self.emit(f"if {tag} and core.branch({self.name(site)}, {tag}, {self.views(index)}):")
                 self.emit(f" items.append({self.ticks()}); n = e = 0; yield")
             if jump.kind == "branch":
-                self.note_comparison(site)
+                self.note_margin(site)
             texts = {name: _text(value) for name, value in self.operands(site).items()}
             self.goto(f"if {jump.python.format(**texts) or True}", loop)
 

@@ -19,6 +19,7 @@ from ..jobs import AnyJob, prepare_any
 from ..launch import Request
 from ..render import render_all
 from ..reports.summary import summary
+from .shared.checks import Checks, check_options
 from .shared.options import launch_options, pair_option
 from .shared.outputs import Outputs, output_options
 
@@ -28,9 +29,7 @@ from .shared.outputs import Outputs, output_options
 @pair_option("--out", "outs", metavar="NAME=FILE", help="Save an output, or a random input, as .npy or .bin.")
 @click.option("--json", "json_file", metavar="FILE", help="Write the result as JSON; - is standard output.")
 @pair_option("--expect", "goldens", metavar="NAME=FILE", help="Compare an output with a golden file.")
-@click.option("--rtol", type=click.FloatRange(0), default=0.0, metavar="X", help="Relative tolerance of --expect.")
-@click.option("--atol", type=click.FloatRange(0), default=0.0, metavar="X", help="Absolute tolerance of --expect.")
-@click.option("--ulps", type=click.IntRange(0), default=0, metavar="N", help="Or allow N steps of the output's type.")
+@check_options
 @click.option(
     "--replay",
     type=click.IntRange(0),
@@ -45,9 +44,7 @@ def command(
     outs: dict[str, str],
     json_file: str | None,
     goldens: dict[str, str],
-    rtol: float,
-    atol: float,
-    ulps: int,
+    checks: Checks,
     replay: int | None,
     quiet: bool,
 ) -> None:
@@ -61,14 +58,13 @@ def command(
       ascemu run add.s --arg x=x.npy --arg y=y.npy --out z=z.npy
       ascemu run add_custom/ --arg x=x.npy --arg 'y=f16[8,2048]'
     """
-    if not math.isfinite(rtol + atol):
-        raise InputError("--rtol and --atol must be finite")
-    if (rtol or atol or ulps) and not goldens:
-        raise InputError("--rtol, --atol and --ulps need --expect NAME=FILE")
+    if checks.tolerance and any(checks.tolerance) and not goldens and checks.reference is None:
+        raise InputError("--rtol, --atol and --ulps need --expect NAME=FILE or --reference FILE.py")
+    oracle = checks.oracle()
     job = prepare_any(request)
     expected = {name: _read_golden(job, name, path) for name, path in goldens.items()}
     _check_outs(job, outs)
-    protected = job.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
+    protected = job.files | checks.files | {path: f"the golden file of {name}" for name, path in goldens.items()}
     outputs.check([*outs.values(), json_file], protected)
     spare_sources(json_file)
 
@@ -78,8 +74,10 @@ def command(
 
     result = job.run(replay=replay, **outputs.options())
 
-    tolerance, tensors = Tolerance(ulps, rtol, atol), job.tensors
+    tolerance, tensors = checks.tolerance or Tolerance(), job.tensors
     comparisons = [compare(n, tensors[n].dtype, result.outputs[n], array, tolerance) for n, array in expected.items()]
+    if oracle:
+        comparisons += oracle.check(job.all_arguments, tensors, result)
     # Files go first, so that a closed pipe loses none of them.
     for name, path in outs.items():
         array = (

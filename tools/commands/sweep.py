@@ -21,7 +21,7 @@ from ..sweep import Axis, Grid, Sweep, Template, dask_executor, parse_axis
 from ..sweep.api import first_kernel, vet
 from ..sweep.pools import JOB_LIMIT
 from ..sweep.report import TOP, describe, totals
-from .shared.options import launch_options
+from .shared.options import launch_options, reword
 
 if TYPE_CHECKING:
     from ..cpp.job import Built
@@ -100,10 +100,7 @@ def command(
 
 
 # These two take lists here, in place of the single numbers that other commands take.
-command.params = [option for option in command.params if option.name not in ("blocks", "seed")]
-for _option in command.params:
-    if isinstance(_option, click.Option) and _option.name in _AS_LISTS:
-        _option.metavar, _option.help = _AS_LISTS[_option.name]
+reword(command, _AS_LISTS, without=["blocks", "seed"])
 
 
 def _cpp_argument(kernel: "Built", name: str, text: str) -> Axis | None:

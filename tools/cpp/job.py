@@ -50,6 +50,15 @@ class CppJob:
             options = {"progress": progress, **self.options, **options}
             return self.kernel.run(self.arguments, blocks=self.blocks, chip=self.chip, **options)
 
+    @property
+    def all_arguments(self) -> dict[str, Any]:
+        """With the defaults of attributes that were left out, and None for absent inputs."""
+        if isinstance(self.kernel, CppKernel):
+            return self.arguments
+        definition = self.kernel.definition
+        defaults = {it.name: None for it in definition.inputs} | {it.name: it.default for it in definition.attributes}
+        return defaults | self.arguments
+
     def check_golden(self, name: str, golden: Array) -> None:
         if golden.size != math.prod(shape := self.tensors[name].shape):
             raise InputError(f"it has the shape {list(golden.shape)}, but {name} has {list(shape)}")
@@ -63,9 +72,9 @@ def load_built(path: str, name: str | None, given: Recipe, chip: Chip) -> Built:
     return function.build(replace(given, files=[path]), name, chip)
 
 
-def load_cpp(request: Request, notes_comparisons: bool = False) -> tuple[Built, Chip]:
+def load_cpp(request: Request, notes_margins: bool = False) -> tuple[Built, Chip]:
     chip, include = choose_chip(request.chip, request.figures), [os.path.expanduser(it) for it in request.include]
-    given = Recipe([], include, defines=request.defines, notes_comparisons=notes_comparisons)
+    given = Recipe([], include, defines=request.defines, notes_margins=notes_margins)
     return load_built(request.kernel, request.name, given, chip), chip
 
 

@@ -6,7 +6,7 @@ def command(request: Request) -> None:
     result = prepare(request).run()
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields
 from functools import wraps
 from typing import Any
@@ -109,3 +109,11 @@ def source_options(command: Command) -> Command:
 def launch_options(command: Command) -> Command:
     """Those of `source_options`, and all that decide how it runs."""
     return gather(command, (*_SOURCE, *_RUN), "request", Request)
+
+
+def reword(command: click.Command, texts: Mapping[str, tuple[str, str]], without: Collection[str]) -> None:
+    """For a command that reads some of the shared options otherwise. `texts` has the metavar and help of each."""
+    command.params = [option for option in command.params if option.name not in without]
+    for option in command.params:
+        if isinstance(option, click.Option) and option.name in texts:
+            option.metavar, option.help = texts[option.name]

@@ -56,7 +56,9 @@ def _tokens(text: str) -> Tokens:
 def _holds_a_function(line: list[str]) -> bool:
     """Braces with no statement in them only initialise something."""
     depths = accumulate((token == "{") - (token == "}") for token in line)
-    return any(token == ";" and depth > 0 for token, depth in zip(line, depths, strict=True)) and line[0] not in _CONTROL
+    return (
+        any(token == ";" and depth > 0 for token, depth in zip(line, depths, strict=True)) and line[0] not in _CONTROL
+    )
 
 
 def _ends_a_header(token: str) -> bool:

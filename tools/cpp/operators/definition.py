@@ -122,6 +122,12 @@ class Definition(NamedTuple):
         counts = " and ".join(f"{length} for {name}" for length, name in lengths.items())
         return f"the DataType lists of {self.name} differ in length: {counts}"
 
+    def all_builds(self) -> list[Build]:
+        """Where parameters take any of a list of types, they take the same one as far as they can."""
+        free = [it for it in (*self.inputs, *self.outputs) if it.takes_any_type]
+        wishes = [{it.name: type for it in free} for type in dict.fromkeys(type for it in free for type in it.types)]
+        return [build for wanted in wishes or [{}] for build in self._builds(wanted)]
+
     def builds_for(self, given: Tensors) -> list[Build]:
         """Those that take some tensors' types, with the nearest in format first."""
         types = {name: self._type_of(name, tensors) for name, tensors in given.items() if tensors}

@@ -100,7 +100,7 @@ class Operator(Runnable):
 
         return planner.plan(tensors(definition.inputs), args, tensors(definition.outputs))
 
-    def check_blocks(self, blocks: int | None) -> None:
+    def check_blocks(self, blocks: object) -> None:
         if blocks is not None:
             raise InputError(f"the tiling function of {self.name} chooses its blocks; leave them out")
 

@@ -19,7 +19,7 @@ from .elements import ELEMENTS, UNDEFINED, Element
 from .fields import fields_of
 from .folders import Folders
 from .kernel import BuiltKernel, KernelSource
-from .tiler import Node, Tiler
+from .tiler import BadTiling, Node, Tiler
 
 _SYSTEM_WORKSPACE = 16 << 20
 _UNKNOWN = Tensor(Element(UNDEFINED, "UNDEFINED", "", ""), ())
@@ -248,7 +248,7 @@ class Planner:
             raise InputError(f"{name} has no tiling function for this chip")
         key, blocks = tiling["key"], tiling["blocks"]
         if not 1 <= blocks <= BLOCK_LIMIT:
-            raise InputError(f"the tiling of {name} chose {blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}")
+            raise BadTiling(f"the tiling of {name} chose {blocks} blocks, but a launch has 1 to {BLOCK_LIMIT}")
         if (which := repr((build, key))) not in self._kernels:
             self._kernels[which] = self._source.build(build, key, self.chip)
         is_batch, workspace = tiling["schedule_mode"] == 1, sum(tiling["workspaces"][:1])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ascemu.emu import Comparisons
+from ascemu.emu import Margins
 from ascemu.isa import Chip, Diagnostic, InputError, Mark
 
 from ..running.session import TIMEOUT, Session, Settings
@@ -21,6 +21,10 @@ from .folders import Folders
 
 _STEPS = {"describe": "definition", "types": "type inference", "shapes": "shape inference", "tiling": "tiling"}
 _STANDARD_ERROR = 2
+
+
+class BadTiling(InputError):
+    """The host code did not refuse its arguments, but went wrong on them."""
 
 
 class Node(NamedTuple):
@@ -37,7 +41,7 @@ class Tiler:
         """`given` has the user's header folders and macros."""
         files = [*folders.host_sources(), str(headers.HOST / "tiler.cpp")]
         recipe = Recipe(files, [*given.include, *folders.include(folders.host)], defines=given.defines)
-        recipe = replace(recipe, notes_comparisons=given.notes_comparisons)
+        recipe = replace(recipe, notes_margins=given.notes_margins)
         # Ours rank above the repository's own `op_host`, which the vendor's build does not search.
         later = [*headers.host_folders(), *folders.shared(folders.host)]
         self.left_out = folders.left_out()
@@ -45,7 +49,7 @@ class Tiler:
         self.program, self.chip = build(recipe, chip), chip
         self.output = _STANDARD_ERROR
         """A descriptor for what the host code prints."""
-        self.comparisons: Comparisons | None = None
+        self.margins: Margins | None = None
         """Is told what the host code compares, if it was built for that."""
         self.described = self._run("describe", folders.project.name, b"")
 
@@ -81,13 +85,13 @@ class Tiler:
                 yield Diagnostic("suspicious-operand", "warning", text, self._marks(read), help=help)
 
     def _run(self, step: str, name: str, request: bytes) -> Any:
-        settings = Settings(self.chip, options={"comparisons": self.comparisons})
+        settings = Settings(self.chip, options={"margins": self.margins})
         with scratch_folder() as folder, Session(settings, self.output) as session:
             asked, answered = folder / "request", folder / "answer"
             asked.write_bytes(request)
             status = session.run(self.program, (step, str(asked), str(answered), str(TIMEOUT)))
             if status == -signal.SIGPROF:
-                raise InputError(f"the {_STEPS[step]} of {name} computed for {TIMEOUT} s, and was stopped as endless")
+                raise BadTiling(f"the {_STEPS[step]} of {name} computed for {TIMEOUT} s, and was stopped as endless")
             for found in session.diagnostics:
                 found.message = found.message.replace("the host program", f"the {_STEPS[step]} of {name}")
                 if self.left_out:
@@ -95,7 +99,7 @@ class Tiler:
             if session.diagnostics:
                 raise BuildError(session.diagnostics)
             if not answered.exists() or status:
-                raise InputError(f"the {_STEPS[step]} of {name} ended its process, with status {status}")
+                raise BadTiling(f"the {_STEPS[step]} of {name} ended its process, with status {status}")
             return json.loads(answered.read_text(errors="replace"), strict=False)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ascemu.emu import Comparisons, Contested, CoreId, Issue, Peek, Result, Stream, Verdict
+from ascemu.emu import Contested, CoreId, Issue, Margins, Peek, Result, Stream, Verdict
 from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
@@ -18,7 +18,7 @@ from .loaded import Loaded
 from .memory import HostMemory
 from .processes import describe
 from .sites import CoreCalls, Sites
-from .tracing import issuing_lines, note_comparisons
+from .tracing import issuing_lines, note_margins
 
 _WALL_CLOCK_FACTOR = 30
 """A core that sleeps or waits uses no processor time, so it is given up after this many times the timeout."""
@@ -65,11 +65,11 @@ class CppLaunch:
         """Whether some core's process was left before its end."""
         self._counts: dict[CoreId, bytes] = {}
         """From each core that has ended."""
-        self._comparisons: Comparisons | None = None
+        self._margins: Margins | None = None
         self._failures: dict[tuple[Location, str], tuple[Statement, Diagnostic]] = {}
 
     def run(self, options: Mapping[str, Any]) -> Result:
-        kernel, self._comparisons = self.kernel, options.get("comparisons")
+        kernel, self._margins = self.kernel, options.get("margins")
         try:
             result = self.memory.device.run_streams(kernel, self.request.blocks, self.open, **options)
         finally:
@@ -150,8 +150,8 @@ class CppLaunch:
             elif record == Record.COUNTS:
                 self._counts[core] = payload
             elif record == Record.COMPARED:
-                if self._comparisons:
-                    note_comparisons(self._comparisons, self.loaded.program.executables[core.kind], payload)
+                if self._margins:
+                    note_margins(self._margins, self.loaded.program.executables[core.kind], payload)
             elif record == Record.END:
                 self.running.remove(channel)
                 channel.link.close()

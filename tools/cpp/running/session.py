@@ -21,7 +21,7 @@ from .processes import describe
 from .runtime import Runtime
 from .saving import Recording
 from .sites import Sites
-from .tracing import note_comparisons
+from .tracing import note_margins
 
 TIMEOUT = 10
 """Seconds of a core's own computing without an intrinsic or an access to device memory."""
@@ -147,8 +147,8 @@ class Session:
             except EOFError:
                 return False
             if op == Record.COMPARED:
-                if comparisons := self.options.get("comparisons"):
-                    note_comparisons(comparisons, loaded.program.executables[loaded.program.host_kind], payload)
+                if margins := self.options.get("margins"):
+                    note_margins(margins, loaded.program.executables[loaded.program.host_kind], payload)
                 continue
             message = Message.of(payload)
             at = loaded.resolvers[loaded.program.host_kind].place(message.frames).location

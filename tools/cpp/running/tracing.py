@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from ascemu.emu import Comparisons, Result
+from ascemu.emu import Margins, Result
 from ascemu.isa import CoreKind, Location
 
 from ..dialect.statements import Body, device_bodies
@@ -22,9 +22,9 @@ _Function = dict[int, list[Line]]
 """The lines of each block, by its address."""
 
 
-def note_comparisons(comparisons: Comparisons, executable: Path, payload: bytes) -> None:
+def note_margins(margins: Margins, executable: Path, payload: bytes) -> None:
     for address, a, b in struct.iter_unpack("<Qqq", Message.of(payload).data):
-        comparisons.note((executable.name, address), a, b)
+        margins.note((executable.name, address), a, b)
 
 
 def issuing_lines(result: Result) -> dict[str, dict[int, int]]:

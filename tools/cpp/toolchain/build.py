@@ -90,7 +90,7 @@ class Builder:
                 (text, core is None): None for unit in units for core, text in unit.texts.items()
                 if core is None or core in cores or unit.kernels
             }  # fmt: skip
-            compile = partial(self.steps.compile, notes_comparisons=self.recipe.notes_comparisons)
+            compile = partial(self.steps.compile, notes_margins=self.recipe.notes_margins)
             objects = dict(zip(jobs, pool.map(lambda job: compile(*job), jobs), strict=True))
 
             def link(core: CoreKind) -> Path:

@@ -29,7 +29,7 @@ class Recipe:
     """One of ours that host code reads first. It is precompiled."""
     is_partial: bool = False
     """Whether sources were left out, so that a function which none defines is no error until it is called."""
-    notes_comparisons: bool = False
+    notes_margins: bool = False
     """Whether the user's functions report what they compare, which slows them."""
     insertions: Sequence[Edit] = ()
     """Lines to build as if the files had them."""

@@ -68,15 +68,15 @@ class Steps(NamedTuple):
         cached(".h.gch", inputs, make)
         return [*flags, "-fno-working-directory", "-fpch-preprocess", "-include", str(stub)]
 
-    def compile(self, text: str, host_only: bool, for_guest: bool = False, notes_comparisons: bool = False) -> Path:
+    def compile(self, text: str, host_only: bool, for_guest: bool = False, notes_margins: bool = False) -> Path:
         flags = [*(_PLAIN if host_only else _HOOKED), *(_FOR_GUESTS if for_guest else ["-fno-pie"])]
-        if notes_comparisons:
+        if notes_margins:
             flags += hooks.COMPARISON_FLAGS
 
         def make(out: Path) -> None:
             out.with_name("unit.ii").write_bytes(text.encode("latin-1"))
             mapped = f"-fdebug-prefix-map={out.parent.resolve()}={BUILD_FOLDER}"
-            if host_only and not notes_comparisons:
+            if host_only and not notes_margins:
                 self.compiler.run([*flags, mapped, "-pipe", "-c", "unit.ii", "-o", out], self.sources, out.parent)
                 return
             assembly = self.compiler.run([*flags, mapped, "-S", "unit.ii", "-o", "-"], self.sources, out.parent)

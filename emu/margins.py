@@ -5,7 +5,7 @@ from collections.abc import Hashable
 Pair = tuple[int, int]
 
 
-class Comparisons:
+class Margins:
     """For each place that compares, the closest operands on each side: a below b, equal to it, and above it."""
 
     def __init__(self) -> None:
