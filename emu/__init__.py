@@ -29,13 +29,15 @@ __all__ = [
     "stored_values", "type_name", "unknown_argument", "Written", "duration", "SHORTCUTS",
     "Batch", "Contested", "Doubt", "Verdict", "VARIES",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
-    "describe_bytes", "Extent", "Renewal",
+    "describe_bytes", "Extent", "Renewal", "SavedMemory", "StreamStepper",
 ]  # fmt: skip
 
 # Only the debugger needs these, so a normal run does not pay for importing them.
 _LATE = {
     "CoreView": "stepper",
+    "SavedMemory": "stepper",
     "Stepper": "stepper",
+    "StreamStepper": "stepper",
     "Happening": "clocked.run",
     "Task": "clocked.flight",
     "Touch": "clocked.flight",
@@ -44,7 +46,7 @@ _LATE = {
 if TYPE_CHECKING:
     from .clocked.flight import Task, Touch
     from .clocked.run import Happening
-    from .stepper import CoreView, Stepper
+    from .stepper import CoreView, SavedMemory, Stepper, StreamStepper
 else:
 
     def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ascemu.isa import Array, Chip, Flag, InputError, Kernel, Setting, Space, Statement
+from ascemu.isa import Array, Buffer, Chip, Flag, InputError, Kernel, Setting, Space, Statement
 
 from .arguments import output_array
 from .clocked.core import ClockedCore
@@ -13,6 +13,7 @@ from .clocked.run import KEPT, ClockedRun, Happening
 from .cores import CoreId
 from .device import Device
 from .feeds.feed import END
+from .feeds.streamed import OpenStream
 from .options import Options
 from .setup import Setup, running
 
@@ -55,8 +56,11 @@ class CoreView:
         if core.trap or core.last is None or core.pc is None:
             return core.trap or core.last
         pipeline = self._run.scheduler.pipelines[core.index]
-        is_fed = pipeline.chunk is core.chunk
-        return core.last if not is_fed or not pipeline.is_starved or pipeline.now > core.last.dispatched + 1 else None
+        if pipeline.chunk is not core.chunk or not pipeline.is_starved:
+            return core.last
+        passed = pipeline.now - core.scalar_cycles
+        is_computing = core.scalar_cycles and self._run.time >= passed
+        return core.last if passed > core.last.dispatched + 1 and not is_computing else None
 
     @property
     def pc(self) -> int | None:
@@ -73,6 +77,11 @@ class CoreView:
     def register(self, number: int) -> int:
         """Numbers from 32 are the assembler's temporaries."""
         return self._core.unit.register(number)
+
+    @property
+    def buffers(self) -> Mapping[str, Buffer]:
+        """For a stream: those that its operands have come from so far. Each slot is one, as in `queue[1]`."""
+        return self._core.unit.buffers()
 
     @property
     def settings(self) -> Mapping[Setting, int]:
@@ -128,13 +137,17 @@ class Stepper:
         self, kernel: Kernel, args: Mapping[str, Any], blocks: int | None, chip: Chip, options: Options, seed: int = 0
     ) -> None:
         device = Device(chip)
-        self._kernel, self._bound = kernel, device.bound(kernel, args, blocks, options)
-        arguments, self._tensors = self._bound.__enter__()  # never left: the device goes when this does
-        self.parameters, self.shapes = arguments.parameters, arguments.shapes
-        self.addresses = {name: (tensor.address, tensor.size) for name, tensor in self._tensors.items()}
-        setup = Setup(kernel, chip, device.memory, arguments.blocks, options, self._tensors, self.parameters)
+        self._bound = device.bound(kernel, args, blocks, options)
+        arguments, tensors = self._bound.__enter__()  # never left: the device goes when this does
+        setup = Setup(kernel, chip, device.memory, arguments.blocks, options, tensors, arguments.parameters)
+        self._start(setup, arguments.shapes, seed)
+
+    def _start(self, setup: Setup, shapes: Mapping[str, tuple[int, ...]], seed: int) -> None:
+        self._kernel, self._tensors = setup.kernel, setup.tensors
+        self.parameters, self.shapes = setup.parameters, shapes
+        self.addresses = {name: (it.address, it.size - it.padding) for name, it in self._tensors.items()}
         self._run = run = ClockedRun(setup, seed)
-        self.blocks, self.size, self.has_polls = arguments.blocks, run.layout.size, run.feed.has_polls
+        self.blocks, self.size, self.has_polls = setup.blocks, run.layout.size, run.feed.has_polls
         self.happenings: Iterator[Happening] = run.happenings()
         self._views: list[CoreView] = []
 
@@ -178,3 +191,40 @@ class Stepper:
             for name, tensor in self._kernel.tensors.items()
             if tensor.role in ("output", "inout")
         }
+
+
+class SavedMemory:
+    """The tensors that a device has now, and what they hold."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self._saved = {tensor: tensor.get(0, tensor.size) for tensor in device.memory.allocations}
+
+    def restore(self) -> None:
+        """Also those that have been freed. Any that have been allocated since stay as they are."""
+        memory = self.device.memory
+        memory.allocations[:] = sorted({*memory.allocations, *self._saved}, key=lambda tensor: tensor.address)
+        for tensor, contents in self._saved.items():
+            tensor.put(0, *contents)
+
+
+class StreamStepper(Stepper):
+    """A launch whose instructions come from outside, as in `Device.run_streams`, on that device's memory as it is.
+
+    The statements that `kernel.code` has already keep their indices. `shapes` and `parameters` are only for show.
+    """
+
+    def __init__(
+        self,
+        device: Device,
+        kernel: Kernel,
+        blocks: int,
+        open_stream: OpenStream,
+        options: Options,
+        seed: int,
+        shapes: Mapping[str, tuple[int, ...]],
+        parameters: Mapping[str, int | float],
+    ) -> None:
+        tensors = {tensor.name: tensor for tensor in device.memory.allocations}
+        setup = Setup(kernel, device.chip, device.memory, blocks, options, tensors, parameters, open_stream)
+        self._start(setup, shapes, seed)

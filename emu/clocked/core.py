@@ -43,6 +43,8 @@ class ClockedCore:
         """All that have not completed, in dispatch order."""
         self.last: Task | None = None
         """What the last statement dispatched, until the next one is due."""
+        self.scalar_cycles = 0
+        """Of the scalar work that follows `last`, and leads up to the next statement."""
         self.trap: Task | None = None
         self.cached: dict[int, Task] = {}
         """The stores that are still in the scalar cache, by their address."""

@@ -101,8 +101,9 @@ class ClockedRun:
         l2 = L2(int(chip["memory.l2"]), chip.arch.l2_line)
         l2.cover(self.memory.end)
         if setup.options.warm_l2:
-            for tensor in setup.tensors.values() or self.memory.allocations:
-                l2.warm(tensor, tensor.role != "input")
+            # Nothing says which tensors a stream will write, so they start clean, as in its normal run.
+            for tensor in self.memory.allocations if setup.open_stream else setup.tensors.values():
+                l2.warm(tensor, tensor.role != "input" and not setup.open_stream)
         self.scheduler = Scheduler(chip, self.layout, l2, observer=self)
         self._windows = Windows()
         self.meetings: Rendezvous[None] = Rendezvous(self.layout)
@@ -216,9 +217,11 @@ class ClockedRun:
         core.pc, counted = unit.code.send(reply), dispatch.instructions
         for item in unit.items:
             if isinstance(item, Call):
+                core.scalar_cycles = 0
                 core.stale.renew(item.renewed, dispatch.number + 1, bool(core.open))
                 entries += self._dispatch(core, dispatch.decode(item, unit.late.copy()))
             elif isinstance(item, ScalarWork) and item.cycles:
+                core.scalar_cycles = item.cycles
                 dispatch.count(item)
                 entries.append(Entry(IDLE, lead=dispatch.take_lead()))
         unit.items.clear()

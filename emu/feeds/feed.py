@@ -9,7 +9,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from ascemu.isa import CoreKind, Location, Space
+from ascemu.isa import Buffer, CoreKind, Location, Space
 
 from ..cores import CoreId
 from ..decode.binding import Call
@@ -143,6 +143,10 @@ class ScalarUnit:
 
     def registers(self) -> list[int]:
         return []
+
+    def buffers(self) -> Mapping[str, Buffer]:
+        """When stepping: those that its operands have come from, where the code allocates them as it runs."""
+        return {}
 
     def callers(self) -> tuple[int, ...]:
         """The indices of the `call` statements that have not returned, outermost first."""

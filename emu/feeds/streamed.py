@@ -6,7 +6,7 @@ Each core is a `Stream`: a generator of requests, which is sent the answer to ea
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ascemu.isa import CoreKind, Location, Pipe, Space, Statement, signed
+from ascemu.isa import Buffer, CoreKind, InputError, Location, Pipe, Space, Statement, signed
 
 from ..cores import CoreId
 from ..decode.binding import Binder, Call, Calls, Renewal
@@ -110,10 +110,11 @@ class _Unrolled(NamedTuple):
 
 
 class _Decoder:
-    """For one kind of core. The kernel's `code` collects the statements as they turn up."""
+    """For one kind of core. The kernel's `code` collects the statements as they turn up, unless it has them."""
 
     def __init__(self, binder: Binder, kind: CoreKind) -> None:
         self._binder, self._kind = binder, kind
+        self._indices = {statement: index for index, statement in enumerate(binder.kernel.code.get(kind, ()))}
         self._calls: dict[Statement, tuple[Calls, list[bool]]] = {}
         """With each, which operands are late. A call's key is their count, its buffers, and the others' values."""
         self.work: Memo[int, Item] = Memo(lambda cycles: ScalarWork(0, cycles))
@@ -132,9 +133,11 @@ class _Decoder:
 
     def _add(self, statement: Statement) -> tuple[Calls, list[bool]]:
         code, operands = self._binder.kernel.code[self._kind], statement.form.inputs()
-        site = self._binder.site(statement, self._kind, len(code))
+        if statement not in self._indices:
+            self._indices[statement] = len(code)
+            code.append(statement)
+        site = self._binder.site(statement, self._kind, self._indices[statement])
         site.feeds_poll = True
-        code.append(statement)
         names = [operand.name for operand in operands if not operand.is_late]
 
         def make(key: tuple[Any, ...]) -> Call:
@@ -193,6 +196,7 @@ class _Unit(ScalarUnit):
         self._table = _Table(())
         self._last: Site | None = None
         self._doubted: Tag | None = None
+        self._buffers: dict[str, Buffer] = {}
         self.code = self._run(stream)
 
     def position(self) -> Location | None:
@@ -200,6 +204,24 @@ class _Unit(ScalarUnit):
 
     def tally(self, issued: Mapping[int, int], held: Site | None) -> Sequence[int]:
         return tuple(issued.get(index, 0) for index in range(max(issued, default=-1) + 1))
+
+    def register(self, number: int) -> int:
+        raise InputError("a C++ kernel has no registers here, and its variables are out of reach; printf shows them")
+
+    def buffers(self) -> Mapping[str, Buffer]:
+        return self._buffers
+
+    def _note_buffers(self, issue: Issue) -> None:
+        """A buffer takes the place of those that had its bytes before."""
+        spaces = {operand.name: operand.space for operand in issue.statement.form.operands}
+        for operand, (name, start, end) in issue.extents:
+            space, known = spaces[operand], self._buffers.get(name)
+            if space is None or (known and (known.space, known.address, known.end) == (space, start, end)):
+                continue
+            for old in list(self._buffers.values()):
+                if old.space is space and old.address < end and start < old.end:
+                    del self._buffers[old.name]
+            self._buffers[name] = Buffer(name, space, start, end - start, 1, end - start, issue.statement.location)
 
     def _run(self, stream: Stream) -> Code:
         answer: object = None
@@ -249,11 +271,13 @@ class _Unit(ScalarUnit):
 
     def _issue(self, call: Call, late: list[int], cycles: int, issue: Issue) -> Generator[int | None, Reply, object]:
         site = self._last = call.site
+        self.items.append(self._decoder.work[cycles])
         if self._stepping:
+            self._note_buffers(issue)
             self.nears_access = site.statement.auto_sync and site.statement.instruction.pipe is Pipe.S
             yield site.index
             self.nears_access = False
-        self.items += self._decoder.work[cycles], call
+        self.items.append(call)
         self.late += late
         self.is_looking = issue.poll or issue.may_poll
         if not site.has_result:
