@@ -17,7 +17,7 @@ class Command(NamedTuple):
     """Whether an empty line does it again."""
 
 
-_WHERE = "WHERE is LINE, FILE:LINE, a label, or the name of a macro or an instruction."
+_WHERE = "WHERE is LINE, FILE:LINE, a label, or the name of a macro, a C++ function or an instruction."
 _ADDRESS = "ADDRESS is written as in the source: xs, xs[slot] + 64, ub + 0x100, y + 4096, or y[2, 5] for an element."
 _BREAK = f"""\
 {_WHERE}
@@ -38,7 +38,8 @@ taken out of its fractals; :nd, :nz, :zz or :zn choose another layout."""
 _PRINT = """\
 Operators are C's. Names are the kernel's registers, parameters, constants, buffers and tensors, x0 to x31, and
 $cycle, $core, $block, $blocks, $subblock, $mask, $ctrl, $cmpmask, $acc_val, $va0 and the other special registers.
-y[2, 5] is an element, and f16(xs + 64) reads one of a type. /x is hexadecimal, /t binary, and /f reads bits as f32."""
+y[2, 5] is an element, and f16(xs + 64) reads one of a type. /x is hexadecimal, /t binary, and /f reads bits as f32.
+C++ has no registers here, and its variables are out of reach; `info symbols` lists the names that there are."""
 _COMPLETE = f"""\
 {_WHERE}
 By default it is the current line, which is dispatched first. For another line it waits for what is in flight from
@@ -61,7 +62,7 @@ GROUPS = {
         Command("step", "[N]", "dispatch a line, going into macros and calls", "s", repeats=True),
         Command("next", "[N]", "dispatch a line, with all of a macro or a call", "n", repeats=True),
         Command("stepi", "[N]", "run one statement of those that a line was lowered to", "si", repeats=True),
-        Command("finish", "[N]", "leave the current macro or routine", "fin", repeats=True),
+        Command("finish", "[N]", "leave the current macro, routine or function", "fin", repeats=True),
         Command("until", "WHERE", "run until this core is about to dispatch a line", "u advance", _WHERE, True),
         Command("complete", "[WHERE]", "run until a line's instructions have completed", "", _COMPLETE, True),
         Command("drain", "", "run until all that this core has dispatched has completed"),
@@ -114,7 +115,7 @@ GROUPS = {
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 _OF_GDB = {
     **dict.fromkeys(("set", "jump", "call", "return"), "a run cannot be changed, since going back repeats it"),
-    **dict.fromkeys(("up", "down"), "macros and routines share all names, and backtrace shows them"),
+    **dict.fromkeys(("up", "down"), "all frames have the same names, and backtrace shows them"),
     **dict.fromkeys(("whatis", "ptype"), "info symbols has the types and sizes"),
     **dict.fromkeys(("rwatch", "awatch"), "watch stops at writes, and nothing stops at reads"),
     "commands": "display prints a value at every stop",

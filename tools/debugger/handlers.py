@@ -47,6 +47,10 @@ class Console:
         """A bare line is one of the file being listed, and else of the kernel's own."""
         return f"{self.listed[0]}:{text}" if text.isdecimal() and self.listed else text
 
+    def detour(self, text: str) -> Lines:
+        if text and (note := self.debugger.source.detour(self.where(text))):
+            yield note
+
 
 class Moving:
     """Forwards and backwards. `displays` gives what else to show at each stop."""
@@ -56,7 +60,7 @@ class Moving:
         self._displays = displays
 
     def handlers(self) -> dict[str, Handler]:
-        debugger, console = self.debugger, self.console
+        debugger = self.debugger
         return {
             "run": lambda _: self._stopped(debugger.run()),
             "start": lambda _: self._stopped(debugger.restart()),
@@ -65,8 +69,10 @@ class Moving:
             "next": partial(self._count, debugger.next),
             "stepi": partial(self._statements, debugger.stepi),
             "finish": partial(self._count, debugger.finish),
-            "until": lambda rest: self._stopped(debugger.until(console.where(rest))),
-            "complete": lambda rest: self._stopped(debugger.complete(console.where(rest) or None)),
+            "until": partial(self._to_line, debugger.until),
+            "complete": lambda rest: (
+                self._to_line(debugger.complete, rest) if rest else self._stopped(debugger.complete())
+            ),
             "drain": lambda _: self._stopped(debugger.drain()),
             "tick": partial(self._count, debugger.tick),
             "goto": lambda rest: self._count(debugger.goto, rest.removeprefix("cycle ")),
@@ -83,6 +89,10 @@ class Moving:
             yield from self._displays()
         elif count := len(self.debugger.findings):
             yield f"A normal run has {plural(count, 'finding')}: see `info findings`."
+
+    def _to_line(self, move: Callable[[str], Stop], rest: str) -> Lines:
+        yield from self.console.detour(rest)
+        yield from self._stopped(move(self.console.where(rest)))
 
     def _count(self, move: Callable[[int], Stop], rest: str) -> Lines:
         return self._stopped(move(self.console.integer(rest)))
@@ -135,6 +145,7 @@ class Stopping:
         else:
             if not rest and debugger.backtrace:
                 where = f"{debugger.backtrace[-1].file}:{debugger.backtrace[-1].line}"
+            yield from self.console.detour(where)
             point = debugger.break_at(
                 self.console.where(where) or None, core=core, condition=condition, temporary=temporary
             )
@@ -256,7 +267,8 @@ class Looking:
         if prod(shape) > CELL_LIMIT:
             raise InputError(f"x shows at most {CELL_LIMIT:,} elements; for more use Debugger.read in Python")
         yield from self.views.memory(address, dtype, shape, layout, in_hex)
-        onward = f"{address.tensor or address.space} + {address.offset + debugger.span(address, dtype, shape, layout)}"
+        past = address.offset + debugger.span(address, dtype, shape, layout) - debugger.scope.start(address.tensor)
+        onward = f"{address.tensor or address.space} + {past}"
         format = "x".join(map(str, shape)) + (f"x{dtype}" if in_hex else str(dtype))
         self.console.again = f"x/{format}:{layout} {onward}" if layout else f"x/{format} {onward}"
 
@@ -296,8 +308,8 @@ class Looking:
         elif rest == "-":
             first -= 20 if self.console.listed else 10
         elif rest:
-            (kind, pc), depth = next(iter(source.find(rest).items()))
-            file, first = source.chains[kind][pc][depth - 1].file, source.chains[kind][pc][depth - 1].line - 5
+            at = source.lines_of(source.find(rest))[0]
+            file, first = at.file, at.line - 5
         first = max(first, 1)
         if first > (count := len(source.lines(file))):
             raise InputError(f"{source.short(file)} has {plural(count, 'line')}")

@@ -108,13 +108,13 @@ class Info(Views):
             yield f"{plural(rest, 'more core')} will start as these end."
 
     def symbols(self) -> Lines:
-        kernel, stepper = self.debugger.kernel, self.debugger.scope.stepper
+        scope = self.debugger.scope
+        kernel, stepper = scope.kernel, scope.stepper
         rows = [[name, "parameter", number(value)] for name, value in stepper.parameters.items()]
         for name, tensor in kernel.tensors.items():
-            rows.append(
-                [name, tensor.role, f"{tensor.dtype}{list(stepper.shapes[name])} at {stepper.addresses[name][0]:#x}"]
-            )
-        for name, buffer in kernel.buffers.items():
+            address = stepper.addresses[name][0] + scope.start(name)
+            rows.append([name, tensor.role, f"{tensor.dtype}{list(stepper.shapes[name])} at {address:#x}"])
+        for name, buffer in scope.buffers.items():
             slots = f"{buffer.slots} slots of " if buffer.slots > 1 else ""
             rows.append([name, f"in {buffer.space.name}", f"{slots}{buffer.size} bytes at {buffer.address:#x}"])
         rows += [[name, "constant", number(value)] for name, value in kernel.constants.items()]

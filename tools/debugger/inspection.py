@@ -25,7 +25,7 @@ from .expressions import Address, Expression, Number
 from .formats import and_more
 from .memory import NATIVE, CoreScope, Masked, bytes_of, overlap
 from .motion import Motion
-from .source import Source
+from .points import Arrivals
 
 Where = str | int | Address
 """An expression, such as `xs[1] + 64`, `y[3, 0]` or `l1 + 512`."""
@@ -51,8 +51,9 @@ class Writers(NamedTuple):
 class Inspector:
     """Looks at a run from one core, the current one, and changes nothing."""
 
-    def __init__(self, motion: Motion, source: Source, core: int) -> None:
-        self.kernel, self.source = motion.kernel, source
+    def __init__(self, motion: Motion, core: int) -> None:
+        self.kernel, self.source = motion.subject.kernel, motion.subject.source
+        self.arrivals: Arrivals = motion.arrival
         self._motion, self._current = motion, core
 
     @property
@@ -75,7 +76,7 @@ class Inspector:
 
     @property
     def outputs(self) -> dict[str, Array]:
-        return self._motion.stepper.outputs
+        return self._motion.subject.outputs(self._motion.stepper)
 
     @property
     def stdout(self) -> str:
@@ -136,7 +137,7 @@ class Inspector:
             return self.kernel.tensors[address.tensor].dtype
         writers = self.who(address)
         for task in [write.task for write in writers.last] + writers.pending:
-            sources = [self.kernel.tensors[touch.tensor].dtype for touch in task.reads if touch.tensor]
+            sources = [tensor.dtype for touch in task.reads if (tensor := self.kernel.tensors.get(touch.tensor))]
             if found := [*task.statement.types, *sources]:
                 return found[0]
         return U8
@@ -263,7 +264,7 @@ class Inspector:
         return "no set is dispatched"
 
     def line_of(self, task: Task) -> Location:
-        return task.statement.location.outermost
+        return self.source.main_line(task.statement.location)
 
     def state(self, core: CoreView) -> str:
         """What a core's dispatch is doing, if it is not simply about to run its line."""

@@ -13,11 +13,10 @@ from ascemu.isa import (
     REGISTERS,
     S4,
     Array,
-    Chip,
+    Buffer,
     CoreSpec,
     DType,
     InputError,
-    Kernel,
     Mode,
     Space,
     did_you_mean,
@@ -25,6 +24,7 @@ from ascemu.isa import (
 )
 
 from .expressions import Address, Number, Undefined, Value
+from .subject import Subject
 
 Masked = np.ma.MaskedArray[Any, Any]
 LAYOUTS = {"nz": layouts.nz_to_nd, "zz": layouts.zz_to_nd, "zn": layouts.zn_to_nd}
@@ -39,9 +39,21 @@ def bytes_of(dtype: DType, count: int) -> int:
 
 
 class CoreScope:
-    def __init__(self, kernel: Kernel, chip: Chip, stepper: Stepper, core: CoreView, cycle: int) -> None:
-        self.kernel, self.chip, self.stepper, self.core, self.cycle = kernel, chip, stepper, core, cycle
-        self.arch = kernel.arch
+    def __init__(self, subject: Subject, stepper: Stepper, core: CoreView, cycle: int) -> None:
+        self.stepper, self.core, self.cycle = stepper, core, cycle
+        self.kernel, self.chip, self.arch = subject.kernel, subject.chip, subject.kernel.arch
+        self._subject = subject
+
+    @property
+    def buffers(self) -> dict[str, Buffer]:
+        """The kernel's, and those that C++ has laid out for this core alone or only for now."""
+        common = self.kernel.buffers
+        own = {name: it for name, it in self.core.buffers.items() if name.partition("[")[0] not in common}
+        return common | own
+
+    def start(self, tensor: str) -> int:
+        """The offset that a tensor's name stands for."""
+        return self._subject.starts.get(tensor, 0)
 
     @property
     def spec(self) -> CoreSpec:
@@ -55,9 +67,11 @@ class CoreScope:
         if name in self.stepper.parameters or name in kernel.constants:
             return {**kernel.constants, **self.stepper.parameters}[name]
         if name in kernel.tensors:
-            return Address(Space.GM, name, 0, self.stepper.addresses[name][1])
-        if buffer := kernel.buffers.get(name):
+            return Address(Space.GM, name, self.start(name), self.stepper.addresses[name][1])
+        if buffer := self.buffers.get(name):
             return Address(buffer.space, "", buffer.address, buffer.address + buffer.size)
+        if self._has(f"{name}[0]"):
+            return self.lookup(f"{name}[0]")
         if name[0] == "&":
             return self.stepper.addresses[name[1:]][0]
         if re.fullmatch(r"[xX]\d\d?", bare) and int(bare[1:]) < REGISTERS:
@@ -72,10 +86,16 @@ class CoreScope:
             return int(self.arch.constants[name])
         if bare != name and bare in kernel.register_names:
             return self.lookup(bare)
-        known = [*kernel.register_names, *kernel.parameters, *kernel.constants, *kernel.tensors, *kernel.buffers]
-        raise InputError(
-            f"there is no symbol {name}{did_you_mean(name, [*known, *BUILT_IN, *self.arch.data_registers])}"
-        )
+        hint = did_you_mean(name, [*self.names(), *BUILT_IN, *self.arch.data_registers])
+        raise InputError(f"there is no symbol {name}{self._subject.source.out_of_reach}{hint}")
+
+    def names(self) -> list[str]:
+        """The kernel's own."""
+        kernel = self.kernel
+        return [*kernel.register_names, *self.stepper.parameters, *kernel.constants, *kernel.tensors, *self.buffers]
+
+    def _has(self, name: str) -> bool:
+        return name in self.kernel.tensors or name in self.stepper.parameters or name in self.buffers
 
     def _built_in(self, name: str) -> int:
         if name in self.arch.data_registers:
@@ -88,14 +108,19 @@ class CoreScope:
         values = self.cycle, self.core.index, block, self.stepper.blocks, subblock, mode[MASK], mode.whole_ctrl()
         return values[BUILT_IN.index(name)]
 
-    def index(self, name: str, indices: list[int]) -> Address:
-        if buffer := self.kernel.buffers.get(name):
+    def index(self, name: str, indices: list[int]) -> Value:
+        if self._has(member := f"{name}[{indices[0]}]"):  # of a list, as operators take them
+            return self.index(member, indices[1:]) if indices[1:] else self.lookup(member)
+        if self._has(f"{name}[0]"):
+            raise Undefined(f"there is no {member}")
+        if buffer := self.buffers.get(name):
             if len(indices) > 1 or not 0 <= indices[0] < buffer.slots:
                 help = f"an index picks a slot; for an element write f32({name} + BYTES)"
                 raise Undefined(f"{name} has no slot {', '.join(map(str, indices))}, only {buffer.slots} ({help})")
             start = buffer.address + indices[0] * buffer.pitch
             return Address(buffer.space, "", start, start + buffer.size)
         if name not in self.kernel.tensors:
+            self.lookup(name)  # which says so if there is no such name
             raise InputError(f"{name} is no buffer or tensor, so it takes no index")
         dtype, whole = self.kernel.tensors[name].dtype, self.stepper.shapes[name]
         shape = (prod(whole),) if len(indices) == 1 else whole
@@ -104,7 +129,7 @@ class CoreScope:
         bits = int(np.ravel_multi_index(indices, shape)) * dtype.bits
         if bits % 8:
             raise Undefined(f"element {indices} of {name} shares its byte; look at the one before it")
-        return Address(Space.GM, name, bits // 8, self.stepper.addresses[name][1], dtype)
+        return Address(Space.GM, name, self.start(name) + bits // 8, self.stepper.addresses[name][1], dtype)
 
     def load(self, address: Address, dtype: DType) -> Number:
         data, undefined = self.read(self.locate(address), bytes_of(dtype, 1))
@@ -171,15 +196,17 @@ class CoreScope:
         """As the source would write it."""
         base, start = next(self._holders(address), (address.space.value, 0))
         offset = address.offset - start
+        if offset < 0:
+            return f"{base} - {-offset}"
         return f"{base} + {offset if base != address.space else hex(offset)}" if offset else base
 
     def _holders(self, address: Address) -> Iterator[tuple[str, int]]:
         if address.tensor:
-            yield address.tensor, 0
+            yield address.tensor, self.start(address.tensor)
         for name, (start, size) in self.arch.data_registers.items() if address.space is Space.REG else ():
             if 0 <= address.offset - start < size:
                 yield name.upper(), start
-        for buffer in self.kernel.buffers.values():
+        for buffer in self.buffers.values():
             if buffer.space is address.space and buffer.address <= address.offset < buffer.end:
                 slot = (address.offset - buffer.address) // buffer.pitch
                 yield (

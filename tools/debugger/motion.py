@@ -3,19 +3,23 @@
 import signal
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ascemu.emu import CoreView, Happening, Options, Stepper
-from ascemu.isa import Chip, Kernel, Space
+from ascemu.emu import CoreView, Happening
+from ascemu.isa import InputError, Space
 
 from .expressions import Undefined
 from .memory import CoreScope
 from .points import AtCycle, Hit, Point
+from .source import Arrival
+from .subject import Subject
 
 HISTORY = 100_000
 """Statements of each core that are remembered for stepping backwards."""
+_OVER = Happening("over")
+"""Also for a run that has ended with an exception, as when C++ calls something that is not emulated."""
 
 
 class Position(NamedTuple):
@@ -26,7 +30,9 @@ class Position(NamedTuple):
 
 class Visit(NamedTuple):
     happenings: int
-    pc: int
+    steps: int
+    """The statements that its core had run."""
+    arrival: Arrival
     calls: tuple[int, ...]
 
 
@@ -46,16 +52,29 @@ def _deferring_interrupts() -> Iterator[list[bool]]:
 
 
 class Motion:
-    def __init__(
-        self, kernel: Kernel, args: Mapping[str, Any], blocks: int | None, chip: Chip, options: Options, seed: int
-    ) -> None:
-        self._launch = kernel, args, blocks, chip, options, seed
-        self.kernel, self.chip = kernel, chip
+    def __init__(self, subject: Subject, seed: int) -> None:
+        self.subject, self._seed = subject, seed
+        self._is_closed = False
         self.points: dict[int, Point] = {}
         self.restart()
 
+    def close(self) -> None:
+        self._is_closed = True
+        self.subject.close()
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise InputError("this debugger has been closed")
+
     def restart(self) -> None:
-        self.stepper = Stepper(*self._launch)
+        self._check_open()
+        with _deferring_interrupts() as pressed:
+            self._start()
+        if pressed:
+            raise KeyboardInterrupt
+
+    def _start(self) -> None:
+        self.stepper = self.subject.start(self._seed)
         self.position = Position(0)
         self.happening = Happening("done")
         self.visits: dict[int, deque[Visit]] = defaultdict(lambda: deque(maxlen=HISTORY))
@@ -74,10 +93,23 @@ class Motion:
         return cores[index]
 
     def scope(self, core: int) -> CoreScope:
-        return CoreScope(self.kernel, self.chip, self.stepper, self.core(core), self.cycle)
+        return CoreScope(self.subject, self.stepper, self.core(core), self.cycle)
+
+    def arrival(self, core: CoreView) -> Arrival:
+        """At the statement that a core is held at, or runs next."""
+        visits = self.visits[core.index]
+        if visits and (visits[-1].steps == core.steps or core.held):
+            return visits[-1].arrival
+        assert core.pc is not None
+        return self._arrive(core, core.pc)
+
+    def _arrive(self, core: CoreView, pc: int) -> Arrival:
+        visits = self.visits[core.index]
+        return self.subject.source.arrive(core.id.kind, pc, visits[-1].arrival if visits else None)
 
     def walk(self, wants_stop: Callable[[list[Hit]], bool], pause: int = -1) -> bool:
         """Go on until `wants_stop` says so, or to the end of the cycle `pause`. False if the run is over first."""
+        self._check_open()
         with self.stepper.running(), _deferring_interrupts() as pressed:
             while self.happening.kind != "over":
                 if pressed:
@@ -86,7 +118,7 @@ class Motion:
                     if wants_stop(hits) or self.position.pause == pause:
                         return True
                     continue
-                happening = self.happening = next(self.stepper.happenings)
+                happening = self.happening = next(self.stepper.happenings, _OVER)
                 self.position = Position(self.position.happenings + 1)
                 if happening.core >= 0 and wants_stop(self._observe(happening)):
                     return True
@@ -105,7 +137,8 @@ class Motion:
     def _observe(self, happening: Happening) -> list[Hit]:
         core = self.stepper.cores[happening.core]
         if happening.kind == "statement":
-            self.visits[core.index].append(Visit(self.position.happenings, happening.pc, core.calls))
+            visit = Visit(self.position.happenings, core.steps, self._arrive(core, happening.pc), core.calls)
+            self.visits[core.index].append(visit)
         elif touch := happening.touch:
             self.writes[touch.space, touch.tensor or core.index].append((self.cycle, happening))
         return [hit for point in self.points.values() if (hit := point.check(happening, core, self.scope))]

@@ -11,9 +11,10 @@ from ascemu.isa import Diagnostic, DType, InputError, Location
 
 from .expressions import Address, Expression, Number, Undefined
 from .memory import CoreScope, Masked, bytes_of, overlap
-from .source import Spots
+from .source import Arrival, Spots
 
 Scopes = Callable[[int], CoreScope]
+Arrivals = Callable[[CoreView], Arrival]
 
 
 class Hit(NamedTuple):
@@ -61,10 +62,13 @@ class Point:
 @dataclass(eq=False, kw_only=True)
 class AtLine(Point):
     spots: Spots
+    arrivals: Arrivals
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
         depth = happening.kind == "statement" and self.spots.get((core.id.kind, happening.pc))
-        return Hit(self, core.index, depth) if depth and self.holds(core.index, scopes) else None
+        if depth and self.arrivals(core).begins <= depth and self.holds(core.index, scopes):
+            return Hit(self, core.index, depth)
+        return None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -108,6 +112,8 @@ class Side(NamedTuple):
     cores: frozenset[int]
     number: int | None
     """Of its dispatch. Without one, every time that the line runs counts."""
+    depth: int = 0
+    """As in `Spots`."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -115,11 +121,15 @@ class AtFinding(Point):
     finding: Diagnostic
     sides: dict[tuple[str, int], list[Side]]
     """By kind of core and statement."""
+    arrivals: Arrivals
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
         for side in self.sides.get((core.id.kind, happening.pc), ()) if happening.kind == "statement" else ():
-            is_due = core.index in side.cores and side.number in (None, core.dispatched + 1)
-            if is_due and self.holds(core.index, scopes):
+            if side.number is None:
+                is_due = self.arrivals(core).begins <= side.depth
+            else:
+                is_due = side.number == core.dispatched + 1
+            if is_due and core.index in side.cores and self.holds(core.index, scopes):
                 return Hit(self, core.index, note=side.note)
         return None
 

@@ -1,13 +1,14 @@
 """The debugger as Python sees it. The command line is a thin layer over this."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from ascemu.emu import INSTRUCTION_LIMIT, DeviceArray, Options, Result, Task, run
+from ascemu.emu import INSTRUCTION_LIMIT, DeviceArray, Result, Task
 from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, DType, InputError, Kernel, Location, load_chip
 
 from .expressions import Expression, Undefined
@@ -15,7 +16,8 @@ from .inspection import Inspector, Where
 from .motion import Motion, Position, Visit
 from .points import Hit, Point
 from .setting import Core, breakpoint_for, finding_point, watchpoint_for
-from .source import Path, Source, Spots, shared
+from .source import Arrival, Path, Spots, shared
+from .subject import Assembled, Debuggable, Subject
 
 _SPIN = 20_000
 """Cycles after which a kernel that polls is checked for a loop that can never end."""
@@ -38,16 +40,27 @@ class Stop:
     message: str = ""
 
 
+def _subject_of(
+    kernel: Kernel | Debuggable, args: Any, blocks: int | None, chip: Chip, options: Mapping[str, Any]
+) -> Subject:
+    if isinstance(kernel, Debuggable):
+        return kernel.subject(args, blocks, chip, options)
+    if isinstance(args, Mapping):  # going back runs the kernel again, so it must not change a device's arrays
+        args = {name: it.__array__(copy=True) if isinstance(it, DeviceArray) else it for name, it in args.items()}
+    return Assembled(kernel, args, blocks, chip, options)
+
+
 class Debugger(Inspector):
     """A launch that stands before its first instruction. It adds moving and stopping to what `Inspector` can tell.
 
     The arguments are those of `ascemu.run`. A `replay` seed above 0 varies the timing, as it does there. Methods that
     move give a `Stop`. Mistakes raise `InputError`. Ctrl-C raises `KeyboardInterrupt` and leaves it usable.
+    The processes of a C++ kernel end with `close`, at the end of a `with`, or when the debugger is collected.
     """
 
     def __init__(
         self,
-        kernel: Kernel,
+        kernel: Kernel | Debuggable,
         args: Mapping[str, Any] | None = None,
         *,
         blocks: int | None = None,
@@ -55,23 +68,34 @@ class Debugger(Inspector):
         replay: int = 0,
         **options: Any,
     ) -> None:
-        # Going back runs the kernel again, so it must not change a device's arrays.
-        args = {
-            name: it.__array__(copy=True) if isinstance(it, DeviceArray) else it for name, it in (args or {}).items()
-        }
-        self._args, self._blocks, self._options = args, blocks, options
-        self._limit = Options.of(options).instruction_limit or INSTRUCTION_LIMIT
-        super().__init__(Motion(kernel, args, blocks, load_chip(chip), Options.of(options), replay), Source(kernel), 0)
+        subject = self._subject = _subject_of(kernel, {} if args is None else args, blocks, load_chip(chip), options)
+        weakref.finalize(self, subject.close)
+        self._limit = subject.options.instruction_limit or INSTRUCTION_LIMIT
+        try:
+            super().__init__(Motion(subject, replay), 0)
+        except BaseException:
+            subject.close()
+            raise
         self.on_output: Callable[[str], object] | None = None
         """Called with what `printf` and `dump` write, except on the way back."""
         self._depth = 1
         """How many lines of the path to the current statement are shown."""
         self._numbered = 0
 
-    @cached_property
+    def close(self) -> None:
+        """It can still be looked at, but moves no more."""
+        self._motion.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
     def result(self) -> Result:
         """Of a normal run on the same arguments, which is where findings come from."""
-        return run(self.kernel, self._args, self._blocks, self._motion.chip, **self._options)
+        return self._subject.result
 
     @property
     def findings(self) -> list[Diagnostic]:
@@ -95,8 +119,23 @@ class Debugger(Inspector):
         core = self.core
         if core.pc is None or core.held:
             return len(self._path())
-        outside = len(self._path()) - len(self.source.chains[core.id.kind][core.pc])
-        return outside + (depth or self.source.entered(core.id.kind, core.pc))
+        whole = len(self.source.chains[core.id.kind][core.pc])
+        return len(self._path()) - whole + min(depth or self.arrivals(core).begins, whole)
+
+    def _kept(self, path: Path, arrival: Arrival) -> int:
+        """How many lines of a statement's path may be going on from the statement before."""
+        return len(path) - len(self.source.chains[self.core.id.kind][arrival.pc]) + arrival.kept
+
+    def _still_in(self, lines: Path) -> int:
+        """How many of some lines the current core has not left, if it stood in them at its last statement."""
+        path = self._path()
+        return min(shared(lines, path), self._kept(path, self.arrivals(self.core)))
+
+    def _begun(self, spots: Spots) -> int:
+        """The depth of the spot that the current core is about to begin, or 0."""
+        core = self.core
+        depth = 0 if core.pc is None or core.held else spots.get((core.id.kind, core.pc), 0)
+        return depth if depth and self.arrivals(core).begins <= depth else 0
 
     def _stop(self, reason: Reason, depth: int = 0, **details: Any) -> Stop:
         if self._current >= len(self.cores):
@@ -153,7 +192,7 @@ class Debugger(Inspector):
         condition: str | None = None,
         temporary: bool = False,
     ) -> Point:
-        """Stop before a line, a label, a macro or a mnemonic is dispatched, or at the end of a cycle.
+        """Stop before a line, a label, a macro, a function or a mnemonic is dispatched, or at the end of a cycle.
 
         With neither, stop wherever the condition turns true, or else where the core starts.
         """
@@ -185,7 +224,7 @@ class Debugger(Inspector):
         if isinstance(where, str) and core is None:
             self.condition(where)  # which checks its names
         what = Expression(where) if isinstance(where, str) else where
-        point = watchpoint_for(Inspector(self._motion, self.source, seen), what, count, dtype, index)
+        point = watchpoint_for(Inspector(self._motion, seen), what, count, dtype, index)
         return self._add(point, core, condition, False)
 
     # Forwards.
@@ -211,7 +250,7 @@ class Debugger(Inspector):
                     stops.append(self._hit(own))
             if happening.kind == "trap":
                 self._current = happening.core
-                stops.append(self._stop("trap", message=happening.text))
+                stops.append(self._stop("trap", message=self._subject.explain(happening)))
             elif happening.kind == "statement" and not stops:
                 if motion.stepper.instructions >= self._limit:
                     stops.append(self._stop("limit", message=f"the limit of {self._limit:,} instructions is reached"))
@@ -226,8 +265,7 @@ class Debugger(Inspector):
 
     @cached_property
     def _spins_from(self) -> float:
-        options = self._options | {"instruction_limit": min(self._limit, 2_000_000), "waive": ()}
-        result = run(self.kernel, self._args, self._blocks, self._motion.chip, **options)
+        result = self._subject.run(instruction_limit=min(self._limit, 2_000_000), waive=())
         return 2 * result.cycles if any(found.code == "deadlock" for found in result.diagnostics) else float("inf")
 
     def _over(self) -> Stop:
@@ -274,7 +312,7 @@ class Debugger(Inspector):
         """Until a breakpoint or a watchpoint of any core, a trap, a hang or the end."""
         return self._go() or self._over()
 
-    def _advance(self, is_there: Callable[[Path, int], int], heeds: str = "own") -> Stop:
+    def _advance(self, is_there: Callable[[Path], int], heeds: str = "own") -> Stop:
         """Run the current core to a statement for which `is_there` gives the depth to show."""
         core, motion = self.core, self._motion
         if core.is_done:
@@ -285,7 +323,7 @@ class Debugger(Inspector):
             nonlocal depth
             happening = motion.happening
             if happening.core == core.index and happening.kind == "statement" and core.steps >= least:
-                depth = is_there(self._path(), happening.pc)
+                depth = is_there(self._path())
             return depth > 0 or core.is_done
 
         return self._go(goal, heeds, least=least) or self._stop("ended" if core.is_done else "step", depth)
@@ -302,14 +340,11 @@ class Debugger(Inspector):
 
     def _leave(self, depth: int, enters: bool = False) -> Stop:
         """Run until the first lines of the path are no longer those that they are now."""
-        before, kind = self._path(), self.core.id.kind
+        before = self._path()
 
-        def is_there(path: Path, pc: int) -> int:
-            same = shared(before, path)
-            if same < depth or (enters and len(path) > same):
-                return min(same + 1, len(path))
-            is_again = len(path) == depth and self.source.starts(kind, pc, len(self.source.chains[kind][pc]))
-            return depth if is_again else 0
+        def is_there(path: Path) -> int:
+            same = self._still_in(before)
+            return min(same + 1, len(path)) if same < depth or (enters and len(path) > same) else 0
 
         return self._advance(is_there)
 
@@ -329,14 +364,14 @@ class Debugger(Inspector):
 
     def stepi(self, count: int = 1) -> Stop:
         """Run one statement of those that the current line was lowered to."""
-        return self._repeat(count, lambda: self._advance(lambda path, pc: len(path)))
+        return self._repeat(count, lambda: self._advance(len))
 
     def finish(self, count: int = 1) -> Stop:
         """Leave the current macro or routine."""
 
         def once() -> Stop:
             if self._depth < 2:
-                raise InputError("this line is in no macro and no routine, so there is nothing to finish")
+                raise InputError("this line is in no macro and no routine or function, so there is nothing to finish")
             return self._leave(self._depth - 1)
 
         return self._repeat(min(count, max(self._depth - 1, 1)), once)
@@ -346,8 +381,8 @@ class Debugger(Inspector):
         return self._until(where, "own")
 
     def _until(self, where: int | str, heeds: str) -> Stop:
-        spots, kind = self._spots_here(where), self.core.id.kind
-        return self._advance(lambda path, pc: self._natural_depth(spots[kind, pc]) if (kind, pc) in spots else 0, heeds)
+        spots = self._spots_here(where)
+        return self._advance(lambda _: self._natural_depth(depth) if (depth := self._begun(spots)) else 0, heeds)
 
     def _spots_here(self, where: int | str) -> Spots:
         spots = self.source.find(where)
@@ -366,8 +401,7 @@ class Debugger(Inspector):
             lines = {chains[pc][:depth] for (its, pc), depth in spots.items() if its is kind}
             tasks = [task for task in core.tasks if any(chains[task.pc][: len(it)] == it for it in lines)]
             around = [len(it) for it in lines if core.pc is not None and chains[core.pc][: len(it)] == it]
-            is_unbegun = not core.held and (kind, core.pc) in spots
-            if tasks and (is_unbegun or not around):
+            if tasks and (self._begun(spots) or not around):
                 return self._await(tasks)
             if around and core.pc is not None:
                 self._depth = len(self._path()) - len(chains[core.pc]) + min(around)
@@ -383,18 +417,12 @@ class Debugger(Inspector):
             nonlocal is_past
             happening = motion.happening
             if not is_past and happening.core == core.index and core.steps >= least:
-                is_past = core.is_done or (happening.kind == "statement" and self._is_past(line))
+                is_past = core.is_done or (happening.kind == "statement" and self._still_in(line) < len(line))
                 seen = core.tasks if is_past else [happening.task]
                 dispatched.update({task: None for task in seen if task and task.number > first})
             return is_past and all(task.is_done for task in reversed(dispatched))
 
         return self._go(goal, "none") or self._stop("complete", tasks=list(dispatched))
-
-    def _is_past(self, line: Path) -> bool:
-        path, core = self._path(), self.core
-        assert core.pc is not None
-        depth = len(self.source.chains[core.id.kind][core.pc])
-        return path[: len(line)] != line or (path == line and self.source.starts(core.id.kind, core.pc, depth))
 
     def drain(self) -> Stop:
         """Run until all that the current core has dispatched so far has completed. Breakpoints do not stop this."""
@@ -429,7 +457,7 @@ class Debugger(Inspector):
         if count < 1:
             raise InputError(f"a count must be at least 1, not {count}")
         core, motion = self.core, self._motion
-        visits = [(it, self.source.path(core.id.kind, it.calls, it.pc)) for it in motion.visits[core.index]]
+        visits = [(it, self.source.path(core.id.kind, it.calls, it.arrival.pc)) for it in motion.visits[core.index]]
         if motion.happening[:2] == ("statement", core.index):
             visits.pop()
         path, depth, visit = self._path(), self._depth or 1, None
@@ -447,12 +475,10 @@ class Debugger(Inspector):
 
     def _to_start(self, depth: int, visits: list[tuple[Visit, Path]]) -> int:
         """Drop visits until the last is the first of its line at some depth."""
-        kind, line = self.core.id.kind, visits[-1][1][:depth]
+        line = visits[-1][1][:depth]
         while len(visits) > 1 and visits[-2][1][:depth] == line:
             visit, path = visits[-1]
-            if path == visits[-2][1] == line and self.source.starts(
-                kind, visit.pc, len(self.source.chains[kind][visit.pc])
-            ):
+            if self._kept(path, visit.arrival) < depth:
                 break
             visits.pop()
         return depth

@@ -37,8 +37,8 @@ def _at_line(run: Inspector, where: int | str, core: Core) -> AtLine:
         chosen = run.scope.stepper.core_id(run.core_index(core))
         if all(kind is not chosen.kind for kind, _ in spots):
             raise InputError(f"{chosen.name} does not run {where}")
-    lines = [source.name(source.chains[kind][pc][depth - 1]) for (kind, pc), depth in spots.items()]
-    return AtLine(what=and_more(list(dict.fromkeys(lines))), spots=spots)
+    lines = dict.fromkeys(map(source.name, source.lines_of(spots)))
+    return AtLine(what=and_more(list(lines)), spots=spots, arrivals=run.arrivals)
 
 
 def finding_point(run: Inspector, findings: list[Diagnostic], which: int | str) -> AtFinding:
@@ -57,13 +57,13 @@ def finding_point(run: Inspector, findings: list[Diagnostic], which: int | str) 
             cores = frozenset([run.core_index(name)])
         # A loop that polls spins for longer here than in a normal run, which shifts the numbers.
         side = Side(location, note or found.message, cores, None if stepper.has_polls else number)
-        for kind, code in run.kernel.code.items():
-            for pc, statement in enumerate(code):
-                if statement.location == location and run.source.last_of_line(kind, pc) == pc:
-                    sides.setdefault((kind, pc), []).append(side)
+        for spot, depth in run.source.marked(location).items():
+            sides.setdefault(spot, []).append(side._replace(depth=depth))
     if not sides:
-        raise InputError(f"the finding {found.code} points at no instruction; ask who wrote the bytes instead")
-    return AtFinding(what=f"finding {findings.index(found) + 1} ({found.code})", finding=found, sides=sides)
+        instead = "break near its line, or ask who wrote the bytes" if found.marks else "ask who wrote the bytes"
+        raise InputError(f"the finding {found.code} points at no instruction; {instead} instead")
+    what = f"finding {findings.index(found) + 1} ({found.code})"
+    return AtFinding(what=what, finding=found, sides=sides, arrivals=run.arrivals)
 
 
 def watchpoint_for(

@@ -104,20 +104,11 @@ class Shell:
 
     def completions(self, line: str) -> list[str]:
         """For the word that follows some text."""
-        kernel = self.debugger.kernel
         if not line.strip():
             return list(commands.COMMANDS)
         if line.split()[0] in ("i", "info"):
             return [topic for topic in TOPICS if len(topic) > 1]
-        labels = (name for named in kernel.labels.values() for name in named if "." not in name)
-        return [
-            *kernel.register_names,
-            *kernel.parameters,
-            *kernel.tensors,
-            *kernel.buffers,
-            *kernel.constants,
-            *labels,
-        ]
+        return [*self.debugger.scope.names(), *self.debugger.source.names()]
 
     # Scripts.
 

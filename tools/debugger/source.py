@@ -1,28 +1,35 @@
-"""From statements to the lines, macros and calls that they stand in, and back."""
+"""From statements to the lines, macros and calls that they stand in, and back. Each language has a subclass."""
 
 import re
-from collections.abc import Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePath
+from typing import NamedTuple
 
-from ascemu.isa import REGISTERS, CoreKind, InputError, Kernel, Location, Register, Statement, did_you_mean
+from ascemu.isa import CoreKind, InputError, Kernel, Location
 
 Path = tuple[Location, ...]
 """Lines from the outermost to the innermost: each but the last calls a macro or a routine, or includes a file."""
 Spots = dict[tuple[CoreKind, int], int]
-"""Statements, each with how much of its chain of macros leads to the line that was asked for."""
+"""Statements, each with how much of its chain leads to the line that was asked for. A core stops at one if it begins
+that line there. One more than the whole chain stands for the statement itself, wherever in its line that comes."""
 
-_WORD = re.compile(r"\s*(?:[\w.]+\s*:\s*)*([\w.]*)")
+
+class Arrival(NamedTuple):
+    """A core comes to a statement. Depths count the lines of that statement's chain, from 1 for the outermost."""
+
+    pc: int
+    begins: int
+    """The depth of the outermost line that begins here, or one more than the chain has."""
+    kept: int
+    """Lines past this depth begin anew, even if the statement before stood in the same ones."""
+    openers: tuple[int, ...] = ()
+    """The statement with which each line of the chain began, for a source that needs to remember it."""
 
 
 def chain(at: Location) -> Path:
     return (*chain(at.caller), at) if at.caller else (at,)
-
-
-def first_word(at: Location) -> str:
-    """The mnemonic, the macro or the directive on a line."""
-    match = _WORD.match(at.text)
-    return match[1] if match else ""
 
 
 def shared(a: Path, b: Path) -> int:
@@ -30,35 +37,63 @@ def shared(a: Path, b: Path) -> int:
     return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
-def _feeds_next(statement: Statement) -> bool:
-    result = statement.operands.get("rd")
-    return isinstance(result, Register) and result.number >= REGISTERS
+class Source(ABC):
+    comment: str
+    """What starts one."""
+    out_of_reach = ""
+    """To say of a name that is no symbol."""
 
-
-class Source:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
-        self.chains = {kind: [chain(it.location) for it in code] for kind, code in kernel.code.items()}
-        self.chains = self.chains or {kernel.arch.usual_kind: []}
+
+    @property
+    @abstractmethod
+    def chains(self) -> Mapping[CoreKind, Sequence[Path]]:
+        """For each statement, its line with those that always lead to it."""
+
+    @abstractmethod
+    def arrive(self, kind: CoreKind, pc: int, before: Arrival | None) -> Arrival:
+        """`before` is of the statement that the core ran last."""
+
+    @abstractmethod
+    def find(self, where: int | str) -> Spots:
+        """`LINE` of the kernel's own file, `FILE:LINE`, or a name."""
+
+    @abstractmethod
+    def marked(self, at: Location) -> Spots:
+        """The statements that a finding may mean by a line."""
+
+    @abstractmethod
+    def main_line(self, at: Location) -> Location:
+        """The line of a chain that best tells its statement from others."""
+
+    @abstractmethod
+    def frame(self, path: Path) -> str:
+        """What the last line of a path stands in."""
+
+    @abstractmethod
+    def around(self, kind: CoreKind, pc: int, before: int, onward: int) -> Sequence[int]:
+        """A statement with up to so many neighbours. `onward` counts it too."""
+
+    def detour(self, where: int | str) -> str:
+        """What to tell the user if `find` gives another line than they would expect."""
+        return ""
+
+    def names(self) -> Iterable[str]:
+        """Those that `find` takes, and that are worth offering."""
+        return ()
 
     def path(self, kind: CoreKind, calls: Sequence[int], pc: int) -> Path:
         chains = self.chains[kind]
         return tuple(at for index in (*calls, pc) for at in chains[index]) if calls else chains[pc]
 
-    def starts(self, kind: CoreKind, pc: int, depth: int) -> bool:
-        """Whether a statement is the first that the line at some depth of its chain turns into."""
-        chains = self.chains[kind]
-        if not pc or shared(chains[pc - 1], chains[pc]) < depth:
-            return True
-        # `.rept` can put one line twice in a row.
-        return depth == len(chains[pc]) and not _feeds_next(self.kernel.code[kind][pc - 1])
+    def lines_of(self, spots: Spots) -> list[Location]:
+        return [self.chains[kind][pc][:depth][-1] for (kind, pc), depth in spots.items()]
 
-    def last_of_line(self, kind: CoreKind, pc: int) -> int:
-        """The statement that a line's run-time arithmetic leads up to."""
-        chains = self.chains[kind]
-        while pc + 1 < len(chains) and not self.starts(kind, pc + 1, len(chains[pc + 1])):
-            pc += 1
-        return pc
+    def code(self, at: Location) -> str:
+        """A line without its comment, in at most 60 characters."""
+        text = " ".join(at.text.split(f" {self.comment}")[0].split())
+        return text if len(text) <= 60 else text[:57] + "..."
 
     @cached_property
     def files(self) -> list[str]:
@@ -81,53 +116,15 @@ class Source:
         known = ", ".join(map(self.short, found or self.files))
         raise InputError(f"{'several files are' if found else 'no source file is'} named {name}; there are {known}")
 
+    def find_line(self, where: str) -> tuple[str, int] | None:
+        """The file and the line, if it is `LINE` or `FILE:LINE`."""
+        if not (match := re.fullmatch(r"(?:(.+):)?(\d{1,9})", where)):
+            return None
+        return self.find_file(match[1]) if match[1] else self.kernel.file, int(match[2])
+
     def lines(self, file: str) -> list[str]:
         if file in self.kernel.sources:
             return self.kernel.sources[file].removesuffix("\n").split("\n")
-        known = {at.line: at.text for _, at in self._all() if at.file == file}
+        lines = (at for chains in self.chains.values() for each in chains for at in each)
+        known = {it.line: it.text for at in lines for it in (at, at.origin) if it and it.file == file}
         return [known.get(line, "") for line in range(1, max(known, default=0) + 1)]
-
-    def _all(self) -> Iterable[tuple[tuple[CoreKind, int, int], Location]]:
-        """Each line that a statement begins."""
-        for kind, chains in self.chains.items():
-            for pc, each in enumerate(chains):
-                for depth, at in enumerate(each, 1):
-                    if self.starts(kind, pc, depth):
-                        yield (kind, pc, depth), at
-                        if at.origin and not (pc and any(it.origin == at.origin for it in chains[pc - 1])):
-                            yield (kind, pc, depth), at.origin
-
-    def find(self, where: int | str) -> Spots:
-        """`LINE` of the kernel's own file, `FILE:LINE`, a label, or a macro or a mnemonic wherever it is used."""
-        where = str(where).strip()
-        if match := re.fullmatch(r"(?:(.+):)?(\d{1,9})", where):
-            file = self.find_file(match[1]) if match[1] else self.kernel.file
-            later = [(at.line, spot) for spot, at in self._all() if at.file == file and at.line >= int(match[2])]
-            if not later:
-                raise InputError(f"{self.short(file)} has no code at line {match[2]} or after it")
-            first = min(line for line, _ in later)
-            return {(kind, pc): depth for line, (kind, pc, depth) in later if line == first}
-        labels = [
-            (name, kind, pc) for kind, named in self.kernel.labels.items() for name, pc in named.items()
-        ]  # fmt: skip
-        # Each expansion of a macro has its own labels, with a number added.
-        if found := [(kind, pc) for name, kind, pc in labels if where in (name, re.sub(r"\.\d+$", "", name))]:
-            if not (found := [(kind, pc) for kind, pc in found if pc < len(self.chains[kind])]):
-                raise InputError(f"no instruction follows the label {where}")
-            return {(kind, pc): self.entered(kind, pc) for kind, pc in found}
-        words = {spot: first_word(at).lower() for spot, at in self._all() if at in self.chains[spot[0]][spot[1]]}
-        spots = {spot[:2]: spot[2] for spot, word in words.items() if where.lower() in (word, word.split(".")[0])}
-        # A line may get its mnemonic from a macro's argument, or be one of Python.
-        for kind, pc, depth in words:
-            used = self.kernel.code[kind][self.last_of_line(kind, pc)]
-            if depth == len(self.chains[kind][pc]) and where.lower() in (used.name, used.instruction.mnemonic):
-                spots.setdefault((kind, pc), depth)
-        if spots:
-            return spots
-        hint = did_you_mean(where, [*(name for name, _, _ in labels), *words.values()])
-        raise InputError(f"{where!r} is no line, label, macro or mnemonic of {self.kernel.name}{hint}")
-
-    def entered(self, kind: CoreKind, pc: int) -> int:
-        """The depth of the outermost line that a statement begins."""
-        depths = range(1, len(self.chains[kind][pc]) + 1)
-        return next((depth for depth in depths if self.starts(kind, pc, depth)), depths[-1])

@@ -25,16 +25,11 @@ from .expressions import Address
 from .formats import and_more, and_so_on, cells, number
 from .points import AtFinding, Hit, Point, WatchBytes, changes
 from .session import Debugger, Stop
-from .source import chain, first_word
+from .source import chain
 
 SHOWN = 8
 """Rows of a list that can be long, unless all are asked for."""
 Lines = Iterator[str]
-
-
-def _code(at: Location) -> str:
-    text = " ".join(at.text.split(" ;")[0].split())
-    return text if len(text) <= 60 else text[:57] + "..."
 
 
 def some(rows: Sequence[str], limit: int | None = SHOWN, indent: str = "  ") -> Lines:
@@ -154,22 +149,18 @@ class Views:
             yield "  ... `info cores` lists the rest"
 
     def _at(self, core: CoreView) -> str:
-        return "" if core.pc is None else self.source.name(self.source.chains[core.id.kind][core.pc][0])
+        if core.pc is None:
+            return ""
+        return self.source.name(self.source.main_line(self.source.chains[core.id.kind][core.pc][-1]))
 
     # Source.
 
     def backtrace(self) -> Lines:
         path = self.debugger.backtrace
         rows: list[list[str]] = []
-        for depth in reversed(range(len(path))):
-            word = first_word(path[depth - 1]) if depth else ""
-            if word.lower() == "call":
-                inside = f"routine {_code(path[depth - 1]).split()[-1]}"
-            else:
-                inside = (
-                    "included file" if word.startswith(".") else f"macro {word}" if word else self.debugger.kernel.name
-                )
-            rows.append([f"#{len(rows)}", inside, self.source.name(path[depth]), _code(path[depth])])
+        for depth in range(len(path), 0, -1):
+            at = path[depth - 1]
+            rows.append([f"#{len(rows)}", self.source.frame(path[:depth]), self.source.name(at), self.source.code(at)])
         yield from table(rows) or [f"{self.debugger.core.name} is past its last line."]
 
     def listing(self, file: str, first: int, last: int) -> Lines:
@@ -202,7 +193,7 @@ class Views:
                     self.source.name(code[i].location),
                     format_statement(code[i], debugger.kernel, labels),
                 ]
-                for i in range(max(pc - before, 0), min(pc + onward, len(code)))
+                for i in self.source.around(core.id.kind, pc, before, onward)
             ]
         )
 
