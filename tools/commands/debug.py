@@ -12,7 +12,8 @@ from ..debugger import Debugger, Shell
 from ..debugger.commands import AHEAD
 from ..debugger.shell import PROMPT, Failed, read_script
 from ..failure import describe_failure
-from ..launch import Request, prepare
+from ..launch import Request
+from .shared.jobs import prepare_any
 from .shared.options import launch_options
 
 
@@ -33,24 +34,35 @@ class _InOrder(click.Command):
 def command(request: Request, scripts: tuple[str, ...], lines: tuple[str, ...], batch: bool, replay: int) -> None:
     """Step through a kernel, with gdb's commands.
 
-    Break on a line, label, cycle, core, condition or finding; step forwards and backwards; look at the pipes, the
-    flags and any memory; ask who wrote a byte. Type help at the prompt.
+    KERNEL is assembly, a C++ file or the folder of an operator project, as for run.
+
+    Break on a line, label, function, cycle, core, condition or finding; step forwards and backwards; look at the
+    pipes, the flags and any memory; ask who wrote a byte. Type help at the prompt.
 
     \b
     Examples:
       ascemu debug softmax --arg rows=4
       ascemu debug add.s --batch -ex "break finding 1" -ex run -ex "info pipes"
+      ascemu debug add_custom/ --arg 'x=f16[8,2048]' --arg 'y=f16[8,2048]' -ex "break DataCopy"
     """
     given = {"scripts": iter([read_script(path) for path in scripts]), "lines": iter([[("", it)] for it in lines])}
     order = click.get_current_context().meta["order"]
     script = [line for name in order if name in given for line in next(given[name])]
-    job = prepare(request)
-    debugger = Debugger(job.kernel, job.arguments, blocks=job.blocks, chip=job.chip, replay=replay, **job.options)
-    shell = Shell(debugger, click.echo, request.format)
-    if not batch:
-        made_up = f", random data (seed {job.seed}) for {', '.join(job.random)}" if job.random else ""
-        title = f"{job.kernel.name} on {job.chip.name}, {plural(debugger.core_count, 'core')}{made_up}."
-        shell.say([f"{title} Type help for the commands.", AHEAD, *shell.views.position()])
+    job = prepare_any(request)
+    with Debugger(
+        job.kernel, job.arguments, blocks=job.blocks, chip=job.chip, replay=replay, **job.options
+    ) as debugger:
+        shell = Shell(debugger, click.echo, request.format)
+        if not batch:
+            made_up = f", random data (seed {job.seed}) for {', '.join(job.random)}" if job.random else ""
+            title = f"{job.kernel.name} on {job.chip.name}, {plural(debugger.core_count, 'core')}{made_up}."
+            shell.say([f"{title} Type help for the commands.", AHEAD, *shell.views.position()])
+        _run_script(shell, script, batch)
+        if not batch:
+            _prompt(shell)
+
+
+def _run_script(shell: Shell, script: list[tuple[str, str]], batch: bool) -> None:
     try:
         shell.run_script(script)
     except InputError as error:
@@ -62,8 +74,6 @@ def command(request: Request, scripts: tuple[str, ...], lines: tuple[str, ...], 
     except KeyboardInterrupt:
         if batch:
             raise
-    if not batch:
-        _prompt(shell)
 
 
 def _prompt(shell: Shell) -> None:

@@ -82,7 +82,7 @@ class CppKernel(Runnable):
         blocks = 1 if blocks is None else blocks
         if isinstance(blocks, bool) or not isinstance(blocks, int | np.integer) or not 1 <= blocks <= BLOCK_LIMIT:
             raise InputError(f"blocks must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}")
-        passed = _Arguments(session.memory, self._named(args))
+        passed = _Arguments(session.memory, self.named(args))
         session.call(self._program_for(session.device.chip), Call(int(blocks), passed.next))
         result = session.launches[-1]
         for name, (pointer, array) in passed.arrays.items():
@@ -103,7 +103,7 @@ class CppKernel(Runnable):
             self._other_programs[target] = builder.build(self.name)
         return self._other_programs[target]
 
-    def _named(self, args: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:
+    def named(self, args: Mapping[str, Any] | Sequence[Any]) -> dict[str, Any]:
         takes = f"{self.name} takes ({', '.join(self.parameters)})"
         if not isinstance(args, Mapping):
             if not isinstance(args, list | tuple) or len(args) != len(self.parameters):

@@ -6,6 +6,9 @@ from ascemu.isa import Chip, Space
 
 from .dialect.kinds import Kind
 
+SYSTEM_WORKSPACE = 16 << 20
+"""Bytes at the start of an operator's workspace. The kernel's part follows them."""
+
 
 class Platform(NamedTuple):
     """`ascemu::Platform` of ascemu/platform.h, field for field. Sizes are in bytes, with nothing kept back."""

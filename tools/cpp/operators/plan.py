@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ascemu.emu import How, Usage
 from ascemu.isa import BLOCK_LIMIT, Chip, Diagnostic, InputError, Location, plural
 
+from ..platform import SYSTEM_WORKSPACE
 from ..running.memory import NOWHERE, HostMemory
 from ..running.session import Call, Session
 from ..toolchain.compiler import BuildError
@@ -21,7 +22,6 @@ from .folders import Folders
 from .kernel import BuiltKernel, KernelSource
 from .tiler import Node, Tiler
 
-_SYSTEM_WORKSPACE = 16 << 20
 _UNKNOWN = Tensor(Element(UNDEFINED, "UNDEFINED", "", ""), ())
 
 Pointers = Mapping[str, Sequence[int]]
@@ -73,7 +73,7 @@ class Plan(NamedTuple):
         return status
 
     def _explain_workspace(self, diagnostics: Sequence[Diagnostic]) -> None:
-        for found in diagnostics if self.workspace <= _SYSTEM_WORKSPACE else ():
+        for found in diagnostics if self.workspace <= SYSTEM_WORKSPACE else ():
             if re.search(r"lies in no tensor|\bof workspace,", found.message):
                 found.notes.append(
                     f"the tiling asked for {self.workspace:,} bytes of workspace, and the kernel's part starts 16 MiB "

@@ -167,6 +167,10 @@ class CppLaunch:
         found.count = len(found.blocks)
         return Issue(statement, ())
 
+    def failure(self, trap: Statement) -> Diagnostic | None:
+        """What became of a core's process, if the trap stands for that."""
+        return next((found for statement, found in self._failures.values() if statement is trap), None)
+
     def _add_own_findings(self, result: Result, waived: Any) -> None:
         aborted = {at for at, _ in self._failures}
         result.diagnostics = [
