@@ -188,7 +188,12 @@ class ClockedRun:
         """Whether a scalar access comes next that the vendor's compiler may hold back. It waits for all pipes."""
         if not core.unit.nears_access or core.drained_at == core.dispatch.number:
             return False
-        return any(task.statement.auto_sync and (task.pipe, Pipe.S) in core.spec.automatic for task in core.open)
+        ordered = (
+            task for task in core.open if task.statement.auto_sync and (task.pipe, Pipe.S) in core.spec.automatic
+        )
+        if core.unit.peeks_at is Space.GM:  # as for the tiling data, which must not hold up a kernel and hide its races
+            return any(write.space is Space.GM for task in ordered for write in task.entry.op.writes)
+        return any(ordered)
 
     def _add_block(self) -> None:
         for index in self.layout.block(len(self.cores) // len(self.layout.kinds)):

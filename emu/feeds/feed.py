@@ -121,6 +121,8 @@ class ScalarUnit:
     stepping feed also stops before each statement, and gives that one's index."""
     nears_access = False
     """When stepping: whether it is about to do a scalar access that the compiler orders, or to look at memory."""
+    peeks_at: Space | None = None
+    """The memory, while it is about to look at one."""
     is_looking = False
     """Whether the load that it waits for may be a poll, where the feed cannot tell that from its site."""
 

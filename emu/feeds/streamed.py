@@ -242,8 +242,9 @@ class _Unit(ScalarUnit):
                     answer = yield from self._look(self._last, self._doubted)
                 else:
                     if self.items:
-                        self.nears_access = self._stepping
+                        self.nears_access, self.peeks_at = self._stepping, request.space
                         yield None
+                        self.nears_access, self.peeks_at = False, None
                     ask = self._listener.peek if isinstance(request, Peek) else self._listener.is_contested
                     answer = ask(*request)
         finally:
