@@ -48,8 +48,9 @@ class CoreScope:
     def buffers(self) -> dict[str, Buffer]:
         """The kernel's, and those that C++ has laid out for this core alone or only for now."""
         common = self.kernel.buffers
-        own = {name: it for name, it in self.core.buffers.items() if name.partition("[")[0] not in common}
-        return common | own
+        # One that has no name goes by a description, which cannot be typed.
+        own = (it for it in self.core.buffers.values() if " " not in it.name)
+        return common | {it.name: it for it in own if it.name.partition("[")[0] not in common}
 
     def start(self, tensor: str) -> int:
         """The offset that a tensor's name stands for."""

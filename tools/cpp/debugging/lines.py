@@ -108,10 +108,12 @@ class CppSource(Source):
 
     def _issuing(self, file: str, line: int) -> int | None:
         """That line if it issues an instruction, or else the next that does and that cannot run without it."""
-        issuing = {at.line for at in self._all_lines() if at.file == file}
+        issuing = {at.line: at.text for at in self._all_lines() if at.file == file}
         if line in issuing:
             return line
-        return next((it for it in self._outline(file).reach(line) if it in issuing), None)
+        # Destructors run at a closing brace, also after an early return.
+        later = (it for it in self._outline(file).reach(line) if it in issuing)
+        return next((it for it in later if not issuing[it].lstrip().startswith("}")), None)
 
     def find(self, where: int | str) -> Spots:
         """A name is a mnemonic, or else a function: the lines that call it by that name, or failing those its first."""
@@ -134,7 +136,8 @@ class CppSource(Source):
         )
 
     def _landing(self, file: str, line: int) -> int:
-        if not 1 <= line <= (count := len(self.lines(file))):
+        count = len(self.lines(file))
+        if not 1 <= line <= count:
             raise InputError(f"{self.short(file)} has lines 1 to {count}, and no line {line}")
         if found := self._issuing(file, line):
             return found
@@ -142,7 +145,7 @@ class CppSource(Source):
         near = [it for it in issuing if it < line][-1:] + [it for it in issuing if it > line][:1]
         hint = f"; the nearest with one: {' and '.join(map(str, near))}" if near else ""
         raise InputError(
-            f"no core can stop at {self.short(file)}:{line}: this launch never gets there, "
+            f"no core can stop at {self.short(file)}:{line}: a normal run never gets there, "
             f"or issues no instruction from there to the end of the block{hint}"
         )
 
