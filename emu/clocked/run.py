@@ -101,8 +101,9 @@ class ClockedRun:
         l2 = L2(int(chip["memory.l2"]), chip.arch.l2_line)
         l2.cover(self.memory.end)
         if setup.options.warm_l2:
-            for tensor in setup.tensors.values() or self.memory.allocations:
-                l2.warm(tensor, tensor.role != "input")
+            # Nothing says which tensors a stream will write, so they start clean, as in its normal run.
+            for tensor in self.memory.allocations if setup.open_stream else setup.tensors.values():
+                l2.warm(tensor, tensor.role != "input" and not setup.open_stream)
         self.scheduler = Scheduler(chip, self.layout, l2, observer=self)
         self._windows = Windows()
         self.meetings: Rendezvous[None] = Rendezvous(self.layout)
@@ -187,7 +188,12 @@ class ClockedRun:
         """Whether a scalar access comes next that the vendor's compiler may hold back. It waits for all pipes."""
         if not core.unit.nears_access or core.drained_at == core.dispatch.number:
             return False
-        return any(task.statement.auto_sync and (task.pipe, Pipe.S) in core.spec.automatic for task in core.open)
+        ordered = (
+            task for task in core.open if task.statement.auto_sync and (task.pipe, Pipe.S) in core.spec.automatic
+        )
+        if core.unit.peeks_at is Space.GM:  # as for the tiling data, which must not hold up a kernel and hide its races
+            return any(write.space is Space.GM for task in ordered for write in task.entry.op.writes)
+        return any(ordered)
 
     def _add_block(self) -> None:
         for index in self.layout.block(len(self.cores) // len(self.layout.kinds)):
@@ -216,9 +222,11 @@ class ClockedRun:
         core.pc, counted = unit.code.send(reply), dispatch.instructions
         for item in unit.items:
             if isinstance(item, Call):
+                core.scalar_cycles = 0
                 core.stale.renew(item.renewed, dispatch.number + 1, bool(core.open))
                 entries += self._dispatch(core, dispatch.decode(item, unit.late.copy()))
             elif isinstance(item, ScalarWork) and item.cycles:
+                core.scalar_cycles = item.cycles
                 dispatch.count(item)
                 entries.append(Entry(IDLE, lead=dispatch.take_lead()))
         unit.items.clear()

@@ -9,7 +9,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from ascemu.isa import CoreKind, Location, Space
+from ascemu.isa import Buffer, CoreKind, Location, Space
 
 from ..cores import CoreId
 from ..decode.binding import Call
@@ -121,6 +121,8 @@ class ScalarUnit:
     stepping feed also stops before each statement, and gives that one's index."""
     nears_access = False
     """When stepping: whether it is about to do a scalar access that the compiler orders, or to look at memory."""
+    peeks_at: Space | None = None
+    """The memory, while it is about to look at one."""
     is_looking = False
     """Whether the load that it waits for may be a poll, where the feed cannot tell that from its site."""
 
@@ -143,6 +145,10 @@ class ScalarUnit:
 
     def registers(self) -> list[int]:
         return []
+
+    def buffers(self) -> Mapping[str, Buffer]:
+        """When stepping: those that its operands have come from, where the code allocates them as it runs."""
+        return {}
 
     def callers(self) -> tuple[int, ...]:
         """The indices of the `call` statements that have not returned, outermost first."""
