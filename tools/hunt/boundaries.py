@@ -12,7 +12,6 @@ _UNITS = (8, 16, 32, 64, 128, 256)
 """Elements in the hardware's blocks, fractals and repeats."""
 _WIDEST_BITS = 20
 _SMALL_GRID = 5000
-_BULKY = 1 << 20
 _TRIES = 300
 
 
@@ -20,7 +19,8 @@ class Numbers:
     """Those that a kernel may cut its work by."""
 
     def __init__(self, given: set[int]) -> None:
-        self.all = sorted({it for it in (*_UNITS, *given) if 2 <= it <= 1 << 24})
+        masks = [number + 1 for number in given if not number & (number + 1)]
+        self.all = sorted({it for it in (*_UNITS, *given, *masks) if 2 <= it <= 1 << 24})
         self._operands: dict[object, int | None] = {}
 
     def learn(self, run: Run) -> None:
@@ -52,7 +52,8 @@ class Boundaries:
         while found := next(filter(None, (self._guess() for _ in range(_TRIES))), None):
             yield found
         if math.prod(len(it.values) for it in self._variables) <= _SMALL_GRID:
-            yield from filter(None, map(self._runs.fresh, product(*(it.values for it in self._variables))))
+            grid = product(*(it.values for it in self._variables))
+            yield from filter(None, (self._runs.fresh(point, is_urgent=True) for point in grid))
             self.has_given_all = True
 
     def _obvious(self) -> Iterator[tuple[Point, int | None]]:
@@ -79,8 +80,7 @@ class Boundaries:
             point = changed(point, index, self._value(index, point[index], (parent and parent.blocks) or 1))
             if random.random() < 0.6:
                 break
-        found = self._runs.fresh(point, index)
-        return None if found is None or (subject.size(found) > _BULKY and random.random() < 0.8) else found
+        return self._runs.fresh(point, index)
 
     def _value(self, index: int, now: int, blocks: int) -> int:
         random, variable = self._random, self._variables[index]

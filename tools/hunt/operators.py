@@ -25,7 +25,7 @@ _PLAIN_SHAPES = ((16384,), (128, 128), (4, 64, 64), (2, 2, 64, 64))
 
 
 class OperatorSubject(CppSubject):
-    start_up = 0.06
+    start_up = 0.08
     kernel: Operator
 
     def __init__(

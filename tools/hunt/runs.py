@@ -4,6 +4,7 @@ Effort is counted in seconds as estimated from the work that a run did. A clock 
 """
 
 import re
+from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -22,6 +23,10 @@ SIZE_LIMIT = 64 << 20
 """Bytes in a point's tensors, unless the usual arguments have more."""
 LONG = 300_000
 """Instructions after which a run is stopped, unless the usual arguments need more."""
+_HEAVY, _HEAVIEST = 0.15, 2.5
+"""The effort from which a run is heavy, and beyond which it is left out."""
+_HEAVY_SHARE = 0.3
+_TELLING_SIZE = 1 << 14
 WRONG_OUTPUT = "wrong-output"
 _LIMIT = "instruction-limit"
 
@@ -79,6 +84,9 @@ class Runs:
         self._limit, self._size_limit = subject.request.instruction_limit, SIZE_LIMIT
         self._seen: set[Hashable] = set()
         self._stopped: list[Point] = []
+        self._by_size: list[tuple[int, float]] = []
+        """The bytes of each run that has enough of them to matter, and the effort that it took beyond starting."""
+        self._heavy_effort, self._effort_limit = 0.0, _HEAVIEST
         self._wordings: dict[str, str] = {}
 
     def begin(self, point: Point) -> Run:
@@ -87,10 +95,14 @@ class Runs:
         self._limit = self._limit or max(LONG, 2 * run.instructions)
         if run.status is Status.RAN:
             self._size_limit = max(SIZE_LIMIT, 2 * self.subject.size(point))
+            self._effort_limit = max(_HEAVIEST, run.effort)
         return run
 
-    def fresh(self, point: Point, keeping: int | None = None) -> Point | None:
-        """The admitted point near one, if it has not been run and is worth the time."""
+    def fresh(self, point: Point, keeping: int | None = None, is_urgent: bool = False) -> Point | None:
+        """The admitted point near one, if it has not been run and is worth the time.
+
+        Heavy runs wait until light ones have had their share, unless they are urgent.
+        """
         found = self.subject.admitted(point, keeping)
         if found is None or found in self.all or found in self.too_large:
             return None
@@ -100,10 +112,24 @@ class Runs:
             self.first_refusal = self.first_refusal or error
             return None
         # Beyond two points that took too long, a third will too. One alone might have been an endless loop.
-        if size > self._size_limit or sum(_covers(found, it) and max(it, default=0) > 1000 for it in self._stopped) > 1:
+        expected = self._expected_effort(size)
+        if (
+            size > self._size_limit
+            or expected > self._effort_limit
+            or sum(_covers(found, it) and max(it, default=0) > 1000 for it in self._stopped) > 1
+        ):
             self.too_large.add(found)
             return None
-        return found
+        is_due = self._heavy_effort + expected <= _HEAVY_SHARE * self.effort + _HEAVIEST
+        return found if expected <= _HEAVY or is_due or is_urgent else None
+
+    def _expected_effort(self, size: int) -> float:
+        """In proportion to the run that is nearest in size."""
+        at = bisect_left(self._by_size, (size,))
+        if not (near := self._by_size[max(at - 1, 0) : at + 1]):
+            return 0
+        known, effort = min(near, key=lambda it: max(it[0] / (size or 1), size / it[0]))
+        return effort * size / known
 
     def run(self, point: Point) -> Run:
         return self.all.get(point) or self._run(
@@ -130,7 +156,10 @@ class Runs:
                 self._count(self.refusals, error)
         else:
             run.blocks, run.instructions, run.diagnostics = result.blocks, result.instructions, result.diagnostics
-            run.effort += _effort_of(result)
+            run.effort += (effort := _effort_of(result))
+            self._heavy_effort += effort if effort > _HEAVY else 0
+            if (size := self.subject.size(point)) >= _TELLING_SIZE:
+                insort(self._by_size, (size, effort))
             if stops and any(found.code == _LIMIT for found in result.errors):
                 run.status, run.instructions = Status.STOPPED, max(run.instructions, limit or 0)
                 run.diagnostics = [found for found in result.diagnostics if found.code != _LIMIT]
@@ -181,7 +210,10 @@ def _covers(one: Point, other: Point) -> bool:
 
 def _effort_of(result: Result) -> float:
     """The factors are from the bundled kernels, on a small virtual machine."""
-    per_core = 2e-4 if result.lines is None else 2e-3
+    per_core, per_instruction = (1e-4, 1e-6) if result.lines is None else (1.5e-3, 4e-6)
+    # Cores that issue the same instructions share most of the work.
+    unshared = sum({core.instructions for core in result.cores})
     size = sum(size for _, size in result.addresses.values())
     computing = sum(core.pipes[pipe].busy for core in result.cores for pipe in ("V", "M") if pipe in core.pipes)
-    return per_core * len(result.cores) + 3e-6 * result.instructions + 5e-9 * size + 3e-7 * computing
+    issuing = per_core * len(result.cores) + per_instruction * result.instructions + 1e-5 * unshared
+    return issuing + 5e-9 * size + 2e-7 * computing

@@ -23,7 +23,7 @@ def shrink(runs: Runs, fails: Callable[[Run], bool], numbers: Sequence[int], eff
         for point, index in _smaller(best.point, variables, numbers):
             if len(runs.all) >= most_runs or runs.effort >= most_effort:
                 return best, False
-            found = runs.fresh(point, index)
+            found = runs.fresh(point, index, is_urgent=True)
             if found and weight(found) < weight(best.point) and fails(run := runs.run(found)):
                 best = run
                 break

@@ -6,9 +6,9 @@ steps of the secant method find the one value among thousands. An operand and th
 comparison too.
 """
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
-from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ _ATTEMPTS = 3
 _PATIENCE = 4
 """Runs that come no closer, after which a variable is left alone."""
 _STEPS = 24
+_PAUSE = 10
+_NEIGHBOURS = 4
 _RARE = 0.2
 
 
@@ -80,7 +82,9 @@ class Steering:
                 if self._attempts[goal] < _ATTEMPTS
             ]
             if not goals or not self._movable:
-                yield None
+                # After a pause, all are tried again from other runs.
+                yield from [None] * _PAUSE
+                self._attempts = Counter(dict.fromkeys(self._attempts, _ATTEMPTS - 1))
                 continue
             # The latest of the most urgent, since that lies deepest in nested conditions.
             _, goal = min(reversed(goals), key=lambda pair: pair[0])
@@ -100,8 +104,9 @@ class Steering:
                     yield (margin != 0) + place.is_field if is_new else 3, Goal(key, margin)
             if not place.is_field and 0 < place.signs[0] < _RARE * len(place.runs):
                 rare.append(key)
-        for first, second in pairwise(rare):
-            yield from ((2, Goal(first, 0, second)), (2, Goal(second, 0, first)))
+        for at, first in enumerate(rare):
+            for second in rare[at + 1 : at + 1 + _NEIGHBOURS]:
+                yield from ((2, Goal(first, 0, second)), (2, Goal(second, 0, first)))
 
     def _pursue(self, goal: Goal) -> Iterator[Point]:
         misses = {run.point: miss for run in self._places[goal.place].runs if (miss := goal.miss(run)) is not None}
@@ -131,6 +136,8 @@ class Steering:
             yield point
             if (miss := goal.miss(self._runs.all[point])) is not None:
                 misses[point] = line[point[index]] = miss
+            if miss is None and len(line) == 1:  # it is still looking for a step that keeps the place in reach
+                continue
             patience -= miss is None or abs(miss) >= least
             if miss == 0 or not patience:
                 return
@@ -141,8 +148,11 @@ class Steering:
         miss, variable = line[best], self._variables[index]
         others = sorted((value for value in line if line[value] != miss), key=lambda value: abs(value - best))
 
+        # Where the place is reached only on some remainder, all its runs lie whole strides apart.
+        stride = math.gcd(*(value - best for value in line)) or 1
+
         def secant(other: int) -> int:
-            return best - miss * (best - other) // (miss - line[other])
+            return best - miss * (best - other) // (miss - line[other]) // stride * stride
 
         if not others:
             operands = self._runs.all[base].margins.closest[goal.place].values()
@@ -150,8 +160,7 @@ class Steering:
             if len(line) > 2 and max(line) > 2 * min(line) + 1000:  # it has moved far, to no effect
                 return
             yield from (variable.after(best), 2 * max(line) + 1025)
-            # Where the place is reached only on some remainder, the step must be a whole divisor.
-            yield from (best + number for number in self._random.sample(self._numbers.all, 3))
+            yield from (best + number for number in self._random.sample(self._numbers.all, len(self._numbers.all)))
             return
         yield secant(others[0])
         if (across := next((value for value in others if line[value] * miss < 0), None)) is not None:
@@ -159,4 +168,4 @@ class Steering:
         elif abs(others[0] - best) > 1 and not variable.values[0] <= secant(others[0]) <= variable.values[-1]:
             yield variable.after(best)  # the margin may be a remainder, which has a slope only nearby
         elif len(others) > 1:
-            yield from (secant(others[1]), variable.after(best), best - miss, best + miss)
+            yield from (secant(others[1]), variable.after(best), best + stride, best - miss, best + miss)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ascemu.emu import Margins, Result, resolve_shapes
-from ascemu.isa import BLOCK_LIMIT, Chip, Diagnostic, Expression, InputError, Kernel, did_you_mean, plural
+from ascemu.isa import BLOCK_LIMIT, Alu, Chip, Diagnostic, Expression, InputError, Kernel, did_you_mean, plural
 
 from ..common.formulas import names_in, parse_formula
 from ..common.values import parse_number
@@ -126,7 +126,7 @@ class Subject(ABC):
 
 
 class AssemblySubject(Subject):
-    start_up = 0.004
+    start_up = 0.006
     kernel: Kernel
 
     def __init__(
@@ -166,9 +166,11 @@ class AssemblySubject(Subject):
         self._inferred = {name: value for name, value in usual.items() if name in shown or name in given}
         fixed = cores | {name: int(value) for name, value in self._inferred.items()} | self._fixed_numbers(self._fixed)
         self._require([it.condition for it in kernel.requirements], required, fixed)
-        self.start_up += 4e-5 * len(statements)
+        self.start_up += 8e-5 * len(statements)
         self.numbers |= {value for value in kernel.constants.values() if isinstance(value, int)}
         self.numbers |= {buffer.size for buffer in kernel.buffers.values()}
+        arithmetic = (it for it in statements if isinstance(it.instruction.function, Alu))
+        self.numbers |= {value for it in arithmetic for value in it.operands.values() if isinstance(value, int)}
         sizes = (size for tensor in kernel.tensors.values() for size in tensor.shape)
         self.numbers |= {part for size in sizes for part in parts_of(size) if isinstance(part, int)}
 

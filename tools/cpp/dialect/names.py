@@ -1,10 +1,13 @@
 """The names that the user gave to memory, read from the one line that allocates it."""
 
-from .tokens import Tokens
+from collections.abc import Iterator
+from contextlib import suppress
+
+from .tokens import DialectError, Tokens
 
 
 def buffer_names(line: str) -> list[str]:
-    """`q` of `pipe.InitBuffer(q, ...)` and `t` of `t = allocator.Alloc<...>()`, in the order of the line."""
+    """`q` of `InitBuffer(q, ...)`, and `t` of `t = a.Alloc<...>()` or `LocalTensor<T> t(...)`, in the line's order."""
     tokens = Tokens(line)
     starts = set()
     for at, token in enumerate(tokens):
@@ -13,7 +16,17 @@ def buffer_names(line: str) -> list[str]:
             starts.add(first + 2 if tokens.reads(first, "this", "->") else first)
         elif token == "Alloc" and tokens[sign := tokens.previous(at, "=", ";")] == "=":
             starts.add(sign - 1)
+        elif token == "LocalTensor" and tokens[at + 1] == "<" and (closing := tokens.angle_partner(at + 1)):
+            starts.update(_constructed(tokens, closing + 1))
     return [name for at in sorted(starts) if (name := _dotted(tokens, at))]
+
+
+def _constructed(tokens: Tokens, at: int) -> Iterator[int]:
+    """The variables of a declaration that give their constructors arguments."""
+    with suppress(DialectError):  # the arguments may go on in the next line
+        while tokens[at].isidentifier() and tokens[at + 1] in ("(", "{"):
+            yield at
+            at = tokens.partner(at + 1) + 2
 
 
 def allocation_name(line: str) -> str:

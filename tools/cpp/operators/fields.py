@@ -1,6 +1,7 @@
 """Tiling bytes by the names of their struct's fields, for the summary. A struct that is not plain gives none."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,17 @@ _ALIGNER = " "
 
 def fields_of(data: bytes, text: str) -> dict[str, Any]:
     """`text` is the preprocessed kernel. Of the structs that it reads, the last that has the data's size is taken."""
-    for match in reversed(list(_READ_AS.finditer(text))):
-        layout = _layout(match[1] or match[2], text, _DEEPEST)
-        if layout is not None and layout.names and 0 <= len(data) - layout.itemsize < 8:
+    for layout in reversed(_layouts(text)):
+        if 0 <= len(data) - layout.itemsize < 8:
             plain: dict[str, Any] = _plain(np.frombuffer(data, layout, 1)[0])
             return plain
     return {}
+
+
+@lru_cache(maxsize=16)
+def _layouts(text: str) -> list[np.dtype[Any]]:
+    layouts = (_layout(match[1] or match[2], text, _DEEPEST) for match in _READ_AS.finditer(text))
+    return [layout for layout in layouts if layout is not None and layout.names]
 
 
 def _layout(name: str, text: str, depth: int) -> np.dtype[Any] | None:

@@ -153,6 +153,8 @@ class Planner:
         self.definition = Definition.of(described[name or next(iter(described))], chip)
         self._source = KernelSource(folders, given, self.definition, self.tiler.described)
         self._kernels: dict[str, BuiltKernel] = {}
+        self._last: tuple[Node, Plan] | None = None
+        """A command plans once to learn the outputs, and again to launch."""
 
     def plan(self, inputs: Tensors, attributes: Mapping[str, Any], outputs: Tensors) -> Plan:
         """Outputs that are left out are inferred, and attributes take their defaults."""
@@ -166,8 +168,13 @@ class Planner:
         unknown = [it for it in definition.outputs if it.name not in known]
         blanks = {it.name: [_UNKNOWN] * self._count(it, inputs) for it in unknown}
         node = Node(definition, inputs, known | blanks, [it.encoded(values[it.name]) for it in definition.attributes])
+        if not (self._last and self._last[0] == node):
+            self._last = node, self._plan(node, known, unknown)
+        return self._last[1]
 
-        warnings = []
+    def _plan(self, node: Node, known: Tensors, unknown: Sequence[Parameter]) -> Plan:
+        definition, inputs, warnings = self.definition, node.inputs, []
+        blanks = {it.name: node.outputs[it.name] for it in unknown}
         if uneven := definition.uneven_lists():
             help = "give each parameter one type for each build; here a short list repeats its last"
             warnings.append(Diagnostic("suspicious-operand", "warning", uneven, help=help))
@@ -176,7 +183,7 @@ class Planner:
             if build.types[name] not in ELEMENTS:
                 raise InputError(f"for these inputs {name} has a type that NumPy lacks")
             blanks[name] = [Tensor(ELEMENTS[build.types[name]], ())] * len(tensors)
-        node = node._replace(inputs=_formatted(inputs, build), outputs=_formatted(known | blanks, build))
+        node = node._replace(inputs=_formatted(inputs, build), outputs=_formatted({**known, **blanks}, build))
         if unknown:
             node = node._replace(outputs={**node.outputs, **self._shaped(node, unknown, warnings)})
         return self._tile(node, build, warnings)
