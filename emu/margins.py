@@ -12,7 +12,7 @@ class Margins:
         self.closest: dict[Hashable, dict[int, Pair]] = {}
         """By place, and then by the sign of a - b."""
         self.fields: set[Hashable] = set()
-        """The places that are no code of the kernel's, but set an operand against the most that its field holds."""
+        """The places that are no code of the kernel's, but set an operand against an end of its field."""
 
     def note(self, place: Hashable, a: int, b: int) -> None:
         sides, sign = self.closest.setdefault(place, {}), (a > b) - (a < b)
@@ -27,6 +27,7 @@ class Margins:
             self.note((place, "remainder"), a % b, 0)
             self.note((place, "shortfall"), a % b, b - 1)
 
-    def note_field(self, place: Hashable, value: int, most: int) -> None:
-        self.fields.add(place)
-        self.note(place, value, most)
+    def note_field(self, place: Hashable, value: int, least: int, most: int) -> None:
+        self.fields |= {(place, "least"), (place, "most")}
+        self.note((place, "least"), value, least)
+        self.note((place, "most"), value, most)

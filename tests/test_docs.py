@@ -1,27 +1,33 @@
 """The commands in the tutorial and the README print what those say they do."""
 
+import os
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import pytest
 from ascemu.tools.cli import cli
 from click.testing import CliRunner
 
 DOCS = Path(__file__).parent.parent / "docs"
 
 
-def test_the_tutorial(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("part", "count", "failing"), [(0, 8, "run wrong.s"), (1, 5, "hunt scale.asc")])
+def test_the_tutorial(tmp_path, monkeypatch, part, count, failing):
+    if part and not shutil.which("g++"):
+        pytest.skip("the Ascend C part needs g++")
+    monkeypatch.setenv("ASCEMU_CACHE", os.environ.get("ASCEMU_CACHE") or str(tmp_path / "cache"))
     monkeypatch.chdir(shutil.copytree(DOCS / "tutorial", tmp_path / "tutorial"))
-    page = (DOCS / "tutorial.md").read_text(encoding="utf-8")
+    page = (DOCS / "tutorial.md").read_text(encoding="utf-8").split("## In Ascend C")[part]
     steps = re.findall(r"^\$ ascemu (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
-    assert len(steps) == 8
+    assert len(steps) == count
     for command, quoted in steps:
         done = CliRunner().invoke(cli, shlex.split(command))
-        assert done.exit_code == command.startswith("run wrong.s"), done.output
+        assert done.exit_code == command.startswith(failing), done.output
         assert [line for line in quoted.splitlines() if line not in done.output] == [], done.output
-    sources = "".join(path.read_text(encoding="utf-8") for path in Path().glob("*.s"))
-    assert all(excerpt in sources for excerpt in re.findall(r"```asm\n(.*?)```", page, re.DOTALL))
+    sources = "".join(path.read_text(encoding="utf-8") for path in [*Path().glob("*.s"), Path("scale.asc")])
+    assert all(excerpt in sources for excerpt in re.findall(r"```(?:asm|cpp)\n(.*?)```", page, re.DOTALL))
 
 
 def test_the_race_report_in_the_readme(tmp_path, monkeypatch):

@@ -196,7 +196,7 @@ class Binder:
             if is_unsigned and name in values:
                 values[name] &= WORD
             elif self.margins and isinstance(kind, Number) and isinstance(value := values.get(name), int):
-                self.margins.note_field((statement.location, name), value, kind.high)
+                self.margins.note_field((statement.location, name), value, kind.low, kind.high)
         form = statement.form(**values)
         at = Context(statement.instruction, statement.types, site.core, mode, lambda it: self._check(site, form, it))
         effect, faults = self._checked(site, form, lambda: form.resolve(at))

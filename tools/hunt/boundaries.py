@@ -12,6 +12,7 @@ _UNITS = (8, 16, 32, 64, 128, 256)
 """Elements in the hardware's blocks, fractals and repeats."""
 _WIDEST_BITS = 20
 _SMALL_GRID = 5000
+_RAGGED = 16
 _TRIES = 300
 
 
@@ -57,7 +58,7 @@ class Boundaries:
             self.has_given_all = True
 
     def _obvious(self) -> Iterator[tuple[Point, int | None]]:
-        """The least of everything; then each variable alone at its lowest values, and at a ragged one."""
+        """The least of everything; then each variable alone at its lowest values, and just past some tiles."""
         start = self._runs.subject.start
         least = tuple(value if it.labels else 1 for it, value in zip(self._variables, start, strict=True))
         small = tuple(min(value, 64) for value in start)
@@ -67,6 +68,9 @@ class Boundaries:
             if variable.is_given:
                 values.append(variable.values[-1])
             yield from ((changed(small, index, value), index) for value in values)
+        sizes = [index for index, variable in enumerate(self._variables) if not variable.labels]
+        ragged = [(changed(least, index, number + 1), index) for index in sizes for number in self._numbers.all]
+        yield from self._random.sample(ragged, min(len(ragged), _RAGGED))
 
     def _guess(self) -> Point | None:
         random, subject = self._random, self._runs.subject

@@ -2,7 +2,7 @@
 
 The *margin* of a comparison is a - b, and a *goal* is a place with a margin of -1, 0 or 1. To reach one, take the run
 that came closest, and move one variable: margins mostly follow the arguments in straight lines or stairs, so a few
-steps of the secant method find the one value among thousands. An operand and the most that its field holds count as a
+steps of the secant method find the one value among thousands. An operand and each end of its field count as a
 comparison too.
 """
 
@@ -14,12 +14,14 @@ from typing import NamedTuple
 
 from .boundaries import Numbers
 from .runs import Run, Runs
-from .variables import Point, changed, weight
+from .variables import Point, Variable, changed, weight
 
 _ATTEMPTS = 3
 _PATIENCE = 4
 """Runs that come no closer, after which a variable is left alone."""
 _STEPS = 24
+_TEETH = 3
+_FAR = 1024
 _PAUSE = 10
 _NEIGHBOURS = 4
 _RARE = 0.2
@@ -144,28 +146,34 @@ class Steering:
 
     def _guesses(self, goal: Goal, base: Point, index: int, line: Mapping[int, int]) -> Iterator[int]:
         """`line` has the miss at each value that has been tried."""
-        best = min(line, key=lambda value: (abs(line[value]), value))
-        miss, variable = line[best], self._variables[index]
-        others = sorted((value for value in line if line[value] != miss), key=lambda value: abs(value - best))
-
-        # Where the place is reached only on some remainder, all its runs lie whole strides apart.
-        stride = math.gcd(*(value - best for value in line)) or 1
-
-        def secant(other: int) -> int:
-            return best - miss * (best - other) // (miss - line[other]) // stride * stride
-
-        if not others:
-            operands = self._runs.all[base].margins.closest[goal.place].values()
-            yield from (b + goal.margin if a == best else a - goal.margin for a, b in operands if best in (a, b))
-            if len(line) > 2 and max(line) > 2 * min(line) + 1000:  # it has moved far, to no effect
-                return
-            yield from (variable.after(best), 2 * max(line) + 1025)
-            yield from (best + number for number in self._random.sample(self._numbers.all, len(self._numbers.all)))
+        closest = sorted(line, key=lambda value: (abs(line[value]), value))
+        if len(set(line.values())) > 1:
+            # A margin that is a remainder has many teeth, and the goal may lie on any.
+            for value in closest[:_TEETH]:
+                yield from _by_slope(value, line, self._variables[index])
             return
-        yield secant(others[0])
-        if (across := next((value for value in others if line[value] * miss < 0), None)) is not None:
-            yield from (secant(across), (best + across) // 2)
-        elif abs(others[0] - best) > 1 and not variable.values[0] <= secant(others[0]) <= variable.values[-1]:
-            yield variable.after(best)  # the margin may be a remainder, which has a slope only nearby
-        elif len(others) > 1:
-            yield from (secant(others[1]), variable.after(best), best + stride, best - miss, best + miss)
+        now, operands = base[index], self._runs.all[base].margins.closest[goal.place].values()
+        yield from (b + goal.margin if a == now else a - goal.margin for a, b in operands if now in (a, b))
+        if len(line) > 2 and max(line) > 2 * min(line) + _FAR:  # it has moved far, to no effect
+            return
+        yield from (self._variables[index].after(now), 2 * max(line) + _FAR + 1)
+        for number in self._random.sample(self._numbers.all, len(self._numbers.all)):
+            yield now - number if number < now else now + number
+
+
+def _by_slope(value: int, line: Mapping[int, int], variable: Variable) -> Iterator[int]:
+    """Where the miss would be 0, as seen from one value."""
+    miss = line[value]
+    others = sorted((other for other in line if line[other] != miss), key=lambda other: abs(other - value))
+    # Where the place is reached only on some remainder, all its runs lie whole strides apart.
+    stride = math.gcd(*(other - value for other in line))
+
+    def secant(other: int) -> int:
+        return value - miss * (value - other) // (miss - line[other]) // stride * stride
+
+    guesses = [secant(others[0])]
+    if (across := next((other for other in others if line[other] * miss < 0), None)) is not None:
+        guesses += secant(across), (value + across) // 2
+    else:
+        guesses += value - miss, value + miss, value + stride
+    return (guess for guess in guesses if variable.values[0] - 1 <= guess <= variable.values[-1] + 1)
