@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ascemu.isa import (
-    DTYPES,
     WORD,
     Architecture,
     CoreSpec,
@@ -33,7 +32,7 @@ def find_instruction(arch: Architecture, word: str, macros: Collection[str]) -> 
     parts = word.lower().split(".")
     for length in range(min(len(parts), 3), 0, -1):
         if instruction := arch.instructions.get(".".join(parts[:length])):
-            return instruction, _types(instruction, parts[length:])
+            return instruction, _types(arch, instruction, parts[length:])
     stem = parts[0]
     if stem in arch.refusals:
         raise Problem(f"{stem} is not available: {arch.refusals[stem]}")
@@ -55,12 +54,12 @@ def _nearest(arch: Architecture, word: str, macros: Collection[str]) -> str:
     return habits.instruction_help(stem) or suggest(stem, known) or suggest(word, arch.instructions)
 
 
-def _types(instruction: Instruction, names: list[str]) -> Types:
+def _types(arch: Architecture, instruction: Instruction, names: list[str]) -> Types:
     suffix = ".".join(names)
     if suffix in instruction.aliases:
         return instruction.aliases[suffix]
-    if all(name in DTYPES for name in names):
-        types = tuple(DTYPES[name] for name in names)
+    if all(name in arch.types for name in names):
+        types = tuple(arch.types[name] for name in names)
         for spelling in (types, types[:1] if len(types) == 2 and types[0] is types[1] else types):
             if spelling in instruction.types:
                 return spelling

@@ -179,7 +179,7 @@ class ExpandedSource:
         if isinstance(node := given["type"].node, Apply) and node.operator == "[":
             help = f"write {line.word} {symbol.name}, TYPE, DIMENSION, ..."
             raise Problem("dimensions follow the type after commas", help, columns=given["type"].columns)
-        symbol.dtype = _choice(given.pop("type"), "type", DTYPES)
+        symbol.dtype = _choice(given.pop("type"), "type", self.symbols.arch.types)
         symbol.value = Place(symbol.name, Space.GM, None, Argument(symbol.name))
         symbol.fields, symbol.failed = given, False
         self.roles[symbol.name] = line.word[1:].lower()

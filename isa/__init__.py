@@ -16,7 +16,33 @@ from .diagnostic import (
     Mark,
     Occurrence,
 )
-from .dtypes import BF16, DTYPES, F16, F32, S4, S8, S16, S32, S64, U8, U16, U32, U64, WORD, Array, DType, Types, signed
+from .dtypes import (
+    BF16,
+    DTYPES,
+    E1M2,
+    E2M1,
+    E4M3,
+    E5M2,
+    E8M0,
+    F16,
+    F32,
+    HIF8,
+    NARROW_FLOATS,
+    S4,
+    S8,
+    S16,
+    S32,
+    S64,
+    U8,
+    U16,
+    U32,
+    U64,
+    WORD,
+    Array,
+    DType,
+    Types,
+    signed,
+)
 from .editor import Arm, Editor, Outline, as_instruction, with_lines
 from .effects import UNWRITTEN, Dependent, Fault, Flag, Flush, Load, Print, SetMode, Signal, Step, Store, Sync, Work
 from .exchange import export_array, import_array
@@ -45,7 +71,7 @@ __all__ = [
     "Requirement", "S16", "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "Scope", "SetMode", "Setting",
     "Signal", "Space", "Special", "Statement", "Step", "Store", "Stream", "Sync", "Tensor", "TransferCost", "Types",
     "U16", "U32", "U64", "U8", "UNTIMED", "UNWRITTEN", "Value", "VectorCost", "WORD", "Work", "as_instruction",
-    "with_lines",
+    "with_lines", "E1M2", "E2M1", "E4M3", "E5M2", "E8M0", "HIF8", "NARROW_FLOATS",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
     "evaluate", "expand", "export_array", "footprint", "import_array", "layouts", "load_architecture", "load_chip",
     "merge", "mode", "plural", "printf", "signed", "union",

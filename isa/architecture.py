@@ -1,9 +1,10 @@
 """What the chips of one generation have in common. A `Chip` adds the figures: sizes, counts and times."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from .dtypes import DTYPES, DType
 from .form import Instruction, Packing
 from .machine import CoreKind, CoreSpec, Space
 
@@ -38,6 +39,10 @@ class Architecture:
     """The most that a cross-core counter holds."""
     macros: Mapping[str, int]
     """What the vendor's compiler defines for all device code."""
+    types: Mapping[str, DType] = field(default_factory=lambda: DTYPES)
+    library: Mapping[str, Instruction] = field(default_factory=dict)
+    """Another generation's instructions, which only our own C++ headers may issue. Each stands for the library code that
+    does the same on this one."""
 
     def __repr__(self) -> str:
         return f"<Architecture {self.name}>"

@@ -21,6 +21,7 @@ DEFAULT_CHIP = "910b1"
 FORMAT = 1
 BASES = ("published", "measured", "fitted", "guessed")
 FILE_LIMIT = 1 << 20
+_ALIASES = {"950pr_9589": "950pr", "950": "950pr"}
 _VECTOR_FIGURE = re.compile(r"vector\.\w+\.(rate|rate_16|rate_32|latency|fixed|least)")
 
 
@@ -71,6 +72,7 @@ def load_chip(chip: "str | PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
     if not isinstance(chip, str | PathLike):
         raise InputError(f"chip must be a name, a path or a Chip, not {type(chip).__name__}")
     name = str(chip).lower().removeprefix("ascend")
+    name = _ALIASES.get(name, name)
     if name in chip_names():
         return _bundled(name)
     if not name.endswith(".toml"):
@@ -81,10 +83,10 @@ def load_chip(chip: "str | PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
 @cache
 def _bundled(name: str) -> Chip:
     document = tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
-    if "extends" in document:
-        base = _bundled(document["extends"])
-    else:
-        base = Chip(name, {}, load_architecture(document.pop("architecture")))
+    base = _bundled(document["extends"]) if "extends" in document else Chip(name, {})
+    if "architecture" in document:
+        borrowed = {key: Figure(it.value, "guessed", f"as on {base.arch.title}") for key, it in base.figures.items()}
+        base = Chip(name, borrowed, load_architecture(document.pop("architecture")))
     figures = {key: Figure(**entry) for key, entry in _entries(document)}
     sources = document.get("sources", {})
     named = {key: f._replace(source=sources.get(f.source, f.source)) for key, f in figures.items()}

@@ -43,7 +43,8 @@ class DType:
 
     @property
     def is_float(self) -> bool:
-        return "f" in self.name
+        """Whether it is one that can be computed with. To scalar code, a narrow float is just its bits."""
+        return self.name in ("f16", "bf16", "f32")
 
     @property
     def is_signed(self) -> bool:
@@ -109,5 +110,10 @@ S64 = DType("s64", 64, np.dtype("<i8"))
 U64 = DType("u64", 64, np.dtype("<u8"))
 
 DTYPES = {t.name: t for t in (F16, BF16, F32, S4, S8, U8, S16, U16, S32, U32, S64, U64)}
+
+E4M3, E5M2, HIF8, E8M0 = (DType(name, 8, np.dtype("u1")) for name in ("e4m3", "e5m2", "hif8", "e8m0"))
+E2M1, E1M2 = (DType(name, 4, np.dtype("u1")) for name in ("e2m1", "e1m2"))
+NARROW_FLOATS = {t.name: t for t in (E4M3, E5M2, HIF8, E8M0, E2M1, E1M2)}
+"""Only some chips have them, and only to store, convert and multiply. They are held as codes; see `numerics.narrow`."""
 Types = tuple[DType, ...]
 """An instruction's suffix: empty, one type, or destination then source."""

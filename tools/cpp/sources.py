@@ -89,3 +89,5 @@ class Place(NamedTuple):
     """The header of ours that the user's line called into, if it did."""
     library: str = ""
     """The innermost line in a library of the user's, if the stack ends there."""
+    caller: str = ""
+    """The header of ours that itself called the intrinsic, if one did."""

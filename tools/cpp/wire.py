@@ -6,7 +6,7 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
-from ascemu.isa import BF16, F16, F32, L2_BYPASS, S8, S16, S32, S64, U8, U16, U32, U64, WORD, DType
+from ascemu.isa import BF16, F16, F32, L2_BYPASS, NARROW_FLOATS, S8, S16, S32, S64, U8, U16, U32, U64, WORD, DType
 
 UB_WINDOW, GM_WINDOW = 1 << 44, 1 << 45
 """Where device memory lies in a process's address space, so that plain C++ can dereference pointers into it."""
@@ -177,13 +177,20 @@ class Tag(IntEnum):
     F32 = 12
     F64 = 13
     TEXT = 14
+    E4M3 = 15
+    E5M2 = 16
+    HIF8 = 17
+    E8M0 = 18
+    E2M1 = 19
+    E1M2 = 20
     POINTER = 0x80
 
 
 AUTO_SYNC, POLL, ANSWERED = SiteMark.AUTO_SYNC.value, SiteMark.POLL.value, SiteMark.ANSWERED.value
 DOUBLE, TEXT, POINTER = Tag.F64.value, Tag.TEXT.value, Tag.POINTER.value
 TYPES: dict[int, DType] = {
-    Tag[dtype.name.upper()].value: dtype for dtype in (S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32)
+    Tag[dtype.name.upper()].value: dtype
+    for dtype in (S8, U8, S16, U16, S32, U32, S64, U64, F16, BF16, F32, *NARROW_FLOATS.values())
 }
 
 _HEAD = struct.Struct("<QQ")

@@ -18,22 +18,26 @@ _READ_AS_ZERO = ("get_pc", "get_icache_prl_st")
 def intrinsics(arch: Architecture) -> dict[str, Instruction]:
     return {
         name: instruction
-        for name, instruction in arch.instructions.items()
+        for name, instruction in {**arch.library, **arch.instructions}.items()
         if name.isidentifier() and name not in _NOT_GENERATED and not isinstance(instruction.function, Alu | Jump)
     }
 
 
 def prototypes(used: Collection[str], arch: Architecture) -> str:
     """Those of the intrinsics among some names, on one line. Leaving out the rest keeps builds quick and cached."""
-    offered = [_prototype(instruction) for name, instruction in intrinsics(arch).items() if name in used]
-    refused = [_refusal(name, reason) for name, reason in arch.refusals.items() if name in used]
+    offered = [_prototype(instruction, arch) for name, instruction in intrinsics(arch).items() if name in used]
+    refused = [
+        _refusal(name, reason) for name, reason in arch.refusals.items() if name in used and name not in arch.library
+    ]
     idle = [f"inline int64_t {name}() {{ return 0; }}" for name in _READ_AS_ZERO if name in used]
     return " ".join(offered + idle + refused)
 
 
-def _prototype(instruction: Instruction) -> str:
+def _prototype(instruction: Instruction, arch: Architecture) -> str:
     """One function serves all overloads: the arguments that a shorter one lacks are absent."""
-    lists = [form.inputs() for form in instruction.forms]
+    lists = [
+        form.inputs() for it in (instruction, arch.library.get(instruction.mnemonic, instruction)) for form in it.forms
+    ]
     least = min(sum(operand.required for operand in operands) for operands in lists)
     names = [f"{operand.name}_" for operand in lists[0]]
     names += [f"extra{i}_" for i in range(len(names), max(map(len, lists)))]

@@ -23,11 +23,14 @@ from ascemu.isa import (
     signed,
 )
 
+from ..sources import LIBRARY, Place
 from ..wire import DOUBLE, GM_WINDOW, POINTER, TEXT, TYPES, in_gm
 
 Convert = Callable[[Any], Any]
 NOWHERE = 1 << 32
 """A device address that no allocation has, for a GM operand that points at something else."""
+_TENSOR_API = ("ascendc/", f"{LIBRARY}/")
+"""The headers that may use `Architecture.library`."""
 
 
 class NoOverload(Exception):
@@ -53,10 +56,19 @@ class Signature(NamedTuple):
     """For each operand but the result."""
 
 
-def signature(arch: Architecture, mnemonic: str, tags: Sequence[int]) -> Signature:
-    instruction = arch.instructions[mnemonic]
+def instruction_for(arch: Architecture, mnemonic: str, tags: Sequence[int], place: Place) -> Instruction:
+    offered = arch.instructions
+    if mnemonic in arch.library and place.caller.startswith(_TENSOR_API):
+        offered = arch.library
+    if mnemonic not in offered:
+        raise NoOverload(f"{mnemonic} is not available: {arch.refusals[mnemonic]}")
     if len(tags) == 1 and tags[0] in TYPES:  # overloaded on its only value
-        instruction = arch.instructions.get(f"{mnemonic}.{TYPES[tags[0]]}", instruction)
+        return offered.get(f"{mnemonic}.{TYPES[tags[0]]}", offered[mnemonic])
+    return offered[mnemonic]
+
+
+def signature(instruction: Instruction, tags: Sequence[int]) -> Signature:
+    mnemonic = instruction.mnemonic
     form = instruction.form_for(len(tags))
     operands = form.inputs()
     word = _config_word(form, len(tags))

@@ -89,4 +89,6 @@ def place_of(frames: Sequence[tuple[str, int]], sources: Sources, fallback: str)
         location = sources.location(*frame, location)
     assert location
     inner = (f"{short}:{line}" for file, line in frames[: own[0]] if (short := sources.in_library(file)))
-    return Place(location, sources.short(frames[own[0] - 1][0]) if own[0] else "", next(inner, ""))
+    entered = sources.short(frames[own[0] - 1][0]) if own[0] else ""
+    # The innermost is the intrinsic's own prototype.
+    return Place(location, entered, next(inner, ""), sources.short(frames[1][0]) if own[0] > 1 else "")

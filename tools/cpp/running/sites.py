@@ -13,7 +13,7 @@ from ..toolchain.compiler import BuildError
 from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, SiteMark, Tag, in_gm
 from .buffers import Buffers, CoreBuffers, Use
 from .findings import OwnFindings
-from .operands import NoOverload, Signature, as_declared, signature
+from .operands import NoOverload, Signature, as_declared, instruction_for, signature
 from .resolver import Resolver
 
 _CACHE_LIMIT = 4096
@@ -41,7 +41,7 @@ class Sites:
         tags, mnemonic = message.data[:count], message.data[count:].decode()
         place, arch = self.resolvers[kind].place(message.frames), self.chip.arch
         try:
-            found = signature(arch, mnemonic, tags)
+            found = signature(instruction_for(arch, mnemonic, tags, place), tags)
         except NoOverload as error:
             raise _refusal(place.location, str(error)) from None
         if kind not in found.instruction.cores:

@@ -94,7 +94,7 @@ class Steps(NamedTuple):
         return self._runtime(["-DASCEMU_GUEST", "-fPIC", "-shared", f"-Wl,-soname,{SHARED_RUNTIME}", *_WRAPS], ".so")
 
     def _runtime(self, flags: list[str], suffix: str) -> Path:
-        headers = (*sorted((INCLUDE / "ascemu").iterdir()), INCLUDE / "acl" / "acl.h", INCLUDE / "runtime" / "rt.h")
+        headers = (*sorted((INCLUDE / "ascemu").glob("*.h")), INCLUDE / "acl" / "acl.h", INCLUDE / "runtime" / "rt.h")
         texts = [path.read_bytes() for path in (*sorted((HERE / "runtime").iterdir()), *headers)]
         generated = self.target.common_folder
         arguments = [*_RUNTIME, *flags, f"-I{INCLUDE}", f"-I{generated}", str(HERE / "runtime" / "all.cpp")]

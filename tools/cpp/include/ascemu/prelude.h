@@ -6,6 +6,9 @@
 #include "ascemu/chip.h"  // generated from the chip's figures
 #include "launch.h"
 #include "twin.h"
+#if __NPU_ARCH__ == 3510
+#include "a5/narrow_types.h"
+#endif
 
 // These survive preprocessing, and rewrite.py acts on them.
 #define __global__ __global__

@@ -14,6 +14,7 @@ consteval uint8_t tag_of()
     using T = std::remove_cv_t<Qualified>;
     if constexpr (std::is_same_v<T, half>) return F16;
     else if constexpr (std::is_same_v<T, bfloat16_t>) return BF16;
+    else if constexpr (requires { T::ASCEMU_TAG; }) return T::ASCEMU_TAG;
     else if constexpr (std::is_same_v<T, float>) return F32;
     else if constexpr (std::is_floating_point_v<T>) return F64;
     else if constexpr (std::is_enum_v<T>) return tag_of<std::underlying_type_t<T>>();
@@ -41,6 +42,7 @@ struct Arg {
         if constexpr (tag_of<T>() == F16 || tag_of<T>() == BF16) bits = __builtin_bit_cast(uint16_t, value);
         else if constexpr (tag_of<T>() == F32) bits = __builtin_bit_cast(uint32_t, value);
         else if constexpr (tag_of<T>() == F64) bits = __builtin_bit_cast(uint64_t, static_cast<double>(value));
+        else if constexpr (requires { T::ASCEMU_TAG; }) bits = value.bits;
         else if constexpr (tag_of<T>() == OPAQUE) bits = static_cast<int64_t>(value), tag = S64;
         else bits = (uint64_t)value;
     }

@@ -1,0 +1,5 @@
+"""Ordering on the 950."""
+
+from . import sync
+
+INSTRUCTIONS = sync.INSTRUCTIONS

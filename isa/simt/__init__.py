@@ -1,0 +1,5 @@
+"""The 950's threads."""
+
+from ..form import Instruction
+
+INSTRUCTIONS: tuple[Instruction, ...] = ()
