@@ -41,8 +41,8 @@ class Architecture:
     """What the vendor's compiler defines for all device code."""
     types: Mapping[str, DType] = field(default_factory=lambda: DTYPES)
     library: Mapping[str, Instruction] = field(default_factory=dict)
-    """Another generation's instructions, which only our own C++ headers may issue. Each stands for the library code that
-    does the same on this one."""
+    """Another generation's instructions, which only our own C++ headers may issue. Each stands for the library code
+    that does the same on this one."""
 
     def __repr__(self) -> str:
         return f"<Architecture {self.name}>"

@@ -74,7 +74,7 @@ def linked(files: Sequence[DeviceCode], chip: Chip) -> Program:
 
 def _interface() -> str:
     """Of the headers through which compiled code calls the runtime."""
-    texts = (path.read_bytes() for path in sorted((INCLUDE / "ascemu").iterdir()))
+    texts = (path.read_bytes() for path in sorted((INCLUDE / "ascemu").rglob("*.h")))
     return hashlib.sha256(b"".join(texts)).hexdigest()
 
 
