@@ -82,6 +82,10 @@ class Work(NamedTuple):
     """Whether it acts as if a barrier on its pipe followed."""
     changes: Mapping[Setting, int] = {}
     """Settings that it also writes, at its dispatch."""
+    cache: str = ""
+    """The name of a cache of the core's own through which it reads GM, and which no write to GM updates."""
+    drops_cache: str = ""
+    """The name of such a cache, which it empties."""
 
 
 class Dependent(NamedTuple):

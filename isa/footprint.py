@@ -19,6 +19,9 @@ class Access:
     serves every address. `strides` count bytes, may be zero or negative, and default to a packed array.
     `lanes` has as many axes as `shape` and broadcasts to it; an element where it is false is not touched,
     and reads as an arbitrary value.
+
+    `peer` marks a step's write as one to the memory of another core of the block: that core's number among those
+    of its kind, which is the subblock id of a vector core and 0 for the cube core.
     """
 
     def __init__(
@@ -41,6 +44,7 @@ class Access:
         self.strides = strides
         self.lanes = None if lanes is None or lanes.all() else lanes
         self.index: Array | None = None
+        self.peer: int | None = None
 
     @classmethod
     def scattered(
@@ -51,6 +55,12 @@ class Access:
         access.index = index.astype(np.int64)
         return access
 
+    def on_peer(self, peer: int) -> "Access":
+        """The same pattern in the memory of another core."""
+        access = Access(self.space, self.operand, self.offset, self.dtype, self.shape, self.strides, self.lanes)
+        access.index, access.peer = self.index, peer
+        return access
+
     def __repr__(self) -> str:
         return f"Access({self.space} {self.operand} {self.offset} {self.dtype} {self.shape} {self.strides})"
 
@@ -58,7 +68,7 @@ class Access:
     def key(self) -> Hashable:
         """Equal for accesses with the same pattern."""
         arrays = tuple(None if a is None else (a.shape, a.tobytes()) for a in (self.lanes, self.index))
-        return self.space, self.offset, self.dtype.itemsize, self.shape, self.strides, arrays
+        return self.space, self.offset, self.dtype.itemsize, self.shape, self.strides, arrays, self.peer
 
     @cached_property
     def is_empty(self) -> bool:
@@ -102,7 +112,7 @@ class Access:
 
     def overlaps(self, other: "Access") -> bool:
         (low, high), (other_low, other_high) = self.extent, other.extent
-        if self.space is not other.space or high <= other_low or other_high <= low:
+        if self.space is not other.space or self.peer != other.peer or high <= other_low or other_high <= low:
             return False
         return len(common(self.spans, other.spans)) > 0
 
