@@ -1,10 +1,12 @@
 """The 950's copies, and its cube with the paths into and out of it."""
 
 from .. import copy
-from ..form import Instruction, Packing
+from ..form import Instruction
+from . import bursts
 
-COPIES: tuple[Instruction, ...] = (*copy.blocks.INSTRUCTIONS, *copy.atomics.INSTRUCTIONS)
+_AS_ON_A2 = (it for it in copy.blocks.INSTRUCTIONS if it.mnemonic != "copy_cbuf_to_gm")
+COPIES = (*bursts.INSTRUCTIONS, *_AS_ON_A2, *copy.atomics.INSTRUCTIONS)
 CUBE: tuple[Instruction, ...] = ()
 CONSTANTS: dict[str, int] = {}
-PACKINGS: dict[str, Packing] = {}
+PACKINGS = bursts.PACKINGS
 REFUSALS: dict[str, str] = {}
