@@ -49,7 +49,13 @@ class Layout:
     def block(self, block: int) -> range:
         return range(block * len(self.kinds), (block + 1) * len(self.kinds))
 
-    def party(self, sender: int, scope: Scope) -> Party | None:
+    def peer(self, index: int, number: int) -> int | None:
+        """One of the cores of the other kind in a core's block, if it has so many."""
+        kind, block, _, _ = self.id(index)
+        others = [other for other, its_kind in zip(self.block(block), self.kinds, strict=True) if its_kind is not kind]
+        return others[number] if number < len(others) else None
+
+    def party(self, sender: int, scope: Scope, peer: int | None = None) -> Party | None:
         """None if the signal reaches no one."""
         kind, block, _, _ = self.id(sender)
         if scope is Scope.LAUNCH:
@@ -57,6 +63,9 @@ class Layout:
             return Party(kind, alike, alike)
         if not self.is_mixed:
             return None
+        if peer is not None:
+            receiver = self.peer(sender, peer)
+            return None if receiver is None else Party((sender, receiver), [sender], [receiver])
         siblings = self._of_kind(self.block(block), kind)
         partners = [index for index in self.block(block) if index not in siblings]
         return Party((kind, block, scope), siblings, siblings if scope is Scope.SIBLINGS else partners)

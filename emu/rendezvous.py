@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from ascemu.isa.effects import SignalCounter
+
 from ascemu.isa import Signal
 
 from .cores import Layout
@@ -15,7 +17,7 @@ Payload = TypeVar("Payload")
 
 
 class Meeting(NamedTuple, Generic[Payload]):
-    id: int
+    counter: SignalCounter
     senders: Sequence[int]
     receivers: Sequence[int]
     sent: dict[int, deque[Payload]]
@@ -26,15 +28,19 @@ class Rendezvous(Generic[Payload]):
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self._meetings: dict[Hashable, Meeting[Payload]] = {}
-        self._joined: dict[tuple[int, int, int], Meeting[Payload] | None] = {}
+        self._joined: dict[tuple[int, Signal], Meeting[Payload] | None] = {}
+
+    def counter(self, index: int, signal: Signal) -> SignalCounter:
+        """The one to which a core's signal adds, in each receiver."""
+        return SignalCounter(signal.id, None if signal.peer is None else self.layout.id(index).subblock)
 
     def send(self, index: int, signal: Signal, payload: Payload) -> tuple[Sequence[int], list[Payload]]:
         """If this completes a round: its receivers, and its signals."""
-        key = index, signal.mode, signal.id
+        key = index, signal
         if key not in self._joined:
             self._joined[key] = None
-            if party := self.layout.party(index, signal.scope):
-                new: Meeting[Payload] = Meeting(signal.id, party.senders, party.receivers, {})
+            if party := self.layout.party(index, signal.scope, signal.peer):
+                new: Meeting[Payload] = Meeting(self.counter(index, signal), party.senders, party.receivers, {})
                 self._joined[key] = self._meetings.setdefault((party.name, signal.id), new)
         if (meeting := self._joined[key]) is None:
             return (), []

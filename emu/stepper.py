@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
+from ascemu.isa.effects import SignalCounter
+
 from ascemu.isa import Array, Buffer, Chip, Flag, InputError, Kernel, Setting, Space, Statement
 
 from .arguments import output_array
@@ -113,13 +115,13 @@ class CoreView:
         return dict(self._core.flags)
 
     @property
-    def signals(self) -> dict[int, int]:
-        """Its cross-core counters, by id."""
+    def signals(self) -> dict[SignalCounter, int]:
+        """Its cross-core counters."""
         return dict(self._core.signals)
 
-    def missing_senders(self, id: int) -> list[int]:
+    def missing_senders(self, id: SignalCounter) -> list[int]:
         """The cores whose signal is lacking from a round that has begun, and that would reach this one."""
-        rounds = [it for it in self._run.meetings.incomplete() if it.id == id and self.index in it.receivers]
+        rounds = [it for it in self._run.meetings.incomplete() if it.counter == id and self.index in it.receivers]
         return [sender for it in rounds for sender in it.senders if sender not in it.sent]
 
     def read(self, space: Space, address: int, size: int) -> tuple[Array, Array]:

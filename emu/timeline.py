@@ -41,9 +41,9 @@ class Event:
     - `work`: busy from `start` to `end`; the next instruction may start at `free`.
     - `scalar`: the scalar unit runs `statement`, or hands it to its pipe. Busy, on S.
     - `lead`: the arithmetic and branches that lead up to `statement`, or to the end. Busy, on S.
-    - `set`, `signal`: takes no time on its pipe, and fires at `end`.
-    - `flag`, `barrier`, `mask`, `unit-flag`, `queue`, `cross-core`, `poll`, `result`, `automatic`: a stall from
-      `start` to `end`, often of no length. `queue` is dispatch at a full queue; `result` is dispatch waiting for a
+    - `set`, `signal`, `release`: takes no time on its pipe, and fires at `end`.
+    - `flag`, `lock`, `barrier`, `mask`, `unit-flag`, `queue`, `cross-core`, `poll`, `result`, `automatic`: a stall
+      from `start` to `end`, often of no length. `queue` is dispatch at a full queue; `result` is dispatch waiting for a
       special register; `automatic` is a flag or a barrier of the vendor's compiler.
     """
 
@@ -95,7 +95,7 @@ class Hang(NamedTuple):
     other_pipe: Pipe | None = None
     """The one that should set the flag, or whose queue is full."""
     id: int = 0
-    """Of a flag, within the core or across cores."""
+    """Of a lock or a flag, within the core or across cores."""
 
 
 @dataclass

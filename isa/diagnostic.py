@@ -120,11 +120,12 @@ class Code(NamedTuple):
 CODES = {
     "race": Code("error", "two pipes of one core touch the same bytes, one writes, and nothing orders them"),
     "missing-barrier": Code("error", "the same within one pipe, where the hardware does not keep the order"),
-    "cross-core-race": Code("error", "the same between cores, in global memory"),
+    "cross-core-race": Code("error", "the same between cores, in global memory or in a memory of one of them"),
     "stream-race": Code("error", "unordered launches, copies or frees touch the same bytes, or can starve each other"),
     "deadlock": Code("error", "a wait that can never end"),
     "flag-double-set": Code("error", "a flag is set twice with no wait between, or a cross-core counter can overflow"),
     "flag-left-set": Code("error", "the kernel ends with a flag that no wait took"),
+    "lock-misuse": Code("error", "a buffer lock is not taken and released in turn, on one pipe and in one mode"),
     "stale-cache": Code("error", "the scalar data cache and global memory disagree for want of dcci"),
     "out-of-bounds": Code("error", "an access outside a memory, a tensor or a named buffer"),
     "misaligned": Code("error", "an address that the instruction does not allow"),

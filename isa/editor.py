@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from .diagnostic import Edit
-from .effects import Barrier, SetFlag, Sync
+from .effects import Barrier, GetLock, ReleaseLock, SetFlag, Sync, WaitFlag
 from .statement import Statement
 
 
@@ -42,6 +42,9 @@ def as_instruction(sync: Sync) -> tuple[str, list[str]]:
     """Its mnemonic, and its operands as the vendor's named constants."""
     if isinstance(sync, Barrier):
         return "pipe_barrier", [f"PIPE_{sync.pipe.name}"]
+    if isinstance(sync, GetLock | ReleaseLock):
+        operands = [f"PIPE_{sync.pipe.name}", str(sync.id), str(sync.mode)]
+        return "get_buf" if isinstance(sync, GetLock) else "rls_buf", operands
     operands = [f"PIPE_{sync.flag.src.name}", f"PIPE_{sync.flag.dst.name}", f"EVENT_ID{sync.flag.id}"]
     return "set_flag" if isinstance(sync, SetFlag) else "wait_flag", operands
 
@@ -59,7 +62,7 @@ class Editor:
 
     def spell_for_slot(self, sync: Sync, slot: str) -> str:
         """With a formula added to the flag's id. Only a source with an outline is asked."""
-        assert not isinstance(sync, Barrier)
+        assert isinstance(sync, SetFlag | WaitFlag)
         mnemonic, (src, dst, first) = as_instruction(sync)
         if sync.flag.id:
             slot = f"{first} + {slot if slot.isidentifier() else f'({slot})'}"

@@ -136,8 +136,48 @@ class Barrier(NamedTuple):
     pipe: Pipe
 
 
-Sync = SetFlag | WaitFlag | Barrier
+class GetLock(NamedTuple):
+    """In mode 0 it holds its pipe until every earlier release of the lock is complete. In mode 1 it holds nothing."""
+
+    pipe: Pipe
+    id: int
+    mode: int = 0
+
+
+class ReleaseLock(NamedTuple):
+    """It holds nothing, and is complete once its pipe's earlier work and the lock's earlier releases are."""
+
+    pipe: Pipe
+    id: int
+    mode: int = 0
+
+
+Sync = SetFlag | WaitFlag | Barrier | GetLock | ReleaseLock
 """What a fix is made of."""
+
+
+SIGNAL_IDS = 16
+"""How many counters a core has for the signals of groups of cores, and how many more for each single peer."""
+
+
+class SignalCounter(NamedTuple):
+    """One of a core's counters of cross-core signals."""
+
+    id: int
+    peer: int | None = None
+    """If it counts the signals of one core alone: that core's number among the block's cores of its kind."""
+
+    @property
+    def number(self) -> int:
+        """As the core's own code gives it."""
+        return self.id + SIGNAL_IDS * (self.peer or 0)
+
+    @property
+    def kind(self) -> str:
+        return "cross-core" if self.peer is None else "intra-block"
+
+    def __str__(self) -> str:
+        return f"{self.kind} flag {self.number}"
 
 
 class Signal(NamedTuple):
@@ -145,10 +185,14 @@ class Signal(NamedTuple):
     mode: int
     id: int
     scope: Scope = Scope.LAUNCH
+    peer: int | None = None
+    """The receiver, in the scope of a pair."""
 
 
 class WaitSignal(NamedTuple):
-    id: int
+    counter: SignalCounter
+    pipe: Pipe = Pipe.S
+    """The one that it holds. `Pipe.S` holds dispatch, and so all that follows."""
 
 
 class Load(NamedTuple):
@@ -196,5 +240,5 @@ class Stop(NamedTuple):
 
 Effect = (
     Work | Dependent | SetMode | SetFlag | WaitFlag | Barrier | Signal | WaitSignal
-    | Load | Store | Flush | Query | Print | Stop
+    | GetLock | ReleaseLock | Load | Store | Flush | Query | Print | Stop
 )  # fmt: skip

@@ -140,7 +140,7 @@ class Form:
     counts: ClassVar[tuple[int, ...]] = ()
     """For an overload: the lengths of a purely positional list that select it instead of the usual form."""
     holds_dispatch: ClassVar[bool] = False
-    """Whether the scalar unit goes no further until other cores let it, or ever."""
+    """Whether the scalar unit may have to go no further until other cores let it, or ever."""
     reads_result: ClassVar[bool] = False
     """Whether it loads a register that the vector unit fills, and so brings in data without a pointer."""
     is_cached: ClassVar[bool] = False

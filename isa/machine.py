@@ -59,6 +59,7 @@ class Scope(Enum):
     LAUNCH = "every core of the sender's kind, to each of them"
     SIBLINGS = "the block's cores of the sender's kind, to each of them"
     PARTNERS = "the block's cores of the sender's kind, to its other cores"
+    PAIR = "one core of a block, to one of the other kind"
 
 
 PipePairs = frozenset[tuple[Pipe, Pipe]]
@@ -84,6 +85,8 @@ class CoreSpec:
     """The pipes, earlier then later, that the vendor's compiler orders between statements marked `auto_sync`."""
     forwarding: Mapping[Pipe, str] = field(default_factory=dict)
     """The pipes on which some instructions hand their results straight to the next, each with that rule in words."""
+    in_order: frozenset[Pipe] = frozenset()
+    """The pipes that end each instruction before they start the next. They have no barrier, and need none."""
     macros: Mapping[str, int] = field(default_factory=dict)
     """What the vendor's compiler defines when it builds for this kind."""
     cpp_names: frozenset[str] = frozenset()

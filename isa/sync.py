@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from .dtypes import Types, field
-from .effects import Barrier, Effect, Fault, Flag, FlagWithinPipe, SetFlag, Signal, WaitFlag, WaitSignal
+from .effects import Barrier, Effect, Fault, Flag, FlagWithinPipe, SetFlag, Signal, SignalCounter, WaitFlag, WaitSignal
 from .form import Bool, Context, Form, Instruction, Packing, PipeName, bits
 from .machine import AIC, BOTH, CoreSpec, Pipe, Space
 
@@ -12,7 +12,8 @@ _EARLY = {1: Space.L0A, 2: Space.L0B, 3: Space.L0C, 5: Space.BT}
 PACKINGS = {"cross_core_config": Packing({"mode": (5, 4), "id": (11, 8)}, fixed=1)}
 
 
-def _pipe(known: Mapping[str, Any], operand: str, core: CoreSpec, *also: Pipe) -> Pipe | None:
+def pipe_of(known: Mapping[str, Any], operand: str, core: CoreSpec, *also: Pipe) -> Pipe | None:
+    """None if the operand is not known yet."""
     if operand not in known:
         return None
     allowed = {pipe.value: pipe for pipe in (*core.pipes, *also)}
@@ -23,6 +24,10 @@ def _pipe(known: Mapping[str, Any], operand: str, core: CoreSpec, *also: Pipe) -
     return allowed[known[operand]]
 
 
+def _needless(pipe: Pipe) -> str:
+    return f"delete it: {pipe.name} ends each instruction before it starts the next"
+
+
 class PlainFlag(Form):
     src: PipeName
     dst: PipeName
@@ -30,8 +35,10 @@ class PlainFlag(Form):
 
     @classmethod
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
-        src, dst = _pipe(known, "src", core), _pipe(known, "dst", core)
+        src, dst = pipe_of(known, "src", core), pipe_of(known, "dst", core)
         if src is not None and dst is not None and (src, dst) not in core.flags:
+            if src is dst and src in core.in_order:
+                raise Fault("operand-range", f"there is no flag from {src.name} to {src.name}", "dst", _needless(src))
             if src is dst:
                 raise FlagWithinPipe(src)
             help = "go through a third pipe"
@@ -69,7 +76,10 @@ class PipeBarrier(Form):
 
     @classmethod
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
-        if _pipe(known, "pipe", core, Pipe.ALL) is Pipe.S:
+        pipe = pipe_of(known, "pipe", core, Pipe.ALL)
+        if pipe and pipe in core.in_order:
+            raise Fault("operand-range", f"this chip has no barrier on PIPE_{pipe.name}", "pipe", _needless(pipe))
+        if pipe is Pipe.S:
             help = "scalar accesses keep their order; dsb waits for them"
             raise Fault("operand-range", "a barrier on PIPE_S is a hardware fault", "pipe", help)
 
@@ -83,7 +93,7 @@ class CrossCoreSignal(Form):
 
     @classmethod
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
-        if _pipe(known, "pipe", core) is Pipe.S:
+        if pipe_of(known, "pipe", core) is Pipe.S:
             raise Fault("operand-range", "PIPE_S cannot send a cross-core signal", "pipe")
         mode = field(known.get("config", 0), 7, 4)
         if mode not in core.signal_modes:
@@ -100,7 +110,7 @@ class CrossCoreWait(Form):
     id: Annotated[int, bits(4)]
 
     def bind(self, at: Context) -> Effect:
-        return WaitSignal(self.id)
+        return WaitSignal(SignalCounter(self.id))
 
 
 _PAIR = "set_flag PIPE_MTE2, PIPE_V, EVENT_ID0\nwait_flag PIPE_MTE2, PIPE_V, EVENT_ID0"

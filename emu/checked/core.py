@@ -7,7 +7,7 @@ from enum import Enum
 from ascemu.isa import Location, Space, signed
 
 from ..data.elements import peek
-from ..decode.ops import Seen
+from ..decode.ops import S, Seen
 from ..decode.sites import Site
 from ..feeds.feed import END, NO_REPLY, Feed, Note, Reply, Tag
 from ..hazards.checker import Checker
@@ -24,6 +24,7 @@ from ..result import CoreState
 class Status(Enum):
     READY = "ready"
     WAITING = "waits for a cross-core flag"
+    HELD = "waits for one of its pipes, which waits for a cross-core flag"
     POLLING = "waits for a word of GM to change"
     ASKING = "waits for the scheduler"
     ENDING = "has run its last line"
@@ -37,6 +38,8 @@ class Acquired(Note):
     """A wait for other cores has ended, and brought this back about the core's own pipes."""
 
     clock: VectorClock
+    pipe: int = S
+    """The one that it held."""
 
 
 @dataclass(frozen=True, slots=True)

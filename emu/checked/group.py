@@ -6,6 +6,10 @@ together when something needs the result.
 
 A group splits when its cores stop agreeing, and never merges again. Values, GM bounds and GM races stay exact for
 each core.
+
+A wait for other cores that holds only one pipe stops dispatch all the same, which keeps the group together. Only when
+nothing else can move do the cores part and park that pipe. Dispatch may then be *held* in the middle of a batch, until
+a signal has released the pipe.
 """
 
 from collections.abc import Sequence
@@ -22,13 +26,34 @@ from ..data.watch import written
 from ..decode.binding import Binder, Call
 from ..decode.bounds import UseAfterFree, in_padding
 from ..decode.log import Chunk, Entry
-from ..decode.ops import ACCESS, DRAIN, IDLE, MODE, PRINT, QUERY, SET, SIGNAL, STOP, WAIT, WAIT_SIGNAL, WORK, Op, S, V
+from ..decode.ops import (
+    ACCESS,
+    DRAIN,
+    GET,
+    IDLE,
+    MODE,
+    PIPE_WAIT,
+    PRINT,
+    QUERY,
+    SET,
+    SIGNAL,
+    STOP,
+    WAIT,
+    WAIT_SIGNAL,
+    WORK,
+    Op,
+    S,
+    V,
+    must_follow,
+    waits_ahead,
+)
 from ..dispatch import Dispatch, first_memory
 from ..feeds.feed import Item, Loaded, LoadUsed, Note, Reply, ScalarWork, Tag, Tainted
 from ..hazards import state
 from ..hazards.checker import Checker
 from ..hazards.clocks import Moment, VectorClock
 from ..hazards.findings import finding, mark, state_notes
+from ..hazards.pipes import Pending
 from ..hazards.polls import Trail
 from ..hazards.visits import READ, WRITE, Visit
 from ..memory.gm import Allocation, GlobalMemory
@@ -62,6 +87,13 @@ class Split(NamedTuple):
     column: int
 
 
+class Rest(NamedTuple):
+    """What is left of a batch."""
+
+    items: Sequence[Item] = ()
+    columns: Sequence[Column] = ()
+
+
 class Group:
     def __init__(self, shared: Shared, cores: list[Core]) -> None:
         self.shared, self.checker, self.options = shared, shared.checker, shared.options
@@ -72,6 +104,10 @@ class Group:
         self.stale = StaleBytes(shared.memory.origins)
         self.holding: Op | None = None
         """The op that dispatch stands at, while it cannot go on."""
+        self._held: Entry | None = None
+        """Its entry, unless the cores have run their last line."""
+        self._rest, self._status_before = Rest(), Status.READY
+        """With these the core goes on once it is no longer held."""
         self._reach: Reach = {}
         spec = shared.binder.chip.arch.cores[cores[0].actor.id.kind]
         self._adopt(cores, first_memory(spec, len(cores), shared.options))
@@ -120,6 +156,7 @@ class Group:
                 entries.append(early_set)
                 self._start_or_park(early_set)
             if self._is_stuck:
+                self._rest = Rest(items[position + 1 :], columns[column:])
                 break
             if self.pipes.parked:
                 self._unpark()
@@ -132,7 +169,10 @@ class Group:
         elif isinstance(note, Tainted):
             self.dispatch.taint = note.taint
         elif isinstance(note, Acquired):
-            self.pipes.await_others(note.clock)
+            if note.pipe == S:
+                self.pipes.await_others(note.clock)
+            else:
+                self.pipes.await_on(note.pipe, note.clock)
         elif isinstance(note, Polled):  # for the scheduler, which holds dispatch until those writes have landed
             op = Op(note.branch, note.seen)
             self._entries.append(Entry(op, number=self.dispatch.number, lead=self.dispatch.take_lead()))
@@ -163,16 +203,23 @@ class Group:
         if not op.is_queued:
             self._on_scalar_unit(entry)
             return None
-        if not op.is_deferred:
+        if op.kind >= GET:
+            pipes.locks.issue(entry)
+        if op.kind == PIPE_WAIT and op.pipe not in pipes.parked:
+            self._hold(op, Status.WAITING)
+            self._held = entry
+        elif not op.is_deferred:
             clock = None if op.pipe in pipes.parked else pipes.start(entry, pipes.clocks[S])
             if clock is not None:
                 self._on_pipe(entry, clock)
             elif len(self.cores) > 1:
                 return [[row] for row in range(len(self.cores))]
             elif pipes.park(entry) > self.shared.depths[op.pipe] or op.pipe == S:
-                self._hold(op, Status.STUCK)  # only a later instruction could release it, and none can be dispatched
+                self._stall(entry)
         if op.kind == SET or op.kind == WAIT:
             state.count_flag(pipes, copy(entry) if op.is_deferred else entry, self.actors, self.checker.findings)
+        elif op.kind >= GET:
+            self.checker.lock_use.check(pipes, entry, self.actors)
         return None
 
     def _on_pipe(self, entry: Entry, clock: VectorClock) -> None:
@@ -204,15 +251,15 @@ class Group:
             if effect.clears_units:
                 pipes.clear_units()
         elif op.kind == ACCESS:
-            if op.touches(Space.REG) and any(pending.entry.op.produces for pending in pipes.parked.get(V, ())):
-                self._hold(op, Status.STUCK)
+            if pipes.parked and self._awaits_parked(entry):
+                self._stall(entry)
                 return
             self.races.check(entry, pipes.clocks[S], self.actors)
             self._catch_up(entry)
             self.shared.accesses.perform(entry, pipes.clocks[S], self.cores, self.memory, self.trail)
         elif op.kind == DRAIN:
             if pipes.parked:
-                self._hold(op, Status.STUCK)
+                self._stall(entry)
             else:
                 pipes.drain(entry.number)
         elif op.kind == WAIT_SIGNAL:
@@ -234,23 +281,39 @@ class Group:
             for core in self.cores:
                 core.reply = Reply(tag=Tag(0, (Loaded(op.site, None),)))
 
+    def _awaits_parked(self, access: Entry) -> bool:
+        op, pipes = access.op, self.pipes
+        if op.touches(Space.REG):
+            return any(pending.entry.op.produces for pending in pipes.parked.get(V, ()))
+        return pipes.awaits_others and any(must_follow(it, op) for it in pipes.parked_before(access.number))
+
     def _start_or_park(self, early_set: Entry) -> None:
         if early_set.op.pipe in self.pipes.parked:
             self.pipes.park(early_set)
         else:
             self.pipes.start(early_set, self.pipes.clocks[S])
 
-    def _unpark(self) -> None:
+    def _unpark(self) -> bool:
         """Run what the last entry has released, and what that releases in turn. The group is one core."""
-        pipes, moved = self.pipes, True
+        pipes, moved, has_moved = self.pipes, True, False
         while moved:
             moved = False
             for pipe, queue in list(pipes.parked.items()):
-                while queue and (clock := pipes.start(*queue[0])) is not None:
+                while queue and (clock := self._start_parked(queue[0])) is not None:
                     entry, moved = queue.popleft().entry, True
                     self._on_pipe(self._resolve_parked(entry) if entry.op.is_dependent else entry, clock)
                 if not queue:
                     del pipes.parked[pipe]
+            has_moved |= moved
+        return has_moved
+
+    def _start_parked(self, pending: Pending) -> VectorClock | None:
+        op = pending.entry.op
+        if op.kind != PIPE_WAIT:
+            return self.pipes.start(*pending)
+        if own := self.take_signal(self.cores[0], op, pending.entry.number):
+            self.pipes.await_on(op.pipe, own)
+        return own
 
     def _resolve_parked(self, logged: Entry) -> Entry:
         """The scheduler may have queued the entry by now, but cannot have started it, so it learns the work in time."""
@@ -287,9 +350,45 @@ class Group:
             self.chunk, self._entries = self.chunk.append(self.indices, self._entries), []
 
     def _hold(self, op: Op | None, status: Status) -> None:
-        self.holding, self._is_stuck = op, status is Status.STUCK
+        self.holding, self._is_stuck = op, status is Status.STUCK or status is Status.HELD
         for core in self.cores:
             core.status = status
+
+    def _stall(self, entry: Entry | None) -> None:
+        """Dispatch waits for a parked pipe. Nothing later can be dispatched, so only another core could release it."""
+        self._held, self._rest, self._status_before = entry, Rest(), self.status
+        self._hold(entry.op if entry else None, Status.HELD if self.pipes.awaits_others else Status.STUCK)
+
+    # Waits for other cores.
+
+    def take_signal(self, core: Core, wait: Op, number: int) -> VectorClock | None:
+        ahead = waits_ahead(self.pipes.parked_before(number), wait) if self.pipes.parked else 0
+        return self.checker.signals.take(core.actor, wait, number, ahead)
+
+    def park_wait(self) -> None:
+        """For one core that stands at a wait which holds only a pipe: let dispatch go on."""
+        assert self._held
+        self.pipes.park(self._held)
+        self._hold(None, Status.READY)
+
+    def release(self) -> bool:
+        """Run what signals have released, and say if there was any."""
+        moved = self._unpark()
+        self.move_data()
+        return moved
+
+    def resume(self) -> Rest | None:
+        """For a held core: what it has yet to dispatch, unless it is still held."""
+        entry, rest = self._held, self._rest
+        if entry and entry.op.is_queued:
+            queue = self.pipes.parked.get(entry.op.pipe, ())
+            if len(queue) > (0 if entry.op.pipe == S else self.shared.depths[entry.op.pipe]):
+                return None
+        self._hold(None, self._status_before)
+        if entry and not entry.op.is_queued:
+            self._on_scalar_unit(entry)
+        self._rest = rest
+        return None if self._is_stuck else rest
 
     # Findings.
 
@@ -348,7 +447,7 @@ class Group:
         """The cores have run their last line."""
         dispatch, pipes = self.dispatch, self.pipes
         if pipes.parked:
-            self._hold(None, Status.STUCK)
+            self._stall(None)
             return
         pipes.drain(dispatch.number)
         for core in self.cores:
@@ -357,6 +456,7 @@ class Group:
         for early_set in dispatch.early_sets:
             pipes.start(Entry(early_set, number=dispatch.number), pipes.clocks[S])
         self.checker.note_flags_left(pipes, self.actors)
+        self.checker.lock_use.report_held(pipes, self.actors)
         state.report_modes(dispatch.mode.values, dispatch.setters, self.actors, self.checker.findings)
 
     def close(self) -> None:

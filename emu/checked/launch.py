@@ -7,13 +7,15 @@ when enough has piled up, or when a core asks for the time.
 
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 
 from ascemu.isa import Space
 
 from ..columns import Column, partition, take, transpose
 from ..data.mover import Windows
 from ..decode.binding import Call
-from ..feeds.feed import TURN, ScalarWork
+from ..decode.ops import PIPE_WAIT
+from ..feeds.feed import TURN, Item, ScalarWork
 from ..hazards import deadlock
 from ..hazards.checker import Checker
 from ..hazards.deadlock import Stuck
@@ -32,6 +34,7 @@ _UNTIMED_LIMIT = 50_000
 _GRACE = 5000
 """Rounds that loops whose counters cannot be seen may spin on unchanged data before that counts as a deadlock."""
 _OVER = (Status.DONE, Status.STUCK, Status.ABORTED)
+_DORMANT = (Status.POLLING, Status.HELD)
 
 
 class Launch:
@@ -48,7 +51,7 @@ class Launch:
             trace=options.trace,
             has_polls=has_polls,
             may_share=options.share_time and not options.trace,
-            is_dormant=lambda index: index in self._live and self._live[index].status is Status.POLLING,
+            is_dormant=lambda index: index in self._live and self._live[index].status in _DORMANT,
         )
         self.watchdog = Watchdog(options.instruction_limit)
         accesses, depths = Accesses(self.checker, memory.origins), self.scheduler.model.depths
@@ -88,6 +91,7 @@ class Launch:
         writers, self._writers = self._writers, []
         for group in writers:
             self._settle(self._dispatch(group))
+        moved |= self._release()
         if self.checker.gm.is_due:
             self.checker.gm.sweep()
         if self.options.progress:
@@ -96,9 +100,32 @@ class Launch:
         asking = [group for group in self._groups if group.status is Status.ASKING]
         if asking or self._untimed > _UNTIMED_LIMIT:
             self._untimed = 0
-            moved |= self._ask_scheduler(asking, False) or (not moved and self._ask_scheduler(asking, True))
+            moved |= self._ask_scheduler(asking, False)
+            moved = moved or self._park_waits() or self._ask_scheduler(asking, True)
             self.watchdog.on_turns(self.scheduler.turns)
-        return moved or self._spin_on()
+        return moved or self._park_waits() or self._spin_on()
+
+    def _park_waits(self) -> bool:
+        """Nothing can move, so the cores that stand at a wait which holds only a pipe must go past it."""
+        waiting = [it for it in self._groups if it.status is Status.WAITING]
+        waiting = [it for it in waiting if it.holding and it.holding.kind == PIPE_WAIT]
+        for group in waiting:
+            self._groups.remove(group)
+            for part in group.split([[row] for row in range(len(group.cores))]) if group.cores[1:] else [group]:
+                part.park_wait()
+                self._groups.append(part)
+        return bool(waiting)
+
+    def _release(self) -> bool:
+        """Run all that signals have released on parked pipes, before the scheduler can get to it."""
+        moved = False
+        while released := [group for group in self._groups if group.pipes.awaits_others and group.release()]:
+            moved = True
+            for group in released:
+                if group.status is Status.HELD and (rest := group.resume()):
+                    self._groups.remove(group)
+                    self._settle(self._run(group, rest.items, list(rest.columns)))
+        return moved
 
     def _admit(self) -> bool:
         count = min(self.layout.slots - len(self._unfinished), self.layout.blocks - self._started)
@@ -135,8 +162,8 @@ class Launch:
 
     def _wake(self, core: Core, group: Group) -> bool:
         if core.status is Status.WAITING and group.holding:
-            if own := self.checker.signals.take(core.actor, group.holding.effect.id):
-                core.unit.items.append(Acquired(own))
+            if own := group.take_signal(core, group.holding, group.dispatch.number):
+                core.unit.items.append(Acquired(own, group.holding.pipe))
                 core.status = Status.READY
         elif core.status is Status.POLLING and core.poller.sees_change():
             core.status = Status.READY
@@ -185,6 +212,9 @@ class Launch:
         for core in group.cores:
             core.unit.items.clear()
             core.unit.late.clear()
+        return self._run(group, items, columns)
+
+    def _run(self, group: Group, items: Sequence[Item], columns: list[Column]) -> list[Group]:
         done: list[Group] = []
         todo: list[tuple[Group, list[Column], int]] = [(group, columns, 0)]
         while todo:

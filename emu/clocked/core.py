@@ -2,6 +2,8 @@
 
 from collections import Counter, deque
 
+from ascemu.isa.effects import SignalCounter
+
 from ascemu.isa import PIPES, Flag, Space
 
 from ..cores import CoreId
@@ -49,7 +51,7 @@ class ClockedCore:
         self.cached: dict[int, Task] = {}
         """The stores that are still in the scalar cache, by their address."""
         self.flags: Counter[Flag] = Counter()
-        self.signals: Counter[int] = Counter()
+        self.signals: Counter[SignalCounter] = Counter()
         self.is_started = self.is_ending = self.is_done = self.is_forgotten = False
         self.unit = feed.start(id, self)
         self.pc: int | None = next(self.unit.code)

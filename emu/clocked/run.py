@@ -25,6 +25,7 @@ from ..decode.ops import (
     ACCESS,
     FULL_DRAIN,
     IDLE,
+    PIPE_WAIT,
     PRINT,
     QUERY,
     SET,
@@ -381,11 +382,11 @@ class ClockedRun:
             self._land(core, task)
         elif op.kind in (SET, WAIT):
             core.flags[op.effect.flag] += 1 if op.kind == SET else -1
-        elif op.kind == WAIT_SIGNAL:
-            core.signals[op.effect.id] -= 1
+        elif op.kind in (WAIT_SIGNAL, PIPE_WAIT):
+            core.signals[op.effect.counter] -= 1
         elif op.kind == SIGNAL:
             for receiver in self.meetings.send(core.index, op.effect, None)[0]:
-                self.cores[receiver].signals[op.effect.id] += 1
+                self.cores[receiver].signals[self.meetings.counter(core.index, op.effect)] += 1
         task.is_done = True
         del core.open[task]
         self._news.append(Happening("done", core.index, task))

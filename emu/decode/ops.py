@@ -3,7 +3,8 @@
 An op never changes once it is made. Pipes are given by their position in `PIPES`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, product
 from math import prod
 from typing import Any, Final, NamedTuple
 
@@ -18,16 +19,20 @@ SET: Final = 1
 WAIT: Final = 2
 BARRIER: Final = 3
 SIGNAL: Final = 4
+PIPE_WAIT: Final = 5
+"""A wait for other cores that holds one pipe. `WAIT_SIGNAL` holds dispatch."""
+GET: Final = 6
+RELEASE: Final = 7
 # Those above join a pipe's queue. The scalar unit does the rest itself.
-MODE: Final = 5
-ACCESS: Final = 6
-DRAIN: Final = 7
-WAIT_SIGNAL: Final = 8
-QUERY: Final = 9
-PRINT: Final = 10
-STOP: Final = 11
-NOTHING: Final = 12
-POLL: Final = 13
+MODE: Final = 8
+ACCESS: Final = 9
+DRAIN: Final = 10
+WAIT_SIGNAL: Final = 11
+QUERY: Final = 12
+PRINT: Final = 13
+STOP: Final = 14
+NOTHING: Final = 15
+POLL: Final = 16
 
 S: Final = 0
 V: Final = Pipe.V.slot
@@ -65,7 +70,7 @@ class Op:
         self.flag = flag
         """A number for a set's or a wait's flag."""
         self.kind, self.pipe = _classify(effect, site.statement.instruction.pipe or Pipe.S)
-        self.is_queued = self.kind <= SIGNAL
+        self.is_queued = self.kind < MODE
         self.queue = V if getattr(effect, "waits_for_vector", False) and Pipe.V in site.core.pipes else self.pipe
         """The pipe in whose queue it takes time."""
         self.releases: int = effect.flag.dst.slot if self.kind == SET else S
@@ -86,7 +91,7 @@ class Op:
         """Whether automatic ordering may cover it."""
         self.atomic: str = getattr(effect, "atomic", "")
         self.unit_flag: fx.UnitFlag | None = getattr(effect, "unit_flag", None)
-        self.drains: bool = getattr(effect, "drains", False)
+        self.drains: bool = getattr(effect, "drains", False) or PIPES[self.pipe] in site.core.in_order
         self.changes_mode = bool(getattr(effect, "changes", None))
         self.is_dependent = isinstance(effect, fx.Dependent)
         self.is_deferred: bool = getattr(effect, "deferred", False)
@@ -125,6 +130,19 @@ def is_automatic(earlier: Op, later: Op) -> bool:
     return are_marked and (PIPES[earlier.pipe], PIPES[later.pipe]) in earlier.site.core.automatic
 
 
+def must_follow(earlier: Op, access: Op) -> bool:
+    """Whether the compiler is sure to hold a scalar access back for some work, since they conflict on chip."""
+    pairs = chain(product(earlier.writes, access.reads + access.writes), product(earlier.reads, access.writes))
+    if earlier.kind != WORK or not is_automatic(earlier, access):
+        return False
+    return earlier.is_dependent or any(one.space is not Space.GM and one.overlaps(other) for one, other in pairs)
+
+
+def waits_ahead(queued: Iterable[Op], wait: Op) -> int:
+    """How many of some ops, all dispatched before a wait for other cores, will take a signal from its counter first."""
+    return sum(op.kind == PIPE_WAIT and op.effect.counter == wait.effect.counter for op in queued)
+
+
 def _classify(effect: Any, pipe: Pipe) -> tuple[int, int]:
     match effect:
         case fx.Work(steps=steps):
@@ -139,11 +157,17 @@ def _classify(effect: Any, pipe: Pipe) -> tuple[int, int]:
             return (DRAIN, S) if on is Pipe.ALL else (BARRIER, on.slot)
         case fx.Signal(on):
             return SIGNAL, on.slot
+        case fx.WaitSignal(_, on):
+            return WAIT_SIGNAL if on is Pipe.S else PIPE_WAIT, on.slot
+        case fx.GetLock(on):
+            return GET, on.slot
+        case fx.ReleaseLock(on):
+            return RELEASE, on.slot
         case fx.SetMode():
             return MODE, S
         case fx.Load() | fx.Store() | fx.Flush():
             return ACCESS, S
-    kinds = {fx.WaitSignal: WAIT_SIGNAL, fx.Query: QUERY, fx.Print: PRINT, fx.Stop: STOP, Seen: POLL}
+    kinds = {fx.Query: QUERY, fx.Print: PRINT, fx.Stop: STOP, Seen: POLL}
     return kinds.get(type(effect), NOTHING), S
 
 

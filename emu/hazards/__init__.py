@@ -7,10 +7,11 @@ race, even if this run's timing would never show it. Only the path that a run ta
 | module | job |
 | --- | --- |
 | `clocks` | vector clocks, and what each core knows of the others |
-| `pipes` | the order within a core: flags, barriers and the unit flag |
+| `pipes` | the order within a core: flags, locks, barriers and the unit flag |
 | `signals`, `polls` | the order between cores |
 | `regions`, `races` | conflicts in on-chip memory |
 | `visits`, `contention`, `gm_races` | conflicts in global memory, and stale cache lines |
+| `lock_use` | gets and releases that do not pair up |
 | `deadlock`, `state` | what is wrong when a core stops or ends |
 | `findings`, `wording`, `fixes/` | the reports |
 | `checker` | all that a launch's cores share |

@@ -13,6 +13,7 @@ from . import state
 from .clocks import ZERO, Actor, Knowledge
 from .findings import Findings, finding, mark
 from .gm_races import GlobalChecker
+from .lock_use import LockUse
 from .pipes import Pipes
 from .polls import WriteIndex
 from .races import RaceChecker
@@ -56,6 +57,7 @@ class Checker:
         self.findings = Findings(options.waive, kernel.editor, bool(options.fixing))
         self.gm, self.writes = GlobalChecker(self.findings, layout.slots), WriteIndex()
         self.signals = Signals(layout, self.cores, self.findings, chip.arch.signal_limit)
+        self.lock_use = LockUse(kernel, self.findings)
         self._regions = Regions()
         self._flags_left: list[tuple[Statement, Diagnostic, Sequence[Actor]]] = []
 

@@ -7,8 +7,13 @@ up to which that pipe is known to have finished. So instruction 7 of MTE2 is ove
 The last entry, the *epoch*, counts the core's waits for other cores that lie behind it. Those waits hold dispatch and
 so form one sequence, and the epoch indexes all that the core then knew of the others: its *knowledge*. Cores that run
 alike thus have equal clocks, and can be checked together.
+
+A wait that holds only one pipe begins no epoch. What it brings is known to whatever follows it on that pipe, and to
+any instruction whose clock has reached its number there.
 """
 
+from bisect import bisect_right
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..cores import CoreId
@@ -47,10 +52,17 @@ def learn(known: Knowledge, news: Knowledge) -> None:
             known[key] = clock if old is None else join(old, clock)
 
 
+class _PipeWaits(NamedTuple):
+    """One pipe's waits for other cores: their numbers, and all that the pipe had learnt after each."""
+
+    numbers: list[int]
+    known: list[Knowledge]
+
+
 class Actor:
     """One core, as the checker knows it."""
 
-    __slots__ = ("alone", "id", "index", "known", "name", "polled", "slot")
+    __slots__ = ("alone", "id", "index", "known", "name", "pipe_waits", "polled", "slot")
 
     def __init__(self, index: int, id: CoreId) -> None:
         self.index, self.id, self.name = index, id, id.name
@@ -58,6 +70,7 @@ class Actor:
         """Always the same list, by which its findings and accesses are told from those of a group."""
         self.known: list[Knowledge] = [{}]
         """What it knew of other cores in each epoch."""
+        self.pipe_waits: dict[int, _PipeWaits] = {}
         self.polled: set[tuple[Site, int]] = set()
         """The statements that it polls with, each with the address of its GM operand."""
         self.slot: int | None = None
@@ -68,6 +81,15 @@ class Actor:
         known = dict(self.known[-1])
         learn(known, news)
         self.known.append(news if known == news else known)
+        return news.get(self, ZERO)
+
+    def acquire_on(self, pipe: int, number: int, news: Knowledge) -> VectorClock:
+        """The same for a wait that holds only one pipe."""
+        waits = self.pipe_waits.setdefault(pipe, _PipeWaits([0], [{}]))
+        known = dict(waits.known[-1])
+        learn(known, news)
+        waits.numbers.append(number)
+        waits.known.append(news if known == news else known)
         return news.get(self, ZERO)
 
 
@@ -83,13 +105,29 @@ class Moment(NamedTuple):
 
     def knowledge(self) -> Knowledge:
         known = dict(self.core.known[self.clock[EPOCH]])
-        learn(known, {self.core: self.clock})
+        self._add_own(known)
         return known
+
+    def tell(self, known: Knowledge) -> None:
+        """Add its knowledge to some other."""
+        learn(known, self.core.known[self.clock[EPOCH]])
+        self._add_own(known)
+
+    def _add_own(self, known: Knowledge) -> None:
+        for news in self._from_pipes():
+            learn(known, news)
+        learn(known, {self.core: self.clock})
+
+    def _from_pipes(self) -> Iterator[Knowledge]:
+        for pipe, (numbers, known) in self.core.pipe_waits.items():
+            yield known[bisect_right(numbers, self.number if pipe == self.pipe else self.clock[pipe]) - 1]
 
     def ends_before(self, later: "Moment") -> bool:
         if later.core is self.core and later.clock[self.pipe] >= self.number:
             return True
-        return self.is_in(later.core.known[later.clock[EPOCH]])
+        if self.is_in(later.core.known[later.clock[EPOCH]]):
+            return True
+        return bool(later.core.pipe_waits) and any(map(self.is_in, later._from_pipes()))
 
     def is_in(self, known: Knowledge) -> bool:
         if self.core.slot is not None and known.get(self.core.slot, ZERO)[0] > self.core.id.block:

@@ -1,13 +1,14 @@
 """Says who waits for what, once nothing can move."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
 from ascemu.isa import PIPES, Diagnostic, Mark, Statement, plural
 
 from ..cores import Layout
 from ..decode.log import Entry
-from ..decode.ops import ACCESS, DRAIN, SET, WAIT, WAIT_SIGNAL, Op
+from ..decode.ops import ACCESS, DRAIN, GET, PIPE_WAIT, SET, WAIT, WAIT_SIGNAL, Op, S, waits_ahead
 from ..memory.cache import Cache
 from .clocks import Actor
 from .findings import Findings, finding, mark
@@ -44,7 +45,7 @@ def report(stuck: Sequence[Stuck], signals: Signals, layout: Layout, started: in
     waits: dict[Statement, _Wait] = {}
     waiting: dict[Statement, dict[Actor, None]] = {}
     for each in stuck:
-        for wait in (*_on_pipes(each.pipes), *_in_polls(each), *_in_dispatch(each, signals)):
+        for wait in (*_on_pipes(each, signals), *_in_polls(each), *_in_dispatch(each, signals)):
             waits.setdefault(wait.statement, wait)
             waiting.setdefault(wait.statement, {})[each.core] = None
 
@@ -63,8 +64,9 @@ def report(stuck: Sequence[Stuck], signals: Signals, layout: Layout, started: in
     findings.add("deadlock", tuple(waits), [each.core for each in stuck], describe, skips=True)
 
 
-def _on_pipes(pipes: Pipes) -> Iterator[_Wait]:
+def _on_pipes(stuck: Stuck, signals: Signals) -> Iterator[_Wait]:
     """What holds each parked pipe, and the waits behind it that have no set either."""
+    pipes = stuck.pipes
     blocked: list[Entry] = []
     heads = [queue[0].entry for queue in pipes.parked.values()]
     for head, queue in zip(heads, pipes.parked.values(), strict=True):
@@ -82,6 +84,14 @@ def _on_pipes(pipes: Pipes) -> Iterator[_Wait]:
             giver = "mad" if op.unit_flag.wants else "fixpipe store"
             hint = f"only a {giver} with unit_flag 3 hands those units of L0C over, and none is left to run"
             yield _wait(statement, f"{name} waits for the unit flag{when}", hint, operand="unit_flag")
+        elif op.kind == PIPE_WAIT:
+            hints = signals.hints(stuck.core, op.effect.counter, waits_ahead(pipes.parked_before(entry.number), op))
+            yield _wait(statement, f"{name} waits for {op.effect.counter}{when}", *hints)
+        elif op.kind == GET:
+            release = next(pipes.locks.awaited(entry))
+            other, head = PIPES[release.op.pipe].name, pipes.parked[release.op.pipe][0].entry
+            hint = f"the release of lock {op.effect.id} at {line(release)} is held on {other} behind {line(head)}"
+            yield _wait(statement, f"{name} waits for lock {op.effect.id}{when}", hint)
         else:
             state, waits = pipes.flags[op.flag], "waits" if entry in heads else "would then wait"
             note = f"{name} {waits} for {state.flag.src.name}, id {state.flag.id}{when}"
@@ -124,12 +134,12 @@ def _in_dispatch(stuck: Stuck, signals: Signals) -> Iterator[_Wait]:
         return
     statement = op.site.statement
     if op.kind == WAIT_SIGNAL:
-        note = f"dispatch waits for cross-core flag {op.effect.id}"
-        yield _wait(statement, note, *signals.hints(stuck.core, op.effect.id))
+        hints = signals.hints(stuck.core, op.effect.counter, waits_ahead(stuck.pipes.parked_before(inf), op))
+        yield _wait(statement, f"dispatch waits for {op.effect.counter}", *hints)
         return
     reasons = {DRAIN: "dispatch waits for all pipes to drain", ACCESS: "dispatch waits for this result"}
     note = reasons.get(op.kind, f"dispatch stops: the {PIPES[op.pipe].name} queue is full")
-    if op.kind == WAIT:
+    if op.kind == WAIT or (op.kind == GET and op.pipe == S):
         yield _wait(statement, note)
     else:
         yield _wait(statement, note, "while dispatch stands still, no set further down can be issued")

@@ -221,6 +221,8 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, finding
             )
         signal, wait = called(first.op, "ffts_cross_core_sync"), called(second.op, "wait_flag_dev")
         help = f"give each core its own bytes, or order them with {signal} and {wait}"
+        if second.core.pipe_waits:
+            help += f"; a wait holds only the pipe that it names, and (2) is on {second.pipe}"
         if second.core.polled:
             help += "; a polled word can overtake (1), unless a barrier or a flag makes its store wait"
     elif old.visit.kind == STORE and not (old.landed and old.landed.ends_before(new.at)):

@@ -1,14 +1,15 @@
-"""The order within one core: flags, barriers and the unit flag, as vector clocks.
+"""The order within one core: flags, locks, barriers and the unit flag, as vector clocks.
 
-An instruction runs at its dispatch unless its pipe is *parked*: by a wait whose set has not run, or by a unit flag
-that is not there yet. It then queues behind that one. This order is one which happens-before allows, so a kernel
-without races gets its exact result.
+An instruction runs at its dispatch unless its pipe is *parked*: by a wait whose set, release or signal has not run, or
+by a unit flag that is not there yet. It then queues behind that one. This order is one which happens-before allows, so
+a kernel without races gets its exact result.
 
 A set carries its pipe's clock to the wait that takes it. A pipe's own entry advances only by a barrier, or by what
 a wait brings back, since a pipe may start an instruction before the one ahead has finished.
 """
 
 from collections import deque
+from collections.abc import Iterator
 from copy import copy
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ import numpy as np
 from ascemu.isa import PIPES, Array, Flag
 
 from ..decode.log import Entry
-from ..decode.ops import BARRIER, SET, WAIT, Op, S
+from ..decode.ops import BARRIER, GET, PIPE_WAIT, RELEASE, SET, WAIT, Op, S
+from ..locks import Locks
 from .clocks import EPOCH, ZERO, VectorClock, drained, join, raised
 
 
@@ -50,6 +52,11 @@ class Pipes:
         self.parked: dict[int, deque[Pending]] = {}
         self.barriers: dict[int, Entry] = {}
         """The last on each pipe."""
+        self.locks = Locks(ZERO, join)
+        self.held: dict[int, Entry] = {}
+        """By lock: the get for which no release has been dispatched."""
+        self.releases: dict[int, Entry] = {}
+        """The last that was dispatched to each pipe."""
         self.flips: Array = np.zeros(units, np.int64)
         """How often each unit of L0C has changed hands; its bit is the lowest one."""
         self.flips_before = self.flips
@@ -63,7 +70,16 @@ class Pipes:
         for state in other.flags.values():
             state.fired = state.fired.copy()
         other.parked = {pipe: queue.copy() for pipe, queue in self.parked.items()}
+        other.locks, other.held, other.releases = copy(self.locks), self.held.copy(), self.releases.copy()
         return other
+
+    @property
+    def awaits_others(self) -> bool:
+        """Whether a signal could release a parked pipe."""
+        return bool(self.parked) and any(queue[0].entry.op.kind == PIPE_WAIT for queue in self.parked.values())
+
+    def parked_before(self, number: float) -> Iterator[Op]:
+        return (entry.op for queue in self.parked.values() for entry, _ in queue if entry.number < number)
 
     def flag(self, op: Op) -> FlagState:
         return self.flags.setdefault(op.flag, FlagState(op.effect.flag))
@@ -87,12 +103,29 @@ class Pipes:
         elif kind == BARRIER:
             self.clocks[pipe] = raised(clock, pipe, entry.number)
             self.barriers[pipe] = entry
+        elif kind >= PIPE_WAIT:
+            return clock if self._pass_lock(entry, clock) else None
         else:
             if op.unit_flag and not self._take_units(op):
                 return None
             if op.drains:
                 self.clocks[pipe] = raised(clock, pipe, entry.number)
         return clock
+
+    def _pass_lock(self, entry: Entry, clock: VectorClock) -> bool:
+        """A wait for other cores never passes here, but ends through `await_on`."""
+        op = entry.op
+        if op.kind == RELEASE:
+            self.locks.release(entry, raised(clock, op.pipe, entry.number))
+            return True
+        if op.kind == GET and (carried := self.locks.get(entry)):
+            self.clocks[op.pipe] = join(clock, carried)
+            return True
+        return False
+
+    def await_on(self, pipe: int, own: VectorClock) -> None:
+        """A pipe's wait for other cores has ended. `own` is what they knew of this core's pipes."""
+        self.clocks[pipe] = join(self.clocks[pipe], own)
 
     def _take_units(self, op: Op) -> bool:
         unit = op.unit_flag

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from ascemu.isa.effects import SignalCounter
+
 from ascemu.isa import Scope, plural
 
 from ..cores import Layout
-from ..decode.ops import Op
+from ..decode.ops import Op, S
 from ..rendezvous import Rendezvous
-from .clocks import EPOCH, ZERO, Actor, Knowledge, Moment, VectorClock, learn, raised
+from .clocks import EPOCH, ZERO, Actor, Knowledge, Moment, VectorClock, raised
 from .findings import Findings, finding, line_of, mark
 
 
@@ -24,6 +26,13 @@ class _Round(NamedTuple):
     signals: Sequence[tuple[Moment, Op]]
 
 
+class _Taken(NamedTuple):
+    """A wait has ended for all whose clock of its core has reached this value in this entry."""
+
+    entry: int
+    value: int
+
+
 class _Counter:
     """One id on one core."""
 
@@ -32,8 +41,8 @@ class _Counter:
         self.rounds = self.waits = 0
         self.recent: deque[Op] = deque()
         """The signals of as many rounds as it can hold."""
-        self.epochs: deque[int] = deque()
-        """The core's epoch after each wait for those rounds."""
+        self.taken: deque[_Taken] = deque()
+        """The waits for those rounds."""
 
     def is_bystander(self, round: _Round) -> bool:
         return round.op.site.statement.is_for_one and not self.waits
@@ -43,31 +52,34 @@ class Signals:
     def __init__(self, layout: Layout, cores: Sequence[Actor], findings: Findings, limit: int) -> None:
         self.layout, self.cores, self.findings, self.limit = layout, cores, findings, limit
         self._rendezvous: Rendezvous[tuple[Moment, Op]] = Rendezvous(layout)
-        self._counters: dict[tuple[int, int], _Counter] = {}
+        self._counters: dict[tuple[int, SignalCounter], _Counter] = {}
         self.spans_launch = False
         """Whether some signal has concerned all blocks."""
 
-    def _counter(self, index: int, id: int) -> _Counter:
+    def _counter(self, index: int, id: SignalCounter) -> _Counter:
         return self._counters.get((index, id)) or self._counters.setdefault((index, id), _Counter())
 
     def send(self, op: Op, at: Moment) -> None:
-        statement, mode = op.site.statement, op.effect.mode
+        statement, mode, peer = op.site.statement, op.effect.mode, op.effect.peer
         self.spans_launch |= op.effect.scope is Scope.LAUNCH
         if op.effect.scope is not Scope.LAUNCH and not self.layout.is_mixed:
             message = f"a signal of mode {mode} reaches no one, since this is no mix kernel"
             lost = finding("suspicious-operand", message, mark(statement, operand="config"))
             self.findings.report(lost, (statement,), [at.core])
+        elif peer is not None and self.layout.peer(at.core.index, peer) is None:
+            message = f"this signal reaches no one, since the block has no vector core {peer}"
+            lost = finding("suspicious-operand", message, mark(statement, operand="id"))
+            self.findings.report(lost, (statement,), [at.core])
         at = at._replace(clock=raised(at.clock, at.pipe, at.number))
         receivers, signals = self._rendezvous.send(at.core.index, op.effect, (at, op))
         known: Knowledge = {}
         for signal, _ in signals:
-            learn(known, signal.core.known[signal.clock[EPOCH]])
-            learn(known, {signal.core: signal.clock})
+            signal.tell(known)
         for receiver in receivers:
-            self._arrive(receiver, _Round(known, op, signals))
+            self._arrive(receiver, self._rendezvous.counter(at.core.index, op.effect), _Round(known, op, signals))
 
-    def _arrive(self, receiver: int, round: _Round) -> None:
-        counter = self._counter(receiver, round.op.effect.id)
+    def _arrive(self, receiver: int, id: SignalCounter, round: _Round) -> None:
+        counter = self._counter(receiver, id)
         counter.ready.append(round)
         counter.rounds += 1
         counter.recent.append(round.op)
@@ -76,10 +88,10 @@ class Signals:
         oldest, core = counter.recent.popleft(), self.cores[receiver]
         if counter.is_bystander(round):
             return
-        taken = counter.waits >= counter.rounds - self.limit
-        if not taken or round.known.get(core, ZERO)[EPOCH] < counter.epochs.popleft():
+        taken = counter.taken.popleft() if counter.waits >= counter.rounds - self.limit else None
+        if not taken or round.known.get(core, ZERO)[taken.entry] < taken.value:
             statements = oldest.site.statement, round.op.site.statement
-            message = f"cross-core flag {round.op.effect.id} of {core.name} can count past {self.limit} and abort"
+            message = f"{id} of {core.name} can count past {self.limit} and abort"
             marks = (
                 mark(statements[0], f"(1) signal {counter.rounds - self.limit}"),
                 mark(statements[1], f"(2) signal {counter.rounds} is not ordered after the wait for (1)"),
@@ -89,23 +101,36 @@ class Signals:
                 "flag-double-set", statements, [core], lambda: finding("flag-double-set", message, *marks, help=help)
             )
 
-    def take(self, core: Actor, id: int) -> VectorClock | None:
-        """End a core's wait, if its counter is above zero, and give what the senders knew of its own pipes."""
-        counter = self._counter(core.index, id)
-        if not counter.ready:
+    def take(self, core: Actor, wait: Op, number: int, ahead: int) -> VectorClock | None:
+        """End a core's wait, if its round has come, and give what the senders knew of the core's own pipes.
+
+        `ahead` counts the earlier waits on the counter that have not ended.
+        """
+        counter = self._counter(core.index, wait.effect.counter)
+        if len(counter.ready) <= ahead:
             return None
-        own = core.acquire(counter.ready.popleft().known)
+        news = counter.ready[ahead].known
+        del counter.ready[ahead]
+        if wait.pipe == S:
+            own, taken = core.acquire(news), _Taken(EPOCH, len(core.known) - 1)
+        else:
+            own, taken = core.acquire_on(wait.pipe, number, news), _Taken(wait.pipe, number)
         counter.waits += 1
         if counter.waits > counter.rounds - self.limit:
-            counter.epochs.append(len(core.known) - 1)
+            counter.taken.append(taken)
         return own
 
-    def hints(self, core: Actor, id: int) -> Iterator[str]:
+    def hints(self, core: Actor, id: SignalCounter, ahead: int) -> Iterator[str]:
         counter = self._counter(core.index, id)
-        rounds, waits = plural(counter.rounds, "complete round"), plural(counter.waits + 1, "wait")
-        yield f"cross-core flag {id} of {core.name}: {rounds} of signals, and {waits}"
+        rounds, waits = plural(counter.rounds, "complete round"), plural(counter.waits + ahead + 1, "wait")
+        yield f"{id} of {core.name}: {rounds} of signals, and {waits}"
+        if id.peer is not None:
+            if (sender := self.layout.peer(core.index, id.peer)) is None:
+                yield "the block has no core that could send it"
+                return
+            yield f"only {self.cores[sender].name} can send it, with id {SignalCounter(id.id, core.id.subblock).number}"
         for meeting in self._rendezvous.incomplete():
-            if meeting.id == id and core.index in meeting.receivers:
+            if meeting.counter == id and core.index in meeting.receivers:
                 missing = [self.layout.id(sender).name for sender in meeting.senders if sender not in meeting.sent]
                 more = f" and {len(missing) - 3} more" if len(missing) > 3 else ""
                 op = next(iter(meeting.sent.values()))[0][1]
@@ -113,7 +138,8 @@ class Signals:
                 return
         for (index, other), state in self._counters.items():
             if index == core.index and state.ready:
-                yield f"a signal with id {other}, from {line_of(state.ready[0].op.site.statement)}, has not been taken"
+                what = f"with id {other.number}" if other.kind == id.kind else f"on {other}"
+                yield f"a signal {what}, from {line_of(state.ready[0].op.site.statement)}, has not been taken"
                 return
 
     def report_left_set(self) -> None:
@@ -121,7 +147,8 @@ class Signals:
         rounds = {id(round.signals): round for round in left}
         for round in rounds.values():
             for at, op in round.signals:
-                self._report("flag-left-set", at, op, "is left set", "no wait_flag_dev takes this signal")
+                wait = "wait_flag_dev" if op.effect.peer is None else "wait_intra_block"
+                self._report("flag-left-set", at, op, "is left set", f"no {wait} takes this signal")
         for meeting in self._rendezvous.incomplete():
             for at, op in chain.from_iterable(meeting.sent.values()):
                 self._report(
@@ -129,5 +156,5 @@ class Signals:
                 )
 
     def _report(self, code: str, at: Moment, op: Op, what: str, note: str) -> None:
-        statement, message = op.site.statement, f"the cross-core flag {op.effect.id} {what}"
+        statement, message = op.site.statement, f"the {SignalCounter(op.effect.id, op.effect.peer)} {what}"
         self.findings.add(code, (statement,), at.core.alone, lambda: finding(code, message, mark(statement, note)))

@@ -73,6 +73,11 @@ def plain_reason(first: Side, second: Side) -> str:
 def nearest_reason(pipes: Pipes, first: Side, second: Side) -> str:
     """Why nothing orders two instructions, by way of the synchronisation that comes nearest to doing so."""
     src, dst = PIPES[first.op.pipe], PIPES[second.op.pipe]
+    if (release := pipes.releases.get(first.op.pipe)) and first.number < release.number < second.number:
+        lock = f"lock {release.op.effect.id}, released at {line(release)},"
+        if src is dst:
+            return f"{plain_reason(first, second)}; {lock} orders nothing within one pipe"
+        return f"{lock} follows (1), but {dst.name} does not wait for it between that release and (2)"
     if src is dst:
         return plain_reason(first, second)
     flags = [state for state in pipes.flags.values() if state.flag.src is src and state.last_set]

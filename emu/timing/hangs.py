@@ -6,7 +6,7 @@ from itertools import islice
 from ascemu.isa import PIPES, Space, Statement
 
 from ..decode.log import Entry
-from ..decode.ops import DRAIN, IDLE, POLL, WAIT, WAIT_SIGNAL, Op, S
+from ..decode.ops import DRAIN, GET, IDLE, PIPE_WAIT, POLL, WAIT, WAIT_SIGNAL, Op, S
 from ..timeline import Hang
 from .pipeline import Pipeline
 
@@ -44,13 +44,22 @@ def _hang(core: int, pipe: int, op: Op, start: float, behind: Iterable[Entry]) -
     hang = Hang(_kind(op), core, PIPES[pipe], op.site.statement, start, _statements(behind))
     if op.kind == WAIT:
         return hang._replace(other_pipe=op.effect.flag.src, id=op.effect.flag.id)
-    if op.kind == WAIT_SIGNAL:
+    if op.kind in (WAIT_SIGNAL, PIPE_WAIT):
+        return hang._replace(id=op.effect.counter.number)
+    if op.kind == GET:
         return hang._replace(id=op.effect.id)
     return hang
 
 
 def _kind(op: Op) -> str:
-    kinds = {WAIT: "flag", DRAIN: "barrier", WAIT_SIGNAL: "cross-core", POLL: "poll"}
+    kinds = {
+        WAIT: "flag",
+        DRAIN: "barrier",
+        WAIT_SIGNAL: "cross-core",
+        PIPE_WAIT: "cross-core",
+        POLL: "poll",
+        GET: "lock",
+    }
     if op.kind in kinds:
         return kinds[op.kind]
     if op.unit_flag:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -23,6 +24,13 @@ class Stamp:
 
     time: float
     event: Event | None
+
+
+NEVER = Stamp(-inf, None)
+
+
+def later(one: Stamp, other: Stamp) -> Stamp:
+    return one if one.time > other.time else other
 
 
 class Stall(NamedTuple):
@@ -57,6 +65,7 @@ class Model:
     def __init__(self, chip: Chip, layout: Layout, has_polls: bool) -> None:
         self.chip, self.has_polls = chip, has_polls
         self.pipes = sorted({pipe.slot for kind in layout.kinds for pipe in chip.arch.cores[kind].pipes} - {S})
+        self.in_order = {pipe.slot for kind in layout.kinds for pipe in chip.arch.cores[kind].in_order}
         self.depths = [int(chip.get(f"queue.{pipe.name}", 1)) for pipe in PIPES]
         self.flag_latency, self.mask_write = float(chip["sync.flag_latency"]), float(chip["sync.mask_write"])
         self.costs: Memo[Op, Route | Duration] = Memo(self._cost)

@@ -16,13 +16,34 @@ from ascemu.isa import PIPES, Array, Flush, Load, Space
 
 from ..columns import Late, pack, pick, take
 from ..decode.log import Chunk, Entry
-from ..decode.ops import ACCESS, BARRIER, DRAIN, MODE, POLL, QUERY, SET, SIGNAL, WAIT, WAIT_SIGNAL, WORK, Op, S, V
+from ..decode.ops import (
+    ACCESS,
+    BARRIER,
+    DRAIN,
+    GET,
+    MODE,
+    PIPE_WAIT,
+    POLL,
+    QUERY,
+    RELEASE,
+    SET,
+    SIGNAL,
+    WAIT,
+    WAIT_SIGNAL,
+    WORK,
+    Op,
+    S,
+    V,
+    must_follow,
+    waits_ahead,
+)
+from ..locks import Locks
 from ..memory.gm import plain
 from ..timeline import Event
 from .automatic import Automatic
 from .costs import Duration
 from .loads import Loads
-from .model import Model, Queued, Stall, Stamp
+from .model import NEVER, Model, Queued, Stall, Stamp, later
 from .recorder import Recorder
 from .transfers import Served
 
@@ -38,7 +59,7 @@ class Turns(Protocol):
 
     def signal(self, pipeline: "Pipeline", op: Op, sent: Stamp) -> None: ...
 
-    def released(self, pipeline: "Pipeline", op: Op) -> Stall | None:
+    def released(self, pipeline: "Pipeline", entry: Entry) -> Stall | None:
         """When a wait for other cores ends, if that is known yet."""
 
     def on_write(self) -> None:
@@ -93,6 +114,7 @@ class Pipeline:
         """The pipes that wait for their turn in the scheduler, each with the time that it asked for."""
         self.fired: dict[int, deque[Stamp]] = {}
         """For each flag: the sets that no wait has taken."""
+        self.locks = Locks(NEVER, later)
         self.units: _Units | None = None
         self.producers, self.produced = 0, start
         """The queued ops that fill a special register, and when the last such op was complete."""
@@ -127,6 +149,7 @@ class Pipeline:
             "units",
             "automatic",
             "loads",
+            "locks",
         ):
             setattr(other, name, copy(getattr(self, name)))
         other.left = [times.copy() for times in self.left]
@@ -201,9 +224,12 @@ class Pipeline:
                         recorder.on_dispatch("queue", op, entry.number, now, room, leaving)
                     self.stall[S] += room - now
                     now = room
-                if op.kind == SIGNAL and len(self.cores) > 1:
-                    self.must_part = True
-                    break
+                if op.kind >= SIGNAL:
+                    if op.kind in (GET, RELEASE):
+                        self.locks.issue(entry)
+                    elif op.kind in (SIGNAL, PIPE_WAIT) and len(self.cores) > 1:
+                        self.must_part = True
+                        break
                 handed = recorder.on_dispatch("scalar", op, entry.number, now, now + 1) if recorder else None
                 now += 1.0
                 busy += 1
@@ -244,7 +270,7 @@ class Pipeline:
         op, number, recorder = entry.op, entry.number, self.recorder
         kind = op.kind
         cycles = 1 if number and op.site.is_timed and kind != POLL else 0
-        is_shared = kind in (WAIT_SIGNAL, POLL) or (kind == QUERY and isinstance(op.effect.value, str))
+        is_shared = kind in (WAIT_SIGNAL, POLL, SIGNAL) or (kind == QUERY and isinstance(op.effect.value, str))
         if is_shared and len(self.cores) > 1:
             self.must_part = True
             return False
@@ -252,8 +278,8 @@ class Pipeline:
             if op.is_marked and self.automatic.dispatched and not self._await_marked(entry):
                 return False
             cycles = self._access_cycles(entry)
-        elif kind in (WAIT, DRAIN, WAIT_SIGNAL, POLL, ACCESS):
-            if (stall := self._stall(op)) is None:
+        elif kind in (WAIT, DRAIN, WAIT_SIGNAL, POLL, ACCESS, GET):
+            if (stall := self._stall(entry)) is None:
                 return False
             until = max(stall.until, self.now)
             if recorder:
@@ -269,12 +295,24 @@ class Pipeline:
             event.form, event.values = op.form, tuple(pick(column, (self.rows or [0])[0]) for column in entry.late)
         if kind == SET:
             self._fire(op, self.now, recorder.on_dispatch("set", op, number, self.now, self.now) if recorder else None)
+        elif kind in (SIGNAL, RELEASE):
+            self._send_from_dispatch(entry)
         elif kind == ACCESS and self.model.has_polls and not isinstance(op.effect, Load):
             self.landed[number] = Stamp(self.now, event)
             self.turns.on_write()
         elif kind == MODE and op.effect.clears_units:
             self.units = None
         return True
+
+    def _send_from_dispatch(self, entry: Entry) -> None:
+        op, now = entry.op, self.now
+        kind = "signal" if op.kind == SIGNAL else "release"
+        sent = Stamp(now, self.recorder.on_dispatch(kind, op, entry.number, now, now) if self.recorder else None)
+        if op.kind == SIGNAL:
+            self.turns.signal(self, op, sent)
+        else:
+            self.locks.issue(entry)
+            self._release(entry, sent)
 
     def _await_marked(self, access: Entry) -> bool:
         """Hold dispatch at the flags that the compiler puts before a scalar access. False if they are not timed yet."""
@@ -283,6 +321,8 @@ class Pipeline:
             queue = self.queues[pipe]
             if queue and queue[0].entry.number <= automatic.dispatched[pipe].number:
                 if self.asked or any(self.queues[it] and not self.is_blocked[it] for it in self.model.pipes):
+                    return False
+                if self._awaits_others() and any(must_follow(it.op, access.op) for it in queue):
                     return False
                 continue  # it waits for a flag that comes later, so the compiler cannot have ordered the two
             del automatic.dispatched[pipe]
@@ -294,9 +334,19 @@ class Pipeline:
                 self.now = until
         return True
 
-    def _stall(self, op: Op) -> Stall | None:
-        """For an op that holds dispatch. None if its end is not known yet."""
-        recorder = self.recorder
+    def _awaits_others(self) -> bool:
+        return any(queue and queue[0].op.kind == PIPE_WAIT for queue in self.queues)
+
+    def waits_ahead(self, wait: Entry) -> int:
+        return waits_ahead((it.op for queue in self.queues for it in queue if it.entry.number < wait.number), wait.op)
+
+    def _stall(self, entry: Entry) -> Stall | None:
+        """For what holds dispatch, or waits for a lock or for other cores. None if its end is not known yet."""
+        op, recorder = entry.op, self.recorder
+        if op.kind == GET:
+            self.locks.issue(entry)
+            released = self.locks.get(entry)
+            return released and Stall("lock", released.time + self.model.flag_latency, released.event)
         if op.kind == WAIT:
             if not (fired := self.fired.get(op.flag)):
                 return None
@@ -310,7 +360,7 @@ class Pipeline:
             return (
                 None if self.producers else Stall("result", self.produced, recorder.finishing[V] if recorder else None)
             )
-        return self.turns.released(self, op)
+        return self.turns.released(self, entry)
 
     def _access_cycles(self, entry: Entry) -> int:
         effect, column, chip = entry.op.effect, entry.op.site.gm_column, self.model.chip
@@ -340,6 +390,16 @@ class Pipeline:
         if self.is_blocked[pipe] and self.queues[pipe][0].op.kind == WAIT:
             self.is_blocked[pipe] = False
 
+    def _release(self, entry: Entry, stamp: Stamp) -> None:
+        self.locks.release(entry, stamp)
+        self.unblock(GET)
+
+    def unblock(self, kind: int) -> None:
+        """Have the pipes that stand at an op of some kind try it again."""
+        for pipe, queue in enumerate(self.queues):
+            if queue and queue[0].op.kind == kind:
+                self.is_blocked[pipe] = False
+
     # The pipes. These run for every entry of every core, where a conditional costs a third of a max().
 
     def _run(self, pipe: int) -> None:
@@ -355,6 +415,8 @@ class Pipeline:
             if kind == WORK:
                 if op.is_dependent:  # it may have been resolved since its dispatch
                     op = queued.op = queued.entry.op
+                if done > start and pipe in model.in_order:
+                    start = done
                 if op.unit_flag and (start := self._unit_start(queued, start)) < 0:
                     break
                 if op.is_marked and pipe == V and self.automatic.needs_barrier(op, done <= start):
@@ -379,8 +441,13 @@ class Pipeline:
                 free = end
             elif kind == MODE:
                 free = end = end + model.mask_write
+            elif kind in (GET, PIPE_WAIT):
+                if (stall := self._stall(queued.entry)) is None:
+                    break
+                free = end = max(stall.until, start)
+                source = stall.source
             else:
-                free = start  # a set or a signal holds nothing back
+                free = start  # a set, a signal or a release holds nothing back
             if end > idle_from:
                 self.stall[pipe] += end - idle_from
             event = recorder.on_sync(queued, pipe, start, free, end, source) if recorder else None
@@ -390,6 +457,8 @@ class Pipeline:
                 self._fire(op, end, event)
             elif kind == SIGNAL:
                 self.turns.signal(self, op, Stamp(end, event))
+            elif kind == RELEASE:
+                self._release(queued.entry, Stamp(end, event))
         self.free[pipe], self.is_blocked[pipe] = free, bool(queue)
 
     def _unit_start(self, queued: Queued, start: float) -> float:

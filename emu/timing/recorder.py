@@ -5,11 +5,20 @@ from collections import deque
 from ascemu.isa import COUNTER_MODE, MASK, PIPES
 
 from ..columns import pick
-from ..decode.ops import BARRIER, IDLE, MODE, SET, SIGNAL, WAIT, Op, S
+from ..decode.ops import BARRIER, GET, IDLE, MODE, PIPE_WAIT, RELEASE, SET, SIGNAL, WAIT, Op, S
 from ..timeline import Event, Mask, Timeline
 from .model import Queued
 
-_KINDS = {SET: "set", SIGNAL: "signal", WAIT: "flag", BARRIER: "barrier", MODE: "mask"}
+_KINDS = {
+    SET: "set",
+    SIGNAL: "signal",
+    WAIT: "flag",
+    BARRIER: "barrier",
+    MODE: "mask",
+    PIPE_WAIT: "cross-core",
+    GET: "lock",
+    RELEASE: "release",
+}
 
 
 class Recorder:
@@ -86,7 +95,7 @@ class Recorder:
         event.form, event.values = op.form, tuple(pick(column, 0) for column in queued.late)
         event.reads, event.writes = op.reads, op.writes
         event.mask = queued.handed.mask if queued.handed else None
-        if kind not in ("set", "signal"):
+        if kind not in ("set", "signal", "release"):
             self.ahead[pipe] = event
         if kind not in ("unit-flag", "automatic"):
             self._left[pipe].append(event)

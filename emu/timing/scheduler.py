@@ -11,12 +11,14 @@ from collections.abc import Callable, Sequence
 from math import gcd, inf
 from typing import Any, NamedTuple, Protocol
 
+from ascemu.isa.effects import SignalCounter
+
 from ascemu.isa import PIPES, Chip
 
 from ..columns import Column, pick
 from ..cores import Layout
-from ..decode.log import Chunk
-from ..decode.ops import POLL, Op, S
+from ..decode.log import Chunk, Entry
+from ..decode.ops import PIPE_WAIT, POLL, Op, S
 from ..rendezvous import Rendezvous
 from ..result import PipeTime
 from ..timeline import Event, Timeline
@@ -94,7 +96,7 @@ class Scheduler:
         self._ends: dict[int, list[Stamp]] = {}
         """For each block, those of its cores that have finished."""
         self._rendezvous: Rendezvous[Stamp] = Rendezvous(layout)
-        self._released: dict[tuple[int, int], deque[Stamp]] = {}
+        self._released: dict[tuple[int, SignalCounter], deque[Stamp]] = {}
         """The rounds of signals that no wait has taken, by core and id."""
         # Pipelines that can go on, that wait for a write, that are starved and in the heap, and that sleep.
         self._ready: dict[Pipeline, None] = {}
@@ -269,17 +271,21 @@ class Scheduler:
 
     def signal(self, pipeline: Pipeline, op: Op, sent: Stamp) -> None:
         receivers, signals = self._rendezvous.send(pipeline.cores[0], op.effect, sent)
-        last = _latest(signals or [sent])
+        last, counter = _latest(signals or [sent]), self._rendezvous.counter(pipeline.cores[0], op.effect)
         for receiver in receivers:
-            self._released.setdefault((receiver, op.effect.id), deque()).append(last)
+            self._released.setdefault((receiver, counter), deque()).append(last)
             if receiver in self.pipelines:
+                self.pipelines[receiver].unblock(PIPE_WAIT)
                 self._ready[self.pipelines[receiver]] = None
 
-    def released(self, pipeline: Pipeline, op: Op) -> Stall | None:
+    def released(self, pipeline: Pipeline, entry: Entry) -> Stall | None:
+        op = entry.op
         if op.kind != POLL:
-            if not (ready := self._released.get((pipeline.cores[0], op.effect.id))):
+            ready = self._released.get((pipeline.cores[0], op.effect.counter))
+            if not ready or len(ready) <= (ahead := pipeline.waits_ahead(entry)):
                 return None
-            last = ready.popleft()
+            last = ready[ahead]
+            del ready[ahead]
             return Stall("cross-core", last.time + self.chip["sync.cross_core_latency"], last.event)
         landed = [stamp for core, number in op.effect.writes if (stamp := self._landed(core, number))]
         if len(landed) < len(op.effect.writes):

@@ -5,12 +5,17 @@ from dataclasses import replace
 from .. import a5_moves, a5_sync, copy, regvec, scalar, simt, vector
 from ..architecture import Architecture
 from ..dtypes import DTYPES, NARROW_FLOATS
-from ..machine import AIC, AIV
+from ..machine import AIC, AIV, Pipe
 from ..vector import registers, sort, transpose
 from .a2 import ARCHITECTURE as A2
 
 _CUBE = replace(A2.cores[AIC], macros={"__DAV_CUBE__": 1, "__DAV_C310_CUBE__": 1})
-_VECTOR = replace(A2.cores[AIV], macros={"__DAV_VEC__": 1, "__DAV_C310_VEC__": 1})
+_VECTOR = replace(
+    A2.cores[AIV],
+    in_order=frozenset({Pipe.V}),
+    automatic=A2.cores[AIV].automatic - {(Pipe.V, Pipe.V)},
+    macros={"__DAV_VEC__": 1, "__DAV_C310_VEC__": 1},
+)
 
 _FAMILIES = {
     "scalar": scalar.INSTRUCTIONS,

@@ -49,9 +49,15 @@ class Info(Views):
                 lines = [self.source.name(self.debugger.line_of(t)) for f, k, t in queued if f == flag and k is kind]
                 row.append(and_so_on(lines, 3))
             rows.append(row)
-        rows += [
-            [f"cross-core, id {id}", f"count {max(count, 0)}", "", ""] for id, count in sorted(core.signals.items())
-        ]
+        for counter in sorted(core.signals, key=lambda it: (it.kind, it.number)):
+            rows.append([f"{counter.kind}, id {counter.number}", f"count {max(core.signals[counter], 0)}", "", ""])
+        locks = [(it, task) for it, task in syncs if isinstance(it, effects.GetLock | effects.ReleaseLock)]
+        for id in sorted({it.id for it, _ in locks}):
+            row = [f"lock {id}", "in use"]
+            for side in effects.ReleaseLock, effects.GetLock:
+                tasks = [task for it, task in locks if it.id == id and isinstance(it, side)]
+                row.append(and_so_on([self.source.name(self.debugger.line_of(task)) for task in tasks], 3))
+            rows.append(row)
         header = ["flag", "state", "sets in flight", "waits in flight"]
         yield from table([header, *rows]) if rows else [f"{core.name} has used no flag yet."]
 

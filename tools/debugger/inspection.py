@@ -27,6 +27,7 @@ from .memory import NATIVE, CoreScope, Masked, bytes_of, overlap
 from .motion import Motion
 from .points import Arrivals
 
+_HOLDING = effects.WaitFlag | effects.Barrier | effects.GetLock | effects.WaitSignal
 Where = str | int | Address
 """An expression, such as `xs[1] + 64`, `y[3, 0]` or `l1 + 512`."""
 
@@ -234,7 +235,7 @@ class Inspector:
         ahead = [other for other in core.tasks[: core.tasks.index(task)] if other.pipe is task.pipe]
         if not is_due and any(other.start is None or round(other.start) > self.cycle for other in ahead):
             return "queued"
-        if not is_due and any(isinstance(it.effect, effects.WaitFlag | effects.Barrier) for it in ahead):
+        if not is_due and any(isinstance(it.effect, _HOLDING) for it in ahead):
             return "queued"
         match effect:
             case effects.WaitFlag(flag):
@@ -243,10 +244,14 @@ class Inspector:
                 missing = [self.core_name(index) for index in core.missing_senders(id)]
                 names = and_more(missing, 3)
                 lack = f": no signal yet from {names}" if missing else ": no core has signalled"
-                return f"waits for the cross-core flag {id}{': it is on its way' if core.signals.get(id) else lack}"
+                return f"waits for the {id}{': it is on its way' if core.signals.get(id) else lack}"
+            case effects.GetLock(_, lock, 0):
+                return f"waits{until} for lock {lock} ({self._releaser(core, task, lock)})"
             case effects.Barrier(Pipe.ALL):
                 return "waits for all pipes to drain"
-            case effects.Barrier() | effects.SetFlag() | effects.Signal() | effects.SetMode() if ahead:
+            case (
+                effects.Barrier() | effects.SetFlag() | effects.Signal() | effects.SetMode() | effects.ReleaseLock()
+            ) if ahead:
                 return f"waits{until} for the work ahead of it"
             case effects.Work(unit_flag=unit) if unit and task.start is None:
                 other = "FIX" if task.pipe is Pipe.M else "M"
@@ -262,6 +267,12 @@ class Inspector:
             if isinstance(task.effect, effects.SetFlag) and task.effect.flag == flag:
                 return f"set at {self.source.name(self.line_of(task))}"
         return "no set is dispatched"
+
+    def _releaser(self, core: CoreView, get: Task, lock: int) -> str:
+        for task in reversed(core.tasks[: core.tasks.index(get)]):
+            if isinstance(task.effect, effects.ReleaseLock) and task.effect.id == lock and task.pipe is not get.pipe:
+                return f"{task.pipe.name} releases it at {self.source.name(self.line_of(task))}"
+        return "it has been released"
 
     def line_of(self, task: Task) -> Location:
         return self.source.main_line(task.statement.location)

@@ -48,7 +48,9 @@ EXPLANATIONS = {
         "Cores share global memory, and nothing orders them but cross-core flags and polling. Mostly the cause is an "
         "offset that ignores the block, or a tail that is rounded up into the neighbour's share. A scalar store "
         "counts with its whole 64-byte cache line. To pass data on purpose, send ffts_cross_core_sync on the pipe "
-        "that wrote it, and run wait_flag_dev before the read; to add into one place, use atomics.",
+        "that wrote it, and run wait_flag_dev before the read; to add into one place, use atomics. On the "
+        "950 the cores of a block also write each other's UB and L1. That takes a flag each way: one which says that "
+        "the bytes are free, and one which says that they are filled.",
         """
   .workspace z, f16, 256
   .buffer zs, ub, 256
@@ -132,6 +134,18 @@ EXPLANATIONS = {
           add       x1, x1, 256
           blt       x1, 1024, next
 +         wait_flag PIPE_V, PIPE_MTE2, EVENT_ID0
+""",
+    ),
+    "lock-misuse": Explanation(
+        "On the 950, a pipe takes a buffer lock with get_buf and gives it back with rls_buf. Each get must be followed "
+        "by its release, on the same pipe and in the same mode, before the next get of that id; the chip's behaviour "
+        "is otherwise undefined. The order is that of the text, so a lock needs no release ahead of its first get.",
+        """
+  .chip 950pr
+          get_buf PIPE_MTE2, 0, 0
++         rls_buf PIPE_MTE2, 0, 0
+          get_buf PIPE_V, 0, 0
+          rls_buf PIPE_V, 0, 0
 """,
     ),
     "stale-cache": Explanation(

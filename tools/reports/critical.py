@@ -13,6 +13,7 @@ SCALAR_CODE = "scalar"
 PATH_CAUSES = CAUSES | {
     SCALAR_CODE: "scalar code",
     "flag": "flag latency",
+    "lock": "lock latency",
     "cross-core": "signal latency",
     "poll": "seeing a write",
 }

@@ -49,6 +49,8 @@ def awaited(event: Event) -> tuple[str, Statement | None]:
 def _wait_name(kind: str, pipe: Pipe, other: Pipe | None, id: int) -> str:
     if kind == "cross-core":
         return f"cross-core flag {id}"
+    if kind == "lock":
+        return f"lock {id} from {other.name}" if other else f"lock {id}"
     if other is None:
         return CAUSES[kind]
     names = {
@@ -66,7 +68,8 @@ def hang_text(hang: Hang) -> str:
 
 def ending_verb(cause: str) -> str:
     """What the statement that ends a stall has done."""
-    return {"flag": "set", "cross-core": "sent", "barrier": "busy", "automatic": "busy"}.get(cause, "written")
+    verbs = {"flag": "set", "lock": "released", "cross-core": "sent", "barrier": "busy", "automatic": "busy"}
+    return verbs.get(cause, "written")
 
 
 def blame(cause: str, what: str, source: Statement | None, kernel: Kernel) -> str:

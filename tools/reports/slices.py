@@ -21,6 +21,7 @@ BUSY = {
 }
 STALLS = {
     "flag": "flag",
+    "lock": "lock",
     "barrier": "barrier",
     "queue": "full queue",
     "cross-core": "another core's signal",
@@ -33,7 +34,7 @@ STALLS = {
 UNRECORDED = "unrecorded"
 CAUSES = BUSY | STALLS | {UNRECORDED: "not recorded"}
 """What a cycle can be spent on, and how reports say it."""
-SENDS = ("set", "signal")
+SENDS = ("set", "signal", "release")
 DRAINS = ("barrier", "mask", "automatic")
 _TINY = 1e-6
 

@@ -14,7 +14,7 @@ from ascemu.isa import Statement
 from .describe import Operands, awaited, blame, event_name, stack
 from .slices import BUSY, CAUSES, SENDS, Slice, lanes_of, left_out, slices
 
-_WAITS = ("flag", "cross-core", "poll", "unit-flag")
+_WAITS = ("flag", "lock", "cross-core", "poll", "unit-flag")
 _COLOURS = {"latency": "rail_idle", "drain": "rail_idle", "work": "thread_state_running"}
 Record = dict[str, Any]
 

@@ -24,7 +24,7 @@ _QUEUES = {
     AIV: {Pipe.MTE2: "mte2", Pipe.MTE3: "mte3", Pipe.V: "vector"},
 }
 _PIPES = {Pipe.S: "SCALAR", Pipe.V: "VECTOR", Pipe.M: "CUBE", Pipe.FIX: "FIXP"}
-_OWN_WAITS = ("flag", "barrier", "result", "automatic")
+_OWN_WAITS = ("flag", "lock", "barrier", "result", "automatic")
 NA = "NA"
 Cell = str | int | float
 

@@ -41,6 +41,8 @@ class Ids:
             function, operands = statement.instruction.function, statement.operands
             if statement.instruction.pipe is Pipe.FIX and operands.get("unit_flag"):
                 self._stalls[core, Pipe.FIX].append(index)
+            if statement.form.holds_dispatch and isinstance(held := operands.get("pipe"), int):
+                self._stalls[core, held].append(index)  # the other core may be waiting for something later
             if (function is not effects.SetFlag and function is not effects.WaitFlag) or "memory" in operands:
                 continue
             src, dst, id = operands["src"], operands["dst"], operands["id"]

@@ -39,6 +39,10 @@ C_API = Api(
         "get_coreid": "asc_get_core_id",
         "ffts_cross_core_sync": "asc_sync_inter_arrive",
         "wait_flag_dev": "asc_sync_inter_wait",
+        "set_intra_block": "asc_sync_intra_arrive",
+        "wait_intra_block": "asc_sync_intra_wait",
+        "get_buf": "asc_lock",
+        "rls_buf": "asc_unlock",
         "set_atomic_none": "asc_set_atomic_none",
         "set_mask_norm": "asc_set_mask_norm",
         mode.restoring(mode.HF32): "asc_set_fp32_mode",
@@ -56,6 +60,10 @@ ASCEND_C = Api(
         "st_dev": "WriteGmByPassDCache",
         "ffts_cross_core_sync": "CrossCoreSetFlag",
         "wait_flag_dev": "CrossCoreWaitFlag",
+        "set_intra_block": "CrossCoreSetFlag",
+        "wait_intra_block": "CrossCoreWaitFlag",
+        "get_buf": "Mutex::Lock",
+        "rls_buf": "Mutex::Unlock",
         "set_atomic_none": "DisableDmaAtomic",
         "set_mask_norm": "SetMaskNorm",
         mode.restoring(mode.HF32): "SetHF32Mode(HF32Mode::DISABLE)",
@@ -67,6 +75,15 @@ ASCEND_C = Api(
     },
     reserved_ids=(6, 7),
 )
+
+
+def _lock_call(api: Api, sync: effects.GetLock | effects.ReleaseLock) -> str:
+    is_get, pipe = isinstance(sync, effects.GetLock), f"PIPE_{sync.pipe.name}"
+    if api is C_API:
+        return f"asc_{'lock' if is_get else 'unlock'}({pipe}, {sync.id}{', ASC_LOCK_NON_BLOCK' if sync.mode else ''})"
+    if api is ASCEND_C and not sync.mode:
+        return f"AscendC::Mutex::{'Lock' if is_get else 'Unlock'}<{pipe}>({sync.id})"
+    return f"{'get_buf' if is_get else 'rls_buf'}({pipe}, {sync.id}, {sync.mode})"
 
 
 class CppEditor(Editor):
@@ -93,6 +110,8 @@ class CppEditor(Editor):
         api = self._api(about)
         if isinstance(sync, effects.Barrier):
             call = api.barrier_all if sync.pipe is Pipe.ALL else api.barrier.format(sync.pipe.name)
+        elif isinstance(sync, effects.GetLock | effects.ReleaseLock):
+            call = _lock_call(api, sync)
         else:
             template = api.set_flag if isinstance(sync, effects.SetFlag) else api.wait_flag
             call = template.format(sync.flag.src.name, sync.flag.dst.name, sync.flag.id)
