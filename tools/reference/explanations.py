@@ -141,12 +141,12 @@ EXPLANATIONS = {
         "by its release, on the same pipe and in the same mode, before the next get of that id; the chip's behaviour "
         "is otherwise undefined. The order is that of the text, so a lock needs no release ahead of its first get.",
         """
-  .chip 950pr
           get_buf PIPE_MTE2, 0, 0
 +         rls_buf PIPE_MTE2, 0, 0
           get_buf PIPE_V, 0, 0
           rls_buf PIPE_V, 0, 0
 """,
+        "--chip 950pr",
     ),
     "stale-cache": Explanation(
         "ld.gm and st.gm go through the core's data cache, which nothing keeps coherent with the copy pipes or with "
