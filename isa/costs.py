@@ -51,6 +51,8 @@ class TransferCost(NamedTuple):
     """Bytes of GM in a burst."""
     chip_bytes: int = 0
     """Bytes that pass the port, where that is not what GM sees (a converting fixpipe store)."""
+    bypasses_l2: bool = False
+    """Whether it acts as if its address had `L2_BYPASS` added."""
 
 
 Cost = VectorCost | PathCost | TransferCost

@@ -49,6 +49,9 @@ class Space(StrEnum):
     """The fixpipe buffer's second bank, which holds the PReLU factors."""
     SPARSE = "sparse"
     """The indices that shadow a sparse matrix in L0B."""
+    L0A_MX = "l0a_mx"
+    L0B_MX = "l0b_mx"
+    """The scales of the matrices in L0A and L0B."""
     REG = "reg"
     """Special registers that hold data (CMPMASK, VA, ACC_VAL...). Never checked for races."""
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 
 from ..copy.atomics import store
 from ..copy.padded import PAD_VALUE
+from ..costs import TransferCost
 from ..dtypes import DTYPES, NARROW_FLOATS, Types, field, signed
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
@@ -32,7 +33,15 @@ from ..patterns import (
 
 ANY_TYPE = ((), *each(*DTYPES.values(), *NARROW_FLOATS.values()))
 L1_PAD_VALUE = Setting("the pad value of copies to L1", None)
-CacheControl = Annotated[int, bits(4, "how L2 keeps the data; it changes no value")]
+CacheControl = Annotated[int, bits(4, "from 4 up, L2 does not keep the data; it changes no value")]
+
+
+def avoiding_l2(cost: TransferCost, l2_cache_ctl: int) -> TransferCost:
+    return cost._replace(bypasses_l2=l2_cache_ctl >= 4)
+
+
+def through_l2(port: str, gm: Access, l2_cache_ctl: int, *, join: bool = False) -> TransferCost:
+    return avoiding_l2(transfer(port, gm, join=join), l2_cache_ctl)
 
 
 class Axis(NamedTuple):
@@ -154,7 +163,7 @@ class LoadUb(Form):
                 pad = retyped(_on_chip(self, "dst", padded, start, stop), UNSIGNED[size])
                 steps.append(self._padding(at, pad, src))
         steps.append(Step((src,), _on_chip(self, "dst", axes, left, left + self.len_burst)))
-        return Work(steps, transfer(self.port, src), faults=faults)
+        return Work(steps, through_l2(self.port, src, self.l2_cache_ctl), faults=faults)
 
     def _padding(self, at: Context, pad: Access, src: Access) -> Step:
         if self.constant_padding or self.left_padding or self.right_padding:
@@ -195,7 +204,7 @@ class StoreUb(Form):
         at.check(src)
         dst = _in_gm("dst", [*outer, burst], self.len_burst)
         faults = self_overlap(dst, "dst", "the strides must keep the bursts apart")
-        return store(at, [Step((src,), dst)], transfer("from_ub", dst))._replace(faults=faults)
+        return store(at, [Step((src,), dst)], through_l2("from_ub", dst, self.l2_cache_ctl))._replace(faults=faults)
 
 
 def _load(mnemonic: str, form: type[LoadUb], core: CoreKind, memory: str, pad_setter: str) -> Iterator[Instruction]:

@@ -58,6 +58,12 @@ class Columns(NamedTuple):
     row_pitch: int
 
 
+def wrong_quant(number: int, known: Mapping[int, Quant], fitting: Mapping[int, Quant], of: DType, to: DType) -> Fault:
+    given = f"{number} ({known[number].name})" if number in known else number
+    choices = " or ".join(f"{key} ({quant.name})" for key, quant in fitting.items())
+    return Fault("operand-range", f"quant_pre is {given}, but {of} to {to} needs {choices}", "quant_pre")
+
+
 class Store(Form):
     dst: Gm
     src: Annotated[int, Pointer(Space.L0C, ROW)]
@@ -87,9 +93,7 @@ class Store(Form):
         pair = (None, None) if source is result else (source, S8 if result is U8 else result)
         fitting = {key: quant for key, quant in QUANTS.items() if (quant.source, quant.result) == pair}
         if number is not None and number not in fitting:
-            given = f"{number} ({QUANTS[number].name})" if number in QUANTS else number
-            choices = " or ".join(f"{key} ({quant.name})" for key, quant in fitting.items())
-            raise Fault("operand-range", f"quant_pre is {given}, but {source} to {result} needs {choices}", "quant_pre")
+            raise wrong_quant(number, QUANTS, fitting, source, result)
         return fitting[max(fitting) if number is None else number]
 
     @classmethod

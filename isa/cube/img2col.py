@@ -116,8 +116,14 @@ class ImageToA(Form):
     def transposes(self) -> bool:
         return bool(self.transpose)
 
+    def repeats(self, at: Context) -> int:
+        return at.mode[REPEATS]
+
+    def padding(self, at: Context) -> int:
+        return at.mode[PADDING]
+
     def bind(self, at: Context) -> Effect:
-        word, repeats = at.mode[FMATRIX_B if self.fmatrix_ctrl else FMATRIX], at.mode[REPEATS]
+        word, repeats = at.mode[FMATRIX_B if self.fmatrix_ctrl else FMATRIX], self.repeats(at)
         left, right, top, bottom = (word >> 32).to_bytes(4, "little")
         across = Sweep(field(word, 15, 0), left, right, self.wk + 256 * self.filter_w, self.stride_w, self.dilation_w)
         down = Sweep(field(word, 31, 16), top, bottom, self.hk + 256 * self.filter_h, self.stride_h, self.dilation_h)
@@ -142,7 +148,7 @@ class ImageToA(Form):
         times_m, times_k = (1, times) if field(repeats, 24, 24) else (times, 1)
         # The columns that move together, as one element of the patterns.
         group = 1 if self.transposes() else self.size_channel % line or line
-        dst = self._tile(dtype, times_m * self.step_m, times_k * self.step_k, group)
+        dst = self.tile(at, dtype, times_m * self.step_m, times_k * self.step_k, group)
         at.check(dst)
         count = dst.shape[0] * dst.shape[1]
         rows = _positions(self.pos_m, self.step_m, times_m, LINES * advance, count)
@@ -157,7 +163,7 @@ class ImageToA(Form):
 
         steps = [] if defined.all() else [fill(dst, None)]
         if (padding := defined & ~inside).any():
-            steps.append(fill(where(padding), at.mode[PADDING], max(dtype.size, 2)))
+            steps.append(fill(where(padding), self.padding(at), max(dtype.size, 2)))
         if (used := defined & inside).any():
             wrap = at.mode[WRAP]
             wraps = 0 < wrap <= addresses[used].max()
@@ -167,7 +173,7 @@ class ImageToA(Form):
             )
         return Work(steps, PathCost(f"img2col_{dst.space}", defined.size * dst.dtype.itemsize))
 
-    def _tile(self, dtype: DType, rows: int, columns: int, group: int) -> Access:
+    def tile(self, at: Context, dtype: DType, rows: int, columns: int, group: int) -> Access:
         """The fractals that are written, with two axes for the tile's rows and three for its columns."""
         space, line, size = space_of(self, "dst"), line_elements(dtype), group * dtype.bits // 8
         if not self.transposes():
@@ -211,11 +217,11 @@ class SetWrap(SetRegister):
         require(not 0 < value < 1024, "value", f"the size is {value}, but must be 0 or at least 1024")
 
 
-_MATRIX = (
+MATRIX = (
     "The NC1HWC0 image at src, shaped by set_fmatrix, defines a matrix with a row for each place of the window and a "
     "column for each (plane, tap row, tap column, channel); pixels outside the image take the value of set_padding"
 )
-_INFERRED = (
+INFERRED = (
     "Steps and positions count elements (the manual says bytes; all code disagrees).",
     "Whole fractals are written; their parts outside the tile or the matrix become undefined.",
     "A last plane of fewer channels than a line is packed, pixel after pixel (documented only for 4 channels alone).",
@@ -225,9 +231,9 @@ _SHAPE = "width [15:0], height [31:16], and padding left [39:32], right [47:40],
 INSTRUCTIONS = (
     Instruction(
         "img2colv2_cbuf_to_ca", (ImageToA,), Pipe.MTE1, (AIC,),
-        f"write a tile of a convolution's matrix to L0A in zZ. {_MATRIX}. A transposed tile has step_m rounded up to "
+        f"write a tile of a convolution's matrix to L0A in zZ. {MATRIX}. A transposed tile has step_m rounded up to "
         "16 columns, so mad.f32 then needs k_direction_align",
-        _EXAMPLE.format("img2colv2_cbuf_to_ca.f16", 16), LOAD_TYPES, inferred=_INFERRED,
+        _EXAMPLE.format("img2colv2_cbuf_to_ca.f16", 16), LOAD_TYPES, inferred=INFERRED,
     ),
     Instruction(
         "img2colv2_cbuf_to_ca_s4", (ImageToA,), Pipe.MTE1, (AIC,), "as img2colv2_cbuf_to_ca, for 4-bit elements",
@@ -235,7 +241,7 @@ INSTRUCTIONS = (
     ),
     Instruction(
         "img2colv2_cbuf_to_cb", (ImageToB,), Pipe.MTE1, (AIC,),
-        f"write a tile of a convolution's matrix to L0B in nZ, its rows being k and its columns n. {_MATRIX}",
+        f"write a tile of a convolution's matrix to L0B in nZ, its rows being k and its columns n. {MATRIX}",
         _EXAMPLE.format("img2colv2_cbuf_to_cb.f16", 16), tuple(types for types in LOAD_TYPES if types[0].bits >= 16),
     ),
     setter("set_fmatrix", FMATRIX, AIC, f"set the image of img2col: {_SHAPE}", "fmatrix(4, 4, 1, 1, 1, 1)"),

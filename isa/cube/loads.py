@@ -22,7 +22,7 @@ Repeat = Annotated[int, bits(8, "fractals")]
 Direction = Annotated[int, bits(1, "0 (inc) adds src_stride in each repeat, 1 (dec) subtracts it")]
 
 
-def _stepping(first: int, repeat: int, stride: int, backwards: int, unit: str) -> int:
+def stepping(first: int, repeat: int, stride: int, backwards: int, unit: str) -> int:
     """The signed source stride."""
     if backwards and (last := first - (repeat - 1) * stride) < 0:
         raise Fault("out-of-bounds", f"counting down from {unit} {first} reaches {unit} {last}, before src", "src")
@@ -39,7 +39,7 @@ class FractalLoad(Form):
     sid: Sid = 0
 
     def sides(self, backwards: int) -> tuple[Access, Access]:
-        stride = _stepping(self.base_idx, self.repeat, self.src_stride, backwards, "fractal")
+        stride = stepping(self.base_idx, self.repeat, self.src_stride, backwards, "fractal")
         return (
             bursts(self, "src", self.repeat, FRACTAL, FRACTAL * stride, FRACTAL * self.base_idx),
             bursts(self, "dst", self.repeat, FRACTAL, FRACTAL * (1 + self.dst_gap)),
@@ -100,7 +100,7 @@ _SQUARES = {
 }
 
 
-def _pair_nibbles(even_rows: Array, odd_rows: Array) -> Array:
+def pair_nibbles(even_rows: Array, odd_rows: Array) -> Array:
     shift = np.array([[0], [4]], BYTE)
     paired: Array = (even_rows >> shift) & 15 | (odd_rows >> shift) << 4
     return paired
@@ -123,7 +123,7 @@ class TransposeA(Form):
             return Work()
         dtype, space = element_type(at.types), space_of(self, "dst")
         count, inner, dst_inner, src_inner, advance = _SQUARES[dtype.bits]
-        stride = _stepping(self.index_id, self.repeat, self.src_stride, self.addr_mode, "square")
+        stride = stepping(self.index_id, self.repeat, self.src_stride, self.addr_mode, "square")
         gap = count - 1 if self.dst_gap is None else self.dst_gap
         outer, pitches = (self.repeat, count), (FRACTAL * (1 + gap), FRACTAL * (1 + self.dst_frac_gap))
         element, shape = UNSIGNED[dtype.size or 1], (*outer, *inner)
@@ -132,7 +132,7 @@ class TransposeA(Form):
         strides = (FRACTAL * count * stride, advance, *src_inner)
         if dtype is S4:
             rows = tuple(Access(Space.L1, "src", start + 32 * odd, BYTE, shape, strides) for odd in (0, 1))
-            step = Step(rows, dst, _pair_nibbles)
+            step = Step(rows, dst, pair_nibbles)
         else:
             step = Step((Access(Space.L1, "src", start, element, shape, strides),), dst)
         help = f"dst_gap counts from the end of a square's first fractal, so packed output needs {count - 1}"

@@ -13,7 +13,7 @@ from ..machine import AIC, CoreSpec, Pipe, Space
 from ..mode import HF32, HF32_TIES_AWAY
 from ..patterns import BLOCK, BYTE, cdiv, require_multiple, up
 from .fractals import FRACTAL, L0A, L0B, LINES, RESULT_FRACTAL, UnitMode, line_elements, unit_flag, unit_flag_faults
-from .products import Product, SparseProduct
+from .products import Arithmetic, Product, SparseProduct
 
 LARGE = 10
 """A mad with this many whole fractals of C needs no barrier before the next."""
@@ -46,7 +46,7 @@ class Multiply(Form):
         return Access(Space.L0B, "src1", self.src1, dtype.storage, shape)
 
     def work(
-        self, at: Context, product: Product | SparseProduct, reads: tuple[Access, ...], result: DType, depth: int
+        self, at: Context, product: Arithmetic, reads: tuple[Access, ...], result: DType, depth: int
     ) -> Work:
         """`depth` is how much of k the cube takes in one cycle."""
         bias, address = divmod(self.dst, 1 << 32)

@@ -4,8 +4,8 @@ After the leading core axis, A comes as (fractal row, line, fractal column, elem
 column, line, element), and C and the bias as (fractal column, row, column).
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -19,11 +19,12 @@ CACHED_CELLS = 1 << 15
 """Cores are taken together until their sums have this many cells; more would fall out of the host's cache."""
 
 
-def round_hf32(values: Array, ties_away: bool) -> Array:
-    """f32 values with 11 fraction bits, and no subnormals."""
-    bits = values.view(np.uint32)
-    half = np.uint32(0x800) if ties_away else (bits >> 12 & 1) + np.uint32(0x7FF)
-    rounded = np.where(bits & 0x7F800000, (bits + half) & 0xFFFFF000, bits & 0x80000000)
+def round_hf32(values: Array, ties_away: bool, fraction: int = 11) -> Array:
+    """f32 values with fewer fraction bits, and no subnormals."""
+    bits, dropped = values.view(np.uint32), 23 - fraction
+    unit = 1 << dropped
+    half = np.uint32(unit // 2) if ties_away else (bits >> dropped & 1) + np.uint32(unit // 2 - 1)
+    rounded = np.where(bits & 0x7F800000, (bits + half) & ((1 << 32) - unit), bits & 0x80000000)
     return np.where(np.isnan(values), values, rounded.view(np.float32))
 
 
@@ -44,6 +45,15 @@ def _saturated(a: Array, b: Array, start: Array | None) -> Array:
         sums += start
     saturated: Array = sums.clip(*S32.limits, out=sums).astype(S32.storage)
     return saturated
+
+
+class Arithmetic(Protocol):
+    """What a step takes from any product."""
+
+    @property
+    def compute(self) -> Callable[..., Array]: ...
+
+    def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array: ...
 
 
 class Product(NamedTuple):
@@ -94,7 +104,7 @@ class Product(NamedTuple):
         a, b, *start = marks
         depth = self.k // 2 if self.dtype is S4 else self.k
         rows, columns = _rows(a)[..., :depth].max(-1), _panels(b)[..., :depth, :].max(-2)
-        return _cells(self.m, self.n, rows[:, None, :, None], columns[:, :, None], *start)
+        return cells(self.m, self.n, rows[:, None, :, None], columns[:, :, None], *start)
 
 
 class SparseProduct(NamedTuple):
@@ -114,7 +124,7 @@ class SparseProduct(NamedTuple):
         columns = self._doubled(np.maximum(b, indices.repeat(4, -1))).max((0, -2))
         rows, used = _rows(a)[:, None, :, : self.k], np.logical_or(*self._chosen(values[2])).astype(np.float32)
         through_a = [((rows == mark) @ used > 0) * mark for mark in np.unique(rows)]
-        return _cells(self.m, self.n, columns[:, :, None], *through_a, *start)
+        return cells(self.m, self.n, columns[:, :, None], *through_a, *start)
 
     def _doubled(self, b: Array) -> Array:
         """Panels of full depth that hold each group's first value in all its 4 rows, and panels of the second."""
@@ -129,7 +139,7 @@ class SparseProduct(NamedTuple):
         return first == place, second + 1 == place
 
 
-def _cells(m: int, n: int, *marks: Array) -> Array:
+def cells(m: int, n: int, *marks: Array) -> Array:
     """The marks of C: the greatest of those given, and undefined outside m x n."""
     rows, columns = np.arange(m + -m % 16), np.arange(n + -n % 16).reshape(-1, 1, 16)
     inside = (rows < m)[:, None] & (columns < n)

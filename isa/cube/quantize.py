@@ -1,6 +1,6 @@
 """What the fixpipe does to each value on its way out of L0C: ReLU, scaling and conversion."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -33,12 +33,21 @@ _SCALED = {
     24: ("QF322B8_PRE", F32, S8),
     26: ("QF322S4_PRE", F32, S4),
 }
+
+
+def with_words(scaled: Mapping[int, tuple[str, DType, DType]]) -> dict[int, Quant]:
+    """Each mode with a scalar word, and its twin with a word for each column, whose number is one less."""
+    return {
+        **{number: Quant(*entry, "scalar") for number, entry in scaled.items()},
+        **{number - 1: Quant(f"V{name}", source, to, "vector") for number, (name, source, to) in scaled.items()},
+    }
+
+
 QUANTS = {
     0: Quant("NoQuant", None, None),
     1: Quant("F322F16", F32, F16),
     16: Quant("F322BF16", F32, BF16),
-    **{number: Quant(*entry, "scalar") for number, entry in _SCALED.items()},
-    **{number - 1: Quant(f"V{name}", source, to, "vector") for number, (name, source, to) in _SCALED.items()},
+    **with_words(_SCALED),
 }
 
 

@@ -1,9 +1,10 @@
 """Loads of the bias table and the fixpipe buffer."""
 
-from typing import Annotated
+from functools import partial
+from typing import Annotated, ClassVar
 
 from ..costs import PathCost
-from ..dtypes import F16, F32, Array
+from ..dtypes import F16, F32, Array, DType
 from ..effects import Effect, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Pointer, bits
@@ -17,11 +18,12 @@ RELU_BANK = 1 << 16
 SourceGap = Annotated[int, bits(16, "blocks of 32 bytes between bursts")]
 
 
-def _widen(halves: Array) -> Array:
-    return arith.from_f32(arith.to_f32(halves, F16), F32, True)
+def _widen(dtype: DType, halves: Array) -> Array:
+    return arith.from_f32(arith.to_f32(halves, dtype), F32, True)
 
 
 class LoadBias(Form):
+    unit: ClassVar[int] = 64
     dst: Annotated[int, Pointer(Space.BT, 64)]
     src: L1
     conv_control: Annotated[int, bits(1, "1 reads f16 and writes f32")] = 0
@@ -30,20 +32,25 @@ class LoadBias(Form):
     src_gap: SourceGap = 0
     dst_gap: Annotated[int, bits(16, "units of 64 bytes between bursts")] = 0
 
+    def widened(self, at: Context) -> DType | None:
+        """The type that it turns into f32."""
+        return F16 if self.conv_control else None
+
     def bind(self, at: Context) -> Effect:
         if not (self.n_burst and self.len_burst):
             return Work()
-        length = 64 * self.len_burst
-        written = length << self.conv_control
+        length, narrow = self.unit * self.len_burst, self.widened(at)
+        written = 2 * length if narrow else length
         src = bursts(self, "src", self.n_burst, length, length + BLOCK * self.src_gap)
-        dst = bursts(self, "dst", self.n_burst, written, written + 64 * self.dst_gap)
+        dst = bursts(self, "dst", self.n_burst, written, written + self.unit * self.dst_gap)
         step = Step((src,), dst)
-        if self.conv_control:
-            step = Step((retyped(src, F16.storage),), retyped(dst, F32.storage), _widen)
+        if narrow:
+            step = Step((retyped(src, narrow.storage),), retyped(dst, F32.storage), partial(_widen, narrow))
         return Work([step], PathCost("l1_to_bt", self.n_burst * length))
 
 
 class LoadScales(Form):
+    unit: ClassVar[int] = 128
     dst: Annotated[int, Pointer(Space.FB, 128, "with bit 16 set, in the bank of PReLU factors", packed=True)]
     src: L1
     n_burst: BurstCount = 1
@@ -54,9 +61,9 @@ class LoadScales(Form):
     def bind(self, at: Context) -> Effect:
         if not (self.n_burst and self.len_burst):
             return Work()
-        length = 128 * self.len_burst
+        length = self.unit * self.len_burst
         src = bursts(self, "src", self.n_burst, length, length + BLOCK * self.src_gap)
-        dst = bursts(self, "dst", self.n_burst, length, length + 128 * self.dst_gap)
+        dst = bursts(self, "dst", self.n_burst, length, length + self.unit * self.dst_gap)
         if RELU_BANK <= self.dst < 2 * RELU_BANK:
             dst = Access(Space.FB_RELU, "dst", self.dst - RELU_BANK, BYTE, dst.shape, dst.strides)
         return Work([Step((src,), dst)], PathCost("l1_to_fb", self.n_burst * length))

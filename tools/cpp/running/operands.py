@@ -110,12 +110,14 @@ def _suffix(instruction: Instruction, form: type[Form], given: list[tuple[Operan
     pointed = [TYPES.get(tag & ~POINTER) for o, tag in given if isinstance(o.kind, Pointer) and tag & POINTER]
     known = [dtype for dtype in pointed if dtype]
     pair = tuple(known[:2])
+    if max(map(len, allowed)) == 3 and len(set(known[1:3])) == 2:  # the factors of a product differ
+        pair = tuple(known[:3])
     if pair in allowed:
         return pair
     if alias := instruction.aliases.get(".".join(map(str, pair))):
         return alias
     # Pointers to bits, offsets and indices do not count. Two kinds of data do not mix.
-    mixed = len(set(pair)) == 2 and (all(dtype.is_float for dtype in pair) or max(map(len, allowed)) == 2)
+    mixed = len(set(pair)) > 1 and (all(dtype.is_float for dtype in pair) or max(map(len, allowed)) > 1)
     for dtype in () if mixed else known or values:
         if (dtype,) in allowed:
             return (dtype,)
