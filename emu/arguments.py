@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ascemu.isa import (
     BLOCK_LIMIT,
-    S4,
     Array,
     Chip,
     InputError,
@@ -100,8 +99,7 @@ def _resolve(kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array], bloc
 
 
 def _size(tensor: Tensor, shape: Shape) -> int:
-    count = math.prod(shape)
-    return (count + 1) // 2 if tensor.dtype is S4 else count * tensor.dtype.size
+    return (math.prod(shape) * tensor.dtype.bits + 7) // 8
 
 
 def _misfit(given: Shape, declared: Shape) -> str:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ascemu.isa import BF16, DTYPES, S4, Array, DType, InputError, import_array
+from ascemu.isa import BF16, DTYPES, NARROW_FLOATS, S4, Array, DType, InputError, import_array
 
 
 def as_array(name: str, dtype: DType, value: Any) -> Array:
@@ -20,7 +20,7 @@ def as_array(name: str, dtype: DType, value: Any) -> Array:
         if hasattr(value, "detach"):
             call = f".to(torch.{dtype.numpy.name})"
         else:
-            call = ".astype(ml_dtypes.bfloat16)" if dtype is BF16 else f".astype(np.{dtype.numpy.name})"
+            call = f".astype({'ml_dtypes' if dtype.ml_name else 'np'}.{dtype.numpy.name})"
         raise InputError(
             f"{name} holds {type_name(array.dtype)}, but the kernel declares {dtype}; convert it with {call}"
         )
@@ -29,16 +29,17 @@ def as_array(name: str, dtype: DType, value: Any) -> Array:
 
 def type_name(dtype: np.dtype[Any]) -> str:
     """A NumPy type as the assembler spells it, if it can."""
-    names = {t.storage.name: t.name for t in DTYPES.values() if t not in (BF16, S4)} | {"bfloat16": "bf16"}
+    names = {t.storage.name: t.name for t in DTYPES.values() if t not in (BF16, S4)}
+    names |= {t.ml_name: t.name for t in (BF16, *NARROW_FLOATS.values()) if t.ml_name}
     return names.get(dtype.name, dtype.name)
 
 
 def stored_bytes(name: str, dtype: DType, array: Array) -> Array:
-    """Flat little-endian bytes, without a copy if the array is already so. An even s4 takes the low half-byte."""
+    """Flat little-endian bytes, without a copy if the array is already so. Of two 4-bit elements, the first is low."""
     flat = np.ascontiguousarray(array, dtype.numpy).reshape(-1).view(np.uint8)
-    if dtype is not S4:
+    if dtype.size:
         return flat
-    _check_range(name, dtype, flat.view(np.int8))
+    _check_range(name, dtype, flat.view(np.int8) if dtype is S4 else flat)
     packed = flat[::2] & 15
     packed[: flat.size // 2] |= flat[1::2] << 4
     return packed
@@ -46,10 +47,10 @@ def stored_bytes(name: str, dtype: DType, array: Array) -> Array:
 
 def stored_values(dtype: DType, data: Array, count: int) -> Array:
     """The first elements that some bytes hold."""
-    if dtype is not S4:
+    if dtype.size:
         return data[: count * dtype.size].view(dtype.numpy)
-    pairs = data[: (count + 1) // 2].view(np.int8)
-    return np.stack([pairs << 4 >> 4, pairs >> 4], axis=1).reshape(-1)[:count]
+    pairs = data[: (count + 1) // 2].view(np.int8 if dtype is S4 else np.uint8)
+    return np.stack([pairs << 4 >> 4, pairs >> 4], axis=1).reshape(-1)[:count].view(dtype.numpy)
 
 
 def _check_range(name: str, dtype: DType, values: Array) -> None:
@@ -60,24 +61,25 @@ def _check_range(name: str, dtype: DType, values: Array) -> None:
 
 
 def _from_numbers(name: str, dtype: DType, numbers: Any) -> Array:
+    is_float = dtype.is_float or bool(dtype.ml_name)  # hif8 and e1m2 are given as their codes
     try:
         array = np.array(numbers)
-        if not dtype.is_float and array.dtype.kind not in "biu":
+        if not is_float and array.dtype.kind not in "biu":
             array = np.array(numbers, object)  # NumPy would round 64-bit integers to floats
             if any(item != int(item) for item in array.flat):
                 raise ValueError
         elif array.dtype.kind in "USc":
             raise ValueError
-        if dtype.is_float:
+        if is_float:
             wide = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError):
-        kind = "numbers" if dtype.is_float else "whole numbers"
+        kind = "numbers" if is_float else "whole numbers"
         raise InputError(f"{name} is a tensor of {dtype} and needs {kind}, in rows of equal length") from None
-    if not dtype.is_float:
+    if not is_float:
         _check_range(name, dtype, array)
         return array.astype(dtype.numpy)
     with np.errstate(over="ignore", invalid="ignore"):
         narrow = wide.astype(dtype.numpy)
-        if (lost := np.isinf(narrow) & np.isfinite(wide)).any():
+        if (lost := ~np.isfinite(narrow) & np.isfinite(wide)).any():
             raise InputError(f"{name} holds {wide[lost][0]}, which is too large for {dtype}")
     return narrow

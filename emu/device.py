@@ -14,8 +14,6 @@ from numpy.typing import DTypeLike
 from ascemu.isa import (
     BLOCK_LIMIT,
     DEFAULT_CHIP,
-    DTYPES,
-    S4,
     UNWRITTEN,
     Array,
     Chip,
@@ -48,10 +46,9 @@ _PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__")
 class DeviceArray:
     """A tensor that stays in a device's global memory. Pass it for any tensor; `np.asarray` reads it."""
 
-    def __init__(
-        self, device: "Device", allocation: Allocation, shape: tuple[int, ...], dtype: np.dtype[Any], is_s4: bool
-    ) -> None:
-        self.device, self.allocation, self.shape, self.dtype, self.is_s4 = device, allocation, shape, dtype, is_s4
+    def __init__(self, device: "Device", allocation: Allocation, shape: tuple[int, ...], element: DType) -> None:
+        self.device, self.allocation, self.shape, self.element = device, allocation, shape, element
+        self.dtype = element.numpy
 
     @property
     def address(self) -> int:
@@ -65,9 +62,7 @@ class DeviceArray:
         """A copy, which later launches leave alone; with `copy=False` a read-only view."""
         if self.is_freed:
             raise InputError("this array was freed")
-        data = self.allocation.data
-        view = stored_values(S4, data, math.prod(self.shape)) if self.is_s4 else data.view(self.dtype)
-        view = view.reshape(self.shape)
+        view = stored_values(self.element, self.allocation.data, math.prod(self.shape)).reshape(self.shape)
         view.flags.writeable = False
         return np.array(view, dtype, copy=copy is not False)
 
@@ -82,18 +77,18 @@ class DeviceArray:
 
     def __repr__(self) -> str:
         where = "freed" if self.is_freed else f"at {self.address:#x}"
-        return f"<DeviceArray {'s4' if self.is_s4 else type_name(self.dtype)}{list(self.shape)} {where}>"
+        return f"<DeviceArray {self.element}{list(self.shape)} {where}>"
 
 
-def _element(dtype: DTypeLike | DType) -> DType:
+def _element(dtype: DTypeLike | DType, types: Mapping[str, DType]) -> DType:
     """A name is the assembler's if it can be, so `u8` is a byte. A NumPy type is never s4."""
     try:
-        name = str(dtype) if str(dtype) in DTYPES else type_name(np.dtype(cast(DTypeLike, dtype)))
+        name = str(dtype) if str(dtype) in types else type_name(np.dtype(cast(DTypeLike, dtype)))
     except TypeError:
         name = repr(dtype)
-    if name not in DTYPES:
-        raise InputError(f"a device has no type {name}; there are {', '.join(DTYPES)}")
-    return DTYPES[name]
+    if name not in types:
+        raise InputError(f"a device has no type {name}; there are {', '.join(types)}")
+    return types[name]
 
 
 class Device:
@@ -106,12 +101,12 @@ class Device:
 
     def empty(self, shape: int | Iterable[int], dtype: DTypeLike | DType) -> DeviceArray:
         """Its bytes count as unwritten."""
-        sizes, element = list(shape) if isinstance(shape, Iterable) else [shape], _element(dtype)
+        sizes, element = list(shape) if isinstance(shape, Iterable) else [shape], _element(dtype, self.chip.arch.types)
         if not all(isinstance(size, Integral) and size >= 0 for size in sizes):
             raise InputError(f"a shape has whole numbers from 0, unlike {shape!r}")
         sizes = [int(size) for size in sizes]
         allocation = self._allocate("an array", (math.prod(sizes) * element.bits + 7) // 8, "workspace")
-        return DeviceArray(self, allocation, tuple(sizes), element.numpy, element is S4)
+        return DeviceArray(self, allocation, tuple(sizes), element)
 
     def array(self, values: Any, dtype: DTypeLike | DType | None = None) -> DeviceArray:
         """A copy of anything that `run` takes for a tensor. Only a list, or int8 meant as s4, needs `dtype`."""
@@ -119,7 +114,7 @@ class Device:
             raise InputError(f"a {type(values).__name__} has no element type; give one, as in array(values, 'f16')")
         if dtype is None:
             values = import_array("the array", values)
-        element = _element(values.dtype if dtype is None else dtype)
+        element = _element(values.dtype if dtype is None else dtype, self.chip.arch.types)
         host = as_array("the array", element, values)
         data = stored_bytes("the array", element, host)
         array = self.empty(host.shape, element)
@@ -270,7 +265,7 @@ class Device:
         try:
             for name, declared in kernel.tensors.items():
                 if given := kept.get(name):
-                    if given.is_s4 != (declared.dtype is S4):
+                    if given.element.bits != declared.dtype.bits:
                         raise InputError(f"{name} is declared as {declared.dtype}; make its array with that type")
                     tensors[name] = allocation = given.allocation
                     # One array may be passed for several tensors, to work in place.

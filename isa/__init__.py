@@ -45,7 +45,7 @@ from .dtypes import (
 )
 from .editor import Arm, Editor, Outline, as_instruction, with_lines
 from .effects import UNWRITTEN, Dependent, Fault, Flag, Flush, Load, Print, SetMode, Signal, Step, Store, Sync, Work
-from .exchange import export_array, import_array
+from .exchange import export_array, import_array, narrowed
 from .footprint import Access, common, expand, merge, union
 from .form import ConfigWord, Context, Data, Form, Instruction, Number, Operand, Pointer, Special
 from .generations import load_architecture
@@ -74,7 +74,7 @@ __all__ = [
     "with_lines", "E1M2", "E2M1", "E4M3", "E5M2", "E8M0", "HIF8", "NARROW_FLOATS",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
     "evaluate", "expand", "export_array", "footprint", "import_array", "layouts", "load_architecture", "load_chip",
-    "merge", "mode", "plural", "printf", "signed", "union",
+    "merge", "mode", "narrowed", "plural", "printf", "signed", "union",
 ]  # fmt: skip
 
 # A2's facts, under the names that were released. The project itself asks `Chip.arch` or `Kernel.arch`.

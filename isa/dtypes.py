@@ -10,6 +10,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 WORD = (1 << 64) - 1
+_ML_NAMES = {
+    "bf16": "bfloat16", "e4m3": "float8_e4m3fn", "e5m2": "float8_e5m2", "e8m0": "float8_e8m0fnu",
+    "e2m1": "float4_e2m1fn",
+}  # fmt: skip
 
 
 def signed(value: int, bits: int = 64) -> int:
@@ -57,13 +61,18 @@ class DType:
         return low, low + (1 << self.bits) - 1
 
     @property
+    def ml_name(self) -> str:
+        """For a float that NumPy lacks: its name in ml_dtypes, if it has one."""
+        return _ML_NAMES.get(self.name, "")
+
+    @property
     def numpy(self) -> np.dtype[Any]:
-        """The type of the arrays that users pass and get; s4 has one value in each int8."""
-        if self is BF16:
+        """The type of the arrays that users pass and get. Each element of 4 bits has a byte of its own there."""
+        if self.ml_name:
             import ml_dtypes  # slow to import, and most runs never need it
 
-            bfloat16: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
-            return bfloat16
+            added: np.dtype[Any] = np.dtype(getattr(ml_dtypes, self.ml_name))
+            return added
         return np.dtype(np.int8) if self is S4 else self.storage
 
     def encode(self, value: int | float) -> int:

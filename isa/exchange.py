@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .diagnostic import InputError
-from .dtypes import BF16, Array
+from .dtypes import BF16, Array, DType
 
 _CODE_OFFSET = ctypes.sizeof(ctypes.c_void_p) + 12
 _UINT, _BFLOAT = 1, 4
@@ -17,6 +17,13 @@ def import_array(name: str, value: Any) -> Array:
         return _import(value)
     except (TypeError, ValueError, RuntimeError, BufferError) as error:
         raise InputError(f"cannot read {name} as an array in this computer's memory: {error}") from None
+
+
+def narrowed(values: Array, dtype: DType) -> Array:
+    """Numbers rounded to a float of 8 or 4 bits, as the array that a user would pass."""
+    from .numerics.narrow import rounded  # only some chips have such types
+
+    return rounded(values, dtype).view(dtype.numpy)
 
 
 def export_array(array: Array) -> Any:

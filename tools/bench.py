@@ -14,6 +14,7 @@ from ascemu.isa import (
     CODES,
     DEFAULT_CHIP,
     DTYPES,
+    NARROW_FLOATS,
     S4,
     Architecture,
     Array,
@@ -35,6 +36,7 @@ from .render import render_all
 
 PADDING = 256
 """A plain array is padded to whole repeats of a vector instruction."""
+_TYPES = DTYPES | NARROW_FLOATS
 _OPTIONS = {option.name for option in fields(Options)} - {"preload", "keep_state"}
 
 
@@ -55,7 +57,7 @@ def place(space: str, array: Any, at: int | None = None, dtype: str | None = Non
     """An array in any memory, at its exact size. A list needs `dtype`, and so does s4 that is held as int8."""
     __tracebackhide__ = True
     name = dtype or type_name(np.asarray(array).dtype).replace("int4", "s4")
-    if dtype is None and (name not in DTYPES or not hasattr(array, "dtype")):
+    if dtype is None and (name not in _TYPES or not hasattr(array, "dtype")):
         wanted = f"arrays of {', '.join(DTYPES)}, such as f16(1, 2) or s32(range(8))"
         raise InputError(f"the bench needs {wanted}, not {name if hasattr(array, 'dtype') else type(array).__name__}")
     values = as_array("the array", _dtype(name), array)
@@ -70,13 +72,13 @@ def empty(space: str, dtype: str, shape: int | Sequence[int], at: int | None = N
 def from_bits(dtype: str, *patterns: Any) -> Array:
     """An array with the given bit patterns, such as `from_bits("f16", 0x7C01)`."""
     wanted = _dtype(dtype)
-    return _maker(f"u{wanted.bits}")(*patterns).view(wanted.numpy)
+    return _maker(f"u{max(wanted.bits, 8)}")(*patterns).view(wanted.numpy)
 
 
 def _dtype(name: str) -> DType:
-    if str(name) not in DTYPES:
-        raise InputError(f"there is no type {name!r}; there are {', '.join(DTYPES)}")
-    return DTYPES[str(name)]
+    if str(name) not in _TYPES:
+        raise InputError(f"there is no type {name!r}; there are {', '.join(_TYPES)}")
+    return _TYPES[str(name)]
 
 
 def _space(name: str, at: int | None) -> Space:
@@ -157,7 +159,7 @@ class After:
         if name in self.result.kernel.tensors:
             raise InputError(f"{name} is in gm, where unwritten bytes show as the finding unwritten-output")
         placed, marks = self._bytes(name, "unwritten")
-        each = marks.repeat(2) if placed.dtype is S4 else marks.reshape(-1, placed.dtype.size).any(axis=1)
+        each = marks.reshape(-1, placed.dtype.size).any(axis=1) if placed.dtype.size else marks.repeat(2)
         return np.asarray(each, bool)[: math.prod(placed.shape)].reshape(placed.shape)
 
     def expect(self, name: str, values: Any, ulps: int = 0, start: int | None = None) -> None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Array, DType, plural
+from ascemu.isa import E8M0, Array, DType, plural
 
 from .common.text import table
 
@@ -59,7 +59,7 @@ class Comparison:
             return [where, "unwritten", "", *self._cells(expected), "", worst]
         steps = int(_steps(self.dtype, got, expected, True)[0])
         off = f"{steps:,}"
-        if self.dtype.is_float:
+        if _has_floats(self.dtype):
             distance = abs(float(got[0]) - float(expected[0]))
             off = f"{distance:.3g} ({plural(steps, 'ulp')})" if np.isfinite(distance) else ""
         return [where, *self._cells(got), *self._cells(expected), off, worst]
@@ -98,12 +98,17 @@ def compare(
     return found
 
 
+def _has_floats(dtype: DType) -> bool:
+    """Whether its arrays do. Those of hif8 and e1m2 hold codes."""
+    return dtype.is_float or bool(dtype.ml_name)
+
+
 def _judge(dtype: DType, got: Array, expected: Array, tolerance: Tolerance) -> tuple[Array, Array]:
     """Which elements are wrong, and how far each is off."""
     steps = _steps(dtype, got, expected, tolerance.signed_zero)
     with np.errstate(all="ignore"):
         ours, theirs = got.astype(np.float64), expected.astype(np.float64)
-        distance = np.nan_to_num(abs(ours - theirs), nan=np.inf, posinf=np.inf) if dtype.is_float else steps
+        distance = np.nan_to_num(abs(ours - theirs), nan=np.inf, posinf=np.inf) if _has_floats(dtype) else steps
         near = (distance <= tolerance.atol + tolerance.rtol * abs(theirs)) & np.isfinite(distance)
     wrong = (steps > tolerance.ulps) & ~(near & bool(tolerance.atol or tolerance.rtol))
     return np.where(np.isnan(ours) | np.isnan(theirs), np.isnan(ours) != np.isnan(theirs), wrong), distance
@@ -111,9 +116,9 @@ def _judge(dtype: DType, got: Array, expected: Array, tolerance: Tolerance) -> t
 
 def _steps(dtype: DType, a: Array, b: Array, signed_zero: bool) -> Array:
     """How many values of the type lie from one to the other."""
-    if dtype.is_float:
-        sign = 1 << (dtype.bits - 1)
-        a, b = (x.view(f"u{dtype.size}").astype(np.int64) for x in (a, b))
+    if _has_floats(dtype):
+        sign = 0 if dtype is E8M0 else 1 << (dtype.bits - 1)
+        a, b = (x.view(f"u{x.itemsize}").astype(np.int64) for x in (a, b))
         a, b = (np.where(x & sign, sign - signed_zero - x, x) for x in (a, b))
     steps: Array = np.maximum(a, b).astype(np.uint64) - np.minimum(a, b).astype(np.uint64)
     return steps

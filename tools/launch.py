@@ -13,7 +13,19 @@ import numpy as np
 from ascemu import kernels
 from ascemu.asm import load
 from ascemu.emu import SHORTCUTS, Options, Result, resolve_shapes, run, unknown_argument
-from ascemu.isa import DEFAULT_CHIP, Array, Chip, DType, InputError, Kernel, did_you_mean, load_chip
+from ascemu.isa import (
+    DEFAULT_CHIP,
+    E8M0,
+    NARROW_FLOATS,
+    Array,
+    Chip,
+    DType,
+    InputError,
+    Kernel,
+    did_you_mean,
+    load_chip,
+    narrowed,
+)
 
 from .common.tensors import TENSOR_SUFFIXES, read_tensor
 from .common.terminal import progress_line
@@ -235,8 +247,15 @@ def prepare(request: Request, source: tuple[Kernel, Chip] | None = None, given: 
 
 
 def random_tensor(name: str, dtype: DType, shape: tuple[int, ...], seed: int) -> Array:
-    """Floats from -1 to 1, signed integers from -8 to 7, unsigned ones from 0 to 15. Each name has its own stream."""
+    """Floats from -1 to 1, signed integers from -8 to 7, unsigned ones from 0 to 15. Each name has its own stream.
+
+    The scales of e8m0 run from 1/4 to 4.
+    """
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
+    if dtype is E8M0:
+        return rng.integers(125, 130, shape, np.uint8).view(dtype.numpy)
+    if dtype.name in NARROW_FLOATS:
+        return narrowed(rng.uniform(-1, 1, shape), dtype)
     if not dtype.is_float:
         low = -8 if dtype.is_signed else 0
         return rng.integers(low, low + 16, shape, np.int8).astype(dtype.numpy)

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple, Protocol
 
 from ascemu.isa.effects import SignalCounter
 
-from ascemu.isa import PIPES, Chip
+from ascemu.isa import L2_BYPASS, PIPES, Chip
 
-from ..columns import Column, pick
+from ..columns import Column, pack, pick
 from ..cores import Layout
 from ..decode.log import Chunk, Entry
 from ..decode.ops import PIPE_WAIT, POLL, Op, S
@@ -231,6 +231,8 @@ class Scheduler:
         cost: Route | Duration | Served | None = self.model.costs[op]
         if isinstance(cost, Route):
             address = queued.late[op.site.gm_column]
+            if cost.cost.bypasses_l2:
+                address = pack([pick(address, row) | L2_BYPASS for row in range(len(cores))])
             if len(cores) == 1:
                 served: Served | None = self._memory.serve(cost, pick(address, 0), cores[0], time)
             else:

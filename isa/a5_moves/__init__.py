@@ -2,7 +2,7 @@
 
 from .. import copy, cube
 from ..machine import Space
-from . import between, bursts, fixpipe, img2col, into_l1, loads, mad, nddma, quantize, tables
+from . import between, bursts, img2col, into_l1, loads, mad, nddma, quantize, stores, tables
 
 
 def _all(names: str, reason: str) -> dict[str, str]:
@@ -39,10 +39,10 @@ COPIES = (
 )
 CUBE = tuple(
     it
-    for family in (loads, cube.fills, tables, img2col, mad, fixpipe)
+    for family in (loads, cube.fills, tables, img2col, mad, stores)
     for it in family.INSTRUCTIONS
     if it.mnemonic not in REFUSALS
 )
 CONSTANTS = quantize.CONSTANTS
-PACKINGS = bursts.PACKINGS | nddma.PACKINGS | into_l1.PACKINGS | img2col.PACKINGS | fixpipe.PACKINGS
+PACKINGS = bursts.PACKINGS | nddma.PACKINGS | into_l1.PACKINGS | img2col.PACKINGS | stores.PACKINGS
 CUBE_SPACES = (Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT, Space.FB, Space.FB_RELU, Space.L0A_MX, Space.L0B_MX)

@@ -51,7 +51,9 @@ class FromRows(Form):
         at.check(written)
         faults = self_overlap(written, "dst", "the strides of set_mte2_nz_para must keep rows and matrices apart")
         runs, length = (self.d_value, self.n_value) if self.by_columns else (self.n_value, self.d_value)
-        src = Access(Space.GM, "src", 0, BYTE, (count, runs, size * length), (self.src_matrix_stride, self.src_stride, 1))
+        src = Access(
+            Space.GM, "src", 0, BYTE, (count, runs, size * length), (self.src_matrix_stride, self.src_stride, 1)
+        )
         return Work(self._steps(written, size), through_l2("to_l1", src, self.l2_cache_ctl), faults=faults)
 
     def _steps(self, written: Access, size: int) -> list[Step]:
@@ -64,7 +66,9 @@ class FromRows(Form):
                 element, shape = WHOLE_BLOCK, (*rows, lines, 1)
             strides = (self.src_matrix_stride, down, across * line, across)
             src = Access(Space.GM, "src", across * line * first, element, shape, strides)
-            return Step((src,), Access(Space.L1, "dst", self.dst + pitches[2] * first, element, shape, (*pitches, size)))
+            return Step(
+                (src,), Access(Space.L1, "dst", self.dst + pitches[2] * first, element, shape, (*pitches, size))
+            )
 
         whole, tail = divmod(self.d_value, line)
         steps = [move(0, whole, line)] if whole else []

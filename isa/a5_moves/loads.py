@@ -125,7 +125,10 @@ class LoadA(Window):
             dtype = element_type(at.types)
             rows, columns = LINES * self.m_step, line_elements(dtype) * self.k_step
             pitch = BLOCK * columns if self.dst_stride is None else FRACTAL * self.dst_stride
-            source, target = Grid(src.space, src.offset, FRACTAL, src.strides[0]), Grid(dst.space, self.dst, FRACTAL, pitch)
+            source, target = (
+                Grid(src.space, src.offset, FRACTAL, src.strides[0]),
+                Grid(dst.space, self.dst, FRACTAL, pitch),
+            )
             step = transposed(source, target, dtype, 1, rows, columns)
             dst = bursts(self, "dst", rows // line_elements(dtype), BLOCK * columns, pitch)
         cost = PathCost(f"l1_to_{dst.space}", FRACTAL * self.m_step * self.k_step)
@@ -254,7 +257,7 @@ INSTRUCTIONS = (
             "move repeat squares from L1 to L0B, transposing each. A square has 1 fractal of a 16-bit type, 2 of an 8- "
             "or 32-bit type, and 4 of a 4-bit type. Unlike on A2, index_id and src_stride count fractals",
             "load_cbuf_to_cb_transpose.f16 0, 0, 0, 2, 4, 3, inc, 0, 0", TYPES,
-            inferred=("A square of 32-bit elements has 2 fractals, as the vendor's library assumes (one table says 4).",),
+            inferred=("A 32-bit square has 2 fractals, as the vendor's library assumes (one table says 4).",),
         )
     ),
     *_with_twin(

@@ -117,7 +117,7 @@ INSTRUCTIONS = (
     Instruction(
         "mad_mx", _forms(ScaledMad), Pipe.M, (AIC,),
         "as mad, but each 32 elements along k are first multiplied by an e8m0 scale. load_cbuf_to_ca_mx and _cb_mx put "
-        "the scales at the matrices' addresses divided by 16, packed for this k, which is a multiple of 64. Matrices of "
+        "the scales at the matrices' addresses divided by 16, packed for this k, a multiple of 64. Matrices of "
         "8-bit elements start on a multiple of 1024 bytes",
         "mad_mx.f32.e4m3 0, 0, 0, 32, 64, 48, 0, 0, 0, 1", (*_pairings(E4M3, E5M2), *_pairings(E2M1, E1M2)),
         aliases=_spelled_out(E4M3, E5M2, E2M1, E1M2),

@@ -143,7 +143,7 @@ INSTRUCTIONS = (
         "The register starts undefined.",
     ),
     Instruction(
-        "nd_dma_dci", (DropCache,), Pipe.MTE2, (AIV,), "empty NDDMA's cache, so that it sees what has been written to GM",
+        "nd_dma_dci", (DropCache,), Pipe.MTE2, (AIV,), "empty NDDMA's cache, so that it sees earlier writes to GM",
         "nd_dma_dci", inferred=("It takes its turn among the copies of MTE2.",),
     ),
 )  # fmt: skip

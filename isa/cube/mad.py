@@ -45,9 +45,7 @@ class Multiply(Form):
         shape = (cdiv(depth, line_elements(dtype)), cdiv(self.n, LINES), LINES, BLOCK // dtype.storage.itemsize)
         return Access(Space.L0B, "src1", self.src1, dtype.storage, shape)
 
-    def work(
-        self, at: Context, product: Arithmetic, reads: tuple[Access, ...], result: DType, depth: int
-    ) -> Work:
+    def work(self, at: Context, product: Arithmetic, reads: tuple[Access, ...], result: DType, depth: int) -> Work:
         """`depth` is how much of k the cube takes in one cycle."""
         bias, address = divmod(self.dst, 1 << 32)
         columns = cdiv(self.n, LINES)

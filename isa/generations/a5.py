@@ -5,11 +5,11 @@ from dataclasses import replace
 from .. import a5_moves, a5_sync, copy, regvec, scalar, simt, vector
 from ..architecture import Architecture
 from ..dtypes import DTYPES, NARROW_FLOATS
-from ..machine import AIC, AIV, Pipe
+from ..machine import AIC, AIV, Pipe, Space
 from ..vector import registers, sort, transpose
 from .a2 import ARCHITECTURE as A2
 
-_CUBE = replace(A2.cores[AIC], macros={"__DAV_CUBE__": 1, "__DAV_C310_CUBE__": 1})
+_CUBE = replace(A2.cores[AIC], spaces=a5_moves.CUBE_SPACES, macros={"__DAV_CUBE__": 1, "__DAV_C310_CUBE__": 1})
 _VECTOR = replace(
     A2.cores[AIV],
     in_order=frozenset({Pipe.V}),
@@ -43,7 +43,7 @@ ARCHITECTURE = Architecture(
     cores={AIC: _CUBE, AIV: _VECTOR},
     usual_kind=AIV,
     core_counts=A2.core_counts,
-    alignment=A2.alignment,
+    alignment={**A2.alignment, Space.FB: 64},
     data_registers=A2.data_registers,
     cache_line=64,
     l2_line=512,

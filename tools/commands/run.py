@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import click
 
 from ascemu.emu import Result, as_array
-from ascemu.isa import S4, Array, InputError, did_you_mean
+from ascemu.isa import Array, InputError, did_you_mean
 
 from ..common.files import is_stdout, spare_sources, write_text
 from ..common.tensors import check_tensor_name, read_tensor, write_tensor
@@ -116,8 +116,8 @@ def _read_golden(job: AnyJob, name: str, path: str) -> Array:
     if job.tensors[name].dtype.numpy.kind == "c":
         raise InputError(f"--expect compares real numbers; save {name} with --out")
     golden = read_tensor(path, job.tensors[name].dtype)
-    if job.tensors[name].dtype is S4 and golden.shape == ((count := math.prod(job.tensors[name].shape)) + 1,):
-        golden = golden[:count]  # an odd number of s4 leaves half a byte of padding in a .bin
+    if not job.tensors[name].dtype.size and golden.shape == ((count := math.prod(job.tensors[name].shape)) + 1,):
+        golden = golden[:count]  # an odd number of 4-bit elements leaves half a byte of padding in a .bin
     try:
         job.check_golden(name, golden)
     except InputError as error:

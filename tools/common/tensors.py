@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ascemu.emu import host_memory, stored_bytes, stored_values, type_name
-from ascemu.isa import BF16, S4, Array, DType, InputError
+from ascemu.isa import BF16, Array, DType, InputError
 
 from .files import writing
 from .text import byte_size
@@ -74,12 +74,12 @@ def _read_npy(file: BinaryIO, size: int, dtype: DType | None) -> Array:
         raise InputError("its .npy header is damaged") from None
     if stored.hasobject:
         raise InputError("it holds pickled Python objects, which are never loaded; save an array of numbers")
-    if dtype in (BF16, None) and stored.kind == "V" and stored.itemsize == 2 and not stored.names:
-        stored = wanted  # .npy has no name for bf16, so np.save writes it as two plain bytes
+    if (dtype or BF16).ml_name and stored.kind == "V" and stored.itemsize == wanted.itemsize and not stored.names:
+        stored = wanted  # .npy has no names for the types of ml_dtypes, so np.save writes them as plain bytes
     if dtype and stored.name != wanted.name:
         held = "bf16" if stored.name == "void16" else type_name(stored)
-        how = f"astype({'ml_dtypes' if dtype is BF16 else 'np'}.{wanted.name})"
-        bits = ", or raw bits as .bin" if dtype is BF16 else ""
+        how = f"astype({'ml_dtypes' if dtype.ml_name else 'np'}.{wanted.name})"
+        bits = ", or raw bits as .bin" if dtype.ml_name else ""
         raise InputError(f"it holds {held}, but the kernel declares {dtype}; save array.{how}{bits}")
     needed, held_bytes = math.prod(shape) * stored.itemsize, size - file.tell()
     if needed != held_bytes or min(shape, default=0) < 0:
@@ -97,12 +97,12 @@ def check_tensor_name(path: str) -> None:
 
 
 def write_tensor(path: str | Path, dtype: DType, array: Array) -> None:
-    """`.npy` holds s4 as int8, and `.bin` packs it as global memory does."""
+    """`.npy` gives each 4-bit element a byte, and `.bin` packs them as global memory does."""
     with writing(path) as file:
         if Path(path).suffix.lower() == ".npy":
-            descr = "|V2" if dtype is BF16 else dtype.numpy.str
+            descr = f"|V{dtype.numpy.itemsize}" if dtype.ml_name else dtype.numpy.str
             np.lib.format.write_array_header_1_0(file, {"descr": descr, "fortran_order": False, "shape": array.shape})
-            if dtype is S4:
+            if not dtype.size:
                 file.write(np.ascontiguousarray(array).tobytes())
                 return
         file.write(stored_bytes("the array", dtype, array).data)

@@ -7,6 +7,7 @@
 #include "launch.h"
 #include "twin.h"
 #if __NPU_ARCH__ == 3510
+#include "a5/moves.h"
 #include "a5/narrow_types.h"
 #endif
 

@@ -53,6 +53,9 @@ enum QuantMode_t {
     // Modes of other chips, which portable libraries name.
     VQF322HIF8_PRE = 2, QF322HIF8_PRE, VQF322FP8_PRE = 12, QF322FP8_PRE, VQF322F16_PRE = 31, QF322F16_PRE,
     VQF322BF16_PRE = 33, QF322BF16_PRE, VQS322BF16_PRE = 35, QS322BF16_PRE,
+#if __NPU_ARCH__ == 3510
+    VQF322HIF8_PRE_HYBRID = 4, QF322HIF8_PRE_HYBRID, VQF322F32_PRE = 14, QF322F32_PRE,
+#endif
 };
 
 namespace __cce_scalar {
