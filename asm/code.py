@@ -8,33 +8,48 @@ from ascemu.isa import (
     F32,
     Argument,
     Bound,
+    Choice,
     CoreSpec,
     Data,
     Fault,
     Form,
     Instruction,
+    LaneForm,
     Number,
     Operand,
     Pipe,
     Pointer,
+    Reg,
     Register,
     Space,
     Statement,
     Types,
     Value,
     printf,
+    routines,
 )
 
 from . import check, limits, terms
-from .directives import ExpandedSource, Label, text_of, too_long
+from .directives import Enclosed, ExpandedSource, Label, take, text_of, too_long
 from .lower import Lowering
 from .problems import Problem, Unknown, suggest
+from .routines import body_of, check_advance, check_place, match_lanes, wrong_loops
 from .syntax import Apply, ExpandedLine, Field, Name, Node
 from .terms import Operation, Place, Real, Term
 
 
 class Coder:
-    def __init__(self, expanded: ExpandedSource, core: CoreSpec, macros: Collection[str], reserved: Set[int]) -> None:
+    def __init__(
+        self,
+        expanded: ExpandedSource,
+        core: CoreSpec,
+        macros: Collection[str],
+        reserved: Set[int],
+        routine: Enclosed | None = None,
+    ) -> None:
+        """With a `routine`, it is for the body of that."""
+        self.routine = routine
+        self._declared = routine.labels if routine else expanded.labels[core.kind]
         self.expanded, self.core, self.macros, self.reserved = expanded, core, macros, reserved
         self.symbols, self.problems = expanded.symbols, expanded.symbols.problems
         self.arch = expanded.symbols.arch
@@ -47,7 +62,10 @@ class Coder:
 
     def build(self) -> None:
         wrong: set[tuple[object, ...]] = set()  # a line that is expanded many times is reported once
-        for line in self.expanded.code[self.core.kind]:
+        for line in self.routine.code if self.routine else self.expanded.code[self.core.kind]:
+            if isinstance(line, Enclosed):
+                self._enclosed(line)
+                continue
             if isinstance(line, Label):
                 self.labels[line.name] = len(self.code)
                 continue
@@ -64,6 +82,26 @@ class Coder:
                 self.problems.stop(too_long(), line.location.outermost)
         for operands, name, label in self._jumps:
             operands[name] = self.labels[label]
+
+    def _enclosed(self, routine: Enclosed) -> None:
+        line, inner = routine.line, Coder(self.expanded, self.core, self.macros, self.reserved, routine)
+        form = routine.instruction.forms[0]
+        assert issubclass(form, routines.Routine)
+        try:
+            check.check_core(self.arch, routine.instruction, self.core)
+            before = self.problems.count
+            inner.build()
+            for statement, problem in wrong_loops(inner.code) if self.problems.count == before else ():
+                self.problems.add(problem.at(statement.columns[""]), statement.location)
+            body = body_of(inner.code, inner.labels)
+            written = {it.name: it for it in form.written()}
+            given = take(line, *(name if it.required else f"{name}?" for name, it in written.items()))
+            inside = {"body": body, **{routines.input_name(at): value for at, value in enumerate(body.inputs)}}
+            pairs = [(written[name], field) for name, field in given.items()]
+            if made := self._with_operands(line, routine.instruction, form, (), pairs, inside):
+                self.code.append(made)
+        except Problem as problem:
+            self.problems.add(problem.at(line.columns), line.location)
 
     def _statement(self, line: ExpandedLine) -> None:
         key = line.word, id(line.fields)  # the parser gives equal lines the same fields
@@ -83,10 +121,24 @@ class Coder:
         if line.word not in self._words:
             found = check.find_instruction(self.arch, line.word, self.macros)
             check.check_core(self.arch, found[0], self.core)
+            check_place(found[0], self.routine and self.routine.instruction)
             self._words[line.word] = found
         instruction, types = self._words[line.word]
-        form, pairs = check.match_operands(instruction, line)
-        operands: dict[str, Any] = {}
+        if issubclass(instruction.forms[0], LaneForm):
+            form, pairs = match_lanes(instruction, line, self.arch, self.symbols.is_defined)
+        else:
+            form, pairs = check.match_operands(instruction, line)
+        return self._with_operands(line, instruction, form, types, pairs, {})
+
+    def _with_operands(
+        self,
+        line: ExpandedLine,
+        instruction: Instruction,
+        form: type[Form],
+        types: Types,
+        pairs: list[tuple[Operand, Field]],
+        operands: dict[str, Any],
+    ) -> Statement | None:
         bounds: dict[str, Bound] = {}
         columns = {"": line.columns}
         statement = Statement(instruction, form, types, operands, line.location, bounds, columns, line.waived)
@@ -104,6 +156,10 @@ class Coder:
                     operands[name] = self._pointer(operand, operand.kind, field, lowering, bounds)
                 elif field.bound is not None:
                     raise Problem("only a pointer can be followed by @")
+                elif isinstance(kind, Reg):
+                    operands[name] = field.word.lower()
+                elif isinstance(kind, Choice):
+                    operands[name] = kind.members[field.word]
                 elif role := operand.role:
                     operands[name] = self._special(role, name, field, lowering, operands)
                 else:
@@ -118,6 +174,8 @@ class Coder:
         if failed:
             return None
         self._check(statement, pairs)
+        if self.routine:
+            check_advance(statement)
         return statement
 
     def _check(self, statement: Statement, pairs: list[tuple[Operand, Field]]) -> None:
@@ -147,7 +205,7 @@ class Coder:
         if role == "label":
             label, at = self._label(field.node), lowering.line.location
             self._jumps.append((operands, name, label))
-            self.expanded.targets[at.file, at.line, field.columns] = self.expanded.labels[self.core.kind][label]
+            self.expanded.targets[at.file, at.line, field.columns] = self._declared[label]
             return 0
         if role == "pipe":
             if isinstance(field.node, str):
@@ -172,13 +230,15 @@ class Coder:
         if not isinstance(node, Name):
             raise Problem("a label is needed here")
         label, labels = node.label or node.text, self.expanded.labels
-        if label in labels[self.core.kind]:
+        if label in self._declared:
             return label
+        if self.routine and label in labels[self.core.kind]:
+            raise Problem(f"the label {label} is outside this {self.routine.line.word}, and no jump can leave it")
         if any(label in defined for defined in labels.values()):
             raise Problem(f"the label {label} is not in the code of the {self.core.noun} core")
         if any(name.startswith(label + ".") for name in labels[self.core.kind]):
             raise Unknown(f"there is no label {label} here", "a label in a macro or a .rept is local to it")
-        raise Unknown(f"there is no label {node.text}", suggest(node.text, labels[self.core.kind]))
+        raise Unknown(f"there is no label {node.text}", suggest(node.text, self._declared))
 
     def _pointer(
         self, operand: Operand, kind: Pointer, field: Field, lowering: Lowering, bounds: dict[str, Bound]

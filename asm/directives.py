@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from ascemu.isa import DTYPES, S4, Argument, Columns, CoreKind, Location, Register, Space
+from ascemu.isa import DTYPES, S4, Argument, Columns, CoreKind, Instruction, Location, Register, Space, routines
 
 from . import habits, limits
 from .parse import REGISTER_NAMES
@@ -21,6 +21,15 @@ _DECLARING = (".param", ".buffer", ".equ", ".default", ".set", ".reg", *(f".{rol
 class Label(NamedTuple):
     name: str
     location: Location
+
+
+class Enclosed(NamedTuple):
+    """A routine: its directive, and its own lines and labels."""
+
+    line: ExpandedLine
+    instruction: Instruction
+    code: "list[ExpandedLine | Label]"
+    labels: dict[str, Location]
 
 
 def take(line: ExpandedLine, *names: str) -> dict[str, Field]:
@@ -67,7 +76,7 @@ class ExpandedSource:
     def __init__(self, symbols: Symbols) -> None:
         self.symbols = symbols
         self.core = symbols.arch.usual_kind
-        self.code: dict[CoreKind, list[ExpandedLine | Label]] = {kind: [] for kind in symbols.arch.cores}
+        self.code: dict[CoreKind, list[ExpandedLine | Label | Enclosed]] = {kind: [] for kind in symbols.arch.cores}
         self.labels: dict[CoreKind, dict[str, Location]] = {kind: {} for kind in symbols.arch.cores}
         self.targets: dict[tuple[str, int, Columns], Location] = {}
         """Where the label stands that an operand jumps to, by the operand's file, line and columns."""
@@ -78,6 +87,11 @@ class ExpandedSource:
         """Each `.assert` and `.require`, with its condition and its message."""
         self._register_cores: dict[str, CoreKind] = {}
         self._statements = 0
+        self.routine: Enclosed | None = None
+        """The one that is open."""
+        enclosing = [
+            name for name, it in symbols.arch.instructions.items() if issubclass(it.forms[0], routines.Routine)
+        ]
         self._handlers: dict[str, Callable[[ExpandedLine], None]] = {
             **{f".{kind}": self._section for kind in symbols.arch.cores},
             **dict.fromkeys((".kernel", ".blocks", ".mix"), self._setting),
@@ -88,6 +102,8 @@ class ExpandedSource:
             ".buffer": self._buffer,
             ".reg": self._registers,
             ".error": self._error,
+            **{f".{name}": self._open for name in enclosing},
+            **{f".end{name}": self._close for name in enclosing},
         }
 
     @property
@@ -95,17 +111,18 @@ class ExpandedSource:
         return [*self._handlers, *_EXPANDED]
 
     def label(self, name: str, location: Location) -> None:
-        if name in self.labels[self.core]:
-            raise twice(f"the label {name}", self.labels[self.core][name])
-        self.labels[self.core][name] = location
+        labels = self.routine.labels if self.routine else self.labels[self.core]
+        if name in labels:
+            raise twice(f"the label {name}", labels[name])
+        labels[name] = location
         self.symbols.labels.add(name)
-        self.code[self.core].append(Label(name, location))
+        (self.routine.code if self.routine else self.code[self.core]).append(Label(name, location))
 
     def instruction(self, line: ExpandedLine) -> None:
         self._statements += 1
         if self._statements > limits.STATEMENTS:
             self.symbols.problems.stop(too_long(), line.location.outermost)
-        self.code[self.core].append(line)
+        (self.routine.code if self.routine else self.code[self.core]).append(line)
 
     def directive(self, line: ExpandedLine) -> None:
         word = line.word.lower()
@@ -128,7 +145,26 @@ class ExpandedSource:
                 if (name := field.key or field.word) and name not in REGISTER_NAMES:
                     self.symbols.table.setdefault(name, Symbol(name, "constant", None, failed=True))
 
+    def _open(self, line: ExpandedLine) -> None:
+        self.check_closed()
+        self.routine = Enclosed(line, self.symbols.arch.instructions[line.word[1:].lower()], [], {})
+        self.code[self.core].append(self.routine)
+
+    def _close(self, line: ExpandedLine) -> None:
+        opening = "." + line.word.lower().removeprefix(".end")
+        if not self.routine or self.routine.line.word.lower() != opening:
+            raise Problem(f"no {opening} is open here")
+        self.routine = None
+        take(line)
+
+    def check_closed(self) -> None:
+        if self.routine:
+            line, self.routine = self.routine.line, None
+            problem = Problem(f"this {line.word} has no .end{line.word[1:]}", columns=line.columns)
+            self.symbols.problems.add(problem, line.location)
+
     def _section(self, line: ExpandedLine) -> None:
+        self.check_closed()
         self.core = CoreKind(line.word[1:].lower())
         take(line)
 

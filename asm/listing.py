@@ -1,14 +1,17 @@
 """A kernel as source text again: lowered, with its memory map, and assembling to the same program."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from ascemu.isa import (
     F16,
     F32,
     WORD,
     Argument,
+    Body,
     Bound,
     Chip,
+    Choice,
     CoreKind,
     Data,
     DType,
@@ -16,14 +19,17 @@ from ascemu.isa import (
     Formula,
     InputError,
     Kernel,
+    LaneForm,
     Location,
     Operand,
     Pipe,
+    Reg,
     Register,
     Space,
     Statement,
     Value,
     printf,
+    routines,
 )
 
 from .check import mixed_core
@@ -128,9 +134,12 @@ def _memory_map(kernel: Kernel, chip: Chip | None) -> Iterator[str]:
 
 
 def _code(kernel: Kernel, core: CoreKind) -> Iterator[str]:
-    code = kernel.code[core]
+    yield f".{core}"
+    yield from _statements(kernel, kernel.code[core], kernel.labels.get(core, {}))
+
+
+def _statements(kernel: Kernel, code: Sequence[Statement], taken: Mapping[str, int]) -> Iterator[str]:
     names: dict[int, list[str]] = {}
-    taken = kernel.labels.get(core, {})
     for name, index in taken.items():
         names.setdefault(index, []).append(name)
     for statement in code:
@@ -142,7 +151,6 @@ def _code(kernel: Kernel, core: CoreKind) -> Iterator[str]:
                     name += "_"
                 names[target] = [name]
     labels = {index: found[0] for index, found in names.items()}
-    yield f".{core}"
     origin: Location | None = None
     previous: Location | None = None
     for index, statement in enumerate(code):
@@ -157,6 +165,9 @@ def _code(kernel: Kernel, core: CoreKind) -> Iterator[str]:
         previous = location.outermost
         text = "        " + format_statement(statement, kernel, labels)
         yield f"{text:71} ; {' ; '.join(comments)}" if comments else text
+        if isinstance(body := statement.operands.get("body"), Body):
+            yield from _statements(kernel, body.code, body.labels)
+            yield f"        .end{statement.name}"
     yield from (f"{name}:" for name in names.get(len(code), ()))
     if origin:
         yield ".loc"
@@ -164,6 +175,12 @@ def _code(kernel: Kernel, core: CoreKind) -> Iterator[str]:
 
 def format_statement(statement: Statement, kernel: Kernel, labels: Mapping[int, str] | None = None) -> str:
     """One lowered statement as source. `labels` names the targets of jumps, by their index."""
+    form, given = statement.form, statement.operands
+    if issubclass(form, routines.Routine | LaneForm):  # neither has names for its operands
+        is_routine = issubclass(form, routines.Routine)
+        written = form.written() if issubclass(form, routines.Routine) else form.operands
+        shown = [_operand(statement, it, given[it.name], kernel, labels) for it in written if it.name in given]
+        return f"{f'.{statement.name}' if is_routine else statement.name:7} {', '.join(shown)}".rstrip()
     texts: list[str] = []
     keys: list[str] = []
     run = 0  # how many operands are given without a gap, and can do without names
@@ -205,9 +222,13 @@ def _values(statement: Statement, values: tuple[Value, ...]) -> list[str]:
 
 
 def _operand(
-    statement: Statement, operand: Operand, value: Value, kernel: Kernel, labels: Mapping[int, str] | None
+    statement: Statement, operand: Operand, value: Any, kernel: Kernel, labels: Mapping[int, str] | None
 ) -> str:
     kind, role = operand.kind, operand.role
+    if isinstance(kind, Reg):
+        return str(value)
+    if isinstance(kind, Choice):
+        return next(name for name, member in kind.members.items() if member == value)
     if isinstance(value, int) and role == "label":
         return (labels or {}).get(value, f".L{value}")
     if isinstance(value, int) and role == "pipe" and value in _PIPES:

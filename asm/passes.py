@@ -79,6 +79,7 @@ class Passes:
         self.reader.edited = edited
         expander = Expander(self.reader, expanded, folders)
         expander.expand(kernel.file, text)
+        expanded.check_closed()
         self._check_defines(defines)
         self._choose_registers()
         for symbol in symbols.of_kind("constant"):

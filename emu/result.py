@@ -1,9 +1,11 @@
 """What a run gives back."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from ascemu.isa import Array, Chip, CoreKind, Diagnostic, Kernel, Location, Space
+from ascemu.isa import Array, Chip, CoreKind, Diagnostic, Kernel, Location, Space, Statement, with_bodies
 
 from .cores import CoreId
 from .timeline import Timeline
@@ -86,6 +88,8 @@ class Result:
     """A kernel's first launch on a device is cold."""
     cold_start_us: float = 0
     """The part of `time_us` in which a cold launch fetches its code."""
+    inner_counts: Counter[Statement] = field(default_factory=Counter)
+    """How often each statement in the body of a routine ran, over all cores."""
     lines: dict[str, dict[int, int]] | None = None
     """For C++: how often each line with device code ran, by file, over all cores. If a core did not finish, it has
     only the lines that issued instructions."""
@@ -101,6 +105,12 @@ class Result:
     @property
     def ok(self) -> bool:
         return not self.errors
+
+    def counted(self, kind: CoreKind) -> Iterator[tuple[Statement, int]]:
+        """A kind of core's statements, those inside routines too, each with how often it ran."""
+        outer = dict(zip(self.kernel.code.get(kind, ()), self.counts.get(kind, ()), strict=False))
+        for statement in with_bodies(list(outer)):
+            yield statement, outer.get(statement, self.inner_counts[statement])
 
     def to_dict(self) -> dict[str, Any]:
         return {

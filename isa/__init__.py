@@ -1,6 +1,6 @@
 """The instruction set, the chips, and the types in which the assembler and the emulator meet."""
 
-from . import costs, effects, footprint, layouts, mode
+from . import costs, effects, footprint, lanes, layouts, mode, routines
 from .architecture import Architecture
 from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, load_chip
 from .costs import Cost, PathCost, Stream, TransferCost, VectorCost
@@ -44,14 +44,45 @@ from .dtypes import (
     signed,
 )
 from .editor import Arm, Editor, Outline, as_instruction, with_lines
-from .effects import UNWRITTEN, Dependent, Fault, Flag, Flush, Load, Print, SetMode, Signal, Step, Store, Sync, Work
+from .effects import (
+    UNWRITTEN,
+    Dependent,
+    Fault,
+    Flag,
+    Flush,
+    Load,
+    MemoryFence,
+    Print,
+    SetMode,
+    Signal,
+    Step,
+    Store,
+    Sync,
+    Work,
+)
 from .exchange import export_array, import_array, narrowed
 from .footprint import Access, common, expand, merge, union
-from .form import ConfigWord, Context, Data, Form, Instruction, Number, Operand, Pointer, Special
+from .form import Choice, ConfigWord, Context, Data, Form, Instruction, Number, Operand, Pointer, Reg, Special
 from .generations import load_architecture
 from .kernel import Buffer, Kernel, Parameter, Requirement, Tensor
+from .lanes import (
+    BYTES,
+    Compute,
+    Fence,
+    Fetch,
+    Flow,
+    Gate,
+    LaneForm,
+    LaneStep,
+    Put,
+    Streaming,
+    Touch,
+    Turn,
+    VectorFunction,
+)
 from .machine import AIC, AIV, BLOCK_LIMIT, L2_BYPASS, PIPES, CoreKind, CoreSpec, Pipe, Scope, Space
 from .mode import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Mode, Setting
+from .routines import Body, with_bodies
 from .scalar import printf
 from .scalar.alu import HELPERS, Alu, calculate, convert, evaluate
 from .scalar.control import CALL_DEPTH, Jump
@@ -71,6 +102,8 @@ __all__ = [
     "Requirement", "S16", "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "Scope", "SetMode", "Setting",
     "Signal", "Space", "Special", "Statement", "Step", "Store", "Stream", "Sync", "Tensor", "TransferCost", "Types",
     "U16", "U32", "U64", "U8", "UNTIMED", "UNWRITTEN", "Value", "VectorCost", "WORD", "Work", "as_instruction",
+    "BYTES", "Compute", "Fence", "Fetch", "Flow", "Gate", "LaneForm", "LaneStep", "Put", "Streaming", "Touch", "Turn",
+    "VectorFunction", "Body", "Choice", "MemoryFence", "Reg", "lanes", "routines", "with_bodies",
     "with_lines", "E1M2", "E2M1", "E4M3", "E5M2", "E8M0", "HIF8", "NARROW_FLOATS",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
     "evaluate", "expand", "export_array", "footprint", "import_array", "layouts", "load_architecture", "load_chip",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .dtypes import DTYPES, DType
-from .form import Instruction, Packing
+from .form import Choice, Instruction, Packing
 from .machine import CoreKind, CoreSpec, Space
 
 
@@ -51,3 +51,9 @@ class Architecture:
     def instructions(self) -> Mapping[str, Instruction]:
         """By mnemonic."""
         return {instruction.mnemonic: instruction for family in self.families.values() for instruction in family}
+
+    @cached_property
+    def keywords(self) -> Mapping[str, Choice]:
+        """Each member of a `Choice` that some operand takes."""
+        kinds = (operand.kind for it in self.instructions.values() for form in it.forms for operand in form.operands)
+        return {name: kind for kind in kinds if isinstance(kind, Choice) for name in kind.members}

@@ -1,8 +1,11 @@
 """How much work an instruction is. The chip file turns these amounts into cycles."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NamedTuple
 
-from .dtypes import Array, DType
+from .dtypes import Array, DType, Types
 
 
 class Stream(NamedTuple):
@@ -55,4 +58,27 @@ class TransferCost(NamedTuple):
     """Whether it acts as if its address had `L2_BYPASS` added."""
 
 
-Cost = VectorCost | PathCost | TransferCost
+class Port(Enum):
+    ARITHMETIC = auto()
+    LOAD = auto()
+    STORE = auto()
+    FENCE = auto()
+
+
+class Timed(NamedTuple):
+    """One instruction that a vector function has issued."""
+
+    mnemonic: str
+    types: Types
+    port: Port
+    sources: tuple[int, ...]
+    """The places of those that wrote the registers that it reads."""
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionCost:
+    instructions: Sequence[Timed]
+    operations: int
+
+
+Cost = VectorCost | PathCost | TransferCost | FunctionCost

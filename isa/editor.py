@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from .diagnostic import Edit
-from .effects import Barrier, GetLock, ReleaseLock, SetFlag, Sync, WaitFlag
+from .effects import Barrier, GetLock, MemoryFence, ReleaseLock, SetFlag, Sync, WaitFlag
 from .statement import Statement
 
 
@@ -45,6 +45,8 @@ def as_instruction(sync: Sync) -> tuple[str, list[str]]:
     if isinstance(sync, GetLock | ReleaseLock):
         operands = [f"PIPE_{sync.pipe.name}", str(sync.id), str(sync.mode)]
         return "get_buf" if isinstance(sync, GetLock) else "rls_buf", operands
+    if isinstance(sync, MemoryFence):
+        return "mem_bar", [f"{sync.earlier}_{sync.later}"]
     operands = [f"PIPE_{sync.flag.src.name}", f"PIPE_{sync.flag.dst.name}", f"EVENT_ID{sync.flag.id}"]
     return "set_flag" if isinstance(sync, SetFlag) else "wait_flag", operands
 

@@ -16,11 +16,26 @@ UNWRITTEN = 1
 class Fault(Exception):
     """One instruction is wrong. Raised from `bind`, it skips the instruction; in `Work.faults` it does not."""
 
-    def __init__(self, code: str, message: str, operand: str = "", help: str = "", *, is_warning: bool = False) -> None:
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        operand: str = "",
+        help: str = "",
+        *,
+        is_warning: bool = False,
+        statement: Any = None,
+        earlier: Any = None,
+    ) -> None:
         super().__init__(message)
         self.code, self.message, self.operand, self.help = code, message, operand, help
         self.is_warning = is_warning
         """Whether it is only a warning, although its code is that of an error."""
+        self.statement, self.earlier = statement, earlier
+        """In a routine: the statement inside it that is wrong, and any other that has a part in that."""
+        self.note = ""
+        self.cure: Sync | None = None
+        """What to put ahead of that statement."""
 
 
 class FlagWithinPipe(Fault):
@@ -66,6 +81,22 @@ class UnitFlag(NamedTuple):
     flips: bool
 
 
+class Routine(NamedTuple):
+    """A whole program on a core's own memories. Each access names the `statement` inside it that makes it."""
+
+    reads: Sequence[Access]
+    writes: Sequence[Access]
+    reach: Mapping[Space, int]
+    """How many bytes of each memory `run` must be given."""
+    run: Callable[..., None]
+    """Takes the memories as arrays of [core, byte]; their taints, or None if all that it reads is defined; and a
+    function that gives the taint for unwritten bytes that a statement reads first."""
+    undefines: bool
+    """Whether it may store undefined data all the same."""
+    ran: Mapping[Any, int]
+    """How often each statement inside it runs."""
+
+
 class Work(NamedTuple):
     """An instruction that moves or computes data. Its steps run in order; with none it does nothing."""
 
@@ -82,6 +113,8 @@ class Work(NamedTuple):
     """Whether it acts as if a barrier on its pipe followed."""
     changes: Mapping[Setting, int] = {}
     """Settings that it also writes, at its dispatch."""
+    routine: Routine | None = None
+    """In place of steps."""
     cache: str = ""
     """The name of a cache of the core's own through which it reads GM, and which no write to GM updates."""
     drops_cache: str = ""
@@ -100,6 +133,8 @@ class Dependent(NamedTuple):
     """Whether the data are addresses, so that undefined ones are an error."""
     produces: bool = False
     """Whether the work will fill a special register. A read of that must wait for it before it is built."""
+    is_rehearsal: bool = False
+    """Whether `reads` are whole memories, of which only the work will say what it uses."""
 
 
 class SetMode(NamedTuple):
@@ -152,7 +187,14 @@ class ReleaseLock(NamedTuple):
     mode: int = 0
 
 
-Sync = SetFlag | WaitFlag | Barrier | GetLock | ReleaseLock
+class MemoryFence(NamedTuple):
+    """Within a vector function, between two classes of access as the vendor abbreviates them."""
+
+    earlier: str
+    later: str
+
+
+Sync = SetFlag | WaitFlag | Barrier | GetLock | ReleaseLock | MemoryFence
 """What a fix is made of."""
 
 

@@ -44,6 +44,8 @@ class Access:
         self.strides = strides
         self.lanes = None if lanes is None or lanes.all() else lanes
         self.index: Array | None = None
+        self.statement: Any = None
+        """In a routine, the one inside it whose operand this is."""
         self.peer: int | None = None
 
     @classmethod

@@ -46,13 +46,34 @@ class Data(NamedTuple):
 
 
 class Special(NamedTuple):
-    """`result` (a register to write), `label`, `pipe`, `text` (a string), or `values` (any number, last)."""
+    """`result` (a register to write), `label`, `pipe`, `text` (a string), `body`, or `values` (any number, last)."""
 
     role: str
     about: str = ""
 
 
-Kind = Number | Pointer | Data | Special
+class Reg(NamedTuple):
+    """A register of a vector function."""
+
+    file: str
+    role: str = "in"
+    """Or `out`, or `inout`."""
+    about: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One of some keywords. In C++ each is an `integral_constant` of an enumeration."""
+
+    name: str
+    """Of that enumeration."""
+    members: Mapping[str, int]
+    enumerators: Sequence[str] = ()
+    """What the enumeration calls the members, if not the same."""
+    about: str = ""
+
+
+Kind = Number | Pointer | Data | Special | Reg | Choice
 
 Word = Annotated[int, Number(-(1 << 63), WORD)]
 Bool = Annotated[int, bits(1)]
@@ -190,14 +211,19 @@ class Form:
     def bind(self, at: Context) -> Effect:
         raise NotImplementedError
 
-    def resolve(self, at: Context) -> Effect:
-        """Check ranges and alignment, and bind."""
+    def check(self, at: Context) -> dict[str, Any]:
+        """Gives the operands' values, if they are in range."""
         values = {operand.name: getattr(self, operand.name, 0) for operand in self.operands}
         for operand in self.operands:
             value = values[operand.name]
             if isinstance(value, int) and (reason := operand.misfit(value)):
                 raise Fault("operand-range", reason, operand.name)
         self.check_constants(values, at.types, at.core)
+        return values
+
+    def resolve(self, at: Context) -> Effect:
+        """Check ranges and alignment, and bind."""
+        values = self.check(at)
         if usual := self.unpack(at):
             return usual.resolve(at)
         for name, kind, _, _ in self.operands:
@@ -231,6 +257,8 @@ class Instruction:
     """Other accepted spellings of a suffix, such as `u8.f16`."""
     inferred: tuple[str, ...] = ()
     """Each behaviour that is our choice, because the vendor publishes none or its sources disagree."""
+    within: tuple[str, ...] = ("",)
+    """The routines in whose bodies it may stand, by their mnemonics. "" is a core's own code."""
 
     def __repr__(self) -> str:
         return self.mnemonic

@@ -57,7 +57,8 @@ class Statement:
     form: type[Form]
     types: Types
     operands: Mapping[str, Value | str | tuple[Value, ...]]
-    """Those that were given; the rest take the form's defaults. A `values` operand is a tuple."""
+    """Those that were given; the rest take the form's defaults. A `values` operand is a tuple, a `Reg` is its name, and
+    a `body` is a `Body`."""
     location: Location
     bounds: Mapping[str, Bound] = field(default_factory=dict)
     columns: Mapping[str, Columns] = field(default_factory=dict)

@@ -25,10 +25,10 @@ def line_counts(result: Result) -> dict[str, dict[int, int]]:
         return result.lines
     kernel = result.kernel
     counts: dict[str, Counter[int]] = defaultdict(Counter, {kernel.file: Counter()})
-    for kind, code in kernel.code.items():
+    for kind in kernel.code:
         previous: Statement | None = None
         firsts: dict[int, Location] = {}
-        for statement, count in zip(code, result.counts.get(kind, ()), strict=False):
+        for statement, count in result.counted(kind):
             at = statement.location
             is_start = not (previous and previous.location == at and _leads_on(previous, statement))
             counts[at.file][at.line] += count if is_start else 0

@@ -12,6 +12,7 @@ nothing else can move do the cores part and park that pipe. Dispatch may then be
 a signal has released the pipe.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
@@ -77,6 +78,8 @@ class Shared(NamedTuple):
     stdout: Allowance
     depths: Sequence[int]
     """How many entries the queue of each pipe holds."""
+    routines: Counter[Op]
+    """How often each has run, over all cores."""
 
 
 class Split(NamedTuple):
@@ -234,6 +237,8 @@ class Group:
         if self.stale.leases:
             self.stale.run(entry, self.memory, self.move_data)
         self._unmoved.append(entry)
+        if op.routine:
+            self.shared.routines[op] += len(self.cores)
         if watch := self.options.watch:
             self.move_data()
             for row, actor in enumerate(self.actors):
@@ -393,7 +398,8 @@ class Group:
     # Findings.
 
     def _report(self, entry: Entry, fault: Fault) -> None:
-        op, statement = entry.op, entry.op.site.statement
+        op, statement = entry.op, fault.statement or entry.op.site.statement
+        involved = (fault.earlier, statement) if fault.earlier else (statement,)
 
         def describe() -> Diagnostic:
             at = mark(statement, f"in round {entry.round}" if entry.round > 1 else "", fault.operand)
@@ -408,12 +414,14 @@ class Group:
             elif isinstance(fault, effects.FlagWithinPipe):
                 found.help = fault.proposing(self.checker.findings.spelled(op, fault.barrier))
             found.occurrences = [Occurrence(self.actors[0].name, entry.number)]
+            if fault.statement:
+                self.checker.findings.place_inside(found, fault)
             return found
 
         # Without its values, since cores that run together show only the first one's.
         detail = op.effect.render(*(0 for _ in entry.late)) if op.kind == STOP else ""
         skips = op.effect is None or op.kind == STOP
-        self.checker.findings.add(fault.code, (statement,), self.actors, describe, fault.is_warning, detail, skips)
+        self.checker.findings.add(fault.code, involved, self.actors, describe, fault.is_warning, detail, skips)
 
     def _check_padding(self, entry: Entry, tensor: Allocation) -> None:
         op, statement = entry.op, entry.op.site.statement

@@ -56,7 +56,7 @@ class Launch:
         self.watchdog = Watchdog(options.instruction_limit)
         accesses, depths = Accesses(self.checker, memory.origins), self.scheduler.model.depths
         self._shared = Shared(
-            options, binder, memory, self.checker, accesses, Windows(), self.watchdog, Allowance(), depths
+            options, binder, memory, self.checker, accesses, Windows(), self.watchdog, Allowance(), depths, Counter()
         )
         self._live: dict[int, Core] = {}
         """The cores that have started and not ended, by index."""
@@ -318,6 +318,9 @@ class Launch:
         diagnostics = outcome.diagnostics(self.setup, self.checker.findings, self._shared.binder.flags, not stuck)
         result = outcome.result(self.setup, self.feed, self.scheduler, self._summaries, diagnostics)
         result.waived, result.auto_ordered = len(self.checker.findings.waived), len(self.checker.findings.automatic)
+        for op, runs in self._shared.routines.items():
+            assert op.routine
+            result.inner_counts.update({statement: count * runs for statement, count in op.routine.ran.items()})
         result.meets = self.checker.signals.spans_launch
         if self.setup.open_stream:
             result.usages = self.checker.gm.usages()

@@ -21,6 +21,7 @@ from ..decode.ops import Op
 from ..memory.gm import Allocation, Cause, Origins, excerpt
 from ..memory.local import LocalMemory
 from ..memory.windows import Window
+from .routines import run_routine
 
 OnUndefined = Callable[[Op, Allocation | None, int, int], None]
 """Told of an op that stores undefined data in a tensor, or uses it as an address: with the core's row and the taint."""
@@ -81,7 +82,9 @@ class Mover:
 
     def run(self, entries: Sequence[Entry]) -> None:
         cores = self.memory.cores
-        if cores > 1 and (not self._batch or sum(it.op.size - BATCH_BYTES * len(it.op.writes) for it in entries) > 0):
+        is_bulky = sum(it.op.size - BATCH_BYTES * len(it.op.writes) for it in entries) > 0
+        # A routine costs many calls, however few cores it runs on.
+        if cores > 1 and (not self._batch or (is_bulky and not any(it.op.routine for it in entries))):
             self._run_by_core(entries)
             return
         for entry in entries:
@@ -122,6 +125,8 @@ class Mover:
 
     def _plan(self, op: Op) -> list[_Plan]:
         steps = self._windows[op]
+        for space, end in op.routine.reach.items() if op.routine else ():
+            self.memory.reserve(space, end)
         for _, windows in steps:
             for window in windows:
                 if window.access.space is not Space.GM:
@@ -136,6 +141,9 @@ class Mover:
         op, tensor, memory = entry.op, entry.tensor, self.memory
         if entry.overread and tensor:
             self._move_in_part(entry, tensor, row)
+            return
+        if op.routine:
+            run_routine(op.routine, memory, slice(None) if row == ALL else slice(row, row + 1), self.origins)
             return
         cores = memory.cores if row == ALL else 1
         offset = entry.offset if row == ALL else pick(entry.offset, row)

@@ -28,6 +28,7 @@ from ascemu.isa import (
     Space,
     Statement,
     Value,
+    VectorFunction,
     Work,
     convert,
     effects,
@@ -199,16 +200,23 @@ class Binder:
                 self.margins.note_field((statement.location, name), value, kind.low, kind.high)
         form = statement.form(**values)
         at = Context(statement.instruction, statement.types, site.core, mode, lambda it: self._check(site, form, it))
-        effect, faults = self._checked(site, form, lambda: form.resolve(at))
+        effect, faults = self._checked(site, form, lambda: self._resolve(form, at))
         has_flag = isinstance(effect, effects.SetFlag | effects.WaitFlag)
         flag = self.flags.setdefault(effect.flag, len(self.flags)) if has_flag else 0
         return Op(site, effect, form, tuple(mode.read), faults, flag)
+
+    def _resolve(self, form: Form, at: Context) -> effects.Effect:
+        if isinstance(effect := form.resolve(at), VectorFunction):
+            from ..functions import lower  # only some chips have them
+
+            return lower(effect, at, self.chip)
+        return effect
 
     def _checked(self, site: Site, form: Form, make: Callable[[], effects.Effect]) -> tuple[Any, list[Fault]]:
         """An effect and its faults. The effect is None if they make the hardware skip it."""
         try:
             effect = make()
-            reads, writes = accesses_of(effect)
+            reads, writes = ([], []) if getattr(effect, "is_rehearsal", False) else accesses_of(effect)
             for access in writes + reads:
                 self._check(site, form, access)
         except Fault as fault:
@@ -226,10 +234,13 @@ class Binder:
             for access in accesses:
                 self._check(site, form, access, loose_too=True)
         except Fault as fault:
-            yield Fault("suspicious-operand", fault.message, fault.operand, help)
+            yield Fault("suspicious-operand", fault.message, fault.operand, help, statement=fault.statement)
 
     def _check(self, site: Site, form: Form, access: Access, loose_too: bool = False) -> None:
         if access.space is Space.GM:
+            return
+        if access.statement:
+            self._check_inside(access, loose_too)
             return
         bound = site.statement.bounds.get(access.operand)
         buffer = self.kernel.buffers.get(bound.name) if bound else None
@@ -245,3 +256,18 @@ class Binder:
             pointer = access.extent[0]
         buffers = self.kernel.buffers if loose_too or not self.kernel.has_loose_buffers else {}
         check_on_chip(access, pointer, named, buffers, self.chip)
+
+    def _check_inside(self, access: Access, loose_too: bool) -> None:
+        """For a line of a routine. One that names no buffer may serve several, so only UB bounds it."""
+        bound = access.statement.bounds.get(access.operand)
+        buffer = self.kernel.buffers.get(bound.name) if bound else None
+        try:
+            if buffer and not loose_too:
+                check_on_chip(
+                    access, None, (buffer, bound.slot if isinstance(bound.slot, int) else None), {}, self.chip
+                )
+            elif loose_too and access.space is Space.UB:
+                check_on_chip(access, access.extent[0], None, self.kernel.buffers, self.chip)
+        except Fault as fault:
+            fault.statement = access.statement
+            raise

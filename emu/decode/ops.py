@@ -51,7 +51,7 @@ class Op:
     __slots__ = (
         "_gm_spans", "atomic", "changes_mode", "drains", "effect", "faults", "flag", "form", "gm_align", "gm_high",
         "gm_low", "in_gm", "is_deferred", "is_dependent", "is_marked", "is_plain", "is_queued", "kind", "pipe",
-        "produces", "queue", "reads", "releases", "site", "size", "unit_flag", "uses", "writes", "writes_gm",
+        "produces", "queue", "reads", "releases", "routine", "site", "size", "unit_flag", "uses", "writes", "writes_gm",
     )  # fmt: skip
 
     def __init__(
@@ -92,6 +92,7 @@ class Op:
         self.atomic: str = getattr(effect, "atomic", "")
         self.unit_flag: fx.UnitFlag | None = getattr(effect, "unit_flag", None)
         self.drains: bool = getattr(effect, "drains", False) or PIPES[self.pipe] in site.core.in_order
+        self.routine: fx.Routine | None = getattr(effect, "routine", None)
         self.changes_mode = bool(getattr(effect, "changes", None))
         self.is_dependent = isinstance(effect, fx.Dependent)
         self.is_deferred: bool = getattr(effect, "deferred", False)
@@ -174,6 +175,8 @@ def _classify(effect: Any, pipe: Pipe) -> tuple[int, int]:
 def accesses_of(effect: Any) -> tuple[list[Access], list[Access]]:
     """Its reads and its writes."""
     match effect:
+        case fx.Work(routine=fx.Routine() as routine):
+            return list(routine.reads), list(routine.writes)
         case fx.Work(steps=steps, touches=touches):
             return [*(read for step in steps for read in step.reads), *touches], [step.write for step in steps]
         case fx.Dependent(reads):

@@ -44,7 +44,7 @@ class Site:
             given = self.statement.operands.get(operand.name)
             if operand.is_late:
                 self.late += map(known, _values(operand, given))
-            elif isinstance(given, str):
+            elif isinstance(given, str) or operand.role == "body":
                 self.fixed[operand.name] = given
             elif given is not None and not isinstance(given, tuple):
                 self._keep(operand.name, known(given))

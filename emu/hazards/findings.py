@@ -5,7 +5,7 @@ from copy import copy
 from functools import partial
 from typing import NamedTuple
 
-from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Editor, Mark, Setting, Statement, Sync
+from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Editor, Fault, Mark, Setting, Statement, Sync
 
 from ..decode.ops import Op
 from .clocks import Actor
@@ -102,6 +102,17 @@ class Findings:
     def report(self, found: Diagnostic, statements: tuple[Statement, ...], cores: Sequence[Actor]) -> None:
         """The same for a finding that is cheap to describe."""
         self.add(found.code, statements, cores, lambda: copy(found))
+
+    def place_inside(self, found: Diagnostic, fault: Fault) -> None:
+        """Complete the finding for a fault in a routine's body."""
+        if fault.earlier:
+            found.marks = [mark(fault.earlier, "(1)", fault.operand), found.marks[0]._replace(note="(2)")]
+            found.occurrences *= 2
+        found.notes[:] = (
+            [fault.note] if fault.note else [it.replace("instruction", "whole function") for it in found.notes]
+        )
+        if fault.cure and (edit := self._editor.ahead_of(fault.cure, fault.statement, each_turn=True)):
+            found.fix, found.syncs = [edit], {edit: fault.cure}
 
     def note_automatic(self, earlier: Op, later: Op) -> None:
         self.automatic.add((earlier.site.place, later.site.place))

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from ascemu.isa import Chip, PathCost, Stream, VectorCost
+from ascemu.isa import Chip, PathCost, Stream, VectorCost, costs
 
 _SIMULATED = 256
 """Repeats whose bank conflicts are played out. They recur, so the rest are taken to cost the same on average."""
@@ -25,9 +25,13 @@ class Duration(NamedTuple):
     """Cycles for which its bank conflicts hold up a copy from GM that is under way."""
 
 
-def duration(cost: VectorCost | PathCost | None, chip: Chip) -> Duration:
+def duration(cost: VectorCost | PathCost | costs.FunctionCost | None, chip: Chip) -> Duration:
     if cost is None:
         return Duration(1, 0)
+    if isinstance(cost, costs.FunctionCost):
+        from .functions import function_cycles  # only some chips have them
+
+        return Duration(function_cycles(cost, chip), 0)
     if isinstance(cost, PathCost):
         key = f"path.{cost.path}"
         occupancy = chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"]

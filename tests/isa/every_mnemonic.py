@@ -45,8 +45,8 @@ def ran_in(result):
         return set()
     return {
         (kernel.arch.name, statement.instruction.mnemonic)
-        for kind, counts in result.counts.items()
-        for statement, count in zip(kernel.code[kind], counts, strict=True)
+        for kind in result.counts
+        for statement, count in result.counted(kind)
         if count
     }
 

@@ -89,6 +89,6 @@ class Version:
 
 def _job_of(edit: Edit, sync: Sync | None) -> Hashable:
     """Equal for the lines of a fix that only work together. Those that are neither flag nor barrier call a queue."""
-    if isinstance(sync, effects.Barrier | effects.GetLock | effects.ReleaseLock):
+    if isinstance(sync, effects.Barrier | effects.GetLock | effects.ReleaseLock | effects.MemoryFence):
         return edit
     return sync and (sync.flag.src, sync.flag.dst)

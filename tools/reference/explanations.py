@@ -148,6 +148,19 @@ EXPLANATIONS = {
 """,
         "--chip 950pr",
     ),
+    "unflushed-store": Explanation(
+        "On the 950, an unaligned store keeps the bytes past its last whole block of 32 in an unaligned register. They "
+        "reach UB only when the stream is flushed, which must happen in the same vector function.",
+        """
+  .vf
+          vbr.f32   v0, 1.5
+          mov       x1, 0
+          vstus.f32 us0, 3, v0, x1, POST_UPDATE
++         vstas.f32 us0, x1, 0, POST_UPDATE
+  .endvf
+""",
+        "--chip 950pr",
+    ),
     "stale-cache": Explanation(
         "ld.gm and st.gm go through the core's data cache, which nothing keeps coherent with the copy pipes or with "
         "other cores. A store stays there until dcci or the core's end, and a load that hits a line gives its old "

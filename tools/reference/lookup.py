@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
+from ascemu.isa import Choice, Reg, lanes
 from ascemu.isa import Architecture, Data, Form, Instruction, Number, Operand, Pointer
 
 from ..common.text import table
@@ -41,6 +42,10 @@ def _accepts(operand: Operand) -> str:
         return f"{kind.space} address" + (f", multiple of {kind.align}" if kind.align > 1 else "")
     if isinstance(kind, Data):
         return f"{kind.dtype} value" if kind.dtype else "value of the source type"
+    if isinstance(kind, Choice):
+        return ", ".join(kind.members)
+    if isinstance(kind, Reg):
+        return f"{kind.file}0 to {kind.file}{lanes.FILES[kind.file] - 1}" + ("" if kind.role == "in" else ", written")
     return _ROLES[kind.role]
 
 

@@ -80,8 +80,8 @@ def lines_never_run(result: Result) -> list[Location]:
         return [Location(file, line) for file, line in never_run(result.lines)]
     places: dict[tuple[str, int], Location] = {}
     ran = set()
-    for kind, code in result.kernel.code.items():
-        for statement, count in zip(code, result.counts.get(kind, ()), strict=False):
+    for kind in result.kernel.code:
+        for statement, count in result.counted(kind):
             at: Location | None = statement.location
             while at:
                 places.setdefault((at.file, at.line), at)

@@ -108,6 +108,8 @@ class CppEditor(Editor):
 
     def _call(self, sync: Sync, about: Statement) -> str:
         api = self._api(about)
+        if isinstance(sync, effects.MemoryFence):
+            return f"mem_bar({sync.earlier}_{sync.later})"
         if isinstance(sync, effects.Barrier):
             call = api.barrier_all if sync.pipe is Pipe.ALL else api.barrier.format(sync.pipe.name)
         elif isinstance(sync, effects.GetLock | effects.ReleaseLock):

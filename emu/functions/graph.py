@@ -1,0 +1,330 @@
+"""A vector function as nodes over values, each of which is written once.
+
+A value that no data decides, such as a tail's mask, is *known*, and equal ones share a number. In a rehearsal the
+memory is at hand, so every value is known. The *answers* of a rehearsal then let a second graph do without the memory.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascemu.isa import (
+    BYTES,
+    WORD,
+    Array,
+    Compute,
+    Context,
+    Data,
+    DType,
+    Fault,
+    Fence,
+    Fetch,
+    LaneForm,
+    LaneStep,
+    Pointer,
+    Put,
+    Reg,
+    Space,
+    Statement,
+    Streaming,
+    Turn,
+    lanes,
+)
+
+from .trace import Issued
+
+UNDEFINED = 0
+"""The value of a register that nothing has written."""
+_BLOCK = 32
+
+
+class NeedsData(Exception):
+    """Data decides an address, a store's mask or the scalar code."""
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    statement: Statement
+    step: Compute | Fetch | Put | Fence
+    inputs: tuple[int, ...] = ()
+    """For a store, its source comes last."""
+    outputs: tuple[int, ...] = ()
+    scalar: int = 0
+    address: int = 0
+    picks: int = 0
+    """A number in `Graph.patterns`."""
+    register: Hashable = None
+
+
+class Bound(NamedTuple):
+    """An instruction with all the operands that its steps depend on."""
+
+    steps: Sequence[LaneStep]
+    pointer: str
+    scalar: str
+    unit: int
+    """Bytes in one of its offset."""
+
+
+class Patterns:
+    """Arrays of `BYTES`, with one number for all that are equal."""
+
+    def __init__(self) -> None:
+        self.arrays: list[Array] = []
+        self._numbers: dict[bytes, int] = {}
+
+    def number(self, array: Array) -> int:
+        number = self._numbers.setdefault(array.tobytes(), len(self.arrays))
+        if number == len(self.arrays):
+            self.arrays.append(array)
+        return number
+
+
+def as_bytes(result: Array | tuple[Array, ...]) -> list[Array]:
+    """What a step's function has given."""
+    arrays = result if isinstance(result, tuple) else (result,)
+    return [(it if it.strides[-1] == it.itemsize else np.ascontiguousarray(it)).view(np.uint8) for it in arrays]
+
+
+def scalars(bits: Sequence[int], dtype: DType) -> Array:
+    words = np.array([it & WORD for it in bits], np.uint64)
+    return words.astype(f"<u{dtype.storage.itemsize}").view(dtype.storage)[:, None]
+
+
+class Graph:
+    def __init__(
+        self,
+        at: Context,
+        sizes: Mapping[Space, int],
+        memory: Mapping[Space, Array] | None = None,
+        answers: Iterator[Any] | None = None,
+    ) -> None:
+        """A rehearsal changes its `memory`."""
+        self._at, self._sizes, self._memory, self._given = at, sizes, memory, answers
+        self.nodes: list[Node] = []
+        self.makers: list[int] = [-1]
+        """For each value, the place of its node; -1 if it has none."""
+        self.known: dict[int, Array] = {}
+        self.patterns = Patterns()
+        self.answers: list[Hashable] = []
+        self.faults: dict[Hashable, Fault] = {}
+        self.ran: Counter[Statement] = Counter()
+        self.issued: list[tuple[Issued, Bound]] = []
+        self._registers: dict[Hashable, int] = {}
+        self._from_data: set[int] = {UNDEFINED}
+        """In a rehearsal: the values that a second graph will not know."""
+        self._constants: dict[bytes, int] = {}
+        self._bound: dict[Hashable, Bound] = {}
+        self._varying: dict[Statement, list[str]] = {}
+        self._memo: dict[Hashable, Any] = {}
+        self._unflushed: dict[int, Statement] = {}
+        self._is_ragged = False
+        """Whether the last store has ended within a block."""
+        if memory is not None:
+            self.known[UNDEFINED] = np.zeros(BYTES, np.uint8)
+
+    def count(self, statement: Statement) -> None:
+        self.ran[statement] += 1
+
+    def address(self, issued: Issued, indices: Sequence[int]) -> int:
+        self.count(issued.statement)
+        form = issued.statement.form(**issued.numbers)
+        assert isinstance(form, LaneForm)
+        return form.address(self._context(issued.statement), indices)
+
+    def add(self, issued: Issued) -> int:
+        statement, numbers = issued.statement, issued.numbers
+        bound = self._bind(issued)
+        self.count(statement)
+        self.issued.append((issued, bound))
+        values = {name: self._registers.get(key, UNDEFINED) for name, key in issued.reads.items()}
+        address = numbers.get(bound.pointer, 0) + (0 if numbers.get("post") else numbers.get("offset", 0) * bound.unit)
+        for step in bound.steps:
+            if isinstance(step, Compute):
+                self._compute(statement, step, values, numbers.get(bound.scalar, 0))
+            elif isinstance(step, Fence):
+                self.nodes.append(Node(statement, step))
+            elif isinstance(step, Streaming):
+                self._stream(statement, step, values)
+            else:
+                self._access(issued, step, values, address if step.space is Space.UB else 0)
+        for name, key in issued.writes.items():
+            self._registers[key] = values.get(name, UNDEFINED)
+        if not (statement.form.has_result() and "rd" in statement.operands):
+            return 0
+        loaded = self._answer(lambda: int.from_bytes(self.known[values["rd"]][:8].tobytes(), "little"))
+        return int(statement.types[0].decode(loaded)) if not statement.types[0].is_float else int(loaded)
+
+    def reach(self, picks: int) -> int:
+        """The byte past the last that they pick."""
+        if picks not in self._memo:
+            self._memo[picks] = int(self.patterns.arrays[picks].max()) + 1
+        reach: int = self._memo[picks]
+        return reach
+
+    def finish(self) -> None:
+        for statement in self._unflushed.values():
+            message = "this stream of unaligned stores ends within a block, and nothing flushes its last bytes"
+            self._fault(Fault("unflushed-store", message, help="end it with vstas or vstar", statement=statement))
+
+    def _fault(self, fault: Fault) -> None:
+        self.faults.setdefault((fault.code, fault.statement), fault)
+
+    # Binding
+
+    def _context(self, statement: Statement) -> Context:
+        return self._at._replace(instruction=statement.instruction, types=statement.types)
+
+    def _bind(self, issued: Issued) -> Bound:
+        statement = issued.statement
+        if (varying := self._varying.get(statement)) is None:
+            operands = statement.form.operands
+            varying = [it.name for it in operands if isinstance(it.kind, Pointer | Data) or it.name == "offset"]
+            self._varying[statement] = varying
+        key = statement, *[value for name, value in issued.numbers.items() if name not in varying]
+        if key not in self._bound:
+            try:
+                self._bound[key] = self._new_bound(issued, varying)
+            except Fault as fault:
+                fault.statement = statement
+                raise
+        return self._bound[key]
+
+    def _new_bound(self, issued: Issued, varying: Sequence[str]) -> Bound:
+        statement, at = issued.statement, self._context(issued.statement)
+        kinds = {operand.name: operand.kind for operand in statement.form.operands}
+        pointer, scalar = (next((it for it in kinds if isinstance(kinds[it], kind)), "") for kind in (Pointer, Data))
+        if not issubclass(statement.form, LaneForm):
+            return Bound(_scalar_access(statement.types[0], bool(scalar)), pointer, scalar, 0)
+        registers = {name: name for name in (*issued.reads, *issued.writes)}
+        form = statement.form(**{**issued.numbers, **dict.fromkeys(varying, 0), **registers})
+        form.check(at)
+        unit = 1 if isinstance(kinds.get("offset"), Reg) else form.offset_unit or lanes.element_size(statement.types)
+        return Bound(form.steps(at), pointer, scalar, unit)
+
+    # Values
+
+    def _new_value(self) -> int:
+        """Of the node that is added next."""
+        self.makers.append(len(self.nodes))
+        return len(self.makers) - 1
+
+    def _constant(self, array: Array) -> int:
+        value = self._constants.setdefault(array.tobytes(), len(self.makers))
+        if value == len(self.makers):
+            self.makers.append(-1)
+            self.known[value] = array
+        return value
+
+    def _found(self, array: Array) -> int:
+        """In a rehearsal, for what comes from data."""
+        self.known[value := self._new_value()] = array
+        self._from_data.add(value)
+        return value
+
+    def _is_constant(self, values: Sequence[int]) -> bool:
+        return all(value in self.known and value not in self._from_data for value in values)
+
+    def _answer(self, find: Callable[[], Hashable]) -> Any:
+        if self._memory is not None:
+            self.answers.append(find())
+            return self.answers[-1]
+        if self._given is None:
+            raise NeedsData
+        return next(self._given)
+
+    # Steps
+
+    def _compute(self, statement: Statement, step: Compute, values: dict[str, int], scalar: int) -> None:
+        inputs = tuple([values[name] for name in step.inputs])
+        if self._is_constant(inputs):
+            if (outputs := self._memo.get(key := (step, inputs, scalar))) is None:
+                outputs = self._memo[key] = tuple(map(self._constant, self._evaluate(step, inputs, scalar)))
+        elif self._memory is not None:
+            outputs = tuple(map(self._found, self._evaluate(step, inputs, scalar)))
+        else:
+            outputs = tuple([self._new_value() for _ in step.outputs])
+            self.nodes.append(Node(statement, step, inputs, outputs, scalar))
+        values.update(zip(step.outputs, outputs, strict=True))
+
+    def _evaluate(self, step: Compute, inputs: Sequence[int], scalar: int) -> list[Array]:
+        arrays = [self.known[value][None] for value in inputs]
+        if step.scalar:
+            arrays.append(scalars([scalar], step.scalar))
+        return [np.array(it).reshape(BYTES) for it in as_bytes(step.function(*arrays))]
+
+    def _access(self, issued: Issued, step: Fetch | Put, values: dict[str, int], address: int) -> None:
+        statement, inputs = issued.statement, tuple([values[name] for name in step.inputs])
+        number = self._picks(statement, step, inputs)
+        if step.space is Space.UB and (reach := self.reach(number)):
+            self._check(statement, address, reach, step.align)
+            self._is_ragged = bool((address + reach) % _BLOCK)
+        node = Node(statement, step, inputs, (), 0, address, number, issued.register)
+        if isinstance(step, Put):
+            node.inputs += (values[step.source],)
+        if self._memory is not None:
+            self._rehearse(node, self._memory[step.space], values)
+            return
+        if isinstance(step, Fetch):
+            node.outputs = (self._new_value(),)
+            values[step.output] = node.outputs[0]
+        self.nodes.append(node)
+
+    def _picks(self, statement: Statement, step: Fetch | Put, inputs: tuple[int, ...]) -> int:
+        def picked() -> Array:
+            picks = step.picks(*(self.known[value] for value in inputs)) if callable(step.picks) else step.picks
+            return np.asarray(picks, np.int64)
+
+        if UNDEFINED in inputs:
+            name = step.inputs[inputs.index(UNDEFINED)]
+            raise Fault(
+                "uninitialized-read", f"nothing has written {name} in this vector function", name, statement=statement
+            )
+        if not self._is_constant(inputs):
+            return self.patterns.number(np.frombuffer(self._answer(lambda: picked().tobytes()), np.int64))
+        if (step, inputs) not in self._memo:
+            self._memo[step, inputs] = self.patterns.number(picked())
+        number: int = self._memo[step, inputs]
+        return number
+
+    def _check(self, statement: Statement, address: int, reach: int, align: int) -> None:
+        size = self._sizes[Space.UB]
+        if address < 0 or address + reach > size:
+            message = f"it reaches bytes {address} to {address + reach - 1} of UB, which has {size} bytes"
+            raise Fault("out-of-bounds", message, "base", statement=statement)
+        if address % align:
+            message = f"the address is {address:#x}, {address % align} bytes past a multiple of {align}"
+            raise Fault("misaligned", message, "base", statement=statement)
+
+    def _rehearse(self, node: Node, memory: Array, values: dict[str, int]) -> None:
+        picks = self.patterns.arrays[node.picks]
+        places = node.address + picks[picks >= 0]
+        if isinstance(node.step, Fetch):
+            loaded = np.zeros(BYTES, np.uint8)
+            loaded[picks >= 0] = memory[places]
+            values[node.step.output] = self._found(loaded)
+        else:
+            memory[places] = self.known[node.inputs[-1]][picks >= 0]
+
+    def _stream(self, statement: Statement, step: Streaming, values: dict[str, int]) -> None:
+        """The register's value only tells one stream from another."""
+        stream = values.get(step.register, UNDEFINED)
+        if step.turn is Turn.READ and stream == UNDEFINED:
+            message = "nothing has begun this stream of unaligned loads"
+            self._fault(Fault("uninitialized-read", message, step.register, "begin it with vldas", statement=statement))
+        if stream == UNDEFINED:
+            stream = values[step.register] = self._new_value()
+        self._unflushed.pop(stream, None)
+        if step.turn is Turn.WRITE and self._is_ragged:
+            self._unflushed[stream] = statement
+
+
+def _scalar_access(dtype: DType, is_store: bool) -> list[LaneStep]:
+    picks = np.where(np.arange(BYTES) < dtype.size, np.arange(BYTES), -1)
+    if not is_store:
+        return [Fetch("rd", picks, align=dtype.size, is_scalar=True)]
+    spread = Compute((), ("value",), lambda value: value.repeat(BYTES // dtype.size, -1), scalar=dtype)
+    return [spread, Put("value", picks, align=dtype.size, is_scalar=True)]

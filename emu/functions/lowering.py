@@ -1,0 +1,145 @@
+"""From a vector function with its arguments to work that the engine can check, run and time."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from ascemu.isa import (
+    BYTES,
+    Access,
+    Array,
+    Body,
+    Chip,
+    Context,
+    Dependent,
+    Fault,
+    Fence,
+    Fetch,
+    Put,
+    Space,
+    Statement,
+    VectorFunction,
+    Work,
+    costs,
+    effects,
+    expand,
+    merge,
+)
+
+from .graph import UNDEFINED, Bound, Graph, NeedsData
+from .needs import Needs
+from .order import Order
+from .program import Program
+from .trace import Interpreter, Trace
+
+_SPACES = (Space.UB, Space.REG)
+_FEW_SPANS = 4
+
+
+def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent:
+    sizes = {space: chip.size(space) for space in _SPACES}
+    at.mode.whole_ctrl()  # a rehearsal reads the mode after the op has been filed under what it read
+
+    def rehearse(*memories: Array) -> Hashable:
+        graph = Graph(at, sizes, {space: memory.copy() for space, memory in zip(_SPACES, memories, strict=True)})
+        with suppress(Fault):  # the second graph meets it again
+            _fill(graph, function)
+        return tuple(graph.answers)
+
+    def build(answers: tuple[Hashable, ...] | None) -> Work:
+        graph = Graph(at, sizes, None, None if answers is None else iter(answers))
+        _fill(graph, function)
+        return _work(graph)
+
+    try:
+        return build(None)
+    except NeedsData:
+        whole = tuple(Access(space, "", 0, np.uint8, (size,)) for space, size in sizes.items())
+        return Dependent(whole, rehearse, build, is_rehearsal=True)
+
+
+def rehearsed(trace: Trace, at: Context, chip: Chip, ub: bytes) -> Array:
+    """UB after the first part of a function, for scalar code in it that runs elsewhere."""
+    sizes = {space: chip.size(space) for space in _SPACES}
+    memory = {Space.UB: np.frombuffer(ub, np.uint8).copy(), Space.REG: np.zeros(sizes[Space.REG], np.uint8)}
+    with suppress(Fault):  # the whole function will meet it too
+        _fill(Graph(at, sizes, memory), VectorFunction(trace, {}))
+    return memory[Space.UB]
+
+
+def _fill(graph: Graph, function: VectorFunction) -> None:
+    if isinstance(function.body, Body):
+        Interpreter(function.body, function.given, graph).run()
+    else:
+        for issued in function.body.issued:
+            graph.add(issued)
+    graph.finish()
+
+
+def _work(graph: Graph) -> Work:
+    needs = Needs(graph)
+    order = Order(graph, needs)
+    spans: dict[tuple[bool, Space, Statement], list[Array]] = defaultdict(list)
+    for (is_store, space, statement, picks), addresses in _accesses(graph, needs).items():
+        places = graph.patterns.arrays[picks]
+        if len(places := places[places >= 0]):
+            runs = merge(np.stack([places, places + 1], 1))
+            spans[is_store, space, statement].append((np.array(addresses)[:, None, None] + runs).reshape(-1, 2))
+    reads: list[Access] = []
+    writes: list[Access] = []
+    for (is_store, space, statement), parts in spans.items():
+        (writes if is_store else reads).extend(_as_accesses(space, statement, merge(np.concatenate(parts))))
+    reach = {Space.UB: BYTES}
+    for node in graph.nodes:
+        if isinstance(node.step, Fetch | Put):
+            end = node.address + max(graph.reach(node.picks), BYTES)
+            reach[node.step.space] = max(reach.get(node.step.space, 0), end)
+    run = Program(graph, needs, order.levels).run
+    routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran)
+    return Work((), _cost(graph), faults=[*graph.faults.values(), *order.faults.values()], routine=routine)
+
+
+def _accesses(graph: Graph, needs: Needs) -> Mapping[tuple[bool, Space, Statement, int], list[int]]:
+    """The addresses at which each statement uses each pattern."""
+    addresses: dict[tuple[bool, Space, Statement, int], list[int]] = defaultdict(list)
+    for node in graph.nodes:
+        if isinstance(step := node.step, Fetch | Put):
+            addresses[isinstance(step, Put), step.space, node.statement, needs.picks(node)].append(node.address)
+    return addresses
+
+
+def _as_accesses(space: Space, statement: Statement, spans: Array) -> Iterator[Access]:
+    starts, lengths = spans[:, 0], spans[:, 1] - spans[:, 0]
+    first, pitches = int(starts[0]), np.diff(starts)
+    if len(spans) <= _FEW_SPANS:
+        made = [Access(space, "base", start, np.uint8, (end - start,)) for start, end in spans.tolist()]
+    elif (lengths == lengths[0]).all() and (pitches == pitches[0]).all():
+        made = [Access(space, "base", first, np.uint8, (len(spans), int(lengths[0])), (int(pitches[0]), 1))]
+    else:
+        made = [Access.scattered(space, "base", first, np.uint8, expand(starts, lengths) - first)]
+    for access in made:
+        access.statement = statement
+        yield access
+
+
+def _port(bound: Bound) -> costs.Port:
+    for step in bound.steps:
+        if isinstance(step, Fence):
+            return costs.Port.FENCE
+        if isinstance(step, Fetch | Put) and step.space is Space.UB:
+            return costs.Port.LOAD if isinstance(step, Fetch) else costs.Port.STORE
+    return costs.Port.ARITHMETIC
+
+
+def _cost(graph: Graph) -> costs.FunctionCost:
+    makers: dict[Hashable, int] = {}
+    timed = []
+    for place, (issued, bound) in enumerate(graph.issued):
+        statement = issued.statement
+        sources = tuple([makers[key] for key in issued.reads.values() if key in makers])
+        timed.append(costs.Timed(statement.instruction.mnemonic, statement.types, _port(bound), sources))
+        makers |= dict.fromkeys(issued.writes.values(), place)
+    computing = (it for it in timed if it.port is costs.Port.ARITHMETIC and it.types and it.sources)
+    return costs.FunctionCost(timed, sum(BYTES * 8 // max(dtype.bits for dtype in it.types) for it in computing))

@@ -1,0 +1,108 @@
+"""Follows flows: forwards for taints, and backwards to the bytes of each value that reach a store."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from ascemu.isa import BYTES, Array, Compute, Fence, Fetch, Flow, Gate
+
+from .graph import Graph, Node, Patterns
+
+
+def _passing(gate: Gate, predicate: Array) -> Array:
+    """For each byte."""
+    lanes: Array = predicate[..., :: gate.width] != gate.is_inverted
+    return lanes.repeat(gate.width, -1)
+
+
+def _by_lane(values: Array, width: int) -> Array:
+    """Each byte gets the greatest of its lane."""
+    return values if width == 1 else values.reshape(*values.shape[:-1], -1, width).max(-1).repeat(width, -1)
+
+
+def forwards(flow: Flow, taints: Array, predicate: Array | None) -> Array:
+    """`predicate` is that of its gate."""
+    gate = flow.gate
+    if gate and predicate is not None and gate.is_on_input:
+        taints = taints * _passing(gate, predicate)
+    if flow.sources is None:
+        taints = _by_lane(taints, flow.width)
+    else:
+        taints = (taints[..., flow.sources] * (flow.sources >= 0)).max(-1)
+    if gate and predicate is not None and not gate.is_on_input:
+        taints = taints * _passing(gate, predicate)
+    return taints
+
+
+def backwards(flow: Flow, needed: Array, predicate: Array | None) -> Array:
+    """A predicate that is not known may let all pass."""
+    gate = flow.gate
+    if gate and predicate is not None and not gate.is_on_input:
+        needed = needed & _passing(gate, predicate)
+    if flow.sources is None:
+        needed = _by_lane(needed, flow.width)
+    else:
+        sources = flow.sources[needed]
+        needed = np.bincount(sources[sources >= 0], minlength=BYTES) > 0
+    if gate and predicate is not None and gate.is_on_input:
+        needed = needed & _passing(gate, predicate)
+    return needed
+
+
+class Needs:
+    """A loop's passes mostly need the same, so each step from one set of bytes to the next is worked out once."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._sets = graph, Patterns()
+        self._none = self._sets.number(np.zeros(BYTES, bool))
+        self._of = [self._none] * len(graph.makers)
+        self._memo: dict[Hashable, int] = {}
+        for node in reversed(graph.nodes):
+            self._follow(node)
+
+    def is_needed(self, value: int) -> bool:
+        return self._of[value] != self._none
+
+    def picks(self, node: Node) -> int:
+        """Those of an access that matter, as a number among the graph's patterns."""
+        if not isinstance(node.step, Fetch):
+            return node.picks
+        patterns, needed = self._graph.patterns, self._of[node.outputs[0]]
+        if (key := ("picks", node.picks, needed)) not in self._memo:
+            self._memo[key] = patterns.number(np.where(self._sets.arrays[needed], patterns.arrays[node.picks], -1))
+        return self._memo[key]
+
+    def _follow(self, node: Node) -> None:
+        step = node.step
+        if isinstance(step, Fence):
+            return
+        if isinstance(step, Compute):
+            needs = [self._of[value] for value in node.outputs]
+        else:
+            if isinstance(step, Fetch) and step.is_scalar:  # scalar code has used it
+                self._add(node.outputs[0], self._picked(node.picks))
+            needs = [self._picked(self.picks(node))]
+            if not isinstance(step, Fetch):
+                self._add(node.inputs[-1], needs[0])
+        for flow in step.flows:
+            value = node.inputs[step.inputs.index(flow.input)]
+            if needs[flow.output] == self._none or value in self._graph.known:
+                continue
+            gate = node.inputs[step.inputs.index(flow.gate.predicate)] if flow.gate else -1
+            predicate = self._graph.known.get(gate)
+            if (key := (flow, needs[flow.output], predicate is not None and gate)) not in self._memo:
+                self._memo[key] = self._sets.number(backwards(flow, self._sets.arrays[needs[flow.output]], predicate))
+            self._add(value, self._memo[key])
+
+    def _picked(self, picks: int) -> int:
+        if (key := ("picked", picks)) not in self._memo:
+            self._memo[key] = self._sets.number(self._graph.patterns.arrays[picks] >= 0)
+        return self._memo[key]
+
+    def _add(self, value: int, more: int) -> None:
+        known = self._of[value]
+        if known not in (self._none, more):
+            if (known, more) not in self._memo:
+                self._memo[known, more] = self._sets.number(self._sets.arrays[known] | self._sets.arrays[more])
+            more = self._memo[known, more]
+        self._of[value] = more

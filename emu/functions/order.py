@@ -1,0 +1,154 @@
+"""The accesses of one vector function against each other: which the hardware leaves unordered, and what each waits for.
+
+The unit runs out of order, and compares no addresses. An access is over before a later one if a fence of their classes
+lies between them, or if the later one waits for a register whose maker does. Each node carries a *clock* for that: for
+each class, the place below which all its accesses are over.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ascemu.isa import Compute, Fault, Fence, Fetch, MemoryFence, Put, Space, Statement, Touch
+
+from .graph import Graph, Node
+from .needs import Needs
+
+_LINE = 256
+_CLASSES = list(Touch)
+_STORE = _CLASSES.index(Touch.VECTOR_STORE)
+Clock = tuple[int, ...]
+_ZERO: Clock = (0,) * len(_CLASSES)
+
+
+class _Line(NamedTuple):
+    """The accesses to some bytes that no later store has covered: by their places, a bit for each byte."""
+
+    loads: dict[int, int]
+    stores: dict[int, int]
+
+
+def _class_of(step: Fetch | Put) -> Touch:
+    if isinstance(step, Fetch):
+        return Touch.SCALAR_LOAD if step.is_scalar else Touch.VECTOR_LOAD
+    return Touch.SCALAR_STORE if step.is_scalar else Touch.VECTOR_STORE
+
+
+def _join(one: Clock, other: Clock) -> Clock:
+    return one if one is other or other is _ZERO else other if one is _ZERO else tuple(map(max, one, other))
+
+
+class Order:
+    def __init__(self, graph: Graph, needs: Needs) -> None:
+        self._graph, self._needs, self._nodes = graph, needs, graph.nodes
+        self.levels: list[int] = []
+        """For each node. To run them by level gives what program order would."""
+        self.faults: dict[tuple[Statement, Statement], Fault] = {}
+        self._clocks: list[Clock] = []
+        self._fenced = dict.fromkeys(Touch, _ZERO)
+        self._latest: dict[Touch, Clock] = {}
+        """For each class: all that any of its accesses has waited for."""
+        self._lines: dict[tuple[Space, int], _Line] = defaultdict(lambda: _Line({}, {}))
+        self._bits: dict[Hashable, list[tuple[int, int]]] = {}
+        self._stored_by = self._first_stores()
+        for place, node in enumerate(self._nodes):
+            self._add(place, node)
+
+    def _makers(self, node: Node) -> list[int]:
+        return [place for value in node.inputs if (place := self._graph.makers[value]) >= 0]
+
+    def _first_stores(self) -> list[int]:
+        """For each node: the place of the first vector store that waits for it."""
+        first = [len(self._nodes)] * len(self._nodes)
+        for place in reversed(range(len(first))):
+            node = self._nodes[place]
+            if isinstance(node.step, Put) and not node.step.is_scalar and node.step.space is Space.UB:
+                first[place] = place
+            for maker in self._makers(node):
+                first[maker] = min(first[maker], first[place])
+        return first
+
+    def _add(self, place: int, node: Node) -> None:
+        step, level, clock = node.step, 0, _ZERO
+        for maker in self._makers(node):
+            level, clock = max(level, self.levels[maker] + 1), _join(clock, self._clocks[maker])
+        if isinstance(step, Fence):
+            over = tuple(place if touch in step.earlier else 0 for touch in _CLASSES)
+            # What those accesses had waited for is over too.
+            for touch in step.earlier & self._latest.keys():
+                over = _join(over, self._latest[touch])
+            for touch in step.later:
+                self._fenced[touch] = _join(self._fenced[touch], over)
+        elif not isinstance(step, Compute):
+            if step.space is Space.UB:
+                clock = _join(clock, self._fenced[touch := _class_of(step)])
+                self._latest[touch] = _join(self._latest.get(touch, _ZERO), clock)
+            for earlier in self._rivals(place, node, step):
+                level = max(level, self.levels[earlier] + 1)
+                if step.space is Space.UB:
+                    self._check(earlier, place, clock)
+        self.levels.append(level)
+        self._clocks.append(clock)
+
+    def _rivals(self, place: int, node: Node, step: Fetch | Put) -> set[int]:
+        """The earlier accesses that it conflicts with. It then takes its place among them."""
+        rivals: set[int] = set()
+        for index, bits in self._touched(node):
+            line = self._lines[step.space, index]
+            for known in line if isinstance(step, Put) else (line.stores,):
+                for earlier in [earlier for earlier, theirs in known.items() if theirs & bits]:
+                    rivals.add(earlier)
+                    if isinstance(step, Put):
+                        known[earlier] &= ~bits
+                        if not known[earlier]:
+                            del known[earlier]
+            (line.stores if isinstance(step, Put) else line.loads)[place] = bits
+        return rivals
+
+    def _touched(self, node: Node) -> Iterator[tuple[int, int]]:
+        """Each line, with a bit for each of its bytes."""
+        first, within = divmod(node.address, _LINE)
+        if (key := (self._needs.picks(node), within)) not in self._bits:
+            picks, lines = self._graph.patterns.arrays[key[0]], defaultdict[int, int](int)
+            for byte in (np.unique(picks[picks >= 0]) + within).tolist():
+                lines[byte // _LINE] |= 1 << byte % _LINE
+            self._bits[key] = list(lines.items())
+        return ((first + index, bits) for index, bits in self._bits[key])
+
+    def _check(self, earlier: int, later: int, clock: Clock) -> None:
+        old, new = self._nodes[earlier], self._nodes[later]
+        assert isinstance(old.step, Fetch | Put) and isinstance(new.step, Fetch | Put)
+        first, second = _class_of(old.step), _class_of(new.step)
+        if earlier < clock[_CLASSES.index(first)] or self._stored_by[earlier] < clock[_STORE]:
+            return
+        # Scalar code waits for what it loads, and keeps its own order.
+        if first is Touch.SCALAR_LOAD or (old.step.is_scalar and new.step.is_scalar):
+            return
+        if old.register is not None and old.register == new.register:
+            return
+        if (old.statement, new.statement) in self.faults or self._descends(later, earlier):
+            return
+        does = "overwrites" if isinstance(new.step, Put) else "reads"
+        doing = "writing" if isinstance(old.step, Put) else "reading"
+        earlier = old.statement.instruction.mnemonic
+        message = f"this {does} UB at {new.address:#x} while an earlier {earlier} may still be {doing} it"
+        fault = Fault("missing-barrier", message, "base", statement=new.statement, earlier=old.statement)
+        fault.note = "within a vector function, only mem_bar or a chain of registers orders two accesses"
+        fault.cure = MemoryFence(first.value, second.value)
+        self.faults[old.statement, new.statement] = fault
+
+    def _descends(self, later: int, earlier: int) -> bool:
+        """Whether it waits for the earlier one's register, or for an access through that."""
+        pending, seen, register = [later], set(), self._nodes[earlier].register
+        while pending:
+            for maker in self._makers(self._nodes[pending.pop()]):
+                if maker == earlier or (
+                    maker > earlier and register is not None and self._nodes[maker].register == register
+                ):
+                    return True
+                if maker > earlier and maker not in seen:
+                    seen.add(maker)
+                    pending.append(maker)
+        return False
