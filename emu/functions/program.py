@@ -39,7 +39,9 @@ class _Operand:
         for node, (bank, row) in enumerate(places):
             by_bank[bank].append((node, row))
         self._count = len(places)
-        self._parts = [(bank, _rows([it[0] for it in pairs]), _rows([it[1] for it in pairs])) for bank, pairs in by_bank.items()]
+        self._parts = [
+            (bank, _rows([it[0] for it in pairs]), _rows([it[1] for it in pairs])) for bank, pairs in by_bank.items()
+        ]
 
     def read(self, banks: Sequence[Array]) -> Array:
         if len(self._parts) == 1:

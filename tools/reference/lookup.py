@@ -4,8 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from ascemu.isa import Choice, Reg, lanes
-from ascemu.isa import Architecture, Data, Form, Instruction, Number, Operand, Pointer
+from ascemu.isa import Architecture, Choice, Data, Form, Instruction, Number, Operand, Pointer, Reg, lanes
 
 from ..common.text import table
 
