@@ -132,8 +132,8 @@ class Order:
             return
         does = "overwrites" if isinstance(new.step, Put) else "reads"
         doing = "writing" if isinstance(old.step, Put) else "reading"
-        earlier = old.statement.instruction.mnemonic
-        message = f"this {does} UB at {new.address:#x} while an earlier {earlier} may still be {doing} it"
+        mnemonic = old.statement.instruction.mnemonic
+        message = f"this {does} UB at {new.address:#x} while an earlier {mnemonic} may still be {doing} it"
         fault = Fault("missing-barrier", message, "base", statement=new.statement, earlier=old.statement)
         fault.note = "within a vector function, only mem_bar or a chain of registers orders two accesses"
         fault.cure = MemoryFence(first.value, second.value)
