@@ -10,7 +10,7 @@ from ascemu.isa import Array, Buffer, Chip, Flag, InputError, Kernel, Setting, S
 
 from .arguments import output_array
 from .clocked.core import ClockedCore
-from .clocked.flight import Task
+from .clocked.flight import Task, Touch
 from .clocked.run import KEPT, ClockedRun, Happening
 from .cores import CoreId
 from .device import Device
@@ -108,6 +108,14 @@ class CoreView:
     def cached_stores(self) -> list[Task]:
         """Scalar stores that have not left its data cache."""
         return list(self._core.cached.values())
+
+    @property
+    def incoming(self) -> list[tuple[Task, Touch]]:
+        """What other cores have dispatched that will write this one's memories."""
+        run = self._run
+        tasks = (task for index in run.layout.block(self.id.block) for task in run.cores[index].open)
+        writes = ((task, touch) for task in tasks for touch in task.writes if touch.peer is not None)
+        return [(task, touch) for task, touch in writes if run.owner_of(task.core, touch.peer) == self.index]
 
     @property
     def flags(self) -> dict[Flag, int]:

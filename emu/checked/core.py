@@ -7,6 +7,7 @@ from enum import Enum
 from ascemu.isa import Location, Space, signed
 
 from ..data.elements import peek
+from ..data.stale import StaleBytes
 from ..decode.ops import S, Seen
 from ..decode.sites import Site
 from ..feeds.feed import END, NO_REPLY, Feed, Note, Reply, Tag
@@ -14,6 +15,7 @@ from ..hazards.checker import Checker
 from ..hazards.clocks import Knowledge, VectorClock, learn
 from ..hazards.findings import finding, mark
 from ..hazards.polls import Poller, Trail
+from ..hazards.races import RaceChecker
 from ..hazards.visits import Reading, Stay
 from ..memory.cache import Cache, Line
 from ..memory.gm import GlobalMemory
@@ -67,6 +69,8 @@ class Core:
     # Its group sets these.
     local: LocalMemory
     trail: Trail
+    stale: StaleBytes
+    races: RaceChecker
     row: int
 
     def __init__(self, feed: Feed, checker: Checker, memory: GlobalMemory, line_size: int) -> None:

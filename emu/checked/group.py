@@ -13,7 +13,7 @@ a signal has released the pipe.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from ascemu.isa import Diagnostic, Fault, Occurrence, Space, effects
 
 from ..columns import Column, Parts, limits, partition, pick
 from ..data.mover import Mover, Windows
+from ..data.peers import Home
 from ..data.stale import StaleBytes
 from ..data.watch import written
 from ..decode.binding import Binder, Call
@@ -80,6 +81,8 @@ class Shared(NamedTuple):
     """How many entries the queue of each pipe holds."""
     routines: Counter[Op]
     """How often each has run, over all cores."""
+    peer_of: Callable[[Core, int], Core]
+    """One of the cores of the other kind in a core's block, even if it has ended."""
 
 
 class Split(NamedTuple):
@@ -122,12 +125,18 @@ class Group:
         self.cores, self.memory = cores, memory
         self.actors, self.indices = [core.actor for core in cores], [core.actor.index for core in cores]
         self.mover = Mover(memory, shared.memory.origins, shared.windows, self._on_undefined, self.options.batch_data)
+        self.mover.find_peer = self._find_peer
         self._entries: list[Entry] = []
         """Those of this turn."""
         self._unmoved: list[Entry] = []
         self._is_stuck = False
         for row, core in enumerate(cores):
             core.local, core.trail, core.row = memory, self.trail, row
+            core.stale, core.races = self.stale, self.races
+
+    def _find_peer(self, row: int, number: int) -> Home:
+        peer = self.shared.peer_of(self.cores[row], number)
+        return Home(peer.local, peer.row, peer.stale)
 
     @property
     def status(self) -> Status:
@@ -234,6 +243,10 @@ class Group:
         if op.kind != WORK:
             return
         self.races.check(entry, clock, self.actors)
+        if op.writes_peer or self.checker.peers.received:
+            self._check_peers(entry, clock)
+        if op.drops_cache:
+            self.checker.caches.drop(op.drops_cache, self.actors)
         if self.stale.leases:
             self.stale.run(entry, self.memory, self.move_data)
         self._unmoved.append(entry)
@@ -242,13 +255,23 @@ class Group:
         if watch := self.options.watch:
             self.move_data()
             for row, actor in enumerate(self.actors):
-                watch(actor.name, entry.number, written(entry, self.memory, row))
+                watch(actor.name, entry.number, written(entry, self.mover, row))
         if entry.tensor:
             kind = WRITE if op.writes_gm else READ
             visit = Visit(kind, op, self.actors, entry.offset, entry.number, entry.round, clock)
             self.checker.visit(entry.tensor, visit)
+            if op.cache:
+                self.checker.caches.on_read(entry, entry.tensor, self.actors)
         if self.checker.has_polls and not op.writes_gm:
             self.trail.add(entry, len(self.cores))
+
+    def _check_peers(self, entry: Entry, clock: VectorClock) -> None:
+        op, checker = entry.op, self.checker.peers
+        checker.check_own(entry, clock, self.actors)
+        for number in sorted({it.peer for it in op.writes if it.peer is not None and not it.is_empty}):
+            for core in self.cores:
+                peer, at = self.shared.peer_of(core, number), Moment(core.actor, op.pipe, entry.number, clock)
+                checker.check_write(entry, at, number, peer.actor, peer.races)
 
     def _on_scalar_unit(self, entry: Entry) -> None:
         op, effect, pipes = entry.op, entry.op.effect, self.pipes
@@ -260,6 +283,8 @@ class Group:
                 self._stall(entry)
                 return
             self.races.check(entry, pipes.clocks[S], self.actors)
+            if self.checker.peers.received:
+                self._check_peers(entry, pipes.clocks[S])
             self._catch_up(entry)
             self.shared.accesses.perform(entry, pipes.clocks[S], self.cores, self.memory, self.trail)
         elif op.kind == DRAIN:
@@ -282,6 +307,8 @@ class Group:
         elif op.kind == STOP:
             self._report(entry, Fault(effect.code, effect.render(*(pick(value, 0) for value in entry.late))))
             self._hold(op, Status.ABORTED)
+        elif op.drops_cache:
+            self.checker.caches.drop(op.drops_cache, self.actors)
         elif op.site.decides:  # a poll that is skipped for a fault can spin too
             for core in self.cores:
                 core.reply = Reply(tag=Tag(0, (Loaded(op.site, None),)))

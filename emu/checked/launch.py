@@ -56,10 +56,22 @@ class Launch:
         self.watchdog = Watchdog(options.instruction_limit)
         accesses, depths = Accesses(self.checker, memory.origins), self.scheduler.model.depths
         self._shared = Shared(
-            options, binder, memory, self.checker, accesses, Windows(), self.watchdog, Allowance(), depths, Counter()
+            options,
+            binder,
+            memory,
+            self.checker,
+            accesses,
+            Windows(),
+            self.watchdog,
+            Allowance(),
+            depths,
+            Counter(),
+            self._peer_of,
         )
         self._live: dict[int, Core] = {}
         """The cores that have started and not ended, by index."""
+        self._present: dict[int, Core] = {}
+        """The same for all cores of the blocks that have not ended."""
         self._summaries: list[Summary] = []
         self._stuck: list[Stuck] = []
         self._groups: list[Group] = []
@@ -136,7 +148,7 @@ class Launch:
             self._unfinished[block] = len(self.layout.kinds)
             for index in self.layout.block(block):
                 core = Core(self.feed, self.checker, self.setup.memory, self.setup.chip.arch.cache_line)
-                self._live[index] = core
+                self._live[index] = self._present[index] = core
                 self._summaries.append(core.summary)
                 cores.append(core)
         self._started += count
@@ -247,11 +259,12 @@ class Launch:
             summary.instructions = group.dispatch.instructions
             summary.tally = unit.tally(group.dispatch.rounds, held.site if held else None)
             if self.options.keep_state:
-                summary.state = self._state(core)
+                summary.state = self._with_memory(CoreState(unit.registers(), {}, {}), core)
             if core.status is Status.DONE:
                 self._unfinished[block] -= 1
                 if not self._unfinished[block]:
                     del self._unfinished[block]
+                    self._end_block(block)
                 self.watchdog.on_progress()
             else:
                 summary.stopped_at = held.site.statement.location if held else unit.position()
@@ -262,8 +275,19 @@ class Launch:
             core.close()
         group.discard()
 
-    def _state(self, core: Core) -> CoreState:
-        chip, state = self.setup.chip, CoreState(core.unit.registers(), {}, {})
+    def _peer_of(self, core: Core, number: int) -> Core:
+        index = self.layout.peer(core.actor.index, number)
+        assert index is not None  # or binding would have refused the write
+        return self._present[index]
+
+    def _end_block(self, block: int) -> None:
+        for core in map(self._present.pop, self.layout.block(block)):
+            # Others may have written its memory since it ended.
+            if self.checker.peers.received.pop(core.actor, None) and core.summary.state:
+                self._with_memory(core.summary.state, core)
+
+    def _with_memory(self, state: CoreState, core: Core) -> CoreState:
+        chip = self.setup.chip
         for space in chip.arch.cores[core.actor.id.kind].spaces:
             data, taints = core.local.get(space, 0, chip.size(space))
             state.memory[space], state.unwritten[space] = data[core.row].copy(), taints[core.row] > 0

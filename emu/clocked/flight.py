@@ -23,6 +23,8 @@ class Touch(NamedTuple):
     """In GM, the tensor's name."""
     spans: Array
     """Rows of (start, end): addresses on chip, offsets in a tensor."""
+    peer: int | None = None
+    """As in `Access`, if they are in another core's memory."""
 
 
 class Owner(Protocol):
@@ -101,13 +103,13 @@ class Task:
         return list(self._touches(self.entry.op.writes))
 
     def _touches(self, accesses: Sequence[Access]) -> Iterator[Touch]:
-        operands: dict[tuple[Space, str], list[Access]] = {}
+        operands: dict[tuple[Space, int | None, str], list[Access]] = {}
         for access in accesses:
             if not access.is_empty:
-                operands.setdefault((access.space, access.operand), []).append(access)
-        for (space, _), parts in operands.items():
+                operands.setdefault((access.space, access.peer, access.operand), []).append(access)
+        for (space, peer, _), parts in operands.items():
             if space is not Space.GM:
-                yield Touch(space, "", union(parts))
+                yield Touch(space, "", union(parts), peer)
             elif self.tensor:
                 yield Touch(space, self.tensor.name, union(parts) + self.offset)
 
@@ -129,9 +131,12 @@ class Task:
             self._put(write, values)
         self._results = []
 
+    def _memory(self, access: Access) -> LocalMemory:
+        return self.owner.memory if access.peer is None else self.owner.mover.find_peer(0, access.peer).memory
+
     def _views(self, window: Window) -> list[Array]:
         """Of the data under a pattern, and of its taints."""
-        space, memory = window.access.space, self.owner.memory
+        space, memory = window.access.space, self._memory(window.access)
         if self.tensor and space is Space.GM:
             return [window.open(it, self.offset, 1, 0) for it in (self.tensor.writable(), self.tensor.byte_taints())]
         memory.reserve(space, window.end)
@@ -145,7 +150,7 @@ class Task:
         window = Window(write)
         for view, value in zip(self._views(window), values, strict=True):
             window.write(view, value)
-        self.owner.memory.version += bool(values[1].view(np.uint8).any())
+        self._memory(write).version += bool(values[1].view(np.uint8).any())
 
 
 class Dump:
@@ -166,7 +171,7 @@ class Dump:
         if landed not in self.earlier:
             return
         self.earlier.remove(landed)
-        for space, _, spans in landed.writes:
+        for space, _, spans, _ in landed.writes:
             if space is self.access.space and (space is not Space.GM or landed.tensor is self.task.tensor):
                 shared = common(spans, np.array([[self.low, self.high]])) - self.low
                 index = expand(shared[:, 0], shared[:, 1] - shared[:, 0])

@@ -9,6 +9,7 @@ import heapq
 import random
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from math import inf
 from typing import Any, Literal, NamedTuple
 
@@ -19,6 +20,7 @@ from ascemu.isa import PIPES, Flush, Load, Pipe, Space
 from ..columns import pick
 from ..data import elements
 from ..data.mover import Windows
+from ..data.peers import Home
 from ..decode.binding import Call
 from ..decode.log import Entry
 from ..decode.ops import (
@@ -60,7 +62,7 @@ class Happening(NamedTuple):
 
     - `tick`: the cycle is over, and nothing more happens until `cycle`.
     - `statement`: the core is about to run the statement at `pc`.
-    - `write`: `touch` has just been written by `task`.
+    - `write`: `touch` has just been written by `task`, which may be another core's.
     - `done`: `task` has completed.
     - `print`, `trap`: the core has printed `text`, or has aborted with it.
     - `end`: the core has drained after its last line.
@@ -201,7 +203,18 @@ class ClockedRun:
             self.cores.append(
                 ClockedCore(index, self.layout.id(index), self.setup, self.binder, self.feed, self._windows)
             )
+            self.cores[-1].mover.find_peer = partial(self._find_peer, index)
             self.scheduler.add_log(self.cores[-1].chunk)
+
+    def _find_peer(self, index: int, row: int, number: int) -> Home:
+        peer = self.cores[self.owner_of(index, number)]
+        return Home(peer.memory, 0, peer.stale)
+
+    def owner_of(self, index: int, peer: int | None) -> int:
+        """The core in whose memory some bytes lie that a core touches."""
+        owner = index if peer is None else self.layout.peer(index, peer)
+        assert owner is not None  # or binding would have refused the write
+        return owner
 
     def _end(self, core: ClockedCore) -> None:
         if not core.is_ending:
@@ -314,7 +327,7 @@ class ClockedRun:
                 self._tell(store)
 
     def _tell(self, task: Task) -> None:
-        self._news += [Happening("write", task.core, task, touch) for touch in task.writes]
+        self._news += [Happening("write", self.owner_of(task.core, touch.peer), task, touch) for touch in task.writes]
 
     # What the scheduler calls.
 

@@ -21,6 +21,7 @@ from ..decode.ops import Op
 from ..memory.gm import Allocation, Cause, Origins, excerpt
 from ..memory.local import LocalMemory
 from ..memory.windows import Window
+from .peers import FindPeer, deliver
 from .routines import run_routine
 
 OnUndefined = Callable[[Op, Allocation | None, int, int], None]
@@ -44,6 +45,7 @@ class _Plan:
         self.is_indexed = any(window.index is not None for window in windows[:-1])
         is_copy = len(windows) == 2 and windows[-1].index is None and windows[-1].lanes is None
         self.is_plain = not (self.is_indexed or step.scalar) and (not self.writes_gm if step.compute else is_copy)
+        self.is_plain &= step.write.peer is None
         self.clean: dict[int, int] = {}
         """For a core's row: the memory's version at which all its on-chip bytes were last seen to be defined."""
 
@@ -79,6 +81,8 @@ class Mover:
     ) -> None:
         self.memory, self.origins, self.on_undefined = memory, origins, on_undefined
         self._windows, self._batch = windows, batch
+        self.find_peer: FindPeer
+        """Its driver sets this."""
 
     def run(self, entries: Sequence[Entry]) -> None:
         cores = self.memory.cores
@@ -164,6 +168,9 @@ class Mover:
                 windows[-1].write(views[-1], step.compute(*values))  # type: ignore[arg-type]
             elif values:
                 windows[-1].write(views[-1], values[0])  # type: ignore[arg-type]
+            if (peer := step.write.peer) is not None:
+                for each in range(cores) if row == ALL else (row,):
+                    deliver(windows[-1], memory, each, self.find_peer(each, peer))
 
     def _move_in_part(self, entry: Entry, tensor: Allocation, row: int) -> None:
         op = entry.op

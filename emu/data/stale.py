@@ -6,7 +6,8 @@ make the mover follow taints through every tile. So stale bytes are kept here as
 only when an op is about to read them.
 
 A renewal concerns the entries that are dispatched after it, whenever they run. So one that is still parked from an
-earlier tile neither sees it nor undoes it.
+earlier tile neither sees it nor undoes it. Another core's write has no place in that order, so the bytes that one
+has written never count as stale again.
 """
 
 from collections.abc import Callable, Sequence
@@ -81,11 +82,27 @@ class StaleBytes:
         self._footprints: Memo[Op, list[_Bytes]] = Memo(_footprint)
         self.leases: list[_Lease] = []
         """Those that have stale bytes left. While there are none, entries need not be shown to `run`."""
+        self._spared: dict[Space, int] = {}
+        """A bit for each byte that another core has written."""
+        self._spared_by: set[Access] = set()
 
     def copy(self) -> "StaleBytes":
         other = StaleBytes(self._origins)
         other._footprints, other.leases = self._footprints, [replace(lease) for lease in self.leases]
+        other._spared, other._spared_by = self._spared.copy(), self._spared_by.copy()
         return other
+
+    def spare(self, write: Access) -> None:
+        """For a write by another core."""
+        if write in self._spared_by:
+            return
+        self._spared_by.add(write)
+        space, low, _, bits, _ = _bytes(write, True)
+        spared = self._spared[space] = self._spared.get(space, 0) | bits << low
+        for lease in self.leases:
+            if lease.space is space:
+                lease.stale &= ~(spared >> lease.start)
+        self.leases = [lease for lease in self.leases if lease.stale]
 
     def renew(self, buffers: Sequence[Renewal], number: int, are_earlier_waiting: bool) -> None:
         """Just before the entry with this number is dispatched."""
@@ -96,7 +113,11 @@ class StaleBytes:
                         lease.past = min(lease.past, number)
                 if not are_earlier_waiting or len(self.leases) > _MOST_SUPERSEDED:
                     self.leases = [lease for lease in self.leases if lease.past == inf]
-            self.leases.append(_Lease(space, start, end, (1 << end - start) - 1, number))
+            stale = (1 << end - start) - 1
+            if space in self._spared:
+                stale &= ~(self._spared[space] >> start)
+            if stale:
+                self.leases.append(_Lease(space, start, end, stale, number))
 
     def run(self, entry: Entry, memory: LocalMemory, catch_up: Callable[[], None] | None = None) -> None:
         """Just before an entry reads and writes. `catch_up` moves the data of those that have run before it."""

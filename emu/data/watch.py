@@ -8,12 +8,12 @@ from ascemu.isa import Array, Space
 
 from ..columns import pick
 from ..decode.log import Entry
-from ..memory.local import LocalMemory
 from ..memory.windows import Window
 from ..options import Written
+from .mover import Mover
 
 
-def written(entry: Entry, memory: LocalMemory, row: int) -> Iterator[Written]:
+def written(entry: Entry, mover: Mover, row: int) -> Iterator[Written]:
     """For one core, once the entry's data has moved."""
     tensor = entry.tensor
     for access in entry.op.writes:
@@ -21,7 +21,8 @@ def written(entry: Entry, memory: LocalMemory, row: int) -> Iterator[Written]:
             continue
         window, taints = Window(access), None
         if access.space is not Space.GM:
-            origin, data, taints = 0, memory.data[access.space][row], memory.taints[access.space][row]
+            memory, at = (mover.memory, row) if access.peer is None else mover.find_peer(row, access.peer)[:2]
+            origin, data, taints = 0, memory.data[access.space][at], memory.taints[access.space][at]
         elif tensor:
             origin, data, taints = pick(entry.offset, row), tensor.data, tensor.taints
         else:

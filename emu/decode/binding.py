@@ -32,6 +32,7 @@ from ascemu.isa import (
     Work,
     convert,
     effects,
+    plural,
     signed,
 )
 
@@ -236,12 +237,23 @@ class Binder:
         except Fault as fault:
             yield Fault("suspicious-operand", fault.message, fault.operand, help, statement=fault.statement)
 
+    def _check_peer(self, access: Access, peer: int) -> None:
+        owner = next(core for core in self.chip.arch.cores.values() if access.space in core.spaces)
+        if peer >= (count := self.kernel.block.count(owner.kind)):
+            whose = f"{owner.noun} core {peer}" if owner.per_group > 1 else f"the {owner.noun} core"
+            has = "none" if not count else f"only {count}"
+            message = f"{access.operand} is in the {access.space.name} of {whose}, but a block of this kernel has {has}"
+            help = f"it takes a mix kernel with {plural(peer + 1, f'{owner.noun} core')} in each block"
+            raise Fault("operand-range", message, access.operand, help)
+
     def _check(self, site: Site, form: Form, access: Access, loose_too: bool = False) -> None:
         if access.space is Space.GM:
             return
         if access.statement:
             self._check_inside(access, loose_too)
             return
+        if access.peer is not None and not access.is_empty:
+            self._check_peer(access, access.peer)
         bound = site.statement.bounds.get(access.operand)
         buffer = self.kernel.buffers.get(bound.name) if bound else None
         named = buffer and (buffer, getattr(form, slot_of(access.operand), None))

@@ -52,6 +52,7 @@ class Op:
         "_gm_spans", "atomic", "changes_mode", "drains", "effect", "faults", "flag", "form", "gm_align", "gm_high",
         "gm_low", "in_gm", "is_deferred", "is_dependent", "is_marked", "is_plain", "is_queued", "kind", "pipe",
         "produces", "queue", "reads", "releases", "routine", "site", "size", "unit_flag", "uses", "writes", "writes_gm",
+        "cache", "drops_cache", "writes_peer",
     )  # fmt: skip
 
     def __init__(
@@ -82,6 +83,7 @@ class Op:
         in_gm = [access for access in self.reads + self.writes if access.space is Space.GM and not access.is_empty]
         self.in_gm = in_gm
         self.writes_gm = any(access.space is Space.GM for access in self.writes)
+        self.writes_peer = any(access.peer is not None for access in self.writes)
         self.gm_low = min((access.extent[0] for access in in_gm), default=0)
         self.gm_high = max((access.extent[1] for access in in_gm), default=0)
         self.gm_align: int = getattr(effect, "gm_align", in_gm[0].dtype.itemsize if in_gm else 1)
@@ -90,6 +92,8 @@ class Op:
         self.is_marked = site.statement.auto_sync and self.kind in (WORK, ACCESS)
         """Whether automatic ordering may cover it."""
         self.atomic: str = getattr(effect, "atomic", "")
+        self.cache: str = getattr(effect, "cache", "")
+        self.drops_cache: str = getattr(effect, "drops_cache", "")
         self.unit_flag: fx.UnitFlag | None = getattr(effect, "unit_flag", None)
         self.drains: bool = getattr(effect, "drains", False) or PIPES[self.pipe] in site.core.in_order
         self.routine: fx.Routine | None = getattr(effect, "routine", None)

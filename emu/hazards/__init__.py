@@ -10,6 +10,8 @@ race, even if this run's timing would never show it. Only the path that a run ta
 | `pipes` | the order within a core: flags, locks, barriers and the unit flag |
 | `signals`, `polls` | the order between cores |
 | `regions`, `races` | conflicts in on-chip memory |
+| `peer_races` | the same where a core writes the memory of another |
+| `copy_caches` | stale bytes in the cache of a copy engine |
 | `visits`, `contention`, `gm_races` | conflicts in global memory, and stale cache lines |
 | `lock_use` | gets and releases that do not pair up |
 | `deadlock`, `state` | what is wrong when a core stops or ends |

@@ -11,9 +11,11 @@ from ..memory.gm import Allocation, Cause, Origin, Origins
 from ..options import Options
 from . import state
 from .clocks import ZERO, Actor, Knowledge
+from .copy_caches import CopyCaches
 from .findings import Findings, finding, mark
 from .gm_races import GlobalChecker
 from .lock_use import LockUse
+from .peer_races import PeerChecker
 from .pipes import Pipes
 from .polls import WriteIndex
 from .races import RaceChecker
@@ -59,6 +61,8 @@ class Checker:
         self.signals = Signals(layout, self.cores, self.findings, chip.arch.signal_limit)
         self.lock_use = LockUse(kernel, self.findings)
         self._regions = Regions()
+        self.peers = PeerChecker(self._regions, self.findings, kernel.buffers)
+        self.caches = CopyCaches(self.findings)
         self._flags_left: list[tuple[Statement, Diagnostic, Sequence[Actor]]] = []
 
     def add_core(self) -> Actor:
@@ -87,6 +91,8 @@ class Checker:
             return
         if self.has_polls and visit.kind != STORE:
             self.writes.add(tensor, visit)
+        if tensor in self.caches.tensors and visit.kind != STORE:
+            self.caches.on_write(tensor, visit)
         if tensor.role == "input" and visit.kind != WRITE_BACK:
             statement = visit.op.site.statement
             at = mark(statement, operand=visit.op.in_gm[0].operand)

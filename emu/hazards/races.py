@@ -78,6 +78,10 @@ class RaceChecker:
                 self._flips[region, place] = self._pipes.flips_before
         busy_to[op.pipe] = entry.number
 
+    def latest_uses(self, region: Region) -> Iterable[Entry]:
+        """By each line, the newest first."""
+        return islice(reversed(self._uses[region].values()), _LINES_PER_REGION) if region in self._uses else ()
+
     def _await_automatic(self, access: Entry, regions: Iterable[Region]) -> VectorClock:
         """The compiler's flag for a scalar access holds dispatch, so it orders all that follows too."""
         pipes = self._pipes
@@ -124,7 +128,7 @@ class RaceChecker:
         )
         shared = describe_bytes(spans, name, start)
         found = describe_race(earlier, later, name, shared, partial(nearest_reason, self._pipes))
-        if rival.writes and region.writes and not self._is_read(rival, old, new, spans):
+        if rival.writes and region.writes and region.peer is None and not self._is_read(rival, old, new, spans):
             found.notes.append(
                 "nothing has read what (1) wrote there. If that is still needed, the buffers may overlap: "
                 "ordering the two would then silence this report, and leave the values wrong"

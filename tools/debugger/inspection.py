@@ -215,7 +215,8 @@ class Inspector:
         cores = self.cores if address.tensor else [self.core]
         tasks = [task for core in cores for task in core.tasks if task.pipe is not Pipe.S]
         tasks += [task for core in cores for task in core.cached_stores]
-        return [task for task in tasks if any(len(overlap(touch, address, size)) for touch in task.writes)]
+        writes = [(task, touch) for task in tasks for touch in task.writes if touch.peer is None] + self.core.incoming
+        return list(dict.fromkeys(task for task, touch in writes if len(overlap(touch, address, size))))
 
     def element_size(self, address: Address) -> int:
         dtype = self.dtype(address)

@@ -6,15 +6,16 @@ It shares nothing with the checker, which uses vector clocks.
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import Any
 
 LINE = 64
+WAITS = ("wait", "await", "get")
 
 
 @dataclass(eq=False)
 class Step:
-    """`kind` is work, access (scalar), set, wait, barrier, drain, fence, signal, await or other."""
+    """`kind` is work, access (scalar), set, wait, barrier, drain, fence, signal, await, get, release or other."""
 
     line: Any
     pipe: str
@@ -37,6 +38,8 @@ class Step:
     raises: Any = None
     automatic: bool = False
     """Whether the vendor's compiler sees it."""
+    peer: Any = None
+    """The subblock id of the core in whose memory it writes."""
     core: Any = None
     phases: dict = field(default_factory=dict)
     filled: Any = None
@@ -75,6 +78,7 @@ class Graph:
                 step.core = core
             self._order_core(steps)
             self._pair_flags(steps)
+            self._pair_locks(steps)
             self._count_units(steps)
             self._follow_cache(steps)
             self._order_automatically(steps)
@@ -104,15 +108,15 @@ class Graph:
             edge("B", step, "E", step)
             if previous:
                 edge("D", previous, "D", step)
-                if previous.kind in ("await", "fence", "drain") or (previous.kind, previous.pipe) == ("wait", "S"):
+                if previous.kind in ("fence", "drain") or (previous.kind in WAITS and previous.pipe == "S"):
                     edge("E", previous, "D", step)
             # A wait that holds dispatch does not queue behind scalar accesses, so it says nothing about them.
-            queue = "dispatch" if step.pipe == "S" and step.kind in ("wait", "await") else step.pipe
+            queue = "dispatch" if step.pipe == "S" and step.kind in WAITS else step.pipe
             if before := ahead.get(queue):
-                edge("E" if before.kind in ("wait", "barrier") or before.large else "B", before, "B", step)
+                edge("E" if before.kind in (*WAITS, "barrier") or before.large else "B", before, "B", step)
             if last_access and step.kind in ("access", "fence"):
                 edge("E", last_access, "B", step)
-            if step.kind in ("set", "signal", "barrier") or step.large:
+            if step.kind in ("set", "signal", "release", "barrier") or step.large:
                 for earlier in unswept.pop(step.pipe, ()):
                     edge("E", earlier, "E", step)
             if step.kind == "drain":
@@ -137,6 +141,16 @@ class Graph:
             self.hangs |= len(each) > len(sets[flag])
             for set_, wait in zip(sets[flag], each, strict=False):
                 self.edges["E", wait].append(("E", set_))
+
+    def _pair_locks(self, steps):
+        """A get in mode 0 follows each earlier release of its lock, but for the last few if they are on its pipe."""
+        releases = defaultdict(list)
+        for step in steps:
+            if step.kind == "release":
+                releases[step.flag[0]].append(step)
+            elif step.kind == "get" and step.flag[1] == 0:
+                earlier = dropwhile(lambda it, get=step: it.pipe == get.pipe, reversed(releases[step.flag[0]]))
+                self.edges["E", step] += [("E", release) for release in earlier]
 
     def _count_units(self, steps):
         """A unit belongs to M in its even phases and else to FIX. That holds pipes up, but orders only L0C."""
@@ -175,7 +189,7 @@ class Graph:
             return [step for step in self.cores[core] if step.kind == "signal" and step.flag == (mode, id)]
 
         for core, steps in self.cores.items():
-            kind, block, _ = core
+            kind, block, sub = core
             for id in {step.flag for step in steps if step.kind == "await"}:
                 senders = {
                     0: [other for other in self.cores if other[0] == kind],
@@ -183,6 +197,13 @@ class Graph:
                     2: [other for other in self.cores if other[1] == block and other[0] != kind],
                 }
                 modes = [list(zip(*(sent(s, mode, id) for s in each), strict=False)) for mode, each in senders.items()]
+                if isinstance(id, tuple):  # the cube core adds 16 to the id for vector core 1
+                    peer, number = (
+                        (("aic", block, 0), id[1] + 16 * sub)
+                        if kind == "aiv"
+                        else (("aiv", block, id[1] // 16), id[1] % 16)
+                    )
+                    modes = [[(signal,) for signal in sent(peer, 4, number)]]
                 assert sum(map(bool, modes)) <= 1, "one id in several modes has no fixed order"
                 rounds = max(modes, key=len)
                 waits = [step for step in steps if step.kind == "await" and step.flag == id]
@@ -216,7 +237,10 @@ class Graph:
                 for space, bits in accesses.items():
                     if step.cached and writes:
                         bits = span(self._line(step)[1] * LINE, LINE)
-                    alike[space, None if is_global(space) else step.core][bits, writes].append(step)
+                    owner = None if is_global(space) else step.core
+                    if writes and step.peer is not None:
+                        owner = {"ub": "aiv", "l1": "aic"}[space], step.core[1], step.peer
+                    alike[space, owner][bits, writes].append(step)
         for (space, _), prints in alike.items():
             prints = list(prints.items())
             for i, ((bits, writes), these) in enumerate(prints):

@@ -10,7 +10,7 @@ import numpy as np
 
 import ascemu
 from ascemu.emu import Preload
-from ascemu.isa import Space
+from ascemu.isa import Space, load_chip
 
 from .graph import Graph, Step, span
 
@@ -38,9 +38,12 @@ def plain(text, pipe, kind, **rest):
 
 
 class Program:
+    chip = load_chip()
+    KINDS = (["aiv"], ["aiv"], ["aic"], ["aic", "aiv"])
+
     def __init__(self, seed):
         rng = self.rng = random.Random(seed)
-        self.kinds = rng.choice([["aiv"], ["aiv"], ["aic"], ["aic", "aiv"]])
+        self.kinds = rng.choice(self.KINDS)
         self.blocks, self.rounds = rng.choice([1, 1, 2, 3]), rng.choice([1, 1, 2])
         self.sharing, self.scalars = rng.choice([0, 0, 0.3, 1]), rng.choice([0, 0.15, 0.5])
         self.cached, self.early = rng.choice([0, 0, 0.6]), rng.choice([0, 0.1, 0.3])
@@ -63,7 +66,7 @@ class Program:
 
     def kernel(self):
         """Assembly has no automatic ordering, so the statements are marked as the C++ side would mark them."""
-        kernel = ascemu.assemble(self.text)
+        kernel = ascemu.assemble(self.text, chip=self.chip)
         for code in kernel.code.values():
             for statement in code:
                 statement.auto_sync = statement.location.line in self.automatic

@@ -1,6 +1,5 @@
 """The 950's rules, case by case: locks, waits that hold one pipe, and a vector pipe that keeps its order."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,13 +7,9 @@ from ascemu.tools.fix import fix
 from ascemu.tools.reports.profile import Profile
 
 import ascemu
-from ascemu.isa import AssemblyError, Pipe, load_architecture, load_chip
+from ascemu.isa import AssemblyError, Pipe
 
-A5 = load_chip("950pr")
-# A2's copies and vector instructions are the simplest work for each pipe, and the rules do not depend on the work.
-_BORROWED = {**A5.arch.families, "borrowed": tuple(load_architecture().instructions.values())}
-_BORROWED["sync"] = _BORROWED.pop("sync")
-CHIP = replace(A5, arch=replace(A5.arch, families=_BORROWED, refusals={}))
+from .a5_chip import CHIP, codes, run
 
 HEAD = ".input x, f16, 128\n.output y, f16, 128\n.buffer xs, ub, 256\n"
 WORK = {
@@ -23,14 +18,6 @@ WORK = {
     "MTE3": "copy_ubuf_to_gm y, xs, len_burst=8",
 }
 X = -np.arange(128, dtype=np.float16)
-
-
-def run(source, args=None, **options):
-    return ascemu.run(ascemu.assemble(source, chip=CHIP), args, chip=CHIP, **options)
-
-
-def codes(result):
-    return [found.code for found in result.diagnostics]
 
 
 def locked(pipe, id=0, mode=0):

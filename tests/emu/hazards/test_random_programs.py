@@ -1,4 +1,7 @@
-"""The checker against the brute-force graph. For more seeds: python -m tests.emu.hazards.test_random_programs 5000"""
+"""The checker against the brute-force graph.
+
+For more seeds: python -m tests.emu.hazards.test_random_programs [a5] 5000
+"""
 
 import sys
 import traceback
@@ -8,10 +11,11 @@ from ascemu.tools.fix import fix
 
 import ascemu
 
+from .a5_programs import A5Program
 from .programs import Program
 from .traced import EVENTS, graph_of, pairs, reported
 
-SEEDS = 70
+SEEDS, A5_SEEDS = 70, 40
 MENDABLE = {"race", "missing-barrier"}
 
 
@@ -19,10 +23,10 @@ def codes(result):
     return {found.code for found in result.diagnostics}
 
 
-def check(seed):
+def check(seed, make=Program):
     """Gives what kind of program it was."""
-    program = Program(seed)
-    kernel, graph, options = program.kernel(), program.graph(), {"preload": program.preload}
+    program = make(seed)
+    kernel, graph, options = program.kernel(), program.graph(), {"preload": program.preload, "chip": program.chip}
     result = ascemu.run(kernel, program.args, **options)
     found = reported(result, lambda at: at.line)
     assert codes(result) <= {"deadlock", *(code for code, _ in found)}
@@ -61,11 +65,16 @@ def test_the_checker_agrees_with_the_graph():
     assert all(tally[kind] for kind in kinds)
 
 
+def test_the_checker_agrees_with_the_graph_on_the_950():
+    tally = Counter(kind for seed in range(A5_SEEDS) for kind in check(seed, A5Program))
+    assert all(tally[kind] for kind in ("clean", "race", "cross-core-race", "hangs", "mended", "replayed"))
+
+
 if __name__ == "__main__":
-    total = Counter()
-    for seed in range(*map(int, sys.argv[1:])):
+    total, is_a5 = Counter(), sys.argv[1] == "a5"
+    for seed in range(*map(int, sys.argv[1 + is_a5 :])):
         try:
-            total.update(check(seed))
+            total.update(check(seed, A5Program if is_a5 else Program))
         except AssertionError as error:
             print("seed", seed, "fails at", traceback.extract_tb(error.__traceback__)[-1].line)
             total["failed"] += 1

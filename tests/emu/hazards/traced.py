@@ -6,7 +6,7 @@ import numpy as np
 from ascemu.emu.checked.group import Group
 from ascemu.isa.mode import Mode
 
-from ascemu.isa import PIPES_OF, Context, Pipe, Pointer, Register, Space, effects, load_architecture
+from ascemu.isa import PIPES_OF, Context, Pipe, Pointer, Register, Space, effects
 
 from .graph import LINE, Graph, Step
 
@@ -88,7 +88,7 @@ def _steps(result, kind, events, known, performed):
             at = Context(
                 statement.instruction,
                 statement.types,
-                load_architecture().cores[kind],
+                result.chip.arch.cores[kind],
                 Mode(settings),
                 lambda access: None,
             )
@@ -99,6 +99,8 @@ def _steps(result, kind, events, known, performed):
         settings = {**settings, **getattr(effect, "changes", {})}
         step, reads, writes = _step(statement, effect)
         assert Pipe[step.pipe] in PIPES_OF[kind]
+        step.large |= Pipe[step.pipe] in result.chip.arch.cores[kind].in_order and step.kind == "work"
+        step.peer = next((write.peer for write in writes), None)
         late = [operand for operand in statement.form.operands if operand.is_late]
         address = next((v for o, v in zip(late, event.values, strict=False) if isinstance(o.kind, Pointer)), 0)
         address &= (1 << 44) - 1
@@ -144,10 +146,14 @@ def _step(statement, effect):
             step = Step(line, "S", "drain")
         case effects.Barrier(pipe):
             step = Step(line, pipe.name, "fence" if pipe is Pipe.S else "barrier")
-        case effects.Signal(pipe, mode, id):
-            step = Step(line, pipe.name, "signal", flag=(mode, id))
-        case effects.WaitSignal(id):
-            step = Step(line, "S", "await", flag=id)
+        case effects.Signal(pipe, mode, id, _, peer):
+            step = Step(line, pipe.name, "signal", flag=(mode, id + 16 * (peer or 0)))
+        case effects.WaitSignal((id, peer), pipe):
+            step = Step(line, pipe.name, "await", flag=id if peer is None else (4, id + 16 * peer))
+        case effects.GetLock(pipe, id, mode):
+            step = Step(line, pipe.name, "get", flag=(id, mode))
+        case effects.ReleaseLock(pipe, id, mode):
+            step = Step(line, pipe.name, "release", flag=(id, mode))
         case _:
             step = Step(line, "S", "other")
     return step, [], []
