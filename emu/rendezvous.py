@@ -7,9 +7,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from ascemu.isa.effects import SignalCounter
-
-from ascemu.isa import Signal
+from ascemu.isa import Signal, SignalCounter
 
 from .cores import Layout
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ascemu.isa.effects import SignalCounter
-
-from ascemu.isa import Array, Buffer, Chip, Flag, InputError, Kernel, Setting, Space, Statement
+from ascemu.isa import Array, Buffer, Chip, Flag, InputError, Kernel, Setting, SignalCounter, Space, Statement
 
 from .arguments import output_array
 from .clocked.core import ClockedCore

@@ -2,9 +2,7 @@
 
 from collections import Counter, deque
 
-from ascemu.isa.effects import SignalCounter
-
-from ascemu.isa import PIPES, Flag, Space
+from ascemu.isa import PIPES, Flag, SignalCounter, Space
 
 from ..cores import CoreId
 from ..data.elements import peek

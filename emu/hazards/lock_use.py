@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ascemu.isa.effects import GetLock, ReleaseLock
-
-from ascemu.isa import Diagnostic, Kernel, Statement, Sync
+from ascemu.isa import Diagnostic, Kernel, Statement, Sync, effects
 
 from ..decode.log import Entry
 from ..decode.ops import GET, Op
@@ -39,7 +37,7 @@ class LockUse:
         """For cores that have ended."""
         for id, get in pipes.held.items():
             op = get.op
-            release = self._findings.spelled(op, ReleaseLock(*op.effect))
+            release = self._findings.spelled(op, effects.ReleaseLock(*op.effect))
             help = f"after the last use of the buffer on {op.effect.pipe.name}, add {' '.join(release.split())}"
             at = mark(op.site.statement, "no release follows this get")
             found = finding(_CODE, f"the kernel ends with lock {id} held", at, help=help)
@@ -53,7 +51,7 @@ class LockUse:
         found = finding(_CODE, message, *marks, help=help)
         # Round a loop, a release just ahead of (2) would also run before the first get.
         if first.op.site.index < second.op.site.index and first.round == second.round:
-            self._propose(found, ReleaseLock(*held), second.op)
+            self._propose(found, effects.ReleaseLock(*held), second.op)
         return found
 
     def _not_held(self, release: Op) -> Diagnostic:
@@ -61,7 +59,7 @@ class LockUse:
         at, get = mark(release.site.statement, "no get comes before this"), self._findings.called(release, "get_buf")
         help = f"a lock needs no priming; its {get} belongs ahead of the first use of the buffer on {pipe.name}"
         found = finding(_CODE, f"{pipe.name} releases lock {id}, which is not held", at, help=help)
-        self._propose(found, GetLock(*release.effect), release)
+        self._propose(found, effects.GetLock(*release.effect), release)
         return found
 
     def _propose(self, found: Diagnostic, sync: Sync, before: Op) -> None:

@@ -8,9 +8,7 @@ accesses that follow. A launch pays nothing until its first such write.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ascemu.isa.effects import SIGNAL_IDS
-
-from ascemu.isa import Buffer, Diagnostic, common
+from ascemu.isa import Buffer, Diagnostic, common, effects
 
 from ..decode.bounds import holder
 from ..decode.log import Entry
@@ -102,5 +100,5 @@ class PeerChecker:
             f"if (2) is, as when a buffer is filled again, put {order(own, write, (2, 1))}"
         )
         if subblock := write.core.id.subblock or own.core.id.subblock:
-            help += f". The cube core adds {SIGNAL_IDS * subblock} to the id to mean vector core {subblock}"
+            help += f". The cube core adds {effects.SIGNAL_IDS * subblock} to the id to mean vector core {subblock}"
         return help

@@ -8,9 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from ascemu.isa.effects import SignalCounter
-
-from ascemu.isa import Scope, plural
+from ascemu.isa import Scope, SignalCounter, plural
 
 from ..cores import Layout
 from ..decode.ops import Op, S

@@ -345,8 +345,9 @@ class Pipeline:
         op, recorder = entry.op, self.recorder
         if op.kind == GET:
             self.locks.issue(entry)
-            released = self.locks.get(entry)
-            return released and Stall("lock", released.time + self.model.flag_latency, released.event)
+            if (released := self.locks.get(entry)) is None:
+                return None
+            return Stall("lock", released.time + self.model.flag_latency, released.event)
         if op.kind == WAIT:
             if not (fired := self.fired.get(op.flag)):
                 return None

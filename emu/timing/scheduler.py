@@ -11,9 +11,7 @@ from collections.abc import Callable, Sequence
 from math import gcd, inf
 from typing import Any, NamedTuple, Protocol
 
-from ascemu.isa.effects import SignalCounter
-
-from ascemu.isa import L2_BYPASS, PIPES, Chip
+from ascemu.isa import L2_BYPASS, PIPES, Chip, SignalCounter
 
 from ..columns import Column, pack, pick
 from ..cores import Layout
