@@ -17,6 +17,8 @@ MODE = Choice(
 )
 Mode = Annotated[int, MODE]
 ZEROING = MODE.members["MODE_ZEROING"]
+HALVES = Choice("HiloPart", {"LOWER": 0, "HIGHER": 1}, ("Lower", "Higher"))
+Half = Annotated[int, HALVES]
 IN_ORDER = np.arange(BYTES)
 SETUP = "pset_b8 p0, PAT_ALL"
 """For examples."""
