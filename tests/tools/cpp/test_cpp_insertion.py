@@ -16,8 +16,13 @@ from ascemu.tools.cpp.dialect.insertion import insertion
         ("a();\nfor (;;) HERE(x);", False, (2, "", ";")),
         ("a();\nfor (;;) HERE(x);", True, None),
         ("if (x) a();\nelse HERE(x);", False, None),
+        ("a();\n#pragma unroll 4\n  for (;;) HERE(x);", False, (2, "  ", ";")),
+        ("a();\nx ? b() :\n  HERE(x);", False, (2, "", ";")),
+        ("#define HERE(x) \\\n do { b(x); } while (0)\na();\nif (x)\n  HERE(x);", False, (4, "", ";")),
+        ("a(); /* so\nfar */ HERE(x);", False, None),
+        ("a(); // no /*\nHERE(x);", False, (2, "", ";")),
         ("void f() { HERE(x); }", False, None),
     ],
 )
 def test_a_call_goes_where_it_runs_just_before_another(text, each_turn, expected):
-    assert insertion(text, text[: text.index("HERE")].count("\n") + 1, each_turn) == expected
+    assert insertion(text, text[: text.rindex("HERE")].count("\n") + 1, each_turn) == expected

@@ -1,5 +1,6 @@
 """Where a new call can go in C++ text, so that it runs just before the call on some line."""
 
+import re
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -10,7 +11,9 @@ _LOOPS = ("for", "while", "do")
 _CONTROL = ("if", "switch", *_LOOPS)
 _JOINED = ("}", "else", "case", "default")
 """A line that starts with one of these belongs to what stands above it."""
-_STATEMENT_ENDS = ("", ";", "{", "}", ":")
+_STATEMENT_ENDS = ("", ";", "{", "}")
+_LOOP_PRAGMA = re.compile(r"\s*#\s*pragma\s+((no)?unroll|clang\s+loop|GCC\s+(unroll|ivdep))\b")
+_OPEN_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|(?P<open>\Z))", re.DOTALL)
 
 
 class Insertion(NamedTuple):
@@ -32,10 +35,16 @@ def insertion(text: str, line: int, each_turn: bool) -> Insertion | None:
         opener = here[0] if here else ""
         if opener in _JOINED or _holds_a_function(here) or (each_turn and opener in _LOOPS):
             return None
+        gap = text[tokens.start(first - 1) + len(above) if first else 0 : starts[line - 1]]
+        if any(comment["open"] is not None for comment in _OPEN_COMMENT.finditer(gap)):
+            return None
         indent = lines[line - 1].removesuffix(lines[line - 1].lstrip())
-        if above in _STATEMENT_ENDS:
+        if above in _STATEMENT_ENDS or _ends_a_label(tokens, first - 1):
+            # g++ would not mind, but the vendor's compiler wants a loop directly after its pragma.
+            while opener in _LOOPS and line > 1 and _LOOP_PRAGMA.match(lines[line - 2]):
+                line -= 1
             return Insertion(line, indent, ";")
-        if _ends_a_header(above) and _is_expression(here):
+        if _ends_a_header(above) and _is_expression(here) and not _stands_for_a_statement(text, opener):
             return Insertion(line, indent, ",")
         _, line = tokens.place(first - 1)  # the statement began further up
 
@@ -59,6 +68,21 @@ def _holds_a_function(line: list[str]) -> bool:
     return (
         any(token == ";" and depth > 0 for token, depth in zip(line, depths, strict=True)) and line[0] not in _CONTROL
     )
+
+
+def _ends_a_label(tokens: Tokens, at: int) -> bool:
+    """Unlike the colon of `a ? b : c`."""
+    if tokens[at] != ":":
+        return False
+    while tokens[at] not in ("?", *_STATEMENT_ENDS):
+        at -= 1
+    return tokens[at] != "?"
+
+
+def _stands_for_a_statement(text: str, name: str) -> bool:
+    """No comma can precede a macro such as `do { ... } while (0)`."""
+    start = r"(\{|(do|if|for|while|switch)\b)"
+    return bool(re.search(rf"#\s*define\s+{re.escape(name)}(\([^)]*\))?[\s\\]*{start}", text))
 
 
 def _ends_a_header(token: str) -> bool:
