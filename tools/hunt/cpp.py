@@ -24,6 +24,7 @@ from .variables import MOST, Point, Variable, changed, is_list
 
 _AMPLE = 1 << 20
 """Bytes, for an array whose size is not known."""
+_JUST_AHEAD = 4096
 _BY_SIZE = {1: "u8", 2: "f16", 4: "f32", 8: "s64"}
 _LITERAL = re.compile(r"(?<![\w.])(0x[0-9a-fA-F]{1,8}|[1-9]\d{0,8})[uUlL]*(?![\w.])")
 
@@ -116,17 +117,16 @@ class FunctionSubject(CppSubject):
         required: Sequence[str],
     ) -> None:
         super().__init__(request, kernel, chip, given)
-        self._ample: list[str] = []
         for name, tag in kernel.tags.items():
             if name not in request.arguments and name not in given:
                 self._guess(name, tag)
         self._add_blocks(blocks, kernel.parameters, bool(re.search(r"GetBlockNum|block_num", self._text)))
         self._add_sizes()
         self._require([], required, self._fixed_numbers(self._fixed))
-        if self._ample:
+        if self.unsized:
             self._learn_sizes()
-        if self._ample:
-            names = ", ".join(self._ample)
+        if self.unsized:
+            names = ", ".join(self.unsized)
             self.assumptions.append(f"the size of {names} is not known, so no overrun was looked for there")
         if self.assumptions:
             self.assumptions.append("to state a tensor's size, write as in --arg 'x=f16[n]'")
@@ -136,7 +136,7 @@ class FunctionSubject(CppSubject):
         if tag & POINTER:
             element = dtype if dtype and dtype.size > 1 else TYPES["f16"]  # bytes stand for anything, as in GM_ADDR
             self._tensors[name] = [Typed(None, element.name, (str(_AMPLE // element.size),))]
-            self._ample.append(name)
+            self.unsized.append(name)
         elif tag == DOUBLE or (dtype and dtype.is_float):
             self._fixed[name] = "1.0"
             self.assumptions.append(f"{name} is 1.0")
@@ -152,7 +152,7 @@ class FunctionSubject(CppSubject):
         free = [index for index, it in enumerate(self.variables) if not it.labels]
         if not (start := self.admitted(self.start)) or not (touched := self._touched(start)):
             return
-        factors: dict[str, list[int]] = {name: [] for name in self._ample if name in touched}
+        factors: dict[str, list[int]] = {name: [] for name in self.unsized if name in touched}
         for index in free:
             value = start[index] // 2 if self.variables[index].name == self._blocks else start[index] * 2
             point = changed(start, index, value)
@@ -170,7 +170,7 @@ class FunctionSubject(CppSubject):
             names = [self.variables[index].name for index in indices]
             if names and not rest and not odd and all(it.isidentifier() for it in names):
                 self._tensors[name] = [Typed(None, type, (*names, str(count)) if count > 1 else tuple(names))]
-                self._ample.remove(name)
+                self.unsized.remove(name)
                 self.assumptions.append(f"{name} is {self._tensors[name][0]}, by what plain runs touched of it")
 
     def _touched(self, point: Point) -> dict[str, int]:
@@ -185,9 +185,13 @@ class FunctionSubject(CppSubject):
 
     def run(self, point: Point, margins: Margins | None, limit: int | None) -> tuple[AnyJob, Result]:
         job, result = super().run(point, margins, limit)
-        for error in result.errors if self._ample else ():
-            if error.code == "out-of-bounds" and re.search(
-                rf"in no tensor| of ({'|'.join(self._ample)}),", error.message
-            ):
+        for error in result.errors if self.unsized else ():
+            if error.code == "out-of-bounds" and self._is_beyond_ample(error.message, result):
                 raise InputError(f"it needs more than the {_AMPLE >> 20} MiB that a tensor of unknown size gets")
         return job, result
+
+    def _is_beyond_ample(self, message: str, result: Result) -> bool:
+        """To reach just ahead of a tensor is a fault whatever its size."""
+        if stray := re.search(r"(0x\w+), which lies in no tensor", message):
+            return not any(0 < start - int(stray[1], 16) <= _JUST_AHEAD for start, _ in result.addresses.values())
+        return bool(re.search(rf" of ({'|'.join(self.unsized)}),", message)) and "bytes -" not in message

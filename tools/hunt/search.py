@@ -56,6 +56,9 @@ def _plain(text: str) -> int | float | str:
 
 class Hunt:
     def __init__(self, subject: Subject, oracle: Oracle | None = None) -> None:
+        if oracle and subject.unsized:  # the reference would work on all of an ample tensor, and so always differ
+            names, first = ", ".join(subject.unsized), subject.unsized[0]
+            raise InputError(f"a reference needs the size of {names}; write as in --arg '{first}=f16[n]'")
         self.subject, self.log = subject, Runs(subject, oracle)
         self.runs = 0
         """Those of the search. Shrinking takes more."""

@@ -35,6 +35,8 @@ class Subject(ABC):
         """Those that may be the sizes of tiles."""
         self.assumptions: list[str] = []
         """What had to be guessed, for the user to read."""
+        self.unsized: list[str] = []
+        """The tensors that are made ample, since their size is not known."""
         self._conditions = Conditions([], [], {})
         self._blocks = ""
         """The name of the variable that gives them, if one does."""
