@@ -4,6 +4,7 @@ Effort is counted in seconds as estimated from the work that a run did. A clock 
 """
 
 import re
+import shlex
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Hashable
@@ -11,7 +12,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ascemu.emu import Margins, Result
-from ascemu.isa import Diagnostic, InputError
+from ascemu.isa import AssemblyError, Diagnostic, InputError
 
 from ..coverage import line_counts
 from ..jobs import AnyJob
@@ -150,6 +151,11 @@ class Runs:
         try:
             job, result = self.subject.run(point, run.margins, limit)
         except InputError as error:
+            # A type or a tiling key that does not compile is no shape that the kernel refuses.
+            if isinstance(error, AssemblyError) and any(found.code == "compile" for found in error.diagnostics):
+                command = shlex.join(self.subject.request_at(point).command())
+                error.diagnostics[0].notes.append(f"it was built for: {command}")
+                raise
             run.diagnostics = self.subject.fault_in(error)
             if not run.diagnostics:
                 run.status, self.first_refusal = Status.REFUSED, self.first_refusal or error

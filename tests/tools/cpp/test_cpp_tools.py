@@ -138,6 +138,12 @@ class TestHunt:
         (failure,) = done.report["failures"]
         assert (done.status, failure["args"]["x"], failure["diagnostics"][0]["code"]) == (1, smallest, code)
 
+    def test_a_type_that_does_not_compile_is_no_refusal(self, command):
+        entry = shutil.copytree(RAMP, Path("ramp")) / "op_kernel" / "ramp.cpp"
+        entry.write_text(ENTRY.read_text() + 'static_assert(sizeof(DTYPE_X) == 4, "floats only");\n')
+        done = command("hunt", "ramp", "--arg", "x=any[64]")
+        assert done.status == 2 and "floats only" in done.out + done.err and "x=f16[64]" in done.out + done.err
+
     def test_a_tiling_may_refuse_a_shape(self, command):
         Path("golden.py").write_text("def reference(x, fault):\n    return x * (2 + fault)\n")
         done = command("hunt", RAMP, "--arg", "x=any[2,1..20000]", "--reference", "golden.py", "--runs", 12)
