@@ -5,7 +5,7 @@ which keep a ragged tail just as ragged.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 
 from .runs import Run, Runs
 from .variables import Point, Variable, changed, weight
@@ -45,6 +45,10 @@ def _smaller(point: Point, variables: Sequence[Variable], numbers: Sequence[int]
         for index in order:
             sign = -1 if point[index] < 0 else 1
             yield from ((changed(point, index, sign * it), index) for it in steps(abs(point[index]), numbers))
+    # Where their difference counts, two must go down together.
+    for one, other in combinations(sizes, 2):
+        for left in range(min(point[other], 2)):
+            yield changed(changed(point, other, left), one, point[one] - point[other] + left), other
 
 
 def _bold(value: int, numbers: Sequence[int]) -> list[int]:

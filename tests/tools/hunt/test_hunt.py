@@ -89,6 +89,11 @@ def test_requirements_are_kept_in_the_search_and_in_shrinking(hunt):
     assert found["failures"][0]["args"] == {"m": 672, "n": 1344}
 
 
+def test_two_sizes_shrink_together(hunt):
+    source = ".param m, u32, 900\n.param n, u32, 881\n.require n >= 1\nbne m - n, 19, ok\ntrap\nok:"
+    assert hunt(source, "--runs", 1)[1]["failures"][0]["args"] == {"m": 20, "n": 1}
+
+
 def test_a_small_grid_is_run_whole(hunt):
     done, found = hunt(
         ".param n, u32\n.param scale, f32\nhalt", "--arg", "n=1..7:2", "--arg", "scale=0.5,2", "--blocks", "1,2"
