@@ -41,7 +41,7 @@ class Oracle(NamedTuple):
                 raise WrongSize(
                     f"{name} has the shape {list(got.shape)}, but the reference gives {list(expected.shape)}"
                 )
-            if dtype.numpy.kind == "c":
+            if "c" in (dtype.numpy.kind, expected.dtype.kind):
                 raise InputError(f"a reference is compared in real numbers, but {name} is complex")
             with np.errstate(all="ignore"):
                 comparisons.append(compare(name, dtype, got, expected, self.tolerance or _default_for(dtype)))
@@ -49,7 +49,8 @@ class Oracle(NamedTuple):
 
     def _expected(self, arguments: Mapping[str, Any], tensors: Mapping[str, Held], result: Result) -> dict[str, Array]:
         shaped = {name: _as_declared(value, tensors.get(name)) for name, value in arguments.items()}
-        parameters = inspect.signature(self.function).parameters
+        with _users_code("reading the reference's parameters"):
+            parameters = inspect.signature(self.function).parameters
         if not any(it.kind is it.VAR_KEYWORD for it in parameters.values()):
             shaped = {name: value for name, value in shaped.items() if name in parameters}
         for name, it in parameters.items():

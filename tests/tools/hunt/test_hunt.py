@@ -149,13 +149,18 @@ def test_a_long_run_is_no_failure_but_an_endless_one_is(hunt, monkeypatch):
         (["--reference", "golden.py:fails"], "the reference raised ZeroDivisionError: division by zero (golden.py:1)"),
         (["--reference", "golden.py:wants"], "the reference takes w"),
         (["--reference", "golden.py:silent"], "the reference returned nothing"),
+        (["--reference", "golden.py:builtin"], "reading the reference's parameters"),
+        (["--reference", "golden.py:imaginary"], "z is complex"),
         (["--no-auto-sync"], "is for C++"),
         (["--json", "k.s"], "k.s"),
     ],
 )
 def test_a_slip_is_refused_with_its_cause(cli, options, cause):
     shutil.copy(TILES, "k.s")
-    Path("golden.py").write_text("fails = lambda: 1 / 0\nwants = lambda w: w\nsilent = lambda: None\n")
+    Path("golden.py").write_text(
+        "fails = lambda: 1 / 0\nwants = lambda w: w\nsilent = lambda: None\n"
+        "builtin = dict\nimaginary = lambda x: abs(x) + 1j\n"
+    )
     done = cli("hunt", "k.s", "--runs", 3, *options)
     assert done.status == 2 and cause in done.err
 
