@@ -115,14 +115,14 @@ class TestHunt:
         ]
         assert command(*shlex.split(done.out.partition(": ascemu ")[2].partition("\n")[0])).status == 1
 
-    def test_a_tensor_of_unknown_size_still_has_a_start_but_no_reference(self):
+    def test_a_tensor_of_unknown_size_still_has_a_start_but_no_reference(self, tmp_path):
         # No size is a multiple of n, and at n = 77 the store starts 16 elements ahead of z.
         moved = KERNEL.read_text().replace("(__gm__ half*)z,", "(__gm__ half*)z + (n == 77 ? -16 : 16),")
-        Path("k.asc").write_text(moved)
+        (path := tmp_path / "k.asc").write_text(moved)
         given = {"n": range(1, 1000), "fault": 0}
-        assert [failure.args["n"] for failure in ascemu.hunt("k.asc", given, runs=30).failures] == [77]
+        assert [failure.args["n"] for failure in ascemu.hunt(path, given, runs=30).failures] == [77]
         with pytest.raises(ascemu.InputError, match="needs the size of z"):
-            ascemu.hunt("k.asc", given, reference=lambda x: abs(x))
+            ascemu.hunt(path, given, reference=lambda x: abs(x))
 
     def test_a_repeat_count_that_wraps_shows_against_the_reference(self):
         given = {"n": range(1, 90_000), "fault": WRAPPED_REPEAT, "x": "f16[n]", "z": "f16[n]"}
