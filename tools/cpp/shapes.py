@@ -37,7 +37,7 @@ class Typed(NamedTuple):
     @property
     def dtype(self) -> DType:
         if self.type not in TYPES:
-            raise InputError("only ascemu hunt chooses a type; name one, such as f16")
+            raise InputError("only ascemu hunt on an operator chooses a type; name one, such as f16")
         return TYPES[self.type]
 
     def shape(self, values: Mapping[str, int]) -> tuple[int, ...]:
