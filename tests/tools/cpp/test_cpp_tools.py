@@ -81,14 +81,15 @@ class TestSweep:
 
 
 class TestFix:
-    def test_the_source_is_edited_in_its_own_style(self, command):
-        Path("k.asc").write_bytes(KERNEL.read_bytes().replace(b"\n", b"\r\n"))
+    @pytest.mark.parametrize("ending", ["\r\n", "\r"])
+    def test_the_source_is_edited_in_its_own_style(self, command, ending):
+        Path("k.asc").write_bytes(KERNEL.read_text().replace("\n", ending).encode())
         options = "k.asc", *TENSORS, "--arg", "n=128", "--arg", f"fault={UNORDERED}"
         assert command("fix", *options, "--write").status == command("run", *options).status == 0
         # The body of the `if` has no braces, so commas keep the new calls in it.
         flags = "".join(f"        {verb}_flag(PIPE_MTE2, PIPE_V, EVENT_ID0),\n" for verb in ("set", "wait"))
         expected = KERNEL.read_text().replace("        vabs(xs, xs, r", f"{flags}        vabs(xs, xs, r")
-        assert Path("k.asc").read_bytes() == expected.replace("\n", "\r\n").encode()
+        assert Path("k.asc").read_bytes() == expected.replace("\n", ending).encode()
 
     def test_a_header_of_an_operator_is_edited_only_when_asked(self, command):
         header = shutil.copytree(RAMP, Path("ramp")) / "op_kernel" / "tile.h"

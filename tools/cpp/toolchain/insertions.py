@@ -12,6 +12,7 @@ from ..sources import edits_in
 
 def inserted(text: str, edits: Sequence[Edit]) -> str:
     """`text` comes from g++ -E -fdirectives-only, which leaves lines of code as they stand, between its line marks."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     marks = line_marks(text)
     starts = [text.rfind("\n", 0, mark.end) + 1 for mark in marks]
     by_file = {file: edits_in(os.fsdecode(file.encode("latin-1")), edits) for file in {mark.file for mark in marks}}
