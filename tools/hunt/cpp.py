@@ -20,11 +20,11 @@ from ..cpp.wire import TYPES as TAGGED
 from ..jobs import AnyJob
 from ..launch import Request
 from .subject import PLAIN_SIZE, Subject
-from .variables import MOST, Point, Variable, changed, is_list
+from .variables import MOST, Point, Variable, changed, is_list, weight
 
 _AMPLE = 1 << 20
 """Bytes, for an array whose size is not known."""
-_JUST_AHEAD = 4096
+_JUST_AHEAD, _WRAPPED = 4096, 1 << 31
 _BY_SIZE = {1: "u8", 2: "f16", 4: "f32", 8: "s64"}
 _LITERAL = re.compile(r"(?<![\w.])(0x[0-9a-fA-F]{1,8}|[1-9]\d{0,8})[uUlL]*(?![\w.])")
 
@@ -186,12 +186,14 @@ class FunctionSubject(CppSubject):
     def run(self, point: Point, margins: Margins | None, limit: int | None) -> tuple[AnyJob, Result]:
         job, result = super().run(point, margins, limit)
         for error in result.errors if self.unsized else ():
-            if error.code == "out-of-bounds" and self._is_beyond_ample(error.message, result):
+            if error.code == "out-of-bounds" and self._is_beyond_ample(error.message, point, result):
                 raise InputError(f"it needs more than the {_AMPLE >> 20} MiB that a tensor of unknown size gets")
         return job, result
 
-    def _is_beyond_ample(self, message: str, result: Result) -> bool:
-        """To reach just ahead of a tensor is a fault whatever its size."""
+    def _is_beyond_ample(self, message: str, point: Point, result: Result) -> bool:
+        """Whether larger tensors might have held an access. None would if its offset is below 0, or has wrapped."""
         if stray := re.search(r"(0x\w+), which lies in no tensor", message):
-            return not any(0 < start - int(stray[1], 16) <= _JUST_AHEAD for start, _ in result.addresses.values())
+            offsets = [int(stray[1], 16) - start for start, _ in result.addresses.values()]
+            has_wrapped = min(map(abs, offsets)) > max(_WRAPPED, weight(point)[0] * _AMPLE)
+            return not has_wrapped and not any(-_JUST_AHEAD <= offset < 0 for offset in offsets)
         return bool(re.search(rf" of ({'|'.join(self.unsized)}),", message)) and "bytes -" not in message

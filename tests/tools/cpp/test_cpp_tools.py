@@ -116,9 +116,10 @@ class TestHunt:
         ]
         assert command(*shlex.split(done.out.partition(": ascemu ")[2].partition("\n")[0])).status == 1
 
-    def test_a_tensor_of_unknown_size_still_has_a_start_but_no_reference(self, tmp_path):
-        # No size is a multiple of n, and at n = 77 the store starts 16 elements ahead of z.
-        moved = KERNEL.read_text().replace("(__gm__ half*)z,", "(__gm__ half*)z + (n == 77 ? -16 : 16),")
+    @pytest.mark.parametrize("back", ["-16", "0u - 16"])
+    def test_a_tensor_of_unknown_size_still_has_a_start_but_no_reference(self, tmp_path, back):
+        # No size is a multiple of n, and at n = 77 the store starts 16 elements ahead of z, or wraps round.
+        moved = KERNEL.read_text().replace("(__gm__ half*)z,", f"(__gm__ half*)z + (n == 77 ? {back} : 16),")
         (path := tmp_path / "k.asc").write_text(moved)
         given = {"n": range(1, 1000), "fault": 0}
         assert [failure.args["n"] for failure in ascemu.hunt(path, given, runs=30).failures] == [77]
