@@ -1,8 +1,12 @@
+import signal
 from typing import NamedTuple
 
 import pytest
 
 pytest_plugins = ["pytester", "tests.isa.every_mnemonic"]
+
+# A shell starts a background job with Ctrl-C ignored, and the tests that send it would then wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Outcome(NamedTuple):

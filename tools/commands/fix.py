@@ -49,6 +49,8 @@ def command(request: Request, write: bool, output: str | None, no_prune: bool, n
     """
     if write + (output is not None) + needless > 1:
         raise InputError("give only one of --write, --output and --needless")
+    if needless and no_prune:
+        raise InputError("--needless inserts nothing, so --no-prune does not go with it")
     job = prepare_any(request)
     if output == "-":
         raise InputError("--output needs a file; without it, the diff goes to standard output")

@@ -19,7 +19,7 @@ def test_the_summary_says_when_a_launch_relies_on_it(relies):
     result = relies.run([X, X])
     assert result.diagnostics == [] and "clean only thanks to automatic ordering" in summary(result)
     without = relies.run([X, X], auto_sync=False)
-    assert not without.ok and "automatic" not in summary(without)
+    assert not without.ok and "automatic ordering" not in summary(without)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

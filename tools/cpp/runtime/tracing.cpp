@@ -7,7 +7,8 @@
 
 #include "internal.h"
 
-extern "C" char __executable_start[], etext[];
+// A guest's runtime is a shared library, which has neither. Its cores are other programs.
+extern "C" __attribute__((weak)) char __executable_start[], etext[];
 
 namespace ascemu {
 namespace {
