@@ -81,14 +81,15 @@ class TestSweep:
 
 
 class TestFix:
-    def test_the_source_is_edited_in_its_own_style(self, command):
-        Path("k.asc").write_bytes(KERNEL.read_bytes().replace(b"\n", b"\r\n"))
+    @pytest.mark.parametrize("ending", ["\r\n", "\r"])
+    def test_the_source_is_edited_in_its_own_style(self, command, ending):
+        Path("k.asc").write_bytes(KERNEL.read_text().replace("\n", ending).encode())
         options = "k.asc", *TENSORS, "--arg", "n=128", "--arg", f"fault={UNORDERED}"
         assert command("fix", *options, "--write").status == command("run", *options).status == 0
         # The body of the `if` has no braces, so commas keep the new calls in it.
         flags = "".join(f"        {verb}_flag(PIPE_MTE2, PIPE_V, EVENT_ID0),\n" for verb in ("set", "wait"))
         expected = KERNEL.read_text().replace("        vabs(xs, xs, r", f"{flags}        vabs(xs, xs, r")
-        assert Path("k.asc").read_bytes() == expected.replace("\n", "\r\n").encode()
+        assert Path("k.asc").read_bytes() == expected.replace("\n", ending).encode()
 
     def test_a_header_of_an_operator_is_edited_only_when_asked(self, command):
         header = shutil.copytree(RAMP, Path("ramp")) / "op_kernel" / "tile.h"
@@ -115,6 +116,16 @@ class TestHunt:
         ]
         assert command(*shlex.split(done.out.partition(": ascemu ")[2].partition("\n")[0])).status == 1
 
+    @pytest.mark.parametrize("back", ["-16", "0u - 16"])
+    def test_a_tensor_of_unknown_size_still_has_a_start_but_no_reference(self, tmp_path, back):
+        # No size is a multiple of n, and at n = 77 the store starts 16 elements ahead of z, or wraps round.
+        moved = KERNEL.read_text().replace("(__gm__ half*)z,", f"(__gm__ half*)z + (n == 77 ? {back} : 16),")
+        (path := tmp_path / "k.asc").write_text(moved)
+        given = {"n": range(1, 1000), "fault": 0}
+        assert [failure.args["n"] for failure in ascemu.hunt(path, given, runs=30).failures] == [77]
+        with pytest.raises(ascemu.InputError, match="needs the size of z"):
+            ascemu.hunt(path, given, reference=lambda x: abs(x))
+
     def test_a_repeat_count_that_wraps_shows_against_the_reference(self):
         given = {"n": range(1, 90_000), "fault": WRAPPED_REPEAT, "x": "f16[n]", "z": "f16[n]"}
         found = ascemu.hunt(KERNEL, given, reference=lambda x: abs(x), runs=20)
@@ -128,6 +139,12 @@ class TestHunt:
         done = command("hunt", RAMP, "--arg", f"fault={fault}", "--runs", 40, *JSON)
         (failure,) = done.report["failures"]
         assert (done.status, failure["args"]["x"], failure["diagnostics"][0]["code"]) == (1, smallest, code)
+
+    def test_a_type_that_does_not_compile_is_no_refusal(self, command):
+        entry = shutil.copytree(RAMP, Path("ramp")) / "op_kernel" / "ramp.cpp"
+        entry.write_text(ENTRY.read_text() + 'static_assert(sizeof(DTYPE_X) == 4, "floats only");\n')
+        done = command("hunt", "ramp", "--arg", "x=any[64]")
+        assert done.status == 2 and "floats only" in done.out + done.err and "x=f16[64]" in done.out + done.err
 
     def test_a_tiling_may_refuse_a_shape(self, command):
         Path("golden.py").write_text("def reference(x, fault):\n    return x * (2 + fault)\n")

@@ -89,6 +89,11 @@ def test_requirements_are_kept_in_the_search_and_in_shrinking(hunt):
     assert found["failures"][0]["args"] == {"m": 672, "n": 1344}
 
 
+def test_two_sizes_shrink_together(hunt):
+    source = ".param m, u32, 900\n.param n, u32, 881\n.require n >= 1\nbne m - n, 19, ok\ntrap\nok:"
+    assert hunt(source, "--runs", 1)[1]["failures"][0]["args"] == {"m": 20, "n": 1}
+
+
 def test_a_small_grid_is_run_whole(hunt):
     done, found = hunt(
         ".param n, u32\n.param scale, f32\nhalt", "--arg", "n=1..7:2", "--arg", "scale=0.5,2", "--blocks", "1,2"
@@ -144,13 +149,18 @@ def test_a_long_run_is_no_failure_but_an_endless_one_is(hunt, monkeypatch):
         (["--reference", "golden.py:fails"], "the reference raised ZeroDivisionError: division by zero (golden.py:1)"),
         (["--reference", "golden.py:wants"], "the reference takes w"),
         (["--reference", "golden.py:silent"], "the reference returned nothing"),
+        (["--reference", "golden.py:builtin"], "reading the reference's parameters"),
+        (["--reference", "golden.py:imaginary"], "z is complex"),
         (["--no-auto-sync"], "is for C++"),
         (["--json", "k.s"], "k.s"),
     ],
 )
 def test_a_slip_is_refused_with_its_cause(cli, options, cause):
     shutil.copy(TILES, "k.s")
-    Path("golden.py").write_text("fails = lambda: 1 / 0\nwants = lambda w: w\nsilent = lambda: None\n")
+    Path("golden.py").write_text(
+        "fails = lambda: 1 / 0\nwants = lambda w: w\nsilent = lambda: None\n"
+        "builtin = dict\nimaginary = lambda x: abs(x) + 1j\n"
+    )
     done = cli("hunt", "k.s", "--runs", 3, *options)
     assert done.status == 2 and cause in done.err
 
