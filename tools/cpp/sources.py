@@ -40,7 +40,11 @@ def edits_in(file: str, edits: Iterable[Edit]) -> list[Edit]:
 class Sources:
     """The files of one program, and which of them are the user's own."""
 
-    def __init__(self, libraries: Iterable[Path] = (), insertions: Sequence[Edit] = ()) -> None:
+    def __init__(
+        self, libraries: Iterable[Path] = (), insertions: Sequence[Edit] = (), architecture: str = "a2"
+    ) -> None:
+        self.architecture = architecture
+        """The name of the one that they are built for."""
         self._cwd, self._insertions = os.getcwd(), insertions
         self._libraries: tuple[str, ...] = ()
         self._lines: dict[str, list[str]] = {}

@@ -79,7 +79,7 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
     for rule in _RULES:
         rule(tokens, edits, arch)
     honour_pipe_marks(tokens, edits)
-    defer_refusals(tokens, edits)
+    defer_refusals(tokens, edits, arch)
     merge_overloads(tokens, edits, _ADDRESS_SPACES)
     rewrite_specializations(tokens, edits, {at for span in _erased(tokens) for at in span})
     return Rewritten(edits.applied(), kernels)

@@ -71,7 +71,7 @@ class Builder:
         self.recipe, self.compiler, self.target = recipe, find_compiler(), target_of(chip)
         pto = [Path(folder, "pto") for folder in recipe.include if Path(folder, "pto", "pto-inst.hpp").exists()]
         self.libraries = [*map(Path, (*recipe.library_include, *recipe.system_include)), *pto, *self.target.folders]
-        self.sources = Sources(self.libraries, recipe.insertions)
+        self.sources = Sources(self.libraries, recipe.insertions, chip.arch.name)
         self.steps = Steps(self.compiler, self.target, self.sources)
         host_flags = self.steps.precompile(Path(recipe.host_header)) if recipe.host_header else HOST
         translator = Translator(recipe, self.target, self.compiler, self.sources, host_flags)

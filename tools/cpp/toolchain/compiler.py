@@ -147,7 +147,7 @@ def _compile_error(message: str, places: list[tuple[str, int]], sources: Sources
     diagnostic = Diagnostic("compile", "error", message[:600], [Mark(sources.location(*own))])
     if own != places[0]:
         diagnostic.notes.append(f"the compiler says so at {sources.short(places[0][0])}:{places[0][1]}")
-    if reason := uncovered.reason(message):
+    if reason := uncovered.reason(message, sources.architecture):
         diagnostic.code, diagnostic.message, diagnostic.help = "unsupported", reason, uncovered.HELP
     elif "AscendC::" in message and ("brace-enclosed" in message or "designated" in message):
         diagnostic.help = "Ascend C's parameter structs have constructors: give all their arguments, without names"

@@ -17,7 +17,6 @@ _NAMES = {
         CubeResGroup* KfcWorkspace
         lib/*.h adv_api/*.h hccl/*.h register/*.h graph/*.h tiling/*.h tiling_api.h
     """,
-    other_chips.REASON: other_chips.NAMES,
     "needs an instruction that ascemu does not emulate": """
         LoadImageToLocal* SetAippFunctions Aipp* asc_load_image_to_cbuf* asc_copy_l12l0c*
     """,
@@ -34,7 +33,7 @@ _NAMES = {
 _COVERED = "tiling/platform"
 """A header that is missing from here is only misspelt."""
 _RUNTIME_HEADERS = ("acl/acl.h", "runtime/rt.h")
-"""A name that is declared there only lacks its #include."""
+"""A name that is declared there, or in an architecture's own headers, only lacks its #include or its namespace."""
 _MISSING = (
     r"'(?:AscendC::)?(\w+)' (?:is not a member|was not declared|has not been declared|does not name|in namespace"
     r"|is not a namespace)|^(\S+): No such file"
@@ -42,19 +41,20 @@ _MISSING = (
 HELP = "docs/ascendc.md lists the calls that are covered"
 
 
-def reason(message: str) -> str | None:
+def reason(message: str, architecture: str = "a2") -> str | None:
     """For a message of g++'s about a name or header that it cannot find."""
     match = re.search(_MISSING, message)
     if not match or (name := match[1] or match[2]).startswith(_COVERED):
         return None
-    if re.search(rf"\b{re.escape(name)}\b", "".join((INCLUDE / it).read_text("utf-8") for it in _RUNTIME_HEADERS)):
+    headers = [*(INCLUDE / it for it in _RUNTIME_HEADERS), *INCLUDE.glob(f"*/{architecture}/**/*.h")]
+    if re.search(rf"\b{re.escape(name)}\b", "".join(path.read_text("utf-8") for path in headers)):
         return None
-    return explained(name)
+    return explained(name, architecture)
 
 
-def explained(name: str) -> str | None:
+def explained(name: str, architecture: str = "a2") -> str | None:
     is_header = "." in name or "/" in name
-    for why, patterns in _NAMES.items():
+    for why, patterns in (_NAMES | other_chips.lacking(architecture)).items():
         if any(fnmatchcase(name, pattern) for pattern in patterns.split() if pattern.endswith(".h") == is_header):
             return f"{name} {why}"
     return None

@@ -39,6 +39,8 @@ using ::int4b_t;
 // Shared with the C API, whose calls get no automatic ordering.
 namespace emu {
 
+constexpr bool IS_950 = __NPU_ARCH__ == 3510;
+
 using ascemu::Arg;
 using Args = std::initializer_list<Arg>;
 
@@ -127,7 +129,7 @@ constexpr uint64_t deq_word(float scale, int16_t offset, bool is_signed)
 }
 
 // The field of the chip's version register that names the AI Core.
-constexpr uint32_t CORE_VERSION = 0x220;
+constexpr uint32_t CORE_VERSION = IS_950 ? 0x310 : 0x220;
 
 // Stop the launch at a misuse of the API that would hang the chip or corrupt its memory unseen.
 template <class... T>

@@ -39,7 +39,7 @@ constexpr bool has_pipe(pipe_t pipe)
 
 inline void barrier(pipe_t pipe)
 {
-    if (has_pipe(pipe)) issue("pipe_barrier", {pipe});
+    if (has_pipe(pipe) && !(IS_950 && pipe == PIPE_V)) issue("pipe_barrier", {pipe});  // its V keeps order by itself
 }
 
 inline void flag(const char* mnemonic, HardEvent event, int32_t id)
