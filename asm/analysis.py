@@ -5,7 +5,7 @@ from functools import cached_property
 from os import PathLike
 from typing import NamedTuple
 
-from ascemu.isa import DEFAULT_CHIP, AssemblyError, Chip, Diagnostic, InputError, load_chip
+from ascemu.isa import AssemblyError, Chip, Diagnostic, InputError, home_chip, load_chip
 
 from .passes import Defines, Passes
 from .references import Definition, find_definitions
@@ -28,6 +28,7 @@ class Analysis:
         self.diagnostics = diagnostics
         self.kernel = passes.kernel
         """As much as was built. With any diagnostic it lacks the wrong lines, and must not be run."""
+        self.named_chip = passes.named_chip()
         self.is_complete = passes.symbols.complete
         """Whether assembly came to the end of the source, as it does not if a block is never closed."""
 
@@ -51,7 +52,7 @@ def analyse(
     file: str = "<text>",
     defines: Defines | None = None,
     include: Iterable[PathName] | PathName = (),
-    chip: PathName | Chip = DEFAULT_CHIP,
+    chip: PathName | Chip | None = None,
     edited: Mapping[str, str] | None = None,
     fragment: bool = False,
 ) -> Analysis:
@@ -64,10 +65,19 @@ def analyse(
     if not isinstance(defines or {}, Mapping):
         raise InputError(f"defines must be a dict from names to values, not {type(defines).__name__}")
     folders = [as_path(folder) for folder in ([include] if isinstance(include, str | PathLike) else include or ())]
-    passes = Passes(str(file), load_chip(chip))
-    passes.problems.is_fragment = fragment
-    try:
-        passes.run(text, defines or {}, folders, edited or {})
-    except AssemblyError as error:
-        return Analysis(passes, error.diagnostics)
-    return Analysis(passes, [])
+
+    def attempt(chip: Chip) -> Analysis:
+        passes = Passes(str(file), chip)
+        passes.problems.is_fragment = fragment
+        passes.kernel.chip = home_chip(chip)
+        try:
+            passes.run(text, defines or {}, folders, edited or {})
+        except AssemblyError as error:
+            return Analysis(passes, error.diagnostics)
+        return Analysis(passes, [])
+
+    analysis = attempt(load_chip(chip))
+    if chip is None and (named := analysis.named_chip):
+        analysis = attempt(named)
+        analysis.kernel.chip = named
+    return analysis

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from ascemu.isa import DEFAULT_CHIP, AssemblyError, Chip, InputError, Kernel
+from ascemu.isa import AssemblyError, Chip, InputError, Kernel
 
 from .analysis import analyse
 from .passes import Defines
@@ -17,14 +17,14 @@ def assemble(
     file: str = "<text>",
     defines: Defines | None = None,
     include: Iterable[PathName] | PathName = (),
-    chip: PathName | Chip = DEFAULT_CHIP,
+    chip: PathName | Chip | None = None,
     edited: Mapping[str, str] | None = None,
 ) -> Kernel:
     """Assemble a source, or raise `AssemblyError` with all that is wrong in it.
 
     `defines` override the source's constants, `include` lists folders for `.include`, and `chip` gives the
-    instructions and the memories. `edited` has unsaved texts for files, by their real paths or their names in
-    `Kernel.sources`.
+    instructions and the memories in place of the source's `.chip`. `edited` has unsaved texts for files, by their real
+    paths or their names in `Kernel.sources`.
     """
     analysis = analyse(text, file=file, defines=defines, include=include, chip=chip, edited=edited)
     if analysis.diagnostics:
@@ -37,7 +37,7 @@ def load(
     *,
     defines: Defines | None = None,
     include: Iterable[PathName] | PathName = (),
-    chip: PathName | Chip = DEFAULT_CHIP,
+    chip: PathName | Chip | None = None,
 ) -> Kernel:
     """Assemble a file, in any encoding and with any line ending that editors save."""
     if isinstance(path, str) and "\n" in path and not os.path.exists(path):

@@ -14,6 +14,7 @@ from .terms import Place, Real
 
 T = TypeVar("T")
 ROLES = ("input", "output", "inout", "workspace")
+_SETTINGS = {".kernel": "name", ".chip": "name", ".blocks": "count", ".mix": "vector_cores"}
 _EXPANDED = (".macro", ".endm", ".rept", ".endr", ".if", ".elif", ".else", ".endif", ".include", ".set", ".loc")
 _DECLARING = (".param", ".buffer", ".equ", ".default", ".set", ".reg", *(f".{role}" for role in ROLES))
 
@@ -82,7 +83,7 @@ class ExpandedSource:
         """Where the label stands that an operand jumps to, by the operand's file, line and columns."""
         self.roles: dict[str, str] = {}
         self.settings: dict[str, tuple[Field, Location]] = {}
-        """The operands of `.kernel`, `.blocks` and `.mix`."""
+        """The operands of `.kernel`, `.chip`, `.blocks` and `.mix`."""
         self.conditions: list[tuple[ExpandedLine, Field, str]] = []
         """Each `.assert` and `.require`, with its condition and its message."""
         self._register_cores: dict[str, CoreKind] = {}
@@ -94,7 +95,7 @@ class ExpandedSource:
         ]
         self._handlers: dict[str, Callable[[ExpandedLine], None]] = {
             **{f".{kind}": self._section for kind in symbols.arch.cores},
-            **dict.fromkeys((".kernel", ".blocks", ".mix"), self._setting),
+            **dict.fromkeys(_SETTINGS, self._setting),
             **dict.fromkeys((".equ", ".default"), self._constant),
             **dict.fromkeys((".assert", ".require"), self._condition),
             **{f".{role}": self._tensor for role in ROLES},
@@ -172,7 +173,7 @@ class ExpandedSource:
         word = line.word.lower()
         if word in self.settings:
             raise twice(word, self.settings[word][1])
-        (field,) = take(line, {".kernel": "name", ".blocks": "count", ".mix": "vector_cores"}[word]).values()
+        (field,) = take(line, _SETTINGS[word]).values()
         self.settings[word] = field, line.location
 
     def _constant(self, line: ExpandedLine) -> None:

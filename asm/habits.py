@@ -33,6 +33,7 @@ DIRECTIVES = {
     ".ifdef": "write .if defined(NAME)",
     ".ifndef": "write .if !defined(NAME)",
     ".define": "write .equ",
+    **dict.fromkeys((".vf", ".simt"), "it belongs to the 950: write .chip 950pr, or pass --chip 950pr"),
     **dict.fromkeys((".text", ".section", ".globl", ".global"), "leave it out: a core starts at its first instruction"),
     **dict.fromkeys((".data", ".word", ".byte"), "data comes in through .input tensors and .param values"),
 }

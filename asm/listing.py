@@ -28,6 +28,7 @@ from ascemu.isa import (
     Space,
     Statement,
     Value,
+    chip_names,
     printf,
     routines,
 )
@@ -91,6 +92,8 @@ def _formula(expression: Expression, real: bool = False, outer: bool = True) -> 
 
 def _declarations(kernel: Kernel) -> Iterator[str]:
     yield f".kernel {kernel.name if kernel.name.isascii() and kernel.name.isidentifier() else quote(kernel.name)}"
+    if kernel.chip and kernel.chip.name in chip_names():
+        yield f".chip {kernel.chip.name}"
     for name, dtype, default, _ in kernel.parameters.values():
         shown = [] if default is None else [repr(default) if isinstance(default, float) else _formula(default)]
         yield ", ".join([f".param {name}", dtype.name, *shown])

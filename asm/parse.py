@@ -13,7 +13,7 @@ from typing import Any
 import lark
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from ascemu.isa import REGISTERS, WORD, Columns, Register, signed
+from ascemu.isa import REGISTERS, WORD, Columns, Register, chip_names, signed
 
 from . import habits, limits
 from .problems import Problem
@@ -98,6 +98,8 @@ class _Builder(Transformer[Token, Any]):
         try:
             return _number(parts[0])
         except ValueError:
+            if parts[0].lower() in chip_names():
+                return str(parts[0])
             help = "numbers look like 42, 0x2a, 0b101 or 1.5e-3, and a name cannot start with a digit"
             raise Problem(f"{parts[0]} is not a number", help, columns=_span(parts[0])) from None
 

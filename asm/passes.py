@@ -21,6 +21,8 @@ from ascemu.isa import (
     Register,
     Requirement,
     Tensor,
+    chip_names,
+    load_chip,
     plural,
     signed,
 )
@@ -47,6 +49,13 @@ def _arguments(expression: Expression | float | None) -> list[str]:
     return [expression.name] if isinstance(expression, Argument) else []
 
 
+def _bundled_chip(field: Field) -> Chip:
+    name = field.node if isinstance(field.node, str) else field.word
+    if name.lower().removeprefix("ascend") not in chip_names():
+        raise Problem("a bundled chip is needed here", "there are " + ", ".join(chip_names()), columns=field.columns)
+    return load_chip(name)
+
+
 class Passes:
     """They fill `kernel` as far as they get."""
 
@@ -71,6 +80,13 @@ class Passes:
         except RecursionError:  # the limits leave room on the stack, unless the caller has used it up
             self.problems.stop(Problem("expressions nest too deep for the room left on Python's stack"), None)
         self.problems.check()
+
+    def named_chip(self) -> Chip | None:
+        """By the source's `.chip`, as far as it has been read."""
+        with suppress(Problem):
+            if setting := self.expanded.settings.get(".chip"):
+                return _bundled_chip(setting[0])
+        return None
 
     def _run(self, text: str, defines: Defines, folders: list[Path], edited: Mapping[str, str]) -> None:
         kernel, symbols, expanded = self.kernel, self.symbols, self.expanded
@@ -206,6 +222,8 @@ class Passes:
                 most = plural(core.per_group, f"{core.noun} core")
                 raise Problem(f"a block of a mix kernel has {fewer}{most}", columns=field.columns)
             self.kernel.vector_cores = count
+        elif word == ".chip":
+            _bundled_chip(field)
         elif name := field.node if isinstance(field.node, str) else field.word:
             self.kernel.name = name
         else:

@@ -315,11 +315,13 @@ def run(
     kernel: Kernel,
     args: Mapping[str, Any] | None = None,
     blocks: int | None = None,
-    chip: ChipLike = DEFAULT_CHIP,
+    chip: ChipLike | None = None,
     **options: Any,
 ) -> Result:
     """Run a kernel on a fresh device. The keyword options are the fields of `Options`.
 
     Whatever the kernel does wrong is in the result's diagnostics; only wrong arguments raise, with `InputError`.
     """
-    return Device(chip).run(kernel, args, blocks=blocks, **options)
+    return Device(load_chip(getattr(kernel, "chip", None) if chip is None else chip)).run(
+        kernel, args, blocks=blocks, **options
+    )

@@ -2,7 +2,7 @@
 
 from . import costs, effects, footprint, lanes, layouts, mode, routines
 from .architecture import Architecture
-from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, load_chip
+from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, home_chip, load_chip
 from .costs import Cost, PathCost, Stream, TransferCost, VectorCost
 from .diagnostic import (
     CODES,
@@ -108,7 +108,8 @@ __all__ = [
     "with_lines", "E1M2", "E2M1", "E4M3", "E5M2", "E8M0", "HIF8", "NARROW_FLOATS",
     "SignalCounter",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
-    "evaluate", "expand", "export_array", "footprint", "import_array", "layouts", "load_architecture", "load_chip",
+    "evaluate", "expand", "export_array", "footprint",
+    "home_chip", "import_array", "layouts", "load_architecture", "load_chip",
     "merge", "mode", "narrowed", "plural", "printf", "signed", "union",
 ]  # fmt: skip
 

@@ -65,8 +65,10 @@ def chip_names() -> list[str]:
     return sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=lambda name: (len(name), name))
 
 
-def load_chip(chip: "str | PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
-    """A bundled chip by name, or a chip file by path."""
+def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:
+    """A bundled chip by name, a chip file by path, or the default one."""
+    if chip is None:
+        return _bundled(DEFAULT_CHIP)
     if isinstance(chip, Chip):
         return chip
     if not isinstance(chip, str | PathLike):
@@ -78,6 +80,11 @@ def load_chip(chip: "str | PathLike[str] | Chip" = DEFAULT_CHIP) -> Chip:
     if not name.endswith(".toml"):
         raise InputError(f"there is no chip {str(chip)!r}; choose one of {', '.join(chip_names())}, or a .toml file")
     return _read(Path(chip))
+
+
+def home_chip(chip: Chip) -> Chip | None:
+    """Where a kernel that was made for a chip runs by default: there, if the default chip could not run it."""
+    return None if chip.arch is load_chip().arch else chip
 
 
 @cache

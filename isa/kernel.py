@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .architecture import Architecture
+from .chip import Chip
 from .diagnostic import Location
 from .dtypes import S64, DType
 from .editor import Editor
@@ -77,6 +78,8 @@ class Kernel:
     """Applied to each line of a fix once `editor` has worded it. An editor of one's own can do more."""
     arch: Architecture = field(default_factory=load_architecture)
     editor: Editor = field(default_factory=Editor)
+    chip: Chip | None = None
+    """Where it runs unless told otherwise. None stands for the default chip."""
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}({', '.join([*self.tensors, *self.parameters])})>"

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 from ascemu import asm, emu
-from ascemu.isa import DEFAULT_CHIP, Chip, InputError, Kernel
+from ascemu.isa import Chip, InputError, Kernel
 
 from .launch import is_cpp
 
@@ -19,7 +19,7 @@ def load(
     name: str | None = None,
     defines: Mapping[str, Any] | None = None,
     include: Iterable[File] | File = (),
-    chip: File | Chip = DEFAULT_CHIP,
+    chip: File | Chip | None = None,
 ) -> Any:
     """Assemble a `.s` file, or build a C++ file or the folder of an operator project.
 
@@ -40,7 +40,7 @@ def run(
     kernel: Any,
     args: Mapping[str, Any] | None = None,
     blocks: int | None = None,
-    chip: File | Chip = DEFAULT_CHIP,
+    chip: File | Chip | None = None,
     **options: Any,
 ) -> emu.Result:
     """Run what `load` or `assemble` gave, on a fresh device. The keyword options are the fields of `Options`.

@@ -5,16 +5,16 @@ import os
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ascemu import kernels
-from ascemu.asm import load
+from ascemu.asm import analyse, load
 from ascemu.emu import SHORTCUTS, Options, Result, resolve_shapes, run, unknown_argument
 from ascemu.isa import (
-    DEFAULT_CHIP,
     E8M0,
     NARROW_FLOATS,
     Array,
@@ -22,6 +22,7 @@ from ascemu.isa import (
     DType,
     InputError,
     Kernel,
+    decode_text,
     did_you_mean,
     load_chip,
     narrowed,
@@ -46,7 +47,8 @@ class Request:
     """The options as they were typed. It can be pickled, and varied with `dataclasses.replace`."""
 
     kernel: str
-    chip: str = DEFAULT_CHIP
+    chip: str | None = None
+    """None leaves it to the kernel."""
     figures: Mapping[str, str] = field(default_factory=dict)
     defines: Mapping[str, str] = field(default_factory=dict)
     include: tuple[str, ...] = ()
@@ -147,8 +149,8 @@ def is_cpp(path: object) -> bool:
     return found.suffix.lower() in CPP_SUFFIXES or any(os.path.isdir(found / it) for it in ("op_host", "op_kernel"))
 
 
-def choose_chip(name: str, figures: Mapping[str, str]) -> Chip:
-    chip = load_chip(os.path.expanduser(name))
+def choose_chip(name: str | Chip | None, figures: Mapping[str, str]) -> Chip:
+    chip = load_chip(os.path.expanduser(name) if isinstance(name, str) else name)
     changes = {key: _number(f"--set {key}", text) for key, text in figures.items()}
     return chip.with_figures(changes) if changes else chip
 
@@ -172,15 +174,29 @@ def find_source(name: str) -> Path:
 def load_source(request: Request) -> tuple[Kernel, Chip]:
     if request.name is not None:
         raise InputError("--name is for C++ files and operator projects; an assembly file has one kernel")
-    chip = choose_chip(request.chip, request.figures)
     include = [os.path.expanduser(folder) for folder in request.include]
     for folder in include:
         if not os.path.isdir(folder):
             raise InputError(f"-I {folder}: there is no such folder")
-    kernel = load(find_source(request.kernel), defines=dict(request.defines), include=include, chip=chip)
+    assembled = partial(load, find_source(request.kernel), defines=dict(request.defines), include=include)
+    if request.chip is None and not request.figures:
+        kernel = assembled()
+        chip = load_chip(kernel.chip)
+    else:
+        chip = choose_chip(request.chip or _named_chip(request, include), request.figures)
+        kernel = assembled(chip=chip)
     if not any(text.strip() for text in kernel.sources.values()):  # as a failed generator leaves it
         raise InputError(f"{request.kernel} is empty")
     return kernel, chip
+
+
+def _named_chip(request: Request, include: list[str]) -> Chip | None:
+    """The source may assemble only once the chip's figures are changed, so its errors do not count here."""
+    path = find_source(request.kernel)
+    if not path.is_file():  # a pipe can be read only once
+        return None
+    text = decode_text(path.read_bytes())
+    return analyse(text, file=str(path), defines=dict(request.defines), include=include).named_chip
 
 
 class HasFiles(Protocol):
@@ -190,7 +206,7 @@ class HasFiles(Protocol):
 
 def source_files(request: Request, kernel: Kernel | HasFiles) -> dict[str, str]:
     """The files that no output may replace, for `files.check_outputs`."""
-    chip = {request.chip: "the chip file"} if request.chip.lower().endswith(".toml") else {}
+    chip = {request.chip: "the chip file"} if request.chip and request.chip.lower().endswith(".toml") else {}
     files = [kernel.file, *kernel.sources] if isinstance(kernel, Kernel) else kernel.files
     return dict.fromkeys(files, "the kernel's source") | chip
 

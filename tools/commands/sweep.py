@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ascemu.isa import DEFAULT_CHIP, Kernel
+from ascemu.isa import Kernel
 
 from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
 from ..common.tensors import TENSOR_SUFFIXES
@@ -69,9 +69,9 @@ def command(
     """
     axes = [parse_axis("define", name, text) for name, text in request.defines.items()]
     axes += [parse_axis("figure", name, text) for name, text in request.figures.items()]
-    lists = {"blocks": block_counts, "chip": None if request.chip == DEFAULT_CHIP else request.chip, "seed": seeds}
+    lists = {"blocks": block_counts, "chip": request.chip, "seed": seeds}
     axes += [parse_axis(kind, kind, text) for kind, text in lists.items() if text is not None]
-    base = replace(request, chip=DEFAULT_CHIP, defines={}, figures={}, arguments={})
+    base = replace(request, chip=None, defines={}, figures={}, arguments={})
     kernel = first_kernel(Template(base), axes)
     arguments = {name: _argument(kernel, name, text) for name, text in request.arguments.items()}
     axes = [*filter(None, arguments.values()), *axes]

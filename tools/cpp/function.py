@@ -13,7 +13,18 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result, as_array, import_array, type_name
-from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, S8, U8, Array, Chip, InputError, Location, did_you_mean, load_chip
+from ascemu.isa import (
+    BLOCK_LIMIT,
+    S8,
+    U8,
+    Array,
+    Chip,
+    InputError,
+    Location,
+    did_you_mean,
+    home_chip,
+    load_chip,
+)
 
 from .dialect.kernels import Function
 from .dialect.kinds import Kind
@@ -35,7 +46,7 @@ def load(
     include: Iterable[File] | File = (),
     defines: Mapping[str, object] | None = None,
     kind: str | None = None,
-    chip: File | Chip = DEFAULT_CHIP,
+    chip: File | Chip | None = None,
 ) -> "CppKernel":
     """Build a `__global__` function, or find it in the cache. Raises `BuildError`.
 
@@ -61,7 +72,7 @@ def build(recipe: Recipe, name: str | None, chip: Chip) -> "CppKernel":
             f"has no kernel {name!r}" if name else "needs a kernel's name" if kernels else "has no __global__ function"
         )
         raise InputError(f"{recipe.files[0]} {wanted}{listed}")
-    return CppKernel(name, _parameters(kernels[entry_name(name)]), builder.build(name))
+    return CppKernel(name, _parameters(kernels[entry_name(name)]), builder.build(name), home_chip(chip))
 
 
 def _parameters(kernel: Function) -> tuple[str, ...]:
@@ -74,6 +85,7 @@ class CppKernel(Runnable):
     parameters: tuple[str, ...]
     program: Program
     """For the chip that it was loaded for."""
+    chip: Chip | None = None
     _other_programs: dict[Target, Program] = field(default_factory=dict, init=False, compare=False)
 
     def __repr__(self) -> str:

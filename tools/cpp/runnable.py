@@ -6,7 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from ascemu.emu import Result
-from ascemu.isa import DEFAULT_CHIP, Chip, load_chip
+from ascemu.isa import Chip, load_chip
 
 from .running.session import TIMEOUT, Session, Settings
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 class Runnable(ABC):
     name: str
+    chip: Chip | None
+    """As `Kernel.chip`."""
 
     @abstractmethod
     def launch(self, session: Session, args: Any, blocks: int | None) -> Result:
@@ -26,13 +28,13 @@ class Runnable(ABC):
         args: Any = None,
         *,
         blocks: int | None = None,
-        chip: str | PathLike[str] | Chip = DEFAULT_CHIP,
+        chip: str | PathLike[str] | Chip | None = None,
         auto_sync: bool = True,
         timeout: int = TIMEOUT,
         **options: Any,
     ) -> Result:
         """`launch` says what the arguments are. The other keywords are those of `ascemu.run`."""
-        with Session(Settings(load_chip(chip), auto_sync, timeout, options)) as session:
+        with Session(Settings(load_chip(self.chip if chip is None else chip), auto_sync, timeout, options)) as session:
             return self.launch(session, {} if args is None else args, blocks)
 
     def named(self, args: Any) -> Mapping[str, Any]:

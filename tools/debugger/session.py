@@ -9,7 +9,7 @@ from os import PathLike
 from typing import Any, Literal, Self
 
 from ascemu.emu import INSTRUCTION_LIMIT, DeviceArray, Result, Task
-from ascemu.isa import DEFAULT_CHIP, Chip, Diagnostic, DType, InputError, Kernel, Location, load_chip
+from ascemu.isa import Chip, Diagnostic, DType, InputError, Kernel, Location, load_chip
 
 from .expressions import Expression, Undefined
 from .inspection import Inspector, Where
@@ -64,11 +64,12 @@ class Debugger(Inspector):
         args: Mapping[str, Any] | None = None,
         *,
         blocks: int | None = None,
-        chip: str | PathLike[str] | Chip = DEFAULT_CHIP,
+        chip: str | PathLike[str] | Chip | None = None,
         replay: int = 0,
         **options: Any,
     ) -> None:
-        subject = self._subject = _subject_of(kernel, {} if args is None else args, blocks, load_chip(chip), options)
+        chosen = load_chip(getattr(kernel, "chip", None) if chip is None else chip)
+        subject = self._subject = _subject_of(kernel, {} if args is None else args, blocks, chosen, options)
         weakref.finalize(self, subject.close)
         self._limit = subject.options.instruction_limit or INSTRUCTION_LIMIT
         try:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ascemu.asm import assemble, load
 from ascemu.emu import DeviceArray
-from ascemu.isa import DEFAULT_CHIP, Chip, InputError, load_chip
+from ascemu.isa import Chip, InputError, load_chip
 
 from ..launch import find_source, is_cpp
 from .mend import Mended, mend
@@ -20,7 +20,7 @@ def fix(
     args: Mapping[str, Any] | None = None,
     *,
     blocks: int | None = None,
-    chip: PathName | Chip = DEFAULT_CHIP,
+    chip: PathName | Chip | None = None,
     defines: Defines | None = None,
     include: Iterable[PathName] | PathName = (),
     prune: bool = True,
@@ -39,7 +39,7 @@ def needless(
     args: Mapping[str, Any] | None = None,
     *,
     blocks: int | None = None,
-    chip: PathName | Chip = DEFAULT_CHIP,
+    chip: PathName | Chip | None = None,
     defines: Defines | None = None,
     include: Iterable[PathName] | PathName = (),
     name: str | None = None,
@@ -60,7 +60,7 @@ def needless(
 def _inputs(
     args: Mapping[str, Any] | None,
     blocks: int | None,
-    chip: PathName | Chip,
+    chip: PathName | Chip | None,
     defines: Defines | None,
     include: Iterable[PathName] | PathName,
     options: Mapping[str, Any],
@@ -68,7 +68,7 @@ def _inputs(
     if isinstance(args, Mapping) and any(isinstance(value, DeviceArray) for value in args.values()):
         raise InputError("the kernel is run many times from the same start, so pass NumPy arrays, not a device's")
     folders = [include] if isinstance(include, str | PathLike) else list(include)
-    return Inputs(args, blocks, load_chip(chip), defines, folders, options)
+    return Inputs(args, blocks, None if chip is None else load_chip(chip), defines, folders, options)
 
 
 def trial_of(source: PathName, name: str | None, inputs: Inputs) -> Trial:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ascemu.emu import Result
-from ascemu.isa import Edit, Location
+from ascemu.isa import Edit, Location, load_chip
 
 from ..cpp.job import Built, load_built
 from ..cpp.toolchain.recipe import Recipe
@@ -46,4 +46,4 @@ class CppTrial(Trial):
     def _built(self, edits: Sequence[Edit]) -> Built:
         include = [os.path.expanduser(folder) for folder in self.inputs.include]
         given = Recipe([], include, defines=dict(self.inputs.defines or {}), insertions=tuple(edits))
-        return load_built(self.path, self.name, given, self.inputs.chip)
+        return load_built(self.path, self.name, given, load_chip(self.inputs.chip))

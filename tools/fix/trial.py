@@ -22,7 +22,7 @@ class Inputs:
 
     args: Mapping[str, Any] | None
     blocks: int | None
-    chip: Chip
+    chip: Chip | None
     defines: Defines | None
     include: Sequence[PathName]
     options: Mapping[str, Any]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ascemu.isa import DEFAULT_CHIP, InputError
+from ascemu.isa import InputError
 
 from ..compare import Tolerance
 from ..launch import Request, is_cpp, load_source
@@ -42,7 +42,7 @@ def hunt(
     atol: float | None = None,
     runs: int | None = None,
     seed: int = 0,
-    chip: PathName = DEFAULT_CHIP,
+    chip: PathName | None = None,
     defines: Mapping[str, Any] | None = None,
     include: PathName | Iterable[PathName] = (),
     **options: Any,
@@ -69,7 +69,7 @@ def hunt(
     options["waive"] = [waive] if isinstance(waive := options.get("waive", ()), str) else waive
     request = Request(
         os.fspath(kernel),
-        os.fspath(chip),
+        None if chip is None else os.fspath(chip),
         defines=defines or {},
         include=tuple(os.fspath(folder) for folder in folders),
         arguments=texts,

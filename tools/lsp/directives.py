@@ -14,6 +14,7 @@ class Directive(NamedTuple):
 _TENSOR = "name, type, [dimension...]"
 _DIRECTIVES = {
     ".kernel": Directive("name", "the kernel's name; by default the file's"),
+    ".chip": Directive("name", "the bundled chip that it is assembled for and runs on, unless another is asked for"),
     ".param": Directive("name, type, [default]", "a scalar argument"),
     ".input": Directive(_TENSOR, "a tensor in global memory that the kernel reads"),
     ".output": Directive(_TENSOR, "a tensor in global memory that the kernel writes"),

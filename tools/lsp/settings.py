@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from ascemu.isa import DEFAULT_CHIP, Chip, InputError, did_you_mean, load_chip
+from ascemu.isa import Chip, InputError, did_you_mean, load_chip
 
 from ..launch import Request
 
@@ -36,7 +36,7 @@ class Settings:
         self._root = root
         self.given = {name: value for layer in layers for name, value in _table(SECTION, layer).items()}
         _check_names(self.given, _NAMES)
-        self.chips: dict[str, Chip] = {DEFAULT_CHIP: load_chip()}
+        self.chips: dict[str | None, Chip | None] = {None: None}
         self.timeout: float = self.given.get("timeout", _TIMEOUT)
         if not _is_number(self.timeout) or not 0 < self.timeout < math.inf:
             raise _wrong("timeout", "a number of seconds above 0", self.timeout)

@@ -36,11 +36,11 @@ class Outcome(NamedTuple):
 def perform(task: Task) -> Outcome:
     request = task.request
     try:
-        chip = load_chip(request.chip)
+        chip = load_chip(request.chip) if request.chip else None
         file, defines, include = request.kernel, request.defines, request.include
         kernel = assemble(task.texts[file], file=file, defines=defines, include=include, chip=chip, edited=task.texts)
         try:
-            job = prepare(request, (kernel, chip), given={})
+            job = prepare(request, (kernel, chip or load_chip(kernel.chip)), given={})
         except InputError as error:
             return Outcome(failure=f'{error}\nhelp: a run takes its arguments from the settings "args" and "blocks"')
         return _mend(request, job) if task.mend else Outcome(job.run().diagnostics)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result
-from ascemu.isa import DEFAULT_CHIP, InputError, Kernel
+from ascemu.isa import InputError, Kernel
 
 from ..common.files import check_outputs
 from ..jobs import AnyKernel
@@ -30,7 +30,7 @@ def sweep(
     *,
     defines: Mapping[str, Any] | None = None,
     blocks: int | Iterable[int] | None = None,
-    chip: PathName | Iterable[PathName] = DEFAULT_CHIP,
+    chip: PathName | Iterable[PathName] | None = None,
     figures: Mapping[str, Any] | None = None,
     seed: int | Iterable[int] = 0,
     include: PathName | Iterable[PathName] = (),
@@ -57,7 +57,7 @@ def sweep(
     axes = [_axis("arg", name, value) for name, value in (args or {}).items() if name not in tensors]
     axes += [_axis("define", name, value) for name, value in (defines or {}).items()]
     axes += [_axis("figure", name, value) for name, value in (figures or {}).items()]
-    plain = {"blocks": (blocks, None), "chip": (chip, DEFAULT_CHIP), "seed": (seed, 0)}
+    plain = {"blocks": (blocks, None), "chip": (chip, None), "seed": (seed, 0)}
     axes += [_axis(kind, kind, value) for kind, (value, default) in plain.items() if value is not default]
     folders = tuple(_axis("include", "include", include).values)
     if isinstance(kernel, str | os.PathLike):

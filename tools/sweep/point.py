@@ -127,7 +127,7 @@ class Template:
         return replace(
             request,
             kernel=full(request.kernel),
-            chip=full(request.chip) if request.chip.lower().endswith(".toml") else request.chip,
+            chip=full(request.chip) if request.chip and request.chip.lower().endswith(".toml") else request.chip,
             include=tuple(map(full, request.include)),
             arguments={name: full(text) for name, text in request.arguments.items()},
         )
@@ -135,9 +135,10 @@ class Template:
     def load(self, request: Request) -> tuple[AnyKernel, Chip]:
         if self.made is None:
             return load_any(request)
-        chip, made, defines = choose_chip(request.chip, request.figures), self.made, dict(request.defines)
+        made, defines = self.made, dict(request.defines)
         if not isinstance(made, Made):
             made, defines = made(**defines), {}
+        chip = choose_chip(request.chip or getattr(made, "chip", None), request.figures)
         if isinstance(made, builder.Builder):
             return made.build(defines=defines, chip=chip), chip
         if not isinstance(made, Kernel):

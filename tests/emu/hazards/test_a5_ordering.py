@@ -1,6 +1,5 @@
 """The 950's rules, case by case: locks, waits that hold one pipe, and a vector pipe that keeps its order."""
 
-
 import numpy as np
 import pytest
 from ascemu.tools.fix import fix

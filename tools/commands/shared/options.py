@@ -45,7 +45,7 @@ def _remember_format(context: click.Context, option: click.Parameter, format: st
 
 
 chip_option = click.option(
-    "--chip", default=DEFAULT_CHIP, show_default=True, metavar="NAME|FILE", help="A bundled chip, or a .toml chip file."
+    "--chip", metavar="NAME|FILE", help=f"A bundled chip, or a .toml chip file.  [default: .chip's, or {DEFAULT_CHIP}]"
 )
 set_option = pair_option("--set", "figures", metavar="FIGURE=VALUE", help="Change one of the chip's figures.")
 auto_sync_option = click.option(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result, describe_bytes, import_array
-from ascemu.isa import DEFAULT_CHIP, Array, Chip, Diagnostic, InputError, did_you_mean, load_chip
+from ascemu.isa import Array, Chip, Diagnostic, InputError, did_you_mean, home_chip, load_chip
 
 from ..runnable import Runnable
 from ..running.session import Session
@@ -36,7 +36,7 @@ def load(
     *,
     include: Iterable[File] | File = (),
     defines: Mapping[str, object] | None = None,
-    chip: File | Chip = DEFAULT_CHIP,
+    chip: File | Chip | None = None,
 ) -> "Operator":
     """Build a project's host code, or find it in the cache. `name` may be left out if it has one operator."""
     folders = [os.fspath(it) for it in ([include] if isinstance(include, str | PathLike) else include)]
@@ -56,7 +56,7 @@ class Operator(Runnable):
     def __init__(self, folders: Folders, given: Recipe, name: str | None, chip: Chip) -> None:
         self.folders, self._given, self._folder = folders, given, os.getcwd()
         self._planners = [Planner(folders, given, name, chip)]
-        self.name = self.definition.name
+        self.name, self.chip = self.definition.name, home_chip(chip)
 
     def __repr__(self) -> str:
         return f"<operator {self.name}({', '.join(_argument_names(self.definition))})>"
