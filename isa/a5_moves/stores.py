@@ -52,11 +52,10 @@ _TYPES = (*_WIDE, *((to, F32) for to in (F16, BF16, S8, U8, E4M3, HIF8)), *((to,
 
 
 def _stores(
-    name: str, forms: tuple[type[Form], ...], summary: str, start: str, *inferred: str
+    name: str, forms: tuple[type[Form], ...], summary: str, example: str, *inferred: str
 ) -> Iterator[Instruction]:
     """A store that takes two types, and the one whose results are s4."""
-    declaration = ".workspace w, u8, 2048\n" * (start == "w")
-    example = f"{declaration}set_quant_pre 0x3F800000\n{{}} {start}, 0, n_size=64, m_size=16"
+    example = "set_quant_pre 0x3F800000\n" + example
     yield Instruction(
         name, forms, Pipe.FIX, (AIC,), summary, example.format(f"{name}.f16.f32"), _TYPES, inferred=inferred
     )
@@ -72,13 +71,15 @@ INSTRUCTIONS = (
         "quant_pre has A2's modes without the shifts, and scales to floats with QF322F32_PRE, QF322F16_PRE, "
         "QF322BF16_PRE, QS322BF16_PRE, QF322FP8_PRE (e4m3) and QF322HIF8_PRE (ties away from zero), or the same with a "
         "V in front. Unless CTRL[48] is set, narrower floats saturate and NaN becomes 0, but for e4m3 under CTRL[50]",
-        "w", "A scaled value is rounded to f32 first, and then to its type. A2's notes hold too.",
+        ".workspace w, u8, 2048\n{} w, 0, 0, 64, 16",
+        "A scaled value is rounded to f32 first, and then to its type. A2's notes hold too.",
     ),
-    *_stores("copy_matrix_cc_to_cbuf", (StoreToL1,), "as copy_matrix_cc_to_gm, but to L1", "0"),
+    *_stores("copy_matrix_cc_to_cbuf", (StoreToL1,), "as copy_matrix_cc_to_gm, but to L1", "{} 0, 0, 0, 64, 16"),
     *_stores(
         "copy_matrix_cc_to_ub", (StoreToUb,),
         "as copy_matrix_cc_to_gm, but to the UB of a vector core of the group, or half to each at the same address",
-        "0", "A row or column that ends inside a block leaves the rest of that block alone.",
+        "{} 0, 0, 0, 64, 16, sub_block_id=1\n.aiv\nnop",
+        "A row or column that ends inside a block leaves the rest of that block alone.",
     ),
     setter(
         "set_loop3_para", LOOP3, AIC,

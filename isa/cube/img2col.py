@@ -163,7 +163,7 @@ class ImageToA(Form):
 
         steps = [] if defined.all() else [fill(dst, None)]
         if (padding := defined & ~inside).any():
-            steps.append(fill(where(padding), self.padding(at), max(dtype.size, 2)))
+            steps.append(fill(where(padding), self.padding(at), min(max(dtype.size, 2), dst.dtype.itemsize)))
         if (used := defined & inside).any():
             wrap = at.mode[WRAP]
             wraps = 0 < wrap <= addresses[used].max()

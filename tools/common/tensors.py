@@ -10,7 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ascemu.emu import host_memory, stored_bytes, stored_values, type_name
-from ascemu.isa import BF16, Array, DType, InputError
+from ascemu.isa import BF16, E5M2, Array, DType, InputError
 
 from .files import writing
 from .text import byte_size
@@ -64,6 +64,8 @@ def _read_bytes(file: BinaryIO, size: int) -> Array:
 def _read_npy(file: BinaryIO, size: int, dtype: DType | None) -> Array:
     """The header is checked first, so that a damaged one cannot ask for more memory than the file has bytes."""
     wanted = (dtype or BF16).numpy  # for bf16 this teaches NumPy the name, which some writers put in the header
+    if dtype is E5M2:  # np.save calls it a float of one byte, which NumPy then cannot read
+        file = io.BytesIO(file.read(32).replace(b"'<f1'", b"'|V1'") + file.read())
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about files from Python 2

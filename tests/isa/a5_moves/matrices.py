@@ -1,7 +1,6 @@
 """The cube's layouts, spelled out for the tests, and data for them."""
 
 import numpy as np
-
 from ascemu.tools.bench import place
 
 

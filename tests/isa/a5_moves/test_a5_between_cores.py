@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-
 from ascemu.tools.bench import empty, place
+
 from tests.isa.a5_moves.matrices import drawn, nz, paired
 
 

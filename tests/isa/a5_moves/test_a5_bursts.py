@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from ascemu.tools.bench import empty, place
+
 from tests.isa.a5_moves.matrices import drawn, filled, nz
 
 LOADS = [

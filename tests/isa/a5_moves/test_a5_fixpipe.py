@@ -1,8 +1,8 @@
 import ml_dtypes
 import numpy as np
 import pytest
-
 from ascemu.tools.bench import empty, place
+
 from tests.isa.a5_moves.matrices import drawn, filled, nz, paired
 
 HALF = 0x3F000000

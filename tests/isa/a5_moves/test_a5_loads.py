@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from ascemu.tools.bench import empty, place
 from ml_dtypes import bfloat16
 
-from ascemu.tools.bench import empty, place
 from tests.isa.a5_moves.matrices import drawn, filled, nz, paired
 
 WIDTHS = [4, 8, 16, 32]

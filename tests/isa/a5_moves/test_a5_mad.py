@@ -1,11 +1,11 @@
 import ml_dtypes
 import numpy as np
 import pytest
+from ascemu.tools.bench import empty, place
+from ascemu.tools.launch import random_tensor
 
 import ascemu
 from ascemu import kernels
-from ascemu.tools.bench import empty, place
-from ascemu.tools.launch import random_tensor
 from tests.isa.a5_moves.matrices import drawn, from_nz, nz, paired
 
 # Codes with their values: e1m2 counts in quarters, and hif8 has fewer fraction bits the further it is from 1.
@@ -79,7 +79,9 @@ def test_hf32_keeps_ten_fraction_bits(bench, bits, want):
 
 def test_the_rate_depends_on_the_type(bench):
     def cycles(suffix, mnemonic="mad"):
-        long, short = (bench.run(f"{mnemonic}.f32.{suffix} 0, 0, 0, 64, {k}, 64", core="aic").cycles for k in (256, 128))
+        long, short = (
+            bench.run(f"{mnemonic}.f32.{suffix} 0, 0, 0, 64, {k}, 64", core="aic").cycles for k in (256, 128)
+        )
         return long - short
 
     assert [cycles("f32"), cycles("f16"), cycles("e4m3"), cycles("e2m1", "mad_mx")] == [2048, 128, 64, 32]

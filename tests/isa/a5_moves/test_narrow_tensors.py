@@ -1,12 +1,12 @@
 import ml_dtypes
 import numpy as np
 import pytest
-
-import ascemu
-from ascemu.isa import E2M1, E4M3, NARROW_FLOATS, InputError
 from ascemu.tools.common.tensors import read_tensor, write_tensor
 from ascemu.tools.compare import Tolerance, compare
 from ascemu.tools.launch import random_tensor
+
+import ascemu
+from ascemu.isa import E2M1, E4M3, NARROW_FLOATS, InputError
 
 HELD_AS = {
     "e4m3": ml_dtypes.float8_e4m3fn,
