@@ -33,11 +33,11 @@ INSTRUCTIONS = (
     Instruction(
         "copy_ubuf_to_cbuf", (UbToL1,), Pipe.MTE3, (AIV,),
         "copy n_burst runs of len_burst blocks from UB to the L1 of the group's cube core",
-        "copy_ubuf_to_cbuf 0, 0, 0, 2, 3, 1, 0\n.aic\nnop",
+        "copy_ubuf_to_cbuf 0, 0, 0, 2, 3, 1, 0\n.aic\nhalt",
     ),
     Instruction(
         "copy_cbuf_to_ubuf", (L1ToUb,), Pipe.MTE1, (AIC,),
         "copy n_burst runs of len_burst blocks from L1 to the UB of the group's vector core number sid",
-        "copy_cbuf_to_ubuf 0, 0, 1, 2, 3, 1, 0\n.aiv\nnop",
+        "copy_cbuf_to_ubuf 0, 0, 1, 2, 3, 1, 0\n.aiv\nhalt",
     ),
 )  # fmt: skip

@@ -22,7 +22,8 @@ class Hf32Product(Product):
     """A2's rounding, which keeps one more bit, finds nothing left to do."""
 
     def compute(self, a: Array, b: Array, start: Array | None = None) -> Array:
-        return super().compute(*(round_hf32(it, self.ties_away, HF32_FRACTION) for it in (a, b)), start=start)
+        a, b = (round_hf32(it, self.ties_away, HF32_FRACTION) for it in (a, b))
+        return super().compute(a, b, start)
 
 
 @cache

@@ -78,7 +78,7 @@ INSTRUCTIONS = (
     *_stores(
         "copy_matrix_cc_to_ub", (StoreToUb,),
         "as copy_matrix_cc_to_gm, but to the UB of a vector core of the group, or half to each at the same address",
-        "{} 0, 0, 0, 64, 16, sub_block_id=1\n.aiv\nnop",
+        "{} 0, 0, 0, 64, 16, sub_block_id=1\n.aiv\nhalt",
         "A row or column that ends inside a block leaves the rest of that block alone.",
     ),
     setter(

@@ -97,7 +97,7 @@ def _columns(image, pad):
     [("a", 8, 0, 0), ("a", 16, 0, 1), ("a", 32, 0, 0), ("a", 8, 1, 0), ("a", 32, 1, 0), ("b", 16, 0, 1)],
 )
 def test_img2col_writes_nz_with_the_stride_and_start_of_its_register(bench, side, width, transpose, second):
-    line, b = 256 // width, "_b" * second
+    line, b, window = 256 // width, "_b" * second, "1, 1, 3, 3, 1, 1, 0, 0"
     image = drawn(f"u{width // 8}", 2, 8, 8, line)
     tile = _columns(image, 5 if width > 8 else 0)[16:48, line : line + 64]
     want = nz(np.ascontiguousarray(tile.T) if transpose or side == "b" else tile)
@@ -106,7 +106,7 @@ def test_img2col_writes_nz_with_the_stride_and_start_of_its_register(bench, side
         set_fmatrix{b} fmatrix(8, 8, 1, 1, 1, 1)
         set_padding{b} {5 if width > 8 else 0}
         set_l3d_rpt{b} 1 << 48 | {want.shape[1] // 16} << 32 | 1 << 16
-        img2colv2_cbuf_to_c{side}.u{width} z, x, 64, 32, {line}, 16, 1, 1, 3, 3, 1, 1, 0, 0, {transpose}, {second}, {2 * line}
+        img2colv2_cbuf_to_c{side}.u{width} z, x, 64, 32, {line}, 16, {window}, {transpose}, {second}, {2 * line}
     """
     bench.run(source, x=place("l1", image), z=filled(f"l0{side}", want.dtype, *want.shape)).expect("z", want)
 
