@@ -33,7 +33,7 @@ INSTRUCTIONS = (
     Instruction(
         "copy_ubuf_to_cbuf", (UbToL1,), Pipe.MTE3, (AIV,),
         "copy n_burst runs of len_burst blocks from UB to the L1 of the group's cube core",
-        "copy_ubuf_to_cbuf 0, 0, 0, 2, 3, 1, 0\n.aic\nhalt",
+        "get_subblockid x1\ncopy_ubuf_to_cbuf x1 * 256, 0, 0, 2, 3, 1, 0\n.aic\nhalt",
     ),
     Instruction(
         "copy_cbuf_to_ubuf", (L1ToUb,), Pipe.MTE1, (AIC,),
