@@ -97,8 +97,9 @@ def check_advance(statement: Statement) -> None:
     if issubclass(form := statement.form, lanes.LaneForm) and statement.operands.get("post"):
         advance = form.advance(statement.instruction)
         value = statement.operands[advance.operand]
-        is_changed = advance.fixed or advance.by in statement.operands
-        if is_changed and not (isinstance(value, Register) and value.number < REGISTERS):
+        is_changed = advance.fixed or advance.divided or advance.by in statement.operands
+        is_address_register = isinstance(value, str)
+        if is_changed and not is_address_register and not (isinstance(value, Register) and value.number < REGISTERS):
             message = f"POST_UPDATE changes {advance.operand}, so that must be an x register"
             raise Problem(message, columns=statement.columns[advance.operand])
 

@@ -155,13 +155,15 @@ class Advance(NamedTuple):
     """In bytes; 0 stands for the size of an element."""
     mask: int = -1
     fixed: int = 0
+    divided: int = 0
+    """It also gains this over the size of an element."""
 
 
 class LaneForm(Form):
     """For the instructions of a vector function. Operands of a `Choice` are known by their names, wherever they stand.
 
     `steps` sees `base`, `offset` and `Data` operands as 0, since one binding serves all passes of a loop. The address
-    is `base` if the operand `post` is set, and otherwise `base + offset * offset_unit`.
+    is `base + offset * offset_unit`, but `base` alone if the operand `post` is set and `offset` is a plain number.
     """
 
     offset_unit: ClassVar[int] = 0

@@ -66,7 +66,7 @@ class Bound(NamedTuple):
     pointer: str
     scalar: str
     unit: int
-    """Bytes in one of its offset."""
+    """Bytes in one of its offset; 0 if that is only added afterwards."""
 
 
 class Patterns:
@@ -141,7 +141,7 @@ class Graph:
         self.count(statement)
         self.issued.append((issued, bound))
         values = {name: self._registers.get(key, UNDEFINED) for name, key in issued.reads.items()}
-        address = numbers.get(bound.pointer, 0) + (0 if numbers.get("post") else numbers.get("offset", 0) * bound.unit)
+        address = numbers.get(bound.pointer, 0) + numbers.get("offset", 0) * bound.unit
         for step in bound.steps:
             if isinstance(step, Compute):
                 self._compute(statement, step, values, numbers.get(bound.scalar, 0))
@@ -202,8 +202,8 @@ class Graph:
         registers = {name: name for name in (*issued.reads, *issued.writes)}
         form = statement.form(**{**issued.numbers, **dict.fromkeys(varying, 0), **registers})
         form.check(at)
-        unit = 1 if isinstance(kinds.get("offset"), Reg) else form.offset_unit or lanes.element_size(statement.types)
-        return Bound(form.steps(at), pointer, scalar, unit)
+        unit = 0 if issued.numbers.get("post") else form.offset_unit or lanes.element_size(statement.types)
+        return Bound(form.steps(at), pointer, scalar, 1 if isinstance(kinds.get("offset"), Reg) else unit)
 
     # Values
 
@@ -275,7 +275,11 @@ class Graph:
 
     def _picks(self, statement: Statement, step: Fetch | Put, inputs: tuple[int, ...]) -> int:
         def picked() -> Array:
-            picks = step.picks(*(self.known[value] for value in inputs)) if callable(step.picks) else step.picks
+            try:
+                picks = step.picks(*(self.known[value] for value in inputs)) if callable(step.picks) else step.picks
+            except Fault as fault:
+                fault.statement = statement
+                raise
             return np.asarray(picks, np.int64)
 
         if UNDEFINED in inputs:

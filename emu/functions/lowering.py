@@ -8,6 +8,7 @@ import numpy as np
 
 from ascemu.isa import (
     BYTES,
+    MASK,
     Access,
     Array,
     Body,
@@ -56,6 +57,7 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
     try:
         return build(None)
     except NeedsData:
+        at.mode.get(MASK)  # as above; few functions read it, so the others are not filed under it
         whole = tuple(Access(space, "", 0, np.uint8, (size,)) for space, size in sizes.items())
         return Dependent(whole, rehearse, build, is_rehearsal=True)
 

@@ -152,7 +152,8 @@ class Interpreter:
 
     def _advance(self, statement: Statement, numbers: Mapping[str, int]) -> None:
         assert issubclass(statement.form, lanes.LaneForm)
-        operand, by, unit, mask, fixed = statement.form.advance(statement.instruction)
-        step = (numbers.get(by, 0) & mask) * (unit or lanes.element_size(statement.types)) + fixed
+        operand, by, unit, mask, fixed, divided = statement.form.advance(statement.instruction)
+        size = lanes.element_size(statement.types)
+        step = (numbers.get(by, 0) & mask) * (unit or size) + fixed + divided // size
         if step:
             self._set(statement.operands[operand], max(numbers[operand] + step, 0))

@@ -1,6 +1,6 @@
 """The register vector unit of the 950: a module for each family, on top of `common`. `isa/lanes.py` has the steps."""
 
-from . import arithmetic, control, loads, predicates, stores
+from . import addresses, arithmetic, control, indexed, loads, predicate_moves, predicates, squeeze, stores, unaligned
 
-_FAMILIES = (control, predicates, loads, stores, arithmetic)
+_FAMILIES = (control, predicates, predicate_moves, addresses, loads, stores, unaligned, indexed, squeeze, arithmetic)
 INSTRUCTIONS = tuple(instruction for family in _FAMILIES for instruction in family.INSTRUCTIONS)
