@@ -56,15 +56,17 @@ class A5Program(Program):
             choices += [("aic", "aiv", 4), ("aiv", "aic", 4)] * 4
         for id in range(rng.choice([0, 1, 3, 5])):
             sender, receiver, mode = rng.choice(choices)
+            # Signals on one counter from several pipes have no fixed order, so the graph could not pair them.
+            pipe = rng.choice(PIPES[sender][mode != 4 :])
             for _ in range(rng.choice([1, 1, 1, 2])):
                 at = rng.randint(0, len(self.items[sender]))
                 for number in (id, id + 16) if (sender, mode) == ("aic", 4) else (id,):
-                    self.items[sender].insert(at, self._signal(sender, mode, number))
+                    self.items[sender].insert(at, self._signal(pipe, mode, number))
                 for number in (id, id + 16) if (receiver, mode) == ("aic", 4) else (id,):
-                    self.items[receiver].insert(max(at + rng.randint(-3, 6), 0), self._wait(receiver, mode, number))
+                    lag = rng.randint(-3, 0) if rng.random() < self.early else rng.randint(2, 8)
+                    self.items[receiver].insert(max(at + lag, 0), self._wait(receiver, mode, number))
 
-    def _signal(self, kind, mode, id):
-        pipe = self.rng.choice(PIPES[kind][mode != 4 :])
+    def _signal(self, pipe, mode, id):
         by_mode = f"ffts_cross_core_sync {pipe}, cross_core_config({mode}, {id})"
         return plain(f"set_intra_block {pipe}, {id}" if mode == 4 else by_mode, pipe, "signal", flag=(mode, id))
 

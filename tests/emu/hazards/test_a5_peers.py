@@ -1,9 +1,14 @@
 """Writes to another core's on-chip memory, and copies with a cache of their own."""
 
+from functools import partial
+
 import numpy as np
 import pytest
+from ascemu.emu.data.stale import StaleBytes
+from ascemu.emu.decode.binding import Renewal
+from ascemu.emu.memory.gm import Origins
 
-from ascemu.isa import Space
+from ascemu.isa import Access, Space
 
 from .a5_chip import codes, run
 
@@ -116,3 +121,13 @@ def test_a_copy_engine_keeps_what_it_has_read(written, between, expected):
         cached_load 32, x
     """
     assert codes(run(source, {"x": X[0, 0]})) == expected
+
+
+@pytest.mark.parametrize("is_renewed_first", [True, False])
+def test_what_another_core_has_written_is_not_left_from_an_earlier_tile(is_renewed_first):
+    stale = StaleBytes(Origins())
+    renew = partial(stale.renew, [Renewal(Space.UB, 64, 72)], 1, False)
+    write = partial(stale.spare, Access(Space.UB, "dst", 60, np.uint8, (8,)).on_peer(0))
+    for step in (renew, write) if is_renewed_first else (write, renew):
+        step()
+    assert [lease.stale for lease in stale.leases] == [0b11110000]
