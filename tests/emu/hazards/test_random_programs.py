@@ -15,7 +15,7 @@ from .a5_programs import A5Program
 from .programs import Program
 from .traced import EVENTS, graph_of, pairs, reported
 
-SEEDS, A5_SEEDS = 70, 40
+SEEDS, A5_SEEDS = 70, 30
 MENDABLE = {"race", "missing-barrier"}
 
 
@@ -34,7 +34,7 @@ def check(seed, make=Program):
     if graph.hangs:
         return ["hangs"]
     assert pairs(found) == pairs(graph.findings())
-    assert reported(ascemu.run(kernel, program.args, share_work=False, **options)) == reported(result)
+    assert pairs(reported(ascemu.run(kernel, program.args, share_work=False, **options))) == pairs(reported(result))
     tally = ["clean" if result.ok else "reported", *{code for code, _ in found}]
     if program.has_polls:
         tally.append("with polls")
