@@ -23,6 +23,8 @@ ATOMIC_OP = Setting("the atomic operation")
 CTRL_AT_REST = 1 << 48
 CTRL = Setting("CTRL", CTRL_AT_REST)
 """The control register without the fields in `CTRL_FIELDS`."""
+CTRL_OF_950 = Setting("CTRL[60] and CTRL[3]", 1 << 60 | 1 << 3)
+"""Bits that start set there, and so are kept apart."""
 CTRL_FIELDS = {COUNTER_MODE: (56, 56), ATOMIC_TYPE: (8, 6), ATOMIC_OP: (10, 9)}
 
 ATOMIC_TYPES = (None, F32, F16, S16, S32, S8, BF16, None)

@@ -67,6 +67,8 @@ class Bound(NamedTuple):
     scalar: str
     unit: int
     """Bytes in one of its offset; 0 if that is only added afterwards."""
+    unread: frozenset[str] = frozenset()
+    """Results that are inputs only in another mode, such as a merge."""
 
 
 class Patterns:
@@ -139,6 +141,8 @@ class Graph:
         statement, numbers = issued.statement, issued.numbers
         bound = self._bind(issued)
         self.count(statement)
+        if bound.unread:
+            issued = issued._replace(reads={name: it for name, it in issued.reads.items() if name not in bound.unread})
         self.issued.append((issued, bound))
         values = {name: self._registers.get(key, UNDEFINED) for name, key in issued.reads.items()}
         address = numbers.get(bound.pointer, 0) + numbers.get("offset", 0) * bound.unit
@@ -203,7 +207,11 @@ class Graph:
         form = statement.form(**{**issued.numbers, **dict.fromkeys(varying, 0), **registers})
         form.check(at)
         unit = 0 if issued.numbers.get("post") else form.offset_unit or lanes.element_size(statement.types)
-        return Bound(form.steps(at), pointer, scalar, 1 if isinstance(kinds.get("offset"), Reg) else unit)
+        steps = form.steps(at)
+        unread = issued.reads.keys() & {
+            name for it in steps[:1] if isinstance(it, Compute) for name in it.outputs if name not in it.inputs
+        }
+        return Bound(steps, pointer, scalar, 1 if isinstance(kinds.get("offset"), Reg) else unit, frozenset(unread))
 
     # Values
 

@@ -27,6 +27,7 @@ from ascemu.isa import (
     effects,
     expand,
     merge,
+    mode,
 )
 
 from .graph import UNDEFINED, Bound, Graph, NeedsData
@@ -42,6 +43,7 @@ _FEW_SPANS = 4
 def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent:
     sizes = {space: chip.size(space) for space in _SPACES}
     at.mode.whole_ctrl()  # a rehearsal reads the mode after the op has been filed under what it read
+    at.mode.get(mode.CTRL_OF_950)
 
     def rehearse(*memories: Array) -> Hashable:
         graph = Graph(at, sizes, {space: memory.copy() for space, memory in zip(_SPACES, memories, strict=True)})

@@ -28,7 +28,10 @@ def forwards(flow: Flow, taints: Array, predicate: Array | None) -> Array:
     if flow.sources is None:
         taints = _by_lane(taints, flow.width)
     else:
-        taints = (taints[..., flow.sources] * (flow.sources >= 0)).max(-1)
+        rows = np.flatnonzero((flow.sources >= 0).any(-1))  # a reduction fills few
+        reached = (taints[..., flow.sources[rows]] * (flow.sources[rows] >= 0)).max(-1)
+        taints = np.zeros_like(taints)
+        taints[..., rows] = reached
     if gate and predicate is not None and not gate.is_on_input:
         taints = taints * _passing(gate, predicate)
     return taints

@@ -6,6 +6,7 @@ from .. import a5_moves, a5_sync, copy, regvec, scalar, simt, vector
 from ..architecture import Architecture
 from ..dtypes import DTYPES, NARROW_FLOATS
 from ..machine import AIC, AIV, Pipe, Space
+from ..regvec import saturation
 from ..vector import registers, sort, transpose
 from .a2 import ARCHITECTURE as A2
 
@@ -17,10 +18,11 @@ _VECTOR = replace(
     macros={"__DAV_VEC__": 1, "__DAV_C310_VEC__": 1},
 )
 
+_REGISTERS = {it.mnemonic: it for it in (*registers.INSTRUCTIONS, *saturation.INSTRUCTIONS)}
 _FAMILIES = {
     "scalar": scalar.INSTRUCTIONS,
     "sync": a5_sync.INSTRUCTIONS,
-    "vector": (*registers.INSTRUCTIONS, *transpose.INSTRUCTIONS, *sort.INSTRUCTIONS),
+    "vector": (*_REGISTERS.values(), *transpose.INSTRUCTIONS, *sort.INSTRUCTIONS),
     "register": regvec.INSTRUCTIONS,
     "simt": simt.INSTRUCTIONS,
     "copy": a5_moves.COPIES,

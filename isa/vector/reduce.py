@@ -35,7 +35,7 @@ def _filled(values: Array, run: Run, size: int, absent: Array | float) -> Array:
     return filled
 
 
-def _tree(combine: Callable[[Array, Array], Array], values: Array, size: int) -> Array:
+def tree(combine: Callable[[Array, Array], Array], values: Array, size: int) -> Array:
     for _ in range(size.bit_length() - 1):
         values = combine(values[..., ::2], values[..., 1::2])
     return values
@@ -45,10 +45,10 @@ def _sums(unit: Arithmetic, run: Run, size: int, values: Array) -> Array:
     """A balanced tree that rounds at every node. Adding -0 for a disabled lane changes nothing, not even a sign."""
     size = min(size, max(2, 1 << (run.width - 1).bit_length()))
     values = _filled(values, run, size, -0.0)
-    return unit.finish(_tree(np.add, values, size)) if unit.dtype is F32 else _tree(unit.add, values, size)
+    return unit.finish(tree(np.add, values, size)) if unit.dtype is F32 else tree(unit.add, values, size)
 
 
-def _keys(values: Array, greatest: bool) -> Array:
+def order_keys(values: Array, greatest: bool) -> Array:
     """Integers in the order of the values, in which every NaN is the best."""
     keys = ranks(values)
     if has_nan(values):
@@ -58,8 +58,8 @@ def _keys(values: Array, greatest: bool) -> Array:
 
 
 def _extremes(greatest: bool, unit: Arithmetic, run: Run, size: int, values: Array) -> Array:
-    keys = _keys(_filled(values, run, size, -np.inf if greatest else np.inf), greatest)
-    return unit.finish(ranks(_tree(np.maximum if greatest else np.minimum, keys, size)).view(values.dtype))
+    keys = order_keys(_filled(values, run, size, -np.inf if greatest else np.inf), greatest)
+    return unit.finish(ranks(tree(np.maximum if greatest else np.minimum, keys, size)).view(values.dtype))
 
 
 def _best(rows: Array, greatest: bool) -> tuple[Array, Array]:
@@ -70,7 +70,7 @@ def _best(rows: Array, greatest: bool) -> tuple[Array, Array]:
         best = rows[numbers, index]
         if np.count_nonzero(best) == len(rows):
             return best, index
-    keys = _keys(rows, greatest)
+    keys = order_keys(rows, greatest)
     index = keys.argmax(1) if greatest else keys.argmin(1)
     return rows[numbers, index], index
 
@@ -86,7 +86,7 @@ def _lane_numbers(index: Array, run: Run) -> Array:
 
 
 def _spread_groups(run: Run, size: int, marks: Sequence[Array], values: Sequence[Array]) -> Array:
-    return _tree(np.maximum, _filled(marks[0], run, size, 0), size)
+    return tree(np.maximum, _filled(marks[0], run, size, 0), size)
 
 
 def _spread_all(marks: Sequence[Array], values: Sequence[Array]) -> Array:
