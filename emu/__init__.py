@@ -32,9 +32,10 @@ __all__ = [
     "Batch", "Contested", "Doubt", "Verdict", "VARIES", "Margins", "Fixing", "FINDING_LIMIT",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
     "describe_bytes", "Extent", "Renewal", "Hang", "SavedMemory", "StreamStepper",
+    "Issued", "Trace", "rehearsed",
 ]  # fmt: skip
 
-# Only the debugger needs these, so a normal run does not pay for importing them.
+# Only the debugger and the 950 need these, so a normal run does not pay for importing them.
 _LATE = {
     "CoreView": "stepper",
     "SavedMemory": "stepper",
@@ -43,11 +44,15 @@ _LATE = {
     "Happening": "clocked.run",
     "Task": "clocked.flight",
     "Touch": "clocked.flight",
+    "Issued": "functions",
+    "Trace": "functions",
+    "rehearsed": "functions",
 }
 
 if TYPE_CHECKING:
     from .clocked.flight import Task, Touch
     from .clocked.run import Happening
+    from .functions import Issued, Trace, rehearsed
     from .stepper import CoreView, SavedMemory, Stepper, StreamStepper
 else:
 

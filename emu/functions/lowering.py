@@ -18,6 +18,7 @@ from ascemu.isa import (
     Fault,
     Fence,
     Fetch,
+    Mode,
     Put,
     Space,
     Statement,
@@ -64,8 +65,11 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
         return Dependent(whole, rehearse, build, is_rehearsal=True)
 
 
-def rehearsed(trace: Trace, at: Context, chip: Chip, ub: bytes) -> Array:
-    """UB after the first part of a function, for scalar code in it that runs elsewhere."""
+def rehearsed(trace: Trace, chip: Chip, ub: bytes) -> Array:
+    """UB after the first part of a function, for scalar code in it that runs elsewhere. The mode is a fresh core's."""
+    at = Context(
+        trace.issued[0].statement.instruction, (), chip.arch.cores[chip.arch.usual_kind], Mode(), lambda _: None
+    )
     sizes = {space: chip.size(space) for space in _SPACES}
     memory = {Space.UB: np.frombuffer(ub, np.uint8).copy(), Space.REG: np.zeros(sizes[Space.REG], np.uint8)}
     with suppress(Fault):  # the whole function will meet it too

@@ -36,6 +36,7 @@ class Record(IntEnum):
 
     SITE = 0
     PEEK = 1
+    """An address and a size; then the trace so far of a vector function whose stores must show."""
     END = 2
     FAIL = 3
     ALLOCATE = 4
@@ -91,6 +92,10 @@ class Record(IntEnum):
     """Before a core's end: the address of each block that it has run, and how often."""
     COMPARED = 41
     """Before the end of a core or of `main`: an address, and two numbers that were compared there; and so on."""
+    LANE_SITE = 42
+    """In a vector function: a count; then a word for each argument's tag and choice, and a mnemonic. It is answered."""
+    LANE_TRACE = 43
+    """For each instruction of a vector function, its site and its arguments. The answer is a number for all that."""
 
 
 class Stage(IntEnum):
@@ -183,6 +188,13 @@ class Tag(IntEnum):
     E8M0 = 18
     E2M1 = 19
     E1M2 = 20
+    S4 = 21
+    PREDICATE = 0x20
+    UNALIGNED = 0x21
+    ADDRESS = 0x22
+    CHOICE = 0x23
+    VECTOR = 0x40
+    """A register, with the type of its lanes."""
     POINTER = 0x80
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from functools import cache
 
-from ascemu.isa import Alu, Architecture, Instruction, Jump
+from ascemu.isa import Alu, Architecture, Instruction, Jump, LaneForm, Reg, lanes, routines
 
 # prelude.h spells these by hand; halt and nop are assembly only.
 _NOT_GENERATED = {
@@ -19,8 +19,14 @@ def intrinsics(arch: Architecture) -> dict[str, Instruction]:
     return {
         name: instruction
         for name, instruction in {**arch.library, **arch.instructions}.items()
-        if name.isidentifier() and name not in _NOT_GENERATED and not isinstance(instruction.function, Alu | Jump)
+        if name.isidentifier() and name not in _NOT_GENERATED and not _is_syntax(instruction)
     }
+
+
+def _is_syntax(instruction: Instruction) -> bool:
+    """C++ has operators and statements for these."""
+    is_routine = issubclass(instruction.forms[0], routines.Routine)
+    return is_routine or isinstance(instruction.function, Alu | Jump | lanes.Looping)
 
 
 def prototypes(used: Collection[str], arch: Architecture) -> str:
@@ -34,6 +40,30 @@ def prototypes(used: Collection[str], arch: Architecture) -> str:
 
 
 def _prototype(instruction: Instruction, arch: Architecture) -> str:
+    if not issubclass(instruction.forms[0], LaneForm):
+        return _plain(instruction, arch)
+    if in_memory := arch.library.get(instruction.mnemonic):
+        return _plain(in_memory, arch) + _on_registers(instruction, "requires(ascemu::lanes::IsRegister<T> || ...)")
+    return _on_registers(instruction, "")
+
+
+def _on_registers(instruction: Instruction, constraint: str) -> str:
+    """The emulator chooses the form, as the assembler does."""
+    form, name = instruction.forms[0], instruction.mnemonic
+    assert issubclass(form, LaneForm)
+    result, declared, leading, returned = "void", "", "", ""
+    if form.is_returned and isinstance(kind := form.operands[0].kind, Reg):
+        result = {"p": "vector_bool", "a": "vector_address"}[kind.file]
+        declared, leading, returned = f"{result} made;", "ascemu::lanes::operand(made),", "return made;"
+    return (
+        f"template <class... T> {constraint} __attribute__((no_sanitize_thread)) {result} {name}(T&&... given) "
+        f"{{ {declared} ascemu::lanes::Operand all[] = "
+        f"{{{leading} ascemu::lanes::operand(static_cast<T&&>(given))...}}; "
+        f'ascemu::lanes::record("{name}", all, sizeof all / sizeof *all); {returned} }}'
+    )
+
+
+def _plain(instruction: Instruction, arch: Architecture) -> str:
     """One function serves all overloads: the arguments that a shorter one lacks are absent."""
     lists = [
         form.inputs() for it in (instruction, arch.library.get(instruction.mnemonic, instruction)) for form in it.forms

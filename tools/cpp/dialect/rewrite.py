@@ -14,6 +14,7 @@ from ascemu.isa import Architecture, Space
 from ..sources import INCLUDE
 from .declarations import Parameter, name_before
 from .edits import Edits
+from .functions import open_scopes
 from .kernels import HAVE_TILING, HAVE_WORKSPACE, WORKSPACE_MARK, Function, kernels_in, schedule_modes
 from .kinds import Kind, kind_specifiers
 from .other_chips import defer_refusals
@@ -78,6 +79,7 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
         kernels.append(kernel)
     for rule in _RULES:
         rule(tokens, edits, arch)
+    open_scopes(tokens, edits, arch)
     honour_pipe_marks(tokens, edits)
     defer_refusals(tokens, edits, arch)
     merge_overloads(tokens, edits, _ADDRESS_SPACES)

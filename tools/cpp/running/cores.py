@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ascemu.emu import Contested, CoreId, Issue, Margins, Peek, Result, Stream, Verdict
-from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
+from ascemu.isa import WORD, CoreKind, Diagnostic, InputError, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
 from ..sources import LIBRARY
@@ -127,10 +127,20 @@ class CppLaunch:
             elif record == Record.SITE:
                 calls.add_site(payload)
             elif record == Record.PEEK:
-                address, size = Message.of(payload).words
+                _, (address, size), trace = Message.of(payload)
                 space, window = (Space.GM, GM_WINDOW) if in_gm(address) else (Space.UB, UB_WINDOW)
                 page = space, address - window & WORD, size
-                channel.send((yield Peek(*page)) + struct.pack("<Q", (yield Contested(*page))))
+                data = yield Peek(*page)
+                if trace and space is Space.UB:
+                    ub = self.sites.functions.ub_after(trace, (yield Peek(space, 0, self.sites.chip.size(space))))
+                    data = ub[page[1] : page[1] + size] or data
+                channel.send(data + struct.pack("<Q", (yield Contested(*page))))
+            elif record == Record.LANE_SITE:
+                channel.send(self.sites.functions.plan(core.kind, payload))
+            elif record == Record.LANE_TRACE:
+                if self.recorder:
+                    raise InputError("a launch with a vector function cannot be saved as assembly")
+                channel.answer(self.sites.functions.number(Message.of(payload).data))
             elif record == Record.BUFFER:
                 message = Message.of(payload)
                 memory, address, size, slots = message.words

@@ -12,9 +12,12 @@ from ascemu.isa import (
     Architecture,
     ConfigWord,
     Data,
+    Diagnostic,
     DType,
     Form,
     Instruction,
+    Location,
+    Mark,
     Number,
     Operand,
     Pointer,
@@ -24,6 +27,7 @@ from ascemu.isa import (
 )
 
 from ..sources import LIBRARY, Place
+from ..toolchain.compiler import BuildError
 from ..wire import DOUBLE, GM_WINDOW, POINTER, TEXT, TYPES, in_gm
 
 Convert = Callable[[Any], Any]
@@ -35,6 +39,10 @@ _TENSOR_API = ("ascendc/", f"{LIBRARY}/")
 
 class NoOverload(Exception):
     """The vendor's compiler would have refused the call."""
+
+
+def refusal(at: Location, message: str, help: str = "") -> BuildError:
+    return BuildError([Diagnostic("compile", "error", message, [Mark(at)], help=help)])
 
 
 class Source(NamedTuple):
@@ -85,7 +93,7 @@ def signature(instruction: Instruction, tags: Sequence[int]) -> Signature:
             return Source(given[packed[0]], partial(word.unpack, operand.name))
         if operand.name not in given:
             return Source(None, lambda _: operand.default)
-        return Source(given[operand.name], _converter(operand, tags[given[operand.name]], types))
+        return Source(given[operand.name], converter(operand, tags[given[operand.name]], types))
 
     return Signature(instruction, form, types, tuple(map(source, operands[: len(operands) - is_open])))
 
@@ -139,7 +147,7 @@ def _whole(value: int | float) -> int:
     return int(value) if math.isfinite(value) else 0
 
 
-def _converter(operand: Operand, tag: int, types: Types) -> Convert:
+def converter(operand: Operand, tag: int, types: Types) -> Convert:
     kind, number = operand.kind, _number(tag)
     if tag == TEXT:
         return str

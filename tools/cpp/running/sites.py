@@ -2,19 +2,21 @@
 
 import struct
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascemu.emu import VARIES, Batch, Doubt, Issue
-from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Location, Mark, Number, Operand, Space, Statement
+from ascemu.isa import WORD, Chip, CoreKind, Diagnostic, Mark, Number, Operand, Space, Statement
 
 from ..sources import Place
-from ..toolchain.compiler import BuildError
 from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, SiteMark, Tag, in_gm
 from .buffers import Buffers, CoreBuffers, Use
 from .findings import OwnFindings
-from .operands import NoOverload, Signature, as_declared, instruction_for, signature
+from .operands import NoOverload, Signature, Source, as_declared, instruction_for, refusal, signature
 from .resolver import Resolver
+
+if TYPE_CHECKING:
+    from .functions import VectorFunctions
 
 _CACHE_LIMIT = 4096
 
@@ -31,6 +33,12 @@ class Sites:
         self._known: dict[tuple[CoreKind, bytes], CallSite] = {}
         self._statements: dict[object, Statement] = {}
 
+    @cached_property
+    def functions(self) -> "VectorFunctions":
+        from .functions import VectorFunctions  # only some chips have them
+
+        return VectorFunctions(self)
+
     def get(self, kind: CoreKind, payload: bytes) -> "CallSite":
         if (kind, payload) not in self._known:
             self._known[kind, payload] = self._read(kind, Message.of(payload))
@@ -43,22 +51,20 @@ class Sites:
         try:
             found = signature(instruction_for(arch, mnemonic, tags, place), tags)
         except NoOverload as error:
-            raise _refusal(place.location, str(error)) from None
+            raise refusal(place.location, str(error)) from None
         if kind not in found.instruction.cores:
             help = "declare the kernel __vector__, __cube__ or __mix__(1, 2), or pass --kind; in a mix kernel, "
             help += "put each core's part under ASCEND_IS_AIV and ASCEND_IS_AIC, or #ifdef __DAV_VEC__ and __DAV_CUBE__"
             needed, own = arch.cores[found.instruction.cores[0]].noun, arch.cores[kind].noun
-            raise _refusal(place.location, f"{mnemonic} needs a {needed} core, but this is a {own} core", help)
+            raise refusal(place.location, f"{mnemonic} needs a {needed} core, but this is a {own} core", help)
+        if found.form.operands and found.form.operands[0].role == "body":
+            found = found._replace(sources=(Source(0, self.functions.traces.__getitem__), *found.sources[1:]))
         auto_sync = bool(marks & AUTO_SYNC) and self.auto_sync
         made = Statement(found.instruction, found.form, found.types, {}, place.location, auto_sync=auto_sync)
         made.is_for_one = bool(marks & SiteMark.FOR_ONE)
         statement = self._statements.setdefault((kind, message.frames, made.name, made.form, auto_sync), made)
         self.places.setdefault(statement, place)
         return CallSite(self, statement, found, tags, marks)
-
-
-def _refusal(at: Location, message: str, help: str = "") -> BuildError:
-    return BuildError([Diagnostic("compile", "error", message, [Mark(at)], help=help)])
 
 
 class Call(NamedTuple):

@@ -8,6 +8,7 @@
 #include "pinned.cpp"
 #include "polls.cpp"
 #include "process.cpp"
+#include "registers.cpp"
 #include "scalar.cpp"
 #include "scheduler.cpp"
 #include "sites.cpp"

@@ -48,6 +48,14 @@ Stack unwind(uint64_t pc = 0);
 uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack, uint64_t varies = 0);
 void send_batch();
 
+// registers.cpp
+namespace lanes {
+// Whether a vector function is open, and has made the instruction its own.
+bool takes(std::string_view mnemonic, const Arg* args, int count, const Stack& stack);
+// Empty unless a scalar load may see what the open function has stored.
+std::string_view trace_to_rehearse();
+}
+
 // work.cpp
 // Cycles: for each `Work`, and since the last instruction.
 extern uint64_t prices[QUEUE_CALL + 1], spent;

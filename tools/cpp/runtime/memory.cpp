@@ -58,7 +58,7 @@ char* copy_of(uint64_t page)
     Page& entry = (*pages)[page];
     entry.bytes.resize(page_size);
     if (entry.epoch != epoch && !is_on_trial()) {
-        send(PEEK, {page, page_size});
+        send(PEEK, {page, page_size}, lanes::trace_to_rehearse());
         receive(entry.bytes.data(), page_size);
         entry.is_contested = receive_word();
         entry.epoch = epoch;

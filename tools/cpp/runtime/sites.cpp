@@ -91,6 +91,7 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
     static auto& calls = *new std::unordered_map<std::string, uint32_t>;
     static auto& key = *new std::string;
     while (count && args[count - 1].tag == ABSENT) --count;
+    if (lanes::takes(mnemonic, args, count, stack)) return marks & ANSWERED ? known_bytes(args[0].bits) : 0;
     if (is_on_trial()) return on_trial(mnemonic, args, count, stack);
     if (calls.size() == MOST_CALLS) send_batch(), calls.clear();
 

@@ -95,6 +95,7 @@ class Steps(NamedTuple):
 
     def _runtime(self, flags: list[str], suffix: str) -> Path:
         headers = (*sorted((INCLUDE / "ascemu").glob("*.h")), INCLUDE / "acl" / "acl.h", INCLUDE / "runtime" / "rt.h")
+        headers += (*sorted((INCLUDE / "ascemu" / "a5").glob("*_calls.h")),)
         texts = [path.read_bytes() for path in (*sorted((HERE / "runtime").iterdir()), *headers)]
         generated = self.target.common_folder
         arguments = [*_RUNTIME, *flags, f"-I{INCLUDE}", f"-I{generated}", str(HERE / "runtime" / "all.cpp")]

@@ -5,6 +5,7 @@
 | ascemu/wire.h | the windows, the tags of arguments, the marks of sites | `wire` |
 | ascemu/records.h | the other enums, whose short names only the runtime may see | `wire` |
 | ascemu/arch.h | cores in a group, event ids, the line size | the `Architecture` |
+| ascemu/choices.h | the keywords of instructions on registers | the `Architecture` |
 | ascemu/chip.h | that, and the sizes of the memories | the `Chip` |
 """
 
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from ascemu.isa import Architecture, Chip, Space
 
 from .. import wire
+from ..dialect.functions import choices_header
 from ..dialect.kinds import Kind
 from .cache import cached_folder
 
@@ -37,6 +39,8 @@ class Target(NamedTuple):
 
 def target_of(chip: Chip) -> Target:
     common = {"ascemu/wire.h": _wire(), "ascemu/records.h": _records(), "ascemu/arch.h": _architecture(chip.arch)}
+    if chip.arch.keywords:
+        common["ascemu/choices.h"] = choices_header(chip.arch)
     return Target(chip.arch, cached_folder(common), cached_folder({"ascemu/chip.h": _chip(chip)}))
 
 

@@ -9,6 +9,7 @@
 #if __NPU_ARCH__ == 3510
 #include "a5/moves.h"
 #include "a5/narrow_types.h"
+#include "a5/registers.h"
 #endif
 
 // These survive preprocessing, and rewrite.py acts on them.

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+import ascemu
+
+from .conftest import PROGRAMS
+
+PROGRAM = PROGRAMS / "registers.asc"
+X = np.arange(200, dtype=np.float32) - 30
+
+
+@pytest.fixture(scope="module")
+def run(compiler):
+    kernel = ascemu.load(PROGRAM, chip="950pr")
+    return lambda what, n=64, **options: kernel.run([X[:n], np.zeros(n, np.float32), n, what], **options)
+
+
+def texts(found):
+    return [mark.location.text.strip() for mark in found.marks]
+
+
+@pytest.mark.parametrize("what", [0, 1])
+def test_a_loop_advances_its_pointers_and_its_count(run, what):
+    result = run(what, 200)
+    assert result.diagnostics == [] and result.outputs["z"].tolist() == (X * X).tolist()
+
+
+def test_a_copy_of_a_register_keeps_its_value(run):
+    result = run(2)
+    assert result.diagnostics == [] and result.outputs["z"].tolist() == (3 * X[:64]).tolist()
+
+
+def test_a_missing_fence_names_both_lines(run):
+    (found,) = run(3).diagnostics
+    assert found.code == "missing-barrier"
+    assert [text.split("// ")[1] for text in texts(found)] == ["first store", "second load"]
+
+
+def test_scalar_code_sees_what_its_function_has_stored(run):
+    result = run(4)
+    assert result.diagnostics == [] and result.outputs["z"].tolist() == [2 * X[5]] * 64
+
+
+def test_no_register_outlives_its_function(run):
+    assert [found.code for found in run(5).diagnostics] == ["uninitialized-read"]
+
+
+def test_a_race_is_mended_outside_the_function(run):
+    (found,) = run(7, auto_sync=False).diagnostics
+    assert found.code == "race" and "vlds" in texts(found)[1]
+    assert found.edits[-1].location.text.endswith("// direct")
+
+
+def test_a_pointer_into_gm_is_out_of_bounds(run):
+    assert "out-of-bounds" in [found.code for found in run(9).diagnostics]
+
+
+@pytest.mark.parametrize(("what", "message"), [(6, "only in __VEC_SCOPE__"), (8, "cannot stand inside")])
+def test_instructions_out_of_place_are_refused(run, what, message):
+    with pytest.raises(ascemu.InputError, match=message):
+        run(what)
