@@ -32,7 +32,7 @@ class Routine(Form):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         own = tuple(operand for operand in cls.operands if not is_input(operand))
-        inputs = (Operand(input_name(index), Number(-(1 << 63), WORD), False, None) for index in range(MOST_INPUTS))
+        inputs = (Operand(input_name(index), Number(-(1 << 63), WORD), False, 0) for index in range(MOST_INPUTS))
         cls.operands = (*own, *inputs)
 
     @classmethod

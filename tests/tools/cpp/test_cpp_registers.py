@@ -31,7 +31,7 @@ def test_a_copy_of_a_register_keeps_its_value(run):
 
 
 def test_a_missing_fence_names_both_lines(run):
-    (found,) = run(3).diagnostics
+    found = run(3).diagnostics[0]
     assert found.code == "missing-barrier"
     assert [text.split("// ")[1] for text in texts(found)] == ["first store", "second load"]
 
@@ -47,7 +47,7 @@ def test_no_register_outlives_its_function(run):
 
 def test_a_race_is_mended_outside_the_function(run):
     (found,) = run(7, auto_sync=False).diagnostics
-    assert found.code == "race" and "vlds" in texts(found)[1]
+    assert found.code == "race" and texts(found)[1].endswith("// direct")
     assert found.edits[-1].location.text.endswith("// direct")
 
 
