@@ -127,6 +127,7 @@ class Result:
             "cores": [core.to_dict() for core in self.cores],
             "diagnostics": [diagnostic.to_dict() for diagnostic in self.diagnostics],
             **({"tiling": self.tiling} if self.tiling else {}),
+            **({"timing_caveat": self.chip.caveat} if self.chip.caveat else {}),
             **({"uses_library": True} if self.uses_library else {}),
         }
 

@@ -22,7 +22,10 @@ FORMAT = 1
 BASES = ("published", "measured", "fitted", "guessed")
 FILE_LIMIT = 1 << 20
 _ALIASES = {"950pr_9589": "950pr", "950": "950pr"}
-_VECTOR_FIGURE = re.compile(r"vector\.\w+\.(rate|rate_16|rate_32|latency|fixed|least)")
+_VECTOR_FIGURE = re.compile(
+    r"vector\.\w+\.(rate|rate_16|rate_32|latency|fixed|least)"
+    r"|register\.\w+\.(latency|issue|special|single)(_int|_8|_16|_32)?"
+)
 
 
 class Figure(NamedTuple):
@@ -47,6 +50,13 @@ class Chip:
     @property
     def clock_mhz(self) -> float:
         return self["chip.clock_mhz"]
+
+    @property
+    def caveat(self) -> str:
+        """What every result must say about its cycles; empty for a chip that is well measured."""
+        if not self.get("chip.provisional", 0):
+            return ""
+        return f"cycles on {self.arch.title} are less certain than on A2, since few measurements are public"
 
     def cores(self, kind: CoreKind) -> int:
         return int(self["chip.groups"]) * self.arch.cores[kind].per_group
@@ -157,8 +167,10 @@ def _limits(key: str) -> tuple[float, float, bool]:
     section, name = key.split(".")[0], key.rsplit(".")[-1]
     if section == "memory":
         return 1024, {"gm": 1 << 40, "l2": 1 << 34}.get(name, 1 << 24), True
-    if section == "queue" or key in ("chip.groups", "banks.groups", "banks.write_delay"):
+    if section == "queue" or name in ("groups", "per_group", "write_delay", "ports", "entry_rate", "window", "registers"):
         return 1, 256, True
+    if section == "register":
+        return 0, 1024, True
     if section == "scalar" or key == "banks.bank_span":
         return {"bank_span": 32, "cpp_operands": 0, "queue_call": 0}.get(name, 1), 1 << 24, True
     return (1e-3 if name.startswith(("rate", "requests")) or name.endswith(("mhz", "gbps")) else 0), 1e7, False

@@ -65,12 +65,25 @@ class Port(Enum):
     FENCE = auto()
 
 
+class Operation(NamedTuple):
+    """All that the time of an instruction in a vector function depends on, but for its registers."""
+
+    mnemonic: str
+    """A key under `[register]` in the chip file; an unlisted one gets the figures of its port."""
+    types: Types
+    port: Port
+    writes_vector: bool = False
+    blocks: tuple[int, ...] = ()
+    """The 32-byte blocks of UB that it touches, counted from its address."""
+    earlier: frozenset[Port] = frozenset()
+    later: frozenset[Port] = frozenset()
+    """For a fence: the accesses that it waits for, and those that it holds."""
+
+
 class Timed(NamedTuple):
     """One instruction that a vector function has issued."""
 
-    mnemonic: str
-    types: Types
-    port: Port
+    operation: Operation
     sources: tuple[int, ...]
     """The places of those that wrote the registers that it reads."""
 

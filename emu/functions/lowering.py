@@ -16,7 +16,6 @@ from ascemu.isa import (
     Context,
     Dependent,
     Fault,
-    Fence,
     Fetch,
     Mode,
     Put,
@@ -24,14 +23,14 @@ from ascemu.isa import (
     Statement,
     VectorFunction,
     Work,
-    costs,
     effects,
     expand,
     merge,
     mode,
 )
 
-from .graph import UNDEFINED, Bound, Graph, NeedsData
+from .cost import cost_of
+from .graph import UNDEFINED, Graph, NeedsData
 from .needs import Needs
 from .order import Order
 from .program import Program
@@ -106,7 +105,7 @@ def _work(graph: Graph) -> Work:
             reach[node.step.space] = max(reach.get(node.step.space, 0), end)
     run = Program(graph, needs, order.levels).run
     routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran)
-    return Work((), _cost(graph), faults=[*graph.faults.values(), *order.faults.values()], routine=routine)
+    return Work((), cost_of(graph), faults=[*graph.faults.values(), *order.faults.values()], routine=routine)
 
 
 def _accesses(graph: Graph, needs: Needs) -> Mapping[tuple[bool, Space, Statement, int], list[int]]:
@@ -130,24 +129,3 @@ def _as_accesses(space: Space, statement: Statement, spans: Array) -> Iterator[A
     for access in made:
         access.statement = statement
         yield access
-
-
-def _port(bound: Bound) -> costs.Port:
-    for step in bound.steps:
-        if isinstance(step, Fence):
-            return costs.Port.FENCE
-        if isinstance(step, Fetch | Put) and step.space is Space.UB:
-            return costs.Port.LOAD if isinstance(step, Fetch) else costs.Port.STORE
-    return costs.Port.ARITHMETIC
-
-
-def _cost(graph: Graph) -> costs.FunctionCost:
-    makers: dict[Hashable, int] = {}
-    timed = []
-    for place, (issued, bound) in enumerate(graph.issued):
-        statement = issued.statement
-        sources = tuple([makers[key] for key in issued.reads.values() if key in makers])
-        timed.append(costs.Timed(statement.instruction.mnemonic, statement.types, _port(bound), sources))
-        makers |= dict.fromkeys(issued.writes.values(), place)
-    computing = (it for it in timed if it.port is costs.Port.ARITHMETIC and it.types and it.sources)
-    return costs.FunctionCost(timed, sum(BYTES * 8 // max(dtype.bits for dtype in it.types) for it in computing))

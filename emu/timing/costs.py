@@ -31,12 +31,16 @@ def duration(cost: VectorCost | PathCost | costs.FunctionCost | None, chip: Chip
     if isinstance(cost, costs.FunctionCost):
         from .functions import function_cycles  # only some chips have them
 
-        return Duration(function_cycles(cost, chip), 0)
+        return Duration(function_cycles(cost.instructions, chip), 0)
     if isinstance(cost, PathCost):
         key = f"path.{cost.path}"
         occupancy = chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"]
         wake, idle_after = chip.get(f"{key}.wake", 0), chip.get(f"{key}.idle_after", 0)
         return Duration(occupancy, chip[f"{key}.latency"], 0, wake, idle_after, chip.get(f"{key}.beside_load", 0))
+    if chip.arch.library and (cost.sources or cost.dest):  # its own sorts and transposes have no streams
+        from .functions import library_cycles
+
+        return Duration(library_cycles(cost, chip), 0)
     key = f"vector.{cost.timed_as}"
     rate = chip.get(f"{key}.rate_{cost.dtype.bits}", chip.get(f"{key}.rate", chip["vector.default.rate"]))
     banks = int(chip["banks.groups"]), int(chip["banks.bank_span"]), int(chip["banks.write_delay"])

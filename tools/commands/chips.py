@@ -41,7 +41,8 @@ def chip_file(chip: Chip) -> str:
         entry = f"{name} = {{ value = {value!r}, basis = {_quoted(basis)}, source = {_quoted(source)} }}"
         sections.setdefault(section, []).append(entry)
     head = "# Times are core cycles and sizes are bytes, unless a name says otherwise."
-    parts = [f"{head}\nformat = 1\nname = {_quoted(chip.name)}"]
+    base = "" if chip.arch is load_chip().arch else f"extends = {_quoted(chip.arch.name)}\n"
+    parts = [f"{head}\nformat = 1\n{base}name = {_quoted(chip.name)}"]
     return "\n\n".join(parts + ["\n".join([f"[{section}]", *entries]) for section, entries in sections.items()])
 
 

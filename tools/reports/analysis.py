@@ -33,6 +33,8 @@ class Analysis:
         self.lines = by_line(result, self.pipes, self.path, self.hangs)
         self.resources = Resources(result, self.lanes, self.path)
         self.left_out = left_out(result)
+        caveat = result.chip.caveat
+        self.caveat = caveat and f"{caveat[0].upper()}{caveat[1:]}."
         self._cores = Counter(core.id.kind for core in result.cores)
         self._recorded = Counter(result.cores[index].id.kind for index in {index for index, _ in self.lanes})
 
@@ -76,6 +78,7 @@ class Analysis:
             "blocks": result.blocks,
             "cycles": result.cycles,
             "time_us": result.time_us,
+            **({"timing_caveat": result.chip.caveat} if result.chip.caveat else {}),
             "instructions": result.instructions,
             "events": {"recorded": len(timeline.events), "dropped": timeline.dropped},
             "bound": resources.bound and resources.bound.to_dict(),

@@ -93,7 +93,7 @@ class _Page:
         )
 
     def notes(self) -> Iterator[str]:
-        notes = [self.profile.left_out]
+        notes = [self.profile.caveat, self.profile.left_out]
         if not has_finished(self.result):
             notes.append("The run did not finish. A wait that never ends counts as idle.")
         for note in notes:

@@ -117,6 +117,9 @@ class Resources:
             use.shapes[cost] = use.shapes.get(cost, 0) + 1
             work[0] += cost.operations
             work[1] += occupancy - event.conflict
+        elif isinstance(cost, costs.FunctionCost):
+            work[0] += cost.operations
+            work[1] += occupancy
         elif isinstance(cost, costs.PathCost):
             work[0] += cost.operations if event.pipe in (Pipe.M, Pipe.V) else cost.amount
             work[1] += cost.amount / chip[f"path.{cost.path}.rate"]

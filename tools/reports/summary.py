@@ -33,6 +33,8 @@ def summary(
         times.append(f"{cold:,.2f} us of that is for fetching code; --warm-l2 times a repeated launch")
     if result.shared_time:
         times.append("cores that ran alike were timed together; --no-shortcuts times each")
+    if result.chip.caveat:
+        times.append(result.chip.caveat)
     if result.uses_library:
         times.append("calls of the high-level library take the time of our own implementation, not the vendor's")
     sections = {

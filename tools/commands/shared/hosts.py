@@ -82,6 +82,8 @@ def show_launch(number: int, result: Result, in_full: bool = False) -> None:
     estimates = "scalar C++ time is an estimate"
     if result.uses_library:
         estimates += ", and library calls take the time of our own"
+    if result.chip.caveat:
+        estimates += f"; {result.chip.caveat}"
     complain(
         f"ascemu: launch {number}, {one_line(result.kernel.name)} on {plural(result.blocks, 'block')}: "
         f"{plural(result.cycles, 'cycle')}, {task_time(result)} ({estimates}), "

@@ -49,6 +49,7 @@ def _data(profile: Analysis, slice_limit: int, comparisons: Sequence[Comparison]
     if not has_finished(result):
         ending = "hung" if is_deadlocked(result) else "stopped"
     bound, why = profile.bound, f"{resources.why}. {profile.shortfall}"
+    notes = profile.caveat, profile.left_out, *source.notes, *lanes.notes, findings.left_out(result)
     return {
         "chip": result.chip.name,
         "blocks": result.blocks,
@@ -70,7 +71,7 @@ def _data(profile: Analysis, slice_limit: int, comparisons: Sequence[Comparison]
         "slopes": {"HBM": resources.hbm.peak, "L2": resources.l2.peak},
         "memory": list(memory.memories(profile, source)),
         "tensors": memory.tensors(profile),
-        "notes": [note for note in (profile.left_out, *source.notes, *lanes.notes, findings.left_out(result)) if note],
+        "notes": [note for note in notes if note],
         **lanes.to_dict(),
         **source.to_dict(),
     }

@@ -1,0 +1,56 @@
+"""What the clock needs to know of a vector function: its instructions in order, and which feeds which."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from ascemu.isa import BYTES, Fence, Fetch, Put, Reg, Space, Statement, costs, lanes
+
+from .graph import Bound, Graph
+
+_BLOCK = 32
+_LOADS = lanes.Touch.VECTOR_LOAD, lanes.Touch.SCALAR_LOAD
+
+
+def cost_of(graph: Graph) -> costs.FunctionCost:
+    # The nodes are in the order of the instructions, and each step that touches UB has made one.
+    picks = (node.picks for node in graph.nodes if _touches_ub(node.step))
+    accesses: dict[int, int] = {}
+    operations: dict[Hashable, costs.Operation] = {}
+    makers: dict[Hashable, int] = {}
+    timed = []
+    for place, (issued, bound) in enumerate(graph.issued):
+        if id(bound) not in accesses:
+            accesses[id(bound)] = sum(map(_touches_ub, bound.steps))
+        patterns = [next(picks) for _ in range(accesses[id(bound)])]
+        if (key := (id(bound), *patterns)) not in operations:
+            operations[key] = _operation(graph, issued.statement, bound, patterns)
+        timed.append(costs.Timed(operations[key], tuple([makers[it] for it in issued.reads.values() if it in makers])))
+        for register in issued.writes.values():
+            makers[register] = place
+    computing = Counter(it.types for it, sources in timed if it.port is costs.Port.ARITHMETIC and it.types and sources)
+    lanes_in_all = sum(count * BYTES * 8 // max(dtype.bits for dtype in types) for types, count in computing.items())
+    return costs.FunctionCost(timed, lanes_in_all)
+
+
+def _touches_ub(step: object) -> bool:
+    return isinstance(step, Fetch | Put) and step.space is Space.UB
+
+
+def _ports(touches: Iterable[lanes.Touch]) -> frozenset[costs.Port]:
+    return frozenset(costs.Port.LOAD if touch in _LOADS else costs.Port.STORE for touch in touches)
+
+
+def _operation(graph: Graph, statement: Statement, bound: Bound, patterns: list[int]) -> costs.Operation:
+    kinds = (operand.kind for operand in statement.form.operands)
+    writes_vector = any(isinstance(kind, Reg) and kind.file == "v" and kind.role != "in" for kind in kinds)
+    plain = costs.Operation(statement.instruction.mnemonic, statement.types, costs.Port.ARITHMETIC, writes_vector)
+    for step in bound.steps:
+        if isinstance(step, Fence):
+            return plain._replace(port=costs.Port.FENCE, earlier=_ports(step.earlier), later=_ports(step.later))
+        if _touches_ub(step):
+            places = np.concatenate([graph.patterns.arrays[number] for number in patterns])
+            blocks = tuple(set((places[places >= 0] // _BLOCK).tolist()))
+            return plain._replace(port=costs.Port.LOAD if isinstance(step, Fetch) else costs.Port.STORE, blocks=blocks)
+    return plain
