@@ -167,7 +167,15 @@ def _limits(key: str) -> tuple[float, float, bool]:
     section, name = key.split(".")[0], key.rsplit(".")[-1]
     if section == "memory":
         return 1024, {"gm": 1 << 40, "l2": 1 << 34}.get(name, 1 << 24), True
-    if section == "queue" or name in ("groups", "per_group", "write_delay", "ports", "entry_rate", "window", "registers"):
+    if section == "queue" or name in (
+        "groups",
+        "per_group",
+        "write_delay",
+        "ports",
+        "entry_rate",
+        "window",
+        "registers",
+    ):
         return 1, 256, True
     if section == "register":
         return 0, 1024, True

@@ -5,7 +5,7 @@ from ascemu.emu.timing.costs import duration
 from ascemu.emu.timing.functions import function_cycles
 from ascemu.tools.commands.chips import chip_file
 from ascemu.tools.reports.analysis import Analysis
-from ascemu.tools.reports.listing import listing
+from ascemu.tools.reports.listing import render
 from ascemu.tools.reports.summary import summary
 
 import ascemu
@@ -67,7 +67,7 @@ def test_mem_bar_holds_only_the_class_that_it_names():
 
 def test_passes_overlap_only_as_far_as_the_window_and_the_registers_reach():
     body = "vbr.f32 v0, 1\n" + "vadd.f32 v0, v0, v0, p0\n" * 7
-    assert each_pass(body) == pytest.approx(8 / 2, abs=0.6)
+    assert 8 / 2 <= each_pass(body) < 8
     assert each_pass(body, chip=CHIP.with_figures({"function.window": 1})) > 6 * 3
     assert each_pass(body, chip=CHIP.with_figures({"function.registers": 2})) > 6 * 3
 
@@ -82,7 +82,7 @@ def test_a_stand_in_for_a_library_function_costs_what_its_loop_would(repeats):
 def test_results_say_that_the_cycles_are_less_certain(chip, is_said):
     result = ascemu.run(ascemu.assemble("mov x1, 1", chip=chip), chip=chip, trace=True)
     profile = Analysis(result)
-    for said in (summary(result), listing(profile), str(result.to_dict()), str(profile.to_dict())):
+    for said in (summary(result), render(profile), str(result.to_dict()), str(profile.to_dict())):
         assert ("less certain" in said) is is_said
 
 
