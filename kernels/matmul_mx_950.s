@@ -6,6 +6,7 @@
 ; The cube wants the scales in blocks that hold one pair for each of 16 rows. Taken as 16-bit elements, the pairs are a
 ; column-major matrix whose fractals are exactly those blocks, so one copy puts them in order.
 
+.chip   950pr
 .include "queue.inc"
 
 .param  m, u32, 512

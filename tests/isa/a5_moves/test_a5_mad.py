@@ -130,9 +130,9 @@ def test_scales_are_checked_like_any_other_data(bench):
 @pytest.mark.parametrize(("m", "k", "n", "blocks"), [(1, 64, 1, 1), (300, 448, 530, 4), (256, 512, 256, None)])
 def test_the_bundled_product_matches_numpy(m, k, n, blocks):
     bundled = kernels.find("matmul_mx_950")
-    kernel = ascemu.load(bundled.path, chip="950pr")
+    kernel = ascemu.load(bundled.path)
     shapes = {"a": (m, k), "b": (n, k), "a_scales": (m, k // 32), "b_scales": (n, k // 32)}
     arrays = {name: random_tensor(name, kernel.tensors[name].dtype, shape, 0) for name, shape in shapes.items()}
-    result = ascemu.run(kernel, arrays, blocks=blocks, chip="950pr", dirty=True)
+    result = ascemu.run(kernel, arrays, blocks=blocks, dirty=True)
     assert result.diagnostics == []
     np.testing.assert_allclose(result.outputs["c"], bundled.reference(**arrays)["c"], rtol=1e-6, atol=1e-4)
