@@ -132,7 +132,7 @@ class LoadA(Window):
             step = transposed(source, target, dtype, 1, rows, columns)
             dst = bursts(self, "dst", rows // line_elements(dtype), BLOCK * columns, pitch)
         cost = PathCost(f"l1_to_{dst.space}", FRACTAL * self.m_step * self.k_step)
-        return Work([step], cost, faults=self_overlap(dst, "dst_stride", _APART))
+        return Work([step], cost, faults=self_overlap(dst, "dst_stride", _APART), drains=bool(self.transpose))
 
 
 class LoadB(LoadA):
@@ -238,6 +238,10 @@ def _into(name: str, window: type[LoadA], scales: type[Form], memory: str, lines
             "fractals of a column are adjacent. A transposed window must consist of squares: m_step is even for 8-bit "
             "types and a multiple of 4 for 4-bit ones, and k_step is even for 32-bit types",
             f"{name}.f16 0, 0, 0, 1, 4, 2, 4, 4, 0", TYPES,
+            inferred=(
+                "A transposing load acts as if a barrier on MTE1 followed it. The vendor's samples let the next load "
+                "overwrite its surplus fractals, with none between.",
+            ),
         )
     )  # fmt: skip
     yield Instruction(

@@ -15,6 +15,9 @@ PAGE = (Path(__file__).parents[2] / "docs" / "kernels.md").read_text(encoding="u
 @pytest.mark.parametrize("name", sorted(set(kernels.names()) - {"hello"}))
 def test_each_kernel_is_listed_with_its_cycles_at_its_default_shape(name):
     kernel = ascemu.load(kernels.find(name).path)
+    if kernel.chip:  # the table of cycles is the 910B1's
+        assert f"`{name}`" in PAGE
+        return
     shapes = ascemu.emu.resolve_shapes(kernel, {}, None, ascemu.load_chip()).shapes
     result = ascemu.run(kernel, {t.name: np.ones(shapes[t.name], t.dtype.numpy) for t in kernel.tensors.values()})
     listed = re.search(rf"^\| `{name}` \|[^|]*\| ([\d,]+) \|", PAGE, re.MULTILINE)

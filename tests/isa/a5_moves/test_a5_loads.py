@@ -43,6 +43,12 @@ def test_a_negative_stride_walks_back_from_the_first_column(bench):
     after.expect("z", x[::-1])
 
 
+def test_the_next_load_may_overwrite_the_surplus_of_a_transpose(bench):
+    x = drawn(np.uint8, 64, 32)
+    source = "load_cbuf_to_ca.u8 z, x, 0, 0, 2, 1, 4, 2, 1\nload_cbuf_to_ca.u8 z + 512, x, 2, 0, 2, 1, 4, 2, 1"
+    bench.run(source, x=place("l1", x), z=empty("l0a", "u8", 1536)).expect("z", nz(x.T[:16]), start=0)
+
+
 def test_columns_that_land_on_each_other_are_reported(bench):
     bench.run("load_cbuf_to_ca.u8 0, 0, 0, 0, 2, 2, 2, 1", core="aic", expect="overlap")
 
