@@ -133,6 +133,7 @@ class Turn(Enum):
     WRITE = auto()
     """It follows a `Put`. If that has ended within a block, the stream must be flushed."""
     FLUSH = auto()
+    """If the instruction has an offset, its address must be where the stream ends."""
 
 
 class Streaming(NamedTuple):

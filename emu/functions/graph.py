@@ -34,11 +34,11 @@ from ascemu.isa import (
     lanes,
 )
 
+from .streams import Streams
 from .trace import Issued
 
 UNDEFINED = 0
 """The value of a register that nothing has written."""
-_BLOCK = 32
 
 
 class NeedsData(Exception):
@@ -122,9 +122,9 @@ class Graph:
         self._bound: dict[Hashable, Bound] = {}
         self._varying: dict[Statement, list[str]] = {}
         self._memo: dict[Hashable, Any] = {}
-        self._unflushed: dict[int, Statement] = {}
-        self._is_ragged = False
-        """Whether the last store has ended within a block."""
+        self._streams = Streams(self._fault)
+        self._last_access = (0, 0)
+        """Its address and its picks."""
         if memory is not None:
             self.known[UNDEFINED] = np.zeros(BYTES, np.uint8)
 
@@ -152,7 +152,7 @@ class Graph:
             elif isinstance(step, Fence):
                 self.nodes.append(Node(statement, step))
             elif isinstance(step, Streaming):
-                self._stream(statement, step, values)
+                self._stream(issued, step, values, address)
             else:
                 self._access(issued, step, values, address if step.space is Space.UB else 0)
         for name, key in issued.writes.items():
@@ -170,9 +170,7 @@ class Graph:
         return reach
 
     def finish(self) -> None:
-        for statement in self._unflushed.values():
-            message = "this stream of unaligned stores ends within a block, and nothing flushes its last bytes"
-            self._fault(Fault("unflushed-store", message, help="end it with vstas or vstar", statement=statement))
+        self._streams.finish()
 
     def _fault(self, fault: Fault) -> None:
         self.faults.setdefault((fault.code, fault.statement), fault)
@@ -269,7 +267,7 @@ class Graph:
         number = self._picks(statement, step, inputs)
         if step.space is Space.UB and (reach := self.reach(number)):
             self._check(statement, address, reach, step.align)
-            self._is_ragged = bool((address + reach) % _BLOCK)
+        self._last_access = address, number
         node = Node(statement, step, inputs, (), 0, address, number, issued.register)
         if isinstance(step, Put):
             node.inputs += (values[step.source],)
@@ -321,17 +319,22 @@ class Graph:
         else:
             memory[places] = self.known[node.inputs[-1]][picks >= 0]
 
-    def _stream(self, statement: Statement, step: Streaming, values: dict[str, int]) -> None:
+    def _stream(self, issued: Issued, step: Streaming, values: dict[str, int], address: int) -> None:
         """The register's value only tells one stream from another."""
-        stream = values.get(step.register, UNDEFINED)
-        if step.turn is Turn.READ and stream == UNDEFINED:
-            message = "nothing has begun this stream of unaligned loads"
-            self._fault(Fault("uninitialized-read", message, step.register, "begin it with vldas", statement=statement))
-        if stream == UNDEFINED:
+        statement, numbers = issued.statement, issued.numbers
+        if (stream := values.get(step.register, UNDEFINED)) == UNDEFINED:
             stream = values[step.register] = self._new_value()
-        self._unflushed.pop(stream, None)
-        if step.turn is Turn.WRITE and self._is_ragged:
-            self._unflushed[stream] = statement
+        following = address + numbers.get("post", 0) * numbers.get("offset", 0) * lanes.element_size(statement.types)
+        if step.turn is Turn.PRIME:
+            self._streams.prime(stream, address)
+        elif step.turn is Turn.READ:
+            self._streams.read(stream, statement, step.register, address, following)
+        elif step.turn is Turn.WRITE:
+            start, picks = self._last_access
+            first = int(self.patterns.arrays[picks][0])
+            self._streams.write(stream, statement, range(start + max(first, 0), start + self.reach(picks)))
+        else:
+            self._streams.flush(stream, (address, following) if "offset" in numbers else ())
 
 
 def _scalar_access(dtype: DType, is_store: bool) -> list[LaneStep]:

@@ -144,7 +144,11 @@ INSTRUCTIONS = (
         "load 256 bytes of a stream from base, which need only be aligned to an element; POST_UPDATE then adds offset "
         "to base",
         _LOADS, TYPES,
-        inferred=("All the bytes are read now, but the chip has kept the first few since the stream's last step.",),
+        inferred=(
+            "All the bytes are read now, although the chip has kept the first few since the stream's last step.",
+            "Without a new vldas, an unaligned load must begin in the block where the last one began or ended, or "
+            "where POST_UPDATE has left base.",
+        ),
     ),
     define(
         "vldu", (ReadAt,), "as vldus, from base + offset", _LOADS_AT, TYPES,

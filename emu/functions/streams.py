@@ -1,0 +1,62 @@
+"""Checks that each step of an unaligned stream begins where the chip's unaligned register is ready for it.
+
+The bytes themselves move at once, as in any load or store. A stream is known by the value of its register.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ascemu.isa import BYTES, Fault, Statement
+
+_BLOCK = 32
+
+
+class _Tail(NamedTuple):
+    """The bytes of a store that lie past its last whole block."""
+
+    statement: Statement
+    end: int
+
+
+class Streams:
+    def __init__(self, report: Callable[[Fault], None]) -> None:
+        self._report = report
+        self._held: dict[int, set[int]] = {}
+        """For a stream of loads: the blocks that its register may hold. The vendor leaves open which."""
+        self._tails: dict[int, _Tail] = {}
+
+    def prime(self, stream: int, address: int) -> None:
+        self._held[stream] = {address // _BLOCK}
+
+    def read(self, stream: int, statement: Statement, register: str, address: int, following: int) -> None:
+        """`following` is where POST_UPDATE leaves the pointer."""
+        held, message = self._held.get(stream), ""
+        if held is None:
+            message = "nothing has begun this stream of unaligned loads"
+        elif address % _BLOCK and address // _BLOCK not in held:
+            message = f"this stream of unaligned loads jumps to {address:#x}, and its register holds other bytes"
+        if message:
+            self._report(Fault("uninitialized-read", message, register, "begin it with vldas", statement=statement))
+        self._held[stream] = {place // _BLOCK for place in (address, address + BYTES, following)}
+
+    def write(self, stream: int, statement: Statement, span: range) -> None:
+        if not span:
+            return
+        if (tail := self._tails.pop(stream, None)) and tail.end != span.start:
+            self._lose(tail, f"it goes on at {span.start:#x} without a flush")
+        if span.stop % _BLOCK:
+            self._tails[stream] = _Tail(statement, span.stop)
+
+    def flush(self, stream: int, ends: tuple[int, ...]) -> None:
+        """`ends` is where the flush may take the stream to end; empty if that cannot be wrong."""
+        if (tail := self._tails.pop(stream, None)) and ends and tail.end not in ends:
+            self._lose(tail, f"its flush is at {ends[0]:#x}")
+
+    def finish(self) -> None:
+        for tail in self._tails.values():
+            self._lose(tail, "nothing flushes its last bytes")
+
+    def _lose(self, tail: _Tail, reason: str) -> None:
+        message = f"this stream of unaligned stores ends within a block, at {tail.end:#x}, and {reason}"
+        help = "flush it where it ends, with vstas, vsta or vstar"
+        self._report(Fault("unflushed-store", message, help=help, statement=tail.statement))
