@@ -94,7 +94,7 @@ def _usage(instruction: Instruction, form: type[Form]) -> str:
 
 
 def check_advance(statement: Statement) -> None:
-    if issubclass(form := statement.form, lanes.LaneForm) and statement.operands.get("post"):
+    if issubclass(form := statement.form, lanes.LaneForm) and statement.operands.get("post", getattr(form, "post", 0)):
         advance = form.advance(statement.instruction)
         value = statement.operands[advance.operand]
         is_changed = advance.fixed or advance.divided or advance.by in statement.operands

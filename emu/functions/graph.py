@@ -71,6 +71,14 @@ class Bound(NamedTuple):
     """Results that are inputs only in another mode, such as a merge."""
 
 
+class _Refusal(NamedTuple):
+    """The answer of a rehearsal in which a step has found the data wrong."""
+
+    code: str
+    message: str
+    operand: str
+
+
 class Patterns:
     """Arrays of `BYTES`, with one number for all that are equal."""
 
@@ -236,11 +244,17 @@ class Graph:
 
     def _answer(self, find: Callable[[], Hashable]) -> Any:
         if self._memory is not None:
-            self.answers.append(find())
+            try:
+                self.answers.append(find())
+            except Fault as fault:
+                self.answers.append(_Refusal(fault.code, fault.message, fault.operand))
+                raise
             return self.answers[-1]
         if self._given is None:
             raise NeedsData
-        return next(self._given)
+        if isinstance(answer := next(self._given), _Refusal):
+            raise Fault(*answer)
+        return answer
 
     # Steps
 
@@ -264,7 +278,11 @@ class Graph:
 
     def _access(self, issued: Issued, step: Fetch | Put, values: dict[str, int], address: int) -> None:
         statement, inputs = issued.statement, tuple([values[name] for name in step.inputs])
-        number = self._picks(statement, step, inputs)
+        try:
+            number = self._picks(statement, step, inputs)
+        except Fault as fault:
+            fault.statement = statement
+            raise
         if step.space is Space.UB and (reach := self.reach(number)):
             self._check(statement, address, reach, step.align)
         self._last_access = address, number
@@ -281,11 +299,7 @@ class Graph:
 
     def _picks(self, statement: Statement, step: Fetch | Put, inputs: tuple[int, ...]) -> int:
         def picked() -> Array:
-            try:
-                picks = step.picks(*(self.known[value] for value in inputs)) if callable(step.picks) else step.picks
-            except Fault as fault:
-                fault.statement = statement
-                raise
+            picks = step.picks(*(self.known[value] for value in inputs)) if callable(step.picks) else step.picks
             return np.asarray(picks, np.int64)
 
         if UNDEFINED in inputs:

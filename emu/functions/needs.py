@@ -92,10 +92,27 @@ class Needs:
             if needs[flow.output] == self._none or value in self._graph.known:
                 continue
             gate = node.inputs[step.inputs.index(flow.gate.predicate)] if flow.gate else -1
+            if flow.gate and not flow.gate.is_inverted and gate not in self._graph.known:
+                gate = self._limit(gate, flow.gate.width)
             predicate = self._graph.known.get(gate)
             if (key := (flow, needs[flow.output], predicate is not None and gate)) not in self._memo:
                 self._memo[key] = self._sets.number(backwards(flow, self._sets.arrays[needs[flow.output]], predicate))
             self._add(value, self._memo[key])
+
+    def _limit(self, predicate: int, width: int) -> int:
+        """The mask under which it was made, such as a tail's in a comparison: no lane outside that is on. Or -1."""
+        if (place := self._graph.makers[predicate]) < 0:
+            return -1
+        node = self._graph.nodes[place]
+        if not isinstance(step := node.step, Compute):
+            return -1
+        flows = [flow for flow in step.flows if flow.output == node.outputs.index(predicate)]
+        gate = next((flow.gate for flow in flows if flow.gate), None)
+        if not gate or gate.is_inverted or gate.is_on_input or gate.width > width:
+            return -1
+        if any(flow.gate != gate and flow.input != gate.predicate for flow in flows):
+            return -1
+        return node.inputs[step.inputs.index(gate.predicate)]
 
     def _picked(self, picks: int) -> int:
         if (key := ("picked", picks)) not in self._memo:

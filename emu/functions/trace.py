@@ -123,8 +123,8 @@ class Interpreter:
         reads: dict[str, Hashable] = {}
         writes: dict[str, Hashable] = {}
         address = register = None
-        for name, kind, _, _ in statement.form.inputs():
-            if (value := statement.operands.get(name)) is None:
+        for name, kind, _, default in statement.form.inputs():
+            if (value := statement.operands.get(name, default)) is None:
                 continue
             if not isinstance(kind, Reg):
                 numbers[name] = self._value(value)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from ascemu.tools.bench import empty
+from ascemu.tools.bench import empty, place
 
 from ascemu.isa import AssemblyError
 from tests.isa.regvec.moving import drawn, drawn_bits, packed, run, spare
@@ -146,3 +146,20 @@ def test_undefined_lanes_move_with_a_squeeze(pattern, undefined):
     """
     after = run(lines, x=empty("ub", "s32", 64), z=empty("ub", "s32", 64))
     assert np.flatnonzero(after.unwritten("z")).tolist() == undefined
+
+
+def test_a_filter_may_read_past_its_data_under_a_tail():
+    x = np.array([5, -1, 7, 0, -3, 9, 2, -8, 4, -4], np.int32)
+    lines = """
+        sprclr SPR_AR
+        mov x1, 10
+        plt_b32 p1, x1, POST_UPDATE
+        vlds.s32 v0, x, 0, NORM
+        vcmps_gt.s32 p2, v0, 0, p1
+        vsqz.s32 v1, v0, p2, MODE_STORED
+        vstur.s32 us0, v1, z, POST_UPDATE
+        vstar.s32 us0, z
+    """
+    after = run(lines, x=place("ub", x), z=empty("ub", "s32", 5))
+    after.expect("z", [5, 7, 9, 2, 4])
+    assert after.codes == []
