@@ -1,5 +1,5 @@
-"""The 950's threads."""
+"""The 950's threads. The vendor publishes no instructions for them, so these are our scalar ones, and some more."""
 
-from ..form import Instruction
+from . import atomics, function, maths, warps
 
-INSTRUCTIONS: tuple[Instruction, ...] = ()
+INSTRUCTIONS = (*function.INSTRUCTIONS, *warps.INSTRUCTIONS, *atomics.INSTRUCTIONS, *maths.INSTRUCTIONS)

@@ -1,0 +1,33 @@
+"""What the checkers of pipes and cores see of a thread log: an op for each line, with the bytes that it touched."""
+
+import numpy as np
+
+from ascemu.isa import Access, Array, Step, Work
+
+from ..decode.ops import WORK, Op, V
+from ..decode.sites import Site
+from .log import ATOMIC, WRITES, Line
+from .races import are_excused
+
+
+def spans_of(offsets: Array, size: int) -> Array:
+    if (offsets[1:] < offsets[:-1]).any():
+        offsets = np.sort(offsets)
+    breaks = np.flatnonzero(offsets[1:] > offsets[:-1] + size)
+    return np.stack([offsets[np.append(0, breaks + 1)], offsets[np.append(breaks, -1)] + size], 1)
+
+
+class LineOp(Op):
+    """Its site has the statement inside the function, but the function's index, since fixes go around that."""
+
+    __slots__ = ("traits",)
+
+    def __init__(self, site: Site, line: Line, spans: Array, traits: int) -> None:
+        access = Access(line.space, "address", 0, np.uint8, (1,))
+        access.spans, access.extent = spans, (int(spans[0, 0]), int(spans[-1, 1]))
+        atomic = "of threads" if line.kind & ATOMIC == ATOMIC else ""
+        super().__init__(site, Work([Step((), access)], atomic=atomic) if line.kind & WRITES else Work(touches=[access]))
+        self.kind, self.pipe, self.queue, self.is_queued, self.traits = WORK, V, V, True, traits
+
+    def is_excused(self, earlier: Op) -> bool:
+        return isinstance(earlier, LineOp) and bool(are_excused(earlier.traits, self.traits))

@@ -1,0 +1,216 @@
+"""Runs a SIMT function when its pipe starts it, and takes its log through all the checks."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ascemu.isa import Array, Body, Diagnostic, Fault, Occurrence, Space, Statement, ThreadCost, Work
+
+from ..data.stale import StaleBytes
+from ..decode.binding import Binder
+from ..decode.bounds import UseAfterFree
+from ..decode.log import Entry
+from ..decode.ops import Op, V
+from ..decode.sites import Site
+from ..hazards.checker import Checker
+from ..hazards.clocks import Actor, VectorClock, raised
+from ..hazards.findings import finding, mark
+from ..hazards.races import RaceChecker
+from ..hazards.visits import READ, WRITE, Visit
+from ..memory.gm import Allocation, GlobalMemory
+from ..memory.local import LocalMemory
+from . import undefined
+from .footprints import LineOp, spans_of
+from .log import ATOMIC, FENCE, READS, WARP, WRITES, Line, Ran, inside
+from .machine import Machine, Surroundings
+from .places import Places
+from .races import Race, is_sync, races, traits_of
+
+_EFFORT, _ROW_EFFORT, _INSTRUCTION_EFFORT = 1000, 0.2, 0.5
+"""For the watchdog."""
+
+
+class Host(NamedTuple):
+    """The core that a function runs on."""
+
+    actor: Actor
+    memory: LocalMemory
+    races: RaceChecker
+    stale: StaleBytes
+    print: Callable[[str], None]
+
+
+class Verdict(NamedTuple):
+    is_aborted: bool
+    has_progressed: bool
+    effort: float
+
+
+class _Touch(NamedTuple):
+    """The good accesses of one line to one memory."""
+
+    line: Line
+    rows: Array
+    offsets: Array
+
+
+class Runner:
+    """For all the cores of a launch."""
+
+    def __init__(self, binder: Binder, memory: GlobalMemory, checker: Checker, limit: int | None) -> None:
+        self._binder, self._memory, self._checker, self._limit = binder, memory, checker, limit
+        self._places = Places(binder, memory)
+        self._sites: dict[Hashable, Site] = {}
+        self._reached: set[Hashable] = set()
+        self.counts: Counter[Statement] = Counter()
+
+    def run(self, entry: Entry, clock: VectorClock, host: Host) -> Verdict:
+        """The entry gets an op with the cost of this run."""
+        op, reached = entry.op, len(self._reached)
+        ub, taints = (it[0] for it in host.memory.get(Space.UB, 0, self._binder.chip.size(Space.UB)))
+        function = op.effect.threads
+        is_native = not isinstance(function.body, Body)
+        if is_native:
+            ran: Ran = function.body.run(self._memory, ub)
+        else:
+            around = Surroundings(self._binder, self._places, self._checker, self._memory.origins, host.actor, host.print)
+            ran = Machine(function, around, ub, taints).run(self._limit)
+            host.memory.version += 1
+        self.counts.update(ran.counts)
+        for fault in ran.faults:
+            self._report(fault, entry, host.actor)
+        touches = self._sort(ran, entry, host.actor)
+        has_order = any(line.kind & FENCE or is_sync(line.kind) for line in ran.lines)
+        near, far = (
+            traits_of(ran.log, ran.lines, ran.threads, across) if has_order else np.zeros(len(ran.log), np.uint8)
+            for across in (False, True)
+        )
+        # The accesses of one function are compared with each other here, and so by no other checker.
+        clock, cache_lines = raised(clock, V, entry.number), 0
+        for tensor, each in touches.items():
+            self._check_memory(ran, tensor, each, near, host, taints if is_native else None)
+            for touch in each:
+                for part in self._ops(op.site, touch, far if tensor else None):
+                    self._show(Entry(part, (), entry.number, entry.round, tensor=tensor), clock, host, ran)
+                    cache_lines += self._cache_lines(part) if tensor else 0
+        entry.op = Op(op.site, Work(cost=_cost(ran, touches, cache_lines), drains=True), op.form)
+        effort = _EFFORT + _ROW_EFFORT * len(ran.log) + _INSTRUCTION_EFFORT * ran.instructions
+        return Verdict(ran.is_aborted, len(self._reached) > reached, effort)
+
+    def _sort(self, ran: Ran, entry: Entry, actor: Actor) -> dict[Allocation | None, list[_Touch]]:
+        """By tensor, and under None for UB. Wrong accesses are reported and left out."""
+        touches: dict[Allocation | None, list[_Touch]] = {}
+        numbers = ran.log["line"].astype(np.min_scalar_type(len(ran.lines)))
+        by_line = np.split(numbers.argsort(kind="stable"), np.bincount(numbers, minlength=len(ran.lines)).cumsum())
+        for line, rows in zip(ran.lines, by_line, strict=False):
+            if line.kind & FENCE or not len(rows):
+                continue
+            parts, strays = self._places.sort(line, ran.log["address"][rows], ran.arrays)
+            for position, fault in strays:
+                self._report(inside(fault, line.statement), entry, actor, f"in thread {ran.log['thread'][rows[position]]}")
+            for tensor, chosen, offsets in parts:
+                touches.setdefault(tensor, []).append(_Touch(line, rows[chosen], offsets))
+        return touches
+
+    def _check_memory(
+        self, ran: Ran, tensor: Allocation | None, touches: list[_Touch], traits: Array, host: Host, ub: Array | None
+    ) -> None:
+        """`ub` has its taints, if those are still to be followed."""
+        kinds = [touch.line.kind for touch in touches]
+        writes, reads = (any(kind & bit for kind in kinds) for bit in (WRITES, READS))
+        taints = ub
+        if ub is not None and tensor:
+            is_needed = tensor.taints is not None or (reads and not tensor.is_defined())
+            taints = tensor.byte_taints() if is_needed else None
+        if not writes and (taints is None or not any(_meets(touch, taints) for touch in touches)):
+            return
+        rows, offsets = touches[0].rows, touches[0].offsets
+        if len(touches) > 1:
+            rows = np.concatenate([touch.rows for touch in touches])
+            order = rows.argsort(kind="stable")
+            rows, offsets = rows[order], np.concatenate([touch.offsets for touch in touches])[order]
+        for race in races(ran.log, ran.lines, traits, rows, offsets) if writes else ():
+            self._report_race(race, ran, tensor, host.actor)
+        if taints is not None:
+            loads = undefined.follow(ran.lines, ran.log["line"][rows], offsets, taints, self._memory.origins)
+            for statement, taint in loads:
+                self._checker.uses_undefined(host.actor, statement, taint, "a thread")
+
+    def _ops(self, function: Site, touch: _Touch, traits: Array | None) -> Iterator[LineOp]:
+        line = touch.line
+        own = traits[touch.rows] if traits is not None else np.zeros(1, np.uint8)
+        distinct = [int(own[0])] if (own == own[0]).all() else np.unique(own).tolist()
+        for each in distinct:
+            if (key := (function, line.statement, each)) not in self._sites:
+                self._sites[key] = self._binder.site(line.statement, function.core.kind, function.index)
+            offsets = touch.offsets if len(distinct) == 1 else touch.offsets[own == each]
+            yield LineOp(self._sites[key], line, spans_of(offsets, line.size), each)
+
+    def _show(self, entry: Entry, clock: VectorClock, host: Host, ran: Ran) -> None:
+        """To the checkers of pipes and of cores."""
+        op, tensor = entry.op, entry.tensor
+        if tensor:
+            if op.writes and tensor.taints is None and not tensor.defined:
+                tensor.note_write(op.gm_spans, 0)
+            kind = WRITE if op.writes else READ
+            self._checker.visit(tensor, Visit(kind, op, host.actor.alone, 0, entry.number, entry.round, clock))
+            self._reached.add((op.site, tensor, op.gm_low, op.gm_high))
+        elif ran.arrays is None:  # or else the kernel has no other instruction
+            host.races.check(entry, clock, host.actor.alone)
+            if op.writes and host.stale.leases:
+                host.stale.run(entry, host.memory)
+
+    def _cache_lines(self, op: Op) -> int:
+        size = int(self._binder.chip["simt.line_bytes"])
+        first, last = op.gm_spans[:, 0] // size, (op.gm_spans[:, 1] - 1) // size
+        return int((last - first + 1).sum() - (first[1:] == last[:-1]).sum())
+
+    def _report(self, fault: Fault, entry: Entry, actor: Actor, note: str = "") -> None:
+        statement = fault.statement or entry.op.site.statement
+
+        def describe() -> Diagnostic:
+            found = finding(fault.code, fault.message, mark(statement, note, fault.operand), help=fault.help)
+            if fault.earlier:
+                found.marks.insert(0, mark(fault.earlier, "other threads wait here"))
+            if isinstance(fault, UseAfterFree):
+                found.marks.append(fault.free)
+            found.occurrences = [Occurrence(actor.name, entry.number)]
+            return found
+
+        self._checker.findings.add(fault.code, (statement,), actor.alone, describe, skips=True)
+
+    def _report_race(self, race: Race, ran: Ran, tensor: Allocation | None, actor: Actor) -> None:
+        rows = ran.log[[race.earlier, race.later]]
+        lines, (first, second) = [ran.lines[number] for number in rows["line"]], rows["thread"].tolist()
+        name, start = tensor.name if tensor else "UB", 0
+        for buffer in () if tensor else self._binder.kernel.buffers.values():
+            if buffer.space is Space.UB and buffer.address <= race.offset < buffer.end:
+                name, start = buffer.name, buffer.address
+        verbs = ["writes" if line.kind & WRITES else "reads" for line in lines]
+        marks = [
+            mark(line.statement, f"({number}) thread {thread} {verb}", "address")
+            for number, line, thread, verb in zip((1, 2), lines, (first, second), verbs, strict=True)
+        ]
+        message = f"thread {second} {verbs[1]} {name} while thread {first} may be {verbs[0].rstrip('es')}ing it"
+        notes = [f"both touch byte {race.offset - start} of {name}, and no barrier lies between them"]
+        if first // WARP == second // WARP:
+            notes.append("they share a warp, but the vendor promises no order for that")
+        barrier = "syncthreads" if "address" in lines[0].statement.operands else "asc_syncthreads"
+        help = f"put {barrier} between the two, give each thread its own bytes, or use an atomic"
+        found = finding("thread-race", message, *marks, notes=notes, help=help)
+        self._checker.findings.report(found, (lines[0].statement, lines[1].statement), actor.alone)
+
+
+def _meets(touch: _Touch, taints: Array) -> bool:
+    return bool(taints[touch.offsets].any() or taints[touch.offsets + touch.line.size - 1].any())
+
+
+def _cost(ran: Ran, touches: dict[Allocation | None, list[_Touch]], cache_lines: int) -> ThreadCost:
+    atomics = Counter[Space]()
+    for each in touches.values():
+        for line, rows, _ in each:
+            atomics[line.space] += len(rows) if line.kind & ATOMIC == ATOMIC else 0
+    barriers = int(ran.log["phase"][-1]) if len(ran.log) else 0
+    return ThreadCost(ran.instructions, cache_lines, atomics[Space.GM], atomics[Space.UB], barriers)
