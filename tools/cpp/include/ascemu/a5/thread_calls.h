@@ -1,0 +1,64 @@
+// What SIMT code may ask of the runtime. runtime/threads.cpp runs the threads.
+#pragma once
+#include "../runtime.h"
+
+struct dim3 {
+    uint32_t x, y, z;
+
+    template <class X = int, class Y = int, class Z = int>
+        requires(std::is_arithmetic_v<X> || std::is_enum_v<X>)
+    constexpr dim3(X x = 1, Y y = 1, Z z = 1) : x(x), y(y), z(z)
+    {
+    }
+};
+
+extern dim3 threadIdx, blockDim, blockIdx, gridDim;
+constexpr int32_t warpSize = 32;
+
+namespace ascemu::simt {
+
+// The kinds of access, as emu/threads/log.py has them.
+enum Kind : uint8_t { READS = 1, WRITES = 2, ATOMIC = 3, VOLATILE = 4, FENCE = 8, IN_BLOCK = 16, PACKED = 32 };
+
+// What a launch has beside its number of blocks.
+struct Shape {
+    bool is_pure = false;  // whether the kernel itself is a SIMT function
+    dim3 grid, threads;
+    uint64_t dynamic_bytes = 0;
+};
+void shape_next_launch(const Shape& shape);
+
+void run(dim3 threads, void (*function)(const void*), const void* closure);
+// The first statement of a function that is declared with `__launch_bounds__`.
+void allow(uint32_t threads);
+
+// For accesses that the compiler does not announce. `note` comes before one, and `polled` after one that changed nothing.
+void note(const volatile void* address, size_t size, uint8_t kind);
+void polled();
+void fence(uint8_t kind);
+void barrier();
+uint32_t lane();
+uint64_t clock();
+
+// A warp call: each lane that takes part brings a word, and sees those of the others.
+struct Meeting {
+    uint32_t active;
+    uint64_t words[warpSize];
+};
+const Meeting& meet(uint64_t word);
+
+// The compiler announces no store of a struct that comes straight from a call, so assignments pass through this.
+template <class T>
+    requires std::is_class_v<std::remove_reference_t<T>>
+constexpr T&& held(T&& value)
+{
+    return static_cast<T&&>(value);
+}
+template <class T>
+    requires(!std::is_class_v<T>)
+constexpr T held(T value)
+{
+    return value;
+}
+
+}  // namespace ascemu::simt
