@@ -84,6 +84,8 @@ class Result:
     """For an operator: the `key`, the `template` arguments, the `workspace` in bytes, and the `fields`."""
     uses_library: bool = False
     """Whether it called the high-level library, whose instructions, and so cycles, are not the vendor's."""
+    has_threads: bool = False
+    """Whether it ran a SIMT function, whose cycles are only a rough estimate."""
     launch: Literal["cold", "warm"] = "warm"
     """A kernel's first launch on a device is cold."""
     cold_start_us: float = 0
@@ -129,6 +131,7 @@ class Result:
             **({"tiling": self.tiling} if self.tiling else {}),
             **({"timing_caveat": self.chip.caveat} if self.chip.caveat else {}),
             **({"uses_library": True} if self.uses_library else {}),
+            **({"has_threads": True} if self.has_threads else {}),
         }
 
 

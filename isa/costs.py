@@ -94,4 +94,16 @@ class FunctionCost:
     operations: int
 
 
-Cost = VectorCost | PathCost | TransferCost | FunctionCost
+class ThreadCost(NamedTuple):
+    """What one run of a SIMT function has done."""
+
+    instructions: int
+    """Summed over its warps."""
+    cache_lines: int
+    """Of GM, summed over its statements."""
+    global_atomics: int
+    local_atomics: int
+    barriers: int
+
+
+Cost = VectorCost | PathCost | TransferCost | FunctionCost | ThreadCost

@@ -121,6 +121,7 @@ CODES = {
     "race": Code("error", "two pipes of one core touch the same bytes, one writes, and nothing orders them"),
     "missing-barrier": Code("error", "the same within one pipe, where the hardware does not keep the order"),
     "cross-core-race": Code("error", "the same between cores, in global memory or in a memory of one of them"),
+    "thread-race": Code("error", "the same between two threads of one SIMT function"),
     "stream-race": Code("error", "unordered launches, copies or frees touch the same bytes, or can starve each other"),
     "deadlock": Code("error", "a wait that can never end"),
     "flag-double-set": Code("error", "a flag is set twice with no wait between, or a cross-core counter can overflow"),

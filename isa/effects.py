@@ -115,6 +115,8 @@ class Work(NamedTuple):
     """Settings that it also writes, at its dispatch."""
     routine: Routine | None = None
     """In place of steps."""
+    threads: Any = None
+    """In place of steps: the form of a SIMT function, whose footprint and cost are known only once it has run."""
     cache: str = ""
     """The name of a cache of the core's own through which it reads GM, and which no write to GM updates."""
     drops_cache: str = ""

@@ -16,7 +16,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ascemu.isa import Diagnostic, Fault, Occurrence, Space, effects
 
@@ -65,6 +65,9 @@ from .accesses import Accesses
 from .core import Acquired, Core, Polled, Status
 from .watchdog import Reach, Watchdog
 
+if TYPE_CHECKING:
+    from .threads import Runner
+
 
 class Shared(NamedTuple):
     """What all the groups of a launch work with."""
@@ -83,6 +86,8 @@ class Shared(NamedTuple):
     """How often each has run, over all cores."""
     peer_of: Callable[[Core, int], Core]
     """One of the cores of the other kind in a core's block, even if it has ended."""
+    threads: Callable[[], "Runner"]
+    """Made at its first use, since only some chips have threads."""
 
 
 class Split(NamedTuple):
@@ -98,6 +103,11 @@ class Rest(NamedTuple):
 
     items: Sequence[Item] = ()
     columns: Sequence[Column] = ()
+
+
+def _holds_dispatch(parked: Op) -> bool:
+    """The process of a C++ core runs its threads itself, and so cannot go on before they have."""
+    return parked.pipe == S or bool(parked.threads and parked.threads.is_native)
 
 
 class Group:
@@ -191,6 +201,8 @@ class Group:
 
     def _settle(self, entry: Entry) -> Parts | None:
         """Work out what depends on each core's data and addresses. Gives the parts, if the cores disagree."""
+        if entry.op.threads and len(self.cores) > 1:
+            return [[row] for row in range(len(self.cores))]
         while entry.op.is_dependent and entry.op.pipe not in self.pipes.parked:
             self._catch_up(entry)
             decisions = self.mover.decide(entry.op)
@@ -226,7 +238,7 @@ class Group:
                 self._on_pipe(entry, clock)
             elif len(self.cores) > 1:
                 return [[row] for row in range(len(self.cores))]
-            elif pipes.park(entry) > self.shared.depths[op.pipe] or op.pipe == S:
+            elif pipes.park(entry) > self.shared.depths[op.pipe] or _holds_dispatch(op):
                 self._stall(entry)
         if op.kind == SET or op.kind == WAIT:
             state.count_flag(pipes, copy(entry) if op.is_deferred else entry, self.actors, self.checker.findings)
@@ -241,6 +253,11 @@ class Group:
             for actor in self.actors:
                 self.checker.signals.send(op, Moment(actor, op.pipe, entry.number, clock))
         if op.kind != WORK:
+            return
+        if op.threads:
+            self.move_data()
+            if self.shared.threads().run(entry, clock, self.cores[0]):
+                self._hold(op, Status.ABORTED)
             return
         self.races.check(entry, clock, self.actors)
         if op.writes_peer or self.checker.peers.received:
@@ -414,7 +431,7 @@ class Group:
         entry, rest = self._held, self._rest
         if entry and entry.op.is_queued:
             queue = self.pipes.parked.get(entry.op.pipe, ())
-            if len(queue) > (0 if entry.op.pipe == S else self.shared.depths[entry.op.pipe]):
+            if len(queue) > (0 if _holds_dispatch(entry.op) else self.shared.depths[entry.op.pipe]):
                 return None
         self._hold(None, self._status_before)
         if entry and not entry.op.is_queued:

@@ -8,6 +8,7 @@ when enough has piled up, or when a core asks for the time.
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ascemu.isa import Space
 
@@ -29,6 +30,9 @@ from .accesses import Accesses
 from .core import Acquired, Core, Status, Summary
 from .group import Group, Shared
 from .watchdog import Watchdog
+
+if TYPE_CHECKING:
+    from .threads import Runner
 
 _UNTIMED_LIMIT = 50_000
 _GRACE = 5000
@@ -67,6 +71,7 @@ class Launch:
             depths,
             Counter(),
             self._peer_of,
+            self._threads,
         )
         self._live: dict[int, Core] = {}
         """The cores that have started and not ended, by index."""
@@ -79,6 +84,7 @@ class Launch:
         """Groups whose batch waits for the end of the round."""
         self._unfinished: Counter[int] = Counter()
         """How many live cores each block has."""
+        self._runner: Runner | None = None
         self._started = self._untimed = 0
         self._is_aborted = False
         self._grace = _GRACE
@@ -275,6 +281,13 @@ class Launch:
             core.close()
         group.discard()
 
+    def _threads(self) -> "Runner":
+        from .threads import Runner
+
+        shared = self._shared
+        self._runner = self._runner or Runner(self.setup, shared.binder, self.checker, self.watchdog, shared.stdout)
+        return self._runner
+
     def _peer_of(self, core: Core, number: int) -> Core:
         index = self.layout.peer(core.actor.index, number)
         assert index is not None  # or binding would have refused the write
@@ -345,6 +358,9 @@ class Launch:
         for op, runs in self._shared.routines.items():
             assert op.routine
             result.inner_counts.update({statement: count * runs for statement, count in op.routine.ran.items()})
+        if self._runner:
+            result.has_threads = True
+            result.inner_counts.update(self._runner.counts)
         result.meets = self.checker.signals.spans_launch
         if self.setup.open_stream:
             result.usages = self.checker.gm.usages()

@@ -92,6 +92,9 @@ class Watchdog:
         else:
             self._effort += len(entries) * _ENTRY + each * cores
 
+    def on_effort(self, effort: float) -> None:
+        self._effort += effort
+
     def on_turns(self, total: int) -> None:
         """With the number that the scheduler has given so far."""
         self._effort += (total - self._turns) * _TURN

@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import PIPES, Flush, Load, Pipe, Space
+from ascemu.isa import InputError, PIPES, Flush, Load, Pipe, Space
 
 from ..columns import pick
 from ..data import elements
@@ -249,6 +249,9 @@ class ClockedRun:
         core.chunk = core.chunk.append([core.index], entries)
 
     def _dispatch(self, core: ClockedCore, entry: Entry) -> list[Entry]:
+        if entry.op.threads:
+            at = entry.op.site.statement.location
+            raise InputError(f"{at.file}:{at.line}: neither a replay nor the debugger can run a SIMT function")
         mode = core.dispatch.mode.values
         if entry.op.in_gm:
             core.dispatch.locate(entry)

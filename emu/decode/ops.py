@@ -52,7 +52,7 @@ class Op:
         "_gm_spans", "atomic", "changes_mode", "drains", "effect", "faults", "flag", "form", "gm_align", "gm_high",
         "gm_low", "in_gm", "is_deferred", "is_dependent", "is_marked", "is_plain", "is_queued", "kind", "pipe",
         "produces", "queue", "reads", "releases", "routine", "site", "size", "unit_flag", "uses", "writes", "writes_gm",
-        "cache", "drops_cache", "writes_peer",
+        "cache", "drops_cache", "threads", "writes_peer",
     )  # fmt: skip
 
     def __init__(
@@ -98,9 +98,10 @@ class Op:
         self.drains: bool = getattr(effect, "drains", False) or PIPES[self.pipe] in site.core.in_order
         self.routine: fx.Routine | None = getattr(effect, "routine", None)
         self.changes_mode = bool(getattr(effect, "changes", None))
+        self.threads: Any = getattr(effect, "threads", None)
         self.is_dependent = isinstance(effect, fx.Dependent)
         self.is_deferred: bool = getattr(effect, "deferred", False)
-        self.is_plain = not (faults or in_gm or self.is_dependent)
+        self.is_plain = not (faults or in_gm or self.is_dependent or self.threads)
         """Whether dispatch has nothing to check or decide for it."""
 
     @property
@@ -112,6 +113,10 @@ class Op:
 
     def touches(self, space: Space | None) -> bool:
         return any(access.space is space for access in self.reads + self.writes)
+
+    def is_excused(self, earlier: "Op") -> bool:
+        """Whether threads have ordered the two by fences and atomics, which no clock shows."""
+        return False
 
     def skipped(self, *faults: Fault) -> "Op":
         return Op(self.site, None, self.form, self.uses, faults)

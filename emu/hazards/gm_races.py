@@ -158,6 +158,8 @@ def _judge(old: _Access, new: _Access) -> str | None:
     kinds, same_core = {old.visit.kind, new.visit.kind}, old.at.core is new.at.core
     if same_core and old.visit.line and new.visit.line:
         return None
+    if new.visit.op.is_excused(old.visit.op):
+        return None
     ordered = old.at.ends_before(new.at)
     if WRITE_BACK in kinds:
         if not kinds <= {WRITE_BACK, WRITE} or not (_is_trampled(old, new) or _is_trampled(new, old)):

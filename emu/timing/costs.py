@@ -25,13 +25,18 @@ class Duration(NamedTuple):
     """Cycles for which its bank conflicts hold up a copy from GM that is under way."""
 
 
-def duration(cost: VectorCost | PathCost | costs.FunctionCost | None, chip: Chip) -> Duration:
+def duration(cost: VectorCost | PathCost | costs.FunctionCost | costs.ThreadCost | None, chip: Chip) -> Duration:
     if cost is None:
         return Duration(1, 0)
     if isinstance(cost, costs.FunctionCost):
         from .functions import function_cycles  # only some chips have them
 
         return Duration(function_cycles(cost.instructions, chip), 0)
+    if isinstance(cost, costs.ThreadCost):  # warps hide each other's waits, so the busiest resource decides
+        issue = cost.instructions / chip["simt.rate"] + cost.local_atomics * chip["simt.local_atomic"]
+        memory = cost.cache_lines * chip["simt.line"] + cost.global_atomics * chip["simt.global_atomic"]
+        fixed = chip["simt.start"] + cost.barriers * chip["simt.barrier"]
+        return Duration(fixed + max(issue, memory) + chip["simt.latency"] * bool(cost.cache_lines), 0)
     if isinstance(cost, PathCost):
         key = f"path.{cost.path}"
         occupancy = chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"]

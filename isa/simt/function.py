@@ -7,7 +7,7 @@ from ..dtypes import Array, Types
 from ..effects import Effect, Fault, Work
 from ..form import Context, Form, Instruction, Number, Result
 from ..machine import AIV, CoreSpec, Pipe
-from ..routines import Routine
+from ..routines import Body, Routine
 from ..scalar.control import Bare
 
 WARP, MOST_THREADS = 32, 2048
@@ -25,6 +25,11 @@ class Threads(Routine):
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if (count := known.get("x", 1) * known.get("y", 1) * known.get("z", 1)) > MOST_THREADS:
             raise Fault("operand-range", f"a SIMT function has at most {MOST_THREADS} threads, not {count}", "x")
+
+    @property
+    def is_native(self) -> bool:
+        """Whether its threads run outside the emulator, as those of C++ do."""
+        return not isinstance(self.body, Body)
 
     def bind(self, at: Context) -> Effect:
         return Work(drains=True, threads=self)

@@ -96,6 +96,20 @@ class Record(IntEnum):
     """In a vector function: a count; then a word for each argument's tag and choice, and a mnemonic. It is answered."""
     LANE_TRACE = 43
     """For each instruction of a vector function, its site and its arguments. The answer is a number for all that."""
+    THREADS = 50
+    """A SIMT function: its threads, and whether it is the whole kernel. It is answered when the V pipe starts it."""
+    THREAD_MAP = 51
+    """A pointer. The answer is the start and the size of what to map there, with a file unless that is no memory."""
+    THREAD_LINE = 52
+    """The next line of the log: its kind, its size, and whether it is in UB."""
+    THREAD_ARRAYS = 53
+    """The address and the size of each array in UB."""
+    THREADS_HANG = 54
+    """A barrier's line, how many threads wait there, one that does not, and the line that this one waits at, or -1."""
+    THREADS_POLL = 55
+    """The line of a poll that no thread ends."""
+    THREAD_LOG = 56
+    """The threads' arithmetic in cycles, and whether they were stopped; then the rows. It ends the function."""
 
 
 class Stage(IntEnum):

@@ -35,6 +35,8 @@ def summary(
         times.append("cores that ran alike were timed together; --no-shortcuts times each")
     if result.chip.caveat:
         times.append(result.chip.caveat)
+    if result.has_threads:
+        times.append("the time of SIMT functions is a rough estimate, since the vendor publishes no figures for it")
     if result.uses_library:
         times.append("calls of the high-level library take the time of our own implementation, not the vendor's")
     sections = {

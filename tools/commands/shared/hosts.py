@@ -80,6 +80,8 @@ def show_launch(number: int, result: Result, in_full: bool = False) -> None:
     if in_full:
         return complain(summary(result, colour=has_colour(sys.stderr), unicode=can_draw(sys.stderr)))
     estimates = "scalar C++ time is an estimate"
+    if result.has_threads:
+        estimates += ", that of SIMT functions a rough one"
     if result.uses_library:
         estimates += ", and library calls take the time of our own"
     if result.chip.caveat:

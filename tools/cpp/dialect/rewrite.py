@@ -80,6 +80,10 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
     for rule in _RULES:
         rule(tokens, edits, arch)
     open_scopes(tokens, edits, arch)
+    if "simt" in arch.instructions:
+        from .threads import rewrite_threads
+
+        rewrite_threads(tokens, edits, arch)
     honour_pipe_marks(tokens, edits)
     defer_refusals(tokens, edits, arch)
     merge_overloads(tokens, edits, _ADDRESS_SPACES)

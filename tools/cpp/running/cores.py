@@ -1,9 +1,10 @@
 """One launch: a process for each core, read as a stream of instructions."""
 
 import struct
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascemu.emu import Contested, CoreId, Issue, Margins, Peek, Result, Stream, Verdict
 from ascemu.isa import WORD, CoreKind, Diagnostic, InputError, Kernel, Location, Space, Statement
@@ -19,6 +20,9 @@ from .memory import HostMemory
 from .processes import describe
 from .sites import CoreCalls, Sites
 from .tracing import issuing_lines, note_margins
+
+if TYPE_CHECKING:
+    from .threads import Functions
 
 _WALL_CLOCK_FACTOR = 30
 """A core that sleeps or waits uses no processor time, so it is given up after this many times the timeout."""
@@ -108,9 +112,10 @@ class CppLaunch:
         prices = (int(self.sites.chip.get(f"scalar.{work.name.lower()}", 1)) for work in Work)
         channel.send(struct.pack(f"<{len(head) + len(Work)}Q", *head, *prices) + request.key + request.arguments)
         calls = CoreCalls(self.sites, core.kind)
+        aside: deque[tuple[int, bytes]] = deque()
         while True:
             try:
-                record, payload = channel.next()
+                record, payload = aside.popleft() if aside else channel.next()
             except (EOFError, TimeoutError) as error:
                 how = "ended before the kernel did" if isinstance(error, EOFError) else "stopped answering"
                 yield self._abort(Diagnostic("scalar-fault", "error", f"the process of a core {how}"), core)
@@ -157,6 +162,8 @@ class CppLaunch:
                 channel.answer(self.memory.table(table.name, message.data))
             elif record == Record.FINDING:
                 self.sites.findings.add_record(Message.of(payload), partial(self._locate, core.kind), core.block)
+            elif record == Record.THREADS:
+                yield self._functions.call(core.kind, channel, payload, aside)
             elif record == Record.COUNTS:
                 self._counts[core] = payload
             elif record == Record.COMPARED:
@@ -175,6 +182,14 @@ class CppLaunch:
                     raise BuildError([found])
                 yield self._abort(found, core)
                 return
+
+    @cached_property
+    def _functions(self) -> "Functions":
+        from .threads import Functions  # only some chips have threads
+
+        if self.recorder:
+            raise InputError("a launch with a SIMT function cannot be saved as assembly")
+        return Functions(self.sites, self._locate, self.request.location)
 
     def _locate(self, kind: CoreKind, frames: Sequence[int]) -> Location:
         return _inside(self.sites.resolvers[kind].place(frames).location, self.request.location)

@@ -7,13 +7,14 @@ import struct
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ascemu.emu import Issue
 from ascemu.emu.memory.gm import Allocation, GlobalMemory, plain
 from ascemu.emu.threads.log import READS, ROW, WARP, Line, Ran, never_reached, waits_for_outside
-from ascemu.isa import Array, CoreKind, Fault, InputError, Location, Space, Statement
+from ascemu.isa import Array, CoreKind, Fault, InputError, Location, Space, Statement, routines
 
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Message, Record, in_gm
 from .sites import Sites
@@ -55,6 +56,13 @@ class Functions:
         self._statements: dict[object, Statement] = {}
         self.ub = _Shared(0, sites.chip.size(Space.UB))
 
+    def call(self, kind: CoreKind, channel: Channel, payload: bytes, aside: deque[tuple[int, bytes]]) -> Issue:
+        """For a `Record.THREADS`. The records that are not the function's own go `aside`, for the core's stream."""
+        message = Message.of(payload)
+        statement, (threads, is_pure) = self.statement(kind, "simt", message.frames), message.words
+        function = _Function(self, kind, channel, threads, bool(is_pure), aside)
+        return Issue(statement, (function, threads, 1, 1, *[None] * routines.MOST_INPUTS))
+
     def statement(self, kind: CoreKind, mnemonic: str, frames: tuple[int, ...]) -> Statement:
         if (key := (kind, mnemonic, frames)) not in self._statements:
             instruction, at = self._sites.chip.arch.instructions[mnemonic], self._locate(kind, frames)
@@ -67,24 +75,19 @@ class Functions:
         return self._statements[key]
 
 
-class Function:
-    """One call. The process waits until `run`; what else it then sends is put aside for the core's stream."""
+@dataclass(eq=False)
+class _Function:
+    """One call. Its process waits until `run`."""
 
-    def __init__(
-        self, functions: Functions, kind: CoreKind, channel: Channel, payload: bytes, aside: deque[tuple[int, bytes]]
-    ) -> None:
-        self._functions, self._kind, self._channel, self._aside = functions, kind, channel, aside
-        message = Message.of(payload)
-        self._threads, self._is_pure = message.words
-        self.statement = functions.statement(kind, "simt", message.frames)
-        self.has_run = self._has_ub = False
-
-    def issue(self) -> Issue:
-        inputs = len(self.statement.form.operands) - 4
-        return Issue(self.statement, (self, self._threads, 1, 1, *[None] * inputs))
+    _functions: Functions
+    _kind: CoreKind
+    _channel: Channel
+    _threads: int
+    _is_pure: bool
+    _aside: deque[tuple[int, bytes]]
+    _has_ub: bool = False
 
     def run(self, memory: GlobalMemory, ub: Array) -> Ran:
-        self.has_run = True
         self._channel.answer(0)
         lines: list[Line] = []
         faults: list[Fault] = []

@@ -17,3 +17,7 @@
 #include "twin.cpp"
 #include "wire.cpp"
 #include "work.cpp"
+#ifdef ASCEMU_HAS_THREADS
+#include "thread_memory.cpp"
+#include "threads.cpp"
+#endif

@@ -172,6 +172,10 @@ void launch(uint64_t site, const char* type, Entry entry, Grid grid, const void*
     if (text.empty()) refuse("only a function that is declared __global__ can be launched");
     text += key_of(site, type) + (twin::is_launching ? twin::KEY_MARK + std::to_string(twin::key) : "") + '\0';
     text.append(static_cast<const char*>(arguments), size);
+#ifdef ASCEMU_HAS_THREADS
+    simt::Shape shape = simt::take_shape();
+    text.append(reinterpret_cast<const char*>(&shape), sizeof shape);
+#endif
     tell_caller();
     std::lock_guard lock(turn());
     uint64_t blocks = grid.blocks, launching = module_of((void*)entry), launched = module_of(probed_code);

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "ascemu/arch.h"
 #include "ascemu/launch.h"
 #include "ascemu/records.h"  // generated from wire.py
 #include "ascemu/twin.h"
@@ -159,3 +160,7 @@ inline void* frame_of(const ucontext_t* context) { return (void*)context->uc_mco
 #endif
 
 }  // namespace ascemu
+
+#ifdef ASCEMU_HAS_THREADS
+#include "threads.h"
+#endif

@@ -174,6 +174,12 @@ __attribute__((noinline)) void announce(Range range, bool whole, bool writes, ui
 __attribute__((always_inline)) inline void hook(void* address, uint64_t size, bool whole, bool writes, uint8_t extra)
 {
     if ((uint64_t)address - UB_WINDOW < 3 * UB_WINDOW || open_count) {
+#ifdef ASCEMU_HAS_THREADS
+        if (simt::is_running) {
+            uint8_t kind = (writes ? simt::WRITES : simt::READS) | (extra ? simt::VOLATILE : 0) | (whole ? 0 : simt::PACKED);
+            return simt::access((uint64_t)address, size, kind, __builtin_frame_address(0));
+        }
+#endif
         announce({(uint64_t)address, size}, whole, writes, extra, __builtin_frame_address(0));
     }
 }
@@ -272,6 +278,9 @@ void end_loan(uint64_t address)
 bool open_faulting_page(uint64_t address, const ucontext_t* context)
 {
     if (!on_device(address)) return false;
+#ifdef ASCEMU_HAS_THREADS
+    if (simt::is_running) return simt::map_around(address), true;
+#endif
     Stack stack = walk(frame_of(context), pc_of(context));
     Move move = decode(reinterpret_cast<const uint8_t*>(pc_of(context)));
     Range range{address, move.size};
@@ -292,6 +301,9 @@ bool open_faulting_page(uint64_t address, const ucontext_t* context)
 void read(const volatile void* from, void* to, size_t size)
 {
     Range range{(uint64_t)from, size};
+#ifdef ASCEMU_HAS_THREADS
+    if (simt::is_running) return simt::note(from, size, simt::READS | simt::PACKED), (void)__real_memcpy(to, (void*)from, size);
+#endif
     if (!on_device(range.address)) return (void)__real_memcpy(to, (const void*)from, size);
     settle();
     report_load(range, false, marks, walk(__builtin_frame_address(0)));
@@ -303,6 +315,9 @@ void read(const volatile void* from, void* to, size_t size)
 void write(volatile void* to, const void* from, size_t size)
 {
     Range range{(uint64_t)to, size};
+#ifdef ASCEMU_HAS_THREADS
+    if (simt::is_running) return simt::note(to, size, simt::WRITES | simt::PACKED), (void)__real_memcpy((void*)to, from, size);
+#endif
     if (!on_device(range.address)) return (void)__real_memcpy((void*)to, from, size);
     settle();
     announced = {};
@@ -316,6 +331,9 @@ void declare(int memory, uint64_t address, uint64_t size, uint64_t slots)
 
 uint64_t reserve(const char* qualifier, size_t size, size_t alignment)
 {
+#ifdef ASCEMU_HAS_THREADS
+    if (!strcmp(qualifier, "__ubuf__")) return simt::place_array(size, alignment) + UB_WINDOW;
+#endif
     static auto& used = *new std::unordered_map<std::string_view, uint64_t>;
     uint64_t address = (used[qualifier] + alignment - 1) / alignment * alignment;
     used[qualifier] = address + size;
@@ -352,7 +370,7 @@ void* __wrap_memset(void* to, int value, size_t size)
     void __tsan_unaligned_read##N(void* at) { hook(at, N, false, false, 0); }       \
     void __tsan_unaligned_write##N(void* at) { hook(at, N, false, true, 0); }       \
     void __tsan_volatile_read##N(void* at) { hook(at, N, N <= 8, false, LOOK); }    \
-    void __tsan_volatile_write##N(void* at) { hook(at, N, N <= 8, true, 0); }
+    void __tsan_volatile_write##N(void* at) { hook(at, N, N <= 8, true, LOOK); }
 HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
 void __tsan_read_range(void* at, size_t size) { hook(at, size, false, false, 0); }
 void __tsan_write_range(void* at, size_t size) { hook(at, size, false, true, 0); }

@@ -111,7 +111,11 @@ __attribute__((constructor(101))) void start()
     }
     auto entry = entries().find(key);
     if (entry == entries().end()) fail(NO_KERNEL, 0, 0, "", {});
+#ifdef ASCEMU_HAS_THREADS
+    simt::run_kernel(entry->second, arguments.data(), request.arguments_size);
+#else
     entry->second(arguments.data());
+#endif
     end_core();
 }
 

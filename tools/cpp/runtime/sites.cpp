@@ -142,6 +142,9 @@ uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, c
 static uint64_t intrinsic(const char* mnemonic, const Arg* args, int count, uint8_t marks, const void* frame)
 {
     if (!on_core) refuse("%s runs only on a core, but the host program called it; launch the kernel with <<<>>>", mnemonic);
+#ifdef ASCEMU_HAS_THREADS
+    if (simt::is_running) simt::on_intrinsic(mnemonic);
+#endif
     settle();
     forget_pages();
     check_scheduler(mnemonic);

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "threads.h"
+#include "internal.h"
 
 namespace ascemu::simt {
 namespace {

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "threads.h"
+#include "internal.h"
 
 dim3 threadIdx, blockDim, blockIdx, gridDim;
 
@@ -214,6 +214,14 @@ void run(dim3 extents, void (*body)(const void*), const void* captured)
     finish(false);
 }
 
+void run_kernel(Entry entry, const void* arguments, size_t size)
+{
+    __real_memcpy(&shape, static_cast<const char*>(arguments) + size - sizeof shape, sizeof shape);
+    start_arrays();
+    if (shape.is_pure) run(shape.threads, entry, arguments);
+    else entry(arguments);
+}
+
 void finish(bool is_aborted)
 {
     is_running = false, kernel_frame = outer_frame;
@@ -258,7 +266,7 @@ void on_arithmetic(uint64_t code, const void* frame)
 
 void on_intrinsic(std::string_view mnemonic)
 {
-    if (mnemonic == "assert" || mnemonic == "trap") finish(false);
+    if (mnemonic == "assert" || mnemonic == "trap") finish(false), kernel_frame = current->stack + STACK_BYTES;
     else if (mnemonic != "printf") refuse("a SIMT function cannot run %s", mnemonic.data());
 }
 

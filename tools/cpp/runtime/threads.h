@@ -1,9 +1,8 @@
-// Shared by the two files that run SIMT functions, and by the hooks that lead there.
+// Shared by the two files that run SIMT functions, and by the hooks that lead there. It is part of internal.h.
 #pragma once
 #include <algorithm>
 
 #include "ascemu/a5/thread_calls.h"
-#include "internal.h"
 
 namespace ascemu::simt {
 
@@ -29,6 +28,8 @@ extern bool is_running;
 extern Shape shape;
 extern Position position;
 Shape take_shape();
+// The launch's shape follows its arguments.
+void run_kernel(Entry entry, const void* arguments, size_t size);
 void finish(bool is_aborted);
 [[noreturn]] void abandon();
 void on_write();

@@ -6,7 +6,14 @@ uint64_t prices[QUEUE_CALL + 1], spent = 0;
 }
 
 extern "C" {
-void ascemu_integer() { ascemu::spent += ascemu::prices[ascemu::INTEGER]; }
+void ascemu_integer()
+{
+    ascemu::spent += ascemu::prices[ascemu::INTEGER];
+#ifdef ASCEMU_HAS_THREADS
+    if (!ascemu::simt::is_running) return;
+    ascemu::simt::on_arithmetic((uint64_t)__builtin_return_address(0), *static_cast<void**>(__builtin_frame_address(0)));
+#endif
+}
 void ascemu_float() { ascemu::spent += ascemu::prices[ascemu::FLOAT]; }
 void ascemu_float_divide() { ascemu::spent += ascemu::prices[ascemu::FLOAT_DIVIDE]; }
 void ascemu_queue_call() { ascemu::spent += ascemu::prices[ascemu::QUEUE_CALL]; }

@@ -64,7 +64,8 @@ def _architecture(arch: Architecture) -> str:
         "event_ids": min(spec.event_ids for spec in arch.cores.values()),
         "cache_line_bytes": arch.cache_line,
     }
-    return _header("ascemu::chip", *_constants("int", facts))
+    threads = ["#define ASCEMU_HAS_THREADS"] if "simt" in arch.instructions else []
+    return _header("ascemu::chip", *_constants("int", facts), *threads)
 
 
 def _chip(chip: Chip) -> str:

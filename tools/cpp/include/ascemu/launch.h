@@ -127,7 +127,7 @@ auto launcher(Probe, Call, int64_t blocks, Ignored = {}, const void* stream = nu
 template <auto KERNEL>
 void launch_kernel(Grid grid, auto... values)
 {
-    launcher<0>(nullptr, [](auto&... a) { KERNEL(a...); }, grid.blocks, 0, grid.stream)(values...);
+    launcher<0>(nullptr, [](auto&... a) { KERNEL(a...); }, grid.blocks, nullptr, grid.stream)(values...);
 }
 
 // A kernel that Python calls: the host asks the emulator for each argument, then launches as usual.

@@ -176,3 +176,7 @@ int64_t conv_f322s32a(float x);
 int64_t conv_f322s32f(float x);
 int64_t conv_f322s32c(float x);
 half conv_f322f16o(float x);
+
+#if __NPU_ARCH__ == 3510
+#include "a5/threads.h"
+#endif

@@ -38,6 +38,15 @@ auto launcher(Probe probe, Call call, Blocks blocks, Threads threads, Bytes dyna
     return launcher<SITE>(probe, call, int64_t(grid.x) * grid.y * grid.z, nullptr, (const void*)(uint64_t)stream);
 }
 
+// `kernel<<<blocks, dynamic_bytes, stream>>>`
+template <uint64_t SITE, class Probe, class Call, class Blocks, class Bytes, class Stream>
+    requires std::is_integral_v<Bytes>
+auto launcher(Probe probe, Call call, Blocks blocks, Bytes dynamic_bytes, Stream stream)
+{
+    simt::shape_next_launch({.dynamic_bytes = (uint64_t)dynamic_bytes});
+    return launcher<SITE>(probe, call, int64_t(blocks), nullptr, (const void*)(uint64_t)stream);
+}
+
 namespace simt {
 
 // Threads take turns, so a plain read and write is atomic.

@@ -1,14 +1,15 @@
 """Runs a SIMT function when its pipe starts it, and takes its log through all the checks."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Array, Body, Diagnostic, Fault, Occurrence, Space, Statement, ThreadCost, Work
+from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement, Work
+from ascemu.isa.costs import ThreadCost
 
-from ..data.stale import StaleBytes
 from ..decode.binding import Binder
 from ..decode.bounds import UseAfterFree
 from ..decode.log import Entry
@@ -17,35 +18,22 @@ from ..decode.sites import Site
 from ..hazards.checker import Checker
 from ..hazards.clocks import Actor, VectorClock, raised
 from ..hazards.findings import finding, mark
-from ..hazards.races import RaceChecker
 from ..hazards.visits import READ, WRITE, Visit
-from ..memory.gm import Allocation, GlobalMemory
-from ..memory.local import LocalMemory
-from . import undefined
-from .footprints import LineOp, spans_of
-from .log import ATOMIC, FENCE, READS, WARP, WRITES, Line, Ran, inside
-from .machine import Machine, Surroundings
-from .places import Places
-from .races import Race, is_sync, races, traits_of
+from ..memory.gm import Allocation
+from ..options import Allowance
+from ..setup import Setup
+from .core import Core
+from .watchdog import Watchdog
+from ..threads import undefined
+from ..threads.footprints import LineOp, spans_of
+from ..threads.log import ATOMIC, FENCE, READS, WARP, WRITES, Line, Ran, inside
+from ..threads.machine import Machine
+from ..threads.accesses import Surroundings
+from ..threads.places import Places
+from ..threads.races import Race, is_sync, races, traits_of
 
-_EFFORT, _ROW_EFFORT, _INSTRUCTION_EFFORT = 1000, 0.2, 0.5
+_EFFORT, _ROW_EFFORT = 1000, 0.2
 """For the watchdog."""
-
-
-class Host(NamedTuple):
-    """The core that a function runs on."""
-
-    actor: Actor
-    memory: LocalMemory
-    races: RaceChecker
-    stale: StaleBytes
-    print: Callable[[str], None]
-
-
-class Verdict(NamedTuple):
-    is_aborted: bool
-    has_progressed: bool
-    effort: float
 
 
 class _Touch(NamedTuple):
@@ -59,29 +47,30 @@ class _Touch(NamedTuple):
 class Runner:
     """For all the cores of a launch."""
 
-    def __init__(self, binder: Binder, memory: GlobalMemory, checker: Checker, limit: int | None) -> None:
-        self._binder, self._memory, self._checker, self._limit = binder, memory, checker, limit
-        self._places = Places(binder, memory)
+    def __init__(self, setup: Setup, binder: Binder, checker: Checker, watchdog: Watchdog, stdout: Allowance) -> None:
+        self._binder, self._memory, self._checker, self._watchdog = binder, setup.memory, checker, watchdog
+        self._blocks, self._stdout = setup.blocks, stdout
+        self._places = Places(binder, setup.memory)
         self._sites: dict[Hashable, Site] = {}
         self._reached: set[Hashable] = set()
         self.counts: Counter[Statement] = Counter()
 
-    def run(self, entry: Entry, clock: VectorClock, host: Host) -> Verdict:
-        """The entry gets an op with the cost of this run."""
+    def run(self, entry: Entry, clock: VectorClock, core: Core) -> bool:
+        """The entry gets an op with the cost of this run. Says whether it aborts the task."""
         op, reached = entry.op, len(self._reached)
-        ub, taints = (it[0] for it in host.memory.get(Space.UB, 0, self._binder.chip.size(Space.UB)))
+        ub, taints = (it[0] for it in core.local.get(Space.UB, 0, self._binder.chip.size(Space.UB)))
         function = op.effect.threads
-        is_native = not isinstance(function.body, Body)
-        if is_native:
+        if function.is_native:
             ran: Ran = function.body.run(self._memory, ub)
         else:
-            around = Surroundings(self._binder, self._places, self._checker, self._memory.origins, host.actor, host.print)
-            ran = Machine(function, around, ub, taints).run(self._limit)
-            host.memory.version += 1
+            say, origins = partial(self._print, core), self._memory.origins
+            around = Surroundings(self._binder, self._places, self._checker, origins, self._blocks, core.actor, say)
+            ran = Machine(function, around, ub, taints).run(self._watchdog.limit)
+            core.local.version += 1
         self.counts.update(ran.counts)
         for fault in ran.faults:
-            self._report(fault, entry, host.actor)
-        touches = self._sort(ran, entry, host.actor)
+            self._report(fault, entry, core.actor)
+        touches = self._sort(ran, entry, core.actor)
         has_order = any(line.kind & FENCE or is_sync(line.kind) for line in ran.lines)
         near, far = (
             traits_of(ran.log, ran.lines, ran.threads, across) if has_order else np.zeros(len(ran.log), np.uint8)
@@ -90,14 +79,21 @@ class Runner:
         # The accesses of one function are compared with each other here, and so by no other checker.
         clock, cache_lines = raised(clock, V, entry.number), 0
         for tensor, each in touches.items():
-            self._check_memory(ran, tensor, each, near, host, taints if is_native else None)
+            self._check_memory(ran, tensor, each, near, core, taints if function.is_native else None)
             for touch in each:
                 for part in self._ops(op.site, touch, far if tensor else None):
-                    self._show(Entry(part, (), entry.number, entry.round, tensor=tensor), clock, host, ran)
+                    self._show(Entry(part, (), entry.number, entry.round, tensor=tensor), clock, core, ran)
                     cache_lines += self._cache_lines(part) if tensor else 0
         entry.op = Op(op.site, Work(cost=_cost(ran, touches, cache_lines), drains=True), op.form)
-        effort = _EFFORT + _ROW_EFFORT * len(ran.log) + _INSTRUCTION_EFFORT * ran.instructions
-        return Verdict(ran.is_aborted, len(self._reached) > reached, effort)
+        if len(self._reached) > reached:
+            self._watchdog.on_progress()
+        else:
+            self._watchdog.on_effort(_EFFORT + _ROW_EFFORT * len(ran.log))
+        return ran.is_aborted
+
+    def _print(self, core: Core, text: str) -> None:
+        if (kept := self._stdout.take(text)) is not None:
+            core.summary.printed.append(kept)
 
     def _sort(self, ran: Ran, entry: Entry, actor: Actor) -> dict[Allocation | None, list[_Touch]]:
         """By tensor, and under None for UB. Wrong accesses are reported and left out."""
@@ -115,7 +111,7 @@ class Runner:
         return touches
 
     def _check_memory(
-        self, ran: Ran, tensor: Allocation | None, touches: list[_Touch], traits: Array, host: Host, ub: Array | None
+        self, ran: Ran, tensor: Allocation | None, touches: list[_Touch], traits: Array, core: Core, ub: Array | None
     ) -> None:
         """`ub` has its taints, if those are still to be followed."""
         kinds = [touch.line.kind for touch in touches]
@@ -132,11 +128,11 @@ class Runner:
             order = rows.argsort(kind="stable")
             rows, offsets = rows[order], np.concatenate([touch.offsets for touch in touches])[order]
         for race in races(ran.log, ran.lines, traits, rows, offsets) if writes else ():
-            self._report_race(race, ran, tensor, host.actor)
+            self._report_race(race, ran, tensor, core.actor)
         if taints is not None:
             loads = undefined.follow(ran.lines, ran.log["line"][rows], offsets, taints, self._memory.origins)
             for statement, taint in loads:
-                self._checker.uses_undefined(host.actor, statement, taint, "a thread")
+                self._checker.uses_undefined(core.actor, statement, taint, "a thread")
 
     def _ops(self, function: Site, touch: _Touch, traits: Array | None) -> Iterator[LineOp]:
         line = touch.line
@@ -148,19 +144,19 @@ class Runner:
             offsets = touch.offsets if len(distinct) == 1 else touch.offsets[own == each]
             yield LineOp(self._sites[key], line, spans_of(offsets, line.size), each)
 
-    def _show(self, entry: Entry, clock: VectorClock, host: Host, ran: Ran) -> None:
+    def _show(self, entry: Entry, clock: VectorClock, core: Core, ran: Ran) -> None:
         """To the checkers of pipes and of cores."""
         op, tensor = entry.op, entry.tensor
         if tensor:
             if op.writes and tensor.taints is None and not tensor.defined:
                 tensor.note_write(op.gm_spans, 0)
             kind = WRITE if op.writes else READ
-            self._checker.visit(tensor, Visit(kind, op, host.actor.alone, 0, entry.number, entry.round, clock))
+            self._checker.visit(tensor, Visit(kind, op, core.actor.alone, 0, entry.number, entry.round, clock))
             self._reached.add((op.site, tensor, op.gm_low, op.gm_high))
         elif ran.arrays is None:  # or else the kernel has no other instruction
-            host.races.check(entry, clock, host.actor.alone)
-            if op.writes and host.stale.leases:
-                host.stale.run(entry, host.memory)
+            core.races.check(entry, clock, core.actor.alone)
+            if op.writes and core.stale.leases:
+                core.stale.run(entry, core.local)
 
     def _cache_lines(self, op: Op) -> int:
         size = int(self._binder.chip["simt.line_bytes"])
