@@ -56,6 +56,9 @@ class AssemblyOutline:
     def is_include(self, line: int) -> bool:
         return self._codes[line][self._start(line) :].lower().startswith(".include")
 
+    def _is_directive(self, line: int, words: str) -> bool:
+        return bool(re.match(rf"(?i)\.({words})\b", self._codes[line][self._start(line) :]))
+
     def indent(self, line: int) -> str:
         return re.sub(r"[^\t]", " ", self._codes[line][: self._start(line)])
 
@@ -74,6 +77,8 @@ class AssemblyOutline:
         return min(line, len(self._codes) - 2)
 
     def below(self, line: int) -> int | None:
+        if self._is_directive(line, "vf|simt"):  # a routine is one statement
+            line = next((it for it in range(line, len(self._codes)) if self._is_directive(it, "endvf|endsimt")), line)
         line = self._last(line)
         while (line := line + 1) in self._in_comment:
             if not self._is_blank(line):

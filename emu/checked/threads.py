@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from ascemu.isa.costs import ThreadCost
 
 from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement, Work
-from ascemu.isa.costs import ThreadCost
 
 from ..decode.binding import Binder
 from ..decode.bounds import UseAfterFree
@@ -22,15 +22,15 @@ from ..hazards.visits import READ, WRITE, Visit
 from ..memory.gm import Allocation
 from ..options import Allowance
 from ..setup import Setup
-from .core import Core
-from .watchdog import Watchdog
 from ..threads import undefined
+from ..threads.accesses import Surroundings
 from ..threads.footprints import LineOp, spans_of
 from ..threads.log import ATOMIC, FENCE, READS, WARP, WRITES, Line, Ran, inside
 from ..threads.machine import Machine
-from ..threads.accesses import Surroundings
 from ..threads.places import Places
 from ..threads.races import Race, is_sync, races, traits_of
+from .core import Core
+from .watchdog import Watchdog
 
 _EFFORT, _ROW_EFFORT = 1000, 0.2
 """For the watchdog."""
@@ -105,7 +105,9 @@ class Runner:
                 continue
             parts, strays = self._places.sort(line, ran.log["address"][rows], ran.arrays)
             for position, fault in strays:
-                self._report(inside(fault, line.statement), entry, actor, f"in thread {ran.log['thread'][rows[position]]}")
+                self._report(
+                    inside(fault, line.statement), entry, actor, f"in thread {ran.log['thread'][rows[position]]}"
+                )
             for tensor, chosen, offsets in parts:
                 touches.setdefault(tensor, []).append(_Touch(line, rows[chosen], offsets))
         return touches

@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import InputError, PIPES, Flush, Load, Pipe, Space
+from ascemu.isa import PIPES, Flush, InputError, Load, Pipe, Space
 
 from ..columns import pick
 from ..data import elements

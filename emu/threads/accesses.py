@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from ascemu.isa.simt.atomics import Atomic
 
 from ascemu.isa import UNWRITTEN, Array, DType, Form, Instruction, Space, Statement
-from ascemu.isa.simt.atomics import Atomic
 
 from ..decode.binding import Binder
 from ..hazards.checker import Checker

@@ -26,7 +26,9 @@ class LineOp(Op):
         access = Access(line.space, "address", 0, np.uint8, (1,))
         access.spans, access.extent = spans, (int(spans[0, 0]), int(spans[-1, 1]))
         atomic = "of threads" if line.kind & ATOMIC == ATOMIC else ""
-        super().__init__(site, Work([Step((), access)], atomic=atomic) if line.kind & WRITES else Work(touches=[access]))
+        super().__init__(
+            site, Work([Step((), access)], atomic=atomic) if line.kind & WRITES else Work(touches=[access])
+        )
         self.kind, self.pipe, self.queue, self.is_queued, self.traits = WORK, V, V, True, traits
 
     def is_excused(self, earlier: Op) -> bool:

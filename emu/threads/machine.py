@@ -10,13 +10,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-
-from ascemu.isa import PLACE, Alu, Array, Fault, InputError, Jump, Register, Space, Statement, printf
 from ascemu.isa.simt.arrays import on_arrays
 from ascemu.isa.simt.atomics import Atomic
 from ascemu.isa.simt.function import Fence, Position, Rendezvous, Threads
 from ascemu.isa.simt.maths import Maths
 from ascemu.isa.simt.warps import Reduction, Shuffle, Vote
+
+from ascemu.isa import PLACE, Alu, Array, Fault, InputError, Jump, Register, Space, Statement, printf
 
 from .accesses import Accesses, Surroundings
 from .log import FENCE, IN_BLOCK, MOST_ROWS, WARP, Line, Ran, inside, never_reached, waits_for_outside

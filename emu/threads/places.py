@@ -63,7 +63,9 @@ class Places:
         return parts, strays
 
     def _are_near_tensors(self, addresses: Array) -> Array:
-        edges = [edge for it in self._memory.allocations for edge in (it.address - GAP // 2, it.address + it.size + GAP // 2)]
+        edges = [
+            edge for it in self._memory.allocations for edge in (it.address - GAP // 2, it.address + it.size + GAP // 2)
+        ]
         are_near: Array = np.searchsorted(edges, addresses, "right") % 2 == 1
         return are_near
 
@@ -114,5 +116,7 @@ def _outside(offset: int, size: int, bound: Extent, arrays: Array | None) -> Fau
         start, end = before[-1].tolist() if len(before) else arrays[0].tolist() if len(arrays) else (0, 0)
         bound = Extent(f"the array at {start:#x} in UB", start, end)
     low = offset - bound.start
-    message = f"address reaches bytes {low} to {low + size - 1} of {bound.name}, which has {bound.end - bound.start} bytes"
+    message = (
+        f"address reaches bytes {low} to {low + size - 1} of {bound.name}, which has {bound.end - bound.start} bytes"
+    )
     return Fault("out-of-bounds", message, "address")

@@ -1,4 +1,4 @@
-"""Scalar arithmetic for all threads at once. The Python of an `Alu` or a branch is rewritten to work on int64 arrays."""
+"""Scalar arithmetic for all threads at once. The Python of an `Alu` or a branch is rewritten for int64 arrays."""
 
 import ast
 from collections.abc import Callable

@@ -31,9 +31,13 @@ def _fused(a: Array, b: Array, c: Array) -> Array:
     return np.where(is_lost, np.nextafter(total, np.copysign(np.inf, error)), total)
 
 
-def _float(mnemonic: str, form: type[Form], summary: str, function: Callable[..., Array], is_exact: bool) -> Instruction:
+def _float(
+    mnemonic: str, form: type[Form], summary: str, function: Callable[..., Array], is_exact: bool
+) -> Instruction:
     lines = f"{mnemonic} x1, {', '.join(('2.5', '0.5', '1.0')[: len(form.operands) - 1])}"
-    inferred = () if is_exact else ("It is worked out in f64 and then rounded; the chip's last bits are not published.",)
+    inferred = (
+        () if is_exact else ("It is worked out in f64 and then rounded; the chip's last bits are not published.",)
+    )
     maths = Maths(lambda *inputs: single(function(*map(real, inputs))))
     return define(mnemonic, form, f"rd = {summary}, in f32", lines, maths, inferred=inferred)
 
@@ -49,5 +53,7 @@ INSTRUCTIONS = (
     _float("fceil", OneFloat, "a rounded up", np.ceil, True),
     _float("frint", OneFloat, "a rounded to the nearest integer, or the even one", np.rint, True),
     _float("ffma", ThreeFloats, "a * b + c, rounded once", _fused, True),
-    define("popc", One, "rd = how many bits of a are set", "popc x1, 7", Maths(lambda a: np.bitwise_count(a.view("u8")))),
+    define(
+        "popc", One, "rd = how many bits of a are set", "popc x1, 7", Maths(lambda a: np.bitwise_count(a.view("u8")))
+    ),
 )

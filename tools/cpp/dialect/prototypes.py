@@ -20,6 +20,7 @@ def intrinsics(arch: Architecture) -> dict[str, Instruction]:
         name: instruction
         for name, instruction in {**arch.library, **arch.instructions}.items()
         if name.isidentifier() and name not in _NOT_GENERATED and not _is_syntax(instruction)
+        if instruction.within != ("simt",)  # threads are plain C++
     }
 
 

@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-
-from ascemu.emu import Issue
 from ascemu.emu.memory.gm import Allocation, GlobalMemory, plain
 from ascemu.emu.threads.log import READS, ROW, WARP, Line, Ran, never_reached, waits_for_outside
+
+from ascemu.emu import Issue
 from ascemu.isa import Array, CoreKind, Fault, InputError, Location, Space, Statement, routines
 
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Message, Record, in_gm
@@ -61,7 +61,7 @@ class Functions:
         message = Message.of(payload)
         statement, (threads, is_pure) = self.statement(kind, "simt", message.frames), message.words
         function = _Function(self, kind, channel, threads, bool(is_pure), aside)
-        return Issue(statement, (function, threads, 1, 1, *[None] * routines.MOST_INPUTS))
+        return Issue(statement, (function, threads, 1, 1, *[0] * routines.MOST_INPUTS))
 
     def statement(self, kind: CoreKind, mnemonic: str, frames: tuple[int, ...]) -> Statement:
         if (key := (kind, mnemonic, frames)) not in self._statements:

@@ -1,0 +1,161 @@
+"""What the checks find in SIMT functions, and what they let pass."""
+
+import itertools
+
+import numpy as np
+import pytest
+from ascemu.emu.threads.log import ATOMIC, READS, ROW, WRITES, Line
+from ascemu.emu.threads.races import races, traits_of
+
+from ascemu import kernels
+from ascemu.asm import assemble, load
+from ascemu.emu import run
+from ascemu.isa import InputError, Space
+
+HEAD = ".chip 950pr\n.inout g, u32, 128\n.buffer u, ub, 512\n"
+
+
+def launch(lines, before="", after="", threads=64, **options):
+    source = f"{HEAD}{before}\n.simt {threads}\nget_tid_x x1\n{lines}\n.endsimt\n{after}"
+    return run(assemble(source), {"g": np.zeros(128, np.uint32)}, chip="950pr", **options)
+
+
+def named(result):
+    """Each finding's code, with the first word of its lines."""
+    return [(it.code, *(mark.location.text.split()[0] for mark in it.marks)) for it in result.diagnostics]
+
+
+def test_the_bundled_gather_agrees_with_numpy():
+    bundled = kernels.find("gather_950")
+    inputs = bundled.inputs(np.random.default_rng(0), n=70_001, size=333)
+    result = run(load(bundled.path), inputs, chip="950pr")
+    assert result.diagnostics == [] and result.has_threads
+    assert np.array_equal(result.outputs["y"], np.take(inputs["table"], inputs["index"]))
+
+
+REVERSE = "st.ub.u32 u + x1 * 4, x1\n{}\nld.ub.u32 x2, u + 252 - x1 * 4\nst.gm.u32 g + x1 * 4, x2"
+
+
+def test_a_barrier_orders_threads():
+    result = launch(REVERSE.format("syncthreads"))
+    assert result.diagnostics == [] and result.outputs["g"][:64].tolist() == list(range(63, -1, -1))
+
+
+@pytest.mark.parametrize(
+    ("lines", "wanted"),
+    [
+        (REVERSE.format(""), [("thread-race", "st.ub.u32", "ld.ub.u32")]),
+        (REVERSE.format("threadfence"), [("thread-race", "st.ub.u32", "ld.ub.u32")]),
+        (REVERSE.format("vote_any x0, 1"), [("thread-race", "st.ub.u32", "ld.ub.u32")]),
+        ("st.ub.u32 u + x1 * 4, 1\nvote_any x0, 1\nld.ub.u32 x2, u + (x1 ^ 1) * 4", []),
+        ("st.gm.u32 g, x1", [("thread-race", "st.gm.u32", "st.gm.u32")]),
+        ("st.gm.u8 g + x1, x1", []),
+        ("st.gm.u8 g + x1, x1\nld.gm.u16 x2, g + (x1 & 62)", [("thread-race", "st.gm.u8", "ld.gm.u16")]),
+        ("atomic_add.gm.u32 x2, g, 1\natomic_max.gm.u32 x2, g, 1", []),
+        (
+            "bne x1, 0, on\nst.gm.u32 g, 0\non:\natomic_add.gm.u32 x2, g, 1",
+            [("thread-race", "st.gm.u32", "atomic_add.gm.u32")],
+        ),
+        ("bge x1, 40, on\nsyncthreads\non:", [("deadlock", "syncthreads")]),
+        ("bge x1, 40, on\nsyncthreads\njmp end\non:\nsyncthreads\nend:", [("deadlock", "syncthreads", "syncthreads")]),
+        ("st.gm.u32 g + x1 * 12, 1", [("out-of-bounds", "st.gm.u32")]),
+        ("st.ub.u32 u + x1 * 12, 1", [("out-of-bounds", "st.ub.u32")]),
+        ("st.ub.u32 216 * 1024 - 252 + x1 * 4, 1", [("out-of-bounds", "st.ub.u32")]),
+        ("ld.gm.u32 x2, x1 * 4", [("out-of-bounds", "ld.gm.u32")]),
+        ("ld.gm.u32 x2, g + x1 * 2", [("misaligned", "ld.gm.u32")]),
+        ("ld.ub.u32 x2, u", []),
+        ("ld.ub.u32 x2, u\nst.gm.u32 g + x1 * 4, x2 + 1", [("uninitialized-read", "ld.ub.u32", "st.gm.u32")]),
+        ("ld.ub.u32 x2, u\nsel x2, 1, 5, x2\nst.gm.u32 g + x1 * 4, x2", []),
+        ("ld.ub.u32 x2, u\nbeq x2, 0, on\non:", [("uninitialized-read", "ld.ub.u32", "beq")]),
+        (
+            "bge x1, 8, on\nshuffle_down x2, x1, 1\nst.gm.u32 g + x1 * 4, x2\non:",
+            [("uninitialized-read", "shuffle_down", "st.gm.u32")],
+        ),
+        ("div x2, 1, x1 - 9", [("scalar-fault", "div")]),
+        ("assert x1 < 50", [("trap", "assert")]),
+    ],
+)
+def test_findings_inside_one_function(lines, wanted):
+    assert named(launch(lines)) == wanted
+
+
+def test_a_race_names_its_threads_and_its_byte():
+    (found,) = launch("bge x1, 2, on\nst.ub.u16 u + 6, x1\non:").diagnostics
+    assert found.message == "thread 1 writes u while thread 0 may be writing it"
+    assert "byte 6 of u" in found.notes[0]
+
+
+def test_a_function_is_one_instruction_of_v():
+    store, load_ = "st.ub.u32 u + x1 * 4, 1", "ld.ub.u32 x2, u + 252"
+    (found,) = (result := launch(store, after=load_)).diagnostics
+    assert named(result) == [("race", "st.ub.u32", "ld.ub.u32")]
+    assert {edit.before_line for edit in found.fix} == {found.lines[1]}
+    assert named(launch(store, after="ld.ub.u32 x2, u + 256")) == []
+    assert named(launch(store, after=f"set_flag V, S, 0\nwait_flag V, S, 0\n{load_}")) == []
+    assert named(launch(store, after=".simt 1\nld.ub.u32 x2, u + 252\nst.gm.u32 g, x2\n.endsimt")) == []
+
+
+def test_it_waits_in_its_pipe_for_a_flag_that_is_set_later():
+    after = "st.ub.u32 u, 7\nset_flag S, V, 0"
+    result = launch("ld.ub.u32 x2, u\nst.gm.u32 g, x2", "wait_flag S, V, 0", after, threads=1)
+    assert result.diagnostics == [] and result.outputs["g"][0] == 7
+
+
+LAST_BLOCK = """
+    get_block_idx x2
+    st.gm.u32 g + 4 + x2 * 4, 1
+    {}
+    atomic_add.gm.u32 x3, g, 1
+    bne x3, 2, done
+    ld.gm.u32 x4, g + 4
+    done:
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "codes"),
+    [
+        ("st.gm.u32 g, 1", ["cross-core-race"]),
+        ("atomic_add.gm.u32 x2, g, 1", []),
+        (LAST_BLOCK.format("threadfence"), []),
+        (LAST_BLOCK.format("threadfence_block"), ["cross-core-race"]),
+        (LAST_BLOCK.format(""), ["cross-core-race"]),
+    ],
+)
+def test_between_blocks(lines, codes):
+    assert [found.code for found in launch(lines, ".blocks 3", threads=1).diagnostics] == codes
+
+
+def test_threads_print_in_order():
+    assert launch('printf "%d ", x1 + x5', "mov x5, 10", threads=3).stdout == "10 11 12 "
+
+
+def test_an_endless_loop_is_stopped():
+    assert named(launch("again:\njmp again", instruction_limit=1000)) == [("instruction-limit", "jmp")]
+
+
+def test_a_poll_that_no_thread_ends_and_a_replay_are_refused():
+    with pytest.raises(InputError, match="no thread of their block writes"):
+        launch("wait: ld_dev.u32 x2, g\nbeq x2, 0, wait")
+    with pytest.raises(InputError, match="neither a replay nor the debugger"):
+        launch("", replay=0)
+
+
+def test_sorting_finds_a_race_just_when_comparing_all_pairs_does():
+    rng = np.random.default_rng(0)
+    lines = [Line(None, kind, Space.UB, size) for kind in (READS, WRITES, ATOMIC) for size in (1, 4)]
+    for _ in range(400):
+        log = np.zeros(rng.integers(2, 9), ROW)
+        log["line"], log["thread"] = rng.integers(0, 6, len(log)), rng.integers(0, 3, len(log))
+        log["phase"] = np.sort(rng.integers(0, 3, len(log)))
+        log["address"] = [rng.integers(12) // lines[line].size * lines[line].size for line in log["line"]]
+        wanted = set()
+        for (i, a), (j, b) in itertools.combinations(enumerate(log), 2):
+            (_, first, _, m), (_, second, _, n) = lines[a["line"]], lines[b["line"]]
+            overlap = a["address"] < b["address"] + n and b["address"] < a["address"] + m
+            conflict = (first | second) & WRITES and not first == second == ATOMIC
+            if overlap and conflict and a["thread"] != b["thread"] and a["phase"] == b["phase"]:
+                wanted.add((i, j))
+        traits = traits_of(log, lines, 3, across_blocks=False)
+        found = {race[:2] for race in races(log, lines, traits, np.arange(len(log)), log["address"])}
+        assert found <= wanted and bool(found) == bool(wanted)
