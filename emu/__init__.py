@@ -24,6 +24,7 @@ from .timing.costs import duration
 from .usage import How, Pattern, Usage
 
 __all__ = [
+    "threads",
     "INSTRUCTION_LIMIT", "CoreId", "CoreResult", "CoreState", "Device", "DeviceArray", "Event", "Interrupted", "Issue",
     "OpenStream", "Options", "Peek", "PipeTime", "Preload", "Progress", "Result", "Stream", "Timeline", "Traffic",
     "as_array", "bind_arguments", "host_memory", "import_array",
@@ -50,6 +51,7 @@ _LATE = {
 }
 
 if TYPE_CHECKING:
+    from . import threads
     from .clocked.flight import Task, Touch
     from .clocked.run import Happening
     from .functions import Issued, Trace, rehearsed

@@ -1,5 +1,7 @@
 """The instruction set, the chips, and the types in which the assembler and the emulator meet."""
 
+from typing import TYPE_CHECKING
+
 from . import costs, effects, footprint, lanes, layouts, mode, routines
 from .architecture import Architecture
 from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, home_chip, load_chip
@@ -91,7 +93,11 @@ from .scalar.system import PLACE, UNTIMED, Guard
 from .statement import REGISTERS, Argument, Bound, Expression, Formula, Register, Statement, Value
 from .text import decode_text, did_you_mean, plural
 
+if TYPE_CHECKING:  # only some chips have threads, so it is imported when it is asked for
+    from . import simt
+
 __all__ = [
+    "simt",
     "AIC", "AIV", "ALIGNMENT", "ATOMIC_OP", "ATOMIC_TYPE", "Access", "Alu", "Architecture", "Argument", "Arm",
     "Array", "AssemblyError", "BF16", "BLOCK_LIMIT", "Bound", "Buffer", "CACHE_LINE", "CALL_DEPTH", "CODES",
     "CONSTANTS", "CORE_COUNTS", "COUNTER_MODE", "Chip", "Columns", "ConfigWord", "Conflict", "Context", "CoreKind",

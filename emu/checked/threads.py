@@ -6,9 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from ascemu.isa.costs import ThreadCost
 
-from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement, Work
+from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement, Work, costs
 
 from ..decode.binding import Binder
 from ..decode.bounds import UseAfterFree
@@ -24,8 +23,8 @@ from ..options import Allowance
 from ..setup import Setup
 from ..threads import undefined
 from ..threads.accesses import Surroundings
-from ..threads.footprints import LineOp, spans_of
-from ..threads.log import ATOMIC, FENCE, READS, WARP, WRITES, Line, Ran, inside
+from ..threads.footprints import CACHE, LineOp, spans_of
+from ..threads.log import ATOMIC, DROPS, FENCE, READS, WARP, WRITES, Line, Native, Ran, inside
 from ..threads.machine import Machine
 from ..threads.places import Places
 from ..threads.races import Race, is_sync, races, traits_of
@@ -61,7 +60,8 @@ class Runner:
         ub, taints = (it[0] for it in core.local.get(Space.UB, 0, self._binder.chip.size(Space.UB)))
         function = op.effect.threads
         if function.is_native:
-            ran: Ran = function.body.run(self._memory, ub)
+            native: Native = function.body
+            ran = native.run(self._memory, ub)
         else:
             say, origins = partial(self._print, core), self._memory.origins
             around = Surroundings(self._binder, self._places, self._checker, origins, self._blocks, core.actor, say)
@@ -76,6 +76,8 @@ class Runner:
             traits_of(ran.log, ran.lines, ran.threads, across) if has_order else np.zeros(len(ran.log), np.uint8)
             for across in (False, True)
         )
+        if any(line.kind & DROPS for line in ran.lines):
+            self._checker.caches.drop(CACHE, core.actor.alone)
         # The accesses of one function are compared with each other here, and so by no other checker.
         clock, cache_lines = raised(clock, V, entry.number), 0
         for tensor, each in touches.items():
@@ -101,7 +103,7 @@ class Runner:
         numbers = ran.log["line"].astype(np.min_scalar_type(len(ran.lines)))
         by_line = np.split(numbers.argsort(kind="stable"), np.bincount(numbers, minlength=len(ran.lines)).cumsum())
         for line, rows in zip(ran.lines, by_line, strict=False):
-            if line.kind & FENCE or not len(rows):
+            if not (line.size and len(rows)):
                 continue
             parts, strays = self._places.sort(line, ran.log["address"][rows], ran.arrays)
             for position, fault in strays:
@@ -154,6 +156,8 @@ class Runner:
                 tensor.note_write(op.gm_spans, 0)
             kind = WRITE if op.writes else READ
             self._checker.visit(tensor, Visit(kind, op, core.actor.alone, 0, entry.number, entry.round, clock))
+            if op.cache and ran.arrays is None:
+                self._checker.caches.on_read(entry, tensor, core.actor.alone)
             self._reached.add((op.site, tensor, op.gm_low, op.gm_high))
         elif ran.arrays is None:  # or else the kernel has no other instruction
             core.races.check(entry, clock, core.actor.alone)
@@ -205,10 +209,10 @@ def _meets(touch: _Touch, taints: Array) -> bool:
     return bool(taints[touch.offsets].any() or taints[touch.offsets + touch.line.size - 1].any())
 
 
-def _cost(ran: Ran, touches: dict[Allocation | None, list[_Touch]], cache_lines: int) -> ThreadCost:
+def _cost(ran: Ran, touches: dict[Allocation | None, list[_Touch]], cache_lines: int) -> costs.ThreadCost:
     atomics = Counter[Space]()
     for each in touches.values():
         for line, rows, _ in each:
             atomics[line.space] += len(rows) if line.kind & ATOMIC == ATOMIC else 0
     barriers = int(ran.log["phase"][-1]) if len(ran.log) else 0
-    return ThreadCost(ran.instructions, cache_lines, atomics[Space.GM], atomics[Space.UB], barriers)
+    return costs.ThreadCost(ran.instructions, cache_lines, atomics[Space.GM], atomics[Space.UB], barriers)

@@ -12,7 +12,7 @@ from ascemu.isa import Array, Diagnostic, common
 
 from ..columns import pick
 from ..decode.log import Entry
-from ..decode.ops import Op
+from ..decode.ops import Op, V
 from ..memory.gm import Allocation
 from .clocks import Actor
 from .findings import Findings, finding, mark
@@ -50,7 +50,8 @@ class CopyCaches:
             new, earlier = _Read(op, tensor, pick(entry.offset, row)), self._reads.setdefault((core, op.cache), {})
             if earlier and tensor in self._writes.written:
                 for write in self._writes.near(tensor, new.offset + op.gm_low, new.offset + op.gm_high):
-                    self._compare(earlier, write, new, core)
+                    if write.at.core is not core or write.at.pipe != op.pipe:  # threads write through their cache
+                        self._compare(earlier, write, new, core)
             earlier.setdefault(new, self._writes.order)
 
     def _compare(self, earlier: dict[_Read, int], write: Write, new: _Read, core: Actor) -> None:
@@ -73,7 +74,8 @@ class CopyCaches:
             mark(old.op.site.statement, "(1) brings the bytes into the cache", old.op.in_gm[0].operand),
             mark(op.site.statement, "(2) reads them again", op.in_gm[0].operand),
         )
-        message = f"a copy from {name} can hit the {op.cache} cache, which was filled before a write"
+        what, dropping = ("a thread's load", "dcci") if op.pipe == V else ("a copy", "nd_dma_dci")
+        message = f"{what} from {name} can hit the {op.cache} cache, which was filled before a write"
         notes = [f"{write.at.core.name} writes {describe_bytes(stale, name)} between the two"]
-        help = f"empty the cache with {self._findings.called(op, 'nd_dma_dci')} between the wait for that write and (2)"
+        help = f"empty the cache with {self._findings.called(op, dropping)} between the wait for that write and (2)"
         return finding("stale-cache", message, *marks, notes=notes, help=help)

@@ -5,9 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from ascemu.isa.simt.atomics import Atomic
 
-from ascemu.isa import UNWRITTEN, Array, DType, Form, Instruction, Space, Statement
+from ascemu.isa import UNWRITTEN, Array, DType, Instruction, Space, Statement, simt
 
 from ..decode.binding import Binder
 from ..hazards.checker import Checker
@@ -28,10 +27,11 @@ class Surroundings(NamedTuple):
 
 
 @cache
-def _traits(instruction: Instruction, form: type[Form]) -> tuple[int, Space]:
+def _traits(instruction: Instruction) -> tuple[int, Space]:
     """An access that passes the scalar cache by is a volatile one for a thread."""
+    form = instruction.forms[0]
     space = next(operand.space for operand in form.operands if operand.space)
-    if isinstance(instruction.function, Atomic):
+    if isinstance(instruction.function, simt.Atomic):
         return ATOMIC, space
     is_uncached = any(operand.name == "offset" for operand in form.operands)
     return (READS if form.has_result() else WRITES) | VOLATILE * is_uncached, space
@@ -70,7 +70,7 @@ class Accesses:
         self, statement: Statement, threads: Array, addresses: Array, inputs: list[Array], taints: Array | None
     ) -> tuple[Array, Array | None] | None:
         """Gives what a load or an atomic finds, and its taints. A wrong access is only logged, and finds 0."""
-        (kind, space), (dtype,) = _traits(statement.instruction, statement.form), statement.types
+        (kind, space), (dtype,) = _traits(statement.instruction), statement.types
         line = Line(statement, kind, space, dtype.size)
         self.note(line, threads, addresses)
         self.has_polled |= kind in (ATOMIC, READS | VOLATILE)
@@ -95,7 +95,9 @@ class Accesses:
                 self._store_taints(line, part, given)
         return (values.view(dtype.storage) if dtype.is_signed else values, found) if kind & READS else None
 
-    def _combine(self, atomic: Atomic, dtype: DType, elements: Array, index: Array, inputs: list[Array]) -> list[int]:
+    def _combine(
+        self, atomic: simt.Atomic, dtype: DType, elements: Array, index: Array, inputs: list[Array]
+    ) -> list[int]:
         held = dict(zip(index.tolist(), elements[index].tolist(), strict=True))
         before, found = held.copy(), []
         numbers = (it.astype(elements.dtype).view(dtype.storage).tolist() for it in inputs)

@@ -6,8 +6,10 @@ from ascemu.isa import Access, Array, Step, Work
 
 from ..decode.ops import WORK, Op, V
 from ..decode.sites import Site
-from .log import ATOMIC, WRITES, Line
+from .log import ATOMIC, VOLATILE, WRITES, Line
 from .races import are_excused
+
+CACHE = "SIMT"
 
 
 def spans_of(offsets: Array, size: int) -> Array:
@@ -30,6 +32,7 @@ class LineOp(Op):
             site, Work([Step((), access)], atomic=atomic) if line.kind & WRITES else Work(touches=[access])
         )
         self.kind, self.pipe, self.queue, self.is_queued, self.traits = WORK, V, V, True, traits
+        self.cache = CACHE if line.kind & (WRITES | VOLATILE) == 0 else ""
 
     def is_excused(self, earlier: Op) -> bool:
         return isinstance(earlier, LineOp) and bool(are_excused(earlier.traits, self.traits))

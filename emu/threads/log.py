@@ -5,11 +5,11 @@ from typing import Final, NamedTuple, Protocol
 
 import numpy as np
 
-from ascemu.isa import Array, Fault, Space, Statement
+from ascemu.isa import Array, Fault, Space, Statement, simt
 
 from ..memory.gm import GlobalMemory
 
-WARP: Final = 32
+WARP: Final = simt.WARP
 MOST_ROWS: Final = 1 << 26
 
 # The bits of a line's kind. An atomic both reads and writes. The C++ runtime has the same ones.
@@ -21,6 +21,8 @@ IN_BLOCK: Final = 16
 """Of a fence that orders only for the threads of its own block."""
 PACKED: Final = 32
 """Of an access that need not be aligned to its size."""
+DROPS: Final = 64
+"""Of a line that empties the threads' cache."""
 ATOMIC: Final = READS | WRITES
 
 ROW: Final = np.dtype([("address", "<i8"), ("line", "<i4"), ("thread", "<i4"), ("phase", "<i4"), ("meeting", "<i4")])

@@ -10,16 +10,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from ascemu.isa.simt.arrays import on_arrays
-from ascemu.isa.simt.atomics import Atomic
-from ascemu.isa.simt.function import Fence, Position, Rendezvous, Threads
-from ascemu.isa.simt.maths import Maths
-from ascemu.isa.simt.warps import Reduction, Shuffle, Vote
 
-from ascemu.isa import PLACE, Alu, Array, Fault, InputError, Jump, Register, Space, Statement, printf
+from ascemu.isa import PLACE, Alu, Array, Fault, InputError, Jump, Register, Space, Statement, printf, simt
 
 from .accesses import Accesses, Surroundings
-from .log import FENCE, IN_BLOCK, MOST_ROWS, WARP, Line, Ran, inside, never_reached, waits_for_outside
+from .log import DROPS, FENCE, IN_BLOCK, MOST_ROWS, WARP, Line, Ran, inside, never_reached, waits_for_outside
 
 _MOST_STEPS = 2_000_000
 """Statements that parties may run, unless the run has an instruction limit."""
@@ -43,7 +38,7 @@ class _Step(NamedTuple):
 
 
 class Machine:
-    def __init__(self, function: Threads, around: Surroundings, ub: Array, ub_taints: Array) -> None:
+    def __init__(self, function: simt.Threads, around: Surroundings, ub: Array, ub_taints: Array) -> None:
         self._function, self._around, self._count = function, around, function.x * function.y * function.z
         self._accesses = Accesses(around, ub, ub_taints, self._count)
         self._values: dict[int, Array] = {}
@@ -75,12 +70,14 @@ class Machine:
             self._values.setdefault(register, np.zeros(self._count, np.int64))
         if isinstance(function, Alu | Jump) and function.python:
             act = self._calculate if isinstance(function, Alu) else self._test
-            return _Step(statement, act, inputs, number, on_arrays(function.python, statement.types))
+            return _Step(statement, act, inputs, number, simt.on_arrays(function.python, statement.types))
         acts = {
-            Maths: self._calculate, Position: self._locate, Fence: self._fence, Atomic: self._access,
-            Vote: self._meet, Shuffle: self._meet, Reduction: self._meet,
+            simt.Maths: self._calculate, simt.Position: self._locate, simt.Fence: self._fence,
+            simt.Atomic: self._access, simt.Vote: self._meet, simt.Shuffle: self._meet, simt.Reduction: self._meet,
         }  # fmt: skip
         has_address = any(operand.space for operand in statement.form.operands)
+        if statement.form.flushes:
+            return _Step(statement, self._drop, inputs, number, function)
         act = acts.get(type(function), self._access if has_address else self._speak)
         return _Step(statement, act, inputs, number, function)
 
@@ -132,7 +129,7 @@ class Machine:
             self._counts[step.statement] += len(threads)
             self._instructions += warps
             self._turns += 1
-            if isinstance(function, Rendezvous):
+            if isinstance(function, simt.Rendezvous):
                 _join(self._at_barriers, index, party)
                 return
             if isinstance(function, Jump):
@@ -203,7 +200,7 @@ class Machine:
     def _calculate(self, step: _Step, threads: Array) -> None:
         inputs, function = self._read(step, threads), step.statement.instruction.function
         taints = self._taint(step.inputs, threads)
-        if isinstance(function, Maths):
+        if isinstance(function, simt.Maths):
             self._write(step, threads, function.value(*inputs), taints)
             return
         if function.divides and not inputs[1].all():
@@ -224,6 +221,9 @@ class Machine:
     def _fence(self, step: _Step, threads: Array) -> None:
         line = Line(step.statement, FENCE | IN_BLOCK * step.function.in_block, Space.GM, 0)
         self._accesses.note(line, threads, threads)
+
+    def _drop(self, step: _Step, threads: Array) -> None:
+        self._accesses.note(Line(step.statement, DROPS, Space.GM, 0), threads, threads)
 
     def _access(self, step: _Step, threads: Array) -> None:
         names = [operand.name for operand in step.statement.form.inputs()]
@@ -246,8 +246,8 @@ class Machine:
 
         inputs, function, active = self._read(step, threads), step.function, by_lane(True)
         (warp, lane), taints = np.divmod(threads, WARP), self._taint(step.inputs[:1], threads)
-        self._accesses.meet(active.any(1))
-        if isinstance(function, Shuffle):
+        self._accesses.meet(np.asarray(active.any(1)))
+        if isinstance(function, simt.Shuffle):
             values, operand, width = inputs
             if (wrong := (width < 1) | (width > WARP) | (width & width - 1 != 0)).any():
                 message = f"width is {width[wrong.argmax()]}, but must be a power of two up to {WARP}"
@@ -260,7 +260,7 @@ class Machine:
                 taints = np.where(active[source], _or_zero(taints), absent).astype(np.uint8)
             self._write(step, threads, by_lane(values)[source], taints)
             return
-        if isinstance(function, Vote):
+        if isinstance(function, simt.Vote):
             results = function.value(by_lane(inputs[0] != 0) if inputs else active, active)
         else:
             results = function.value(by_lane(inputs[0]), active, step.statement.types[0])

@@ -47,7 +47,9 @@ def _quotient(a: Array, b: Array) -> Array:
 
 def _pick(pick: np.ufunc, a: Array, b: Array) -> Array:
     """Of two zeros, the negative one is the lesser."""
-    return np.where((a == 0) & (b == 0), np.copysign(0, pick(np.copysign(1, a), np.copysign(1, b))), pick(a, b))
+    zero = np.copysign(0, pick(np.copysign(1, a), np.copysign(1, b)))
+    picked: Array = np.where((a == 0) & (b == 0), zero, pick(a, b))
+    return picked
 
 
 _HELPERS: dict[str, Any] = {

@@ -16,7 +16,7 @@ Extent = Annotated[int, Number(1, MOST_THREADS, "threads")]
 
 class Threads(Routine):
     holds_dispatch = True  # it may abort the task
-    borrows = ("ld.ub", "st.ub", "ld.gm", "st.gm", "ld_dev", "st_dev", "printf", "assert", "trap")
+    borrows = ("ld.ub", "st.ub", "ld.gm", "st.gm", "ld_dev", "st_dev", "dcci", "printf", "assert", "trap")
     x: Extent
     y: Extent = 1
     z: Extent = 1

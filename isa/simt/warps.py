@@ -73,8 +73,8 @@ def _reduction(name: str, summary: str, combine: np.ufunc, inferred: str) -> Ins
 _NAN = "A NaN is passed over, unless all are."
 INSTRUCTIONS = (
     _vote("ballot", "a bit for each active lane of the warp whose a is not 0", _ballot),
-    _vote("any", "1 if a is not 0 in some active lane, else 0", lambda yes, active: (yes & active).any(1)),
-    _vote("all", "1 if a is not 0 in every active lane, else 0", lambda yes, active: (yes | ~active).all(1)),
+    _vote("any", "1 if a is not 0 in some active lane, else 0", lambda yes, active: _ballot(yes, active) != 0),
+    _vote("all", "1 if a is not 0 in every active lane, else 0", lambda yes, active: _ballot(~yes, active) == 0),
     define(
         "get_activemask", Get, "rd = a bit for each lane of the warp that runs this line now", "get_activemask x1",
         Vote(lambda yes, active: _ballot(active, active)),

@@ -126,6 +126,15 @@ def test_between_blocks(lines, codes):
     assert [found.code for found in launch(lines, ".blocks 3", threads=1).diagnostics] == codes
 
 
+@pytest.mark.parametrize(
+    ("second", "codes"),
+    [("ld.gm.u32 x2, g", ["stale-cache"]), ("ld_dev.u32 x2, g", []), ("dcci g\nld.gm.u32 x2, g", [])],
+)
+def test_a_load_may_hit_what_an_earlier_function_cached(second, codes):
+    after = f"pipe_barrier ALL\nst_dev.u32 1, g\npipe_barrier ALL\n.simt 1\n{second}\n.endsimt"
+    assert [found.code for found in launch("ld.gm.u32 x2, g", after=after).diagnostics] == codes
+
+
 def test_threads_print_in_order():
     assert launch('printf "%d ", x1 + x5', "mov x5, 10", threads=3).stdout == "10 11 12 "
 

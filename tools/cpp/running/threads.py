@@ -10,10 +10,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from ascemu.emu.memory.gm import Allocation, GlobalMemory, plain
-from ascemu.emu.threads.log import READS, ROW, WARP, Line, Ran, never_reached, waits_for_outside
 
-from ascemu.emu import Issue
+from ascemu.emu import Issue, threads
 from ascemu.isa import Array, CoreKind, Fault, InputError, Location, Space, Statement, routines
 
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Message, Record, in_gm
@@ -35,10 +33,10 @@ class _Shared:
         self.data = np.frombuffer(mmap.mmap(self.file, self.size), np.uint8, size, skip)
 
 
-_files: weakref.WeakKeyDictionary[Allocation, _Shared] = weakref.WeakKeyDictionary()
+_files: weakref.WeakKeyDictionary[threads.Allocation, _Shared] = weakref.WeakKeyDictionary()
 
 
-def _share(tensor: Allocation) -> _Shared:
+def _share(tensor: threads.Allocation) -> _Shared:
     """The tensor lives in the file from now on."""
     shared = _files.get(tensor)
     if not shared or shared.data is not tensor.data:
@@ -59,9 +57,9 @@ class Functions:
     def call(self, kind: CoreKind, channel: Channel, payload: bytes, aside: deque[tuple[int, bytes]]) -> Issue:
         """For a `Record.THREADS`. The records that are not the function's own go `aside`, for the core's stream."""
         message = Message.of(payload)
-        statement, (threads, is_pure) = self.statement(kind, "simt", message.frames), message.words
-        function = _Function(self, kind, channel, threads, bool(is_pure), aside)
-        return Issue(statement, (function, threads, 1, 1, *[0] * routines.MOST_INPUTS))
+        statement, (count, is_pure) = self.statement(kind, "simt", message.frames), message.words
+        function = _Function(self, kind, channel, count, bool(is_pure), aside)
+        return Issue(statement, (function, count, 1, 1, *[0] * routines.MOST_INPUTS))
 
     def statement(self, kind: CoreKind, mnemonic: str, frames: tuple[int, ...]) -> Statement:
         if (key := (kind, mnemonic, frames)) not in self._statements:
@@ -82,21 +80,21 @@ class _Function:
     _functions: Functions
     _kind: CoreKind
     _channel: Channel
-    _threads: int
+    _count: int
     _is_pure: bool
     _aside: deque[tuple[int, bytes]]
     _has_ub: bool = False
 
-    def run(self, memory: GlobalMemory, ub: Array) -> Ran:
+    def run(self, memory: threads.GlobalMemory, ub: Array) -> threads.Ran:
         self._channel.answer(0)
-        lines: list[Line] = []
+        lines: list[threads.Line] = []
         faults: list[Fault] = []
         arrays = None
         while True:
             try:
                 record, payload = self._channel.next()
             except (EOFError, TimeoutError):  # it has failed, and the stream will say how
-                return Ran(np.empty(0, ROW), (), self._threads, 0)
+                return threads.Ran(np.empty(0, threads.ROW), (), self._count, 0)
             if record == Record.THREAD_LOG:
                 break
             if not Record.THREADS < record < Record.THREAD_LOG:
@@ -112,27 +110,27 @@ class _Function:
             elif record == Record.THREADS_HANG:
                 barrier, waiting, absent, other = message.words
                 elsewhere = None if other == _NO_LINE else lines[other].statement
-                faults.append(never_reached(lines[barrier].statement, waiting, self._threads, absent, elsewhere))
+                faults.append(threads.never_reached(lines[barrier].statement, waiting, self._count, absent, elsewhere))
             else:
-                raise InputError(waits_for_outside(lines[message.words[0]].statement))
+                raise InputError(threads.waits_for_outside(lines[message.words[0]].statement))
         if self._has_ub:
             ub[:] = self._functions.ub.data
         work, is_aborted = struct.unpack_from("<QQ", payload, 8)
-        log = np.frombuffer(payload, ROW, offset=24)
-        instructions = -(-(work + len(log)) // min(self._threads, WARP))
-        return Ran(log, lines, self._threads, instructions, faults, bool(is_aborted), arrays)
+        log = np.frombuffer(payload, threads.ROW, offset=24)
+        instructions = -(-(work + len(log)) // min(self._count, threads.WARP))
+        return threads.Ran(log, lines, self._count, instructions, faults, bool(is_aborted), arrays)
 
-    def _line(self, message: Message) -> Line:
+    def _line(self, message: Message) -> threads.Line:
         kind, size, is_local = message.words
         space = Space.UB if is_local else Space.GM
-        mnemonic = f"{'ld' if kind & READS else 'st'}.{space}"
-        return Line(self._functions.statement(self._kind, mnemonic, message.frames), kind, space, size)
+        mnemonic = f"{'ld' if kind & threads.READS else 'st'}.{space}"
+        return threads.Line(self._functions.statement(self._kind, mnemonic, message.frames), kind, space, size)
 
-    def _map(self, pointer: int, memory: GlobalMemory, ub: Array) -> None:
+    def _map(self, pointer: int, memory: threads.GlobalMemory, ub: Array) -> None:
         shared: _Shared | None = self._functions.ub
         address = pointer - UB_WINDOW
         if in_gm(pointer):
-            tensor = memory.nearest(address := plain(pointer - GM_WINDOW))
+            tensor = memory.nearest(address := threads.plain(pointer - GM_WINDOW))
             shared = _share(tensor) if tensor else None
         elif not self._has_ub:
             self._functions.ub.data[:], self._has_ub = ub, True

@@ -126,7 +126,7 @@ void access(uint64_t address, uint64_t size, uint8_t kind, const void* frame)
 {
     Memory& state = memory();
     bool is_local = in_ub(address);
-    if (!(kind & FENCE) && (!size || !(is_local || in_gm(address)))) return;
+    if (kind & ATOMIC && (!size || !(is_local || in_gm(address)))) return;
     if ((uint64_t)frame < (uint64_t)position.stack + STACK_MARGIN) refuse("a thread has overflowed its stack");
     uint64_t key = 0;
     for_frames(frame, [&](uint64_t code, const void*) { key = (key ^ code) * 0x100000001b3 + (key >> 29); });
@@ -143,7 +143,7 @@ void access(uint64_t address, uint64_t size, uint8_t kind, const void* frame)
     }
     if (state.log.size() == MOST_ROWS) refuse("one SIMT function may make %zu accesses here; use more blocks", MOST_ROWS);
     state.log.push_back(row);
-    if (kind & FENCE || (line.mapped.holds(address) && line.mapped.holds(address + size - 1))) return;
+    if (!size || (line.mapped.holds(address) && line.mapped.holds(address + size - 1))) return;
     for (uint64_t at = address; at < address + size; at = line.mapped.start + line.mapped.size) line.mapped = mapping_of(at);
 }
 

@@ -264,10 +264,12 @@ void on_arithmetic(uint64_t code, const void* frame)
     }
 }
 
-void on_intrinsic(std::string_view mnemonic)
+bool takes_intrinsic(std::string_view mnemonic)
 {
+    if (mnemonic == "dcci") return fence(DROPS), true;
     if (mnemonic == "assert" || mnemonic == "trap") finish(false), kernel_frame = current->stack + STACK_BYTES;
     else if (mnemonic != "printf") refuse("a SIMT function cannot run %s", mnemonic.data());
+    return false;
 }
 
 uint32_t lane() { return position.thread % warpSize; }

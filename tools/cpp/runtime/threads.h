@@ -34,7 +34,8 @@ void finish(bool is_aborted);
 [[noreturn]] void abandon();
 void on_write();
 void on_arithmetic(uint64_t code, const void* frame);
-void on_intrinsic(std::string_view mnemonic);
+// Whether that is all there is to do about it.
+bool takes_intrinsic(std::string_view mnemonic);
 
 // thread_memory.cpp
 Trace trace(const void* frame);

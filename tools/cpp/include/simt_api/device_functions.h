@@ -40,9 +40,9 @@ void asc_stwt(T* address, const std::type_identity_t<T>& value)
     *address = value;
 }
 
-// The threads' cache is not emulated: every load sees GM, so these have nothing to drop.
-inline void asc_dcci_single(const volatile void*) {}
-inline void asc_dcci_entire(const volatile void* = nullptr) {}
+// In a thread, dcci acts on the threads' cache. The C API has the first name too, so here it is a template.
+void asc_dcci_single(auto* address) { dcci(address, SINGLE_CACHE_LINE); }
+inline void asc_dcci_entire(const volatile void* = nullptr) { dcci(nullptr, ENTIRE_DATA_CACHE); }
 inline void asc_nop() {}
 
 inline unsigned __isGlobal(const void* pointer) { return ascemu::is_gm(pointer); }

@@ -18,7 +18,7 @@ constexpr int32_t warpSize = 32;
 namespace ascemu::simt {
 
 // The kinds of access, as emu/threads/log.py has them.
-enum Kind : uint8_t { READS = 1, WRITES = 2, ATOMIC = 3, VOLATILE = 4, FENCE = 8, IN_BLOCK = 16, PACKED = 32 };
+enum Kind { READS = 1, WRITES = 2, ATOMIC = 3, VOLATILE = 4, FENCE = 8, IN_BLOCK = 16, PACKED = 32, DROPS = 64 };
 
 // What a launch has beside its number of blocks.
 struct Shape {
