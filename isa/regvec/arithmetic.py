@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ..dtypes import BF16, S8, S16, S32, U8, U32, Array, Types
+from ..dtypes import S8, S16, S32, U32, Array, Types
 from ..form import Context, Data, Form, Instruction, each
 from ..lanes import (
     Compute,
@@ -180,7 +180,7 @@ def computing(
 
 _SIGNED = each(S8, S16, S32) + FLOATS
 _WORDS = each(S32, U32)
-_FACTORS = WIDER_INTEGERS + FLOATS + each(BF16)
+_PTO_TYPES = "It takes every type that pto-isa lets through, which is more than the Ascend C page lists."
 _FLUSHES = "; subnormal inputs and results become zero"
 ESTIMATE = "The result is correctly rounded; the chip's may be 1 ulp away."
 _MERGES = (
@@ -208,7 +208,7 @@ INSTRUCTIONS = (
         "vsub", Binary, NUMBERS, "dst = src0 - src1", formulas.subtract,
         "-0 - -0 is +0, as the table of accuracy implies; the table of boundary values shows -0.",
     ),
-    computing("vmul", Binary, _FACTORS, "dst = src0 * src1", formulas.multiply),
+    computing("vmul", Binary, NUMBERS, "dst = src0 * src1", formulas.multiply, _PTO_TYPES),
     computing(
         "vdiv", Binary, WIDER_INTEGERS + FLOATS, f"dst = src0 / src1, toward zero for integers{_FLUSHES}",
         formulas.divide, ESTIMATE, "An integer divided by 0 has every bit set.",
@@ -232,7 +232,7 @@ INSTRUCTIONS = (
     computing("vsubc", CarryOut, _WORDS, "dst = src0 - src1, and carry = 1 unless that borrows", True),
     computing("vsubcs", CarryThrough, _WORDS, "as vsubc, for src0 + ~src1 + carry_in", True),
     computing("vadds", WithScalar, NUMBERS, "dst = src + value", formulas.add),
-    computing("vmuls", WithScalar, each(S8, U8) + _FACTORS, "dst = src * value", formulas.multiply),
+    computing("vmuls", WithScalar, NUMBERS, "dst = src * value", formulas.multiply, _PTO_TYPES),
     computing("vmaxs", WithScalar, NUMBERS, f"dst = max(src, value){_EXTREME}", formulas.maximum),
     computing("vmins", WithScalar, NUMBERS, f"dst = min(src, value){_EXTREME}", formulas.minimum),
     computing("vshls", ShiftByScalar, INTEGERS, "dst = src << value", formulas.shift_left, _NEGATIVE, _PLAIN),

@@ -19,7 +19,7 @@ NORMS = ["layernorm", "rmsnorm"]
 TOLERANCES = {
     **dict.fromkeys(["sigmoid", "tanh", "gelu"], (2**-10, 2**-24)),
     **dict.fromkeys(NORMS, (2**-7, 1e-5)),
-    "softmax": (2e-5, 1e-37),
+    **dict.fromkeys(["softmax", "softmax_950"], (2e-5, 1e-37)),
     "sum": (1e-6, 0),
 }
 
