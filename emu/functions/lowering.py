@@ -42,8 +42,8 @@ _FEW_SPANS = 4
 
 def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent:
     sizes = {space: chip.size(space) for space in _SPACES}
-    at.mode.whole_ctrl()  # a rehearsal reads the mode after the op has been filed under what it read
-    at.mode.get(mode.CTRL_OF_950)
+    for setting in (mode.CTRL, mode.CTRL_OF_950):
+        at.mode.get(setting)  # a rehearsal reads the mode after the op has been filed under what it read
 
     def rehearse(*memories: Array) -> Hashable:
         graph = Graph(at, sizes, {space: memory.copy() for space, memory in zip(_SPACES, memories, strict=True)})
