@@ -58,6 +58,8 @@ class Flow:
     """In place of that: for each byte of the output, a row of bytes of the input, filled up with -1."""
     output: int = 0
     """Its place among the step's outputs."""
+    steering: tuple[str, Callable[[Array], Array]] | None = None
+    """Another input, and what makes `sources` of it. Going backwards they count instead, if no data decides it."""
 
 
 @dataclass(frozen=True, eq=False)

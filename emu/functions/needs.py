@@ -1,6 +1,7 @@
 """Follows flows: forwards for taints, and backwards to the bytes of each value that reach a store."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 
@@ -60,6 +61,7 @@ class Needs:
         self._none = self._sets.number(np.zeros(BYTES, bool))
         self._of = [self._none] * len(graph.makers)
         self._memo: dict[Hashable, int] = {}
+        self._steered_flows: dict[tuple[Flow, int], Flow] = {}
         for node in reversed(graph.nodes):
             self._follow(node)
 
@@ -91,6 +93,8 @@ class Needs:
             value = node.inputs[step.inputs.index(flow.input)]
             if needs[flow.output] == self._none or value in self._graph.known:
                 continue
+            if flow.steering:
+                flow = self._steered(flow, node.inputs[step.inputs.index(flow.steering[0])])
             gate = node.inputs[step.inputs.index(flow.gate.predicate)] if flow.gate else -1
             if flow.gate and not flow.gate.is_inverted and gate not in self._graph.known:
                 gate = self._limit(gate, flow.gate.width)
@@ -98,6 +102,11 @@ class Needs:
             if (key := (flow, needs[flow.output], predicate is not None and gate)) not in self._memo:
                 self._memo[key] = self._sets.number(backwards(flow, self._sets.arrays[needs[flow.output]], predicate))
             self._add(value, self._memo[key])
+
+    def _steered(self, flow: Flow, by: int) -> Flow:
+        if flow.steering and by in self._graph.known and (flow, by) not in self._steered_flows:
+            self._steered_flows[flow, by] = replace(flow, sources=flow.steering[1](self._graph.known[by]))
+        return self._steered_flows.get((flow, by), flow)
 
     def _limit(self, predicate: int, width: int) -> int:
         """The mask under which it was made, such as a tail's in a comparison: no lane outside that is on. Or -1."""

@@ -33,7 +33,7 @@ from ..form import Choice, Context, Instruction, each
 from ..lanes import LaneStep, PredicateIn, VectorIn, VectorInOut, VectorOut
 from ..machine import CoreSpec
 from ..numerics import narrow
-from ..numerics.arith import from_f32, to_f32
+from ..numerics.arith import from_f32, tabulated, to_f32
 from ..numerics.rounding import to_float, to_integer, to_integral
 from .common import ZEROING, Mode, define
 from .lanewise import FLOATS, Lanewise, Zeroing, filled
@@ -95,7 +95,7 @@ class Conversion(NamedTuple):
     saturates: bool
     keeps_nan: bool
 
-    def __call__(self, stored: Array) -> Array:
+    def apply(self, stored: Array) -> Array:
         source = self.source
         if source.bits == 4:
             stored = np.stack([stored & 15, stored >> 4], -1).reshape(*stored.shape[:-1], -1)
@@ -113,7 +113,13 @@ class Conversion(NamedTuple):
         if target.is_float:
             return to_float(stored, source, target, self.rounding, not self.saturates)
         if target.name in NARROW_FLOATS:
-            return self._narrowed(stored)
+            if source is not F32:
+                return tabulated(Conversion._narrowed, source, self)(stored)
+            if self.rounding == "h":
+                return self._narrowed(stored)
+            bits = stored.view("<u4")
+            odd = (bits >> 16 | (bits & 0xFFFF != 0)).astype("<u2")  # a bf16 that rounds as the f32 does
+            return self._replace(source=BF16)._converted(odd, BF16)
         if source.is_float:
             return to_integer(stored, source, target, self.rounding, self.saturates or (target, source) == (S16, F16))
         if self.saturates or (target, source) == (U32, S16):
@@ -152,11 +158,11 @@ class Convert(Zeroing):
         _check_rounding(known, options.roundings, what)
         if known.get("saturation") is not None and not options.can_saturate:
             raise Fault("operand-range", f"{what} takes neither RS_ENABLE nor RS_DISABLE", "saturation")
-        count = Parts(types[0], types[1]).count
+        ratio = Parts(types[0], types[1]).ratio
         for name, parts in (("part", 2), ("quarter", 4)):
-            if (known.get(name) is not None) != (count == parts):
+            if (known.get(name) is not None) != (ratio == parts):
                 needed = {1: "takes no part", 2: "needs PART_EVEN or PART_ODD", 4: "needs one of PART_P0 to PART_P3"}
-                raise Fault("operand-range", f"{what} {needed[count]}", name)
+                raise Fault("operand-range", f"{what} {needed[ratio]}", name)
 
     def steps(self, at: Context) -> Sequence[LaneStep]:
         (target, source), options = at.types, _PAIRS[at.types]
@@ -164,7 +170,7 @@ class Convert(Zeroing):
         saturates = options.can_saturate and conversion_saturates(at, target, bool(self.saturation))
         keeps_nan = target is not HIF8 and at.mode.ctrl_bit(KEEP_NAN)
         conversion = Conversion(target, source, rounding, saturates, keeps_nan)
-        return Parts(target, source, self.part or self.quarter or 0).step(("src",), conversion)
+        return Parts(target, source, self.part or self.quarter or 0).step(("src",), conversion.apply)
 
 
 class RoundToWhole(Lanewise):

@@ -89,7 +89,8 @@ def shift_right(unit: Arithmetic, a: Array, count: Array) -> Array:
 
 
 def _counts(unit: Arithmetic, count: Array) -> Array:
-    return count.view(f"<i{count.itemsize}").clip(-unit.dtype.bits, unit.dtype.bits)
+    counts: Array = count.view(f"<i{count.itemsize}").clip(-unit.dtype.bits, unit.dtype.bits)
+    return counts
 
 
 def _to_odd(nearest: Array, error: Array) -> Array:
@@ -107,8 +108,11 @@ def multiply_add(unit: Arithmetic, a: Array, b: Array, c: Array) -> Array:
         return _clamped(unit, a.astype(np.float64) * b + c) if unit.saturate else a * b + c
     product, addend = to_f64(a, dtype) * to_f64(b, dtype), to_f64(c, dtype)
     total = product + addend
-    part = total - product
-    total = _to_odd(total, (product - (total - part)) + (addend - part))  # Knuth's exact error of a sum
+    # Rounding twice goes wrong only where the first has landed on a tie, and so has no low bits set.
+    if len(ties := np.flatnonzero(total.view(np.int64) & (1 << 28) - 1 == 0)):
+        left, right, near = (np.broadcast_to(it, total.shape).flat[ties] for it in (product, addend, total))
+        part = near - left
+        total.flat[ties] = _to_odd(near, (left - (near - part)) + (right - part))  # Knuth's exact error of a sum
     if dtype is not BF16:
         return unit.finish(total.astype(dtype.storage))
     single = total.astype(np.float32)

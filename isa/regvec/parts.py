@@ -24,12 +24,12 @@ class Parts(NamedTuple):
     part: int = 0
 
     @property
-    def count(self) -> int:
+    def ratio(self) -> int:
         return max(self.target.bits, self.source.bits) // min(self.target.bits, self.source.bits)
 
     def step(self, inputs: Sequence[str], formula: Callable[..., Array], scalar: DType | None = None) -> list[Compute]:
         """To `dst`, under `mask`, which belongs to the inputs' lanes. The formula sees and gives stored lanes."""
-        count, part, is_widening = self.count, self.part, self.target.bits > self.source.bits
+        ratio, part, is_widening = self.ratio, self.part, self.target.bits > self.source.bits
         paired = 2 if min(self.target.bits, self.source.bits) == 4 else 1
         reads, writes = (dtype.bits * paired // 8 for dtype in (self.source, self.target))
         span = max(reads, writes)
@@ -38,7 +38,7 @@ class Parts(NamedTuple):
         def compute(*arrays: Array) -> Array:
             sources = [array.view(self.source.storage) for array in arrays[: len(inputs)]]
             if is_widening:
-                sources = [np.ascontiguousarray(source[..., part::count]) for source in sources]
+                sources = [np.ascontiguousarray(source[..., part::ratio]) for source in sources]
             lanes = np.ascontiguousarray(formula(*sources, *arrays[len(inputs) + 1 :])).view(f"<u{writes}")
             if not (is_on := arrays[len(inputs)][..., first::span]).all():
                 lanes = lanes * is_on

@@ -111,9 +111,14 @@ class SelectByIndex(LaneForm):
 
         def spread(taints: Sequence[Array], values: Sequence[Array]) -> Array:
             of_index = taints[1].reshape(*taints[1].shape[:-1], -1, width).max(-1).repeat(width, -1)
-            return np.maximum(np.ascontiguousarray(compute(taints[0], values[1])).view(np.uint8), of_index)
+            both: Array = np.maximum(np.ascontiguousarray(compute(taints[0], values[1])).view(np.uint8), of_index)
+            return both
 
-        return [Compute(("src", "index"), ("dst",), compute, (Flow("src", BYTES), Flow("index", width)), spread=spread)]
+        def sources(index: Array) -> Array:
+            return compute(IN_ORDER.astype(np.uint8), index).view(np.uint8).astype(np.int64)[:, None]
+
+        flows = Flow("src", BYTES, steering=("index", sources)), Flow("index", width)
+        return [Compute(("src", "index"), ("dst",), compute, flows, spread=spread)]
 
 
 class Interleave(LaneForm):
@@ -126,8 +131,8 @@ class Interleave(LaneForm):
     def steps(self, at: Context) -> Sequence[LaneStep]:
         width = element_size(at.types)
         shape = (2, -1, width) if at.instruction.function else (-1, 2, width)
+        # For each byte of each result: its place in the two sources, laid end to end.
         places = np.arange(2 * BYTES).reshape(shape).swapaxes(0, 1).reshape(2, BYTES)
-        """In the two sources, end to end."""
         lanes = places[:, ::width] // width
 
         def compute(*sources: Array) -> tuple[Array, ...]:
@@ -191,7 +196,7 @@ INSTRUCTIONS = (
     define(
         "vselr", (SelectByIndex,), "lane i of dst = the lane of src that lane i of index names, modulo their number",
         f"{_TWO}vselr.u16 v2, v0, v1", ANY_BITS,
-        inferred=("For races and bounds, every lane of src counts as used.",),
+        inferred=("If data decides the indices, every lane of src counts as used, for races and for bounds.",),
     ),
     define(
         "vintlv", (Interleave,), "dst0, then dst1 = the lanes of src0 and src1 in turn",

@@ -10,23 +10,24 @@ from ascemu.isa import AssemblyError
 NONE, TAIL, ALL = np.s_[:0], np.s_[32:], np.s_[:]
 
 
-def in_function(lines):
+def in_function(lines, base):
     """v0 is loaded from the 32 bytes, and p1 has just those on. v1 is defined, and v2 is not."""
     return f"""
         .vf
         pset_b8 p0, PAT_ALL
         pset_b8 p1, PAT_VL32
         vbr.u8 v1, 0
-        vlds.u8 v0, short, 0, NORM
+        vlds.u8 v0, {base}, 0, NORM
         {lines}
         vsts.u8 v3, result, 0, NORM_B8, p0
         .endvf
     """
 
 
-def bench_run(lines):
-    short = place("ub", np.ones(32, np.uint8))
-    return Bench("950pr").run(in_function(lines), result=empty("ub", "u8", 256), short=short)
+def bench_run(lines, base="256"):
+    """Only a load from the buffer by its name must keep within it."""
+    short = place("ub", np.ones(32, np.uint8), at=256)
+    return Bench("950pr").run(in_function(lines, base), result=empty("ub", "u8", 256, at=0), short=short)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +66,8 @@ def bench_run(lines):
 )
 def test_undefined_data_reaches_just_the_lanes_that_depend_on_it(lines, undefined):
     assert np.flatnonzero(bench_run(lines).unwritten("result")).tolist() == list(range(256))[undefined]
+    if undefined == NONE:
+        assert bench_run(lines, "short").codes == []
 
 
 @pytest.mark.parametrize(
