@@ -1,6 +1,7 @@
 """As much of a source's text as is needed to put a line in: comments, labels and blocks."""
 
 import re
+from collections.abc import Iterator
 
 from ascemu.isa import Arm, CoreKind
 
@@ -41,6 +42,16 @@ class AssemblyOutline:
                     open_arms.pop()
                 else:
                     open_arms[-1] = open_arms[-1]._replace(start=number)
+        self._ends = dict(self._routines())
+
+    def _routines(self) -> Iterator[tuple[int, int]]:
+        """The first and the last line of each, such as from `.vf` to `.endvf`. To the code around, it is one line."""
+        latest: dict[str, int] = {}
+        for number, code in enumerate(self._codes):
+            if "." in code and (found := re.match(r"\.(\w+)", text := code[self._start(number) :].lower())):
+                latest[found[1]] = number
+                if text.startswith(".end") and not re.match(_DIRECTIVE, text) and found[1][3:] in latest:
+                    yield latest[found[1][3:]], number
 
     def _start(self, line: int) -> int:
         """The column of what follows the labels."""
@@ -56,11 +67,9 @@ class AssemblyOutline:
     def is_include(self, line: int) -> bool:
         return self._codes[line][self._start(line) :].lower().startswith(".include")
 
-    def _is_directive(self, line: int, words: str) -> bool:
-        return bool(re.match(rf"(?i)\.({words})\b", self._codes[line][self._start(line) :]))
-
     def indent(self, line: int) -> str:
-        return re.sub(r"[^\t]", " ", self._codes[line][: self._start(line)])
+        own = re.sub(r"[^\t]", " ", self._codes[line][: self._start(line)])
+        return own or (self.indent(line + 1) if line in self._ends else "")
 
     def above(self, line: int) -> int | None:
         """The line to insert before, so as to stand directly above this one and in no comment."""
@@ -77,9 +86,7 @@ class AssemblyOutline:
         return min(line, len(self._codes) - 2)
 
     def below(self, line: int) -> int | None:
-        if self._is_directive(line, "vf|simt"):  # a routine is one statement
-            line = next((it for it in range(line, len(self._codes)) if self._is_directive(it, "endvf|endsimt")), line)
-        line = self._last(line)
+        line = self._last(self._ends.get(line, line))
         while (line := line + 1) in self._in_comment:
             if not self._is_blank(line):
                 return None

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from . import costs, effects, footprint, lanes, layouts, mode, routines
 from .architecture import Architecture
-from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, home_chip, load_chip
+from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, first_chips, home_chip, load_chip
 from .costs import Cost, PathCost, Stream, TransferCost, VectorCost
 from .diagnostic import (
     CODES,
@@ -115,7 +115,7 @@ __all__ = [
     "SignalCounter",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
     "evaluate", "expand", "export_array", "footprint",
-    "home_chip", "import_array", "layouts", "load_architecture", "load_chip",
+    "first_chips", "home_chip", "import_array", "layouts", "load_architecture", "load_chip",
     "merge", "mode", "narrowed", "plural", "printf", "signed", "union",
 ]  # fmt: skip
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from .dtypes import DTYPES, DType
 from .form import Choice, Instruction, Packing
 from .machine import CoreKind, CoreSpec, Space
+from .routines import Routine
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +52,11 @@ class Architecture:
     def instructions(self) -> Mapping[str, Instruction]:
         """By mnemonic."""
         return {instruction.mnemonic: instruction for family in self.families.values() for instruction in family}
+
+    @cached_property
+    def routines(self) -> Mapping[str, Instruction]:
+        """Those whose lines stand between two directives, by mnemonic."""
+        return {name: it for name, it in self.instructions.items() if issubclass(it.forms[0], Routine)}
 
     @cached_property
     def keywords(self) -> Mapping[str, Choice]:

@@ -92,6 +92,14 @@ def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:
     return _read(Path(chip))
 
 
+def first_chips() -> dict[Architecture, Chip]:
+    """Each bundled architecture with the first of its chips, the default one first. This loads them all."""
+    chips: dict[Architecture, Chip] = {}
+    for chip in map(load_chip, (DEFAULT_CHIP, *chip_names())):
+        chips.setdefault(chip.arch, chip)
+    return chips
+
+
 def home_chip(chip: Chip) -> Chip | None:
     """Where a kernel that was made for a chip runs by default: there, if the default chip could not run it."""
     return None if chip.arch is load_chip().arch else chip

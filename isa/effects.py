@@ -36,6 +36,8 @@ class Fault(Exception):
         self.note = ""
         self.cure: Sync | None = None
         """What to put ahead of that statement."""
+        self.cure_at: Any = None
+        """A statement ahead of which the cure works too, and costs less."""
 
 
 class FlagWithinPipe(Fault):

@@ -195,6 +195,11 @@ class Form:
         return tuple(operand for operand in cls.operands if operand.role != "result")
 
     @classmethod
+    def written(cls) -> Sequence[Operand]:
+        """The operands that a source gives."""
+        return cls.operands
+
+    @classmethod
     def has_result(cls) -> bool:
         return any(operand.role == "result" for operand in cls.operands)
 

@@ -201,6 +201,11 @@ class Looping(NamedTuple):
     opens: bool
 
 
+def names(file: str) -> tuple[str, ...]:
+    """Of its registers."""
+    return tuple(f"{file}{number}" for number in range(FILES[file]))
+
+
 def element_size(types: Types) -> int:
     """A pointer to a type of 4 bits counts pairs."""
     return max(types[0].size, 1) if types else 1

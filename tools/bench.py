@@ -11,6 +11,7 @@ import numpy as np
 from ascemu.asm import assemble
 from ascemu.emu import Options, Preload, Result, as_array, run, stored_bytes, stored_values, type_name
 from ascemu.isa import (
+    BYTES,
     CODES,
     DEFAULT_CHIP,
     DTYPES,
@@ -28,7 +29,9 @@ from ascemu.isa import (
     Mark,
     Space,
     did_you_mean,
+    lanes,
     load_chip,
+    with_bodies,
 )
 
 from .compare import Tolerance, compare
@@ -38,6 +41,20 @@ PADDING = 256
 """A plain array is padded to whole repeats of a vector instruction."""
 _TYPES = DTYPES | NARROW_FLOATS
 _OPTIONS = {option.name for option in fields(Options)} - {"preload", "keep_state"}
+_FILES = {name: file for file in "pv" for name in lanes.names(file)}
+_MOVES = {
+    "p": ("plds {0}, {0}.given, 0, NORM", "psts {0}, {0}.left, 0, NORM"),
+    "v": ("vlds.u8 {0}, {0}.given, 0, NORM", "pset_b8 p0, PAT_ALL\nvsts.u8 {0}, {0}.left, 0, NORM_B8, p0"),
+}
+"""How a register of each file is filled, and how it is kept. Predicates are kept first, which frees p0."""
+_FRAME = ".frame"
+
+
+class _Frame(NamedTuple):
+    """Lines around the user's. It travels among the keywords, under a name that no buffer can have."""
+
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
 
 
 class Placed(NamedTuple):
@@ -73,6 +90,24 @@ def from_bits(dtype: str, *patterns: Any) -> Array:
     """An array with the given bit patterns, such as `from_bits("f16", 0x7C01)`."""
     wanted = _dtype(dtype)
     return _maker(f"u{max(wanted.bits, 8)}")(*patterns).view(wanted.numpy)
+
+
+def predicate(width: int, on: Sequence[Any]) -> Array:
+    """The bits of a predicate for lanes of `width` bytes. Those past the end of `on` are off."""
+    if len(on) * width > BYTES:
+        raise InputError(f"a predicate has {BYTES // width} lanes of {width} bytes, not {len(on)}")
+    bits = np.zeros(BYTES, bool)
+    bits[: len(on) * width : width] = on
+    return np.packbits(bits, bitorder="little")
+
+
+def _register(name: str, value: Any) -> Placed:
+    placed = place("ub", value)
+    if _FILES[name] == "p" and (placed.dtype.name, placed.size) != ("u8", BYTES // 8):
+        raise InputError(f"{name} needs a predicate, such as predicate(4, [1, 0, 1])")
+    if placed.size > BYTES:
+        raise InputError(f"{name} holds {BYTES} bytes, not {placed.size}")
+    return padded(placed)
 
 
 def _dtype(name: str) -> DType:
@@ -154,6 +189,21 @@ class After:
         placed, data = self._bytes(name, "memory")
         return stored_values(placed.dtype, data.copy(), math.prod(placed.shape)).reshape(placed.shape)
 
+    def vector(self, name: str, dtype: str) -> Array:
+        """All lanes of a vector register after `run_function`."""
+        return stored_values(_dtype(dtype), self._left(name, "v"), BYTES * 8 // _dtype(dtype).bits)
+
+    def predicate(self, name: str, width: int) -> Array:
+        """For each lane of so many bytes, whether a predicate register has it on after `run_function`."""
+        return np.unpackbits(self._left(name, "p"), count=BYTES, bitorder="little")[::width].astype(bool)
+
+    def _left(self, name: str, file: str) -> Array:
+        if _FILES.get(name) != file or f"{name}.left" not in self._placed:
+            raise InputError(f"{name!r} is no such register of the lines that run_function ran")
+        if self.unwritten(f"{name}.left")[: BYTES // 8 if file == "p" else BYTES].all():
+            raise AssertionError(f"{name} holds undefined data")
+        return self[f"{name}.left"]
+
     def unwritten(self, name: str) -> Array:
         """For each element of an on-chip buffer, whether it holds undefined data."""
         if name in self.result.kernel.tensors:
@@ -231,6 +281,23 @@ class Bench:
             raise AssertionError(f"expected {', '.join(absent)}, but found {', '.join(after.codes) or 'nothing'}")
         return after
 
+    def run_function(self, source: str, /, **named: Any) -> After:
+        """Like `run`, for the inside of a vector function. Keywords such as `v0` and `p1` give registers their values.
+
+        `p0` has every lane on, unless it is given. `After.vector` and `After.predicate` read what the lines left.
+        """
+        __tracebackhide__ = True
+        given = {name: named.pop(name) for name in list(named) if name in _FILES}
+        given.setdefault("p0", predicate(1, [True] * BYTES))
+        words = {word.lower() for word in re.findall(r"\w+", source)}
+        used = [name for name in _FILES if name in words or name in given]
+        loads = [_MOVES[_FILES[name]][0].format(name) for name in given]
+        stores = [_MOVES[_FILES[name]][1].format(name) for name in used]
+        named |= {f"{name}.given": _register(name, value) for name, value in given.items()}
+        named |= {f"{name}.left": empty("ub", "u8", BYTES) for name in used}
+        named[_FRAME] = _Frame([".vf", *loads], [*stores, ".endvf"])
+        return self.run(source, **named)
+
     def observe(
         self,
         source: str,
@@ -244,6 +311,7 @@ class Bench:
     ) -> After:
         """Like `run`, but it does not judge the findings."""
         __tracebackhide__ = True
+        frame, named = named.get(_FRAME, _Frame()), {name: it for name, it in named.items() if name != _FRAME}
         constants = {name: value for name, value in named.items() if isinstance(value, int | float | np.number)}
         placed = {name: _padded(value) for name, value in named.items() if name not in constants}
         header = [f".equ {name}, {value + 0}" for name, value in constants.items()]
@@ -253,8 +321,8 @@ class Bench:
             kinds = " or ".join(f"'{kind}'" for kind in chip.arch.cores)
             raise InputError(f"core must be {kinds}, not {core!r}")
         core = core or _kind_for(chip.arch, [item.space for item in placed.values()])
-        header.append(f".{core}")
-        kernel = self._assemble(header, source, chip)
+        header += [f".{core}", *frame.before]
+        kernel = self._assemble(header, "\n".join([source, *frame.after]), chip)
         if not any(kernel.code.values()):  # with no instruction at all, the assembler picks the usual kind
             kernel.code = {CoreKind(core): []}
         arguments, preload = dict(args or {}), []
@@ -287,7 +355,7 @@ class Bench:
                 found.message, found.notes = reword(found.message), list(map(reword, found.notes))
             raise error.with_traceback(None) from None
         for code in kernel.code.values():
-            for statement in code:
+            for statement in with_bodies(code):
                 statement.location = own(statement.location)
         for declared in (kernel.parameters, kernel.tensors, kernel.buffers):
             _relocate(declared, own)

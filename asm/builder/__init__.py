@@ -2,6 +2,6 @@
 
 from .builder import Builder
 from .stub import STUB, stub
-from .values import Buffer, Expr, Label, Reg, Tensor, Value
+from .values import Buffer, Expr, Label, LaneReg, Reg, Tensor, Value
 
-__all__ = ["STUB", "Buffer", "Builder", "Expr", "Label", "Reg", "Tensor", "Value", "stub"]
+__all__ = ["STUB", "Buffer", "Builder", "Expr", "Label", "LaneReg", "Reg", "Tensor", "Value", "stub"]

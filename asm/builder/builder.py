@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ascemu.isa import DEFAULT_CHIP, DTYPES, Chip, DType, load_chip
+from ascemu.isa import DEFAULT_CHIP, Chip, DType, chip_names, home_chip, load_chip
 
 from ..check import mixed_core
 from ..source import PathName
@@ -13,10 +13,6 @@ from .values import Buffer, Expr, Tensor, Type, Value, call, expr, type_word
 
 Shape = Value | Sequence[Value]
 """A dimension, or all of them as one tuple."""
-
-
-def _dtype(dtype: Type) -> DType:
-    return DTYPES.get(type_word(dtype)) or refuse(f"there is no type {dtype!r}", "it can be " + ", ".join(DTYPES))
 
 
 class Builder(Flow):
@@ -34,13 +30,19 @@ class Builder(Flow):
         """`vector_cores` are those in a block of a mix kernel, by default all. `chip` gives the instructions."""
         super().__init__(load_chip(chip))
         self._declare(".kernel", {0: Expr(name) if name.isascii() and name.isidentifier() else name})
+        if home_chip(self._chip) and self._chip.name in chip_names():
+            self._declare(".chip", {0: Expr(self._chip.name)})
         if vector_cores is not None and vector_cores != mixed_core(self._arch).per_group:
             self._declare(".mix", {0: vector_cores})
 
+    def _dtype(self, dtype: Type) -> DType:
+        types = self._arch.types
+        return types.get(type_word(dtype)) or refuse(f"there is no type {dtype!r}", "it can be " + ", ".join(types))
+
     def param(self, name: str, dtype: Type, default: Value | None = None) -> Expr:
         """A scalar argument."""
-        self._declare(".param", {0: self._new_name(name), 1: Expr(_dtype(dtype).name), 2: default})
-        return Expr(name, is_float=_dtype(dtype).is_float)
+        self._declare(".param", {0: self._new_name(name), 1: Expr(self._dtype(dtype).name), 2: default})
+        return Expr(name, is_float=self._dtype(dtype).is_float)
 
     def constant(self, name: str, default: Value) -> Expr:
         """A constant that `defines`, or `-D` on the printed source, may override."""
@@ -63,7 +65,7 @@ class Builder(Flow):
 
     def _tensor(self, directive: str, name: str, dtype: Type, shape: tuple[Shape, ...]) -> Tensor:
         sizes = shape[0] if len(shape) == 1 and isinstance(shape[0], Sequence) else shape
-        operands = [self._new_name(name), Expr(_dtype(dtype).name), *map(expr, sizes)]
+        operands = [self._new_name(name), Expr(self._dtype(dtype).name), *map(expr, sizes)]
         self._declare(directive, dict(enumerate(operands)))
         return Tensor(name)
 
@@ -112,7 +114,7 @@ class Builder(Flow):
 
     def sizeof(self, what: Expr | Type) -> Expr:
         """Bytes in a slot of a buffer, in a tensor, or in an element of a type."""
-        name = what.text if isinstance(what, Expr) else _dtype(what).name
+        name = what.text if isinstance(what, Expr) else self._dtype(what).name
         return Expr(f"sizeof({name})", is_constant=not isinstance(what, Tensor))
 
     def to_f32(self, a: Value) -> Expr:
@@ -121,4 +123,4 @@ class Builder(Flow):
 
     def bits(self, a: Value, dtype: Type | None = None) -> Expr:
         """The bit pattern of `a` in a type. Without one, `a` itself is a pattern, where it would be converted."""
-        return call("bits" if dtype is None else f"{_dtype(dtype)}_bits", a, is_float=False)
+        return call("bits" if dtype is None else f"{self._dtype(dtype)}_bits", a, is_float=False)

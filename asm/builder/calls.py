@@ -23,6 +23,7 @@ from ascemu.isa import (
     Statement,
     Sync,
     as_instruction,
+    with_bodies,
 )
 
 _CALLERS = 16
@@ -162,7 +163,7 @@ def move_kernel(kernel: Kernel, lines: Sequence[EmittedLine], sources: Mapping[s
         return lines[at.line - 1].place(None)[0]
 
     for code in kernel.code.values():
-        for statement in code:
+        for statement in with_bodies(code):
             line = lines[statement.location.line - 1]
             statement.location = moved(statement.location)
             placed = ((name, line.place(columns)[1]) for name, columns in statement.columns.items())

@@ -217,6 +217,27 @@ class Flow(Writer):
         else:
             self._branch(condition, True, target)
 
+    @contextmanager
+    def _routine(self, name: str, /, *operands: Value, **named: Value) -> Iterator[None]:
+        call, loops = self._finder.here(), self._loops
+        self._instruction(f".{name}", operands, named)
+        self._loops = []  # no jump leaves it
+        try:
+            with self._block():
+                yield
+        finally:
+            self._loops = loops
+        self._own(f".end{name}", call=call)
+
+    @contextmanager
+    def vloop(self, count: Value, *, name: str = "i") -> Iterator[Reg]:
+        """A hardware loop in a vector function. It counts from 0, in a register that lasts for the block."""
+        call = self._finder.here()
+        with self.scratch(0, name) as index:
+            self._emit("vloop", {-1: index, 0: expr(count)}, call)
+            yield index
+            self._own("endloop", call=call)
+
     def aic(self) -> AbstractContextManager[None]:
         """The block is code for the cube core."""
         return self._section(AIC)

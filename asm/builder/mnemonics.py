@@ -3,10 +3,12 @@
 import keyword
 from functools import cache, partial
 
+from ascemu.isa import lanes
+
 from ..check import find_instruction, usage
 from ..problems import Problem, suggest
 from .calls import refuse
-from .values import Expr, pack, type_word
+from .values import Expr, LaneReg, pack, type_word
 
 
 def python_name(mnemonic):
@@ -46,17 +48,23 @@ class Mnemonic:
 
 
 class Mnemonics:
-    """A subclass has `_arch`, and emits in `_instruction`."""
+    """A subclass has `_arch`, and emits in `_instruction` and `_routine`."""
 
     def __getattr__(self, name):
         missing = f"the builder has no instruction or method {name}"
         if name.startswith("_"):  # pickle asks for such names before there is an `_arch`
             raise AttributeError(missing)
         arch = self._arch
+        if name in arch.routines:
+            return partial(self._routine, name)
+        if name in lanes.FILES and arch.keywords:
+            return tuple(map(LaneReg, lanes.names(name)))
         if instruction := _instructions(arch).get(name):
             return Mnemonic(arch, self._instruction, instruction, instruction.mnemonic)
         if name in arch.constants or name in arch.core_counts:
             return Expr(name, is_constant=name in arch.constants)
+        if name in arch.keywords:
+            return Expr(name)
         if name in arch.packings:
             return partial(pack, name)
         hint = arch.refusals.get(name) or suggest(name, dir(self))
@@ -64,4 +72,11 @@ class Mnemonics:
 
     def __dir__(self):
         arch = self._arch
-        return [*super().__dir__(), *_instructions(arch), *arch.constants, *arch.core_counts, *arch.packings]
+        return [
+            *super().__dir__(),
+            *_instructions(arch),
+            *arch.constants,
+            *arch.core_counts,
+            *arch.packings,
+            *arch.keywords,
+        ]

@@ -2,9 +2,10 @@
 # ruff: noqa
 # fmt: off
 # mypy: disable-error-code="overload-cannot-match"
+from contextlib import AbstractContextManager
 from typing import Generic, TypeVar, overload
 
-from .values import Expr, Label, Reg, Type, Value as V
+from .values import Expr, Label, LaneReg, Reg, Type, Value as V
 
 _F = TypeVar("_F")
 
@@ -16,25 +17,46 @@ class _Typed(Generic[_F]):
 class _cvt_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f32_bf16: _F; f32_f16: _F; f32_s32: _F; f32_s64: _F; f32_u32: _F; f32_u64: _F; s32_f32: _F; s64_f32: _F; u32_f32: _F; u64_f32: _F
 class _ld_ub_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
 class _st_atomic_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
-class _vadd_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F
-class _vdiv_types(_Typed[_F]): f16: _F; f32: _F
-class _vand_types(_Typed[_F]): s16: _F; u16: _F
+class _vadd_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _vmul_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
+class _vdiv_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
+class _vand_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vaddrelu_types(_Typed[_F]): f16: _F; f32: _F; s16: _F
 class _vmla_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F
-class _vshl_types(_Typed[_F]): s16: _F; s32: _F; u16: _F; u32: _F
+class _vmadd_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F
+class _vmaddrelu_types(_Typed[_F]): f16: _F; f32: _F
+class _vshl_types(_Typed[_F]): s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _vabs_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
 class _vrelu_types(_Typed[_F]): f16: _F; f32: _F; s32: _F
-class _vcmp_eq_types(_Typed[_F]): f16: _F; f32: _F; u16: _F
 class _vcmpv_eq_types(_Typed[_F]): f16: _F; f32: _F; s32: _F; u8_f16: _F; u8_f32: _F; u8_s32: _F
 class _vcmpv_ne_types(_Typed[_F]): f16: _F; f32: _F; u8_f16: _F; u8_f32: _F
-class _vreducev2_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
+class _vcadd_types(_Typed[_F]): f16: _F; f32: _F; s32: _F; s32_s16: _F; u32: _F; u32_u16: _F
 class _vreduce_types(_Typed[_F]): u16: _F; u32: _F
 class _vgather_types(_Typed[_F]): bf16: _F; bf16_u32: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F
+class _vgatherb_types(_Typed[_F]): bf16: _F; bf16_u32: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; hif8: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; s4: _F; s64: _F; s8: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F; u64: _F; u8: _F
 class _vtranspose_types(_Typed[_F]): bf16: _F; f16: _F; s16: _F; u16: _F
-class _load_cbuf_to_ca_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
-class _mad_types(_Typed[_F]): f32: _F; f32_bf16: _F; f32_f16: _F; s32_s8: _F
-class _copy_matrix_cc_to_gm_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f16_s32: _F; f32: _F; s16_s32: _F; s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
-class _copy_matrix_cc_to_cbuf_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f16_s32: _F; s16_s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
+class _copy_gm_to_ubuf_align_v2_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
+class _load_cbuf_to_ca_types(_Typed[_F]): bf16: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _copy_cbuf_to_bt_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s32: _F
+class _mad_types(_Typed[_F]): f32: _F; f32_bf16: _F; f32_e4m3: _F; f32_e4m3_e4m3: _F; f32_e4m3_e5m2: _F; f32_e5m2: _F; f32_e5m2_e4m3: _F; f32_e5m2_e5m2: _F; f32_f16: _F; f32_hif8: _F; f32_hif8_hif8: _F; s32_s8: _F
+class _copy_matrix_cc_to_gm_types(_Typed[_F]): bf16_f32: _F; bf16_s32: _F; e4m3_f32: _F; f16_f32: _F; f16_s32: _F; f32: _F; hif8_f32: _F; s16_s32: _F; s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
 class _copy_matrix_cc_to_gm_b4_types(_Typed[_F]): f32: _F; s32: _F
+class _mad_mx_types(_Typed[_F]): f32_e1m2: _F; f32_e1m2_e1m2: _F; f32_e1m2_e2m1: _F; f32_e2m1: _F; f32_e2m1_e1m2: _F; f32_e2m1_e2m1: _F; f32_e4m3: _F; f32_e4m3_e4m3: _F; f32_e4m3_e5m2: _F; f32_e5m2: _F; f32_e5m2_e4m3: _F; f32_e5m2_e5m2: _F
+class _copy_matrix_cc_to_ub_types(_Typed[_F]): bf16_f32: _F; bf16_s32: _F; e4m3_f32: _F; f16_f32: _F; f16_s32: _F; f32: _F; hif8_f32: _F; s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
+class _vmod_types(_Typed[_F]): s16: _F; s32: _F; u16: _F; u32: _F
+class _vmull_types(_Typed[_F]): s32: _F; u32: _F
+class _vexpdif_types(_Typed[_F]): f32: _F; f32_f16: _F
+class _vmulscvt_types(_Typed[_F]): f16_f32: _F
+class _vcvt_types(_Typed[_F]): bf16_e1m2: _F; bf16_e2m1: _F; bf16_f16: _F; bf16_f32: _F; e1m2_bf16: _F; e2m1_bf16: _F; e4m3_f32: _F; e5m2_f32: _F; f16_bf16: _F; f16_f32: _F; f16_hif8: _F; f16_s16: _F; f16_s8: _F; f16_u8: _F; f32_bf16: _F; f32_e4m3: _F; f32_e5m2: _F; f32_f16: _F; f32_hif8: _F; f32_s16: _F; f32_s32: _F; f32_s64: _F; hif8_f16: _F; hif8_f32: _F; s16_f16: _F; s16_f32: _F; s16_s32: _F; s16_s8: _F; s16_u32: _F; s32_bf16: _F; s32_f16: _F; s32_f32: _F; s32_s16: _F; s32_s64: _F; s32_s8: _F; s64_f32: _F; s64_s32: _F; s8_f16: _F; u16_s32: _F; u16_u32: _F; u16_u8: _F; u32_s16: _F; u32_u16: _F; u32_u8: _F; u8_f16: _F; u8_s16: _F; u8_s32: _F; u8_u16: _F; u8_u32: _F
+class _vcvt_s42s16_types(_Typed[_F]): s16_s4: _F
+class _vcvt_s42f16_types(_Typed[_F]): f16_s4: _F
+class _vcvt_s42bf16_types(_Typed[_F]): bf16_s4: _F
+class _vcvt_s162s4_types(_Typed[_F]): s4_s16: _F
+class _vcvt_f162s4_types(_Typed[_F]): s4_f16: _F
+class _dhistv2_types(_Typed[_F]): u16_u8: _F
+class _vci_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _vpack_types(_Typed[_F]): u16_s32: _F; u16_u32: _F; u32_s64: _F; u32_u64: _F; u8_s16: _F; u8_u16: _F
+class _vunpack_types(_Typed[_F]): s16_s8: _F; s32_s16: _F; s64_s32: _F; u16_u8: _F; u32_u16: _F; u64_u32: _F
 
 class _mov:
     def __call__(self, rd: Reg, a: V) -> None: ...
@@ -87,7 +109,14 @@ class _pipe_barrier:
 class _ffts_cross_core_sync:
     def __call__(self, pipe: V, config: V) -> None: ...
 class _wait_flag_dev:
+    @overload
     def __call__(self, id: V) -> None: ...
+    @overload
+    def __call__(self, pipe: V, id: V) -> None: ...
+class _get_buf:
+    def __call__(self, pipe: V, id: V, mode: V = 0) -> None: ...
+class _set_intra_block:
+    def __call__(self, pipe: V, id: V) -> None: ...
 class _set_vector_mask:
     def __call__(self, mask1: V, mask0: V) -> None: ...
 class _set_vector_mask_dup:
@@ -97,19 +126,46 @@ class _set_ctrl:
 class _set_deqscale_f16:
     def __call__(self, scale: V) -> None: ...
 class _vadd:
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vaddrelu:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
 class _vmla:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
 class _vadds:
+    @overload
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vmaxs:
+    @overload
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vshl:
+    @overload
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vshr:
+    @overload
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, round: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vabs:
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vrec:
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
 class _vcmp_eq:
+    @overload
     def __call__(self, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
 class _vcmpv_eq:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
 class _vcmpvs_eq:
@@ -119,13 +175,25 @@ class _set_cmpmask:
 class _get_cmpmask:
     def __call__(self, dst: V) -> None: ...
 class _vsel:
+    @overload
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
 class _vcadd:
+    @overload
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vcgadd:
+    @overload
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vcmax:
+    @overload
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, order: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vreducev2:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, src0_block_stride: V = 1, pattern_mode: V = 0, src0_repeat_stride: V | None = None, src1_repeat_stride: V = 0) -> None: ...
 class _vreduce:
@@ -139,7 +207,12 @@ class _vbrcb:
 class _vgather:
     def __call__(self, dst: V, src: V, offset_addr: V, dst_repeat_stride: V | None = None, repeat: V = 1) -> None: ...
 class _vgatherb:
+    @overload
     def __call__(self, dst: V, src: V, offset_addr: V, dst_repeat_stride: V | None = None, dst_block_stride: V = 1, repeat: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, base: V, index: LaneReg, /) -> None: ...
 class _vtranspose:
     def __call__(self, dst: V, src: V) -> None: ...
 class _set_va_reg_sb:
@@ -192,11 +265,47 @@ class _copy_gm_to_cbuf_multi_nd2nz_b8:
     def __call__(self, dst: V, src: V, sid: V, nd_num: V, n_value: V, d_value: V, src_nd_matrix_stride: V = 0, src_d_value: V | None = None, dst_nz_c0_stride: V | None = None, dst_nz_n_stride: V = 1, dst_nz_matrix_stride: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+class _copy_gm_to_ubuf_align_v2:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, left_padding: V = 0, right_padding: V = 0, constant_padding: V = 0, l2_cache_ctl: V = 0, src_stride: V | None = None, dst_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, left_padding: V = 0, right_padding: V = 0, constant_padding: V = 0, l2_cache_ctl: V = 0, src_stride: V | None = None, dst_stride: V | None = None) -> None: ...
+class _copy_ubuf_to_gm_align_v2:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, l2_cache_ctl: V = 0, dst_stride: V | None = None, src_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, l2_cache_ctl: V = 0, dst_stride: V | None = None, src_stride: V | None = None) -> None: ...
+class _nddma_out_to_ub_b8:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, loop0_size: V, loop1_size: V = 1, loop2_size: V = 1, loop3_size: V = 1, loop4_size: V = 1, loop0_left: V = 0, loop0_right: V = 0, constant_padding: V = 0, l2_cache_ctl: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, loop0_size: V, loop1_size: V = 1, loop2_size: V = 1, loop3_size: V = 1, loop4_size: V = 1, loop0_left: V = 0, loop0_right: V = 0, constant_padding: V = 0, l2_cache_ctl: V = 0) -> None: ...
+class _copy_gm_to_cbuf_multi_nd2nz:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, src_stride: V, l2_cache_ctl: V = 0, n_value: V, d_value: V, src_matrix_stride: V = 0, small_c0: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, src_stride: V, l2_cache_ctl: V, n_value: V, d_value: V, src_matrix_stride: V = 0, small_c0: V = 0) -> None: ...
+class _copy_gm_to_cbuf_v2:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, pad_mode: V = 0, l2_cache_ctl: V = 0, src_stride: V | None = None, dst_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, pad_mode: V = 0, l2_cache_ctl: V = 0, src_stride: V | None = None, dst_stride: V | None = None) -> None: ...
+class _copy_ubuf_to_cbuf:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
 class _load_cbuf_to_ca:
     @overload
     def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, sid: V = 0, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V = 0, k_start: V = 0, *, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V, k_start: V, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config0: V, config1: V, transpose: V = 0) -> None: ...
 class _load_gm_to_ca:
     @overload
     def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, addr_cal_mode: V = 0) -> None: ...
@@ -204,6 +313,13 @@ class _load_gm_to_ca:
     def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, sid: V = 0) -> None: ...
 class _load_cbuf_to_ca_transpose:
     def __call__(self, dst: V, src: V, index_id: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V | None = None, addr_mode: V = 0, dst_frac_gap: V = 0) -> None: ...
+class _load_cbuf_to_cb_transpose:
+    @overload
+    def __call__(self, dst: V, src: V, index_id: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V | None = None, addr_mode: V = 0, dst_frac_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, index_id: V = 0, repeat: V = 1, *, src_stride: V, dst_gap: V, addr_mode: V = 0, dst_frac_gap: V = 0, src_frac_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, index_id: V, repeat: V, src_stride: V, dst_gap: V, addr_mode: V = 0, dst_frac_gap: V = 0, src_frac_gap: V = 0) -> None: ...
 class _load_cbuf_to_cb_sp:
     def __call__(self, dst: V, src: V, start_id: V = 0, repeat: V = 1) -> None: ...
 class _create_cbuf_matrix:
@@ -225,7 +341,31 @@ class _img2colv2_cbuf_to_ca:
     def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, filter_w: V = 0, filter_h: V = 0, transpose: V = 0, fmatrix_ctrl: V = 0, *, size_channel: V) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, filter_w: V, filter_h: V, transpose: V, fmatrix_ctrl: V, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config0: V, config1: V) -> None: ...
+class _img2colv2_cbuf_to_ca_s4:
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, filter_w: V = 0, filter_h: V = 0, transpose: V = 0, fmatrix_ctrl: V = 0, *, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, filter_w: V, filter_h: V, transpose: V, fmatrix_ctrl: V, size_channel: V) -> None: ...
 class _mad:
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, k_direction_align: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V = 0, k_direction_align: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, feat_offset: V = 0, smask_offset: V = 0, unit_flag: V = 0, k_direction_align: V = 0, is_weight_offset: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, feat_offset: V = 0, smask_offset: V = 0, unit_flag: V = 0, k_direction_align: V = 0, is_weight_offset: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, config: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+class _mad_s4:
     @overload
     def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, k_direction_align: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
     @overload
@@ -247,6 +387,187 @@ class _copy_matrix_cc_to_gm:
     def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+class _copy_matrix_cc_to_gm_b4:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+class _load_cbuf_to_ca_mx:
+    @overload
+    def __call__(self, dst: V, src: V, x_start: V = 0, y_start: V = 0, *, x_step: V, y_step: V, src_stride: V | None = None, dst_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, x_start: V, y_start: V, x_step: V, y_step: V, src_stride: V | None = None, dst_stride: V | None = None) -> None: ...
+class _load_gm_to_cbuf_2dv2:
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V = 0, k_start: V = 0, dst_stride: V | None = None, *, m_step: V, k_step: V, sid: V = 0, decomp_mode: V = 0, l2_cache_ctl: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V, k_start: V, dst_stride: V, m_step: V, k_step: V, sid: V = 0, decomp_mode: V = 0, l2_cache_ctl: V = 0) -> None: ...
+class _mad_mx:
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, config: V) -> None: ...
+class _copy_matrix_cc_to_gm_s4:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+class _copy_matrix_cc_to_ub:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, dual_dst_ctl: V = 0, sub_block_id: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, dual_dst_ctl: V = 0, sub_block_id: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+class _mem_bar:
+    def __call__(self, kind: V, /) -> None: ...
+class _pset_b8:
+    def __call__(self, dst: LaneReg, pattern: V, /) -> None: ...
+class _plt_b8:
+    def __call__(self, dst: LaneReg, count: V, post: V, /) -> None: ...
+class _pintlv_b8:
+    def __call__(self, dst0: LaneReg, dst1: LaneReg, src0: LaneReg, src1: LaneReg, /) -> None: ...
+class _movp_b16:
+    def __call__(self, dst: LaneReg, /) -> None: ...
+class _pand:
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
+class _pnot:
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, /) -> None: ...
+class _pmov:
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, /) -> None: ...
+class _ppack:
+    def __call__(self, dst: LaneReg, src: LaneReg, half: V, /) -> None: ...
+class _movvp:
+    def __call__(self, dst: LaneReg, src: LaneReg, part: V, /) -> None: ...
+class _plds:
+    def __call__(self, dst: LaneReg, base: V, offset: V, dist: V, post: V = ..., /) -> None: ...
+class _pld:
+    def __call__(self, dst: LaneReg, base: V, offset: LaneReg, dist: V, /) -> None: ...
+class _psts:
+    def __call__(self, src: LaneReg, base: V, offset: V, dist: V, post: V = ..., /) -> None: ...
+class _pst:
+    def __call__(self, src: LaneReg, base: V, offset: LaneReg, dist: V, /) -> None: ...
+class _pstu:
+    def __call__(self, stream: LaneReg, src: LaneReg, base: V, post: V = ..., /) -> None: ...
+class _vag_b8:
+    @overload
+    def __call__(self, dst: LaneReg, stride0: V, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, stride0: V, stride1: V, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, stride0: V, stride1: V, stride2: V, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, stride0: V, stride1: V, stride2: V, stride3: V, /) -> None: ...
+class _vlds:
+    @overload
+    def __call__(self, dst: LaneReg, base: V, offset: V, dist: V, post: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, dst0: LaneReg, dst1: LaneReg, base: V, offset: V, dist: V, post: V = ..., /) -> None: ...
+class _vld:
+    @overload
+    def __call__(self, dst: LaneReg, base: V, offset: LaneReg, dist: V, /) -> None: ...
+    @overload
+    def __call__(self, dst0: LaneReg, dst1: LaneReg, base: V, offset: LaneReg, dist: V, /) -> None: ...
+class _vsldb:
+    def __call__(self, dst: LaneReg, base: V, strides: V, mask: LaneReg, post: V = ..., /) -> None: ...
+class _vsts:
+    @overload
+    def __call__(self, src: LaneReg, base: V, offset: V, dist: V, mask: LaneReg, post: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, src0: LaneReg, src1: LaneReg, base: V, offset: V, dist: V, mask: LaneReg, /) -> None: ...
+class _vst:
+    @overload
+    def __call__(self, src: LaneReg, base: V, offset: LaneReg, dist: V, mask: LaneReg, /) -> None: ...
+    @overload
+    def __call__(self, src0: LaneReg, src1: LaneReg, base: V, offset: LaneReg, dist: V, mask: LaneReg, /) -> None: ...
+class _vsstb:
+    def __call__(self, src: LaneReg, base: V, strides: V, mask: LaneReg, post: V = ..., /) -> None: ...
+class _vldas:
+    def __call__(self, stream: LaneReg, base: V, /) -> None: ...
+class _vlda:
+    def __call__(self, stream: LaneReg, base: V, offset: LaneReg, /) -> None: ...
+class _vldus:
+    @overload
+    def __call__(self, dst: LaneReg, stream: LaneReg, base: V, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, stream: LaneReg, base: V, offset: V, post: V, /) -> None: ...
+class _vldu:
+    def __call__(self, dst: LaneReg, stream: LaneReg, offset: LaneReg, base: V, increment: V, /) -> None: ...
+class _vstus:
+    def __call__(self, stream: LaneReg, count: V, src: LaneReg, base: V, post: V = ..., /) -> None: ...
+class _vstu:
+    def __call__(self, stream: LaneReg, offset: LaneReg, src: LaneReg, base: V, post: V, /) -> None: ...
+class _vstas:
+    def __call__(self, stream: LaneReg, base: V, offset: V, post: V = ..., /) -> None: ...
+class _vgather2:
+    def __call__(self, dst: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
+class _vscatter:
+    def __call__(self, src: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
+class _vsqz:
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, store: V = ..., /) -> None: ...
+class _vusqz:
+    def __call__(self, dst: LaneReg, mask: LaneReg, /) -> None: ...
+class _vstur:
+    def __call__(self, stream: LaneReg, src: LaneReg, base: V, post: V, /) -> None: ...
+class _sprclr:
+    def __call__(self, register: V, /) -> None: ...
+class _sprsts:
+    def __call__(self, register: V, base: V, offset: V, post: V = ..., /) -> None: ...
+class _vneg:
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vmod:
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vmull:
+    def __call__(self, low: LaneReg, high: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
+class _vaddc:
+    def __call__(self, carry: LaneReg, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
+class _vaddcs:
+    def __call__(self, carry: LaneReg, dst: LaneReg, src0: LaneReg, src1: LaneReg, carry_in: LaneReg, mask: LaneReg, /) -> None: ...
+class _vshls:
+    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vexpdif:
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, part: V, /) -> None: ...
+class _vmulscvt:
+    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, part: V, /) -> None: ...
+class _vcmps_eq:
+    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, /) -> None: ...
+class _vcvt:
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, rounding: V = ..., saturation: V = ..., part: V = ..., quarter: V = ..., mode: V = ..., /) -> None: ...
+class _vtrc:
+    def __call__(self, dst: LaneReg, src: LaneReg, rounding: V, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _dhistv2:
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, bins: V, /) -> None: ...
+class _vbr:
+    def __call__(self, dst: LaneReg, value: V, /) -> None: ...
+class _vdup:
+    @overload
+    def __call__(self, dst: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, position: V = ..., mode: V = ..., /) -> None: ...
+class _vci:
+    def __call__(self, dst: LaneReg, value: V, order: V = ..., /) -> None: ...
+class _vmov:
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vselr:
+    def __call__(self, dst: LaneReg, src: LaneReg, index: LaneReg, /) -> None: ...
+class _vpack:
+    def __call__(self, dst: LaneReg, src: LaneReg, half: V, mode: V = ..., /) -> None: ...
+
+class _copy_gm_to_ubuf_align_v2_any(_copy_gm_to_ubuf_align_v2_types[_copy_gm_to_ubuf_align_v2], _copy_gm_to_ubuf_align_v2): ...
+class _copy_ubuf_to_gm_align_v2_any(_copy_gm_to_ubuf_align_v2_types[_copy_ubuf_to_gm_align_v2], _copy_ubuf_to_gm_align_v2): ...
+class _copy_cbuf_to_bt_any(_copy_cbuf_to_bt_types[_copy_cbuf_to_bt], _copy_cbuf_to_bt): ...
 
 class Mnemonics:
     # scalar
@@ -291,6 +612,8 @@ class Mnemonics:
     pipe_barrier: _pipe_barrier
     ffts_cross_core_sync: _ffts_cross_core_sync
     wait_flag_dev: _wait_flag_dev
+    get_buf: _get_buf; rls_buf: _get_buf
+    set_intra_block: _set_intra_block; wait_intra_block: _set_intra_block
     # vector
     set_vector_mask: _set_vector_mask
     set_vector_mask_dup: _set_vector_mask_dup
@@ -299,24 +622,27 @@ class Mnemonics:
     get_ctrl: _get_st_atomic_cfg; get_acc_val: _get_st_atomic_cfg; get_max_min_cnt: _get_st_atomic_cfg; get_rsvd_cnt: _get_st_atomic_cfg
     get_vms4_sr: _get_st_atomic_cfg
     set_deqscale_f16: _set_deqscale_f16
-    vadd: _vadd_types[_vadd]; vsub: _vadd_types[_vadd]; vmul: _vadd_types[_vadd]; vmax: _vadd_types[_vadd]
-    vmin: _vadd_types[_vadd]
-    vdiv: _vdiv_types[_vadd]; vmadd: _vdiv_types[_vadd]; vmaddrelu: _vdiv_types[_vadd]
+    vadd: _vadd_types[_vadd]; vsub: _vadd_types[_vadd]; vmax: _vadd_types[_vadd]; vmin: _vadd_types[_vadd]
+    vmul: _vmul_types[_vadd]
+    vdiv: _vdiv_types[_vadd]
     vand: _vand_types[_vadd]; vor: _vand_types[_vadd]
-    vaddrelu: _vaddrelu_types[_vadd]; vsubrelu: _vaddrelu_types[_vadd]
+    vaddrelu: _vaddrelu_types[_vaddrelu]; vsubrelu: _vaddrelu_types[_vaddrelu]
     vmla: _vmla_types[_vmla]
+    vmadd: _vmadd_types[_vadd]
+    vmaddrelu: _vmaddrelu_types[_vaddrelu]
     vadds: _vadd_types[_vadds]; vmuls: _vadd_types[_vadds]
     vmaxs: _vadd_types[_vmaxs]; vmins: _vadd_types[_vmaxs]
     vaxpy: _vmla_types[_vadds]
-    vlrelu: _vdiv_types[_vadds]
-    vshl: _vshl_types[_vadds]
+    vlrelu: _vmaddrelu_types[_vadds]
+    vshl: _vshl_types[_vshl]
     vshr: _vshl_types[_vshr]
-    vabs: _vdiv_types[_vabs]; vexp: _vdiv_types[_vabs]; vln: _vdiv_types[_vabs]; vsqrt: _vdiv_types[_vabs]
-    vrec: _vdiv_types[_vabs]; vrsqrt: _vdiv_types[_vabs]
+    vabs: _vabs_types[_vabs]
     vrelu: _vrelu_types[_vabs]
     vnot: _vand_types[_vabs]
-    vcmp_eq: _vcmp_eq_types[_vcmp_eq]; vcmp_ne: _vcmp_eq_types[_vcmp_eq]; vcmp_lt: _vcmp_eq_types[_vcmp_eq]; vcmp_le: _vcmp_eq_types[_vcmp_eq]
-    vcmp_gt: _vcmp_eq_types[_vcmp_eq]; vcmp_ge: _vcmp_eq_types[_vcmp_eq]
+    vexp: _vmaddrelu_types[_vabs]; vln: _vmaddrelu_types[_vabs]; vsqrt: _vmaddrelu_types[_vabs]
+    vrec: _vmaddrelu_types[_vrec]; vrsqrt: _vmaddrelu_types[_vrec]
+    vcmp_eq: _vadd_types[_vcmp_eq]; vcmp_ne: _vadd_types[_vcmp_eq]; vcmp_lt: _vadd_types[_vcmp_eq]; vcmp_le: _vadd_types[_vcmp_eq]
+    vcmp_gt: _vadd_types[_vcmp_eq]; vcmp_ge: _vadd_types[_vcmp_eq]
     vcmpv_eq: _vcmpv_eq_types[_vcmpv_eq]
     vcmpvs_eq: _vcmpv_eq_types[_vcmpvs_eq]
     vcmpv_ne: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_lt: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_le: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_gt: _vcmpv_ne_types[_vcmpv_eq]
@@ -325,90 +651,184 @@ class Mnemonics:
     vcmpvs_ge: _vcmpv_ne_types[_vcmpvs_eq]
     set_cmpmask: _set_cmpmask
     get_cmpmask: _get_cmpmask
-    vsel: _vdiv_types[_vsel]
-    vcadd: _vdiv_types[_vcadd]
-    vcgadd: _vdiv_types[_vcgadd]; vcpadd: _vdiv_types[_vcgadd]; vcgmax: _vdiv_types[_vcgadd]; vcgmin: _vdiv_types[_vcgadd]
+    vsel: _vand_types[_vsel]
+    vcadd: _vcadd_types[_vcadd]
+    vcgadd: _vcadd_types[_vcgadd]
+    vcpadd: _vmaddrelu_types[_vcgadd]
     vcmax: _vdiv_types[_vcmax]; vcmin: _vdiv_types[_vcmax]
-    vreducev2: _vreducev2_types[_vreducev2]
+    vcgmax: _vdiv_types[_vcgadd]; vcgmin: _vdiv_types[_vcgadd]
+    vreducev2: _vmul_types[_vreducev2]
     vreduce: _vreduce_types[_vreduce]
-    vconv_f322f16: _vabs; vconv_f322f16r: _vabs; vconv_f322f16a: _vabs; vconv_f322f16f: _vabs
-    vconv_f322f16c: _vabs; vconv_f322f16z: _vabs; vconv_f322f16o: _vabs; vconv_f322bf16r: _vabs
-    vconv_f322bf16a: _vabs; vconv_f322bf16f: _vabs; vconv_f322bf16c: _vabs; vconv_f322bf16z: _vabs
-    vconv_f322bf16o: _vabs; vconv_f322f32r: _vabs; vconv_f322f32a: _vabs; vconv_f322f32f: _vabs
-    vconv_f322f32c: _vabs; vconv_f322f32z: _vabs; vconv_f322s16: _vabs; vconv_f322s16r: _vabs
-    vconv_f322s16a: _vabs; vconv_f322s16f: _vabs; vconv_f322s16c: _vabs; vconv_f322s16z: _vabs
-    vconv_f322s32r: _vabs; vconv_f322s32a: _vabs; vconv_f322s32f: _vabs; vconv_f322s32c: _vabs
-    vconv_f322s32z: _vabs; vconv_f322s64r: _vabs; vconv_f322s64a: _vabs; vconv_f322s64f: _vabs
-    vconv_f322s64c: _vabs; vconv_f322s64z: _vabs; vconv_f162f32: _vabs; vconv_f162s32r: _vabs
-    vconv_f162s32a: _vabs; vconv_f162s32f: _vabs; vconv_f162s32c: _vabs; vconv_f162s32z: _vabs
-    vconv_f162s16r: _vabs; vconv_f162s16a: _vabs; vconv_f162s16f: _vabs; vconv_f162s16c: _vabs
-    vconv_f162s16z: _vabs; vconv_f162s8: _vabs; vconv_f162s8r: _vabs; vconv_f162s8a: _vabs
-    vconv_f162s8f: _vabs; vconv_f162s8c: _vabs; vconv_f162s8z: _vabs; vconv_f162u8: _vabs
-    vconv_f162u8r: _vabs; vconv_f162u8a: _vabs; vconv_f162u8f: _vabs; vconv_f162u8c: _vabs
-    vconv_f162u8z: _vabs; vconv_f162s4: _vabs; vconv_f162s4r: _vabs; vconv_f162s4a: _vabs
-    vconv_f162s4f: _vabs; vconv_f162s4c: _vabs; vconv_f162s4z: _vabs; vconv_bf162f32: _vabs
-    vconv_bf162s32r: _vabs; vconv_bf162s32a: _vabs; vconv_bf162s32f: _vabs; vconv_bf162s32c: _vabs
-    vconv_bf162s32z: _vabs; vconv_s42f16: _vabs; vconv_s82f16: _vabs; vconv_u82f16: _vabs
-    vconv_s162f16: _vabs; vconv_s162f16r: _vabs; vconv_s162f16a: _vabs; vconv_s162f16f: _vabs
-    vconv_s162f16c: _vabs; vconv_s162f16z: _vabs; vconv_s162f32: _vabs; vconv_s322f32: _vabs
-    vconv_s322f32r: _vabs; vconv_s322f32a: _vabs; vconv_s322f32f: _vabs; vconv_s322f32c: _vabs
-    vconv_s322f32z: _vabs; vconv_s322s16: _vabs; vconv_s322s64: _vabs; vconv_s642s32: _vabs
-    vconv_s642f32r: _vabs; vconv_s642f32a: _vabs; vconv_s642f32f: _vabs; vconv_s642f32c: _vabs
-    vconv_s642f32z: _vabs; vconv_deq: _vabs; vconv_deqs162b8l: _vabs; vconv_deqs162b8h: _vabs
-    vconv_vdeqs162b8l: _vabs; vconv_vdeqs162b8h: _vabs
+    vconv_f322f16: _vrec; vconv_f322f16r: _vrec; vconv_f322f16a: _vrec; vconv_f322f16f: _vrec
+    vconv_f322f16c: _vrec; vconv_f322f16z: _vrec; vconv_f322f16o: _vrec; vconv_f322bf16r: _vrec
+    vconv_f322bf16a: _vrec; vconv_f322bf16f: _vrec; vconv_f322bf16c: _vrec; vconv_f322bf16z: _vrec
+    vconv_f322bf16o: _vrec; vconv_f322f32r: _vrec; vconv_f322f32a: _vrec; vconv_f322f32f: _vrec
+    vconv_f322f32c: _vrec; vconv_f322f32z: _vrec; vconv_f322s16: _vrec; vconv_f322s16r: _vrec
+    vconv_f322s16a: _vrec; vconv_f322s16f: _vrec; vconv_f322s16c: _vrec; vconv_f322s16z: _vrec
+    vconv_f322s32r: _vrec; vconv_f322s32a: _vrec; vconv_f322s32f: _vrec; vconv_f322s32c: _vrec
+    vconv_f322s32z: _vrec; vconv_f322s64r: _vrec; vconv_f322s64a: _vrec; vconv_f322s64f: _vrec
+    vconv_f322s64c: _vrec; vconv_f322s64z: _vrec; vconv_f162f32: _vrec; vconv_f162s32r: _vrec
+    vconv_f162s32a: _vrec; vconv_f162s32f: _vrec; vconv_f162s32c: _vrec; vconv_f162s32z: _vrec
+    vconv_f162s16r: _vrec; vconv_f162s16a: _vrec; vconv_f162s16f: _vrec; vconv_f162s16c: _vrec
+    vconv_f162s16z: _vrec; vconv_f162s8: _vrec; vconv_f162s8r: _vrec; vconv_f162s8a: _vrec
+    vconv_f162s8f: _vrec; vconv_f162s8c: _vrec; vconv_f162s8z: _vrec; vconv_f162u8: _vrec
+    vconv_f162u8r: _vrec; vconv_f162u8a: _vrec; vconv_f162u8f: _vrec; vconv_f162u8c: _vrec
+    vconv_f162u8z: _vrec; vconv_f162s4: _vrec; vconv_f162s4r: _vrec; vconv_f162s4a: _vrec
+    vconv_f162s4f: _vrec; vconv_f162s4c: _vrec; vconv_f162s4z: _vrec; vconv_bf162f32: _vrec
+    vconv_bf162s32r: _vrec; vconv_bf162s32a: _vrec; vconv_bf162s32f: _vrec; vconv_bf162s32c: _vrec
+    vconv_bf162s32z: _vrec; vconv_s42f16: _vrec; vconv_s82f16: _vrec; vconv_u82f16: _vrec
+    vconv_s162f16: _vrec; vconv_s162f16r: _vrec; vconv_s162f16a: _vrec; vconv_s162f16f: _vrec
+    vconv_s162f16c: _vrec; vconv_s162f16z: _vrec; vconv_s162f32: _vrec; vconv_s322f32: _vrec
+    vconv_s322f32r: _vrec; vconv_s322f32a: _vrec; vconv_s322f32f: _vrec; vconv_s322f32c: _vrec
+    vconv_s322f32z: _vrec; vconv_s322s16: _vrec; vconv_s322s64: _vrec; vconv_s642s32: _vrec
+    vconv_s642f32r: _vrec; vconv_s642f32a: _vrec; vconv_s642f32f: _vrec; vconv_s642f32c: _vrec
+    vconv_s642f32z: _vrec; vconv_deq: _vrec; vconv_deqs162b8l: _vrec; vconv_deqs162b8h: _vrec
+    vconv_vdeqs162b8l: _vrec; vconv_vdeqs162b8h: _vrec
     vmulconv_f162s8: _vmla; vmulconv_f162u8: _vmla
     vaddreluconv_f322f16: _vaddreluconv_f322f16; vaddreluconv_f162s8: _vaddreluconv_f322f16; vaddreluconv_s162s8: _vaddreluconv_f322f16; vsubreluconv_f322f16: _vaddreluconv_f322f16
     vsubreluconv_f162s8: _vaddreluconv_f322f16; vsubreluconv_s162s8: _vaddreluconv_f322f16
-    vector_dup: _vreducev2_types[_vector_dup]
-    vcopy: _vreducev2_types[_vabs]
-    vbrcb: _vreducev2_types[_vbrcb]
+    vector_dup: _vmul_types[_vector_dup]
+    vcopy: _vmul_types[_vrec]
+    vbrcb: _vmul_types[_vbrcb]
     vgather: _vgather_types[_vgather]
-    vgatherb: _vgather_types[_vgatherb]
+    vgatherb: _vgatherb_types[_vgatherb]
     vtranspose: _vtranspose_types[_vtranspose]
     set_va_reg_sb: _set_va_reg_sb
     vld_va_reg: _vld_va_reg
     scatter_vnchwconv_b16: _scatter_vnchwconv_b16; scatter_vnchwconv_b32: _scatter_vnchwconv_b16
     scatter_vnchwconv_b8: _scatter_vnchwconv_b8
-    vbitsort: _vdiv_types[_vbitsort]
-    vmrgsort4: _vdiv_types[_vmrgsort4]
+    vbitsort: _vmaddrelu_types[_vbitsort]
+    vmrgsort4: _vmaddrelu_types[_vmrgsort4]
     # copy
     copy_gm_to_ubuf: _copy_gm_to_ubuf; copy_ubuf_to_ubuf: _copy_gm_to_ubuf; copy_cbuf_to_gm: _copy_gm_to_ubuf
     copy_ubuf_to_gm: _copy_ubuf_to_gm
     copy_gm_to_cbuf: _copy_gm_to_cbuf
-    set_padding: _set_ctrl; set_mov_pad_val: _set_ctrl
+    set_padding: _set_ctrl; set_mov_pad_val: _set_ctrl; set_loop_size_outtoub: _set_ctrl; set_loop1_stride_outtoub: _set_ctrl
+    set_loop2_stride_outtoub: _set_ctrl; set_loop_size_outtol1: _set_ctrl; set_loop1_stride_outtol1: _set_ctrl; set_loop2_stride_outtol1: _set_ctrl
+    set_loop_size_ubtoout: _set_ctrl; set_loop1_stride_ubtoout: _set_ctrl; set_loop2_stride_ubtoout: _set_ctrl; set_pad_val_outtoub: _set_ctrl
+    set_pad_val_outtol1: _set_ctrl; set_loop0_stride_nddma: _set_ctrl; set_loop1_stride_nddma: _set_ctrl; set_loop2_stride_nddma: _set_ctrl
+    set_loop3_stride_nddma: _set_ctrl; set_loop4_stride_nddma: _set_ctrl; set_pad_cnt_nddma: _set_ctrl; set_pad_val_nddma: _set_ctrl
+    set_mte2_nz_para: _set_ctrl
     copy_gm_to_ubuf_align_b8: _copy_gm_to_ubuf_align_b8; copy_ubuf_to_gm_align_b8: _copy_gm_to_ubuf_align_b8; copy_gm_to_ubuf_align_b16: _copy_gm_to_ubuf_align_b8; copy_ubuf_to_gm_align_b16: _copy_gm_to_ubuf_align_b8
     copy_gm_to_ubuf_align_b32: _copy_gm_to_ubuf_align_b8; copy_ubuf_to_gm_align_b32: _copy_gm_to_ubuf_align_b8
     copy_gm_to_cbuf_multi_nd2nz_b8: _copy_gm_to_cbuf_multi_nd2nz_b8; copy_gm_to_cbuf_multi_nd2nz_b16: _copy_gm_to_cbuf_multi_nd2nz_b8; copy_gm_to_cbuf_multi_nd2nz_b32s: _copy_gm_to_cbuf_multi_nd2nz_b8
     set_atomic_f32: _ret; set_atomic_f16: _ret; set_atomic_s16: _ret; set_atomic_s32: _ret
     set_atomic_s8: _ret; set_atomic_bf16: _ret; set_atomic_add: _ret; set_atomic_max: _ret
-    set_atomic_min: _ret; set_atomic_none: _ret
+    set_atomic_min: _ret; set_atomic_none: _ret; nd_dma_dci: _ret
+    copy_gm_to_ubuf_align_v2: _copy_gm_to_ubuf_align_v2_any; copy_gm_to_cbuf_align_v2: _copy_gm_to_ubuf_align_v2_any
+    copy_ubuf_to_gm_align_v2: _copy_ubuf_to_gm_align_v2_any
+    nddma_out_to_ub_b8: _nddma_out_to_ub_b8; nddma_out_to_ub_b16: _nddma_out_to_ub_b8; nddma_out_to_ub_b32: _nddma_out_to_ub_b8
+    copy_gm_to_cbuf_multi_nd2nz: _copy_gm_to_ubuf_align_v2_types[_copy_gm_to_cbuf_multi_nd2nz]; copy_gm_to_cbuf_multi_dn2nz: _copy_gm_to_ubuf_align_v2_types[_copy_gm_to_cbuf_multi_nd2nz]
+    copy_gm_to_cbuf_v2: _copy_gm_to_cbuf_v2
+    copy_ubuf_to_cbuf: _copy_ubuf_to_cbuf; copy_cbuf_to_ubuf: _copy_ubuf_to_cbuf
     # cube
     load_cbuf_to_ca: _load_cbuf_to_ca_types[_load_cbuf_to_ca]; load_cbuf_to_cb: _load_cbuf_to_ca_types[_load_cbuf_to_ca]
     load_cbuf_to_ca_s4: _load_cbuf_to_ca; load_cbuf_to_cb_s4: _load_cbuf_to_ca
-    load_gm_to_ca: _load_cbuf_to_ca_types[_load_gm_to_ca]; load_gm_to_cb: _load_cbuf_to_ca_types[_load_gm_to_ca]; load_gm_to_cbuf: _load_cbuf_to_ca_types[_load_gm_to_ca]
+    load_gm_to_ca: _vadd_types[_load_gm_to_ca]; load_gm_to_cb: _vadd_types[_load_gm_to_ca]; load_gm_to_cbuf: _vadd_types[_load_gm_to_ca]
     load_gm_to_ca_s4: _load_gm_to_ca; load_gm_to_cb_s4: _load_gm_to_ca; load_gm_to_cbuf_s4: _load_gm_to_ca
-    load_cbuf_to_ca_transpose: _load_cbuf_to_ca_types[_load_cbuf_to_ca_transpose]; load_cbuf_to_cb_transpose: _load_cbuf_to_ca_types[_load_cbuf_to_ca_transpose]
-    load_cbuf_to_cb_transpose_s4: _load_cbuf_to_ca_transpose
+    load_cbuf_to_ca_transpose: _vadd_types[_load_cbuf_to_ca_transpose]
+    load_cbuf_to_cb_transpose: _load_cbuf_to_ca_types[_load_cbuf_to_cb_transpose]
+    load_cbuf_to_cb_transpose_s4: _load_cbuf_to_cb_transpose
     load_cbuf_to_cb_sp: _load_cbuf_to_cb_sp
-    create_cbuf_matrix: _vreducev2_types[_create_cbuf_matrix]; create_ca_matrix: _vreducev2_types[_create_cbuf_matrix]; create_cb_matrix: _vreducev2_types[_create_cbuf_matrix]
+    create_cbuf_matrix: _vmul_types[_create_cbuf_matrix]; create_ca_matrix: _vmul_types[_create_cbuf_matrix]; create_cb_matrix: _vmul_types[_create_cbuf_matrix]
     create_cbuf_matrix_h: _create_cbuf_matrix; create_cbuf_matrix_bf16: _create_cbuf_matrix; create_cbuf_matrix_ui: _create_cbuf_matrix; create_ca_matrix_h: _create_cbuf_matrix
     create_ca_matrix_bf16: _create_cbuf_matrix; create_ca_matrix_ui: _create_cbuf_matrix; create_cb_matrix_h: _create_cbuf_matrix; create_cb_matrix_bf16: _create_cbuf_matrix
     create_cb_matrix_ui: _create_cbuf_matrix
-    set_l1_2d: _vreducev2_types[_set_l1_2d]; set_l0a_2d: _vreducev2_types[_set_l1_2d]; set_l0b_2d: _vreducev2_types[_set_l1_2d]
+    set_l1_2d: _vmul_types[_set_l1_2d]; set_l0a_2d: _vmul_types[_set_l1_2d]; set_l0b_2d: _vmul_types[_set_l1_2d]
     set_l0_set_value_h: _set_ctrl; set_l0_set_value_bf16: _set_ctrl; set_l0_set_value_ui: _set_ctrl; set_fmatrix: _set_ctrl
     set_fmatrix_b: _set_ctrl; set_l3d_rpt: _set_ctrl; set_l1_3d_size: _set_ctrl; set_nd_para: _set_ctrl
-    set_quant_pre: _set_ctrl; set_lrelu_alpha: _set_ctrl; set_fpc: _set_ctrl
-    copy_cbuf_to_bt: _copy_cbuf_to_bt
+    set_quant_pre: _set_ctrl; set_lrelu_alpha: _set_ctrl; set_fpc: _set_ctrl; set_mte2_src_para: _set_ctrl
+    set_l3d_rpt_b: _set_ctrl; set_padding_b: _set_ctrl; set_loop3_para: _set_ctrl; set_channel_para: _set_ctrl
+    set_relu_alpha: _set_ctrl
+    copy_cbuf_to_bt: _copy_cbuf_to_bt_any
     copy_cbuf_to_fbuf: _copy_cbuf_to_fbuf
     img2colv2_cbuf_to_ca: _load_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]
-    img2colv2_cbuf_to_ca_s4: _img2colv2_cbuf_to_ca
-    img2colv2_cbuf_to_cb: _vreducev2_types[_img2colv2_cbuf_to_ca]
+    img2colv2_cbuf_to_ca_s4: _img2colv2_cbuf_to_ca_s4
+    img2colv2_cbuf_to_cb: _vmul_types[_img2colv2_cbuf_to_ca]
     mad: _mad_types[_mad]
-    mad_s4: _mad
+    mad_s4: _mad_s4
     mad_sp: _mad_sp
-    copy_matrix_cc_to_gm: _copy_matrix_cc_to_gm_types[_copy_matrix_cc_to_gm]
-    copy_matrix_cc_to_cbuf: _copy_matrix_cc_to_cbuf_types[_copy_matrix_cc_to_gm]
-    copy_matrix_cc_to_gm_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm]; copy_matrix_cc_to_cbuf_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm]
+    copy_matrix_cc_to_gm: _copy_matrix_cc_to_gm_types[_copy_matrix_cc_to_gm]; copy_matrix_cc_to_cbuf: _copy_matrix_cc_to_gm_types[_copy_matrix_cc_to_gm]
+    copy_matrix_cc_to_gm_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_b4]; copy_matrix_cc_to_cbuf_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_b4]
+    load_cbuf_to_ca_mx: _load_cbuf_to_ca_mx; load_cbuf_to_cb_mx: _load_cbuf_to_ca_mx
+    load_gm_to_cbuf_2dv2: _load_cbuf_to_ca_types[_load_gm_to_cbuf_2dv2]
+    load_gm_to_cbuf_2dv2_s4: _load_gm_to_cbuf_2dv2
+    mad_mx: _mad_mx_types[_mad_mx]
+    copy_matrix_cc_to_gm_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s4]; copy_matrix_cc_to_cbuf_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s4]
+    copy_matrix_cc_to_ub: _copy_matrix_cc_to_ub_types[_copy_matrix_cc_to_ub]
+    copy_matrix_cc_to_ub_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_ub]
+    # register
+    mem_bar: _mem_bar
+    pset_b8: _pset_b8; pge_b8: _pset_b8; pset_b16: _pset_b8; pge_b16: _pset_b8
+    pset_b32: _pset_b8; pge_b32: _pset_b8
+    plt_b8: _plt_b8; plt_b16: _plt_b8; plt_b32: _plt_b8
+    pintlv_b8: _pintlv_b8; pdintlv_b8: _pintlv_b8; pintlv_b16: _pintlv_b8; pdintlv_b16: _pintlv_b8
+    pintlv_b32: _pintlv_b8; pdintlv_b32: _pintlv_b8
+    movp_b16: _movp_b16; movp_b32: _movp_b16
+    pand: _pand; por: _pand; pxor: _pand; psel: _pand
+    pnot: _pnot
+    pmov: _pmov
+    ppack: _ppack; punpack: _ppack
+    movvp: _vmul_types[_movvp]
+    plds: _plds
+    pld: _pld
+    psts: _psts
+    pst: _pst
+    pstu: _vreduce_types[_pstu]
+    vag_b8: _vag_b8; vag_b16: _vag_b8; vag_b32: _vag_b8
+    vlds: _copy_gm_to_ubuf_align_v2_types[_vlds]
+    vld: _copy_gm_to_ubuf_align_v2_types[_vld]
+    vsldb: _copy_gm_to_ubuf_align_v2_types[_vsldb]
+    vsts: _copy_gm_to_ubuf_align_v2_types[_vsts]
+    vst: _copy_gm_to_ubuf_align_v2_types[_vst]
+    vsstb: _copy_gm_to_ubuf_align_v2_types[_vsstb]
+    vldas: _copy_gm_to_ubuf_align_v2_types[_vldas]; vstar: _copy_gm_to_ubuf_align_v2_types[_vldas]
+    vlda: _copy_gm_to_ubuf_align_v2_types[_vlda]; vsta: _copy_gm_to_ubuf_align_v2_types[_vlda]
+    vldus: _copy_gm_to_ubuf_align_v2_types[_vldus]
+    vldu: _copy_gm_to_ubuf_align_v2_types[_vldu]
+    vstus: _copy_gm_to_ubuf_align_v2_types[_vstus]
+    vstu: _copy_gm_to_ubuf_align_v2_types[_vstu]
+    vstas: _copy_gm_to_ubuf_align_v2_types[_vstas]
+    vgather2: _load_cbuf_to_ca_types[_vgather2]; vgather2_bc: _load_cbuf_to_ca_types[_vgather2]
+    vscatter: _load_cbuf_to_ca_types[_vscatter]
+    vsqz: _load_cbuf_to_ca_types[_vsqz]
+    vusqz: _vshl_types[_vusqz]
+    vstur: _copy_gm_to_ubuf_align_v2_types[_vstur]
+    sprclr: _sprclr
+    sprsts: _sprsts
+    get_ar: _get_st_atomic_cfg
+    vneg: _vabs_types[_vneg]
+    vmod: _vmod_types[_vmod]
+    vxor: _vand_types[_vmod]
+    vprelu: _vmaddrelu_types[_vmod]; vabsdif: _vmaddrelu_types[_vmod]
+    vmull: _vmull_types[_vmull]
+    vaddc: _vmull_types[_vaddc]; vsubc: _vmull_types[_vaddc]
+    vaddcs: _vmull_types[_vaddcs]; vsubcs: _vmull_types[_vaddcs]
+    vshls: _vshl_types[_vshls]; vshrs: _vshl_types[_vshls]
+    vmula: _vmul_types[_vmod]
+    vexpdif: _vexpdif_types[_vexpdif]
+    vmulscvt: _vmulscvt_types[_vmulscvt]
+    vcmps_eq: _vadd_types[_vcmps_eq]; vcmps_ne: _vadd_types[_vcmps_eq]; vcmps_lt: _vadd_types[_vcmps_eq]; vcmps_le: _vadd_types[_vcmps_eq]
+    vcmps_gt: _vadd_types[_vcmps_eq]; vcmps_ge: _vadd_types[_vcmps_eq]
+    vcvt: _vcvt_types[_vcvt]
+    vcvt_s42s16: _vcvt_s42s16_types[_vcvt]
+    vcvt_s42f16: _vcvt_s42f16_types[_vcvt]
+    vcvt_s42bf16: _vcvt_s42bf16_types[_vcvt]
+    vcvt_s162s4: _vcvt_s162s4_types[_vcvt]
+    vcvt_f162s4: _vcvt_f162s4_types[_vcvt]
+    vtrc: _vmadd_types[_vtrc]
+    dhistv2: _dhistv2_types[_dhistv2]; chistv2: _dhistv2_types[_dhistv2]
+    vbr: _vand_types[_vbr]
+    vdup: _vand_types[_vdup]
+    vci: _vci_types[_vci]
+    vmov: _vand_types[_vmov]
+    vselr: _vand_types[_vselr]
+    vintlv: _vand_types[_pintlv_b8]; vdintlv: _vand_types[_pintlv_b8]
+    vpack: _vpack_types[_vpack]
+    vunpack: _vunpack_types[_ppack]
+    def vf(self) -> AbstractContextManager[None]: ...
+    v: tuple[LaneReg, ...]; p: tuple[LaneReg, ...]; a: tuple[LaneReg, ...]; ul: tuple[LaneReg, ...]
+    us: tuple[LaneReg, ...]
     # constants and packed words
     PIPE_S: Expr; PIPE_V: Expr; PIPE_M: Expr; PIPE_MTE1: Expr
     PIPE_MTE2: Expr; PIPE_MTE3: Expr; PIPE_ALL: Expr; PIPE_FIX: Expr
@@ -431,7 +851,36 @@ class Mnemonics:
     REQ8: Expr; DEQF16: Expr; SHIFTS322S16: Expr; REQ4: Expr
     QF322B8_PRE: Expr; QF322S4_PRE: Expr; VREQ8: Expr; VDEQF16: Expr
     VSHIFTS322S16: Expr; VREQ4: Expr; VQF322B8_PRE: Expr; VQF322S4_PRE: Expr
-    L2_BYPASS: Expr; VECTOR_CORES: Expr; CUBE_CORES: Expr
+    L2_BYPASS: Expr; VECTOR_CORES: Expr; CUBE_CORES: Expr; QF322HIF8_PRE: Expr
+    QF322FP8_PRE: Expr; QF322F32_PRE: Expr; QF322F16_PRE: Expr; QF322BF16_PRE: Expr
+    QS322BF16_PRE: Expr; VQF322HIF8_PRE: Expr; VQF322FP8_PRE: Expr; VQF322F32_PRE: Expr
+    VQF322F16_PRE: Expr; VQF322BF16_PRE: Expr; VQS322BF16_PRE: Expr; VQF322HIF8_PRE_HYBRID: Expr
+    QF322HIF8_PRE_HYBRID: Expr; NoConv: Expr; VV_ALL: Expr; VST_VLD: Expr
+    VLD_VST: Expr; VST_VST: Expr; VS_ALL: Expr; VST_LD: Expr
+    VLD_ST: Expr; VST_ST: Expr; SV_ALL: Expr; ST_VLD: Expr
+    LD_VST: Expr; ST_VST: Expr; PAT_ALL: Expr; PAT_VL1: Expr
+    PAT_VL2: Expr; PAT_VL3: Expr; PAT_VL4: Expr; PAT_VL8: Expr
+    PAT_VL16: Expr; PAT_VL32: Expr; PAT_VL64: Expr; PAT_VL128: Expr
+    PAT_M3: Expr; PAT_M4: Expr; PAT_H: Expr; PAT_Q: Expr
+    PAT_ALLF: Expr; NO_POST_UPDATE: Expr; POST_UPDATE: Expr; LOWER: Expr
+    HIGHER: Expr; NORM: Expr; BRC_B8: Expr; BRC_B16: Expr
+    BRC_B32: Expr; US_B8: Expr; US_B16: Expr; DS_B8: Expr
+    DS_B16: Expr; BDINTLV: Expr; DINTLV_B8: Expr; DINTLV_B16: Expr
+    UNPK_B8: Expr; UNPK_B16: Expr; BLK: Expr; E2B_B16: Expr
+    E2B_B32: Expr; UNPK_B32: Expr; DINTLV_B32: Expr; UNPK4_B8: Expr
+    SPLT4CHN_B8: Expr; SPLT2CHN_B8: Expr; SPLT2CHN_B16: Expr; US: Expr
+    DS: Expr; PK: Expr; NORM_B8: Expr; NORM_B16: Expr
+    NORM_B32: Expr; ONEPT_B8: Expr; ONEPT_B16: Expr; ONEPT_B32: Expr
+    PK_B16: Expr; PK_B32: Expr; INTLV_B8: Expr; INTLV_B16: Expr
+    PK_B64: Expr; INTLV_B32: Expr; PK4_B32: Expr; MRG4CHN_B8: Expr
+    MRG2CHN_B8: Expr; MRG2CHN_B16: Expr; MODE_NO_STORED: Expr; MODE_STORED: Expr
+    SPR_AR: Expr; MODE_UNKNOWN: Expr; MODE_MERGING: Expr; MODE_ZEROING: Expr
+    MODE_MERGING_SRC0: Expr; PART_EVEN: Expr; PART_ODD: Expr; ROUND_R: Expr
+    ROUND_A: Expr; ROUND_F: Expr; ROUND_C: Expr; ROUND_Z: Expr
+    ROUND_O: Expr; ROUND_H: Expr; RS_DISABLE: Expr; RS_ENABLE: Expr
+    PART_P0: Expr; PART_P1: Expr; PART_P2: Expr; PART_P3: Expr
+    Bin_N0: Expr; Bin_N1: Expr; POS_LOWEST: Expr; POS_HIGHEST: Expr
+    INC_ORDER: Expr; DEC_ORDER: Expr
     def cross_core_config(self, mode: V = 0, id: V = 0) -> Expr: ...
     def nd_para(self, nd_num: V = 0, src_nd_stride: V = 0, dst_nd_stride: V = 0) -> Expr: ...
     def fill_config(self, repeat: V = 0, block_num: V = 0, dst_gap: V = 0) -> Expr: ...
@@ -439,3 +888,9 @@ class Mnemonics:
     def l3d_rpt(self, rpt_stride: V = 0, rpt_times: V = 0, rpt_mode: V = 0) -> Expr: ...
     def merge_lengths(self, len0: V = 0, len1: V = 0, len2: V = 0, len3: V = 0) -> Expr: ...
     def merge_config(self, repeat: V = 0, valid: V = 0, exhausted: V = 0) -> Expr: ...
+    def loop_sizes(self, inner: V = 0, outer: V = 0) -> Expr: ...
+    def loop_strides(self, gm: V = 0, on_chip: V = 0) -> Expr: ...
+    def nddma_strides(self, src: V = 0, dst: V = 0) -> Expr: ...
+    def nddma_pads(self, left1: V = 0, right1: V = 0, left2: V = 0, right2: V = 0, left3: V = 0, right3: V = 0, left4: V = 0, right4: V = 0) -> Expr: ...
+    def nz_para(self, matrices: V = 0, n_stride: V = 0, c0_stride: V = 0, matrix_stride: V = 0) -> Expr: ...
+    def loop3_para(self, matrices: V = 0, src_stride: V = 0, dst_stride: V = 0) -> Expr: ...

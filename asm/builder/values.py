@@ -27,6 +27,12 @@ class Label(NamedTuple):
     name: str
 
 
+class LaneReg(NamedTuple):
+    """A register of a vector function, such as `Builder.v[0]`."""
+
+    name: str
+
+
 def _forward(sign: str) -> Callable[["Expr", Value], "Expr"]:
     return lambda self, other: _binary(sign, self, other)
 

@@ -13,13 +13,13 @@ from ..problems import suggest
 from ..source import PathName
 from .calls import BuilderCall, CallFinder, EmittedLine, Key, move_errors, move_kernel, refuse
 from .mnemonics import Mnemonics
-from .values import Label, expr
+from .values import Label, LaneReg, expr
 
 
 def _spell(operand: object) -> str:
     if isinstance(operand, str):
         return quote(operand)
-    if isinstance(operand, Label):
+    if isinstance(operand, Label | LaneReg):
         return operand.name
     value = expr(operand)
     return value.text + (value.bound and f" @ {value.bound}")

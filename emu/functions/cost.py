@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import BYTES, Fence, Fetch, Put, Reg, Space, Statement, costs, lanes
+from ascemu.isa import BYTES, Compute, Fence, Fetch, Put, Reg, Space, Statement, costs, lanes
 
 from .graph import Bound, Graph
 
@@ -13,20 +14,35 @@ _BLOCK = 32
 _LOADS = lanes.Touch.VECTOR_LOAD, lanes.Touch.SCALAR_LOAD
 
 
+class _Use(NamedTuple):
+    accesses: int
+    """To UB."""
+    operands: list[str]
+    """The registers that it waits for. A destination is one only if the instruction merges into it."""
+
+
+def _use(bound: Bound, reads: Iterable[str]) -> _Use:
+    inputs = {name for step in bound.steps if isinstance(step, Compute | Fetch | Put) for name in step.inputs}
+    inputs |= {step.source for step in bound.steps if isinstance(step, Put)}
+    return _Use(sum(map(_touches_ub, bound.steps)), [name for name in reads if name in inputs])
+
+
 def cost_of(graph: Graph) -> costs.FunctionCost:
     # The nodes are in the order of the instructions, and each step that touches UB has made one.
     picks = (node.picks for node in graph.nodes if _touches_ub(node.step))
-    accesses: dict[int, int] = {}
+    uses: dict[int, _Use] = {}
     operations: dict[Hashable, costs.Operation] = {}
     makers: dict[Hashable, int] = {}
     timed = []
     for place, (issued, bound) in enumerate(graph.issued):
-        if id(bound) not in accesses:
-            accesses[id(bound)] = sum(map(_touches_ub, bound.steps))
-        patterns = [next(picks) for _ in range(accesses[id(bound)])]
+        if id(bound) not in uses:
+            uses[id(bound)] = _use(bound, issued.reads)
+        accesses, operands = uses[id(bound)]
+        patterns = [next(picks) for _ in range(accesses)]
         if (key := (id(bound), *patterns)) not in operations:
             operations[key] = _operation(graph, issued.statement, bound, patterns)
-        timed.append(costs.Timed(operations[key], tuple([makers[it] for it in issued.reads.values() if it in makers])))
+        sources = [makers[register] for name in operands if (register := issued.reads[name]) in makers]
+        timed.append(costs.Timed(operations[key], tuple(sources)))
         for register in issued.writes.values():
             makers[register] = place
     computing = Counter(it.types for it, sources in timed if it.port is costs.Port.ARITHMETIC and it.types and sources)

@@ -34,7 +34,7 @@ from .graph import UNDEFINED, Graph, NeedsData
 from .needs import Needs
 from .order import Order
 from .program import Program
-from .trace import Interpreter, Trace
+from .trace import Interpreter, Trace, widest_loop
 
 _SPACES = (Space.UB, Space.REG)
 _FEW_SPANS = 4
@@ -54,7 +54,11 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
     def build(answers: tuple[Hashable, ...] | None) -> Work:
         graph = Graph(at, sizes, None, None if answers is None else iter(answers))
         _fill(graph, function)
-        return _work(graph)
+        work = _work(graph)
+        for fault in work.faults:
+            if fault.cure and isinstance(function.body, Body):
+                fault.cure_at = widest_loop(function.body, fault.statement, fault.earlier)
+        return work
 
     try:
         return build(None)

@@ -51,6 +51,17 @@ def _function(python: str, types: Types) -> Callable[..., Any]:
     return function
 
 
+def widest_loop(body: Body, inside: Statement, outside: Statement) -> Statement | None:
+    """The head of the outermost hardware loop that holds one statement but not the other."""
+    opened: list[Statement] = []
+    around: dict[Statement, list[Statement]] = {}
+    for statement in body.code:
+        if isinstance(looping := statement.instruction.function, lanes.Looping):
+            opened = [*opened, statement] if looping.opens else opened[:-1]
+        around[statement] = opened
+    return next((head for head in around[inside] if head not in around[outside]), None)
+
+
 class Interpreter:
     def __init__(self, body: Body, given: Mapping[Value, int], unit: Unit) -> None:
         self._code, self._unit = body.code, unit

@@ -111,7 +111,7 @@ class Findings:
         found.notes[:] = (
             [fault.note] if fault.note else [it.replace("instruction", "whole function") for it in found.notes]
         )
-        if fault.cure and (edit := self._editor.ahead_of(fault.cure, fault.statement, each_turn=True)):
+        if fault.cure and (edit := self._editor.ahead_of(fault.cure, fault.cure_at or fault.statement, each_turn=True)):
             found.fix, found.syncs = [edit], {edit: fault.cure}
 
     def note_automatic(self, earlier: Op, later: Op) -> None:

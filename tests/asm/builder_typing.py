@@ -16,11 +16,19 @@ def accepted(k: ascemu.Builder) -> ascemu.Kernel:
     return k.build()
 
 
+def on_registers(k: ascemu.Builder, xs: ascemu.builder.Buffer) -> None:
+    with k.vf(), k.vloop(4) as i:
+        k.vlds.f32(k.v[0], xs, i * 64, k.NORM)
+        k.vadd.u8(k.v[1], k.v[0], k.v[0], k.p[0])
+        k.vlds.f32(xs, xs, 0, k.NORM)  # type: ignore[call-overload]
+
+
 def refused(k: ascemu.Builder, xs: ascemu.builder.Buffer, r: ascemu.builder.Reg) -> None:
     k.vad.f16(xs)  # type: ignore[attr-defined]
-    k.vadd.u8(xs, xs, xs)  # type: ignore[attr-defined]
+    k.vadd.u8(xs, xs, xs)  # type: ignore[call-arg, arg-type]
+    k.vadd.e4m3(xs, xs, xs)  # type: ignore[attr-defined]
     k.vadd(xs, xs, xs)  # type: ignore[operator]
-    k.vadd.f16(xs, xs, xs, repeats=1)  # type: ignore[call-arg]
+    k.vadd.f16(xs, xs, xs, repeats=1)  # type: ignore[call-overload]
     k.copy_gm_to_ubuf(xs, 0)  # type: ignore[call-overload]
     k.get_block_idx(r + 1)  # type: ignore[arg-type]
     k.jmp("done")  # type: ignore[arg-type]

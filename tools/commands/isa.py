@@ -4,33 +4,44 @@ import shutil
 
 import click
 
-from ascemu.isa import InputError, did_you_mean, load_chip
+from ascemu.isa import DEFAULT_CHIP, Architecture, InputError, Instruction, did_you_mean, first_chips, load_chip
 
 from ..common.terminal import say
 from ..reference.lookup import describe, index, overview, search
 
 
+def _named(arch: Architecture, word: str) -> Instruction | None:
+    parts = word.removeprefix(".").split(".")
+    names = [".".join(parts[:count]) for count in (2, 1)]  # without a type suffix
+    return next((arch.instructions[name] for name in names if name in arch.instructions), None)
+
+
+def _look_up(arch: Architecture, word: str, columns: int) -> str:
+    if instruction := _named(arch, word):
+        return describe(arch, instruction, columns)
+    found = arch.families.get(word) or (word.split(".")[0] not in arch.refusals and search(arch, word))
+    return index(found, columns) if found else ""
+
+
 @click.command()
 @click.argument("mnemonic", required=False)
-def command(mnemonic: str | None) -> None:
+@click.option("--chip", metavar="NAME|FILE", help=f"The chip whose instructions to show.  [default: {DEFAULT_CHIP}]")
+def command(mnemonic: str | None, chip: str | None) -> None:
     """Look up an instruction's operands, meaning and example.
 
-    With no MNEMONIC it lists them all. A family (scalar, sync, vector, copy, cube) or any other word lists those
-    that it fits.
+    With no MNEMONIC it lists them all. A family (such as scalar, sync, vector, copy or cube) or any other word lists
+    those that it fits.
     """
-    arch = load_chip().arch
+    arch = load_chip(chip).arch
     columns = min(shutil.get_terminal_size((120, 24)).columns, 120)
     if not mnemonic:
-        say(overview(arch, columns))
-        return
+        return say(overview(arch, columns))
     word = mnemonic.strip().lower()
-    parts = word.split(".")
-    names = [".".join(parts[:count]) for count in (2, 1)]  # without a type suffix
-    if name := next((name for name in names if name in arch.instructions), None):
-        say(describe(arch, arch.instructions[name], columns))
-    elif parts[0] in arch.refusals:
-        raise InputError(f"{parts[0]} is not emulated: {arch.refusals[parts[0]]}")
-    elif found := arch.families.get(word) or search(arch, word):
-        say(index(found, columns))
-    else:
-        raise InputError(f"there is no instruction {mnemonic!r}{did_you_mean(parts[0], arch.instructions)}")
+    if text := _look_up(arch, word, columns):
+        return say(text)
+    for other, its_chip in first_chips().items() if chip is None else ():
+        if _named(other, word) or word in other.families:
+            return say(f"On {other.title} (--chip {its_chip.name}):\n{_look_up(other, word, columns)}")
+    if (name := word.split(".")[0]) in arch.refusals:
+        raise InputError(f"{name} is not emulated: {arch.refusals[name]}")
+    raise InputError(f"there is no instruction {mnemonic!r}{did_you_mean(name, arch.instructions)}")

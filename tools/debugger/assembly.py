@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from ascemu.isa import REGISTERS, CoreKind, InputError, Location, Register, Statement, did_you_mean
+from ascemu.isa import REGISTERS, Body, CoreKind, InputError, Location, Register, Statement, did_you_mean
 
 from .source import Arrival, Path, Source, Spots, chain, shared
 
@@ -69,12 +69,24 @@ class AssemblySource(Source):
                         if at.origin and not (pc and any(it.origin == at.origin for it in chains[pc - 1])):
                             yield (kind, pc, depth), at.origin
 
+    def _enclosed(self) -> Iterable[tuple[tuple[CoreKind, int, int], Statement]]:
+        """The statements inside routines. A routine is one step, so each has the spot of its routine."""
+        for kind, code in self.kernel.code.items():
+            for pc, routine in enumerate(code):
+                if isinstance(body := routine.operands.get("body"), Body):
+                    yield from (((kind, pc, len(self.chains[kind][pc])), it) for it in body.code)
+
+    def _enclosed_lines(self) -> Iterable[tuple[tuple[CoreKind, int, int], Location]]:
+        for (kind, pc, depth), statement in self._enclosed():
+            yield from (((kind, pc, depth), at) for at in chain(statement.location)[depth - 1 :])
+
     def find(self, where: int | str) -> Spots:
         """`LINE` of the kernel's own file, `FILE:LINE`, a label, or a macro or a mnemonic wherever it is used."""
         where = str(where).strip()
         if asked := self.find_line(where):
             file, number = asked
-            later = [(at.line, spot) for spot, at in self._all() if at.file == file and at.line >= number]
+            lines = [*self._all(), *self._enclosed_lines()]
+            later = [(at.line, spot) for spot, at in lines if at.file == file and at.line >= number]
             if not later:
                 raise InputError(f"{self.short(file)} has no code at line {number} or after it")
             first = min(line for line, _ in later)
@@ -93,6 +105,9 @@ class AssemblySource(Source):
         for kind, pc, depth in words:
             used = self.kernel.code[kind][self.last_of_line(kind, pc)]
             if depth == len(self.chains[kind][pc]) and where.lower() in (used.name, used.instruction.mnemonic):
+                spots.setdefault((kind, pc), depth)
+        for (kind, pc, depth), used in self._enclosed():
+            if where.lower() in (used.name, used.instruction.mnemonic):
                 spots.setdefault((kind, pc), depth)
         if spots:
             return spots

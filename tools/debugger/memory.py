@@ -20,6 +20,7 @@ from ascemu.isa import (
     Mode,
     Space,
     did_you_mean,
+    lanes,
     layouts,
 )
 
@@ -87,6 +88,8 @@ class CoreScope:
             return int(self.arch.constants[name])
         if bare != name and bare in kernel.register_names:
             return self.lookup(bare)
+        if self.arch.routines and any(name in lanes.names(file) for file in lanes.FILES):
+            raise InputError(f"{name} lives only inside a vector function, which is one step; store it in UB to see it")
         hint = did_you_mean(name, [*self.names(), *BUILT_IN, *self.arch.data_registers])
         raise InputError(f"there is no symbol {name}{self._subject.source.out_of_reach}{hint}")
 

@@ -13,6 +13,7 @@ from ascemu.isa import (
     MASK,
     WORD,
     Array,
+    Body,
     DType,
     Location,
     Mode,
@@ -29,6 +30,7 @@ from .source import chain
 
 SHOWN = 8
 """Rows of a list that can be long, unless all are asked for."""
+_BODY = 24
 Lines = Iterator[str]
 
 
@@ -113,6 +115,14 @@ class Views:
         if path := debugger.backtrace:
             outer = f"{self.source.name(path[0])} > " if len(path) > 1 else ""
             yield outer + self.line(path[-1])
+            yield from self._routine(core)
+
+    def _routine(self, core: CoreView) -> Lines:
+        code = self.debugger.kernel.code.get(core.id.kind, ())
+        if core.pc is not None and isinstance(body := code[core.pc].operands.get("body"), Body):
+            yield "  This function runs as one step, and its registers end with it. Its lines:"
+            lines = dict.fromkeys(statement.location for statement in body.code)
+            yield from some(table([[self.source.name(at), self.source.code(at)] for at in lines]), _BODY, "    ")
 
     def _hit(self, hit: Hit) -> Lines:
         point = hit.point

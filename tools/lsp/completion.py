@@ -8,12 +8,12 @@ from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Kind
 
 from ascemu.asm import Definition
-from ascemu.isa import CODES, DTYPES, REGISTERS, Pipe
+from ascemu.isa import CODES, REGISTERS, Pipe, chip_names
 
 from .cursor import Cursor
 from .directives import find_directive
 from .hover import summarise
-from .signatures import operand_at, signatures
+from .signatures import ListedOperand, operand_at, signatures
 
 _KINDS = {"constant": Kind.Constant, "label": Kind.Reference, "macro": Kind.Function}
 _WAIVING = r"waive:[ \t]*(?:[\w-]+[ \t]*,[ \t]*)*([\w-]*)$"
@@ -31,6 +31,8 @@ def complete(cursor: Cursor) -> list[types.CompletionItem]:
         if not (waiver := re.search(_WAIVING, cursor.source.lines[cursor.line][: cursor.column])):
             return []
         start, choices = waiver.start(1), [Choice(name, Kind.EnumMember, code.meaning) for name, code in CODES.items()]
+    elif cursor.field == 0 and cursor.statement.word.lower() == ".chip":
+        choices = [Choice(name, Kind.EnumMember) for name in chip_names()]
     elif cursor.string is not None or cursor.word[:1].isdigit():
         return []
     elif cursor.is_on_head:
@@ -56,7 +58,7 @@ def _heads(cursor: Cursor) -> Iterator[Choice]:
     if not cursor.word.startswith("."):
         yield from _defined(cursor, cursor.definitions("macro"))
         for instruction in cursor.arch.instructions.values():
-            for suffix in instruction.types:
+            for suffix in () if instruction.mnemonic in cursor.arch.routines else instruction.types:
                 yield Choice(".".join([instruction.mnemonic, *map(str, suffix)]), Kind.Keyword, instruction.summary)
     for word in cursor.vocabulary.directives:
         directive = find_directive(cursor.arch, word)
@@ -85,8 +87,11 @@ def _values(cursor: Cursor) -> Iterator[Choice]:
         return
     for name, local in cursor.locals.items():
         yield Choice(name, Kind.Variable, local.kind)
+    yield from _words(cursor)
+    if operand and operand.words and all(it.words for it in _at_cursor(cursor)):
+        return
     if role == "type":
-        yield from (Choice(name, Kind.TypeParameter) for name in DTYPES)
+        yield from (Choice(name, Kind.TypeParameter) for name in cursor.arch.types)
     elif role == "memory":
         yield from (Choice(str(space), Kind.EnumMember) for space in cursor.arch.alignment)
     elif role == "label":
@@ -103,6 +108,19 @@ def _values(cursor: Cursor) -> Iterator[Choice]:
             yield from _defined(cursor, [*cursor.labels(), *cursor.definitions("macro")])
             yield from (Choice(name, Kind.EnumMember) for name in Pipe.__members__)
         yield from _predefined(cursor)
+
+
+def _at_cursor(cursor: Cursor) -> Iterator[ListedOperand]:
+    """What may stand there in any overload. After a keyword's place come the places of the later ones."""
+    for signature in signatures(cursor):
+        rest = signature.operands[cursor.field :]
+        yield from [it for it in rest if it.is_keyword] if rest and rest[0].is_keyword else rest[:1]
+
+
+def _words(cursor: Cursor) -> Iterator[Choice]:
+    for operand in _at_cursor(cursor):
+        kind, detail = (Kind.EnumMember, operand.name) if operand.is_keyword else (Kind.Variable, "register")
+        yield from (Choice(word, kind, detail) for word in operand.words)
 
 
 def _must_be_named(cursor: Cursor) -> bool:

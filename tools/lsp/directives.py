@@ -47,4 +47,9 @@ def find_directive(arch: Architecture, word: str) -> Directive | None:
     sections = {
         f".{kind}": Directive("", f"what follows is for {core.noun} cores") for kind, core in arch.cores.items()
     }
-    return (_DIRECTIVES | sections).get(word.lower())
+    routines = {}
+    for name, instruction in arch.routines.items():
+        operands = (it.name if it.required else f"[{it.name}]" for it in instruction.forms[0].written())
+        routines[f".{name}"] = Directive(", ".join(operands), instruction.summary)
+        routines[f".end{name}"] = Directive("", f"the end of a .{name}")
+    return (_DIRECTIVES | sections | routines).get(word.lower())

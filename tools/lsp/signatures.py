@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from ascemu.isa import Form, Instruction
+from ascemu.isa import Architecture, Choice, Form, Instruction, LaneForm, Reg, lanes
 
 from ..reference.lookup import describe_operand
 from .cursor import Cursor
 from .directives import Directive, find_directive
 from .statement import Field, StatementText
+
+_FILES = {name: file for file in lanes.FILES for name in lanes.names(file)}
 
 
 class ListedOperand(NamedTuple):
@@ -21,6 +23,9 @@ class ListedOperand(NamedTuple):
     """An instruction's `Operand.role`, or for a directive `name`, `type` or `memory`."""
     about: str = ""
     can_be_named: bool = True
+    words: tuple[str, ...] = ()
+    """The registers or the keywords that it takes, if it takes nothing else."""
+    is_keyword: bool = False
 
 
 class Signature(NamedTuple):
@@ -34,6 +39,9 @@ class Signature(NamedTuple):
             return next((number for number, operand in enumerate(self.operands) if operand.name == key), None)
         if any(field.key for field in fields[:index]):
             return None
+        word = fields[index].text.strip()  # a keyword may stand anywhere
+        if keywords := [number for number, it in enumerate(self.operands) if it.is_keyword and word in it.words]:
+            return keywords[0]
         if index < len(self.operands):
             return index
         return len(self.operands) - 1 if self.operands and "..." in self.operands[-1].written else None
@@ -43,7 +51,8 @@ def signatures(cursor: Cursor) -> list[Signature]:
     """Those of the cursor's statement. The one that fits what is written comes first."""
     statement = cursor.statement
     if instruction := cursor.instruction:
-        return [_of_form(statement.word, instruction, form) for form in _forms(instruction, statement.fields)]
+        forms = _forms(cursor.arch, instruction, statement.fields)
+        return [_of_form(statement.word, instruction, form) for form in forms]
     if directive := find_directive(cursor.arch, statement.word):
         return [_of_directive(statement.word, directive)]
     if cursor.macro:
@@ -78,10 +87,14 @@ def signature_help(cursor: Cursor) -> types.SignatureHelp | None:
     return types.SignatureHelp(described, active_signature=0, active_parameter=described[0].active_parameter)
 
 
-def _forms(instruction: Instruction, fields: list[Field]) -> list[type[Form]]:
+def _forms(arch: Architecture, instruction: Instruction, fields: list[Field]) -> list[type[Form]]:
     keys = {field.key for field in fields if field.key}
     positional = [field for field in fields if not field.key]
     chosen = instruction.form_for(len(positional), bool(keys))
+    if issubclass(chosen, LaneForm):
+        words = [field.text.strip() for field in fields]
+        kinds = [_FILES.get(word.lower()) or arch.keywords.get(word) for word in words]
+        chosen = found[0] if (found := lanes.match_lanes(instruction, kinds)) else chosen
 
     def misfit(form: type[Form]) -> tuple[bool, bool]:
         return not keys <= {operand.name for operand in form.operands}, form is not chosen
@@ -91,11 +104,17 @@ def _forms(instruction: Instruction, fields: list[Field]) -> list[type[Form]]:
 
 def _of_form(word: str, instruction: Instruction, form: type[Form]) -> Signature:
     operands = []
-    for operand in form.operands:
+    for operand in form.written():
         is_many = operand.role == "values"
         written = f"{operand.name}..." if is_many else operand.name
         written = written if operand.required else f"[{written}]"
-        operands.append(ListedOperand(operand.name, written, operand.role, describe_operand(operand), not is_many))
+        can_be_named = not is_many and not issubclass(form, LaneForm)
+        listed = ListedOperand(operand.name, written, operand.role, describe_operand(operand), can_be_named)
+        if isinstance(kind := operand.kind, Reg):
+            listed = listed._replace(words=lanes.names(kind.file))
+        elif isinstance(kind, Choice):
+            listed = listed._replace(words=tuple(kind.members), is_keyword=True)
+        operands.append(listed)
     return Signature(word, operands, instruction.summary)
 
 

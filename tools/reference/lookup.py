@@ -4,7 +4,20 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from ascemu.isa import Architecture, Choice, Data, Form, Instruction, Number, Operand, Pointer, Reg, lanes
+from ascemu.isa import (
+    Architecture,
+    Choice,
+    Data,
+    Form,
+    Instruction,
+    Number,
+    Operand,
+    Pointer,
+    Reg,
+    first_chips,
+    lanes,
+    load_chip,
+)
 
 from ..common.text import table
 
@@ -15,15 +28,18 @@ _ROLES = {
     "text": "string",
     "values": "any number of values",
 }
+_USES = {"in": "", "out": ", written", "inout": ", read and written"}
 CONTIGUOUS, WORKED_OUT = "contiguous", "worked out"
 
 
 def example(arch: Architecture, instruction: Instruction) -> str:
     """As a whole source file."""
     kind, lines = instruction.cores[-1], instruction.example.strip("\n")
-    if kind is arch.usual_kind or f".{kind}" in lines:
+    if kind is not arch.usual_kind and f".{kind}" not in lines:
+        lines = f".{kind}\n{lines}"
+    if arch is load_chip().arch or ".chip" in lines or arch not in first_chips():
         return lines
-    return f".{kind}\n{lines}"
+    return f".chip {first_chips()[arch].name}\n{lines}"
 
 
 def search(arch: Architecture, word: str) -> list[Instruction]:
@@ -42,9 +58,9 @@ def _accepts(operand: Operand) -> str:
     if isinstance(kind, Data):
         return f"{kind.dtype} value" if kind.dtype else "value of the source type"
     if isinstance(kind, Choice):
-        return ", ".join(kind.members)
+        return "keyword"
     if isinstance(kind, Reg):
-        return f"{kind.file}0 to {kind.file}{lanes.FILES[kind.file] - 1}" + ("" if kind.role == "in" else ", written")
+        return f"{kind.file}0 to {kind.file}{lanes.FILES[kind.file] - 1}" + _USES[kind.role]
     return _ROLES[kind.role]
 
 
@@ -55,15 +71,22 @@ def _bound(number: int) -> str:
 def _default(operand: Operand) -> str:
     if operand.required or operand.role == "values":
         return ""
+    if isinstance(kind := operand.kind, Choice):
+        return next((name for name, value in kind.members.items() if value == operand.default), WORKED_OUT)
     if operand.default is not None:
         return repr(operand.default).replace("'", '"')
     return CONTIGUOUS if "stride" in operand.name and "by default" not in operand.kind.about else WORKED_OUT
 
 
+def _meaning(operand: Operand) -> str:
+    kind = operand.kind
+    return "; ".join(filter(None, [", ".join(kind.members), kind.about])) if isinstance(kind, Choice) else kind.about
+
+
 def describe_operand(operand: Operand) -> str:
     """Range, default and meaning, on one line."""
     default = _default(operand)
-    return "; ".join(filter(None, [_accepts(operand), default and f"default {default}", operand.kind.about]))
+    return "; ".join(filter(None, [_accepts(operand), default and f"default {default}", _meaning(operand)]))
 
 
 def operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
@@ -73,17 +96,17 @@ def operand_rows(forms: Sequence[type[Form]]) -> list[list[str]]:
     """
 
     def facts(operand: Operand) -> list[str]:
-        return [_accepts(operand), _default(operand), operand.kind.about]
+        return [_accepts(operand), _default(operand), _meaning(operand)]
 
-    known = {(operand.name, operand.kind) for form in forms[:-1] for operand in form.operands}
-    new = [operand for operand in forms[-1].operands if (operand.name, operand.kind) not in known]
+    known = {(operand.name, operand.kind) for form in forms[:-1] for operand in form.written()}
+    new = [operand for operand in forms[-1].written() if (operand.name, operand.kind) not in known]
     return [[", ".join(operand.name for operand in same), *key] for key, same in groupby(new, facts)]
 
 
 def operand_list(form: type[Form]) -> str:
     """In positional order, with each run of optional operands in brackets."""
     text = ""
-    for required, run in groupby(form.operands, lambda operand: operand.required):
+    for required, run in groupby(form.written(), lambda operand: operand.required):
         names = ", ".join(f"{operand.name}..." if operand.role == "values" else operand.name for operand in run)
         if text:
             names = f", {names}"
@@ -92,6 +115,8 @@ def operand_list(form: type[Form]) -> str:
 
 
 def overload_title(form: type[Form]) -> str:
+    if not form.counts:
+        return "With other operands"
     noun = "operand" if form.counts == (1,) else "operands"
     return f"With {' or '.join(map(str, form.counts))} positional {noun}"
 
@@ -106,7 +131,8 @@ def type_suffixes(instruction: Instruction) -> str:
 def runs_on(arch: Architecture, instruction: Instruction) -> str:
     pipe = "The pipe is an operand" if instruction.pipe is None else f"Pipe {instruction.pipe.name}"
     cores = " and ".join(arch.cores[kind].noun for kind in instruction.cores)
-    return f"{pipe}, on {cores} cores."
+    places = [f"between .{name} and .end{name}" if name else "in a core's own code" for name in instruction.within]
+    return f"{pipe}, on {cores} cores" + (f", {' or '.join(places)}." if any(instruction.within) else ".")
 
 
 # The terminal
@@ -155,6 +181,7 @@ def _operand_table(shared: list[list[str]], columns: int) -> Iterator[str]:
 
 def describe(arch: Architecture, instruction: Instruction, columns: int) -> str:
     name = instruction.mnemonic + (".TYPE" if any(instruction.types) else "")
+    name = f".{name}" if instruction.mnemonic in arch.routines else name
     lines = [*_wrap(f"{instruction.mnemonic}: {instruction.summary}", columns, "", "  "), runs_on(arch, instruction)]
     if suffixes := type_suffixes(instruction):
         lines += _wrap(f"Types: {suffixes}", columns, "", "  ")

@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 
 from ascemu.asm import builder
-from ascemu.isa import Architecture, Instruction, load_chip
+from ascemu.isa import Architecture, Chip, Instruction, first_chips, home_chip, lanes
 
 from ..common.files import write_text
 from .grammar import GRAMMAR, grammar
@@ -56,26 +56,48 @@ def _section(arch: Architecture, group: Sequence[Instruction]) -> Iterator[str]:
     yield _markdown_table(["instruction", "types", "meaning"], rows)
     for number, form in enumerate(first.forms):
         lead = overload_title(form) if number else f"{runs_on(arch, first)} Operands"
-        yield f"{lead}: {f'`{operand_list(form)}`' if form.operands else 'none'}"
+        yield f"{lead}: {f'`{operand_list(form)}`' if form.written() else 'none'}"
         if shared := operand_rows(first.forms[: number + 1]):
             rows = [[_code(names.split(", ")), *map(_plain, facts)] for names, *facts in shared]
             yield _markdown_table(["operand", "takes", "default", "meaning"], rows)
     yield f"```asm\n{example(arch, first)}\n```"
 
 
-def _family_page(arch: Architecture, name: str, family: Sequence[Instruction]) -> list[str]:
+def _of(chip: Chip) -> str:
+    """For a title."""
+    return f" of {chip.arch.title}" if home_chip(chip) else ""
+
+
+def _registers(arch: Architecture) -> list[str]:
+    if not arch.keywords:
+        return []
+    files = ", ".join(f"`{file}0` to `{file}{count - 1}`" for file, count in lanes.FILES.items())
+    choices = [[choice.name, _code(choice.members)] for choice in dict.fromkeys(arch.keywords.values())]
+    return [
+        "## Registers and keywords",
+        f"Inside a vector function the registers are {files}. An instruction on them takes no named operands. Its "
+        "form is chosen by the kinds of its operands, and a keyword is recognised wherever it stands. An instruction "
+        "may take only some keywords of a kind; its meaning then says which.",
+        _markdown_table(["kind", "keywords"], choices),
+    ]
+
+
+def _family_page(chip: Chip, name: str, family: Sequence[Instruction]) -> list[str]:
+    arch, option = chip.arch, f" --chip {chip.name}" if home_chip(chip) else ""
     lead = (
-        "Instructions that take the same operands share a section; `ascemu isa MNEMONIC` prints an example for each. "
+        f"Instructions that take the same operands share a section; `ascemu isa{option} MNEMONIC` prints an example "
+        "for each. "
         "See also [how to read these pages](README.md) and [what is inferred](../inferred.md)."
     )
     return [
-        f"# {name.capitalize()} instructions",
+        f"# {name.capitalize()} instructions{_of(chip)}",
         lead,
         *(part for group in _groups(arch, family) for part in _section(arch, group)),
     ]
 
 
-def _index_page(arch: Architecture) -> list[str]:
+def _index_page(chip: Chip) -> list[str]:
+    arch = chip.arch
     families = [
         [f"[{name}]({name}.md)", _code(each.mnemonic for each in family)] for name, family in arch.families.items()
     ]
@@ -91,7 +113,7 @@ def _index_page(arch: Architecture) -> list[str]:
         [_code(n for n, _ in same), _plain(why)] for why, same in groupby(arch.refusals.items(), lambda pair: pair[1])
     ]
     return [
-        "# Instruction reference",
+        f"# Instruction reference{_of(chip)}",
         "Vector, copy, cube and sync instructions have the names and the operand order of the vendor's CCE intrinsics. "
         "The vendor publishes no scalar instruction set, so that one is our own.",
         "- Operands are listed in positional order, and any may be given as `name=value`. One in brackets may be "
@@ -103,6 +125,7 @@ def _index_page(arch: Architecture) -> list[str]:
         "- Addresses are in bytes. A constant outside its range is an assembly error; a register's value outside it "
         "is the finding `operand-range`.",
         _markdown_table(["family", "instructions"], families),
+        *_registers(arch),
         "## Named constants",
         ", ".join(f"`{name}` {value if value < 1 << 16 else hex(value)}" for name, value in arch.constants.items()),
         "## Packed words",
@@ -113,14 +136,15 @@ def _index_page(arch: Architecture) -> list[str]:
     ]
 
 
-def _inferred_page(arch: Architecture) -> list[str]:
+def _inferred_page(chip: Chip) -> list[str]:
     parts = [
-        "# Inferred behaviour",
+        f"# Inferred behaviour{_of(chip)}",
         "Here the vendor publishes nothing, or its sources disagree, so the emulator follows a choice of ours. "
-        "A kernel that depends on one of these may behave otherwise on the chip. For timing, `ascemu chips 910b1` "
+        "A kernel that depends on one of these may behave otherwise on the chip. For timing, "
+        f"`ascemu chips {chip.name}` "
         "marks each figure as published, measured, fitted or guessed.",
     ]
-    for name, family in arch.families.items():
+    for name, family in chip.arch.families.items():
         users: dict[str, list[str]] = {}
         for each in family:
             for note in each.inferred:
@@ -136,9 +160,11 @@ def _several(names: Sequence[str]) -> str:
 
 def pages() -> dict[str, str]:
     """The text of each generated page, by its path under docs/."""
-    arch = load_chip().arch
-    parts = {f"isa/{name}.md": _family_page(arch, name, family) for name, family in arch.families.items()}
-    parts |= {"isa/README.md": _index_page(arch), "inferred.md": _inferred_page(arch)}
+    parts: dict[str, list[str]] = {}
+    for arch, chip in first_chips().items():
+        folder = f"{arch.name}/" if home_chip(chip) else ""
+        parts |= {f"{folder}isa/{name}.md": _family_page(chip, name, it) for name, it in arch.families.items()}
+        parts |= {f"{folder}isa/README.md": _index_page(chip), f"{folder}inferred.md": _inferred_page(chip)}
     return {path: "\n\n".join([_BANNER, *page]) + "\n" for path, page in parts.items()}
 
 
@@ -159,7 +185,7 @@ def stub_is_current() -> bool:
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a page is out of date.")
 def main(docs: Path, check: bool) -> None:
     """Write the instruction reference into the folder DOCS, the Python builder's type stub and the TextMate grammar."""
-    stale = {docs / name: pages()[name] for name in stale_pages(docs)}
+    stale = {docs / name: text for name, text in pages().items() if not _holds(docs / name, text)}
     if not stub_is_current():
         stale[builder.STUB] = builder.stub(REGENERATE)
     if not _holds(GRAMMAR, text := grammar(REGENERATE)):

@@ -180,3 +180,16 @@ def test_half_typed_texts_and_wild_positions_get_answers(editor, kernel):
             kernel.definition(position)
             kernel.ask(types.TEXT_DOCUMENT_SIGNATURE_HELP, types.SignatureHelpParams, position)
     assert hovers > 10
+
+
+def test_a_source_for_the_950_has_its_registers_keywords_and_directives(editor):
+    editor.configure(timeout=1e-9)
+    lines = "pset_b32 p0, PAT_ALL", "vlds.f32 v0, 0, 0, NORM", "vcvt.f16.f32 v1, v0, p0, PART_EVEN"
+    kernel = editor.open("k.s", "\n".join([".chip 950pr", ".vf", *lines, ".endvf", ""]))
+    assert "950pr" in kernel.completions(".chip ‸950pr")
+    assert "vector function" in kernel.hover(".v‸f")
+    assert "between .vf and .endvf" in kernel.hover("vl‸ds")
+    assert "Operand part of" in kernel.hover("PART_‸EVEN")
+    assert set(kernel.completions("pset_b32 ‸p0")) == {f"p{number}" for number in range(8)}
+    assert {"ROUND_R", "PART_ODD"} <= kernel.completions("p0, ‸PART_EVEN").keys()
+    assert "BRC_B32" in kernel.completions("0, ‸NORM")
