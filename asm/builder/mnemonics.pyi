@@ -17,43 +17,31 @@ class _Typed(Generic[_F]):
 class _cvt_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f32_bf16: _F; f32_f16: _F; f32_s32: _F; f32_s64: _F; f32_u32: _F; f32_u64: _F; s32_f32: _F; s64_f32: _F; u32_f32: _F; u64_f32: _F
 class _ld_ub_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
 class _st_atomic_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
-class _vadd_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
-class _vmul_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
-class _vdiv_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
-class _vand_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vaddrelu_types(_Typed[_F]): f16: _F; f32: _F; s16: _F
 class _vmla_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F
-class _vmadd_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F
 class _vmaddrelu_types(_Typed[_F]): f16: _F; f32: _F
-class _vshl_types(_Typed[_F]): s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
-class _vabs_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
 class _vrelu_types(_Typed[_F]): f16: _F; f32: _F; s32: _F
 class _vcmpv_eq_types(_Typed[_F]): f16: _F; f32: _F; s32: _F; u8_f16: _F; u8_f32: _F; u8_s32: _F
 class _vcmpv_ne_types(_Typed[_F]): f16: _F; f32: _F; u8_f16: _F; u8_f32: _F
-class _vcadd_types(_Typed[_F]): f16: _F; f32: _F; s32: _F; s32_s16: _F; u32: _F; u32_u16: _F
+class _vreducev2_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
 class _vreduce_types(_Typed[_F]): u16: _F; u32: _F
 class _vgather_types(_Typed[_F]): bf16: _F; bf16_u32: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F
-class _vgatherb_types(_Typed[_F]): bf16: _F; bf16_u32: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; hif8: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; s4: _F; s64: _F; s8: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F; u64: _F; u8: _F
 class _vtranspose_types(_Typed[_F]): bf16: _F; f16: _F; s16: _F; u16: _F
-class _copy_gm_to_ubuf_align_v2_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
-class _load_cbuf_to_ca_types(_Typed[_F]): bf16: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
-class _copy_cbuf_to_bt_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s32: _F
-class _mad_types(_Typed[_F]): f32: _F; f32_bf16: _F; f32_e4m3: _F; f32_e4m3_e4m3: _F; f32_e4m3_e5m2: _F; f32_e5m2: _F; f32_e5m2_e4m3: _F; f32_e5m2_e5m2: _F; f32_f16: _F; f32_hif8: _F; f32_hif8_hif8: _F; s32_s8: _F
-class _copy_matrix_cc_to_gm_types(_Typed[_F]): bf16_f32: _F; bf16_s32: _F; e4m3_f32: _F; f16_f32: _F; f16_s32: _F; f32: _F; hif8_f32: _F; s16_s32: _F; s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
+class _copy_gm_to_cbuf_multi_nd2nz_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
+class _load_gm_to_ca_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _img2colv2_cbuf_to_ca_types(_Typed[_F]): bf16: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _copy_matrix_cc_to_gm_b4_types(_Typed[_F]): f32: _F; s32: _F
 class _mad_mx_types(_Typed[_F]): f32_e1m2: _F; f32_e1m2_e1m2: _F; f32_e1m2_e2m1: _F; f32_e2m1: _F; f32_e2m1_e1m2: _F; f32_e2m1_e2m1: _F; f32_e4m3: _F; f32_e4m3_e4m3: _F; f32_e4m3_e5m2: _F; f32_e5m2: _F; f32_e5m2_e4m3: _F; f32_e5m2_e5m2: _F
 class _copy_matrix_cc_to_ub_types(_Typed[_F]): bf16_f32: _F; bf16_s32: _F; e4m3_f32: _F; f16_f32: _F; f16_s32: _F; f32: _F; hif8_f32: _F; s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
+class _vusqz_types(_Typed[_F]): s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _vneg_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
 class _vmod_types(_Typed[_F]): s16: _F; s32: _F; u16: _F; u32: _F
+class _vxor_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vmull_types(_Typed[_F]): s32: _F; u32: _F
 class _vexpdif_types(_Typed[_F]): f32: _F; f32_f16: _F
 class _vmulscvt_types(_Typed[_F]): f16_f32: _F
 class _vcvt_types(_Typed[_F]): bf16_e1m2: _F; bf16_e2m1: _F; bf16_f16: _F; bf16_f32: _F; e1m2_bf16: _F; e2m1_bf16: _F; e4m3_f32: _F; e5m2_f32: _F; f16_bf16: _F; f16_f32: _F; f16_hif8: _F; f16_s16: _F; f16_s8: _F; f16_u8: _F; f32_bf16: _F; f32_e4m3: _F; f32_e5m2: _F; f32_f16: _F; f32_hif8: _F; f32_s16: _F; f32_s32: _F; f32_s64: _F; hif8_f16: _F; hif8_f32: _F; s16_f16: _F; s16_f32: _F; s16_s32: _F; s16_s8: _F; s16_u32: _F; s32_bf16: _F; s32_f16: _F; s32_f32: _F; s32_s16: _F; s32_s64: _F; s32_s8: _F; s64_f32: _F; s64_s32: _F; s8_f16: _F; u16_s32: _F; u16_u32: _F; u16_u8: _F; u32_s16: _F; u32_u16: _F; u32_u8: _F; u8_f16: _F; u8_s16: _F; u8_s32: _F; u8_u16: _F; u8_u32: _F
-class _vcvt_s42s16_types(_Typed[_F]): s16_s4: _F
-class _vcvt_s42f16_types(_Typed[_F]): f16_s4: _F
-class _vcvt_s42bf16_types(_Typed[_F]): bf16_s4: _F
-class _vcvt_s162s4_types(_Typed[_F]): s4_s16: _F
-class _vcvt_f162s4_types(_Typed[_F]): s4_f16: _F
-class _dhistv2_types(_Typed[_F]): u16_u8: _F
+class _vtrc_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F
 class _vci_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vpack_types(_Typed[_F]): u16_s32: _F; u16_u32: _F; u32_s64: _F; u32_u64: _F; u8_s16: _F; u8_u16: _F
 class _vunpack_types(_Typed[_F]): s16_s8: _F; s32_s16: _F; s64_s32: _F; u16_u8: _F; u32_u16: _F; u64_u32: _F
@@ -130,6 +118,8 @@ class _vadd:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
     @overload
     def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vadd_bf16:
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vaddrelu:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
 class _vmla:
@@ -139,11 +129,15 @@ class _vadds:
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
     @overload
     def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vadds_bf16:
+    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vmaxs:
     @overload
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
     @overload
     def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vaxpy_f32_f16:
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
 class _vshl:
     @overload
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
@@ -159,12 +153,16 @@ class _vabs:
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
     @overload
     def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+class _vabs_s16:
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vrec:
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
 class _vcmp_eq:
     @overload
     def __call__(self, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
     @overload
+    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
+class _vcmp_eq_bf16:
     def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
 class _vcmpv_eq:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
@@ -209,6 +207,13 @@ class _vgather:
 class _vgatherb:
     @overload
     def __call__(self, dst: V, src: V, offset_addr: V, dst_repeat_stride: V | None = None, dst_block_stride: V = 1, repeat: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, base: V, index: LaneReg, /) -> None: ...
+class _vgatherb_bf16_u32:
+    def __call__(self, dst: V, src: V, offset_addr: V, dst_repeat_stride: V | None = None, dst_block_stride: V = 1, repeat: V = 1) -> None: ...
+class _vgatherb_e1m2:
     @overload
     def __call__(self, dst: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
     @overload
@@ -306,6 +311,13 @@ class _load_cbuf_to_ca:
     def __call__(self, dst: V, src: V, m_start: V, k_start: V, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, config0: V, config1: V, transpose: V = 0) -> None: ...
+class _load_cbuf_to_ca_e4m3:
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V = 0, k_start: V = 0, *, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V, k_start: V, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config0: V, config1: V, transpose: V = 0) -> None: ...
 class _load_gm_to_ca:
     @overload
     def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, addr_cal_mode: V = 0) -> None: ...
@@ -316,6 +328,11 @@ class _load_cbuf_to_ca_transpose:
 class _load_cbuf_to_cb_transpose:
     @overload
     def __call__(self, dst: V, src: V, index_id: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V | None = None, addr_mode: V = 0, dst_frac_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, index_id: V = 0, repeat: V = 1, *, src_stride: V, dst_gap: V, addr_mode: V = 0, dst_frac_gap: V = 0, src_frac_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, index_id: V, repeat: V, src_stride: V, dst_gap: V, addr_mode: V = 0, dst_frac_gap: V = 0, src_frac_gap: V = 0) -> None: ...
+class _load_cbuf_to_cb_transpose_e4m3:
     @overload
     def __call__(self, dst: V, src: V, index_id: V = 0, repeat: V = 1, *, src_stride: V, dst_gap: V, addr_mode: V = 0, dst_frac_gap: V = 0, src_frac_gap: V = 0) -> None: ...
     @overload
@@ -365,6 +382,13 @@ class _mad:
     def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
     @overload
     def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+class _mad_f32_e4m3:
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, config: V) -> None: ...
 class _mad_s4:
     @overload
     def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, k_direction_align: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
@@ -391,13 +415,25 @@ class _copy_matrix_cc_to_gm:
     def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
-class _copy_matrix_cc_to_gm_b4:
+class _copy_matrix_cc_to_gm_bf16_s32:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+class _copy_matrix_cc_to_gm_s16_s32:
     @overload
     def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+class _copy_matrix_cc_to_cbuf_bf16_s32:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
 class _load_cbuf_to_ca_mx:
     @overload
     def __call__(self, dst: V, src: V, x_start: V = 0, y_start: V = 0, *, x_step: V, y_step: V, src_stride: V | None = None, dst_stride: V | None = None) -> None: ...
@@ -408,18 +444,6 @@ class _load_gm_to_cbuf_2dv2:
     def __call__(self, dst: V, src: V, m_start: V = 0, k_start: V = 0, dst_stride: V | None = None, *, m_step: V, k_step: V, sid: V = 0, decomp_mode: V = 0, l2_cache_ctl: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, m_start: V, k_start: V, dst_stride: V, m_step: V, k_step: V, sid: V = 0, decomp_mode: V = 0, l2_cache_ctl: V = 0) -> None: ...
-class _mad_mx:
-    @overload
-    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
-    @overload
-    def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
-    @overload
-    def __call__(self, dst: V, src0: V, src1: V, config: V) -> None: ...
-class _copy_matrix_cc_to_gm_s4:
-    @overload
-    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
-    @overload
-    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
 class _copy_matrix_cc_to_ub:
     @overload
     def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, dual_dst_ctl: V = 0, sub_block_id: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
@@ -435,8 +459,6 @@ class _pintlv_b8:
     def __call__(self, dst0: LaneReg, dst1: LaneReg, src0: LaneReg, src1: LaneReg, /) -> None: ...
 class _movp_b16:
     def __call__(self, dst: LaneReg, /) -> None: ...
-class _pand:
-    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
 class _pnot:
     def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, /) -> None: ...
 class _pmov:
@@ -522,18 +544,12 @@ class _sprclr:
     def __call__(self, register: V, /) -> None: ...
 class _sprsts:
     def __call__(self, register: V, base: V, offset: V, post: V = ..., /) -> None: ...
-class _vneg:
-    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
-class _vmod:
-    def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vmull:
     def __call__(self, low: LaneReg, high: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
 class _vaddc:
     def __call__(self, carry: LaneReg, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
 class _vaddcs:
     def __call__(self, carry: LaneReg, dst: LaneReg, src0: LaneReg, src1: LaneReg, carry_in: LaneReg, mask: LaneReg, /) -> None: ...
-class _vshls:
-    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vexpdif:
     def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, part: V, /) -> None: ...
 class _vmulscvt:
@@ -565,9 +581,39 @@ class _vselr:
 class _vpack:
     def __call__(self, dst: LaneReg, src: LaneReg, half: V, mode: V = ..., /) -> None: ...
 
-class _copy_gm_to_ubuf_align_v2_any(_copy_gm_to_ubuf_align_v2_types[_copy_gm_to_ubuf_align_v2], _copy_gm_to_ubuf_align_v2): ...
-class _copy_ubuf_to_gm_align_v2_any(_copy_gm_to_ubuf_align_v2_types[_copy_ubuf_to_gm_align_v2], _copy_ubuf_to_gm_align_v2): ...
-class _copy_cbuf_to_bt_any(_copy_cbuf_to_bt_types[_copy_cbuf_to_bt], _copy_cbuf_to_bt): ...
+class _vadd_mixed(_Typed[_vadd]): bf16: _vadd_bf16; f16: _vadd; f32: _vadd; s16: _vadd; s32: _vadd; s8: _vadd_bf16; u16: _vadd_bf16; u32: _vadd_bf16; u8: _vadd_bf16
+class _vmul_mixed(_Typed[_vadd]): bf16: _vadd_bf16; f16: _vadd; f32: _vadd; s16: _vadd; s32: _vadd; u16: _vadd_bf16; u32: _vadd_bf16
+class _vdiv_mixed(_Typed[_vadd]): f16: _vadd; f32: _vadd; s16: _vadd_bf16; s32: _vadd_bf16; u16: _vadd_bf16; u32: _vadd_bf16
+class _vand_mixed(_Typed[_vadd]): bf16: _vadd_bf16; e1m2: _vadd_bf16; e2m1: _vadd_bf16; e4m3: _vadd_bf16; e5m2: _vadd_bf16; e8m0: _vadd_bf16; f16: _vadd_bf16; f32: _vadd_bf16; hif8: _vadd_bf16; s16: _vadd; s32: _vadd_bf16; s4: _vadd_bf16; s8: _vadd_bf16; u16: _vadd; u32: _vadd_bf16; u8: _vadd_bf16
+class _vmadd_mixed(_Typed[_vadd]): bf16: _vadd_bf16; f16: _vadd; f32: _vadd
+class _vadds_mixed(_Typed[_vadds]): bf16: _vadds_bf16; f16: _vadds; f32: _vadds; s16: _vadds; s32: _vadds; s8: _vadds_bf16; u16: _vadds_bf16; u32: _vadds_bf16; u8: _vadds_bf16
+class _vmaxs_mixed(_Typed[_vmaxs]): bf16: _vadds_bf16; f16: _vmaxs; f32: _vmaxs; s16: _vmaxs; s32: _vmaxs; s8: _vadds_bf16; u16: _vadds_bf16; u32: _vadds_bf16; u8: _vadds_bf16
+class _vaxpy_mixed(_Typed[_vadds]): f16: _vadds; f32: _vadds; f32_f16: _vaxpy_f32_f16
+class _vshl_mixed(_Typed[_vshl]): s16: _vshl; s32: _vshl; s8: _vadd_bf16; u16: _vshl; u32: _vshl; u8: _vadd_bf16
+class _vshr_mixed(_Typed[_vshr]): s16: _vshr; s32: _vshr; s8: _vadd_bf16; u16: _vshr; u32: _vshr; u8: _vadd_bf16
+class _vabs_mixed(_Typed[_vabs]): f16: _vabs; f32: _vabs; s16: _vabs_s16; s32: _vabs_s16; s8: _vabs_s16
+class _vnot_mixed(_Typed[_vabs]): bf16: _vabs_s16; e1m2: _vabs_s16; e2m1: _vabs_s16; e4m3: _vabs_s16; e5m2: _vabs_s16; e8m0: _vabs_s16; f16: _vabs_s16; f32: _vabs_s16; hif8: _vabs_s16; s16: _vabs; s32: _vabs_s16; s4: _vabs_s16; s8: _vabs_s16; u16: _vabs; u32: _vabs_s16; u8: _vabs_s16
+class _vcmp_eq_mixed(_Typed[_vcmp_eq]): bf16: _vcmp_eq_bf16; f16: _vcmp_eq; f32: _vcmp_eq; s16: _vcmp_eq_bf16; s32: _vcmp_eq_bf16; s8: _vcmp_eq_bf16; u16: _vcmp_eq; u32: _vcmp_eq_bf16; u8: _vcmp_eq_bf16
+class _vsel_mixed(_Typed[_vsel]): bf16: _vcmp_eq_bf16; e1m2: _vcmp_eq_bf16; e2m1: _vcmp_eq_bf16; e4m3: _vcmp_eq_bf16; e5m2: _vcmp_eq_bf16; e8m0: _vcmp_eq_bf16; f16: _vsel; f32: _vsel; hif8: _vcmp_eq_bf16; s16: _vcmp_eq_bf16; s32: _vcmp_eq_bf16; s4: _vcmp_eq_bf16; s8: _vcmp_eq_bf16; u16: _vcmp_eq_bf16; u32: _vcmp_eq_bf16; u8: _vcmp_eq_bf16
+class _vcadd_mixed(_Typed[_vcadd]): f16: _vcadd; f32: _vcadd; s32: _vabs_s16; s32_s16: _vabs_s16; u32: _vabs_s16; u32_u16: _vabs_s16
+class _vcgadd_mixed(_Typed[_vcgadd]): f16: _vcgadd; f32: _vcgadd; s32: _vabs_s16; s32_s16: _vabs_s16; u32: _vabs_s16; u32_u16: _vabs_s16
+class _vcmax_mixed(_Typed[_vcmax]): f16: _vcmax; f32: _vcmax; s16: _vabs_s16; s32: _vabs_s16; u16: _vabs_s16; u32: _vabs_s16
+class _vcgmax_mixed(_Typed[_vcgadd]): f16: _vcgadd; f32: _vcgadd; s16: _vabs_s16; s32: _vabs_s16; u16: _vabs_s16; u32: _vabs_s16
+class _vgatherb_mixed(_Typed[_vgatherb]): bf16: _vgatherb; bf16_u32: _vgatherb_bf16_u32; e1m2: _vgatherb_e1m2; e2m1: _vgatherb_e1m2; e4m3: _vgatherb_e1m2; e5m2: _vgatherb_e1m2; e8m0: _vgatherb_e1m2; f16: _vgatherb; f16_u32: _vgatherb_bf16_u32; f32: _vgatherb; f32_u32: _vgatherb_bf16_u32; hif8: _vgatherb_e1m2; s16: _vgatherb; s16_u32: _vgatherb_bf16_u32; s32: _vgatherb; s32_u32: _vgatherb_bf16_u32; s4: _vgatherb_e1m2; s64: _vgatherb_e1m2; s8: _vgatherb_e1m2; u16: _vgatherb; u16_u32: _vgatherb_bf16_u32; u32: _vgatherb; u32_u32: _vgatherb_bf16_u32; u64: _vgatherb_e1m2; u8: _vgatherb_e1m2
+class _copy_gm_to_ubuf_align_v2_mixed(_Typed[_copy_gm_to_ubuf_align_v2], _copy_gm_to_ubuf_align_v2): bf16: _copy_gm_to_ubuf_align_v2; e1m2: _copy_gm_to_ubuf_align_v2; e2m1: _copy_gm_to_ubuf_align_v2; e4m3: _copy_gm_to_ubuf_align_v2; e5m2: _copy_gm_to_ubuf_align_v2; e8m0: _copy_gm_to_ubuf_align_v2; f16: _copy_gm_to_ubuf_align_v2; f32: _copy_gm_to_ubuf_align_v2; hif8: _copy_gm_to_ubuf_align_v2; s16: _copy_gm_to_ubuf_align_v2; s32: _copy_gm_to_ubuf_align_v2; s4: _copy_gm_to_ubuf_align_v2; s64: _copy_gm_to_ubuf_align_v2; s8: _copy_gm_to_ubuf_align_v2; u16: _copy_gm_to_ubuf_align_v2; u32: _copy_gm_to_ubuf_align_v2; u64: _copy_gm_to_ubuf_align_v2; u8: _copy_gm_to_ubuf_align_v2
+class _copy_ubuf_to_gm_align_v2_mixed(_Typed[_copy_ubuf_to_gm_align_v2], _copy_ubuf_to_gm_align_v2): bf16: _copy_ubuf_to_gm_align_v2; e1m2: _copy_ubuf_to_gm_align_v2; e2m1: _copy_ubuf_to_gm_align_v2; e4m3: _copy_ubuf_to_gm_align_v2; e5m2: _copy_ubuf_to_gm_align_v2; e8m0: _copy_ubuf_to_gm_align_v2; f16: _copy_ubuf_to_gm_align_v2; f32: _copy_ubuf_to_gm_align_v2; hif8: _copy_ubuf_to_gm_align_v2; s16: _copy_ubuf_to_gm_align_v2; s32: _copy_ubuf_to_gm_align_v2; s4: _copy_ubuf_to_gm_align_v2; s64: _copy_ubuf_to_gm_align_v2; s8: _copy_ubuf_to_gm_align_v2; u16: _copy_ubuf_to_gm_align_v2; u32: _copy_ubuf_to_gm_align_v2; u64: _copy_ubuf_to_gm_align_v2; u8: _copy_ubuf_to_gm_align_v2
+class _load_cbuf_to_ca_mixed(_Typed[_load_cbuf_to_ca]): bf16: _load_cbuf_to_ca; e4m3: _load_cbuf_to_ca_e4m3; e5m2: _load_cbuf_to_ca_e4m3; e8m0: _load_cbuf_to_ca_e4m3; f16: _load_cbuf_to_ca; f32: _load_cbuf_to_ca; hif8: _load_cbuf_to_ca_e4m3; s16: _load_cbuf_to_ca; s32: _load_cbuf_to_ca; s8: _load_cbuf_to_ca; u16: _load_cbuf_to_ca; u32: _load_cbuf_to_ca; u8: _load_cbuf_to_ca
+class _load_cbuf_to_cb_transpose_mixed(_Typed[_load_cbuf_to_cb_transpose]): bf16: _load_cbuf_to_cb_transpose; e4m3: _load_cbuf_to_cb_transpose_e4m3; e5m2: _load_cbuf_to_cb_transpose_e4m3; e8m0: _load_cbuf_to_cb_transpose_e4m3; f16: _load_cbuf_to_cb_transpose; f32: _load_cbuf_to_cb_transpose; hif8: _load_cbuf_to_cb_transpose_e4m3; s16: _load_cbuf_to_cb_transpose; s32: _load_cbuf_to_cb_transpose; s8: _load_cbuf_to_cb_transpose; u16: _load_cbuf_to_cb_transpose; u32: _load_cbuf_to_cb_transpose; u8: _load_cbuf_to_cb_transpose
+class _copy_cbuf_to_bt_mixed(_Typed[_copy_cbuf_to_bt], _copy_cbuf_to_bt): bf16: _copy_cbuf_to_bt; f16: _copy_cbuf_to_bt; f32: _copy_cbuf_to_bt; s32: _copy_cbuf_to_bt
+class _mad_mixed(_Typed[_mad]): f32: _mad; f32_bf16: _mad; f32_e4m3: _mad_f32_e4m3; f32_e4m3_e4m3: _mad_f32_e4m3; f32_e4m3_e5m2: _mad_f32_e4m3; f32_e5m2: _mad_f32_e4m3; f32_e5m2_e4m3: _mad_f32_e4m3; f32_e5m2_e5m2: _mad_f32_e4m3; f32_f16: _mad; f32_hif8: _mad_f32_e4m3; f32_hif8_hif8: _mad_f32_e4m3; s32_s8: _mad
+class _copy_matrix_cc_to_gm_mixed(_Typed[_copy_matrix_cc_to_gm]): bf16_f32: _copy_matrix_cc_to_gm; bf16_s32: _copy_matrix_cc_to_gm_bf16_s32; e4m3_f32: _copy_matrix_cc_to_gm_bf16_s32; f16_f32: _copy_matrix_cc_to_gm; f16_s32: _copy_matrix_cc_to_gm; f32: _copy_matrix_cc_to_gm; hif8_f32: _copy_matrix_cc_to_gm_bf16_s32; s16_s32: _copy_matrix_cc_to_gm_s16_s32; s32: _copy_matrix_cc_to_gm; s8_f32: _copy_matrix_cc_to_gm; s8_s32: _copy_matrix_cc_to_gm; u8_f32: _copy_matrix_cc_to_gm; u8_s32: _copy_matrix_cc_to_gm
+class _copy_matrix_cc_to_cbuf_mixed(_Typed[_copy_matrix_cc_to_gm]): bf16_f32: _copy_matrix_cc_to_gm; bf16_s32: _copy_matrix_cc_to_cbuf_bf16_s32; e4m3_f32: _copy_matrix_cc_to_cbuf_bf16_s32; f16_f32: _copy_matrix_cc_to_gm; f16_s32: _copy_matrix_cc_to_gm; f32: _copy_matrix_cc_to_cbuf_bf16_s32; hif8_f32: _copy_matrix_cc_to_cbuf_bf16_s32; s16_s32: _copy_matrix_cc_to_gm_s16_s32; s32: _copy_matrix_cc_to_cbuf_bf16_s32; s8_f32: _copy_matrix_cc_to_gm; s8_s32: _copy_matrix_cc_to_gm; u8_f32: _copy_matrix_cc_to_gm; u8_s32: _copy_matrix_cc_to_gm
+class _vcvt_s42s16_mixed(_Typed[_vcvt], _vcvt): s16_s4: _vcvt
+class _vcvt_s42f16_mixed(_Typed[_vcvt], _vcvt): f16_s4: _vcvt
+class _vcvt_s42bf16_mixed(_Typed[_vcvt], _vcvt): bf16_s4: _vcvt
+class _vcvt_s162s4_mixed(_Typed[_vcvt], _vcvt): s4_s16: _vcvt
+class _vcvt_f162s4_mixed(_Typed[_vcvt], _vcvt): s4_f16: _vcvt
+class _dhistv2_mixed(_Typed[_dhistv2], _dhistv2): u16_u8: _dhistv2
 
 class Mnemonics:
     # scalar
@@ -622,27 +668,27 @@ class Mnemonics:
     get_ctrl: _get_st_atomic_cfg; get_acc_val: _get_st_atomic_cfg; get_max_min_cnt: _get_st_atomic_cfg; get_rsvd_cnt: _get_st_atomic_cfg
     get_vms4_sr: _get_st_atomic_cfg
     set_deqscale_f16: _set_deqscale_f16
-    vadd: _vadd_types[_vadd]; vsub: _vadd_types[_vadd]; vmax: _vadd_types[_vadd]; vmin: _vadd_types[_vadd]
-    vmul: _vmul_types[_vadd]
-    vdiv: _vdiv_types[_vadd]
-    vand: _vand_types[_vadd]; vor: _vand_types[_vadd]
+    vadd: _vadd_mixed; vsub: _vadd_mixed; vmax: _vadd_mixed; vmin: _vadd_mixed
+    vmul: _vmul_mixed
+    vdiv: _vdiv_mixed
+    vand: _vand_mixed; vor: _vand_mixed
     vaddrelu: _vaddrelu_types[_vaddrelu]; vsubrelu: _vaddrelu_types[_vaddrelu]
     vmla: _vmla_types[_vmla]
-    vmadd: _vmadd_types[_vadd]
+    vmadd: _vmadd_mixed
     vmaddrelu: _vmaddrelu_types[_vaddrelu]
-    vadds: _vadd_types[_vadds]; vmuls: _vadd_types[_vadds]
-    vmaxs: _vadd_types[_vmaxs]; vmins: _vadd_types[_vmaxs]
-    vaxpy: _vmla_types[_vadds]
+    vadds: _vadds_mixed; vmuls: _vadds_mixed
+    vmaxs: _vmaxs_mixed; vmins: _vmaxs_mixed
+    vaxpy: _vaxpy_mixed
     vlrelu: _vmaddrelu_types[_vadds]
-    vshl: _vshl_types[_vshl]
-    vshr: _vshl_types[_vshr]
-    vabs: _vabs_types[_vabs]
+    vshl: _vshl_mixed
+    vshr: _vshr_mixed
+    vabs: _vabs_mixed
     vrelu: _vrelu_types[_vabs]
-    vnot: _vand_types[_vabs]
+    vnot: _vnot_mixed
     vexp: _vmaddrelu_types[_vabs]; vln: _vmaddrelu_types[_vabs]; vsqrt: _vmaddrelu_types[_vabs]
     vrec: _vmaddrelu_types[_vrec]; vrsqrt: _vmaddrelu_types[_vrec]
-    vcmp_eq: _vadd_types[_vcmp_eq]; vcmp_ne: _vadd_types[_vcmp_eq]; vcmp_lt: _vadd_types[_vcmp_eq]; vcmp_le: _vadd_types[_vcmp_eq]
-    vcmp_gt: _vadd_types[_vcmp_eq]; vcmp_ge: _vadd_types[_vcmp_eq]
+    vcmp_eq: _vcmp_eq_mixed; vcmp_ne: _vcmp_eq_mixed; vcmp_lt: _vcmp_eq_mixed; vcmp_le: _vcmp_eq_mixed
+    vcmp_gt: _vcmp_eq_mixed; vcmp_ge: _vcmp_eq_mixed
     vcmpv_eq: _vcmpv_eq_types[_vcmpv_eq]
     vcmpvs_eq: _vcmpv_eq_types[_vcmpvs_eq]
     vcmpv_ne: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_lt: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_le: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_gt: _vcmpv_ne_types[_vcmpv_eq]
@@ -651,13 +697,13 @@ class Mnemonics:
     vcmpvs_ge: _vcmpv_ne_types[_vcmpvs_eq]
     set_cmpmask: _set_cmpmask
     get_cmpmask: _get_cmpmask
-    vsel: _vand_types[_vsel]
-    vcadd: _vcadd_types[_vcadd]
-    vcgadd: _vcadd_types[_vcgadd]
+    vsel: _vsel_mixed
+    vcadd: _vcadd_mixed
+    vcgadd: _vcgadd_mixed
     vcpadd: _vmaddrelu_types[_vcgadd]
-    vcmax: _vdiv_types[_vcmax]; vcmin: _vdiv_types[_vcmax]
-    vcgmax: _vdiv_types[_vcgadd]; vcgmin: _vdiv_types[_vcgadd]
-    vreducev2: _vmul_types[_vreducev2]
+    vcmax: _vcmax_mixed; vcmin: _vcmax_mixed
+    vcgmax: _vcgmax_mixed; vcgmin: _vcgmax_mixed
+    vreducev2: _vreducev2_types[_vreducev2]
     vreduce: _vreduce_types[_vreduce]
     vconv_f322f16: _vrec; vconv_f322f16r: _vrec; vconv_f322f16a: _vrec; vconv_f322f16f: _vrec
     vconv_f322f16c: _vrec; vconv_f322f16z: _vrec; vconv_f322f16o: _vrec; vconv_f322bf16r: _vrec
@@ -687,11 +733,11 @@ class Mnemonics:
     vmulconv_f162s8: _vmla; vmulconv_f162u8: _vmla
     vaddreluconv_f322f16: _vaddreluconv_f322f16; vaddreluconv_f162s8: _vaddreluconv_f322f16; vaddreluconv_s162s8: _vaddreluconv_f322f16; vsubreluconv_f322f16: _vaddreluconv_f322f16
     vsubreluconv_f162s8: _vaddreluconv_f322f16; vsubreluconv_s162s8: _vaddreluconv_f322f16
-    vector_dup: _vmul_types[_vector_dup]
-    vcopy: _vmul_types[_vrec]
-    vbrcb: _vmul_types[_vbrcb]
+    vector_dup: _vreducev2_types[_vector_dup]
+    vcopy: _vreducev2_types[_vrec]
+    vbrcb: _vreducev2_types[_vbrcb]
     vgather: _vgather_types[_vgather]
-    vgatherb: _vgatherb_types[_vgatherb]
+    vgatherb: _vgatherb_mixed
     vtranspose: _vtranspose_types[_vtranspose]
     set_va_reg_sb: _set_va_reg_sb
     vld_va_reg: _vld_va_reg
@@ -715,46 +761,47 @@ class Mnemonics:
     set_atomic_f32: _ret; set_atomic_f16: _ret; set_atomic_s16: _ret; set_atomic_s32: _ret
     set_atomic_s8: _ret; set_atomic_bf16: _ret; set_atomic_add: _ret; set_atomic_max: _ret
     set_atomic_min: _ret; set_atomic_none: _ret; nd_dma_dci: _ret
-    copy_gm_to_ubuf_align_v2: _copy_gm_to_ubuf_align_v2_any; copy_gm_to_cbuf_align_v2: _copy_gm_to_ubuf_align_v2_any
-    copy_ubuf_to_gm_align_v2: _copy_ubuf_to_gm_align_v2_any
+    copy_gm_to_ubuf_align_v2: _copy_gm_to_ubuf_align_v2_mixed; copy_gm_to_cbuf_align_v2: _copy_gm_to_ubuf_align_v2_mixed
+    copy_ubuf_to_gm_align_v2: _copy_ubuf_to_gm_align_v2_mixed
     nddma_out_to_ub_b8: _nddma_out_to_ub_b8; nddma_out_to_ub_b16: _nddma_out_to_ub_b8; nddma_out_to_ub_b32: _nddma_out_to_ub_b8
-    copy_gm_to_cbuf_multi_nd2nz: _copy_gm_to_ubuf_align_v2_types[_copy_gm_to_cbuf_multi_nd2nz]; copy_gm_to_cbuf_multi_dn2nz: _copy_gm_to_ubuf_align_v2_types[_copy_gm_to_cbuf_multi_nd2nz]
+    copy_gm_to_cbuf_multi_nd2nz: _copy_gm_to_cbuf_multi_nd2nz_types[_copy_gm_to_cbuf_multi_nd2nz]; copy_gm_to_cbuf_multi_dn2nz: _copy_gm_to_cbuf_multi_nd2nz_types[_copy_gm_to_cbuf_multi_nd2nz]
     copy_gm_to_cbuf_v2: _copy_gm_to_cbuf_v2
     copy_ubuf_to_cbuf: _copy_ubuf_to_cbuf; copy_cbuf_to_ubuf: _copy_ubuf_to_cbuf
     # cube
-    load_cbuf_to_ca: _load_cbuf_to_ca_types[_load_cbuf_to_ca]; load_cbuf_to_cb: _load_cbuf_to_ca_types[_load_cbuf_to_ca]
+    load_cbuf_to_ca: _load_cbuf_to_ca_mixed; load_cbuf_to_cb: _load_cbuf_to_ca_mixed
     load_cbuf_to_ca_s4: _load_cbuf_to_ca; load_cbuf_to_cb_s4: _load_cbuf_to_ca
-    load_gm_to_ca: _vadd_types[_load_gm_to_ca]; load_gm_to_cb: _vadd_types[_load_gm_to_ca]; load_gm_to_cbuf: _vadd_types[_load_gm_to_ca]
+    load_gm_to_ca: _load_gm_to_ca_types[_load_gm_to_ca]; load_gm_to_cb: _load_gm_to_ca_types[_load_gm_to_ca]; load_gm_to_cbuf: _load_gm_to_ca_types[_load_gm_to_ca]
     load_gm_to_ca_s4: _load_gm_to_ca; load_gm_to_cb_s4: _load_gm_to_ca; load_gm_to_cbuf_s4: _load_gm_to_ca
-    load_cbuf_to_ca_transpose: _vadd_types[_load_cbuf_to_ca_transpose]
-    load_cbuf_to_cb_transpose: _load_cbuf_to_ca_types[_load_cbuf_to_cb_transpose]
+    load_cbuf_to_ca_transpose: _load_gm_to_ca_types[_load_cbuf_to_ca_transpose]
+    load_cbuf_to_cb_transpose: _load_cbuf_to_cb_transpose_mixed
     load_cbuf_to_cb_transpose_s4: _load_cbuf_to_cb_transpose
     load_cbuf_to_cb_sp: _load_cbuf_to_cb_sp
-    create_cbuf_matrix: _vmul_types[_create_cbuf_matrix]; create_ca_matrix: _vmul_types[_create_cbuf_matrix]; create_cb_matrix: _vmul_types[_create_cbuf_matrix]
+    create_cbuf_matrix: _vreducev2_types[_create_cbuf_matrix]; create_ca_matrix: _vreducev2_types[_create_cbuf_matrix]; create_cb_matrix: _vreducev2_types[_create_cbuf_matrix]
     create_cbuf_matrix_h: _create_cbuf_matrix; create_cbuf_matrix_bf16: _create_cbuf_matrix; create_cbuf_matrix_ui: _create_cbuf_matrix; create_ca_matrix_h: _create_cbuf_matrix
     create_ca_matrix_bf16: _create_cbuf_matrix; create_ca_matrix_ui: _create_cbuf_matrix; create_cb_matrix_h: _create_cbuf_matrix; create_cb_matrix_bf16: _create_cbuf_matrix
     create_cb_matrix_ui: _create_cbuf_matrix
-    set_l1_2d: _vmul_types[_set_l1_2d]; set_l0a_2d: _vmul_types[_set_l1_2d]; set_l0b_2d: _vmul_types[_set_l1_2d]
+    set_l1_2d: _vreducev2_types[_set_l1_2d]; set_l0a_2d: _vreducev2_types[_set_l1_2d]; set_l0b_2d: _vreducev2_types[_set_l1_2d]
     set_l0_set_value_h: _set_ctrl; set_l0_set_value_bf16: _set_ctrl; set_l0_set_value_ui: _set_ctrl; set_fmatrix: _set_ctrl
     set_fmatrix_b: _set_ctrl; set_l3d_rpt: _set_ctrl; set_l1_3d_size: _set_ctrl; set_nd_para: _set_ctrl
     set_quant_pre: _set_ctrl; set_lrelu_alpha: _set_ctrl; set_fpc: _set_ctrl; set_mte2_src_para: _set_ctrl
     set_l3d_rpt_b: _set_ctrl; set_padding_b: _set_ctrl; set_loop3_para: _set_ctrl; set_channel_para: _set_ctrl
     set_relu_alpha: _set_ctrl
-    copy_cbuf_to_bt: _copy_cbuf_to_bt_any
+    copy_cbuf_to_bt: _copy_cbuf_to_bt_mixed
     copy_cbuf_to_fbuf: _copy_cbuf_to_fbuf
-    img2colv2_cbuf_to_ca: _load_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]
+    img2colv2_cbuf_to_ca: _img2colv2_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]
     img2colv2_cbuf_to_ca_s4: _img2colv2_cbuf_to_ca_s4
-    img2colv2_cbuf_to_cb: _vmul_types[_img2colv2_cbuf_to_ca]
-    mad: _mad_types[_mad]
+    img2colv2_cbuf_to_cb: _vreducev2_types[_img2colv2_cbuf_to_ca]
+    mad: _mad_mixed
     mad_s4: _mad_s4
     mad_sp: _mad_sp
-    copy_matrix_cc_to_gm: _copy_matrix_cc_to_gm_types[_copy_matrix_cc_to_gm]; copy_matrix_cc_to_cbuf: _copy_matrix_cc_to_gm_types[_copy_matrix_cc_to_gm]
-    copy_matrix_cc_to_gm_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_b4]; copy_matrix_cc_to_cbuf_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_b4]
+    copy_matrix_cc_to_gm: _copy_matrix_cc_to_gm_mixed
+    copy_matrix_cc_to_cbuf: _copy_matrix_cc_to_cbuf_mixed
+    copy_matrix_cc_to_gm_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s16_s32]; copy_matrix_cc_to_cbuf_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s16_s32]
     load_cbuf_to_ca_mx: _load_cbuf_to_ca_mx; load_cbuf_to_cb_mx: _load_cbuf_to_ca_mx
-    load_gm_to_cbuf_2dv2: _load_cbuf_to_ca_types[_load_gm_to_cbuf_2dv2]
+    load_gm_to_cbuf_2dv2: _img2colv2_cbuf_to_ca_types[_load_gm_to_cbuf_2dv2]
     load_gm_to_cbuf_2dv2_s4: _load_gm_to_cbuf_2dv2
-    mad_mx: _mad_mx_types[_mad_mx]
-    copy_matrix_cc_to_gm_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s4]; copy_matrix_cc_to_cbuf_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s4]
+    mad_mx: _mad_mx_types[_mad_f32_e4m3]
+    copy_matrix_cc_to_gm_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_cbuf_bf16_s32]; copy_matrix_cc_to_cbuf_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_cbuf_bf16_s32]
     copy_matrix_cc_to_ub: _copy_matrix_cc_to_ub_types[_copy_matrix_cc_to_ub]
     copy_matrix_cc_to_ub_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_ub]
     # register
@@ -765,65 +812,65 @@ class Mnemonics:
     pintlv_b8: _pintlv_b8; pdintlv_b8: _pintlv_b8; pintlv_b16: _pintlv_b8; pdintlv_b16: _pintlv_b8
     pintlv_b32: _pintlv_b8; pdintlv_b32: _pintlv_b8
     movp_b16: _movp_b16; movp_b32: _movp_b16
-    pand: _pand; por: _pand; pxor: _pand; psel: _pand
+    pand: _vcmp_eq_bf16; por: _vcmp_eq_bf16; pxor: _vcmp_eq_bf16; psel: _vcmp_eq_bf16
     pnot: _pnot
     pmov: _pmov
     ppack: _ppack; punpack: _ppack
-    movvp: _vmul_types[_movvp]
+    movvp: _vreducev2_types[_movvp]
     plds: _plds
     pld: _pld
     psts: _psts
     pst: _pst
     pstu: _vreduce_types[_pstu]
     vag_b8: _vag_b8; vag_b16: _vag_b8; vag_b32: _vag_b8
-    vlds: _copy_gm_to_ubuf_align_v2_types[_vlds]
-    vld: _copy_gm_to_ubuf_align_v2_types[_vld]
-    vsldb: _copy_gm_to_ubuf_align_v2_types[_vsldb]
-    vsts: _copy_gm_to_ubuf_align_v2_types[_vsts]
-    vst: _copy_gm_to_ubuf_align_v2_types[_vst]
-    vsstb: _copy_gm_to_ubuf_align_v2_types[_vsstb]
-    vldas: _copy_gm_to_ubuf_align_v2_types[_vldas]; vstar: _copy_gm_to_ubuf_align_v2_types[_vldas]
-    vlda: _copy_gm_to_ubuf_align_v2_types[_vlda]; vsta: _copy_gm_to_ubuf_align_v2_types[_vlda]
-    vldus: _copy_gm_to_ubuf_align_v2_types[_vldus]
-    vldu: _copy_gm_to_ubuf_align_v2_types[_vldu]
-    vstus: _copy_gm_to_ubuf_align_v2_types[_vstus]
-    vstu: _copy_gm_to_ubuf_align_v2_types[_vstu]
-    vstas: _copy_gm_to_ubuf_align_v2_types[_vstas]
-    vgather2: _load_cbuf_to_ca_types[_vgather2]; vgather2_bc: _load_cbuf_to_ca_types[_vgather2]
-    vscatter: _load_cbuf_to_ca_types[_vscatter]
-    vsqz: _load_cbuf_to_ca_types[_vsqz]
-    vusqz: _vshl_types[_vusqz]
-    vstur: _copy_gm_to_ubuf_align_v2_types[_vstur]
+    vlds: _copy_gm_to_cbuf_multi_nd2nz_types[_vlds]
+    vld: _copy_gm_to_cbuf_multi_nd2nz_types[_vld]
+    vsldb: _copy_gm_to_cbuf_multi_nd2nz_types[_vsldb]
+    vsts: _copy_gm_to_cbuf_multi_nd2nz_types[_vsts]
+    vst: _copy_gm_to_cbuf_multi_nd2nz_types[_vst]
+    vsstb: _copy_gm_to_cbuf_multi_nd2nz_types[_vsstb]
+    vldas: _copy_gm_to_cbuf_multi_nd2nz_types[_vldas]; vstar: _copy_gm_to_cbuf_multi_nd2nz_types[_vldas]
+    vlda: _copy_gm_to_cbuf_multi_nd2nz_types[_vlda]; vsta: _copy_gm_to_cbuf_multi_nd2nz_types[_vlda]
+    vldus: _copy_gm_to_cbuf_multi_nd2nz_types[_vldus]
+    vldu: _copy_gm_to_cbuf_multi_nd2nz_types[_vldu]
+    vstus: _copy_gm_to_cbuf_multi_nd2nz_types[_vstus]
+    vstu: _copy_gm_to_cbuf_multi_nd2nz_types[_vstu]
+    vstas: _copy_gm_to_cbuf_multi_nd2nz_types[_vstas]
+    vgather2: _img2colv2_cbuf_to_ca_types[_vgather2]; vgather2_bc: _img2colv2_cbuf_to_ca_types[_vgather2]
+    vscatter: _img2colv2_cbuf_to_ca_types[_vscatter]
+    vsqz: _img2colv2_cbuf_to_ca_types[_vsqz]
+    vusqz: _vusqz_types[_vusqz]
+    vstur: _copy_gm_to_cbuf_multi_nd2nz_types[_vstur]
     sprclr: _sprclr
     sprsts: _sprsts
     get_ar: _get_st_atomic_cfg
-    vneg: _vabs_types[_vneg]
-    vmod: _vmod_types[_vmod]
-    vxor: _vand_types[_vmod]
-    vprelu: _vmaddrelu_types[_vmod]; vabsdif: _vmaddrelu_types[_vmod]
+    vneg: _vneg_types[_vabs_s16]
+    vmod: _vmod_types[_vadd_bf16]
+    vxor: _vxor_types[_vadd_bf16]
+    vprelu: _vmaddrelu_types[_vadd_bf16]; vabsdif: _vmaddrelu_types[_vadd_bf16]
     vmull: _vmull_types[_vmull]
     vaddc: _vmull_types[_vaddc]; vsubc: _vmull_types[_vaddc]
     vaddcs: _vmull_types[_vaddcs]; vsubcs: _vmull_types[_vaddcs]
-    vshls: _vshl_types[_vshls]; vshrs: _vshl_types[_vshls]
-    vmula: _vmul_types[_vmod]
+    vshls: _vusqz_types[_vadds_bf16]; vshrs: _vusqz_types[_vadds_bf16]
+    vmula: _vreducev2_types[_vadd_bf16]
     vexpdif: _vexpdif_types[_vexpdif]
     vmulscvt: _vmulscvt_types[_vmulscvt]
-    vcmps_eq: _vadd_types[_vcmps_eq]; vcmps_ne: _vadd_types[_vcmps_eq]; vcmps_lt: _vadd_types[_vcmps_eq]; vcmps_le: _vadd_types[_vcmps_eq]
-    vcmps_gt: _vadd_types[_vcmps_eq]; vcmps_ge: _vadd_types[_vcmps_eq]
+    vcmps_eq: _load_gm_to_ca_types[_vcmps_eq]; vcmps_ne: _load_gm_to_ca_types[_vcmps_eq]; vcmps_lt: _load_gm_to_ca_types[_vcmps_eq]; vcmps_le: _load_gm_to_ca_types[_vcmps_eq]
+    vcmps_gt: _load_gm_to_ca_types[_vcmps_eq]; vcmps_ge: _load_gm_to_ca_types[_vcmps_eq]
     vcvt: _vcvt_types[_vcvt]
-    vcvt_s42s16: _vcvt_s42s16_types[_vcvt]
-    vcvt_s42f16: _vcvt_s42f16_types[_vcvt]
-    vcvt_s42bf16: _vcvt_s42bf16_types[_vcvt]
-    vcvt_s162s4: _vcvt_s162s4_types[_vcvt]
-    vcvt_f162s4: _vcvt_f162s4_types[_vcvt]
-    vtrc: _vmadd_types[_vtrc]
-    dhistv2: _dhistv2_types[_dhistv2]; chistv2: _dhistv2_types[_dhistv2]
-    vbr: _vand_types[_vbr]
-    vdup: _vand_types[_vdup]
+    vcvt_s42s16: _vcvt_s42s16_mixed
+    vcvt_s42f16: _vcvt_s42f16_mixed
+    vcvt_s42bf16: _vcvt_s42bf16_mixed
+    vcvt_s162s4: _vcvt_s162s4_mixed
+    vcvt_f162s4: _vcvt_f162s4_mixed
+    vtrc: _vtrc_types[_vtrc]
+    dhistv2: _dhistv2_mixed; chistv2: _dhistv2_mixed
+    vbr: _vxor_types[_vbr]
+    vdup: _vxor_types[_vdup]
     vci: _vci_types[_vci]
-    vmov: _vand_types[_vmov]
-    vselr: _vand_types[_vselr]
-    vintlv: _vand_types[_pintlv_b8]; vdintlv: _vand_types[_pintlv_b8]
+    vmov: _vxor_types[_vmov]
+    vselr: _vxor_types[_vselr]
+    vintlv: _vxor_types[_pintlv_b8]; vdintlv: _vxor_types[_pintlv_b8]
     vpack: _vpack_types[_vpack]
     vunpack: _vunpack_types[_ppack]
     def vf(self) -> AbstractContextManager[None]: ...

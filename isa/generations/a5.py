@@ -36,7 +36,7 @@ ARCHITECTURE = Architecture(
     title="the 950",
     families=_FAMILIES,
     refusals={
-        **dict.fromkeys(A2.instructions.keys() - _OWN, "it belongs to A2/A3, and the 950 does not have it"),
+        **dict.fromkeys(sorted(A2.instructions.keys() - _OWN), "it belongs to A2/A3, and the 950 does not have it"),
         **{it.mnemonic: _IN_MEMORY for it in vector.INSTRUCTIONS if it.mnemonic not in _OWN},
         **a5_moves.REFUSALS,
     },

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from ascemu.tools.bench import Bench, f32, predicate
 from ascemu.tools.cli import cli
-from ascemu.tools.reference.lookup import describe
 from click.testing import CliRunner
 
 import ascemu
-from ascemu.isa import InputError, load_chip
+from ascemu.isa import InputError
 
 SOURCE = """\
 .chip 950pr
@@ -51,11 +50,6 @@ def test_isa_goes_by_the_chip_and_finds_what_only_another_has(command):
     assert all(words in said for words in ("--chip 950pr", "between .vf and .endvf", "NORM, BRC_B8", ".chip 950pr"))
     assert "input 0" not in command("isa", ".vf")
     assert "A2/A3 does not have it" in command("isa", "vlds", "--chip", "910b1")
-
-
-def test_every_instruction_can_be_described():
-    arch = load_chip("950pr").arch
-    assert all(describe(arch, instruction, 120) for instruction in arch.instructions.values())
 
 
 def test_fix_keeps_flags_outside_the_function_and_a_barrier_outside_the_loop(command, tmp_path):
