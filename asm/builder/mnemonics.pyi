@@ -45,6 +45,11 @@ class _vtrc_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F
 class _vci_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vpack_types(_Typed[_F]): u16_s32: _F; u16_u32: _F; u32_s64: _F; u32_u64: _F; u8_s16: _F; u8_u16: _F
 class _vunpack_types(_Typed[_F]): s16_s8: _F; s32_s16: _F; s64_s32: _F; u16_u8: _F; u32_u16: _F; u64_u32: _F
+class _redux_add_types(_Typed[_F]): f32: _F; s32: _F; u32: _F
+class _atomic_add_gm_types(_Typed[_F]): f32: _F; s32: _F; s64: _F; u32: _F; u64: _F
+class _atomic_and_gm_types(_Typed[_F]): s32: _F; s64: _F; u32: _F; u64: _F
+class _atomic_inc_gm_types(_Typed[_F]): u32: _F; u64: _F
+class _atomic_inc_ub_types(_Typed[_F]): u32: _F
 
 class _mov:
     def __call__(self, rd: Reg, a: V) -> None: ...
@@ -580,9 +585,14 @@ class _vselr:
     def __call__(self, dst: LaneReg, src: LaneReg, index: LaneReg, /) -> None: ...
 class _vpack:
     def __call__(self, dst: LaneReg, src: LaneReg, half: V, mode: V = ..., /) -> None: ...
+class _shuffle_idx:
+    def __call__(self, rd: Reg, a: V, b: V, width: V = 32) -> None: ...
+class _atomic_add_gm:
+    def __call__(self, rd: Reg, address: V, value: V) -> None: ...
+class _atomic_cas_gm:
+    def __call__(self, rd: Reg, address: V, compare: V, value: V) -> None: ...
 
 class _vadd_mixed(_Typed[_vadd]): bf16: _vadd_bf16; f16: _vadd; f32: _vadd; s16: _vadd; s32: _vadd; s8: _vadd_bf16; u16: _vadd_bf16; u32: _vadd_bf16; u8: _vadd_bf16
-class _vmul_mixed(_Typed[_vadd]): bf16: _vadd_bf16; f16: _vadd; f32: _vadd; s16: _vadd; s32: _vadd; u16: _vadd_bf16; u32: _vadd_bf16
 class _vdiv_mixed(_Typed[_vadd]): f16: _vadd; f32: _vadd; s16: _vadd_bf16; s32: _vadd_bf16; u16: _vadd_bf16; u32: _vadd_bf16
 class _vand_mixed(_Typed[_vadd]): bf16: _vadd_bf16; e1m2: _vadd_bf16; e2m1: _vadd_bf16; e4m3: _vadd_bf16; e5m2: _vadd_bf16; e8m0: _vadd_bf16; f16: _vadd_bf16; f32: _vadd_bf16; hif8: _vadd_bf16; s16: _vadd; s32: _vadd_bf16; s4: _vadd_bf16; s8: _vadd_bf16; u16: _vadd; u32: _vadd_bf16; u8: _vadd_bf16
 class _vmadd_mixed(_Typed[_vadd]): bf16: _vadd_bf16; f16: _vadd; f32: _vadd
@@ -668,8 +678,8 @@ class Mnemonics:
     get_ctrl: _get_st_atomic_cfg; get_acc_val: _get_st_atomic_cfg; get_max_min_cnt: _get_st_atomic_cfg; get_rsvd_cnt: _get_st_atomic_cfg
     get_vms4_sr: _get_st_atomic_cfg
     set_deqscale_f16: _set_deqscale_f16
-    vadd: _vadd_mixed; vsub: _vadd_mixed; vmax: _vadd_mixed; vmin: _vadd_mixed
-    vmul: _vmul_mixed
+    vadd: _vadd_mixed; vsub: _vadd_mixed; vmul: _vadd_mixed; vmax: _vadd_mixed
+    vmin: _vadd_mixed
     vdiv: _vdiv_mixed
     vand: _vand_mixed; vor: _vand_mixed
     vaddrelu: _vaddrelu_types[_vaddrelu]; vsubrelu: _vaddrelu_types[_vaddrelu]
@@ -873,7 +883,29 @@ class Mnemonics:
     vintlv: _vxor_types[_pintlv_b8]; vdintlv: _vxor_types[_pintlv_b8]
     vpack: _vpack_types[_vpack]
     vunpack: _vunpack_types[_ppack]
+    # simt
+    get_tid_x: _get_st_atomic_cfg; get_tid_y: _get_st_atomic_cfg; get_tid_z: _get_st_atomic_cfg; get_block_dim_x: _get_st_atomic_cfg
+    get_block_dim_y: _get_st_atomic_cfg; get_block_dim_z: _get_st_atomic_cfg; get_laneid: _get_st_atomic_cfg; get_activemask: _get_st_atomic_cfg
+    syncthreads: _ret; threadfence: _ret; threadfence_block: _ret
+    vote_ballot: _mov; vote_any: _mov; vote_all: _mov; fexp: _mov
+    flog: _mov; fsin: _mov; fcos: _mov; ftanh: _mov
+    ffloor: _mov; fceil: _mov; frint: _mov; popc: _mov
+    shuffle_idx: _shuffle_idx; shuffle_up: _shuffle_idx; shuffle_down: _shuffle_idx; shuffle_bfly: _shuffle_idx
+    redux_add: _redux_add_types[_mov]; redux_max: _redux_add_types[_mov]; redux_min: _redux_add_types[_mov]
+    atomic_add_gm: _atomic_add_gm_types[_atomic_add_gm]; atomic_sub_gm: _atomic_add_gm_types[_atomic_add_gm]; atomic_exch_gm: _atomic_add_gm_types[_atomic_add_gm]; atomic_max_gm: _atomic_add_gm_types[_atomic_add_gm]
+    atomic_min_gm: _atomic_add_gm_types[_atomic_add_gm]
+    atomic_add_ub: _redux_add_types[_atomic_add_gm]; atomic_sub_ub: _redux_add_types[_atomic_add_gm]; atomic_exch_ub: _redux_add_types[_atomic_add_gm]; atomic_max_ub: _redux_add_types[_atomic_add_gm]
+    atomic_min_ub: _redux_add_types[_atomic_add_gm]
+    atomic_and_gm: _atomic_and_gm_types[_atomic_add_gm]; atomic_or_gm: _atomic_and_gm_types[_atomic_add_gm]; atomic_xor_gm: _atomic_and_gm_types[_atomic_add_gm]
+    atomic_and_ub: _vmull_types[_atomic_add_gm]; atomic_or_ub: _vmull_types[_atomic_add_gm]; atomic_xor_ub: _vmull_types[_atomic_add_gm]
+    atomic_inc_gm: _atomic_inc_gm_types[_atomic_add_gm]; atomic_dec_gm: _atomic_inc_gm_types[_atomic_add_gm]
+    atomic_inc_ub: _atomic_inc_ub_types[_atomic_add_gm]; atomic_dec_ub: _atomic_inc_ub_types[_atomic_add_gm]
+    atomic_cas_gm: _atomic_add_gm_types[_atomic_cas_gm]
+    atomic_cas_ub: _redux_add_types[_atomic_cas_gm]
+    fpow: _add
+    ffma: _sel
     def vf(self) -> AbstractContextManager[None]: ...
+    def simt(self, x: V, y: V = 1, z: V = 1) -> AbstractContextManager[None]: ...
     v: tuple[LaneReg, ...]; p: tuple[LaneReg, ...]; a: tuple[LaneReg, ...]; ul: tuple[LaneReg, ...]
     us: tuple[LaneReg, ...]
     # constants and packed words
