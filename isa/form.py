@@ -71,6 +71,8 @@ class Choice:
     enumerators: Sequence[str] = ()
     """What the enumeration calls the members, if not the same."""
     about: str = ""
+    type_names: Sequence[str] = ()
+    """What C++ calls each member's own type, if anything."""
 
 
 Kind = Number | Pointer | Data | Special | Reg | Choice

@@ -43,7 +43,10 @@ from .saturation import conversion_saturates
 _LETTERS = "rafczoh"
 """Those of `numerics.rounding`, and `h` for hif8's hybrid."""
 ROUNDINGS = Choice(
-    "ROUND", {f"ROUND_{letter}": number for number, letter in enumerate(_LETTERS.upper())}, tuple(_LETTERS.upper())
+    "ROUND",
+    {f"ROUND_{letter}": number for number, letter in enumerate(_LETTERS.upper())},
+    tuple(_LETTERS.upper()),
+    type_names=tuple(f"Round{letter}Type" for letter in _LETTERS.upper()),
 )
 SATURATIONS = Choice("RoundingSaturation", {"RS_DISABLE": 0, "RS_ENABLE": 1}, ("RS_DISABLE_VALUE", "RS_ENABLE_VALUE"))
 _USUAL = "rafcz"

@@ -85,7 +85,8 @@ def shift_left(unit: Arithmetic, a: Array, count: Array) -> Array:
 def shift_right(unit: Arithmetic, a: Array, count: Array) -> Array:
     count = _counts(unit, count)
     distance = np.abs(count).astype(a.dtype)  # NumPy defines a shift by the whole width
-    return np.where(count < 0, a << distance, a >> distance)
+    shifted: Array = np.where(count < 0, a << distance, a >> distance)
+    return shifted
 
 
 def _counts(unit: Arithmetic, count: Array) -> Array:

@@ -29,4 +29,6 @@ def choices_header(arch: Architecture) -> str:
         lines.append(f"enum class {name} {{ {', '.join(f'{word} = {value}' for word, value in named)} }};")
         lines.append(f"constexpr unsigned ascemu_choice({name}) {{ return {number}; }}")
         lines += [f"constexpr std::integral_constant<{name}, {name}({it})> {word};" for word, it in members.items()]
+        for alias, value in zip(choice.type_names, members.values(), strict=False):
+            lines.append(f"using {alias} = std::integral_constant<{name}, {name}({value})>;")
     return "\n".join([*lines, ""])
