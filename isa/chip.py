@@ -72,7 +72,7 @@ class Chip:
 
 def chip_names() -> list[str]:
     """The other bundled files hold what the chips of an architecture share."""
-    return sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=lambda name: (len(name), name))
+    return sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=lambda name: (name[:3], len(name), name))
 
 
 def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:

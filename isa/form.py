@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Annotated, Any, ClassVar, NamedTuple, dataclass_transform
 
 from .dtypes import WORD, DType, Types
@@ -192,6 +193,7 @@ class Form:
         """
 
     @classmethod
+    @cache
     def inputs(cls) -> tuple[Operand, ...]:
         """The operands but the result register."""
         return tuple(operand for operand in cls.operands if operand.role != "result")
@@ -202,6 +204,7 @@ class Form:
         return cls.operands
 
     @classmethod
+    @cache
     def has_result(cls) -> bool:
         return any(operand.role == "result" for operand in cls.operands)
 

@@ -54,7 +54,7 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
     def build(answers: tuple[Hashable, ...] | None) -> Work:
         graph = Graph(at, sizes, None, None if answers is None else iter(answers))
         _fill(graph, function)
-        work = _work(graph)
+        work = _work(graph, bool(chip["function.auto_sync"]))
         for fault in work.faults:
             if fault.cure and isinstance(function.body, Body):
                 fault.cure_at = widest_loop(function.body, fault.statement, fault.earlier)
@@ -89,7 +89,7 @@ def _fill(graph: Graph, function: VectorFunction) -> None:
     graph.finish()
 
 
-def _work(graph: Graph) -> Work:
+def _work(graph: Graph, is_fenced: bool) -> Work:
     needs = Needs(graph)
     order = Order(graph, needs)
     spans: dict[tuple[bool, Space, Statement], list[Array]] = defaultdict(list)
@@ -109,7 +109,8 @@ def _work(graph: Graph) -> Work:
             reach[node.step.space] = max(reach.get(node.step.space, 0), end)
     run = Program(graph, needs, order.levels).run
     routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran)
-    return Work((), cost_of(graph), faults=[*graph.faults.values(), *order.faults.values()], routine=routine)
+    faults = [*graph.faults.values(), *(() if is_fenced else order.faults.values())]
+    return Work((), cost_of(graph), faults=faults, routine=routine)
 
 
 def _accesses(graph: Graph, needs: Needs) -> Mapping[tuple[bool, Space, Statement, int], list[int]]:

@@ -1,8 +1,10 @@
 """`ascemu benchmark`."""
 
 import os
+import shutil
 import subprocess
 import sys
+from functools import partial
 
 import click
 
@@ -34,8 +36,11 @@ def command(parts: tuple[str, ...]) -> None:
                 say(f"{name:20}{size:16}{seconds:9.2f}{peak / 1e6:9.0f}{tensors / 1e6:12.0f}")
     if "speed" in (parts or PARTS):
         say(f"{'speed':20}{'seconds':>9}{'plain':>9}{'ratio':>8}{'instructions':>14}")
-        for name in benchmark.WORKLOADS:
-            ours, theirs, instructions = benchmark.against_numpy(name)
+        measures = {name: partial(benchmark.against_numpy, name) for name in benchmark.WORKLOADS}
+        if shutil.which("g++"):
+            measures["register_add in C++"] = partial(benchmark.register_add_in_cpp)
+        for name, measure in measures.items():
+            ours, theirs, instructions = measure()
             say(f"{name:20}{ours:9.3f}{theirs:9.3f}{ours / theirs:8.2f}{instructions:14,}")
     if "shortcuts" in (parts or PARTS):
         say(f"{'shortcuts':20}{'seconds':>9}{'without':>9}{'gain':>8}")

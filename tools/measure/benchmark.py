@@ -16,6 +16,8 @@ from ascemu.asm import assemble, load
 from ascemu.emu import SHORTCUTS, resolve_shapes, run
 from ascemu.isa import Array, InputError, Kernel, load_chip
 
+from .. import front
+
 FOLDER = kernels.FOLDER / "benchmarks"
 NO_SHORTCUTS: dict[str, Any] = dict.fromkeys(SHORTCUTS, False)
 
@@ -48,6 +50,7 @@ WORKLOADS = {
     "softmax": Workload("softmax", {}, _softmax, 1e-6),
     "matmul": Workload("matmul", {}, lambda a, b: a.astype(np.float32) @ b.astype(np.float32).T, 1e-3),
     "scalar_loop": Workload("scalar_loop", {}, _generator),
+    "register_add": Workload("register_add", {}, lambda x, y: x + y),
 }
 GROWTH = {
     "instructions": ("rounds", "ROUNDS", 5000),
@@ -66,7 +69,7 @@ OPERATORS: dict[str, dict[str, int]] = {
 def _arguments(kernel: Kernel, **given: int) -> dict[str, Any]:
     rng = np.random.default_rng(1)
     given |= {name: 12345 for name, parameter in kernel.parameters.items() if parameter.default is None}
-    shapes = resolve_shapes(kernel, given, None, load_chip()).shapes
+    shapes = resolve_shapes(kernel, given, None, load_chip(kernel.chip)).shapes
     arrays = {t.name: np.empty(shapes[t.name], t.dtype.numpy) for t in kernel.tensors.values() if t.role == "input"}
     for array in arrays.values():  # in pieces, so that making them does not count as the peak of memory
         for piece in np.array_split(array.reshape(-1), array.size // (1 << 20) + 1):
@@ -94,6 +97,17 @@ def against_numpy(name: str) -> tuple[float, float, int]:
     (got,) = result.outputs.values()
     if not result.ok or not (np.allclose(got, wanted, 0, tolerance) if tolerance else np.array_equal(got, wanted)):
         raise InputError(f"the benchmark {name} gave a wrong result")
+    return ours, theirs, result.instructions
+
+
+def register_add_in_cpp() -> tuple[float, float, int]:
+    """As `against_numpy`, without the build."""
+    kernel = front.load(FOLDER / "register_add.asc", chip="950pr")
+    x, y = _arguments(load(FOLDER / "register_add.s")).values()
+    launch = partial(kernel.run, [x, y, np.zeros_like(x)], blocks=64)
+    (theirs, wanted), (ours, result) = best_of(lambda: x + y, launch)
+    if not result.ok or not np.array_equal(result.outputs["z"], wanted):
+        raise InputError("the benchmark register_add gave a wrong result in C++")
     return ours, theirs, result.instructions
 
 
