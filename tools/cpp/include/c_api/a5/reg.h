@@ -214,6 +214,10 @@ void asc_clear_ar_spr()
     sprclr(SPR_AR);
 }
 
+inline int64_t asc_get_squeeze_status() { return asc_emu::ask_vector("get_ar"); }
+inline int64_t asc_get_ar_spr() { return asc_get_squeeze_status(); }
+constexpr int64_t asc_get_vf_len() { return asc_emu::REGISTER_BYTES; }
+
 #undef ASCEMU_ON_VECTORS
 #undef ASCEMU_ON_MASKS
 #undef ASCEMU_ZEROED

@@ -50,7 +50,7 @@ AddrReg CreateAddrReg(uint16_t index, uint32_t stride, Rest... rest)
     static_assert(sizeof...(Rest) % 2 == 0 && sizeof...(Rest) <= 6, "CreateAddrReg takes one to four loops");
     uint32_t given[] = {index, stride, uint32_t(rest)...}, elements = 0;
     for (size_t i = 0; i < 2 + sizeof...(Rest); i += 2) elements += given[i] * given[i + 1];
-    return ascemu::address_register(elements * sizeof(T));
+    return {uint32_t(elements * sizeof(T))};
 }
 
 }  // namespace AscendC::Reg

@@ -2,6 +2,15 @@
 #pragma once
 #include "../../types.h"
 
+struct int4x2_t {
+    static constexpr uint8_t ASCEMU_TAG = ascemu::S4;
+    uint8_t bits;
+};
+
+namespace AscendC {
+using ::int4x2_t;
+}
+
 namespace AscendC::emu {
 
 constexpr uint32_t REGISTER_BYTES = 256;
