@@ -1,6 +1,8 @@
 """Vector functions, and the keywords that their instructions take."""
 
-from ascemu.isa import Architecture, Choice
+from collections.abc import Iterator
+
+from ascemu.isa import Architecture, Choice, Reg
 
 from .edits import Edits
 from .tokens import Tokens
@@ -14,6 +16,31 @@ def open_scopes(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
             at = tokens.partner(at) + 1 if tokens[at] == "(" else at + 1
         if tokens[at] == "{":
             edits.insert_after(at, " ::ascemu::lanes::Scope ascemu_function(__builtin_frame_address(0));")
+
+
+def count_loops(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
+    """On the chip an address register follows the hardware's loops. Here it is given their variables."""
+    for name, instruction in arch.instructions.items() if arch.keywords else ():
+        first = instruction.forms[0].operands[:1]
+        if first and first[0].kind == Reg("a", "out"):
+            for at in tokens.find(name):
+                indices = ", ".join(_loop_indices(tokens, at))
+                edits.replace(at, at + 1, f"::ascemu::lanes::counted_by<{instruction.function}>({indices})")
+
+
+def _loop_indices(tokens: Tokens, inner: int) -> Iterator[str]:
+    """Of the `for` loops around a token, outermost first."""
+    for at in tokens.find("for"):
+        if at < inner < _statement_end(tokens, at):
+            assignment = tokens.next(at, "=", ";", ":")
+            if tokens[assignment] == "=":
+                yield tokens[assignment - 1]
+
+
+def _statement_end(tokens: Tokens, at: int) -> int:
+    while tokens[at] not in ("{", ";", ""):
+        at = tokens.partner(at) + 1 if tokens[at] == "(" else at + 1
+    return tokens.partner(at) if tokens[at] == "{" else at
 
 
 def choices(arch: Architecture) -> list[Choice]:

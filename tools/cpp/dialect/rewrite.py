@@ -14,7 +14,7 @@ from ascemu.isa import Architecture, Space
 from ..sources import INCLUDE
 from .declarations import Parameter, name_before
 from .edits import Edits
-from .functions import open_scopes
+from .functions import count_loops, open_scopes
 from .kernels import HAVE_TILING, HAVE_WORKSPACE, WORKSPACE_MARK, Function, kernels_in, schedule_modes
 from .kinds import Kind, kind_specifiers
 from .other_chips import defer_refusals
@@ -80,6 +80,7 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
     for rule in _RULES:
         rule(tokens, edits, arch)
     open_scopes(tokens, edits, arch)
+    count_loops(tokens, edits, arch)
     if "simt" in arch.instructions:
         from .threads import rewrite_threads
 

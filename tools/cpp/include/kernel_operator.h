@@ -17,6 +17,9 @@
 #include "ascendc/transpose.h"
 // The parts of the high-level library that the program names; see toolchain/library.py.
 #include "kernel_tiling/kernel_tiling.h"
+#if __NPU_ARCH__ == 3510
+#include "ascendc/a5/reg.h"
+#endif
 #ifdef ASCEMU_LIBRARY
 #include "ascemu/chosen/kernel.h"
 #endif

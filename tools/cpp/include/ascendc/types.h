@@ -52,7 +52,12 @@ constexpr Hardware GetPhyType(TPosition position)
 
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode { READ = 1, WRITE, RW };
-enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
+enum class RoundMode : uint8_t {
+    CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD,
+#if __NPU_ARCH__ == 3510
+    CAST_HYBRID, UNKNOWN = 0xff,
+#endif
+};
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
 
 template <class T, class U>

@@ -21,6 +21,19 @@ struct Address {
     uint32_t offset = 0;
 };
 
+// What `vag_b32` and its kin become: dialect/functions.py gives them the indices of the `for` loops around them.
+template <uint32_t WIDTH, class... Indices>
+auto counted_by(Indices... given)
+{
+    return [=](auto... strides) {
+        constexpr int LOOPS = sizeof...(given), STRIDES = sizeof...(strides);
+        if (LOOPS < STRIDES) refuse("an address register needs one `for` loop around it for each of its strides");
+        uint32_t indices[] = {uint32_t(given)..., 0}, sum = 0, loop = LOOPS - STRIDES;
+        ((sum += indices[loop++] * uint32_t(strides)), ...);
+        return Address{sum * WIDTH};
+    };
+}
+
 template <class T>
 concept IsHandle = requires { std::remove_reference_t<T>::REGISTER_TAG; };
 template <class T>
