@@ -52,7 +52,9 @@ def woven(*parts):
 
 
 def toward_zero(a, b):
-    return np.array([abs(x) // abs(y) * (1 if (x < 0) == (y < 0) else -1) for x, y in zip(a.tolist(), b.tolist(), strict=False)])
+    return np.array(
+        [abs(x) // abs(y) * (1 if (x < 0) == (y < 0) else -1) for x, y in zip(a.tolist(), b.tolist(), strict=False)]
+    )
 
 
 UNSIGNED, OTHER_UNSIGNED = LONG.view(np.uint64), OTHER.view(np.uint64)

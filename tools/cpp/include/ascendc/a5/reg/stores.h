@@ -13,6 +13,7 @@ void store_aligned(T*& to, const Offset& offset, auto post, const MaskReg& mask,
     constexpr auto dist = ::DistVST(DIST == Reg::StoreDist::DIST_NORM ? sizeof(Unit) / 2 : int(DIST));
     auto store = [&](Unit*& base, auto update, const MaskReg& live, auto&... registers) {
         if constexpr (std::is_same_v<Offset, vector_address>) vst(registers..., base, offset, dist, live);
+        else if constexpr (sizeof...(registers) == 2) vsts(registers..., base, 0, dist, live);
         else vsts(registers..., base, offset * UNITS<Unit, T>, dist, live, update);
     };
     if constexpr (R::REG_NUM == 1) {
