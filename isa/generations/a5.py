@@ -18,7 +18,11 @@ _VECTOR = replace(
     macros={"__DAV_VEC__": 1, "__DAV_C310_VEC__": 1},
 )
 
-_REGISTERS = {it.mnemonic: it for it in (*registers.INSTRUCTIONS, *saturation.INSTRUCTIONS)}
+_READBACKS = ("get_acc_val", "get_max_min_cnt", "get_rsvd_cnt")
+"""Only A2's instructions from memory to memory fill their registers, so they are left to the library."""
+_REGISTERS = {
+    it.mnemonic: it for it in (*registers.INSTRUCTIONS, *saturation.INSTRUCTIONS) if it.mnemonic not in _READBACKS
+}
 _FAMILIES = {
     "scalar": scalar.INSTRUCTIONS,
     "sync": a5_sync.INSTRUCTIONS,

@@ -90,3 +90,10 @@ def test_the_printed_chip_file_reads_back(tmp_path):
     (tmp_path / "own.toml").write_text(chip_file(CHIP))
     chip = load_chip(tmp_path / "own.toml")
     assert (chip.arch, chip.figures) == (CHIP.arch, CHIP.figures)
+
+
+@pytest.mark.parametrize(
+    "function", [".vf\nvloop x1, 99\nvbr.f32 v0, 1\nendloop\n.endvf", ".simt 64\nmov x1, 1\n.endsimt"]
+)
+def test_a_profile_counts_a_function_as_work_of_v(function):
+    assert Analysis(ascemu.run(ascemu.assemble(f".chip 950pr\n{function}"), trace=True)).bound.name == "V"

@@ -15,6 +15,7 @@ from ascemu.isa import (
     Array,
     Body,
     DType,
+    LaneForm,
     Location,
     Mode,
     Pipe,
@@ -119,8 +120,9 @@ class Views:
 
     def _routine(self, core: CoreView) -> Lines:
         code = self.debugger.kernel.code.get(core.id.kind, ())
-        if core.pc is not None and isinstance(body := code[core.pc].operands.get("body"), Body):
-            yield "  This function runs as one step, and its registers end with it. Its lines:"
+        body = None if core.pc is None else code[core.pc].operands.get("body")
+        if isinstance(body, Body) and any(issubclass(statement.form, LaneForm) for statement in body.code):
+            yield "  This vector function runs as one step, and its registers end with it. Its lines:"
             lines = dict.fromkeys(statement.location for statement in body.code)
             yield from some(table([[self.source.name(at), self.source.code(at)] for at in lines]), _BODY, "    ")
 

@@ -120,6 +120,8 @@ class Resources:
         elif isinstance(cost, costs.FunctionCost):
             work[0] += cost.operations
             work[1] += occupancy
+        elif isinstance(cost, costs.ThreadCost):
+            work[1] += occupancy
         elif isinstance(cost, costs.PathCost):
             work[0] += cost.operations if event.pipe in (Pipe.M, Pipe.V) else cost.amount
             work[1] += cost.amount / chip[f"path.{cost.path}.rate"]
