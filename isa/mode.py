@@ -33,6 +33,8 @@ ATOMIC_OPS = ("add", "max", "min", "add")
 # Bits of CTRL.
 HF32, HF32_TIES_AWAY, KEEP_INFINITY, SATURATE_INTEGERS, TRUNCATE_CONVERSIONS = 46, 47, 48, 53, 59
 MAD_DIRECTION = 51
+KEEP_NAN = 50
+"""On the 950, it lets an fp8 result that saturates still be NaN."""
 
 CURES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
 """The settings that a kernel cannot take on trust, each with the instruction that puts it in order."""

@@ -14,7 +14,7 @@ from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access, union
 from ..form import Context, Form, Number, Pointer, bits
 from ..machine import CoreSpec, Space
-from ..mode import KEEP_INFINITY, Setting
+from ..mode import KEEP_INFINITY, KEEP_NAN, Setting
 from ..patterns import (
     BYTE,
     L1,
@@ -29,7 +29,7 @@ from ..patterns import (
 )
 from .between import SubBlock
 from .bursts import CacheControl, avoiding_l2
-from .quantize import HYBRID, KEEP_NAN, QUANTS, WITHOUT_SHIFT, Conversion, KeepingNan, default_for
+from .quantize import HYBRID, QUANTS, WITHOUT_SHIFT, Conversion, KeepingNan, default_for
 
 LOOP3 = Setting("loop3_para")
 CHANNEL = Setting("channel_para")

@@ -7,8 +7,6 @@ from ..cube.quantize import Quant
 from ..dtypes import BF16, E4M3, F16, F32, HIF8, NARROW_FLOATS, S16, S32, WORD, Array
 from ..numerics.narrow import rounded
 
-KEEP_NAN = 50
-"""The bit of CTRL that lets an e4m3 result that saturates still be NaN."""
 HYBRID = {"VQF322HIF8_PRE_HYBRID": 4, "QF322HIF8_PRE_HYBRID": 5}
 WITHOUT_SHIFT = WORD - (0b11111 << 32)
 """The bits of a quantisation word that count; A2's shift is gone."""

@@ -5,7 +5,6 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ..a5_moves.quantize import KEEP_NAN
 from ..dtypes import (
     BF16,
     E1M2,
@@ -32,6 +31,7 @@ from ..effects import Fault
 from ..form import Choice, Context, Instruction, each
 from ..lanes import LaneStep, PredicateIn, VectorIn, VectorInOut, VectorOut
 from ..machine import CoreSpec
+from ..mode import KEEP_NAN
 from ..numerics import narrow
 from ..numerics.arith import from_f32, tabulated, to_f32
 from ..numerics.rounding import to_float, to_integer, to_integral
