@@ -2,11 +2,12 @@
 
 import struct
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ascemu.emu import Issued, Trace, rehearsed
 from ascemu.isa import (
     S4,
+    Chip,
     Choice,
     CoreKind,
     DType,
@@ -24,11 +25,10 @@ from ascemu.isa import (
 )
 
 from ..dialect.functions import choices
+from ..sources import Place
 from ..wire import ORIGIN_SHIFT, POINTER, TYPES, UB_WINDOW, Message, Tag
 from .operands import Convert, NoOverload, as_declared, converter, refusal, signature
-
-if TYPE_CHECKING:
-    from .sites import Sites
+from .resolver import Resolver
 
 _MOST_OPERANDS = 16
 _FILES: dict[int, str] = {Tag.PREDICATE: "p", Tag.UNALIGNED: "u", Tag.ADDRESS: "a"}
@@ -54,8 +54,8 @@ class _Site(NamedTuple):
 class VectorFunctions:
     """Numbers hold for the whole launch, so that cores which do the same send the same."""
 
-    def __init__(self, sites: "Sites") -> None:
-        self._launch, self._arch = sites, sites.chip.arch
+    def __init__(self, chip: Chip, resolvers: Mapping[CoreKind, Resolver], places: dict[Statement, Place]) -> None:
+        self._chip, self._arch, self._resolvers, self._places = chip, chip.arch, resolvers, places
         self._sites: list[_Site] = []
         self._plans: dict[bytes, bytes] = {}
         self._numbers: dict[bytes, int] = {}
@@ -65,13 +65,13 @@ class VectorFunctions:
         """The answer to a `Record.LANE_SITE`."""
         if payload not in self._plans:
             message = Message.of(payload)
-            (count,), place = message.words, self._launch.resolvers[kind].place(message.frames)
+            (count,), place = message.words, self._resolvers[kind].place(message.frames)
             instruction = self._arch.instructions[message.data[8 * count :].decode()]
             try:
                 site = self._site(instruction, struct.unpack_from(f"<{count}Q", message.data), place.location)
             except NoOverload as error:
                 raise refusal(place.location, str(error)) from None
-            self._launch.places[site.statement] = place
+            self._places[site.statement] = place
             self._plans[payload] = _plan(len(self._sites), site)
             self._sites.append(site)
         return self._plans[payload]
@@ -85,7 +85,7 @@ class VectorFunctions:
 
     def ub_after(self, words: bytes, ub: bytes) -> bytes:
         """After the start of a function."""
-        return rehearsed(self._trace(words), self._launch.chip, ub).tobytes()
+        return rehearsed(self._trace(words), self._chip, ub).tobytes()
 
     def _site(self, instruction: Instruction, described: Sequence[int], at: Location) -> _Site:
         tags = [word & 0xFF for word in described]
@@ -183,7 +183,11 @@ def _suffix(instruction: Instruction, form: type[Form], operands: Sequence[Opera
     deciding = tuple(dtype for name in form.typed_by if (dtype := by_name.get(name)))
     vectors = tuple(dtype for tag in tags if tag & Tag.VECTOR and (dtype := _element(tag)))
     known = deciding or vectors
+    longest = max(map(len, instruction.types))
     for count in range(len(known), -1, -1):
+        # A short suffix stands for a pair of equal types.
+        if 0 < count < min(longest, len(known)) and known[count] is not known[count - 1]:
+            continue
         if known[:count] in instruction.types:
             return known[:count]
         if alias := instruction.aliases.get(".".join(map(str, known[:count]))):

@@ -37,7 +37,7 @@ class Sites:
     def functions(self) -> "VectorFunctions":
         from .functions import VectorFunctions  # only some chips have them
 
-        return VectorFunctions(self)
+        return VectorFunctions(self.chip, self.resolvers, self.places)
 
     def get(self, kind: CoreKind, payload: bytes) -> "CallSite":
         if (kind, payload) not in self._known:
