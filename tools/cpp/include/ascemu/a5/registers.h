@@ -88,6 +88,17 @@ using vector_bool = ascemu::lanes::Handle<ascemu::PREDICATE>;
 using vector_align = ascemu::lanes::Handle<ascemu::UNALIGNED>;
 using vector_address = ascemu::lanes::Address;
 
+// The bytes of a register, and its lanes of each width.
+constexpr int CCE_VL = 256, ELE_CNT_B8 = CCE_VL, ELE_CNT_B16 = CCE_VL / 2, ELE_CNT_B32 = CCE_VL / 4;
+
+// Libraries choose a rounding by its type.
+namespace __cce_simd {
+#define ASCEMU_ROUNDING(letter) using Round##letter##Type = std::integral_constant<ROUND, ROUND::letter>;
+ASCEMU_ROUNDING(R) ASCEMU_ROUNDING(A) ASCEMU_ROUNDING(F) ASCEMU_ROUNDING(C) ASCEMU_ROUNDING(Z) ASCEMU_ROUNDING(O)
+ASCEMU_ROUNDING(H)
+#undef ASCEMU_ROUNDING
+}
+
 #define __VEC_SCOPE__ if (::ascemu::lanes::Scope ascemu_scope; true)
 // It survives preprocessing, and dialect/functions.py gives its body a Scope.
 #define __simd_vf__ __simd_vf__
