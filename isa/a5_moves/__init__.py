@@ -1,12 +1,22 @@
 """The 950's copies, and its cube with the paths into and out of it."""
 
+from dataclasses import replace
+
 from .. import copy, cube
+from ..copy.overloads import overload
+from ..form import Instruction
 from ..machine import Space
 from . import between, bursts, img2col, into_l1, loads, mad, nddma, quantize, stores, tables
 
 
 def _all(names: str, reason: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), reason)
+
+
+def _with_overloads(it: Instruction) -> Instruction:
+    if it.mnemonic != "copy_ubuf_to_ubuf":
+        return it
+    return replace(it, forms=(*it.forms, overload(it.forms[0], "dst src n_burst len_burst src_gap dst_gap")))
 
 
 _L0_FILLS = [it.mnemonic for it in cube.fills.INSTRUCTIONS if it.forms[0].operands[0].space in (Space.L0A, Space.L0B)]
@@ -35,7 +45,8 @@ REFUSALS = {
 }
 COPIES = (
     *(it for family in (bursts, nddma, into_l1, between) for it in family.INSTRUCTIONS),
-    *(it for it in (*copy.blocks.INSTRUCTIONS, *copy.atomics.INSTRUCTIONS) if it.mnemonic not in REFUSALS),
+    *(_with_overloads(it) for it in copy.blocks.INSTRUCTIONS if it.mnemonic not in REFUSALS),
+    *(it for it in copy.atomics.INSTRUCTIONS if it.mnemonic not in REFUSALS),
 )
 CUBE = tuple(
     it

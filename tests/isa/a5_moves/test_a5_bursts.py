@@ -144,3 +144,10 @@ def test_nddma_slices_transposes_and_pads_in_five_dimensions(bench, dtype, is_co
 def test_nddma_broadcasts_with_a_stride_of_zero(bench):
     base = drawn(np.uint16, 5, 1)
     _nddma(bench, np.broadcast_to(base, (2, 2, 3, 5, 9)), base, [(0, 0)] * 5, False)
+
+
+@pytest.mark.parametrize("sid", ["", "0,"])
+def test_a_copy_within_ub_may_leave_out_its_sid(bench, sid):
+    x = drawn(np.uint8, 4, 32)
+    after = bench.run(f"copy_ubuf_to_ubuf z, x, {sid} 2, 1, 2, 0", x=x, z=np.zeros((2, 32), np.uint8))
+    assert after["z"].tolist() == x[::3].tolist()
