@@ -101,6 +101,8 @@ class CppEditor(Editor):
         return [*reserved, *_QUEUES_IDS] if self._buffers.uses else reserved
 
     def ahead_of(self, sync: Sync, about: Statement, each_turn: bool) -> Edit | None:
+        if isinstance(sync, effects.MemoryFence) and about in self._places and self._places[about].library:
+            return None  # the user's line may lie outside the vector function
         file, line = about.location.file, about.location.line
         if at := insertion(self._texts.get(file, ""), line, each_turn):
             return Edit(at.before_line, at.indent + self._call(sync, about) + at.ending, file)

@@ -91,12 +91,8 @@ using vector_address = ascemu::lanes::Address;
 // The bytes of a register, and its lanes of each width.
 constexpr int CCE_VL = 256, ELE_CNT_B8 = CCE_VL, ELE_CNT_B16 = CCE_VL / 2, ELE_CNT_B32 = CCE_VL / 4;
 
-// Libraries choose a rounding by its type.
 namespace __cce_simd {
-#define ASCEMU_ROUNDING(letter) using Round##letter##Type = std::integral_constant<ROUND, ROUND::letter>;
-ASCEMU_ROUNDING(R) ASCEMU_ROUNDING(A) ASCEMU_ROUNDING(F) ASCEMU_ROUNDING(C) ASCEMU_ROUNDING(Z) ASCEMU_ROUNDING(O)
-ASCEMU_ROUNDING(H)
-#undef ASCEMU_ROUNDING
+using ::RoundAType, ::RoundCType, ::RoundFType, ::RoundHType, ::RoundOType, ::RoundRType, ::RoundZType;
 }
 
 #define __VEC_SCOPE__ if (::ascemu::lanes::Scope ascemu_scope; true)
