@@ -8,6 +8,8 @@ from .dialect.kinds import Kind
 
 SYSTEM_WORKSPACE = 16 << 20
 """Bytes at the start of an operator's workspace. The kernel's part follows them."""
+FULL_NAMES = {"950pr": "950pr_9589"}
+"""The vendor's names of the bundled chips that have a shorter one here."""
 
 
 class Platform(NamedTuple):
@@ -24,6 +26,13 @@ class Platform(NamedTuple):
     hbm: int
     fb: int
     bt: int
+    architecture: int
+    """As in `__NPU_ARCH__`."""
+
+
+def soc_name(chip: Chip) -> str:
+    """What `aclrtGetSocName` answers."""
+    return "Ascend" + FULL_NAMES.get(chip.name, chip.name).upper()
 
 
 def platform_of(chip: Chip) -> Platform:
@@ -42,4 +51,5 @@ def platform_of(chip: Chip) -> Platform:
         hbm=int(chip["memory.gm"]),
         fb=size(Space.FB),
         bt=size(Space.BT),
+        architecture=int(chip.arch.macros["__NPU_ARCH__"]),
     )

@@ -1,4 +1,4 @@
-// Ascend C for A2 and A3, on top of the emulator's instructions. docs/ascendc.md lists what it covers.
+// Ascend C, on top of the emulator's instructions. docs/ascendc.md lists what it covers.
 #pragma once
 #include "ascendc/arguments.h"
 #include "ascendc/convert.h"
@@ -9,12 +9,19 @@
 #include "ascendc/init_memory.h"
 #include "ascendc/internals.h"
 #include "ascendc/operators.h"
-#include "ascendc/other_chips.h"
 #include "ascendc/pipe.h"
 #include "ascendc/reduce.h"
 #include "ascendc/scalar.h"
 #include "ascendc/sort.h"
 #include "ascendc/transpose.h"
+#if __NPU_ARCH__ == 3510
+#include "ascendc/a5/cube.h"
+#include "ascendc/a5/fixpipe.h"
+#include "ascendc/a5/nddma.h"
+#include "ascendc/a5/system.h"
+#else
+#include "ascendc/other_chips.h"
+#endif
 // The parts of the high-level library that the program names; see toolchain/library.py.
 #include "kernel_tiling/kernel_tiling.h"
 #if __NPU_ARCH__ == 3510

@@ -11,8 +11,8 @@ from ascemu.isa import Chip, InputError
 from .attributes import Attribute
 from .elements import ELEMENTS, ND, Element
 
-_SOCS = ("ascend910b", "ascend910_93")
-"""A2 and A3 have the same cores, so either's configuration serves for both."""
+_SOCS = {"a2": ("ascend910b", "ascend910_93"), "a5": ("ascend950", "ascend910_95")}
+"""By architecture. A2 and A3 have the same cores, so either's configuration serves for both. The 950 has two names."""
 _SHOWN_BUILDS = 8
 SHAPES = "the computed shapes"
 """The name of the parameter where a kernel writes them, after its outputs."""
@@ -89,10 +89,11 @@ class Definition(NamedTuple):
     @classmethod
     def of(cls, described: Mapping[str, Any], chip: Chip) -> "Definition":
         name, configs = described["name"], {config["chip"]: config for config in described["configs"]}
-        socs = sorted(configs.keys() & _SOCS, key=lambda soc: not f"ascend{chip.name}".startswith(soc))
+        fitting = _SOCS[chip.arch.name]
+        socs = sorted(configs.keys() & fitting, key=lambda soc: not f"ascend{chip.name}".startswith(soc))
         if not socs:
             others = f"; it has one for {', '.join(configs)}" if configs else ""
-            raise InputError(f"{name} has no AI Core configuration for {_SOCS[0]}{others}")
+            raise InputError(f"{name} has no AI Core configuration for {fitting[0]}{others}")
         config = configs[socs[0]]
 
         def parameters(side: str) -> list[Parameter]:

@@ -12,9 +12,9 @@ from ..sources import SIBLINGS, read_source
 from ..toolchain.cache import cached_links
 
 _SOURCES = ("*.cpp", "*.cc")
-_CHIP_FOLDERS = (".", "arch22", "arch32", "ascend910b")
-"""Those of `op_host` and `op_kernel` that hold code for A2 and A3."""
-_OTHER_CHIPS = re.compile(r"arch3[5-9]|regbase|_apt$")
+_CHIP_FOLDERS = {"a2": (".", "arch22", "arch32", "ascend910b"), "a5": (".", "arch35", "ascend950")}
+"""By architecture, those of `op_host` and `op_kernel` that hold its code."""
+_OTHER_CHIPS = {"a2": re.compile(r"arch3[5-9]|regbase|_apt$"), "a5": re.compile(r"arch(2\d|3[26-9])|ascend910b")}
 _OTHER_LAYERS = re.compile(r"^aclnn_|_plugin$|^fallback_|^\.")
 """The names of sources that are left out."""
 _REGISTERED = re.compile(rb"\bIMPL_OP(?:_OPTILING|_INFERSHAPE)?\s*\(\s*(\w+)\s*\)")
@@ -25,8 +25,8 @@ _SIBLING = re.compile(rb'#\s*include\s*"\.\./(?:\.\./)*([\w-]+)/')
 
 
 class Folders:
-    def __init__(self, folder: str) -> None:
-        self.project = Path(folder)
+    def __init__(self, folder: str, architecture: str = "a2") -> None:
+        self.project, self._architecture = Path(folder), architecture
         self.host, self.kernel = self.project / "op_host", self.project / "op_kernel"
         for needed in (self.host, self.kernel):
             if not needed.is_dir():
@@ -35,13 +35,16 @@ class Folders:
         self.repository = next((path for path in above if (path / _REPOSITORY_HEADERS).is_dir()), None)
         """The collection of operators that the project lies in, if they share headers."""
 
+    def on(self, architecture: str) -> "Folders":
+        return Folders(str(self.project), architecture)
+
     @property
     def has_own_api(self) -> bool:
         return (self.project / "op_api").is_dir() or (self.host / "op_api").is_dir()
 
     def host_sources(self) -> list[str]:
         """With those that the project borrows, since the vendor's build links all operators' host code together."""
-        if not (sources := _sources(self.host)):
+        if not (sources := self._sources(self.host)):
             raise InputError(f"{self.host} has no C++ source")
         # Type inference may lie with the graph's code, of which the rest needs the graph compiler.
         graph = sorted(self.project.glob("op_graph/*infer*.cpp"))
@@ -58,7 +61,7 @@ class Folders:
                 pending.append(header)
                 source = path.with_suffix(".cpp")
                 is_borrowed = self.host.name in path.parts and not path.is_relative_to(self.project.resolve())
-                if is_borrowed and source not in seen and source.is_file() and _is_ours(source):
+                if is_borrowed and source not in seen and source.is_file() and self._is_ours(source):
                     seen.add(source)
                     sources.append(source)
                     pending.append(source)
@@ -67,13 +70,14 @@ class Folders:
     def left_out(self) -> list[str]:
         """The host's sources for other chips."""
         paths = (path for pattern in _SOURCES for path in sorted(self.host.rglob(pattern)))
-        return [str(path) for path in paths if _OTHER_CHIPS.search(str(path.relative_to(self.host).with_suffix("")))]
+        others = _OTHER_CHIPS[self._architecture]
+        return [str(path) for path in paths if others.search(str(path.relative_to(self.host).with_suffix("")))]
 
     def _registering_elsewhere(self) -> list[Path]:
         """The sources in folders beside the project that register a function for an operator of its name."""
         project, found = self.project.resolve(), []
         for folder in sorted(project.parent.glob(f"*/{self.host.name}")):
-            for path in _sources(folder) if folder.parent != project else ():
+            for path in self._sources(folder) if folder.parent != project else ():
                 names = (match[1].decode() for match in _REGISTERED.finditer(read_source(str(path))))
                 if squashed(project.name) in map(squashed, names):
                     found.append(path)
@@ -86,7 +90,7 @@ class Folders:
 
     def kernel_source(self, stem: str) -> str:
         """The file that is named after the operator, whatever its capitals and underscores; or else the only one."""
-        sources = _sources(self.kernel)
+        sources = self._sources(self.kernel)
         named = [path for path in (*sources, *self.kernel.glob("*.cpp")) if squashed(path.stem) == squashed(stem)]
         if not named and len(sources) != 1:
             raise InputError(f"{self.kernel} has no kernel source that is named after {stem}")
@@ -128,15 +132,14 @@ class Folders:
             candidates += sorted(self.repository.glob(f"*/{name}/op_kernel"))
         return next(filter(Path.is_dir, candidates), None)
 
+    def _sources(self, folder: Path) -> list[Path]:
+        folders = [folder / chip for chip in _CHIP_FOLDERS[self._architecture]]
+        found = (path for it in folders for pattern in _SOURCES for path in sorted(it.glob(pattern)))
+        return list(filter(self._is_ours, found))
+
+    def _is_ours(self, source: Path) -> bool:
+        return not (_OTHER_CHIPS[self._architecture].search(source.stem) or _OTHER_LAYERS.search(source.stem))
+
 
 def squashed(name: str) -> str:
     return name.replace("_", "").lower()
-
-
-def _sources(folder: Path) -> list[Path]:
-    found = (path for chip in _CHIP_FOLDERS for pattern in _SOURCES for path in sorted((folder / chip).glob(pattern)))
-    return list(filter(_is_ours, found))
-
-
-def _is_ours(source: Path) -> bool:
-    return not (_OTHER_CHIPS.search(source.stem) or _OTHER_LAYERS.search(source.stem))

@@ -45,7 +45,7 @@ def load(
 
 
 def load_all(folder: str, include: list[str], defines: Mapping[str, object], chip: Chip) -> list["Operator"]:
-    folders, given = Folders(os.path.expanduser(folder)), Recipe([], include, defines=defines)
+    folders, given = Folders(os.path.expanduser(folder), chip.arch.name), Recipe([], include, defines=defines)
     names = [it["name"] for it in Tiler(folders, given, chip).described["operators"]]
     return [Operator(folders, given, name, chip) for name in names or [None]]
 
@@ -72,7 +72,8 @@ class Operator(Runnable):
     @property
     def files(self) -> list[str]:
         """Its sources, but for their headers."""
-        return [*self.folders.host_sources(), self.folders.kernel_source(self.definition.file)]
+        folders = self.folders.on(self._planners[0].chip.arch.name)
+        return [*folders.host_sources(), folders.kernel_source(self.definition.file)]
 
     def planner(self, chip: Chip) -> Planner:
         if os.getcwd() != self._folder:  # its relative paths start at the old one

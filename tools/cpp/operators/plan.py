@@ -143,6 +143,7 @@ class Planner:
     """One operator on one chip."""
 
     def __init__(self, folders: Folders, given: Recipe, name: str | None, chip: Chip) -> None:
+        folders = folders.on(chip.arch.name)
         self.tiler, self.chip = Tiler(folders, given, chip), chip
         described = {it["name"]: it for it in self.tiler.described["operators"]}
         if not described:

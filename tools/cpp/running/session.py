@@ -11,6 +11,7 @@ from ascemu.emu import Device, Options, Result
 from ascemu.isa import BLOCK_LIMIT, DEFAULT_CHIP, Chip, Diagnostic, InputError, Location, Mark, signed
 
 from ..dialect.kinds import Kind
+from ..platform import soc_name
 from ..toolchain.build import Program
 from ..toolchain.compiler import BuildError
 from ..wire import Channel, Failure, Message, Question, Record
@@ -188,7 +189,7 @@ class Session:
                     Question.CUBE_CORES: lambda: chip.cores(Kind.CUBE.cores(chip.arch)[0]),
                     Question.NANOSECONDS: lambda: round(1000 * sum(result.time_us for result in self.launches)),
                     Question.BLOCKS: lambda: call.blocks if call else 0,
-                    Question.CHIP: lambda: f"Ascend{chip.name.upper()}".encode()[:63].ljust(64, b"\0"),
+                    Question.CHIP: lambda: soc_name(chip).encode()[:63].ljust(64, b"\0"),
                     Question.JOB_TO_GUARD: lambda: 0 if "stream-race" in self.waived else streams.submitted,
                 }
                 return answers[question]()

@@ -34,7 +34,7 @@ class DeviceCode(NamedTuple):
     target: str
     """Equal for chips that C++ cannot tell apart."""
     chip: str
-    """Its name, if the build named one."""
+    """Its name, if the build named one, or an architecture that the default chip does not have."""
     auto_sync: bool
 
     def packed(self) -> bytes:
@@ -58,9 +58,8 @@ def linked(files: Sequence[DeviceCode], chip: Chip) -> Program:
     target = target_of(chip)
     for code in files:
         if code.target != target.chip_folder.name:
-            raise InputError(
-                f"{code.file} was compiled for other memory sizes than those of {chip.name}; build it again"
-            )
+            cure = f"build it again, or use --chip {code.chip}" if code.chip else "build it again"
+            raise InputError(f"{code.file} was compiled for other memory sizes than those of {chip.name}; {cure}")
     sources = Sources(Path(folder) for code in files for folder in code.libraries)
     steps, kernels = Steps(find_compiler(), target, sources), [kernel for code in files for kernel in code.kernels]
     executables = {}

@@ -88,7 +88,8 @@ def _compile(source: str, flags: Flags, chip: Chip) -> Path:
     objects = {core: path.read_bytes() for core, path in zip(texts, paths, strict=True) if core}
     if not objects:
         return paths[0]
-    libraries, named = [str(folder) for folder in builder.libraries], chip.name if flags.chip else ""
+    libraries = [str(folder) for folder in builder.libraries]
+    named = chip.name if flags.chip or chip.arch is not load_chip().arch else ""
     target = builder.target.chip_folder.name
     code = DeviceCode(builder.recipe.files[0], objects, unit.kernels, libraries, target, named, flags.auto_sync)
     return with_note(paths[0], "ascemu", code.packed())

@@ -11,6 +11,7 @@ from pathlib import Path
 from ascemu.isa import DEFAULT_CHIP, Chip, InputError, chip_names, load_chip
 
 from ...launch import choose_chip
+from ..platform import FULL_NAMES
 from ..sources import HERE, INCLUDE, Sources
 from ..toolchain import cache, library, uncovered
 from ..toolchain.compiler import find_compiler
@@ -24,7 +25,8 @@ _HOST_HEADERS = ("acl", "aclnn", "ascemu", "kernel_tiling", "library", "opdev", 
 """The folders of ours that the host's own compiler may read."""
 _REFUSED_HEADERS = ("acl/acl_rt_compile.h", "acl/acl_mdl.h", "acl/acl_op.h", "acl/acl_op_compiler.h", "acl/acl_prof.h")
 """The host's own compiler would only say that they are missing."""
-_FAMILIES = ("910b", "910_93")
+_FAMILIES = ("910b", "910_93", "950dt")
+_OTHER_NAMES = {full: name for name, full in FULL_NAMES.items()} | dict.fromkeys(("950", "910_95"), "950pr")
 _COMPILER_FOLDERS = ("bin", "compiler/ccec_compiler/bin", "tools/bisheng_compiler/bin")
 _CMAKE_PLACES = {
     "ASC": ["lib/cmake/ASC"],
@@ -72,6 +74,7 @@ def chosen_chip() -> Chip | None:
 def chip_named(version: str | None) -> str:
     """The bundled chip for a project's `SOC_VERSION`, which may name only a family, as `ascend910b` does."""
     start = (version or DEFAULT_CHIP).lower().removeprefix("ascend")
+    start = _OTHER_NAMES.get(start, start)
     names = [name for name in chip_names() if name == start or (start in _FAMILIES and name.startswith(start))]
     if not names:
         raise InputError(f"the project asks for {version}, but the chips are {', '.join(chip_names())}")
@@ -128,7 +131,7 @@ def _files() -> Iterator[tuple[str, bytes | Path]]:
     for package, places in _CMAKE_PLACES.items():
         for path in (_OURS / "cmake" / package).iterdir():
             yield from ((f"{place}/{path.name}", path.read_bytes()) for place in places)
-    chips = ";".join(chip_names())
+    chips = ";".join([*chip_names(), *FULL_NAMES.values()])
     yield "lib/cmake/ascemu.cmake", (_OURS / "cmake" / "ascemu.cmake").read_bytes().replace(b"@CHIPS@", chips.encode())
 
     for path in (_OURS / "torch_npu").rglob("*"):

@@ -69,7 +69,11 @@ namespace ascemu {
 extern __attribute__((weak)) const char PRELUDE_PATH[] = __FILE__;
 }
 
+#if __NPU_ARCH__ == 3510
+constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes - 8192, ASC_L1_SIZE = ascemu::chip::l1_bytes;
+#else
 constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes - 256, ASC_L1_SIZE = ascemu::chip::l1_bytes - 256;
+#endif
 constexpr uint64_t ASC_L0A_SIZE = ascemu::chip::l0a_bytes, ASC_L0B_SIZE = ascemu::chip::l0b_bytes;
 constexpr uint64_t ASC_L0C_SIZE = ascemu::chip::l0c_bytes, ASC_BT_SIZE = ascemu::chip::bt_bytes;
 

@@ -3,6 +3,9 @@
 #include <initializer_list>
 
 #include "ascemu/prelude.h"
+#if __NPU_ARCH__ == 3510
+#include "a5/types.h"
+#endif
 
 #ifndef GM_ADDR
 #define GM_ADDR __gm__ uint8_t*
@@ -47,6 +50,12 @@ using Args = std::initializer_list<Arg>;
 // The C API also spells a pointer to 4-bit elements as void*.
 template <class T>
 constexpr bool IS_INT4 = std::is_same_v<std::remove_cv_t<T>, int4b_t> || std::is_void_v<T>;
+#if __NPU_ARCH__ == 3510
+template <>
+inline constexpr bool IS_INT4<fp4x2_e2m1_t> = true;
+template <>
+inline constexpr bool IS_INT4<fp4x2_e1m2_t> = true;
+#endif
 template <class T>
 constexpr uint32_t BITS = IS_INT4<T> ? 4 : 8 * sizeof(T);
 

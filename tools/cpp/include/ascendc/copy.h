@@ -19,7 +19,9 @@ struct DataCopyParams {
 
 struct DataCopyExtParams {
     uint16_t blockCount = 1;
-    uint32_t blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
+    uint32_t blockLen = 0;
+    std::conditional_t<emu::IS_950, int64_t, uint32_t> srcStride = 0, dstStride = 0;
+    uint32_t rsv = 0;
 
     ASCEMU_UNWATCHED constexpr DataCopyExtParams() {}
     ASCEMU_UNWATCHED constexpr DataCopyExtParams(int64_t blockCount, int64_t blockLen, int64_t srcStride,
@@ -29,8 +31,14 @@ struct DataCopyExtParams {
 };
 
 struct Nd2NzParams {
-    uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0;
-    uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
+    template <class On950>
+    using Field = std::conditional_t<emu::IS_950, On950, uint16_t>;
+
+    uint16_t ndNum = 0, nValue = 0;
+    Field<uint32_t> dValue = 0;
+    Field<uint64_t> srcNdMatrixStride = 0, srcDValue = 0;
+    uint16_t dstNzC0Stride = 0, dstNzNStride = 0;
+    Field<uint32_t> dstNzMatrixStride = 0;
 
     ASCEMU_UNWATCHED constexpr Nd2NzParams() {}
     ASCEMU_UNWATCHED constexpr Nd2NzParams(int64_t ndNum, int64_t nValue, int64_t dValue, int64_t srcNdMatrixStride,
@@ -120,6 +128,18 @@ inline L1Relay* relay_from(Hardware from)
     return l1_relay;
 }
 
+#if __NPU_ARCH__ == 3510
+// These are in a5/copy.h.
+inline void nd2nz_to_l1(Arg dst, Arg src, uint32_t element_bytes, const Nd2NzParams& p);
+inline void bursts(Hardware to, Arg dst, Hardware from, Arg src, uint32_t count, uint32_t length, uint32_t srcGap,
+                   uint32_t dstGap, bool widens = false);
+template <class T>
+void load_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap, int = 0, int = 0);
+template <class T>
+void store_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap);
+template <class T>
+void nd2nz_from_ub(T* dst, T* src, const Nd2NzParams& p);
+#else
 inline void nd2nz_to_l1(Arg dst, Arg src, uint32_t element_bytes, const Nd2NzParams& p)
 {
     on_cube(element_bytes == 1   ? "copy_gm_to_cbuf_multi_nd2nz_b8"
@@ -163,11 +183,12 @@ void store_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap
     tracked(by_width<T>("copy_ubuf_to_gm_align_b8", "copy_ubuf_to_gm_align_b16", "copy_ubuf_to_gm_align_b32"),
             {dst, src, 0, count, bytes, 0, 0, srcGap, dstGap});
 }
+#endif
 
 template <class T>
 ASCEMU_UNWATCHED uint32_t burst_length(uint32_t count, Hardware to, Hardware from)
 {
-    uint32_t bytes = to == Hardware::BIAS ? 64 : to == Hardware::FIXBUF ? 128 : 32;
+    uint32_t bytes = to == Hardware::BIAS && !IS_950 ? 64 : to == Hardware::FIXBUF ? 128 : 32;
     bool is_vector = to == Hardware::UB || from == Hardware::UB;
     const char* help = is_vector && to != from ? "DataCopyPad moves any number of bytes; or round the count up"
                                                : "round the count up, and leave room for the extra elements";
@@ -263,8 +284,9 @@ template <class T, class U>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& p)
     requires(!std::is_same_v<T, U>)
 {
-    static_assert(std::is_same_v<PrimT<T>, float> && std::is_same_v<PrimT<U>, half>,
-                  "DataCopy converts only a bias, from half to float");
+    static_assert(std::is_same_v<PrimT<T>, float> &&
+                      (std::is_same_v<PrimT<U>, half> || emu::IS_950 && std::is_same_v<PrimT<U>, bfloat16_t>),
+                  "DataCopy converts only a bias, from half to float, and on the 950 also from bfloat16_t");
     if (dst.memory() != Hardware::BIAS) emu::no_path("a converting DataCopy", src.memory(), dst.memory());
     emu::bursts(dst.memory(), dst.pointer(), src.memory(), src.pointer(), p.blockCount, p.blockLen, p.srcStride,
                 p.dstStride, true);
@@ -285,6 +307,9 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzP
     if (src.memory() != Hardware::UB || dst.memory() != Hardware::L1) {
         emu::no_path("DataCopy with Nd2NzParams", src.memory(), dst.memory());
     }
+#if __NPU_ARCH__ == 3510
+    if (!emu::l1_relay) return emu::nd2nz_from_ub(dst.pointer(), src.pointer(), p);
+#endif
     if (emu::relay_from(Hardware::UB)) emu::l1_relay->copy(dst.GetPhyAddr(), src.pointer(), true, sizeof(PrimT<T>), p);
 }
 
@@ -336,6 +361,7 @@ void SetPadValue(T value)
     emu::on_vector("set_mov_pad_val", {emu::to_bits(value)});
 }
 
+#if __NPU_ARCH__ != 3510
 #define ASCEMU_PADDED_COPY(Params, Padding)                                                                        \
     template <class T>                                                                                             \
     void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p, const Padding& pad)   \
@@ -350,7 +376,13 @@ void SetPadValue(T value)
     {                                                                                                              \
         if (src.memory() != Hardware::UB) emu::no_path("DataCopyPad", src.memory(), Hardware::GM);                 \
         emu::store_bytes(dst.pointer(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);        \
-    }                                                                                                              \
+    }
+ASCEMU_PADDED_COPY(DataCopyParams, DataCopyPadParams)
+ASCEMU_PADDED_COPY(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
+#undef ASCEMU_PADDED_COPY
+#endif
+
+#define ASCEMU_RELAYED_COPY(Params)                                                                                \
     template <class T>                                                                                             \
     void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Params& p, const Nd2NzParams& nz) \
     {                                                                                                              \
@@ -362,8 +394,8 @@ void SetPadValue(T value)
         emu::store_bytes(way, src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);                  \
         emu::l1_relay->copy(dst.GetPhyAddr(), way, false, sizeof(PrimT<T>), nz);                                   \
     }
-ASCEMU_PADDED_COPY(DataCopyParams, DataCopyPadParams)
-ASCEMU_PADDED_COPY(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
-#undef ASCEMU_PADDED_COPY
+ASCEMU_RELAYED_COPY(DataCopyParams)
+ASCEMU_RELAYED_COPY(DataCopyExtParams)
+#undef ASCEMU_RELAYED_COPY
 
 }  // namespace AscendC

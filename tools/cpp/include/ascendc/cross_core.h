@@ -9,16 +9,28 @@ namespace AscendC {
 namespace emu {
 // The ids below this bring Matmul's answers to this vector core.
 inline int matmul_flag_ids;
-}
 
-template <uint8_t MODE, pipe_t PIPE>
-void CrossCoreSetFlag(uint16_t id)
+ASCEMU_UNWATCHED inline uint16_t not_matmuls(uint16_t id)
 {
-    if (id < emu::matmul_flag_ids) {
+    if (id < matmul_flag_ids) {
         ascemu::report({.code = "suspicious-operand", .help = "Matmul takes two ids for each object, from 0 up"},
                        "flag id %d is also Matmul's, so a wait may take the wrong signal", id);
     }
-    emu::signal_cores(PIPE, MODE, id);
+    return id;
+}
+}  // namespace emu
+
+#if __NPU_ARCH__ == 3510
+// These and SyncAll() are in a5/system.h.
+template <uint8_t MODE, pipe_t PIPE>
+void CrossCoreSetFlag(uint16_t id);
+template <uint8_t MODE = 0, pipe_t PIPE = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id);
+#else
+template <uint8_t MODE, pipe_t PIPE>
+void CrossCoreSetFlag(uint16_t id)
+{
+    emu::signal_cores(PIPE, MODE, emu::not_matmuls(id));
 }
 
 template <uint8_t MODE = 0, pipe_t PIPE = PIPE_S>
@@ -26,6 +38,7 @@ void CrossCoreWaitFlag(uint16_t id)
 {
     emu::issue("wait_flag_dev", {id});
 }
+#endif
 
 template <pipe_t PIPE>
 void NotifyEvent(uint16_t id)
@@ -36,6 +49,7 @@ void NotifyEvent(uint16_t id)
 inline void WaitEvent(uint16_t id) { CrossCoreWaitFlag(id); }
 inline void SetSyncBaseAddr(uint64_t address) { emu::issue("set_ffts_base_addr", {address}); }
 
+#if __NPU_ARCH__ != 3510
 // Ids 11 to 14 are kept for this.
 template <bool IS_AIV_ONLY = true>
 void SyncAll()
@@ -51,6 +65,7 @@ void SyncAll()
         CrossCoreSetFlag<2, PIPE_MTE3>(13);
     }
 }
+#endif
 
 namespace emu {
 

@@ -1,4 +1,4 @@
-// The cube's loads and fills, and Mmad.
+// The cube's loads and fills, and Mmad. Those that differ on the 950 are in a5/cube.h.
 #pragma once
 #include "copy.h"
 
@@ -107,6 +107,9 @@ struct MmadParams {
     // An older way to ask for accumulation, and fields that only other chips read.
     bool isBias = false, enSsparse = false, enWinogradA = false, enWinogradB = false;
     int32_t fmOffset = 0;
+#if __NPU_ARCH__ == 3510
+    bool disableGemv = false;
+#endif
 
     ASCEMU_UNWATCHED constexpr MmadParams() {}
     ASCEMU_UNWATCHED constexpr MmadParams(int64_t m, int64_t n, int64_t k, uint8_t unitFlag, bool cmatrixSource,
@@ -134,6 +137,7 @@ const char* l0_load(const LocalTensor<T>& dst, const LocalTensor<T>& src, const 
 
 }  // namespace emu
 
+#if __NPU_ARCH__ != 3510
 // As in the vendor's library, addrMode counts only on the way from GM to L1.
 template <class T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& p)
@@ -163,6 +167,7 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                               "load_cbuf_to_cb_transpose_s4"),
                  {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, 0, p.dstFracGap});
 }
+#endif
 
 template <class T, class U>
 void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& indices,
@@ -192,25 +197,39 @@ void SetLoadDataPaddingValue(T value)
 
 inline void SetLoadDataBoundary(uint32_t bytes) { emu::on_cube("set_l1_3d_size", {bytes}); }
 
+#if __NPU_ARCH__ != 3510
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& p)
 {
     emu::on_cube("set_l3d_rpt", {p.repeatStride | uint64_t(p.repeatTime) << 16 | uint64_t(p.repeatMode) << 24});
 }
+#endif
 
-template <class T, const IsResetLoad3dConfig& CONFIG = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
-void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& p)
+namespace emu {
+
+template <const IsResetLoad3dConfig& CONFIG, class T, class U>
+void load_image(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& p)
 {
     if (CONFIG.isSetFMatrix) SetFmatrix(p.l1H, p.l1W, p.padList, FmatrixMode::FMATRIX_LEFT);
     if (CONFIG.isSetPadding) SetLoadDataPaddingValue(p.padValue);
-    emu::on_cube(
-        emu::l0_load(dst, src, "img2colv2_cbuf_to_ca", "img2colv2_cbuf_to_cb", "img2colv2_cbuf_to_ca_s4", nullptr),
+    on_cube(
+        l0_load(dst, src, "img2colv2_cbuf_to_ca", "img2colv2_cbuf_to_cb", "img2colv2_cbuf_to_ca_s4", nullptr),
         {dst.pointer(), src.pointer(), p.kExtension, p.mExtension, p.kStartPt, p.mStartPt, p.strideW, p.strideH,
          p.filterW, p.filterH, p.dilationFilterW, p.dilationFilterH, p.filterSizeW, p.filterSizeH, p.enTranspose,
          p.fMatrixCtrl, p.channelSize});
 }
 
-namespace emu {
+// Tells the 950 that the result has so many rows, and no room between its columns of fractals.
+inline void pack_image(uint32_t rows);
+
 inline constexpr IsResetLoad3dConfig KEEP_REGISTERS = {false, false};
+
+}  // namespace emu
+
+template <class T, const IsResetLoad3dConfig& CONFIG = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& p)
+{
+    if constexpr (emu::IS_950) emu::pack_image(p.enTranspose ? p.kExtension : p.mExtension);
+    emu::load_image<CONFIG>(dst, src, p);
 }
 
 template <class T>
@@ -243,6 +262,7 @@ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& p)
     Fill(dst, p);
 }
 
+#if __NPU_ARCH__ != 3510
 template <class T, class U, class S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& p)
 {
@@ -262,6 +282,7 @@ void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<
                  {dst.pointer(), a.pointer(), b.pointer(), is_table ? bias.GetPhyAddr() : 0, p.m, p.k, p.n, p.unitFlag,
                   p.kDirectionAlign, is_table, p.cmatrixInitVal});
 }
+#endif
 
 template <class T, class U>
 void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, const MmadParams& p)

@@ -44,6 +44,10 @@ struct QuantParams {
         : quantPre(quantPre), deqScalar(deqScalar) {}
 };
 
+#if __NPU_ARCH__ == 3510
+template <class Source>
+struct FixpipeParams;
+#else
 struct Nz2NdParams {
     bool nz2ndEn = false;
     uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, originalNSize = 0;
@@ -72,6 +76,7 @@ struct FixpipeParams {
     }
     CO2Layout layout() const { return nz2ndParams.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ; }
 };
+#endif
 
 struct DataCopyCO12DstParams {
     uint16_t nSize = 0, mSize = 0;
@@ -112,6 +117,14 @@ void SetFixPipeConfig(const LocalTensor<T>& table, bool clearsUnitFlags = false)
 
 namespace emu {
 
+#if __NPU_ARCH__ == 3510
+// These are in a5/fixpipe.h.
+template <class T, class U>
+void drain(Hardware to, T* dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p);
+template <class T, class U>
+void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* scales, bool has_scales,
+             const FixpipeParamsV220& p, CO2Layout layout);
+#else
 template <class T, class U>
 void drain(Hardware to, T* dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p)
 {
@@ -154,6 +167,7 @@ void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* sca
         drain(to, (T*)((uint64_t)dst + offset), src[done * p.srcStride], part);
     }
 }
+#endif
 
 }  // namespace emu
 

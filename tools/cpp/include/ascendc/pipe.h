@@ -25,7 +25,7 @@ public:
         namespace chip = ascemu::chip;
         // In the order of Hardware. Libraries claim a later chip's 7 KiB of the fixpipe buffer, and touch only what is there.
         constexpr uint32_t sizes[] = {
-            0, chip::ub_bytes, chip::l1_bytes, chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::bt_bytes,
+            0, TOTAL_UB_SIZE, chip::l1_bytes, chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::bt_bytes,
             max(chip::fb_bytes, 7u << 10),
         };
         uint32_t& offset = taken[int(memory)];

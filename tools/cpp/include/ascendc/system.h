@@ -17,6 +17,9 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 inline void Trap() { emu::issue("trap"); }
 
+#if __NPU_ARCH__ == 3510
+inline void InitSocState();  // in a5/system.h
+#else
 inline void InitSocState()
 {
     emu::issue("set_atomic_none");
@@ -39,13 +42,15 @@ void SetCtrlSpr(int64_t value)
     static_assert(LOW == 48 && HIGH == 48, "on A2, SetCtrlSpr reaches only bit 48");
     emu::set_ctrl_bit(LOW, value & 1);
 }
+#endif
 
 // Each value is its bit in CTRL. Only that of INT means saturation when set.
-enum class SaturationMode : uint8_t { FLOAT = 48, INT = 53, CAST = 59 };
+enum class SaturationMode : uint8_t { FLOAT = 48, FLOAT8 = 50, INT = 53, CAST = 59 };
 
 template <SaturationMode MODE>
 void SetSaturationFlag(bool saturates)
 {
+    static_assert(emu::IS_950 || MODE != SaturationMode::FLOAT8, "A2 has no floats of 8 bits");
     emu::set_ctrl_bit(int(MODE), saturates == (MODE == SaturationMode::INT));
 }
 

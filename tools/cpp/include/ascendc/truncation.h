@@ -45,8 +45,10 @@ inline void signal_cores(pipe_t pipe, uint64_t mode, uint64_t id)
 inline void set_matrices(int64_t count, int64_t src_stride, int64_t dst_stride)
 {
     uint64_t src = narrowed<uint16_t>("the source stride", src_stride, count > 1);
-    uint64_t dst = narrowed<uint16_t>("the destination stride", dst_stride, count > 1);
-    on_cube("set_nd_para", {narrowed<uint16_t>("the number of matrices", count) | src << 16 | dst << 32});
+    using Stride = std::conditional_t<IS_950, uint32_t, uint16_t>;
+    uint64_t dst = narrowed<Stride>("the destination stride", dst_stride, count > 1);
+    on_cube(IS_950 ? "set_loop3_para" : "set_nd_para",
+            {narrowed<uint16_t>("the number of matrices", count) | src << 16 | dst << 32});
 }
 
 }  // namespace AscendC::emu

@@ -21,11 +21,12 @@ constexpr int32_t ONE_REPEAT_HALF_SIZE = 128, ONE_REPEAT_FLOAT_SIZE = 64;
 constexpr uint8_t PAD_SIZE = 4, MRG_SORT_ELEMENT_LEN = 4, VDEQ_TENSOR_SIZE = 16, NCHW_CONV_ADDR_LIST_SIZE = 16;
 constexpr int32_t K_MAX_DIM = 8;
 constexpr uint64_t FULL_MASK = ~0ull, MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
-constexpr uint32_t TOTAL_UB_SIZE = ascemu::chip::ub_bytes, TOTAL_L1_SIZE = ascemu::chip::l1_bytes - 128;
+constexpr uint32_t TOTAL_UB_SIZE = emu::IS_950 ? ASC_UB_SIZE : ascemu::chip::ub_bytes;
+constexpr uint32_t TOTAL_L1_SIZE = ascemu::chip::l1_bytes - (emu::IS_950 ? 0 : 128);
 constexpr uint32_t TOTAL_L0A_SIZE = ascemu::chip::l0a_bytes, TOTAL_L0B_SIZE = ascemu::chip::l0b_bytes;
 constexpr uint32_t TOTAL_L0C_SIZE = ascemu::chip::l0c_bytes, RESERVED_WORKSPACE = ascemu::SYSTEM_WORKSPACE_BYTES;
 // Select and AddDeqRelu keep intermediate values in the last 8 KiB of UB.
-constexpr uint32_t TMP_UB_SIZE = 8 << 10, TMP_UB_OFFSET = TOTAL_UB_SIZE > TMP_UB_SIZE ? TOTAL_UB_SIZE - TMP_UB_SIZE : 0;
+constexpr uint32_t TMP_UB_SIZE = 8 << 10, TMP_UB_OFFSET = max(ascemu::chip::ub_bytes, TMP_UB_SIZE) - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };

@@ -1,4 +1,4 @@
-// The vendor's C API for A2 and A3: plain pointers, and no automatic ordering.
+// The vendor's C API: plain pointers, and no automatic ordering.
 #pragma once
 #include "c_api/copies.h"
 #include "c_api/cube.h"

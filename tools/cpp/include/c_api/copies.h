@@ -23,9 +23,14 @@ inline uint32_t blocks_in(uint32_t bytes, void core(const char*, Args))
         name(dst, src, 1, asc_emu::blocks_in(size, asc_emu::core), 0, 0);                                             \
     }
 #define ASCEMU_SYNCED_BURSTS(name, ...) ASCEMU_BURSTS(name, __VA_ARGS__) ASCEMU_SYNCED(name)
+ASCEMU_SYNCED_BURSTS(asc_copy_ub2ub, on_vector, "copy_ubuf_to_ubuf")
+
+#if __NPU_ARCH__ == 3510
+ASCEMU_SYNCED_BURSTS(asc_copy_ub2l1, on_vector, "copy_ubuf_to_cbuf")
+#include "c_api/a5/copies.h"
+#else
 ASCEMU_SYNCED_BURSTS(asc_copy_gm2ub, on_vector, "copy_gm_to_ubuf")
 ASCEMU_SYNCED_BURSTS(asc_copy_ub2gm, on_vector, "copy_ubuf_to_gm")
-ASCEMU_SYNCED_BURSTS(asc_copy_ub2ub, on_vector, "copy_ubuf_to_ubuf")
 
 #define ASCEMU_ALIGNED(name, stem, Unit)                                                                              \
     template <class T>                                                                                                \
@@ -47,6 +52,7 @@ template <class T>
 using AscemuStoredAs = std::conditional_t<std::is_same_v<T, half>, uint8_t, T>;
 ASCEMU_ALIGNED(asc_copy_ub2gm_align, "copy_ubuf_to_gm_align", AscemuStoredAs<T>)
 #undef ASCEMU_ALIGNED
+#endif
 
 template <class T>
 void asc_set_copy_pad_val(T value)

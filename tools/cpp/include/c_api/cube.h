@@ -21,6 +21,7 @@ union asc_l13d_fmatrix_config {
     };
 };
 
+#if __NPU_ARCH__ != 3510
 #define ASCEMU_PADDED(n) ASCEMU_SYNCED_BURSTS(asc_copy_gm2l1_pad##n, on_cube, "copy_gm_to_cbuf", PAD_MODE##n)
 ASCEMU_PADDED(1) ASCEMU_PADDED(2) ASCEMU_PADDED(3) ASCEMU_PADDED(4)
 ASCEMU_PADDED(5) ASCEMU_PADDED(6) ASCEMU_PADDED(7) ASCEMU_PADDED(8)
@@ -41,6 +42,9 @@ ASCEMU_FRACTALS(asc_copy_gm2l0a, "load_gm_to_ca", 0)
 ASCEMU_FRACTALS(asc_copy_gm2l0b, "load_gm_to_cb", 0)
 ASCEMU_FRACTALS(asc_copy_l12l0a, "load_cbuf_to_ca", false, 0)
 ASCEMU_FRACTALS(asc_copy_l12l0b, "load_cbuf_to_cb", false, 0)
+ASCEMU_SYNCED(asc_copy_gm2l0a)
+ASCEMU_SYNCED(asc_copy_gm2l0b)
+#endif
 
 // Calls that pass COUNT more arguments on after two pointers and any fixed operands.
 #define ASCEMU_PASSED(name, COUNT, mnemonic, ...)                                      \
@@ -50,8 +54,9 @@ ASCEMU_FRACTALS(asc_copy_l12l0b, "load_cbuf_to_cb", false, 0)
         asc_emu::on_cube(mnemonic, {dst, src, __VA_OPT__(__VA_ARGS__, ) rest...});     \
     }                                                                                  \
     ASCEMU_SYNCED(name)
-ASCEMU_PASSED(asc_copy_l12l0a, == 15, asc_emu::IS_INT4<T> ? "img2colv2_cbuf_to_ca_s4" : "img2colv2_cbuf_to_ca")
-ASCEMU_PASSED(asc_copy_l12l0b, == 15, "img2colv2_cbuf_to_cb")
+#if __NPU_ARCH__ == 3510
+#include "c_api/a5/cube.h"
+#else
 ASCEMU_PASSED(asc_copy_l12l0a_trans, == 6, "load_cbuf_to_ca_transpose")
 ASCEMU_PASSED(asc_copy_l12l0b_trans, == 6,
               asc_emu::IS_INT4<T> ? "load_cbuf_to_cb_transpose_s4" : "load_cbuf_to_cb_transpose")
@@ -61,6 +66,9 @@ ASCEMU_PASSED(asc_copy_gm2l1_nd2nz, == 8,
               0)
 ASCEMU_PASSED(asc_copy_l0c2gm, == 9, asc_emu::IS_INT4<T> ? "copy_matrix_cc_to_gm_b4" : "copy_matrix_cc_to_gm", 0)
 ASCEMU_PASSED(asc_copy_l0c2l1, == 9, asc_emu::IS_INT4<T> ? "copy_matrix_cc_to_cbuf_b4" : "copy_matrix_cc_to_cbuf", 0)
+#endif
+ASCEMU_PASSED(asc_copy_l12l0a, == 15, asc_emu::IS_INT4<T> ? "img2colv2_cbuf_to_ca_s4" : "img2colv2_cbuf_to_ca")
+ASCEMU_PASSED(asc_copy_l12l0b, == 15, "img2colv2_cbuf_to_cb")
 ASCEMU_PASSED(asc_mmad, >= 8, "mad")
 ASCEMU_PASSED(asc_mmad_s4, >= 8, "mad_s4")
 ASCEMU_PASSED(asc_mmad_sparse, == 7, "mad_sp")
@@ -106,8 +114,6 @@ ASCEMU_FILL(asc_fill_l0a, "create_ca_matrix")
 ASCEMU_FILL(asc_fill_l0b, "create_cb_matrix")
 
 ASCEMU_SYNCED(asc_copy_gm2l1)
-ASCEMU_SYNCED(asc_copy_gm2l0a)
-ASCEMU_SYNCED(asc_copy_gm2l0b)
 ASCEMU_SYNCED(asc_copy_l12l0b_sparse)
 ASCEMU_SYNCED(asc_copy_l12bt)
 ASCEMU_SYNCED(asc_copy_l12fb)

@@ -1,6 +1,9 @@
 // The C API's synchronisation, atomics, cache calls, registers and bit functions.
 #pragma once
 #include "ascendc/truncation.h"
+#if __NPU_ARCH__ == 3510
+#include "c_api/a5/system.h"
+#endif
 
 namespace asc_emu = AscendC::emu;
 
@@ -36,13 +39,19 @@ ASCEMU_AFTER_COPIES(asc_sync_mte2, PIPE_MTE2, PIPE_MTE3)
 ASCEMU_AFTER_COPIES(asc_sync_mte3, PIPE_MTE3, PIPE_MTE2)
 #undef ASCEMU_AFTER_COPIES
 
+#if __NPU_ARCH__ == 3510
+#define ASCEMU_AWAIT(pipe, id) asc_emu::issue("wait_flag_dev", {pipe, id})
+#else
+#define ASCEMU_AWAIT(pipe, id) asc_emu::issue("wait_flag_dev", {id})
+#endif
 #define ASCEMU_BETWEEN_CORES(name, mode)                                                          \
     inline void name##_arrive(pipe_t pipe, int64_t id) { asc_emu::signal_cores(pipe, mode, id); } \
-    inline void name##_wait(pipe_t, int64_t id) { asc_emu::issue("wait_flag_dev", {id}); }
+    inline void name##_wait(pipe_t pipe, int64_t id) { ASCEMU_AWAIT(pipe, id); }
 ASCEMU_BETWEEN_CORES(asc_sync_inter, 0)
 ASCEMU_BETWEEN_CORES(asc_sync_subblock, 1)
 ASCEMU_BETWEEN_CORES(asc_sync_block, 2)
 #undef ASCEMU_BETWEEN_CORES
+#undef ASCEMU_AWAIT
 
 inline void asc_init()
 {

@@ -23,7 +23,7 @@ public:
         if ASCEND_IS_AIC return;
         emu::require(index < arriving, "Arrive takes a core's place in its group", "%u of %u", index, arriving);
         round += has_arrived, has_arrived = true;
-        LocalTensor<int32_t> message(TPosition::VECOUT, TOTAL_UB_SIZE - RESERVED_BYTES, 8);
+        LocalTensor<int32_t> message(TPosition::VECOUT, ascemu::chip::ub_bytes - RESERVED_BYTES, 8);
         if (has_sent) emu::order(HardEvent::MTE3_S);  // the last message may still be read
         has_sent = true;
         for (int word = 0; word < 8; ++word) ascemu::store(emu::element(message, word), round);

@@ -30,11 +30,11 @@ public:
     uint32_t GetCoreNumAiv() const { return ascemu::platform().vector_cores; }
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
     // The vendor answers ASCEND910B for A3 chips too.
-    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
-    NpuArch GetCurNpuArch() const { return NpuArch::DAV_2201; }
+    SocVersion GetSocVersion() const { return is_950() ? SocVersion::ASCEND950 : SocVersion::ASCEND910B; }
+    NpuArch GetCurNpuArch() const { return NpuArch(ascemu::platform().architecture); }
+    uint32_t GetVecRegLen() const { return is_950() ? 256 : 0; }
     // Only other chips have these.
     uint32_t GetCoreNumVector() const { return 0; }
-    uint32_t GetVecRegLen() const { return 0; }
 
     uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return 1 << 20; }
@@ -43,10 +43,11 @@ public:
     void ReserveLocalMemory(ReservedSize size) { reserved = 8192 << int(size); }
     void GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const
     {
-        constexpr uint64_t messages = 256;  // kept back for the library's messages between cores
         ascemu::Platform chip = ascemu::platform();
+        // A2 keeps bytes back for the library's messages between cores, and the 950 for its vector functions.
+        uint64_t of_l1 = is_950() ? 0 : 256, of_ub = is_950() ? 8192 : 256;
         const uint64_t sizes[] = {
-            chip.l0a, chip.l0b, chip.l0c, chip.l1 - messages, chip.l2, chip.ub - messages - reserved, chip.hbm,
+            chip.l0a, chip.l0b, chip.l0c, chip.l1 - of_l1, chip.l2, chip.ub - of_ub - reserved, chip.hbm,
             chip.fb, chip.bt, 0,
         };
         bytes = sizes[int(memory)];
@@ -71,6 +72,8 @@ public:
 
 private:
     uint32_t reserved = 0;
+
+    bool is_950() const { return GetCurNpuArch() == NpuArch::DAV_3510; }
 };
 
 struct PlatformAscendCManager {

@@ -183,7 +183,7 @@ struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, IS_TRANS, LAYOUT, I
 
 template <class T>
 struct GetMmDstType {
-    using Type = std::conditional_t<(emu::BITS<T> < 16), int32_t, float>;
+    using Type = std::conditional_t<std::is_integral_v<T> || emu::IS_INT4<T>, int32_t, float>;
 };
 
 constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }

@@ -140,7 +140,7 @@ public:
 
     static bool is_large(const Job& job)
     {
-        uint64_t bytes = 4 * round_up(job.p.base_m, 16) * padded(job.traits, job.p.b, job.p.base_n);
+        uint64_t bytes = 4 * padded_rows(job.traits, job.p.a, job.p.base_m) * padded(job.traits, job.p.b, job.p.base_n);
         require(bytes <= 2 * Sums::HALF, "Matmul's tile must fit L0C", "baseM x baseN takes %d bytes", bytes);
         return bytes > Sums::HALF;
     }
@@ -181,8 +181,8 @@ public:
         bool is_nz = traits.result_format == CubeFormat::NZ;
         bool has_scales = p.scale_source == Source::GM || p.scale_source == Source::L1;
         uint32_t rows = tile.rows(p), columns = stored_columns(traits, tile.columns(p));
-        FixpipeParamsV220 params(columns, rows, round_up(rows, 16),
-                                 is_nz ? traits.result_bytes(span.pitch) / 32 : span.pitch, false);
+        FixpipeParamsV220 params(columns, rows, padded_rows(traits, p.a, rows),
+                                 is_nz && !IS_950 ? traits.result_bytes(span.pitch) / 32 : span.pitch, false);
         params.quantPre = has_scales ? traits.column_conversion : traits.conversion;
         params.deqScalar = has_scales ? 0 : p.scales;
         params.isChannelSplit = traits.config.isEnableChannelSplit;
@@ -190,7 +190,7 @@ public:
         uint64_t scales = has_scales ? fetch_scales(job, tile) : 0;
         order(HardEvent::M_FIX);
         if (traits.copy_out) {
-            uint32_t gap = params.dstStride - (is_nz ? traits.result_bytes(span.length) / 32 : 0);
+            uint32_t gap = is_nz ? traits.result_bytes(span.pitch) / 32 - traits.result_bytes(span.length) / 32 : span.pitch;
             DataCopyOutParams told{uint16_t(parts(columns, 16)), uint16_t(2 * rows), 0, gap, uint16_t(columns), false,
                                    params.deqScalar, scales, int(tile.down), int(tile.across)};
             LocalTensor<int8_t> sum(TPosition::CO1, from, 4 * params.srcStride * round_up(columns, 16));
@@ -291,7 +291,8 @@ private:
         require(4 * columns <= ascemu::chip::bt_bytes, "with a bias, Matmul's baseN must fit the bias table");
         table_read.wait();
         int bits = job.traits.bias_bits;
-        issue("copy_cbuf_to_bt", {0, (uint8_t*)from, bits == 16, 1, parts(columns * bits, 512), 0, 0});
+        Arg source = IS_950 ? job.traits.bias(from) : (uint8_t*)from;
+        issue("copy_cbuf_to_bt", {0, source, bits == 16, 1, parts(columns * bits, IS_950 ? 256 : 512), 0, 0});
         if (job.p.bias_source == Source::GM) bias_read.set();
     }
 
@@ -322,10 +323,11 @@ private:
         order(HardEvent::MTE1_M);
 
         // Whole fractals of rows, since m = 1 would mean that A is a plain vector.
-        uint32_t m = round_up(of_a.count, 16), n = padded(traits, b, of_b.count);
-        Arg c = traits.sum(sum), x = traits.input(l0a), y = traits.input(l0b);
+        uint32_t m = padded_rows(traits, a, of_a.count), n = padded(traits, b, of_b.count);
+        Arg c = traits.sum(sum), x = traits.input(l0a), y = traits.input_b(l0b);
         bool has_bias = start == Start::BIAS, is_fresh = start == Start::ZERO;
-        if (traits.is_sparse) issue("mad_sp", {c, x, y, m, depth, n, 0, has_bias, is_fresh});
+        if constexpr (IS_950) issue("mad", {c, x, y, m, depth, n, 0, true, has_bias, is_fresh});
+        else if (traits.is_sparse) issue("mad_sp", {c, x, y, m, depth, n, 0, has_bias, is_fresh});
         else issue(traits.bits == 4 ? "mad_s4" : "mad", {c, x, y, m, depth, n, 0, !a.is_k_inner, has_bias, is_fresh});
         // A small product may still be under way when the next one starts.
         if (m / 16 * (n / 16) < 10) barrier(PIPE_M);

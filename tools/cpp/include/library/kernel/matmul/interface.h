@@ -44,6 +44,7 @@ template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, co
           class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
 class MatmulImpl : public emu::mm::BatchObject {
     using In = typename A_TYPE::T;
+    using InB = typename B_TYPE::T;
     using Sum = typename GetMmDstType<In>::Type;
     using Out = typename C_TYPE::T;
     using Bias = typename BIAS_TYPE::T;
@@ -53,16 +54,23 @@ class MatmulImpl : public emu::mm::BatchObject {
     static constexpr MatmulConfig CONFIG = ToMatmulConfig(MM_CFG);
     static constexpr bool IS_SPARSE = requires { B_TYPE::indexPosition; };
 
-    static_assert(std::is_same_v<In, typename B_TYPE::T> && SupportType<In, half, bfloat16_t, float, int8_t, int4b_t>(),
+#if __NPU_ARCH__ == 3510
+    static_assert((std::is_same_v<In, InB> && SupportType<In, half, bfloat16_t, float, int8_t, hifloat8_t>()) ||
+                      (SupportType<In, fp8_e4m3fn_t, fp8_e5m2_t>() && SupportType<InB, fp8_e4m3fn_t, fp8_e5m2_t>()),
+                  "on the 950, Matmul's A and B are both half, bfloat16_t, float, int8_t or hifloat8_t, or both fp8");
+    static_assert(!IS_SPARSE, "the 950's cube has no sparse product");
+#else
+    static_assert(std::is_same_v<In, InB> && SupportType<In, half, bfloat16_t, float, int8_t, int4b_t>(),
                   "on A2, Matmul's A and B are both half, bfloat16_t, float, int8_t or int4b_t");
+#endif
     static_assert(SupportType<Out, Sum, half, int8_t>() || (SupportType<Out, bfloat16_t>() && SupportType<Sum, float>()),
-                  "on A2, Matmul cannot give this type of C from these inputs");
+                  "Matmul cannot give this type of C from these inputs on A2, and it is not emulated for the 950");
     static_assert(emu::mm::HAS_FORMAT<A_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::VECTOR, CubeFormat::SCALAR> &&
                   emu::mm::HAS_FORMAT<B_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::SCALAR> &&
                   emu::mm::HAS_FORMAT<C_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::ND_ALIGN>,
-                  "on A2, Matmul's matrices are ND or NZ; A may also be a VECTOR, and C ND_ALIGN");
+                  "Matmul's matrices are ND or NZ here, as on A2; A may also be a VECTOR, and C ND_ALIGN");
     static_assert(!CONFIG.intraBlockPartSum && !CONFIG.enableRelu && !CONFIG.isCO1Shared,
-                  "intraBlockPartSum, enableRelu and isCO1Shared are for other chips than A2");
+                  "intraBlockPartSum, enableRelu and isCO1Shared are for other chips than A2, and not emulated");
     static_assert(CONFIG.bmmOutMode == SINGLE_BATCH, "Matmul's bmmOutMode is reserved, and is not emulated");
     static_assert(!CONFIG.isEnableChannelSplit || (C_TYPE::format == CubeFormat::NZ && std::is_same_v<Out, float>),
                   "isEnableChannelSplit needs a C of float in NZ");
@@ -73,7 +81,8 @@ class MatmulImpl : public emu::mm::BatchObject {
         CONFIG, emu::BITS<In>, emu::BITS<Bias>, emu::BITS<Out>, C_TYPE::format, Policy::part, IS_SPARSE,
         A_TYPE::ibShare && B_TYPE::ibShare, emu::mm::conversion<Out, Sum>(false), emu::mm::conversion<Out, Sum>(true),
         MM_CB::CopyA1, MM_CB::CopyB1, MM_CB::DataCopyOut,
-        emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, In>>, emu::mm::typed<Sum>,
+        emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, In>>,
+        emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, InB>>, emu::mm::typed<Bias>, emu::mm::typed<Sum>,
         emu::mm::store_tile<Out, Sum>,
     };
 
@@ -85,7 +94,7 @@ public:
     using CallBack = MM_CB;
     using SrcT = In;
     using SrcAT = In;
-    using SrcBT = In;
+    using SrcBT = InB;
     using DstT = Out;
     using BiasT = Bias;
 
@@ -107,11 +116,11 @@ public:
     }
 
     void SetTensorA(const GlobalTensor<In>& a, bool transposes = false) { set_operand(true, at(a), transposes); }
-    void SetTensorB(const GlobalTensor<In>& b, bool transposes = false) { set_operand(false, at(b), transposes); }
+    void SetTensorB(const GlobalTensor<InB>& b, bool transposes = false) { set_operand(false, at(b), transposes); }
     void SetTensorA(const LocalTensor<In>& a, bool transposes = false) { set_operand(true, at(a, LEFT), transposes); }
-    void SetTensorB(const LocalTensor<In>& b, bool transposes = false) { set_operand(false, at(b, RIGHT), transposes); }
+    void SetTensorB(const LocalTensor<InB>& b, bool transposes = false) { set_operand(false, at(b, RIGHT), transposes); }
     void SetTensorA(In value) { set_operand(true, {emu::word_of(value), 0, Source::SCALAR}, false); }
-    void SetTensorB(In value) { set_operand(false, {emu::word_of(value), 0, Source::SCALAR}, false); }
+    void SetTensorB(InB value) { set_operand(false, {emu::word_of(value), 0, Source::SCALAR}, false); }
     void SetBias(const GlobalTensor<Bias>& bias) { check_bias(), set_bias(at(bias)); }
     void SetBias(const LocalTensor<Bias>& bias) { check_bias(), set_bias(at(bias, BIAS)); }
 

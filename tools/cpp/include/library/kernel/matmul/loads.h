@@ -26,9 +26,16 @@ inline uint32_t padded(const Traits& traits, const Operand& from, uint32_t count
     return round_up(count, from.is_k_inner ? 16 : square_side(traits.bits));
 }
 
+// The rows that a product has in L0C. On the 950 they set the layout of L0A too, so they must be those of the load.
+inline uint32_t padded_rows(const Traits& traits, const Operand& a, uint32_t count)
+{
+    return IS_950 ? padded(traits, a, count) : round_up(count, 16);
+}
+
 // Unlike a copy of blocks, this reads nothing past the last byte.
 inline void bytes_to_l1(uint32_t to, uint64_t from, uint32_t bytes)
 {
+    if constexpr (IS_950) return nd2nz_to_l1((uint8_t*)uint64_t(to), (uint8_t*)from, 1, {1, 1, bytes, 0, bytes, 1, 1, 0});
     issue("copy_gm_to_cbuf_multi_nd2nz_b8", {(uint8_t*)uint64_t(to), (uint8_t*)from, 0, 1, 1, bytes, 0, bytes, 1, 1, 0});
 }
 
@@ -51,6 +58,10 @@ inline void rows_to_l1(const Traits& traits, const Operand& to, const Operand& f
                                        : "copy_gm_to_cbuf_multi_nd2nz_b32s";
     require(traits.bits > 4 || (from.pitch | part.columns) % 2 == 0, "the rows of an int4b_t matrix must be even");
     uint32_t width = traits.bytes(part.columns) / size, pitch = traits.bytes(from.pitch) / size;
+    if constexpr (IS_950) {
+        uint64_t start = from.address + traits.bytes(uint64_t(part.row) * from.pitch + part.column);
+        return nd2nz_to_l1((uint8_t*)to.address, (uint8_t*)start, size, {1, part.rows, width, 0, pitch, to.pitch, 1, 0});
+    }
     uint32_t together = pitch > 65535 ? 1 : part.rows;
     for (uint64_t row = 0; row < part.rows; row += together) {
         uint64_t start = from.address + traits.bytes((part.row + row) * from.pitch + part.column);
@@ -92,7 +103,7 @@ inline void load_sparse_panel(const Traits& traits, const Operand& to, Operand f
     runs_to_l1(indices_of(to, piece.depth), start, piece.depth / 64, to.pitch / 4, extras.index_pitch / 4, to.pitch / 4);
 }
 
-// From an NZ matrix in L1. L0A takes rows of fractals, L0B columns of them, and in both a line runs along K.
+// From an NZ matrix in L1. A2's L0A takes rows of fractals, the others columns of them. A line runs along K.
 class Slice {
 public:
     Slice(const Traits& traits, const Operand& from, Piece piece)
@@ -101,6 +112,7 @@ public:
 
     void to_l0a(uint64_t to) const
     {
+        if constexpr (IS_950) return as_window("load_cbuf_to_ca", to);
         if (from.is_k_inner || traits.bits >= 16) {
             return as_image(traits.bits == 4 ? "img2colv2_cbuf_to_ca_s4" : "img2colv2_cbuf_to_ca", to, !from.is_k_inner);
         }
@@ -112,6 +124,7 @@ public:
     }
     void to_l0b(uint64_t to) const
     {
+        if constexpr (IS_950) return as_window("load_cbuf_to_cb", to);
         if (from.is_k_inner) return as_it_is(to);
         if (traits.bits >= 16) return as_image("img2colv2_cbuf_to_cb", to, false);
         uint32_t fractals = traits.line() / 16;  // in a square
@@ -138,6 +151,17 @@ private:
         issue("set_fmatrix", {from.pitch | 1 << 16});
         issue(mnemonic, {traits.input(to), traits.input(column), columns, rows, 0, part.row, 1, 1, 1, 1, 1, 1, 0, 0,
                          transposes, 0, columns});
+    }
+    // The 950 moves a window of fractals at once. One that it transposes consists of squares.
+    void as_window(const char* mnemonic, uint64_t to) const
+    {
+        uint32_t side = square_side(traits.bits), tall = parts(part.rows, 16), wide = lines, pitch = tall;
+        if (!from.is_k_inner) {
+            tall = round_up(part.rows, side) / 16, wide = round_up(part.columns, side) / traits.line();
+            pitch = round_up(part.columns, side) / 16;
+        }
+        issue(mnemonic, {traits.input(to), traits.input(start(0)), 0, 0, tall, wide, from.pitch / 16, pitch,
+                         !from.is_k_inner});
     }
     void as_it_is(uint64_t to) const
     {

@@ -179,8 +179,8 @@ private:
         Packet packet{++sent};
         __builtin_memcpy(packet.content, &content, sizeof content);
         if (sent > Mailbox::SLOTS) await_taken(sent - Mailbox::SLOTS);
-        auto outbox = (uint64_t*)(ascemu::UB_WINDOW + TOTAL_UB_SIZE - sizeof packet);
-        if (taken_of(Hardware::UB) > TOTAL_UB_SIZE - sizeof packet) {
+        auto outbox = (uint64_t*)(ascemu::UB_WINDOW + ascemu::chip::ub_bytes - sizeof packet);
+        if (taken_of(Hardware::UB) > ascemu::chip::ub_bytes - sizeof packet) {
             ascemu::report({.code = "suspicious-operand", .help = "leave the end of UB out of InitBuffer"},
                            "Matmul's messages overwrite the last %d bytes of UB, which a buffer has", int(sizeof packet));
         }

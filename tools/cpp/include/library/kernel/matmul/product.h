@@ -21,8 +21,8 @@ struct Traits {
     CopyIn copy_a, copy_b;
     CopyOut copy_out;
     // Instructions take their types from typed pointers.
-    Arg (*input)(uint64_t address);
-    Arg (*sum)(uint64_t address);
+    using Typed = Arg (*)(uint64_t address);
+    Typed input, input_b, bias, sum;
     void (*store)(uint64_t to, uint64_t from, const uint64_t* scales, bool has_scales, const FixpipeParamsV220&,
                   CO2Layout, uint8_t atomic);
 

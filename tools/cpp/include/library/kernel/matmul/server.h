@@ -36,7 +36,7 @@ inline void clear_mailboxes(uint8_t* workspace)
     for (int client = 0; client < MOST_CLIENTS; ++client) {
         bursts(Hardware::GM, Mailbox(workspace, client).slot(0), Hardware::L1, zeros, 1, Mailbox::BLOCKS, 0, 0);
     }
-    CrossCoreSetFlag<2, PIPE_MTE3>(WORKSPACE_FLAG);
+    signal_cores(PIPE_MTE3, 2, WORKSPACE_FLAG);
     barrier(PIPE_ALL);
     is_clear = true;
 }

@@ -1,10 +1,14 @@
 #pragma once
 #include "../base.h"
+#include "tiling/platform/platform_ascendc.h"
 
 namespace Ops::Base {
 
-// Whether vector code works on registers, as on later chips.
-inline bool IsRegbaseSocVersion(const gert::ExtendedKernelContext*) { return false; }
+// Whether vector code works on registers, as on the 950.
+inline bool IsRegbaseSocVersion(const gert::ExtendedKernelContext*)
+{
+    return platform_ascendc::PlatformAscendC().GetCurNpuArch() == NpuArch::DAV_3510;
+}
 
 inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
 {
