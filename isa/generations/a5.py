@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .. import a5_moves, a5_sync, copy, regvec, scalar, simt, vector
+from .. import a5_moves, a5_sync, regvec, scalar, simt, vector
 from ..architecture import Architecture
 from ..dtypes import DTYPES, NARROW_FLOATS
 from ..machine import AIC, AIV, Pipe, Space
@@ -57,5 +57,5 @@ ARCHITECTURE = Architecture(
     signal_limit=15,
     macros={"__CCE__": 1, "__NPU_ARCH__": 3510, "__CCE_AICORE__": 310, "__DAV_C310__": 1},
     types=DTYPES | NARROW_FLOATS,
-    library={it.mnemonic: it for it in (*vector.INSTRUCTIONS, *copy.blocks.INSTRUCTIONS, *copy.padded.INSTRUCTIONS)},
+    library={it.mnemonic: it for it in vector.INSTRUCTIONS if it.mnemonic not in _REGISTERS},
 )
