@@ -15,9 +15,12 @@
 #include "ascendc/sort.h"
 #include "ascendc/transpose.h"
 #if __NPU_ARCH__ == 3510
+#include "ascendc/a5/arithmetic.h"
+#include "ascendc/a5/convert.h"
 #include "ascendc/a5/cube.h"
 #include "ascendc/a5/fixpipe.h"
 #include "ascendc/a5/nddma.h"
+#include "ascendc/a5/shuffle.h"
 #include "ascendc/a5/system.h"
 #else
 #include "ascendc/other_chips.h"

@@ -11,6 +11,7 @@ constexpr const char* short_name()
 {
     constexpr const char* names[] = {"",    "s4",  "s8",  "u8",  "s16",  "u16", "s32",
                                      "u32", "s64", "u64", "f16", "bf16", "f32", "f64"};
+    static_assert(!requires { T::ASCEMU_TAG; }, "Cast is emulated for floats of 8 bits with a count, and not for those of 4");
     return names[ascemu::tag_of<T>()];
 }
 
@@ -33,12 +34,15 @@ inline const char* roundings(const char* pair)
 inline void convert(const char* to, Arg dst, const char* from, Arg src, RoundMode mode, int64_t repeat,
                     const UnaryRepeatParams& strides)
 {
-    constexpr const char* modes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
-    char mnemonic[24], letter = "nrfcazo"[int(mode)];
+    constexpr const char* modes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
+    char mnemonic[24], letter = "nrfcazoh"[int(mode)];
     int end = snprintf(mnemonic, sizeof mnemonic, "vconv_%s2%s", from, to);
     const char* pair = mnemonic + sizeof "vconv";
     if (!__builtin_strcmp(pair, "s322f16")) return unary("vconv_deq", dst, src, repeat, strides);
     const char* letters = roundings(pair);
+    if (IS_950 && !__builtin_strchr(letters, letter)) {
+        ascemu::refuse("on the 950, this Cast from %s to %s with CAST_%s is not emulated", from, to, modes[int(mode)]);
+    }
     if (!*letters) ascemu::refuse("A2 has no Cast from %s to %s; go by way of half or float", from, to);
     if (!__builtin_strchr(letters, letter)) {
         ascemu::refuse("on A2, a Cast from %s to %s has no CAST_%s; try CAST_%s", from, to, modes[int(mode)],
