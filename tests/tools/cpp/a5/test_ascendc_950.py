@@ -98,7 +98,7 @@ SCALES = np.random.default_rng(3).integers(125, 130, (80, 2)).astype(uint8)
 
 @pytest.fixture(scope="module")
 def by_hand(compiler):
-    kernel = ascemu.load(HERE / "cube.asc", kernel="by_hand", chip="950pr")
+    kernel = ascemu.load(HERE / "cube.asc", name="by_hand", chip="950pr")
 
     def run(what, a=A):
         operands = (a.astype(E4M3), B.astype(E5M2), SCALES)
@@ -127,7 +127,7 @@ def test_a_vector_core_must_wait_for_the_fixpipe(by_hand):
 
 @pytest.fixture(scope="module")
 def by_library(compiler):
-    return ascemu.load(HERE / "cube.asc", kernel="by_library", chip="950pr")
+    return ascemu.load(HERE / "cube.asc", name="by_library", chip="950pr")
 
 
 @pytest.mark.parametrize("is_turned", [0, 1])

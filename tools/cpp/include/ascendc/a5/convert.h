@@ -21,6 +21,18 @@ constexpr bool IS_NEW_CAST =
      (std::is_integral_v<To> && std::is_integral_v<From> && !(sizeof(To) == 2 && sizeof(From) == 4)) ||
      (SupportType<To, half, bfloat16_t>() && SupportType<From, half, bfloat16_t>()));
 
+// The narrower type is at the start of each lane.
+template <class To, class From>
+void convert_lanes(Vector<To>& result, Vector<From>& x, vector_bool& live, auto... rounding)
+{
+    if constexpr (sizeof(To) == 4 * sizeof(From)) vcvt(result, x, live, rounding..., PART_P0);
+    else if constexpr (sizeof(To) == 2 * sizeof(From)) vcvt(result, x, live, rounding..., PART_EVEN);
+    else if constexpr (4 * sizeof(To) == sizeof(From)) vcvt(result, x, live, rounding..., RS_ENABLE, PART_P0);
+    else if constexpr (2 * sizeof(To) == sizeof(From)) vcvt(result, x, live, rounding..., RS_ENABLE, PART_EVEN);
+    else if constexpr (std::is_same_v<To, half>) vcvt(result, x, live, rounding..., RS_ENABLE);
+    else vcvt(result, x, live, rounding...);
+}
+
 }  // namespace emu
 
 template <class T, RoundMode MODE>
@@ -50,8 +62,8 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
             else if constexpr (to == 4 * from) vlds(x, at, lanes, UNPK4_B8, POST_UPDATE);
             else if constexpr (from == 1) vlds(x, at, lanes, UNPK_B8, POST_UPDATE);
             else vlds(x, at, lanes, UNPK_B16, POST_UPDATE);
-            if (mode == RoundMode::CAST_NONE) vcvt(result, x, live);
-            else vcvt(result, x, live, ROUND(emu::ROUNDINGS[int(mode) - 1]));
+            if (mode == RoundMode::CAST_NONE) emu::convert_lanes<PrimT<T>, PrimT<U>>(result, x, live);
+            else emu::convert_lanes<PrimT<T>, PrimT<U>>(result, x, live, ROUND(emu::ROUNDINGS[int(mode) - 1]));
             if constexpr (to >= from) emu::store_next(result, into, live);
             else if constexpr (from == 4 * to) vsts(result, into, lanes, PK4_B32, live, POST_UPDATE);
             else if constexpr (to == 1) vsts(result, into, lanes, PK_B16, live, POST_UPDATE);

@@ -64,13 +64,13 @@ class MatmulImpl : public emu::mm::BatchObject {
                   "on A2, Matmul's A and B are both half, bfloat16_t, float, int8_t or int4b_t");
 #endif
     static_assert(SupportType<Out, Sum, half, int8_t>() || (SupportType<Out, bfloat16_t>() && SupportType<Sum, float>()),
-                  "Matmul cannot give this type of C from these inputs on A2, and it is not emulated for the 950");
+                  "on A2, Matmul cannot give this type of C from these inputs");
     static_assert(emu::mm::HAS_FORMAT<A_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::VECTOR, CubeFormat::SCALAR> &&
                   emu::mm::HAS_FORMAT<B_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::SCALAR> &&
                   emu::mm::HAS_FORMAT<C_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::ND_ALIGN>,
-                  "Matmul's matrices are ND or NZ here, as on A2; A may also be a VECTOR, and C ND_ALIGN");
+                  "on A2, Matmul's matrices are ND or NZ; A may also be a VECTOR, and C ND_ALIGN");
     static_assert(!CONFIG.intraBlockPartSum && !CONFIG.enableRelu && !CONFIG.isCO1Shared,
-                  "intraBlockPartSum, enableRelu and isCO1Shared are for other chips than A2, and not emulated");
+                  "intraBlockPartSum, enableRelu and isCO1Shared are for other chips than A2");
     static_assert(CONFIG.bmmOutMode == SINGLE_BATCH, "Matmul's bmmOutMode is reserved, and is not emulated");
     static_assert(!CONFIG.isEnableChannelSplit || (C_TYPE::format == CubeFormat::NZ && std::is_same_v<Out, float>),
                   "isEnableChannelSplit needs a C of float in NZ");
@@ -260,8 +260,10 @@ private:
     // Not at build time, since the default type of the bias is C's, and kernels call SetBias under a test of isBias.
     void check_bias() const
     {
-        bool fits = SupportType<Bias, Sum>() || (SupportType<Bias, half>() && SupportType<Sum, float>());
-        emu::require(fits || !t.isBias, "on A2, Matmul's bias is float or half, or int32_t for integer inputs");
+        bool is_widened = SupportType<Bias, half>() || (emu::IS_950 && SupportType<Bias, bfloat16_t>());
+        bool fits = SupportType<Bias, Sum>() || (is_widened && SupportType<Sum, float>());
+        emu::require(fits || !t.isBias,
+                     "Matmul's bias is float or half (on the 950 also bfloat16_t), or int32_t for integer inputs");
     }
 };
 
