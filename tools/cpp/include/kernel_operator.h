@@ -20,6 +20,7 @@
 #include "ascendc/a5/cube.h"
 #include "ascendc/a5/fixpipe.h"
 #include "ascendc/a5/nddma.h"
+#include "ascendc/a5/reg.h"
 #include "ascendc/a5/shuffle.h"
 #include "ascendc/a5/system.h"
 #else
@@ -27,9 +28,6 @@
 #endif
 // The parts of the high-level library that the program names; see toolchain/library.py.
 #include "kernel_tiling/kernel_tiling.h"
-#if __NPU_ARCH__ == 3510
-#include "ascendc/a5/reg.h"
-#endif
 #ifdef ASCEMU_LIBRARY
 #include "ascemu/chosen/kernel.h"
 #endif

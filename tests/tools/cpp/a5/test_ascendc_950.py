@@ -56,6 +56,7 @@ VECTOR_CASES = {
     15: scattered(),
     16: np.packbits(X[:256] < Y[1], bitorder="little"),
     17: two(PRODUCTS[::2], PRODUCTS[1::2], 128),
+    19: x(int64, 75) + y(int64, 75),
     20: np.append(x(uint8, 72).reshape(3, 24)[:, :20], np.full(4, 9, uint8)),
     21: x(uint8, 768).reshape(3, 4, 64)[:, :2, :32],
     22: np.pad(x(int16, 35).reshape(5, 7).T, ((0, 1), (1, 2)), "edge"),

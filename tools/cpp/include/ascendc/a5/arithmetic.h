@@ -10,74 +10,74 @@ namespace AscendC {
 #define ASCEMU_UNLESS(...) requires(!SupportType<PrimT<T>, __VA_ARGS__>())
 #define ASCEMU_UNLESS_USUAL ASCEMU_UNLESS(half, float, int16_t, int32_t)
 
-#define ASCEMU_UNARY(Name, mnemonic, ...)                                                       \
-    template <class T>                                                                          \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) __VA_ARGS__  \
-    {                                                                                           \
-        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(mnemonic), emu::elements(src));         \
+#define ASCEMU_UNARY(Name, ...)                                                                \
+    template <class T>                                                                         \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) __VA_ARGS__ \
+    {                                                                                          \
+        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(Name), emu::elements(src));            \
     }
-ASCEMU_UNARY(Neg, vneg)
-ASCEMU_UNARY(Abs, vabs, ASCEMU_UNLESS(half, float))
-ASCEMU_UNARY(Not, vnot, ASCEMU_UNLESS(int16_t, uint16_t))
+ASCEMU_UNARY(Neg)
+ASCEMU_UNARY(Abs, ASCEMU_UNLESS(half, float))
+ASCEMU_UNARY(Not, ASCEMU_UNLESS(int16_t, uint16_t))
 #undef ASCEMU_UNARY
 
-#define ASCEMU_BINARY(Name, mnemonic, ...)                                                                           \
-    template <class T>                                                                                               \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count)      \
-        __VA_ARGS__                                                                                                  \
-    {                                                                                                                \
-        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(mnemonic), emu::elements(src0), emu::elements(src1));        \
+#define ASCEMU_BINARY(Name, ...)                                                                                \
+    template <class T>                                                                                          \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count) \
+        __VA_ARGS__                                                                                             \
+    {                                                                                                           \
+        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(Name), emu::elements(src0), emu::elements(src1));       \
     }
-ASCEMU_BINARY(Prelu, vprelu)
-ASCEMU_BINARY(AbsSub, vabsdif)
-ASCEMU_BINARY(FusedAbsSub, vabsdif)
-ASCEMU_BINARY(Add, vadd, ASCEMU_UNLESS_USUAL)
-ASCEMU_BINARY(Sub, vsub, ASCEMU_UNLESS_USUAL)
-ASCEMU_BINARY(Mul, vmul, ASCEMU_UNLESS_USUAL)
-ASCEMU_BINARY(Max, vmax, ASCEMU_UNLESS_USUAL)
-ASCEMU_BINARY(Min, vmin, ASCEMU_UNLESS_USUAL)
-ASCEMU_BINARY(Div, vdiv, ASCEMU_UNLESS(half, float))
+ASCEMU_BINARY(Prelu)
+ASCEMU_BINARY(AbsSub)
+ASCEMU_BINARY(FusedAbsSub)
+ASCEMU_BINARY(Add, ASCEMU_UNLESS_USUAL)
+ASCEMU_BINARY(Sub, ASCEMU_UNLESS_USUAL)
+ASCEMU_BINARY(Mul, ASCEMU_UNLESS_USUAL)
+ASCEMU_BINARY(Max, ASCEMU_UNLESS_USUAL)
+ASCEMU_BINARY(Min, ASCEMU_UNLESS_USUAL)
+ASCEMU_BINARY(Div, ASCEMU_UNLESS(half, float))
 // Here they count elements, where A2's count 16 bits.
-ASCEMU_BINARY(And, vand, ASCEMU_UNLESS(int16_t, uint16_t))
-ASCEMU_BINARY(Or, vor, ASCEMU_UNLESS(int16_t, uint16_t))
+ASCEMU_BINARY(And, ASCEMU_UNLESS(int16_t, uint16_t))
+ASCEMU_BINARY(Or, ASCEMU_UNLESS(int16_t, uint16_t))
 #undef ASCEMU_BINARY
 
-#define ASCEMU_SHIFT(Name, mnemonic)                                                                                 \
-    template <class T, class U>                                                                                      \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& distances, int32_t count)  \
-    {                                                                                                                \
-        static_assert(sizeof(PrimT<T>) == sizeof(PrimT<U>), "the distances must be as wide as the elements");        \
-        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(mnemonic), emu::elements(src), emu::elements(distances));    \
+#define ASCEMU_SHIFT(Name)                                                                                          \
+    template <class T, class U>                                                                                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& distances, int32_t count) \
+    {                                                                                                               \
+        static_assert(sizeof(PrimT<T>) == sizeof(PrimT<U>), "the distances must be as wide as the elements");       \
+        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(Name), emu::elements(src), emu::elements(distances));       \
     }
-ASCEMU_SHIFT(ShiftLeft, vshl)
-ASCEMU_SHIFT(ShiftRight, vshr)
+ASCEMU_SHIFT(ShiftLeft)
+ASCEMU_SHIFT(ShiftRight)
 #undef ASCEMU_SHIFT
 
 // Either source may be the scalar.
-#define ASCEMU_EITHER_SCALAR(Name, mnemonic, ...)                                                                    \
-    template <class = BinaryDefaultType, bool = true, const BinaryConfig& CONFIG = DEFAULT_BINARY_CONFIG, class T,   \
-              class A, class B>                                                                                      \
-    void Name(const LocalTensor<T>& dst, const A& a, const B& b, int32_t count) __VA_ARGS__                          \
-    {                                                                                                                \
-        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(mnemonic), emu::source_of<PrimT<T>, CONFIG, 0, B>(a),        \
-                      emu::source_of<PrimT<T>, CONFIG, 1, A>(b));                                                    \
+#define ASCEMU_EITHER_SCALAR(Name, Plain, ...)                                                                     \
+    template <class = BinaryDefaultType, bool = true, const BinaryConfig& CONFIG = DEFAULT_BINARY_CONFIG, class T, \
+              class A, class B>                                                                                    \
+    void Name(const LocalTensor<T>& dst, const A& a, const B& b, int32_t count) __VA_ARGS__                        \
+    {                                                                                                              \
+        emu::lanewise(dst.pointer(), count, ASCEMU_STEP(Plain), emu::source_of<PrimT<T>, CONFIG, 0, B>(a),         \
+                      emu::source_of<PrimT<T>, CONFIG, 1, A>(b));                                                  \
     }
-#define ASCEMU_WIDER_SCALAR(Name, mnemonic)                                                                          \
-    ASCEMU_EITHER_SCALAR(Name, mnemonic, requires emu::IsTensor<B>)                                                  \
-    template <class T, bool SETS_MASK = true>                                                                        \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, int32_t count)            \
-        ASCEMU_UNLESS_USUAL                                                                                          \
-    {                                                                                                                \
-        Name(dst, scalar, src, count);                                                                               \
+#define ASCEMU_WIDER_SCALAR(Name, Plain)                                                                  \
+    ASCEMU_EITHER_SCALAR(Name, Plain, requires emu::IsTensor<B>)                                          \
+    template <class T, bool SETS_MASK = true>                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, int32_t count) \
+        ASCEMU_UNLESS_USUAL                                                                               \
+    {                                                                                                     \
+        Name(dst, scalar, src, count);                                                                    \
     }
-ASCEMU_EITHER_SCALAR(Subs, vsub)
-ASCEMU_EITHER_SCALAR(Divs, vdiv)
-ASCEMU_EITHER_SCALAR(Ands, vand)
-ASCEMU_EITHER_SCALAR(Ors, vor)
-ASCEMU_WIDER_SCALAR(Adds, vadd)
-ASCEMU_WIDER_SCALAR(Muls, vmul)
-ASCEMU_WIDER_SCALAR(Maxs, vmax)
-ASCEMU_WIDER_SCALAR(Mins, vmin)
+ASCEMU_EITHER_SCALAR(Subs, Sub)
+ASCEMU_EITHER_SCALAR(Divs, Div)
+ASCEMU_EITHER_SCALAR(Ands, And)
+ASCEMU_EITHER_SCALAR(Ors, Or)
+ASCEMU_WIDER_SCALAR(Adds, Add)
+ASCEMU_WIDER_SCALAR(Muls, Mul)
+ASCEMU_WIDER_SCALAR(Maxs, Max)
+ASCEMU_WIDER_SCALAR(Mins, Min)
 #undef ASCEMU_WIDER_SCALAR
 #undef ASCEMU_EITHER_SCALAR
 #undef ASCEMU_UNLESS_USUAL
@@ -89,32 +89,18 @@ void Mull(const LocalTensor<T>& low, const LocalTensor<T>& high, const LocalTens
 {
     PrimT<T>* highs = high.pointer();
     auto step = [&](auto& result, auto& live, auto& a, auto& b) {
-        emu::Vector<PrimT<T>> upper;
-        vmull(result, upper, a, b, live);
+        Reg::RegTensor<PrimT<T>> upper;
+        Reg::Mull(result, upper, a, b, live);
         emu::store_next(upper, highs, live);
     };
     emu::lanewise(low.pointer(), count, step, emu::elements(src0), emu::elements(src1));
 }
 
 template <class T>
-void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> value, int32_t count) requires(sizeof(PrimT<T>) % 8 < 2)
+void Duplicate(const LocalTensor<T>& dst, emu::Scalar<T> value, int32_t count)
+    requires(sizeof(PrimT<T>) == 1 || sizeof(PrimT<T>) == 8)
 {
-    if constexpr (sizeof(PrimT<T>) == 1) {
-        emu::spread(dst.raw(), count, emu::Constant<uint8_t>{emu::to_bits(value)});
-    } else {
-        struct Pair : emu::Constant<uint32_t> {
-            uint32_t high;
-
-            void start()
-            {
-                vector_u32 lows, highs;
-                vbr(lows, this->scalar), vbr(highs, high);
-                vintlv(this->value, highs, lows, highs);
-            }
-        };
-        uint64_t bits = emu::to_bits(value);
-        emu::spread((uint32_t*)dst.pointer(), 2l * count, Pair{{uint32_t(bits)}, uint32_t(bits >> 32)});
-    }
+    emu::spread(dst.raw(), count, emu::Constant<emu::Raw<PrimT<T>>>{emu::to_bits(value)});
 }
 
 // With the first element of `src`.
@@ -152,17 +138,17 @@ struct Repeated {
 
 }  // namespace emu
 
-#define ASCEMU_COMPARE_SCALAR(Name)                                                                                  \
-    template <class = BinaryDefaultType, class = BinaryDefaultType, bool = true,                                     \
-              const BinaryConfig& CONFIG = DEFAULT_BINARY_CONFIG, class U, class A, emu::IsTensor B>                 \
-    void Name(const LocalTensor<U>& dst, const A& a, const B& b, CMPMODE mode, uint32_t count)                       \
-    {                                                                                                                \
-        using T = typename B::PrimType;                                                                              \
-        emu::Repeated<T> x(a, emu::source_of<T, CONFIG, 0, B>(a)), y(b, emu::source_of<T, CONFIG, 1, A>(b));         \
-        emu::in_whole_repeats<T>(count, [&](uint32_t at, uint32_t repeat) {                                          \
+#define ASCEMU_COMPARE_SCALAR(Name)                                                                                   \
+    template <class = BinaryDefaultType, class = BinaryDefaultType, bool = true,                                      \
+              const BinaryConfig& CONFIG = DEFAULT_BINARY_CONFIG, class U, class A, emu::IsTensor B>                  \
+    void Name(const LocalTensor<U>& dst, const A& a, const B& b, CMPMODE mode, uint32_t count)                        \
+    {                                                                                                                 \
+        using T = typename B::PrimType;                                                                               \
+        emu::Repeated<T> x(a, emu::source_of<T, CONFIG, 0, B>(a)), y(b, emu::source_of<T, CONFIG, 1, A>(b));          \
+        emu::in_whole_repeats<T>(count, [&](uint32_t at, uint32_t repeat) {                                           \
             Compare(dst[at / emu::BITS<PrimT<U>>], x.tensor[x.stride ? at : 0], y.tensor[y.stride ? at : 0], mode, 0, \
-                    repeat, {1, 1, 1, 8, x.stride, y.stride});                                                       \
-        });                                                                                                          \
+                    repeat, {1, 1, 1, 8, x.stride, y.stride});                                                        \
+        });                                                                                                           \
     }
 ASCEMU_COMPARE_SCALAR(Compares)
 ASCEMU_COMPARE_SCALAR(CompareScalar)

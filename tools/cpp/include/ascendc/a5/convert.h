@@ -23,7 +23,7 @@ constexpr bool IS_NEW_CAST =
 
 // The narrower type is at the start of each lane.
 template <class To, class From>
-void convert_lanes(Vector<To>& result, Vector<From>& x, vector_bool& live, auto... rounding)
+void convert_lanes(RegTensor<To>& result, RegTensor<From>& x, vector_bool& live, auto... rounding)
 {
     if constexpr (sizeof(To) == 4 * sizeof(From)) vcvt(result, x, live, rounding..., PART_P0);
     else if constexpr (sizeof(To) == 2 * sizeof(From)) vcvt(result, x, live, rounding..., PART_EVEN);
@@ -54,10 +54,10 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
     auto into = dst.pointer();
     auto at = src.pointer();
     if (count) emu::in_function([&] {
-        emu::Vector<PrimT<T>> result;
-        emu::Vector<PrimT<U>> x;
+        Reg::RegTensor<PrimT<T>> result;
+        Reg::RegTensor<PrimT<U>> x;
         while (count) {
-            vector_bool live = emu::next_lanes<Wide>(count);
+            vector_bool live = Reg::UpdateMask<Wide>(count);
             if constexpr (to <= from) vlds(x, at, lanes, NORM, POST_UPDATE);
             else if constexpr (to == 4 * from) vlds(x, at, lanes, UNPK4_B8, POST_UPDATE);
             else if constexpr (from == 1) vlds(x, at, lanes, UNPK_B8, POST_UPDATE);

@@ -1,6 +1,6 @@
 // How a call on tensors becomes a vector function: a register's worth of each operand in every pass.
 #pragma once
-#include "../mask.h"
+#include "reg.h"
 
 namespace AscendC {
 
@@ -16,8 +16,8 @@ namespace emu {
 template <class T>
 concept IsTensor = std::is_base_of_v<Local, T>;
 
-template <class T>
-using Vector = ascemu::lanes::Handle<ascemu::VECTOR | ascemu::tag_of<T>()>;
+using Reg::RegTensor;
+constexpr auto ADVANCING = Reg::PostLiteral::POST_MODE_UPDATE;
 
 // Like any other call on tensors, it is skipped on a cube core, and the vendor's compiler orders it.
 void in_function(auto body)
@@ -28,55 +28,44 @@ void in_function(auto body)
     }
 }
 
-// The mask of the next pass, whose lanes it takes from `count`.
 template <class T>
-vector_bool next_lanes(uint32_t& count)
+void store_next(RegTensor<T>& value, T*& to, MaskReg& live)
 {
-    static_assert(sizeof(T) <= 4, "on the 950, this call is not emulated for elements of 8 bytes");
-    if constexpr (sizeof(T) == 1) return plt_b8(count, POST_UPDATE);
-    else if constexpr (sizeof(T) == 2) return plt_b16(count, POST_UPDATE);
-    else return plt_b32(count, POST_UPDATE);
-}
-
-template <class T>
-void store_next(Vector<T>& value, T*& to, vector_bool& live)
-{
-    if constexpr (sizeof(T) == 1) vsts(value, to, LANES<T>, NORM_B8, live, POST_UPDATE);
-    else if constexpr (sizeof(T) == 2) vsts(value, to, LANES<T>, NORM_B16, live, POST_UPDATE);
-    else vsts(value, to, LANES<T>, NORM_B32, live, POST_UPDATE);
+    Reg::StoreAlign<T, ADVANCING>(to, value, LANES<T>, live);
 }
 
 // The three kinds of source. `start` comes before the loop, and `next` in each pass.
 template <class T>
 struct Elements {
     T* at;
-    Vector<T> value;
+    RegTensor<T> value;
 
     void start() {}
-    Vector<T>& next() { return vlds(value, at, LANES<T>, NORM, POST_UPDATE), value; }
+    RegTensor<T>& next() { return Reg::LoadAlign<T, ADVANCING>(value, at, LANES<T>), value; }
 };
 
 template <class T>
 struct Constant {
     T scalar;
-    Vector<T> value;
+    RegTensor<T> value;
 
-    void start() { vbr(value, scalar); }
-    Vector<T>& next() { return value; }
+    void start() { Reg::Duplicate(value, scalar); }
+    RegTensor<T>& next() { return value; }
 };
 
 template <class T>
 struct FirstElement {
     T* at;
-    Vector<T> value;
+    RegTensor<T> value;
 
     void start()
     {
+        static_assert(sizeof(T) <= 4, "a scalar that lies in a tensor is not emulated for elements of 8 bytes");
         if constexpr (sizeof(T) == 1) vlds(value, at, 0, BRC_B8);
         else if constexpr (sizeof(T) == 2) vlds(value, at, 0, BRC_B16);
         else vlds(value, at, 0, BRC_B32);
     }
-    Vector<T>& next() { return value; }
+    RegTensor<T>& next() { return value; }
 };
 
 template <class T>
@@ -101,16 +90,16 @@ void lanewise(T* dst, int64_t count, auto step, auto... sources)
     if (count <= 0) return;
     in_function([&] {
         (sources.start(), ...);
-        Vector<T> result;
+        RegTensor<T> result;
         for (uint32_t left = count; left;) {
-            vector_bool live = next_lanes<T>(left);
+            MaskReg live = Reg::UpdateMask<T>(left);
             step(result, live, sources.next()...);
             store_next(result, dst, live);
         }
     });
 }
 
-#define ASCEMU_STEP(mnemonic) [](auto& result, auto& live, auto&... sources) { mnemonic(result, sources..., live); }
+#define ASCEMU_STEP(Name) [](auto& result, auto& live, auto&... sources) { Reg::Name(result, sources..., live); }
 
 // A source goes as it is. It needs no instruction, so this is not `lanewise`.
 template <class T>
@@ -120,7 +109,7 @@ void spread(T* dst, int64_t count, auto source)
     in_function([&] {
         source.start();
         for (uint32_t left = count; left;) {
-            vector_bool live = next_lanes<T>(left);
+            MaskReg live = Reg::UpdateMask<T>(left);
             store_next(source.next(), dst, live);
         }
     });

@@ -12,14 +12,14 @@ void zip(T* dst, T* a, T* b, uint32_t count)
 {
     in_function([&] {
         vector_align from_a, from_b;
-        Vector<T> x, y, first, second;
+        RegTensor<T> x, y, first, second;
         vldas(from_a, a), vldas(from_b, b);
         for (uint32_t left = 2 * count; left;) {
             vldus(x, from_a, a, LANES<T>, POST_UPDATE), vldus(y, from_b, b, LANES<T>, POST_UPDATE);
             vintlv(first, second, x, y);
-            vector_bool live = next_lanes<T>(left);
+            vector_bool live = Reg::UpdateMask<T>(left);
             store_next(first, dst, live);
-            if (left) live = next_lanes<T>(left), store_next(second, dst, live);
+            if (left) live = Reg::UpdateMask<T>(left), store_next(second, dst, live);
         }
     });
 }
@@ -30,7 +30,7 @@ void unzip(T* evens, T* odds, T* src, uint32_t count)
 {
     in_function([&] {
         vector_align to_evens, to_odds;
-        Vector<T> x, y, even, odd;
+        RegTensor<T> x, y, even, odd;
         for (uint32_t done = 0; done < count; done += LANES<T>) {
             vlds(x, src, LANES<T>, NORM, POST_UPDATE), vlds(y, src, LANES<T>, NORM, POST_UPDATE);
             vdintlv(even, odd, x, y);
@@ -93,14 +93,14 @@ void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
             vshrs(indices, indices, int16_t(sizeof(Bits) / 2), all);
         };
         while (count) {
-            vector_bool live = emu::next_lanes<Bits>(count);
+            vector_bool live = Reg::UpdateMask<Bits>(count);
             vector_u32 indices, more;
             next_indices(indices);
             if constexpr (sizeof(Bits) == 2) {
                 next_indices(more);
                 vdintlv((vector_u16&)indices, (vector_u16&)more, (vector_u16&)indices, (vector_u16&)more);
             }
-            vscatter(values.next(), into, (emu::Vector<Bits>&)indices, live);
+            vscatter(values.next(), into, emu::as<Bits>(indices), live);
         }
     });
 }
