@@ -12,6 +12,11 @@
 #include "ascemu/records.h"  // generated from wire.py
 #include "ascemu/twin.h"
 
+// One library serves the host programs of all chips, and they link their kernels too.
+#if defined(ASCEMU_GUEST) && !defined(ASCEMU_HAS_THREADS)
+#define ASCEMU_HAS_THREADS
+#endif
+
 // The linker sends the program's calls of these to us; see __wrap_*.
 extern "C" {
 int __real_main(int, char**, char**);
