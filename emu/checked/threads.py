@@ -62,6 +62,11 @@ class Runner:
         if function.is_native:
             native: Native = function.body
             ran = native.run(self._memory, ub)
+            if ran.arrays is not None and (size := int(np.diff(ran.arrays).sum())) > self._places.ub.end:
+                message = f"its arrays take {size} bytes of UB, but the threads' cache leaves {self._places.ub.end}"
+                ran = ran._replace(
+                    faults=[*ran.faults, Fault("out-of-bounds", message)], arrays=ran.arrays.clip(0, len(ub))
+                )
         else:
             say, origins = partial(self._print, core), self._memory.origins
             around = Surroundings(self._binder, self._places, self._checker, origins, self._blocks, core.actor, say)

@@ -176,7 +176,8 @@ __attribute__((always_inline)) inline void hook(void* address, uint64_t size, bo
     if ((uint64_t)address - UB_WINDOW < 3 * UB_WINDOW || open_count) {
 #ifdef ASCEMU_HAS_THREADS
         if (simt::is_running) {
-            uint8_t kind = (writes ? simt::WRITES : simt::READS) | (extra ? simt::VOLATILE : 0) | (whole ? 0 : simt::PACKED);
+            uint8_t kind = (writes ? simt::WRITES : simt::READS) | (extra ? simt::VOLATILE : 0);
+            if (!whole) kind |= simt::PACKED;
             return simt::access((uint64_t)address, size, kind, __builtin_frame_address(0));
         }
 #endif
@@ -302,7 +303,7 @@ void read(const volatile void* from, void* to, size_t size)
 {
     Range range{(uint64_t)from, size};
 #ifdef ASCEMU_HAS_THREADS
-    if (simt::is_running) return simt::note(from, size, simt::READS | simt::PACKED), (void)__real_memcpy(to, (void*)from, size);
+    if (simt::is_running) return simt::copy(to, from, size);
 #endif
     if (!on_device(range.address)) return (void)__real_memcpy(to, (const void*)from, size);
     settle();
@@ -316,7 +317,7 @@ void write(volatile void* to, const void* from, size_t size)
 {
     Range range{(uint64_t)to, size};
 #ifdef ASCEMU_HAS_THREADS
-    if (simt::is_running) return simt::note(to, size, simt::WRITES | simt::PACKED), (void)__real_memcpy((void*)to, from, size);
+    if (simt::is_running) return simt::copy(to, from, size);
 #endif
     if (!on_device(range.address)) return (void)__real_memcpy((void*)to, from, size);
     settle();

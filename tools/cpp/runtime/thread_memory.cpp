@@ -110,7 +110,9 @@ Span mapping_of(uint64_t address)
 Trace trace(const void* frame)
 {
     Trace at = {};
-    for_frames(frame, [&](uint64_t code, const void* caller) { at.code[at.depth] = code, at.frames[at.depth++] = caller; });
+    for_frames(frame, [&](uint64_t code, const void* caller) {
+        at.code[at.depth] = code, at.frames[at.depth++] = caller;
+    });
     std::reverse(at.code, at.code + at.depth), std::reverse(at.frames, at.frames + at.depth);
     return at;
 }
@@ -131,7 +133,8 @@ void access(uint64_t address, uint64_t size, uint8_t kind, const void* frame)
     uint64_t key = 0;
     for_frames(frame, [&](uint64_t code, const void*) { key = (key ^ code) * 0x100000001b3 + (key >> 29); });
     Line& line = line_of(key, size, kind, is_local, [&] { return stack_of(trace(frame)); });
-    Row row = {address - (is_local ? UB_WINDOW : GM_WINDOW), line.number, position.thread, position.phase, position.meeting};
+    uint64_t window = is_local ? UB_WINDOW : GM_WINDOW;
+    Row row = {address - window, line.number, position.thread, position.phase, position.meeting};
     bool is_poll = kind & READS && kind & VOLATILE;
     if (is_poll) {
         polled();
@@ -141,10 +144,12 @@ void access(uint64_t address, uint64_t size, uint8_t kind, const void* frame)
     } else if ((kind & ATOMIC) == WRITES) {
         on_write();
     }
-    if (state.log.size() == MOST_ROWS) refuse("one SIMT function may make %zu accesses here; use more blocks", MOST_ROWS);
+    if (state.log.size() == MOST_ROWS) refuse("a SIMT function may make %zu accesses in a block here", MOST_ROWS);
     state.log.push_back(row);
     if (!size || (line.mapped.holds(address) && line.mapped.holds(address + size - 1))) return;
-    for (uint64_t at = address; at < address + size; at = line.mapped.start + line.mapped.size) line.mapped = mapping_of(at);
+    for (uint64_t at = address; at < address + size; at = line.mapped.start + line.mapped.size) {
+        line.mapped = mapping_of(at);
+    }
 }
 
 void note(const volatile void* address, size_t size, uint8_t kind)
@@ -153,12 +158,18 @@ void note(const volatile void* address, size_t size, uint8_t kind)
     access((uint64_t)address, size, kind, __builtin_frame_address(0));
 }
 
+void copy(volatile void* to, const volatile void* from, size_t size)
+{
+    note(from, size, READS | PACKED), note(to, size, WRITES | PACKED);
+    __real_memcpy((void*)to, (const void*)from, size);
+}
+
 void fence(uint8_t kind) { note(nullptr, 0, kind); }
 
 void send_log(uint64_t work, bool is_aborted)
 {
     Memory& state = memory();
-    auto bytes = [](auto& items) { return std::string_view((const char*)items.data(), items.size() * sizeof items[0]); };
+    auto bytes = [](auto& all) { return std::string_view((const char*)all.data(), all.size() * sizeof all[0]); };
     send(THREAD_ARRAYS, {}, bytes(state.arrays));
     send(THREAD_LOG, {work, is_aborted}, bytes(state.log));
     flush();
@@ -187,7 +198,7 @@ void start_arrays()
 {
     for (Span& array : memory().arrays) {
         if (array.start != memory().dynamic || array.size) continue;
-        if (shape.dynamic_bytes && memory().used > array.start) refuse("declare the dynamic array after the static ones");
+        if (shape.dynamic_bytes && memory().used > array.start) refuse("declare the dynamic array after the others");
         array.size = shape.dynamic_bytes, memory().used += array.size + (shape.is_pure ? 32 : 0);
     }
 }

@@ -160,7 +160,8 @@ bool pass_barrier()
     if (first == past) return false;
     auto is_there = [&](Thread& thread) { return thread.state == AT_BARRIER && thread.at == first->at; };
     if (Thread* absent = std::find_if_not(threads, past, is_there); absent != past) {
-        uint64_t other = absent->state == ENDED ? -1 : line_at(absent->at), waiting = std::count_if(threads, past, is_there);
+        uint64_t other = absent->state == ENDED ? -1 : line_at(absent->at);
+        uint64_t waiting = std::count_if(threads, past, is_there);
         send(THREADS_HANG, {line_at(first->at), waiting, uint64_t(absent - threads), other});
         abandon();
     }
@@ -172,7 +173,7 @@ bool pass_barrier()
 void prepare(dim3 extents)
 {
     uint64_t wanted = uint64_t(extents.x) * extents.y * extents.z, blocks = place.blocks * place.subblocks;
-    if (wanted < 1 || wanted > MOST_THREADS) refuse("a SIMT function has 1 to %u threads, not %lu", MOST_THREADS, wanted);
+    if (wanted < 1 || wanted > MOST_THREADS) refuse("a block has 1 to %u threads, not %lu", MOST_THREADS, wanted);
     if (!stacks) {
         size_t size = MOST_THREADS * (STACK_BYTES + sizeof(Thread));
         void* room = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

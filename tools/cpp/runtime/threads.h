@@ -14,7 +14,10 @@ struct Trace {
     uint64_t code[MAX_DEPTH];
     const void* frames[MAX_DEPTH];
 
-    bool operator==(const Trace& other) const { return std::equal(code, code + depth, other.code, other.code + other.depth); }
+    bool operator==(const Trace& other) const
+    {
+        return std::equal(code, code + depth, other.code, other.code + other.depth);
+    }
 };
 
 // Of the thread that runs.
@@ -42,6 +45,7 @@ Trace trace(const void* frame);
 // The number of a line that is no access.
 uint64_t line_at(const Trace& at);
 void access(uint64_t address, uint64_t size, uint8_t kind, const void* frame);
+void copy(volatile void* to, const volatile void* from, size_t size);
 void map_around(uint64_t address);
 void send_log(uint64_t work, bool is_aborted);
 // Where an array of UB goes. One of no size is the dynamic one.

@@ -11,7 +11,8 @@ void ascemu_integer()
     ascemu::spent += ascemu::prices[ascemu::INTEGER];
 #ifdef ASCEMU_HAS_THREADS
     if (!ascemu::simt::is_running) return;
-    ascemu::simt::on_arithmetic((uint64_t)__builtin_return_address(0), *static_cast<void**>(__builtin_frame_address(0)));
+    void* callers_frame = *static_cast<void**>(__builtin_frame_address(0));
+    ascemu::simt::on_arithmetic((uint64_t)__builtin_return_address(0), callers_frame);
 #endif
 }
 void ascemu_float() { ascemu::spent += ascemu::prices[ascemu::FLOAT]; }

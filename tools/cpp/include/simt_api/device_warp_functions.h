@@ -23,7 +23,9 @@ ASCEMU_UNWATCHED const Meeting& bring(T value)
 template <class T>
 ASCEMU_UNWATCHED T shuffle(T value, int32_t width, uint32_t source)
 {
-    if (width < 1 || width > warpSize || width & (width - 1)) refuse("width is %d, but must be a power of two up to 32", width);
+    if (width < 1 || width > warpSize || width & (width - 1)) {
+        refuse("width is %d, but must be a power of two up to 32", width);
+    }
     const Meeting& meeting = bring(value);
     return Word<T>{meeting.active >> source & 1 ? meeting.words[source] : ~0ull}.value;
 }

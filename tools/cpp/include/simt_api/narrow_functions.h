@@ -29,7 +29,7 @@ T fused(float a, float b, float c)
 {
     long double exact = (long double)a * b + c;
     float near = exact;
-    if (near != exact && isfinite(near) && !(__float_as_uint(near) & 1)) near = nextafterf(near, exact > near ? INFINITY : -INFINITY);
+    if (near != exact && isfinite(near) && !(__float_as_uint(near) & 1)) near = nexttowardf(near, exact);
     return T(near);
 }
 
@@ -56,22 +56,29 @@ ASCEMU_BINARY(__hmax, __hmaxx2, fmaxf(x, y)) ASCEMU_BINARY(__hmin, __hminx2, fmi
 ASCEMU_BINARY(__hmax_nan, __hmaxx2_nan, isunordered(x, y) ? NAN : fmaxf(x, y))
 ASCEMU_BINARY(__hmin_nan, __hminx2_nan, isunordered(x, y) ? NAN : fminf(x, y))
 
-#define ASCEMU_TEST(name, formula)                                                                                      \
-    ASCEMU_SHORT bool __h##name(const T& a, const T& b) { float x = a, y = b; return formula; }                         \
-    ASCEMU_SHORT bool __hb##name##x2(ASCEMU_PAIR a, ASCEMU_PAIR b) { return __h##name(a.x, b.x) && __h##name(a.y, b.y); } \
-    ASCEMU_SHORT Pair __h##name##x2(ASCEMU_PAIR a, ASCEMU_PAIR b) { return {T(__h##name(a.x, b.x)), T(__h##name(a.y, b.y))}; } \
-    ASCEMU_SHORT unsigned __h##name##x2_mask(ASCEMU_PAIR a, ASCEMU_PAIR b)                                              \
-    {                                                                                                                   \
-        return 0xffffu * __h##name(a.x, b.x) | 0xffff0000u * __h##name(a.y, b.y);                                       \
+#define ASCEMU_TEST(name, formula)                                                                             \
+    ASCEMU_SHORT bool __h##name(const T& a, const T& b) { float x = a, y = b; return formula; }                \
+    ASCEMU_SHORT unsigned __h##name##x2_mask(ASCEMU_PAIR a, ASCEMU_PAIR b)                                     \
+    {                                                                                                          \
+        return 0xffffu * __h##name(a.x, b.x) | 0xffff0000u * __h##name(a.y, b.y);                              \
+    }                                                                                                          \
+    ASCEMU_SHORT bool __hb##name##x2(ASCEMU_PAIR a, ASCEMU_PAIR b) { return __h##name##x2_mask(a, b) == ~0u; } \
+    ASCEMU_SHORT Pair __h##name##x2(ASCEMU_PAIR a, ASCEMU_PAIR b)                                              \
+    {                                                                                                          \
+        return {T(__h##name(a.x, b.x)), T(__h##name(a.y, b.y))};                                               \
     }
 #define ASCEMU_TESTS(name, sign) \
     ASCEMU_TEST(name, !isunordered(x, y) && x sign y) ASCEMU_TEST(name##u, isunordered(x, y) || x sign y)
-ASCEMU_TESTS(eq, ==) ASCEMU_TESTS(ne, !=) ASCEMU_TESTS(lt, <) ASCEMU_TESTS(le, <=) ASCEMU_TESTS(gt, >) ASCEMU_TESTS(ge, >=)
+ASCEMU_TESTS(eq, ==) ASCEMU_TESTS(ne, !=) ASCEMU_TESTS(lt, <)
+ASCEMU_TESTS(le, <=) ASCEMU_TESTS(gt, >) ASCEMU_TESTS(ge, >=)
 
 ASCEMU_SHORT bool __hisnan(const T& a) { return isnan(float(a)); }
 ASCEMU_SHORT bool __hisinf(const T& a) { return isinf(float(a)); }
 ASCEMU_SHORT T __hfma(const T& a, const T& b, const T& c) { return ascemu::simt::fused<T>(a, b, c); }
-ASCEMU_SHORT Pair __hfmax2(ASCEMU_PAIR a, ASCEMU_PAIR b, ASCEMU_PAIR c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+ASCEMU_SHORT Pair __hfmax2(ASCEMU_PAIR a, ASCEMU_PAIR b, ASCEMU_PAIR c)
+{
+    return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
+}
 ASCEMU_SHORT float __low2float(ASCEMU_PAIR a) { return a.x; }
 ASCEMU_SHORT float __high2float(ASCEMU_PAIR a) { return a.y; }
 ASCEMU_SHORT Pair __lowhigh2highlow(ASCEMU_PAIR a) { return {a.y, a.x}; }

@@ -27,7 +27,8 @@ To converted(const From& from, Rounding how, bool saturates = false)
 {
     long double x = static_cast<std::conditional_t<std::is_integral_v<From>, From, float>>(from);
     if constexpr (std::is_integral_v<To>) {
-        constexpr To HIGH = std::make_unsigned_t<To>(-1) >> std::is_signed_v<To>, LOW = std::is_signed_v<To> ? ~HIGH : 0;
+        constexpr To HIGH = std::make_unsigned_t<To>(-1) >> std::is_signed_v<To>;
+        constexpr To LOW = std::is_signed_v<To> ? ~HIGH : 0;
         return x != x ? 0 : x >= HIGH ? HIGH : x <= LOW ? LOW : To(to_integer(x, how));
     } else if constexpr (std::is_same_v<To, From>) {
         return To(float(to_integer(x, how)));
@@ -40,7 +41,8 @@ To converted(const From& from, Rounding how, bool saturates = false)
         int exponent = max(__builtin_ilogbl(x), 1 - TOP) - FRACTION;
         long double rounded = __builtin_ldexpl(to_integer(__builtin_ldexpl(x, -exponent), how), exponent);
         if (__builtin_fabsl(rounded) <= greatest) return To(float(rounded));
-        bool stays = saturates || how == Rounding::rz || how == Rounding::ro || how == (x < 0 ? Rounding::ru : Rounding::rd);
+        bool stays = saturates || how == Rounding::rz || how == Rounding::ro;
+        stays |= how == (x < 0 ? Rounding::ru : Rounding::rd);
         return To(float(__builtin_copysignl(stays ? greatest : __builtin_infl(), x)));
     }
 }

@@ -32,7 +32,8 @@ void run(dim3 threads, void (*function)(const void*), const void* closure);
 // The first statement of a function that is declared with `__launch_bounds__`.
 void allow(uint32_t threads);
 
-// For accesses that the compiler does not announce. `note` comes before one, and `polled` after one that changed nothing.
+// For accesses that the compiler does not announce. `note` comes before one.
+// `polled` comes after an atomic that changed nothing.
 void note(const volatile void* address, size_t size, uint8_t kind);
 void polled();
 void fence(uint8_t kind);
