@@ -136,6 +136,21 @@ EXPLANATIONS = {
 +         wait_flag PIPE_V, PIPE_MTE2, EVENT_ID0
 """,
     ),
+    "thread-race": Explanation(
+        "The threads of a SIMT function on the 950 run in no fixed order, even within a warp. Two that touch the same "
+        "bytes, where one writes, need a barrier between them, unless both use atomics. A fence and a flag that the "
+        "reader polls order them too.",
+        """
+  .buffer ids, ub, 256
+  .simt 64
+          get_tid_x x1
+          st.ub.u32 ids + x1 * 4, x1
++         syncthreads
+          ld.ub.u32 x2, ids + (63 - x1) * 4
+  .endsimt
+""",
+        "--chip 950pr",
+    ),
     "lock-misuse": Explanation(
         "On the 950, a pipe takes a buffer lock with get_buf and gives it back with rls_buf. Each get must be followed "
         "by its release, on the same pipe and in the same mode, before the next get of that id; the chip's behaviour "

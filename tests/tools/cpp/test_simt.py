@@ -69,6 +69,7 @@ def test_threads_print_in_order_until_an_assertion_fails(simt):
     ("scenario", "message"),
     [
         ("too-many", "1056 threads are started, but __launch_bounds__ allows 1024"),
+        ("no-threads", "threadIdx needs threads"),
         ("endless-poll", "threads poll for a value that no thread of their block writes"),
     ],
 )

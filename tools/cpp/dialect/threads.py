@@ -17,6 +17,9 @@ def rewrite_threads(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     if any(_is_users(tokens, at) for at in tokens.find("threadIdx", "GetThreadIdx", "this_thread_block")):
         _assignments(tokens, edits)
         _library_calls(tokens, edits)
+    for at in tokens.find("threadIdx"):
+        if tokens[at + 1] == "." and tokens[at - 1] not in ("::", ".", "->") and _is_users(tokens, at):
+            edits.replace(at, at + 1, "::ascemu::simt::thread_index()")
 
 
 def _is_users(tokens: Tokens, at: int) -> bool:

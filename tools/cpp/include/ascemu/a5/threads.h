@@ -49,6 +49,15 @@ auto launcher(Probe probe, Call call, Blocks blocks, Bytes dynamic_bytes, Stream
 
 namespace simt {
 
+extern bool is_running;
+
+// What dialect/threads.py makes of `threadIdx`, so that a kernel which was given no threads is not run as one.
+ASCEMU_UNWATCHED inline const dim3& thread_index()
+{
+    if (!is_running) refuse("threadIdx needs threads: use asc_vf_call, or launch with <<<blocks, threads, 0, stream>>>");
+    return threadIdx;
+}
+
 // Threads take turns, so a plain read and write is atomic.
 template <class T, class Combine>
 ASCEMU_UNWATCHED std::remove_cv_t<T> atomic(T* address, Combine combine)
