@@ -37,7 +37,9 @@ def command(parts: tuple[str, ...]) -> None:
     if "speed" in (parts or PARTS):
         say(f"{'speed':20}{'seconds':>9}{'plain':>9}{'ratio':>8}{'instructions':>14}")
         measures = {name: partial(benchmark.against_numpy, name) for name in benchmark.WORKLOADS}
+        measures["simt_gather"] = partial(benchmark.simt_gather, in_cpp=False)
         if shutil.which("g++"):
+            measures["simt_gather in C++"] = partial(benchmark.simt_gather, in_cpp=True)
             measures["register_add in C++"] = partial(benchmark.register_add_in_cpp)
         for name, measure in measures.items():
             ours, theirs, instructions = measure()

@@ -111,6 +111,20 @@ def register_add_in_cpp() -> tuple[float, float, int]:
     return ours, theirs, result.instructions
 
 
+def simt_gather(in_cpp: bool) -> tuple[float, float, int]:
+    """As `against_numpy`, for a million elements of a table of as many."""
+    bundled = kernels.find("gather_950")
+    table, index = bundled.inputs(np.random.default_rng(1), n=1_000_000, size=1_000_000).values()
+    launch: Callable[[], Any] = partial(run, load(bundled.path), {"table": table, "index": index})
+    if in_cpp:
+        kernel = front.load(FOLDER / "gather.asc", chip="950pr")
+        launch = partial(kernel.run, [table, index, np.zeros_like(table)], blocks=64)
+    (theirs, wanted), (ours, result) = best_of(lambda: table[index], launch)
+    if not result.ok or not np.array_equal(result.outputs["y"], wanted):
+        raise InputError("the benchmark simt_gather gave a wrong result")
+    return ours, theirs, result.instructions
+
+
 def with_and_without_shortcuts(name: str) -> tuple[float, float]:
     kernel = load(kernels.find(name).path)
     launch = partial(run, kernel, _arguments(kernel, **OPERATORS[name]))
