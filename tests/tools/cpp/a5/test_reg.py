@@ -96,6 +96,7 @@ EXACT = {
     "long_gather": (LONG, PLACES, masked(LONG[PLACES], 32)),
     "long_scatter": (LONG, PLACES, np.concatenate([LONG[:32], masked(LONG, 32)[np.argsort(PLACES)]])),
     "complex_mul": (SMALL, OTHER_SMALL, masked(PRODUCTS, 64).view(np.float32).astype(np.float16)),
+    "complex_abs": (F, F, np.pad(np.sqrt(F[:58:2] ** 2 + F[1:58:2] ** 2), (0, 35))),
     "complex_adds": (SMALL, SMALL, (SMALL + np.tile(np.float16([1, 2]), 128))[:250]),
     "half_to_float": (H, H, H[1:128:2].astype(np.float32)),
     "byte_to_int": (BYTES, BYTES, BYTES.view(np.int8)[2::4].astype(np.int32)),

@@ -34,24 +34,24 @@ using iter_reg = vector_address;
 #define asc_mem_bar mem_bar
 
 // These two pass their arguments on, with some more. The first, a vector or a mask, tells the overloads apart.
-#define ASCEMU_ON_VECTORS(name, intrinsic, ...)                  \
-    template <asc_emu::IsVector V, class... Rest>                \
-    void name(V& dst, Rest&&... rest)                            \
-    {                                                            \
-        intrinsic(dst, rest... __VA_OPT__(, ) __VA_ARGS__);      \
+#define ASCEMU_ON_VECTORS(name, intrinsic, ...)             \
+    template <asc_emu::IsVector V, class... Rest>           \
+    void name(V& dst, Rest&&... rest)                       \
+    {                                                       \
+        intrinsic(dst, rest... __VA_OPT__(, ) __VA_ARGS__); \
     }
-#define ASCEMU_ON_MASKS(name, intrinsic, ...)                    \
-    template <class... Rest>                                     \
-    void name(vector_bool& dst, Rest&&... rest)                  \
-    {                                                            \
-        intrinsic(dst, rest... __VA_OPT__(, ) __VA_ARGS__);      \
+#define ASCEMU_ON_MASKS(name, intrinsic, ...)               \
+    template <class... Rest>                                \
+    void name(vector_bool& dst, Rest&&... rest)             \
+    {                                                       \
+        intrinsic(dst, rest... __VA_OPT__(, ) __VA_ARGS__); \
     }
 #define ASCEMU_ZEROED(name, intrinsic) ASCEMU_ON_VECTORS(name, intrinsic, MODE_ZEROING)
-#define ASCEMU_WITH_VALUE(name, intrinsic, Value, last)                            \
-    template <asc_emu::IsVector D, asc_emu::IsVector V>                            \
-    void name(D& dst, const V& src, Value value, const vector_bool& mask)          \
-    {                                                                              \
-        intrinsic(dst, src, value, mask, last);                                    \
+#define ASCEMU_WITH_VALUE(name, intrinsic, Value, last)                   \
+    template <asc_emu::IsVector D, asc_emu::IsVector V>                   \
+    void name(D& dst, const V& src, Value value, const vector_bool& mask) \
+    {                                                                     \
+        intrinsic(dst, src, value, mask, last);                           \
     }
 
 ASCEMU_ZEROED(asc_abs, vabs)
@@ -126,7 +126,7 @@ void asc_copy(vector_bool& dst, const Source& src, const Rest&... rest)
     else pmov(dst, src, rest...);
 }
 
-#define ASCEMU_PACKING(name, operation, half)  \
+#define ASCEMU_PACKING(name, operation, half)   \
     ASCEMU_ON_VECTORS(name, v##operation, half) \
     ASCEMU_ON_MASKS(name, p##operation, half)
 ASCEMU_PACKING(asc_pack, pack, LOWER)
@@ -137,12 +137,12 @@ ASCEMU_PACKING(asc_unpack_lower, unpack, LOWER)
 ASCEMU_PACKING(asc_unpack_upper, unpack, HIGHER)
 #undef ASCEMU_PACKING
 
-#define ASCEMU_RELATION(name)                                                                                 \
-    ASCEMU_ON_MASKS(asc_##name, vcmp_##name)                                                                  \
-    template <asc_emu::IsVector V>                                                                            \
+#define ASCEMU_RELATION(name)                                                                                    \
+    ASCEMU_ON_MASKS(asc_##name, vcmp_##name)                                                                     \
+    template <asc_emu::IsVector V>                                                                               \
     void asc_##name##_scalar(vector_bool& dst, const V& src, asc_emu::Element<V> value, const vector_bool& mask) \
-    {                                                                                                         \
-        vcmps_##name(dst, src, value, mask);                                                                  \
+    {                                                                                                            \
+        vcmps_##name(dst, src, value, mask);                                                                     \
     }
 ASCEMU_RELATION(eq)
 ASCEMU_RELATION(ne)
@@ -152,13 +152,13 @@ ASCEMU_RELATION(gt)
 ASCEMU_RELATION(ge)
 #undef ASCEMU_RELATION
 
-#define ASCEMU_OF_WIDTH(width)                                                \
-    ASCEMU_ON_MASKS(asc_intlv_##width, pintlv_##width)                        \
-    ASCEMU_ON_MASKS(asc_deintlv_##width, pdintlv_##width)                     \
-    template <std::same_as<uint32_t> Count>                                   \
-    vector_bool asc_update_mask_##width(Count& count)                         \
-    {                                                                         \
-        return plt_##width(count, POST_UPDATE);                               \
+#define ASCEMU_OF_WIDTH(width)                            \
+    ASCEMU_ON_MASKS(asc_intlv_##width, pintlv_##width)    \
+    ASCEMU_ON_MASKS(asc_deintlv_##width, pdintlv_##width) \
+    template <std::same_as<uint32_t> Count>               \
+    vector_bool asc_update_mask_##width(Count& count)     \
+    {                                                     \
+        return plt_##width(count, POST_UPDATE);           \
     }
 ASCEMU_OF_WIDTH(b8)
 ASCEMU_OF_WIDTH(b16)
@@ -172,13 +172,13 @@ ASCEMU_OF_WIDTH(b32)
 #define asc_get_mask_spr_b16 movp_b16
 #define asc_get_mask_spr_b32 movp_b32
 
-#define ASCEMU_WEAVE(name, intrinsic)                                                       \
-    template <asc_emu::IsVector V>                                                          \
-    void name(V& dst0, V& dst1, const V& src0, const V& src1)                               \
-    {                                                                                       \
-        using asc_emu::bits;                                                                \
+#define ASCEMU_WEAVE(name, intrinsic)                                                             \
+    template <asc_emu::IsVector V>                                                                \
+    void name(V& dst0, V& dst1, const V& src0, const V& src1)                                     \
+    {                                                                                             \
+        using asc_emu::bits;                                                                      \
         static_assert(sizeof(asc_emu::Element<V>) < 8, #name " takes a type of 32 bits at most"); \
-        intrinsic(bits(dst0), bits(dst1), bits(src0), bits(src1));                          \
+        intrinsic(bits(dst0), bits(dst1), bits(src0), bits(src1));                                \
     }
 ASCEMU_WEAVE(asc_intlv, vintlv)
 ASCEMU_WEAVE(asc_deintlv, vdintlv)

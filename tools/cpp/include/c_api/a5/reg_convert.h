@@ -4,10 +4,10 @@
 #include "ascendc/a5/reg/vectors.h"
 #include "c_api/system.h"
 
-#define ASCEMU_PART(name, To, From, ROUNDING, SATURATES, PART)                               \
-    template <class Mask>                                                                    \
-    void name(vector_##To& dst, const vector_##From& src, const Mask& mask)                  \
-    {                                                                                        \
+#define ASCEMU_PART(name, To, From, ROUNDING, SATURATES, PART)                                  \
+    template <class Mask>                                                                       \
+    void name(vector_##To& dst, const vector_##From& src, const Mask& mask)                     \
+    {                                                                                           \
         asc_emu::convert<AscendC::RoundMode::CAST_##ROUNDING, SATURATES, PART>(dst, src, mask); \
     }
 #define ASCEMU_PARTS1(name, ...) ASCEMU_PART(name, __VA_ARGS__, 0)
@@ -17,8 +17,8 @@
 #define ASCEMU_PLAIN(name, parts, ...) ASCEMU_PARTS##parts(name, __VA_ARGS__, false)
 #define ASCEMU_SATURATING(name, parts, ...) \
     ASCEMU_PLAIN(name, parts, __VA_ARGS__) ASCEMU_PARTS##parts(name##_sat, __VA_ARGS__, true)
-#define ASCEMU_ROUNDING(FORMS, name, ...)                                       \
-    FORMS(name##_rn, __VA_ARGS__, RINT) FORMS(name##_rna, __VA_ARGS__, ROUND)   \
+#define ASCEMU_ROUNDING(FORMS, name, ...)                                     \
+    FORMS(name##_rn, __VA_ARGS__, RINT) FORMS(name##_rna, __VA_ARGS__, ROUND) \
     FORMS(name##_rd, __VA_ARGS__, FLOOR) FORMS(name##_ru, __VA_ARGS__, CEIL) FORMS(name##_rz, __VA_ARGS__, TRUNC)
 
 ASCEMU_PLAIN(asc_int4x22int16, 4, s16, s4x2, NONE)
@@ -88,11 +88,11 @@ ASCEMU_ROUNDING(ASCEMU_SATURATING, asc_float2int64, 2, s64, f32)
 #undef ASCEMU_SATURATING
 #undef ASCEMU_ROUNDING
 
-#define ASCEMU_TO_WHOLE(name, rounding)                        \
-    template <asc_emu::IsVector V>                             \
-    void name(V& dst, const V& src, const vector_bool& mask)   \
-    {                                                          \
-        vtrc(dst, src, rounding, mask, MODE_ZEROING);          \
+#define ASCEMU_TO_WHOLE(name, rounding)                      \
+    template <asc_emu::IsVector V>                           \
+    void name(V& dst, const V& src, const vector_bool& mask) \
+    {                                                        \
+        vtrc(dst, src, rounding, mask, MODE_ZEROING);        \
     }
 ASCEMU_TO_WHOLE(asc_rint, ROUND_R)
 ASCEMU_TO_WHOLE(asc_round, ROUND_A)

@@ -43,17 +43,17 @@ void store_vectors(T* dst, const Offset& offset, auto dist, const vector_bool& m
 
 }  // namespace AscendC::emu
 
-#define ASCEMU_LOAD(name, updating, ...)                                                                           \
-    template <asc_emu::IsVector V, class T, class Offset = int>                                                    \
-    void name(V& dst, T* src, const Offset& offset = 0)                                                            \
-    {                                                                                                              \
-        asc_emu::load_vectors(src, offset, asc_emu::for_width<T>(__VA_ARGS__), dst);                               \
-    }                                                                                                              \
-    template <asc_emu::IsVector V, class T>                                                                        \
-    void updating(V& dst, T*& src, int32_t stride)                                                                 \
-    {                                                                                                              \
-        using namespace asc_emu;                                                                                   \
-        vlds(bits(dst), at(src), in_units(src, stride), for_width<T>(__VA_ARGS__), POST_UPDATE);                   \
+#define ASCEMU_LOAD(name, updating, ...)                                                         \
+    template <asc_emu::IsVector V, class T, class Offset = int>                                  \
+    void name(V& dst, T* src, const Offset& offset = 0)                                          \
+    {                                                                                            \
+        asc_emu::load_vectors(src, offset, asc_emu::for_width<T>(__VA_ARGS__), dst);             \
+    }                                                                                            \
+    template <asc_emu::IsVector V, class T>                                                      \
+    void updating(V& dst, T*& src, int32_t stride)                                               \
+    {                                                                                            \
+        using namespace asc_emu;                                                                 \
+        vlds(bits(dst), at(src), in_units(src, stride), for_width<T>(__VA_ARGS__), POST_UPDATE); \
     }
 #define ASCEMU_LOADS(name, ...) ASCEMU_LOAD(name, name##_postupdate, __VA_ARGS__)
 ASCEMU_LOADS(asc_loadalign, NORM, NORM, NORM, NORM)
@@ -85,22 +85,22 @@ void asc_loadalign_deintlv_postupdate(V& even, V& odd, T*& src, int32_t stride)
     vlds(bits(even), bits(odd), at(src), stride, for_width<T>(DINTLV_B8, DINTLV_B16, DINTLV_B32), POST_UPDATE);
 }
 
-#define ASCEMU_STORE(name, updating, ...)                                                                  \
-    template <class T, asc_emu::IsVector V>                                                                \
-    void name(T* dst, const V& src, const vector_bool& mask)                                               \
-    {                                                                                                      \
-        asc_emu::store_vectors(dst, 0, asc_emu::for_width<T>(__VA_ARGS__), mask, src);                     \
-    }                                                                                                      \
-    template <class T, asc_emu::IsVector V, class Offset>                                                  \
-    void name(T* dst, const V& src, const Offset& offset, const vector_bool& mask)                         \
-    {                                                                                                      \
-        asc_emu::store_vectors(dst, offset, asc_emu::for_width<T>(__VA_ARGS__), mask, src);                \
-    }                                                                                                      \
-    template <class T, asc_emu::IsVector V>                                                                \
-    void updating(T*& dst, const V& src, int32_t stride, const vector_bool& mask)                          \
-    {                                                                                                      \
-        using namespace asc_emu;                                                                           \
-        vsts(bits(src), at(dst), in_units(dst, stride), for_width<T>(__VA_ARGS__), mask, POST_UPDATE);     \
+#define ASCEMU_STORE(name, updating, ...)                                                              \
+    template <class T, asc_emu::IsVector V>                                                            \
+    void name(T* dst, const V& src, const vector_bool& mask)                                           \
+    {                                                                                                  \
+        asc_emu::store_vectors(dst, 0, asc_emu::for_width<T>(__VA_ARGS__), mask, src);                 \
+    }                                                                                                  \
+    template <class T, asc_emu::IsVector V, class Offset>                                              \
+    void name(T* dst, const V& src, const Offset& offset, const vector_bool& mask)                     \
+    {                                                                                                  \
+        asc_emu::store_vectors(dst, offset, asc_emu::for_width<T>(__VA_ARGS__), mask, src);            \
+    }                                                                                                  \
+    template <class T, asc_emu::IsVector V>                                                            \
+    void updating(T*& dst, const V& src, int32_t stride, const vector_bool& mask)                      \
+    {                                                                                                  \
+        using namespace asc_emu;                                                                       \
+        vsts(bits(src), at(dst), in_units(dst, stride), for_width<T>(__VA_ARGS__), mask, POST_UPDATE); \
     }
 ASCEMU_STORE(asc_storealign, asc_storealign_postupdate, NORM_B8, NORM_B16, NORM_B32, NORM_B32)
 ASCEMU_STORE(asc_storealign_pack, asc_storealign_pack_postupdate, nullptr, PK_B16, PK_B32, PK_B64)
@@ -145,17 +145,17 @@ ASCEMU_BY_BLOCKS(, T*, NO_POST_UPDATE)
 ASCEMU_BY_BLOCKS(_postupdate, T*&, POST_UPDATE)
 #undef ASCEMU_BY_BLOCKS
 
-#define ASCEMU_MASK_MOVE(name, intrinsic, dist, declared, updated)                                       \
-    template <class T, class Offset = int>                                                               \
-    void name(ASCEMU_LIST declared, const Offset& offset = 0)                                            \
-    {                                                                                                    \
+#define ASCEMU_MASK_MOVE(name, intrinsic, dist, declared, updated)                                          \
+    template <class T, class Offset = int>                                                                  \
+    void name(ASCEMU_LIST declared, const Offset& offset = 0)                                               \
+    {                                                                                                       \
         if constexpr (std::is_same_v<Offset, vector_address>) intrinsic(mask, (uint32_t*)ub, offset, dist); \
-        else intrinsic##s(mask, (uint32_t*)ub, offset, dist);                                            \
-    }                                                                                                    \
-    template <class T>                                                                                   \
-    void name##_postupdate(ASCEMU_LIST updated, int32_t stride)                                          \
-    {                                                                                                    \
-        intrinsic##s(mask, (uint32_t*&)ub, stride, dist, POST_UPDATE);                                   \
+        else intrinsic##s(mask, (uint32_t*)ub, offset, dist);                                               \
+    }                                                                                                       \
+    template <class T>                                                                                      \
+    void name##_postupdate(ASCEMU_LIST updated, int32_t stride)                                             \
+    {                                                                                                       \
+        intrinsic##s(mask, (uint32_t*&)ub, stride, dist, POST_UPDATE);                                      \
     }
 #define ASCEMU_LIST(...) __VA_ARGS__
 #define ASCEMU_MASK_LOAD(name, dist) \

@@ -4,17 +4,26 @@
 
 namespace AscendC::Reg {
 
-#define ASCEMU_UNARY(Name, name)                                        \
+#define ASCEMU_UNARY(Name, name)                                         \
     template <class T = DefaultType, ASCEMU_MERGE_MODE, emu::Holds<T> U> \
-    void Name(U& dst, U& src, MaskReg& mask)                            \
-    {                                                                   \
-        emu::apply<MODE>(dst, mask, ASCEMU_ZEROING(Name, name), src);   \
+    void Name(U& dst, U& src, MaskReg& mask)                             \
+    {                                                                    \
+        emu::apply<MODE>(dst, mask, ASCEMU_ZEROING(Name, name), src);    \
     }
 ASCEMU_UNARY(Abs, abs)
 ASCEMU_UNARY(Neg, neg)
 ASCEMU_UNARY(Not, not)
 ASCEMU_UNARY(Relu, relu)
 #undef ASCEMU_UNARY
+
+// The sizes of complex numbers, in the first lanes of `dst`.
+template <class T = DefaultType, class U = DefaultType, ASCEMU_MERGE_MODE, emu::Holds<T> S, emu::Holds<U> V>
+void Abs(S& dst, V& src, MaskReg& mask) requires std::is_same_v<typename V::ActualT, Complex<typename S::ActualT>>
+{
+    auto parts = emu::split(src);
+    auto compute = [&](auto& size, auto& live) { emu::in_floats(size, live, emu::hypotenuse, parts.low, parts.high); };
+    emu::apply<MODE>(dst, emu::pair_mask<V>(mask), compute);
+}
 
 #define ASCEMU_BINARY(Name, name)                                        \
     template <class T = DefaultType, ASCEMU_MERGE_MODE, emu::Holds<T> U> \
@@ -45,12 +54,12 @@ ASCEMU_SHIFT(ShiftLeft, shl)
 ASCEMU_SHIFT(ShiftRight, shr)
 #undef ASCEMU_SHIFT
 
-#define ASCEMU_WITH_SCALAR(Name, intrinsic, on_pairs, Scalar)                                          \
-    template <class T = DefaultType, class U, ASCEMU_MERGE_MODE, emu::Holds<T> S>                      \
-    void Name(S& dst, S& src, U scalar, MaskReg& mask)                                                 \
-    {                                                                                                  \
-        using Lane = typename S::ActualT;                                                              \
-        auto compute = ASCEMU_COMPUTE(Name, on_pairs, intrinsic(dst, rest..., MODE_ZEROING));          \
+#define ASCEMU_WITH_SCALAR(Name, intrinsic, on_pairs, Scalar)                                                   \
+    template <class T = DefaultType, class U, ASCEMU_MERGE_MODE, emu::Holds<T> S>                               \
+    void Name(S& dst, S& src, U scalar, MaskReg& mask)                                                          \
+    {                                                                                                           \
+        using Lane = typename S::ActualT;                                                                       \
+        auto compute = ASCEMU_COMPUTE(Name, on_pairs, intrinsic(dst, rest..., MODE_ZEROING));                   \
         emu::apply<MODE>(dst, mask, compute, src, std::conditional_t<sizeof(Lane) == 8, Lane, Scalar>(scalar)); \
     }
 ASCEMU_WITH_SCALAR(Adds, vadds, pair_add, Lane)
@@ -116,30 +125,30 @@ ASCEMU_CARRY_IN(SubCarryOuts, vsubcs)
 #undef ASCEMU_CARRY_OUT
 #undef ASCEMU_CARRY_IN
 
-#define ASCEMU_CONVERTING(MulsCast, ExpSub)                                                                       \
-    template <class T = DefaultType, class U = DefaultType, class Scalar, RegLayout LAYOUT = RegLayout::ZERO,     \
-              emu::Holds<T> S, emu::Holds<U> V>                                                                   \
-    void MulsCast(S& dst, V& src, Scalar scalar, MaskReg& mask)                                                   \
-    {                                                                                                             \
-        vmulscvt(dst, src, typename V::ActualT(scalar), mask, emu::nth<LAYOUT>(PART_EVEN, PART_ODD));             \
-    }                                                                                                             \
+#define ASCEMU_CONVERTING(MulsCast, ExpSub)                                                                        \
+    template <class T = DefaultType, class U = DefaultType, class Scalar, RegLayout LAYOUT = RegLayout::ZERO,      \
+              emu::Holds<T> S, emu::Holds<U> V>                                                                    \
+    void MulsCast(S& dst, V& src, Scalar scalar, MaskReg& mask)                                                    \
+    {                                                                                                              \
+        vmulscvt(dst, src, typename V::ActualT(scalar), mask, emu::nth<LAYOUT>(PART_EVEN, PART_ODD));              \
+    }                                                                                                              \
     template <class T = DefaultType, class U = DefaultType, RegLayout LAYOUT = RegLayout::ZERO, ASCEMU_MERGE_MODE, \
-              emu::Holds<T> S, emu::Holds<U> V>                                                                   \
-    void ExpSub(S& dst, V& a, V& b, MaskReg& mask)                                                                \
-    {                                                                                                             \
-        auto compute = [](auto&... it) { vexpdif(it..., emu::nth<LAYOUT>(PART_EVEN, PART_ODD)); };                \
-        emu::apply<MODE>(dst, mask, compute, a, b);                                                               \
+              emu::Holds<T> S, emu::Holds<U> V>                                                                    \
+    void ExpSub(S& dst, V& a, V& b, MaskReg& mask)                                                                 \
+    {                                                                                                              \
+        auto compute = [](auto&... it) { vexpdif(it..., emu::nth<LAYOUT>(PART_EVEN, PART_ODD)); };                 \
+        emu::apply<MODE>(dst, mask, compute, a, b);                                                                \
     }
 ASCEMU_CONVERTING(MulsCast, ExpSub)
 ASCEMU_CONVERTING(FusedMulsCast, FusedExpSub)
 #undef ASCEMU_CONVERTING
 
 // `b` is a register or a scalar.
-#define ASCEMU_COMPARE(Name, B, ...)                                                                      \
+#define ASCEMU_COMPARE(Name, B, ...)                                                                         \
     template <class T = DefaultType, CMPMODE MODE = CMPMODE::EQ, emu::Holds<T> U __VA_OPT__(, ) __VA_ARGS__> \
-    void Name(MaskReg& dst, U& a, B b, MaskReg& mask)                                                     \
-    {                                                                                                     \
-        emu::compare_tensor<MODE>(dst, a, b, mask);                                                       \
+    void Name(MaskReg& dst, U& a, B b, MaskReg& mask)                                                        \
+    {                                                                                                        \
+        emu::compare_tensor<MODE>(dst, a, b, mask);                                                          \
     }
 ASCEMU_COMPARE(Compare, U&)
 ASCEMU_COMPARE(Compares, S, class S)

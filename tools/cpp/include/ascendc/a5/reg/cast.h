@@ -53,7 +53,7 @@ void Cast(S& dst, V& src, MaskReg& mask)
     if constexpr (S::REG_NUM == 2 || V::REG_NUM == 2) emu::cast_two<TRAIT>(result, src, mask);
     else emu::cast_register<TRAIT>(result.reg[0], src.reg[0], mask);
     if constexpr (TRAIT.mrgMode == MaskMergeMode::MERGING) {
-        static_assert(sizeof(typename S::ActualT) >= sizeof(typename V::ActualT), "a narrowing Cast cannot merge");
+        static_assert(TRAIT.layoutMode <= RegLayout::ZERO, "Cast merges only with RegLayout::ZERO");
         emu::merge(dst, fresh, mask);
     }
 }

@@ -119,18 +119,21 @@ void whole_div(F& dst, const F& a, const F& b, const MaskReg& mask)
     vmul(dst, quotient, scale, mask, MODE_ZEROING);
 }
 
-#define ASCEMU_BY_PARTS(name)                                                                                       \
-    template <class E>                                                                                              \
-    void pair_##name(Pair<Complex<E>>& dst, const Pair<Complex<E>>& a, const Pair<Complex<E>>& b, const MaskReg& mask) \
-    {                                                                                                               \
-        v##name(dst.low, a.low, b.low, mask, MODE_ZEROING);                                                         \
-        v##name(dst.high, a.high, b.high, mask, MODE_ZEROING);                                                      \
+template <class E>
+using Parts = Pair<Complex<E>>;
+
+#define ASCEMU_BY_PARTS(name)                                                                  \
+    template <class E>                                                                         \
+    void pair_##name(Parts<E>& dst, const Parts<E>& a, const Parts<E>& b, const MaskReg& mask) \
+    {                                                                                          \
+        v##name(dst.low, a.low, b.low, mask, MODE_ZEROING);                                    \
+        v##name(dst.high, a.high, b.high, mask, MODE_ZEROING);                                 \
     }
 ASCEMU_BY_PARTS(add)
 ASCEMU_BY_PARTS(sub)
 #undef ASCEMU_BY_PARTS
 
-// Each gives `dst = a * b` and then plus or minus `c * d`.
+// a * b + c * d, and a * b - c * d.
 inline constexpr auto sum_of_products = [](auto& dst, auto&& a, auto&& b, auto&& c, auto&& d, const MaskReg& mask) {
     vadd(dst, times(a, b, mask), times(c, d, mask), mask, MODE_ZEROING);
 };
@@ -138,15 +141,20 @@ inline constexpr auto gap_of_products = [](auto& dst, auto&& a, auto&& b, auto&&
     vsub(dst, times(a, b, mask), times(c, d, mask), mask, MODE_ZEROING);
 };
 
+inline constexpr auto hypotenuse = [](auto& dst, auto&& a, auto&& b, const MaskReg& mask) {
+    sum_of_products(dst, a, a, b, b, mask);
+    vsqrt(dst, dst, mask, MODE_ZEROING);
+};
+
 template <class E>
-void pair_mul(Pair<Complex<E>>& dst, const Pair<Complex<E>>& a, const Pair<Complex<E>>& b, const MaskReg& mask)
+void pair_mul(Parts<E>& dst, const Parts<E>& a, const Parts<E>& b, const MaskReg& mask)
 {
     in_floats(dst.low, mask, gap_of_products, a.low, b.low, a.high, b.high);
     in_floats(dst.high, mask, sum_of_products, a.low, b.high, a.high, b.low);
 }
 
 template <class E>
-void pair_div(Pair<Complex<E>>& dst, const Pair<Complex<E>>& a, const Pair<Complex<E>>& b, const MaskReg& mask)
+void pair_div(Parts<E>& dst, const Parts<E>& a, const Parts<E>& b, const MaskReg& mask)
 {
     auto over_norm = [](auto numerator) {
         return [=](auto& part, auto&& p, auto&& q, auto&& real, auto&& imag, const MaskReg& live) {

@@ -41,16 +41,16 @@ void elementary(auto plain, auto whole, const MaskReg& mask, V& dst, const Sourc
 
 namespace AscendC::Reg {
 
-#define ASCEMU_ELEMENTARY(name, ...)                                                      \
-    emu::elementary<MODE>([](auto&&... it) { v##name(it..., MODE_ZEROING); },             \
+#define ASCEMU_ELEMENTARY(name, ...)                                          \
+    emu::elementary<MODE>([](auto&&... it) { v##name(it..., MODE_ZEROING); }, \
                           [](auto&&... it) { emu::whole_##name(it...); }, __VA_ARGS__)
-#define ASCEMU_FUNCTION(Name, name)                                                                             \
-    template <class T = DefaultType, auto MODE = MaskMergeMode::ZEROING, emu::Holds<T> U>                       \
-    void Name(U& dst, U& src, MaskReg& mask)                                                                    \
-    {                                                                                                           \
-        static_assert(emu::IS_ANY<typename U::ActualT, half, float>, #Name " takes half or float");             \
-        auto compute = [](auto& to, auto& from, auto& live) { ASCEMU_ELEMENTARY(name, live, to, from); };       \
-        emu::apply<emu::merge_mode<MODE>()>(dst, mask, compute, src);                                           \
+#define ASCEMU_FUNCTION(Name, name)                                                                       \
+    template <class T = DefaultType, auto MODE = MaskMergeMode::ZEROING, emu::Holds<T> U>                 \
+    void Name(U& dst, U& src, MaskReg& mask)                                                              \
+    {                                                                                                     \
+        static_assert(emu::IS_ANY<typename U::ActualT, half, float>, #Name " takes half or float");       \
+        auto compute = [](auto& to, auto& from, auto& live) { ASCEMU_ELEMENTARY(name, live, to, from); }; \
+        emu::apply<emu::merge_mode<MODE>()>(dst, mask, compute, src);                                     \
     }
 ASCEMU_FUNCTION(Exp, exp)
 ASCEMU_FUNCTION(Ln, ln)
@@ -58,16 +58,16 @@ ASCEMU_FUNCTION(Log, ln)
 ASCEMU_FUNCTION(Sqrt, sqrt)
 #undef ASCEMU_FUNCTION
 
-#define ASCEMU_LOGARITHM(Name, factor)                                                                     \
-    template <class T = DefaultType, auto MODE = MaskMergeMode::ZEROING, emu::Holds<T> U>                  \
-    void Name(U& dst, U& src, MaskReg& mask)                                                               \
-    {                                                                                                      \
-        auto on_floats = [](auto& to, auto&& from, auto& live) {                                           \
-            ASCEMU_ELEMENTARY(ln, live, to, from);                                                         \
-            vmuls(to, to, factor, live, MODE_ZEROING);                                                     \
-        };                                                                                                 \
+#define ASCEMU_LOGARITHM(Name, factor)                                                                       \
+    template <class T = DefaultType, auto MODE = MaskMergeMode::ZEROING, emu::Holds<T> U>                    \
+    void Name(U& dst, U& src, MaskReg& mask)                                                                 \
+    {                                                                                                        \
+        auto on_floats = [](auto& to, auto&& from, auto& live) {                                             \
+            ASCEMU_ELEMENTARY(ln, live, to, from);                                                           \
+            vmuls(to, to, factor, live, MODE_ZEROING);                                                       \
+        };                                                                                                   \
         auto compute = [&](auto& to, auto& from, auto& live) { emu::in_floats(to, live, on_floats, from); }; \
-        emu::apply<emu::merge_mode<MODE>()>(dst, mask, compute, src);                                      \
+        emu::apply<emu::merge_mode<MODE>()>(dst, mask, compute, src);                                        \
     }
 ASCEMU_LOGARITHM(Log2, 1.4426950408889634f)
 ASCEMU_LOGARITHM(Log10, 0.4342944819032518f)

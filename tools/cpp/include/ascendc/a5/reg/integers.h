@@ -17,10 +17,10 @@ auto& top(const Pair<T>& pair)
 template <CMPMODE MODE, class V, class B>
 void compare(MaskReg& dst, const V& a, const B& b, const MaskReg& mask)
 {
-#define ASCEMU_RELATION(RELATION, name)                                 \
-    if constexpr (MODE == CMPMODE::RELATION) {                          \
-        if constexpr (IsVector<B>) vcmp_##name(dst, a, b, mask);        \
-        else vcmps_##name(dst, a, Element<V>(b), mask);                 \
+#define ASCEMU_RELATION(RELATION, name)                          \
+    if constexpr (MODE == CMPMODE::RELATION) {                   \
+        if constexpr (IsVector<B>) vcmp_##name(dst, a, b, mask); \
+        else vcmps_##name(dst, a, Element<V>(b), mask);          \
     }
     ASCEMU_RELATION(EQ, eq)
     ASCEMU_RELATION(NE, ne)
@@ -61,12 +61,12 @@ void compare_tensor(MaskReg& dst, const R& a, const B& b, const MaskReg& mask)
     }
 }
 
-#define ASCEMU_BITWISE(name)                                                             \
-    template <Long T>                                                                    \
+#define ASCEMU_BITWISE(name)                                                                \
+    template <Long T>                                                                       \
     void pair_##name(Pair<T>& dst, const Pair<T>& a, const Pair<T>& b, const MaskReg& mask) \
-    {                                                                                    \
-        v##name(dst.low, a.low, b.low, mask, MODE_ZEROING);                              \
-        v##name(dst.high, a.high, b.high, mask, MODE_ZEROING);                           \
+    {                                                                                       \
+        v##name(dst.low, a.low, b.low, mask, MODE_ZEROING);                                 \
+        v##name(dst.high, a.high, b.high, mask, MODE_ZEROING);                              \
     }
 ASCEMU_BITWISE(and)
 ASCEMU_BITWISE(or)
@@ -257,15 +257,15 @@ void pair_cadd(Pair<T>& dst, const Pair<T>& a, const MaskReg& mask)
 }
 
 // The low halves decide among the lanes with the best high half, and so give the index too.
-#define ASCEMU_EXTREME(name)                                                             \
-    template <Long T>                                                                    \
-    void pair_##name(Pair<T>& dst, const Pair<T>& a, const MaskReg& mask)                \
-    {                                                                                    \
-        Pair<T> best;                                                                    \
-        v##name(top(best), top(a), mask, MODE_ZEROING);                                  \
-        vdup(best.high, best.high, pset_b32(PAT_ALL), POS_LOWEST, MODE_ZEROING);         \
+#define ASCEMU_EXTREME(name)                                                                \
+    template <Long T>                                                                       \
+    void pair_##name(Pair<T>& dst, const Pair<T>& a, const MaskReg& mask)                   \
+    {                                                                                       \
+        Pair<T> best;                                                                       \
+        v##name(top(best), top(a), mask, MODE_ZEROING);                                     \
+        vdup(best.high, best.high, pset_b32(PAT_ALL), POS_LOWEST, MODE_ZEROING);            \
         v##name(dst.low, a.low, where<CMPMODE::EQ>(a.high, best.high, mask), MODE_ZEROING); \
-        vor(dst.high, best.high, best.high, pset_b32(PAT_VL1), MODE_ZEROING);            \
+        vor(dst.high, best.high, best.high, pset_b32(PAT_VL1), MODE_ZEROING);               \
     }
 ASCEMU_EXTREME(cmax)
 ASCEMU_EXTREME(cmin)

@@ -55,98 +55,98 @@ void load_gathered(R& dst, T* base, const I& indices, const MaskReg& mask)
 
 namespace AscendC::Reg {
 
-#define ASCEMU_LOAD_ALIGNED(Name)                                                                                    \
-    template <class T = DefaultType, LoadDist DIST = LoadDist::DIST_NORM, emu::IsRegTensor U>                        \
-    void Name(U& dst, T* src)                                                                                        \
-    {                                                                                                                \
-        emu::load_aligned<DIST>(src, 0, NO_POST_UPDATE, dst);                                                        \
-    }                                                                                                                \
-    template <class T = DefaultType, PostLiteral POST, LoadDist DIST = LoadDist::DIST_NORM, emu::IsRegTensor U>      \
-    void Name(U& dst, T*& src, int32_t stride)                                                                       \
-    {                                                                                                                \
-        emu::load_aligned<DIST>(src, stride, emu::post<POST>(), dst);                                                \
-    }                                                                                                                \
-    template <class T = DefaultType, LoadDist DIST = LoadDist::DIST_NORM, emu::IsRegTensor U>                        \
-    void Name(U& dst, T* src, const AddrReg& offset)                                                                 \
-    {                                                                                                                \
-        emu::load_aligned<DIST>(src, offset, NO_POST_UPDATE, dst);                                                   \
-    }                                                                                                                \
-    template <class T = DefaultType, LoadDist DIST, emu::IsRegTensor U>                                              \
-    void Name(U& dst0, U& dst1, T* src)                                                                              \
-    {                                                                                                                \
-        emu::load_aligned<DIST>(src, 0, NO_POST_UPDATE, dst0, dst1);                                                 \
-    }                                                                                                                \
-    template <class T = DefaultType, PostLiteral POST, LoadDist DIST, emu::IsRegTensor U>                            \
-    void Name(U& dst0, U& dst1, T*& src, int32_t stride)                                                             \
-    {                                                                                                                \
-        emu::load_aligned<DIST>(src, stride, emu::post<POST>(), dst0, dst1);                                         \
-    }                                                                                                                \
-    template <class T = DefaultType, LoadDist DIST, emu::IsRegTensor U>                                              \
-    void Name(U& dst0, U& dst1, T* src, const AddrReg& offset)                                                       \
-    {                                                                                                                \
-        emu::load_aligned<DIST>(src, offset, NO_POST_UPDATE, dst0, dst1);                                            \
-    }                                                                                                                \
-    template <class T = DefaultType, DataCopyMode, emu::IsRegTensor U>                                               \
-    void Name(U& dst, T* src, uint32_t block_stride, MaskReg& mask)                                                  \
-    {                                                                                                                \
-        vsldb(emu::units(dst), (emu::UnitOf<U>*)src, emu::block_strides(block_stride, 0), mask);                     \
-    }                                                                                                                \
-    template <class T = DefaultType, DataCopyMode MODE, PostLiteral POST, emu::IsRegTensor U>                        \
-    void Name(U& dst, T*& src, uint32_t block_stride, uint32_t repeat_stride, MaskReg& mask)                         \
-    {                                                                                                                \
-        if constexpr (POST == PostLiteral::POST_MODE_NORMAL) {                                                       \
-            Name<T, MODE>(dst, src + repeat_stride * ONE_BLK_SIZE / sizeof(T), block_stride, mask);                  \
-        } else {                                                                                                     \
-            uint32_t strides = emu::block_strides(block_stride, repeat_stride);                                      \
-            vsldb(emu::units(dst), emu::pointer_to<emu::UnitOf<U>>(src), strides, mask, POST_UPDATE);                \
-        }                                                                                                            \
-    }                                                                                                                \
-    template <class T, MaskDist DIST = MaskDist::DIST_NORM>                                                          \
-    void Name(MaskReg& dst, T* src)                                                                                  \
-    {                                                                                                                \
-        plds(dst, (uint32_t*)src, 0, emu::nth<DIST>(NORM, US, DS));                                                  \
-    }                                                                                                                \
-    template <class T, PostLiteral POST, MaskDist DIST = MaskDist::DIST_NORM>                                        \
-    void Name(MaskReg& dst, T*& src, int32_t offset)                                                                 \
-    {                                                                                                                \
-        plds(dst, emu::pointer_to<uint32_t>(src), offset, emu::nth<DIST>(NORM, US, DS), emu::post<POST>());          \
-    }                                                                                                                \
-    template <class T, MaskDist DIST = MaskDist::DIST_NORM>                                                          \
-    void Name(MaskReg& dst, T* src, const AddrReg& offset)                                                           \
-    {                                                                                                                \
-        pld(dst, (uint32_t*)src, offset, emu::nth<DIST>(NORM, US, DS));                                              \
+#define ASCEMU_LOAD_ALIGNED(Name)                                                                               \
+    template <class T = DefaultType, LoadDist DIST = LoadDist::DIST_NORM, emu::IsRegTensor U>                   \
+    void Name(U& dst, T* src)                                                                                   \
+    {                                                                                                           \
+        emu::load_aligned<DIST>(src, 0, NO_POST_UPDATE, dst);                                                   \
+    }                                                                                                           \
+    template <class T = DefaultType, PostLiteral POST, LoadDist DIST = LoadDist::DIST_NORM, emu::IsRegTensor U> \
+    void Name(U& dst, T*& src, int32_t stride)                                                                  \
+    {                                                                                                           \
+        emu::load_aligned<DIST>(src, stride, emu::post<POST>(), dst);                                           \
+    }                                                                                                           \
+    template <class T = DefaultType, LoadDist DIST = LoadDist::DIST_NORM, emu::IsRegTensor U>                   \
+    void Name(U& dst, T* src, const AddrReg& offset)                                                            \
+    {                                                                                                           \
+        emu::load_aligned<DIST>(src, offset, NO_POST_UPDATE, dst);                                              \
+    }                                                                                                           \
+    template <class T = DefaultType, LoadDist DIST, emu::IsRegTensor U>                                         \
+    void Name(U& dst0, U& dst1, T* src)                                                                         \
+    {                                                                                                           \
+        emu::load_aligned<DIST>(src, 0, NO_POST_UPDATE, dst0, dst1);                                            \
+    }                                                                                                           \
+    template <class T = DefaultType, PostLiteral POST, LoadDist DIST, emu::IsRegTensor U>                       \
+    void Name(U& dst0, U& dst1, T*& src, int32_t stride)                                                        \
+    {                                                                                                           \
+        emu::load_aligned<DIST>(src, stride, emu::post<POST>(), dst0, dst1);                                    \
+    }                                                                                                           \
+    template <class T = DefaultType, LoadDist DIST, emu::IsRegTensor U>                                         \
+    void Name(U& dst0, U& dst1, T* src, const AddrReg& offset)                                                  \
+    {                                                                                                           \
+        emu::load_aligned<DIST>(src, offset, NO_POST_UPDATE, dst0, dst1);                                       \
+    }                                                                                                           \
+    template <class T = DefaultType, DataCopyMode, emu::IsRegTensor U>                                          \
+    void Name(U& dst, T* src, uint32_t block_stride, MaskReg& mask)                                             \
+    {                                                                                                           \
+        vsldb(emu::units(dst), (emu::UnitOf<U>*)src, emu::block_strides(block_stride, 0), mask);                \
+    }                                                                                                           \
+    template <class T = DefaultType, DataCopyMode MODE, PostLiteral POST, emu::IsRegTensor U>                   \
+    void Name(U& dst, T*& src, uint32_t block_stride, uint32_t repeat_stride, MaskReg& mask)                    \
+    {                                                                                                           \
+        if constexpr (POST == PostLiteral::POST_MODE_NORMAL) {                                                  \
+            Name<T, MODE>(dst, src + repeat_stride * ONE_BLK_SIZE / sizeof(T), block_stride, mask);             \
+        } else {                                                                                                \
+            uint32_t strides = emu::block_strides(block_stride, repeat_stride);                                 \
+            vsldb(emu::units(dst), emu::pointer_to<emu::UnitOf<U>>(src), strides, mask, POST_UPDATE);           \
+        }                                                                                                       \
+    }                                                                                                           \
+    template <class T, MaskDist DIST = MaskDist::DIST_NORM>                                                     \
+    void Name(MaskReg& dst, T* src)                                                                             \
+    {                                                                                                           \
+        plds(dst, (uint32_t*)src, 0, emu::nth<DIST>(NORM, US, DS));                                             \
+    }                                                                                                           \
+    template <class T, PostLiteral POST, MaskDist DIST = MaskDist::DIST_NORM>                                   \
+    void Name(MaskReg& dst, T*& src, int32_t offset)                                                            \
+    {                                                                                                           \
+        plds(dst, emu::pointer_to<uint32_t>(src), offset, emu::nth<DIST>(NORM, US, DS), emu::post<POST>());     \
+    }                                                                                                           \
+    template <class T, MaskDist DIST = MaskDist::DIST_NORM>                                                     \
+    void Name(MaskReg& dst, T* src, const AddrReg& offset)                                                      \
+    {                                                                                                           \
+        pld(dst, (uint32_t*)src, offset, emu::nth<DIST>(NORM, US, DS));                                         \
     }
 ASCEMU_LOAD_ALIGNED(LoadAlign)
 ASCEMU_LOAD_ALIGNED(DataCopy)
 #undef ASCEMU_LOAD_ALIGNED
 
-#define ASCEMU_LOAD_UNALIGNED(Name)                                                                          \
-    template <class T>                                                                                       \
-    void Name##Pre(UnalignReg& stream, T* src)                                                               \
-    {                                                                                                        \
-        vldas(stream, (emu::Unit<T>*)src);                                                                   \
-    }                                                                                                        \
-    template <class T>                                                                                       \
-    void Name##Pre(UnalignReg& stream, T* src, AddrReg& offset)                                              \
-    {                                                                                                        \
-        vlda(stream, (emu::Unit<T>*)src, offset);                                                            \
-    }                                                                                                        \
-    template <class T = DefaultType, emu::IsRegTensor U>                                                     \
-    void Name(U& dst, UnalignReg& stream, T* src)                                                            \
-    {                                                                                                        \
-        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a stride");                       \
-        vldus(emu::units(dst), stream, (emu::Unit<T>*)src);                                                  \
-    }                                                                                                        \
-    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U>   \
-    void Name(U& dst, UnalignReg& stream, T*& src, uint32_t stride)                                          \
-    {                                                                                                        \
-        emu::load_unaligned(dst, stream, src, stride, emu::post<POST>());                                    \
-    }                                                                                                        \
-    template <class T = DefaultType, emu::IsRegTensor U>                                                     \
-    void Name(U& dst, UnalignReg& stream, T*& src, AddrReg& offset, uint32_t step)                           \
-    {                                                                                                        \
-        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a stride");                       \
-        vldu(emu::units(dst), stream, offset, (emu::Unit<T>*)src, step * emu::UNITS<emu::Unit<T>, T>);       \
+#define ASCEMU_LOAD_UNALIGNED(Name)                                                                        \
+    template <class T>                                                                                     \
+    void Name##Pre(UnalignReg& stream, T* src)                                                             \
+    {                                                                                                      \
+        vldas(stream, (emu::Unit<T>*)src);                                                                 \
+    }                                                                                                      \
+    template <class T>                                                                                     \
+    void Name##Pre(UnalignReg& stream, T* src, AddrReg& offset)                                            \
+    {                                                                                                      \
+        vlda(stream, (emu::Unit<T>*)src, offset);                                                          \
+    }                                                                                                      \
+    template <class T = DefaultType, emu::IsRegTensor U>                                                   \
+    void Name(U& dst, UnalignReg& stream, T* src)                                                          \
+    {                                                                                                      \
+        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a stride");                     \
+        vldus(emu::units(dst), stream, (emu::Unit<T>*)src);                                                \
+    }                                                                                                      \
+    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U> \
+    void Name(U& dst, UnalignReg& stream, T*& src, uint32_t stride)                                        \
+    {                                                                                                      \
+        emu::load_unaligned(dst, stream, src, stride, emu::post<POST>());                                  \
+    }                                                                                                      \
+    template <class T = DefaultType, emu::IsRegTensor U>                                                   \
+    void Name(U& dst, UnalignReg& stream, T*& src, AddrReg& offset, uint32_t step)                         \
+    {                                                                                                      \
+        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a stride");                     \
+        vldu(emu::units(dst), stream, offset, (emu::Unit<T>*)src, step * emu::UNITS<emu::Unit<T>, T>);     \
     }
 ASCEMU_LOAD_UNALIGNED(LoadUnAlign)
 ASCEMU_LOAD_UNALIGNED(DataCopyUnAlign)

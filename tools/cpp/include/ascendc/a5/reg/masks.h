@@ -6,12 +6,12 @@
 
 namespace AscendC::Reg {
 
-// Of a lane of BYTES bytes: calls `name_b8`, `name_b16` or `name_b32`.
-#define ASCEMU_BY_WIDTH(BYTES, name, ...)                           \
-    [&] {                                                           \
-        if constexpr (BYTES == 1) return name##_b8(__VA_ARGS__);    \
+// Calls `name_b8`, `name_b16` or `name_b32`, for lanes of so many bytes.
+#define ASCEMU_BY_WIDTH(BYTES, name, ...)                              \
+    [&] {                                                              \
+        if constexpr (BYTES == 1) return name##_b8(__VA_ARGS__);       \
         else if constexpr (BYTES == 2) return name##_b16(__VA_ARGS__); \
-        else return name##_b32(__VA_ARGS__);                        \
+        else return name##_b32(__VA_ARGS__);                           \
     }()
 
 // There are no masks for lanes of 64 bits, so those are made for 32 and spread out.
@@ -56,12 +56,12 @@ void MaskGenWithRegTensor(MaskReg& dst, U& src)
     movvp(dst, emu::units(src), OFFSET);
 }
 
-// Each has an older name as well. They are templates so that only those in use are compiled.
-#define ASCEMU_ON_MASKS(Name, intrinsic)                                      \
-    template <std::same_as<MaskReg>... Masks>                                 \
-    void Name(MaskReg& dst, Masks&... sources)                                \
-    {                                                                         \
-        intrinsic(dst, sources...);                                           \
+// Those that start with Mask are the older names.
+#define ASCEMU_ON_MASKS(Name, intrinsic)       \
+    template <std::same_as<MaskReg>... Masks>  \
+    void Name(MaskReg& dst, Masks&... sources) \
+    {                                          \
+        intrinsic(dst, sources...);            \
     }
 ASCEMU_ON_MASKS(Not, pnot)
 ASCEMU_ON_MASKS(And, pand)
@@ -77,24 +77,25 @@ ASCEMU_ON_MASKS(MaskMov, pmov)
 ASCEMU_ON_MASKS(MaskSel, psel)
 #undef ASCEMU_ON_MASKS
 
-#define ASCEMU_WEAVE(Name, name)                                            \
-    template <class T>                                                      \
-    void Name(MaskReg& dst0, MaskReg& dst1, MaskReg& src0, MaskReg& src1)   \
-    {                                                                       \
+#define ASCEMU_WEAVE(Name, name)                                                 \
+    template <class T>                                                           \
+    void Name(MaskReg& dst0, MaskReg& dst1, MaskReg& src0, MaskReg& src1)        \
+    {                                                                            \
         static_assert(sizeof(T) <= 4, #Name " takes a type of 32 bits at most"); \
-        ASCEMU_BY_WIDTH(sizeof(T), name, dst0, dst1, src0, src1);           \
+        ASCEMU_BY_WIDTH(sizeof(T), name, dst0, dst1, src0, src1);                \
     }
 ASCEMU_WEAVE(Interleave, pintlv)
 ASCEMU_WEAVE(DeInterleave, pdintlv)
 ASCEMU_WEAVE(MaskInterleave, pintlv)
 ASCEMU_WEAVE(MaskDeInterleave, pdintlv)
 #undef ASCEMU_WEAVE
+#undef ASCEMU_BY_WIDTH
 
-#define ASCEMU_PACKING(Name, intrinsic)                      \
-    template <HighLowPart PART = HighLowPart::LOWEST>        \
-    void Name(MaskReg& dst, MaskReg& src)                    \
-    {                                                        \
-        intrinsic(dst, src, emu::nth<PART>(LOWER, HIGHER));  \
+#define ASCEMU_PACKING(Name, intrinsic)                     \
+    template <HighLowPart PART = HighLowPart::LOWEST>       \
+    void Name(MaskReg& dst, MaskReg& src)                   \
+    {                                                       \
+        intrinsic(dst, src, emu::nth<PART>(LOWER, HIGHER)); \
     }
 ASCEMU_PACKING(Pack, ppack)
 ASCEMU_PACKING(UnPack, punpack)

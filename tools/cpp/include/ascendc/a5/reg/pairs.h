@@ -129,11 +129,11 @@ void apply(R& dst, const MaskReg& mask, Compute compute, const Sources&... sourc
 }
 
 // A `compute` for `apply`, from a call on plain registers and the name of one on pairs, which need not exist.
-#define ASCEMU_COMPUTE(Name, on_pairs, ...)                                                           \
-    []<class D>(D& dst, const auto&... rest) {                                                        \
-        if constexpr (!emu::IS_PAIR<D>) __VA_ARGS__;                                                  \
-        else if constexpr (requires { on_pairs(dst, rest...); }) on_pairs(dst, rest...);              \
-        else static_assert(!sizeof(D), #Name " does not take this type of 64 bits or complex type");  \
+#define ASCEMU_COMPUTE(Name, on_pairs, ...)                                                          \
+    []<class D>(D& dst, const auto&... rest) {                                                       \
+        if constexpr (!emu::IS_PAIR<D>) __VA_ARGS__;                                                 \
+        else if constexpr (requires { on_pairs(dst, rest...); }) on_pairs(dst, rest...);             \
+        else static_assert(!sizeof(D), #Name " does not take this type of 64 bits or complex type"); \
     }
 #define ASCEMU_ZEROING(Name, name) ASCEMU_COMPUTE(Name, pair_##name, v##name(dst, rest..., MODE_ZEROING))
 #define ASCEMU_MERGE_MODE MaskMergeMode MODE = MaskMergeMode::ZEROING

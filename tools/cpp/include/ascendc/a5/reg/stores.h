@@ -124,44 +124,44 @@ ASCEMU_STORE_ALIGNED(DataCopy)
 #undef ASCEMU_STORE_ALIGNED
 
 // The amount is a count, what an address register holds, or what Squeeze has kept.
-#define ASCEMU_STORE_UNALIGNED(Name)                                                                           \
-    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U>     \
-    void Name(T*& dst, U& src, UnalignReg& stream, uint32_t count)                                             \
-    {                                                                                                          \
-        emu::store_unaligned(dst, src, stream, count, emu::post<POST>());                                      \
-    }                                                                                                          \
-    template <class T, PostLiteral POST = PostLiteral::POST_MODE_UPDATE>                                       \
-    void Name##Post(T*& dst, UnalignReg& stream, int32_t stride)                                               \
-    {                                                                                                          \
-        using Unit = emu::Unit<T>;                                                                             \
-        vstas(stream, emu::pointer_to<Unit>(dst), stride * emu::UNITS<Unit, T>, emu::post<POST>());            \
-    }                                                                                                          \
-    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U>     \
-    void Name(T*& dst, U& src, UnalignReg& stream, AddrReg& offset)                                            \
-    {                                                                                                          \
-        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a count");                          \
-        vstu(stream, offset, emu::units(src), emu::pointer_to<emu::Unit<T>>(dst), emu::post<POST>());          \
-    }                                                                                                          \
-    template <class T>                                                                                         \
-    void Name##Post(T*& dst, UnalignReg& stream, AddrReg& offset)                                              \
-    {                                                                                                          \
-        vsta(stream, (emu::Unit<T>*)dst, offset);                                                              \
-    }                                                                                                          \
-    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U>     \
-    void Name(T* dst, U& src, UnalignReg& stream)                                                              \
-    {                                                                                                          \
-        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a count");                          \
-        vstur(stream, emu::units(src), emu::pointer_to<emu::Unit<T>>(dst), emu::post<POST>());                 \
-    }                                                                                                          \
-    template <class T>                                                                                         \
-    void Name##Post(T* dst, UnalignReg& stream)                                                                \
-    {                                                                                                          \
-        vstar(stream, (emu::Unit<T>*)dst);                                                                     \
-    }                                                                                                          \
-    template <class T>                                                                                         \
-    void Name(T*& dst, MaskReg& src, UnalignReg& stream)                                                       \
-    {                                                                                                          \
-        pstu(stream, src, emu::pointer_to<emu::Raw<T>>(dst));                                                  \
+#define ASCEMU_STORE_UNALIGNED(Name)                                                                       \
+    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U> \
+    void Name(T*& dst, U& src, UnalignReg& stream, uint32_t count)                                         \
+    {                                                                                                      \
+        emu::store_unaligned(dst, src, stream, count, emu::post<POST>());                                  \
+    }                                                                                                      \
+    template <class T, PostLiteral POST = PostLiteral::POST_MODE_UPDATE>                                   \
+    void Name##Post(T*& dst, UnalignReg& stream, int32_t stride)                                           \
+    {                                                                                                      \
+        using Unit = emu::Unit<T>;                                                                         \
+        vstas(stream, emu::pointer_to<Unit>(dst), stride * emu::UNITS<Unit, T>, emu::post<POST>());        \
+    }                                                                                                      \
+    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U> \
+    void Name(T*& dst, U& src, UnalignReg& stream, AddrReg& offset)                                        \
+    {                                                                                                      \
+        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a count");                      \
+        vstu(stream, offset, emu::units(src), emu::pointer_to<emu::Unit<T>>(dst), emu::post<POST>());      \
+    }                                                                                                      \
+    template <class T>                                                                                     \
+    void Name##Post(T*& dst, UnalignReg& stream, AddrReg& offset)                                          \
+    {                                                                                                      \
+        vsta(stream, (emu::Unit<T>*)dst, offset);                                                          \
+    }                                                                                                      \
+    template <class T = DefaultType, PostLiteral POST = PostLiteral::POST_MODE_UPDATE, emu::IsRegTensor U> \
+    void Name(T* dst, U& src, UnalignReg& stream)                                                          \
+    {                                                                                                      \
+        static_assert(U::REG_NUM == 1, "RegTraitNumTwo needs the form with a count");                      \
+        vstur(stream, emu::units(src), emu::pointer_to<emu::Unit<T>>(dst), emu::post<POST>());             \
+    }                                                                                                      \
+    template <class T>                                                                                     \
+    void Name##Post(T* dst, UnalignReg& stream)                                                            \
+    {                                                                                                      \
+        vstar(stream, (emu::Unit<T>*)dst);                                                                 \
+    }                                                                                                      \
+    template <class T>                                                                                     \
+    void Name(T*& dst, MaskReg& src, UnalignReg& stream)                                                   \
+    {                                                                                                      \
+        pstu(stream, src, emu::pointer_to<emu::Raw<T>>(dst));                                              \
     }
 ASCEMU_STORE_UNALIGNED(StoreUnAlign)
 ASCEMU_STORE_UNALIGNED(DataCopyUnAlign)
@@ -175,11 +175,11 @@ void Store(T* dst, U& src, uint32_t count = U::REG_NUM * VECTOR_REG_WIDTH / size
     StoreUnAlignPost(dst, stream, 0);
 }
 
-#define ASCEMU_SCATTER(Name)                                                                      \
-    template <class T = DefaultType, class I = DefaultType, emu::IsRegTensor S, emu::Holds<I> V>  \
-    void Name(T* base, S& src, V& indices, MaskReg& mask)                                         \
-    {                                                                                             \
-        emu::store_scattered(base, src, indices, mask);                                           \
+#define ASCEMU_SCATTER(Name)                                                                     \
+    template <class T = DefaultType, class I = DefaultType, emu::IsRegTensor S, emu::Holds<I> V> \
+    void Name(T* base, S& src, V& indices, MaskReg& mask)                                        \
+    {                                                                                            \
+        emu::store_scattered(base, src, indices, mask);                                          \
     }
 ASCEMU_SCATTER(Scatter)
 ASCEMU_SCATTER(DataCopyScatter)

@@ -22,14 +22,14 @@ template <class T>
 struct VectorOf;
 template <class V>
 struct ElementOf;
-#define ASCEMU_VECTOR(Element, Register)          \
-    template <>                                   \
-    struct VectorOf<Element> {                    \
-        using Type = Register;                    \
-    };                                            \
-    template <>                                   \
-    struct ElementOf<Register> {                  \
-        using Type = Element;                     \
+#define ASCEMU_VECTOR(Element, Register) \
+    template <>                          \
+    struct VectorOf<Element> {           \
+        using Type = Register;           \
+    };                                   \
+    template <>                          \
+    struct ElementOf<Register> {         \
+        using Type = Element;            \
     };
 ASCEMU_VECTOR(int8_t, vector_s8)
 ASCEMU_VECTOR(uint8_t, vector_u8)
