@@ -254,6 +254,17 @@ class _copy_ubuf_to_gm:
     def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0, byte_mode: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, config: V, byte_mode: V = 0) -> None: ...
+class _copy_ubuf_to_ubuf:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
 class _copy_gm_to_cbuf:
     @overload
     def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0, pad_mode: V = 0) -> None: ...
@@ -756,8 +767,9 @@ class Mnemonics:
     vbitsort: _vmaddrelu_types[_vbitsort]
     vmrgsort4: _vmaddrelu_types[_vmrgsort4]
     # copy
-    copy_gm_to_ubuf: _copy_gm_to_ubuf; copy_ubuf_to_ubuf: _copy_gm_to_ubuf; copy_cbuf_to_gm: _copy_gm_to_ubuf
+    copy_gm_to_ubuf: _copy_gm_to_ubuf; copy_cbuf_to_gm: _copy_gm_to_ubuf
     copy_ubuf_to_gm: _copy_ubuf_to_gm
+    copy_ubuf_to_ubuf: _copy_ubuf_to_ubuf
     copy_gm_to_cbuf: _copy_gm_to_cbuf
     set_padding: _set_ctrl; set_mov_pad_val: _set_ctrl; set_loop_size_outtoub: _set_ctrl; set_loop1_stride_outtoub: _set_ctrl
     set_loop2_stride_outtoub: _set_ctrl; set_loop_size_outtol1: _set_ctrl; set_loop1_stride_outtol1: _set_ctrl; set_loop2_stride_outtol1: _set_ctrl

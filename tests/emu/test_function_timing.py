@@ -80,7 +80,7 @@ def test_a_stand_in_for_a_library_function_costs_what_its_loop_would(repeats):
 
 @pytest.mark.parametrize(("chip", "is_said"), [("950pr", True), ("910b1", False)])
 def test_results_say_that_the_cycles_are_less_certain(chip, is_said):
-    result = ascemu.run(ascemu.assemble("mov x1, 1", chip=chip), chip=chip, trace=True)
+    result = ascemu.run(ascemu.assemble("mov x1, 1", chip=chip), chip=chip, trace=1000)
     profile = Analysis(result)
     for said in (summary(result), render(profile), str(result.to_dict()), str(profile.to_dict())):
         assert ("less certain" in said) is is_said
@@ -96,4 +96,4 @@ def test_the_printed_chip_file_reads_back(tmp_path):
     "function", [".vf\nvloop x1, 99\nvbr.f32 v0, 1\nendloop\n.endvf", ".simt 64\nmov x1, 1\n.endsimt"]
 )
 def test_a_profile_counts_a_function_as_work_of_v(function):
-    assert Analysis(ascemu.run(ascemu.assemble(f".chip 950pr\n{function}"), trace=True)).bound.name == "V"
+    assert Analysis(ascemu.run(ascemu.assemble(f".chip 950pr\n{function}"), trace=1000)).bound.name == "V"

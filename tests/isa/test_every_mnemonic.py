@@ -1,5 +1,6 @@
 """The check in every_mnemonic.py, tried on a small project with a few instructions."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,7 @@ UNTESTED = ["and", "max", "min", "mul", "or", "vabs", "vadd", "xor"]
 @pytest.fixture
 def session(pytester, monkeypatch):
     """Runs pytest on a project whose chip has only the given instructions."""
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     pytester.makeini("[pytest]\naddopts = -p every_mnemonic")
     files = {
