@@ -86,6 +86,8 @@ class Timed(NamedTuple):
     operation: Operation
     sources: tuple[int, ...]
     """The places of those that wrote the registers that it reads."""
+    opens_loop: bool = False
+    """Whether the first pass of an innermost loop begins with it."""
 
 
 @dataclass(frozen=True, eq=False)

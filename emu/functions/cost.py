@@ -1,7 +1,7 @@
 """What the clock needs to know of a vector function: its instructions in order, and which feeds which."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +27,27 @@ def _use(bound: Bound, reads: Iterable[str]) -> _Use:
     return _Use(sum(map(_touches_ub, bound.steps)), [name for name in reads if name in inputs])
 
 
+def _loop_openings(statements: Iterable[Statement]) -> Iterator[int]:
+    """The places at which innermost loops begin. C++ does not mark its loops, so they are known by their second pass."""
+    ranks: dict[Statement, int] = {}
+    latest: dict[Statement, int] = {}
+    before = turned = -1  # the rank of the last statement, and the place at which the code last went back
+    for place, statement in enumerate(statements):
+        rank = ranks.setdefault(statement, len(ranks))
+        if rank <= before:
+            if turned < latest[statement]:
+                yield latest[statement]
+            turned = place
+        before, latest[statement] = rank, place
+
+
 def cost_of(graph: Graph) -> costs.FunctionCost:
     # The nodes are in the order of the instructions, and each step that touches UB has made one.
     picks = (node.picks for node in graph.nodes if _touches_ub(node.step))
     uses: dict[int, _Use] = {}
     operations: dict[Hashable, costs.Operation] = {}
     makers: dict[Hashable, int] = {}
-    timed = []
+    timed, openings = [], set(_loop_openings(issued.statement for issued, _ in graph.issued))
     for place, (issued, bound) in enumerate(graph.issued):
         if id(bound) not in uses:
             uses[id(bound)] = _use(bound, issued.reads)
@@ -42,10 +56,10 @@ def cost_of(graph: Graph) -> costs.FunctionCost:
         if (key := (id(bound), *patterns)) not in operations:
             operations[key] = _operation(graph, issued.statement, bound, patterns)
         sources = [makers[register] for name in operands if (register := issued.reads[name]) in makers]
-        timed.append(costs.Timed(operations[key], tuple(sources)))
+        timed.append(costs.Timed(operations[key], tuple(sources), place in openings))
         for register in issued.writes.values():
             makers[register] = place
-    computing = Counter(it.types for it, sources in timed if it.port is costs.Port.ARITHMETIC and it.types and sources)
+    computing = Counter(it.types for it, sources, _ in timed if it.port is costs.Port.ARITHMETIC and it.types and sources)
     lanes_in_all = sum(count * BYTES * 8 // max(dtype.bits for dtype in types) for types, count in computing.items())
     return costs.FunctionCost(timed, lanes_in_all)
 

@@ -109,8 +109,13 @@ class _Unit:
         # Two heaps, of the cycles at which each falls free. A register that is still to be read is in neither.
         self._window = [0] * int(chip["function.window"])
         self._registers = [0] * int(chip["function.registers"])
+        self._loop_interval, self._next_loop = chip["function.loop_interval"], 0.0
         self._held = dict.fromkeys(_NAMES, 0)
         self.complete = dict.fromkeys(_NAMES, 0)
+
+    def open_loop(self) -> None:
+        self._entered = max(self._entered, self._next_loop)
+        self._next_loop = self._entered + self._loop_interval
 
     def fence(self, operation: costs.Operation) -> None:
         passed = max(self.complete[port] for port in operation.earlier) + self._barrier
@@ -162,7 +167,9 @@ def function_cycles(instructions: Sequence[costs.Timed], chip: Chip) -> float:
     readers = Counter(source for it in instructions for source in it.sources)
     prices: dict[int, _Price] = {}  # by identity, since the passes of a loop share their operations
     results: dict[int, _Result] = {}
-    for place, (operation, sources) in enumerate(instructions):
+    for place, (operation, sources, opens_loop) in enumerate(instructions):
+        if opens_loop:
+            unit.open_loop()
         if operation.port is Port.FENCE:
             unit.fence(operation)
             continue

@@ -59,6 +59,12 @@ def test_blocks_in_one_bank_take_turns():
     assert each_of("vsldb", port=Port.LOAD, blocks=in_one_group) == 4
 
 
+def test_short_inner_loops_start_no_faster_than_their_interval():
+    inner = "vbr.f32 v2, 1\nvloop x2, {}\nvadd.f32 v1, v0, v0, p0\nendloop"
+    assert each_pass(inner.format(2)) == 7
+    assert each_pass(inner.format(2) + "\n" + inner.format(3)) == 2 * 7
+
+
 def test_mem_bar_holds_only_the_class_that_it_names():
     body = "vlds.f32 v0, 0, 0, NORM\nvsts.f32 v0, 0, 0, NORM_B32, p0\nmem_bar {}"
     assert each_pass(body.format("VST_VLD")) == (9 - 3) + 9 + 8
