@@ -59,7 +59,9 @@ def cost_of(graph: Graph) -> costs.FunctionCost:
         timed.append(costs.Timed(operations[key], tuple(sources), place in openings))
         for register in issued.writes.values():
             makers[register] = place
-    computing = Counter(it.types for it, sources, _ in timed if it.port is costs.Port.ARITHMETIC and it.types and sources)
+    computing = Counter(
+        it.types for it, sources, _ in timed if it.port is costs.Port.ARITHMETIC and it.types and sources
+    )
     lanes_in_all = sum(count * BYTES * 8 // max(dtype.bits for dtype in types) for types, count in computing.items())
     return costs.FunctionCost(timed, lanes_in_all)
 
