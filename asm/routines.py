@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeGuard
 
 from ascemu.isa import (
+    PLACE,
     REGISTERS,
     Alu,
     Architecture,
@@ -44,8 +45,11 @@ def check_place(instruction: Instruction, routine: Instruction | None) -> None:
     form = routine.forms[0]
     assert issubclass(form, routines.Routine)
     is_scalar = isinstance(function, Alu) or (isinstance(function, Jump) and function.kind in ("branch", "jump"))
+    message = f"{mnemonic} cannot stand between .{routine.mnemonic} and .end{routine.mnemonic}"
     if not (is_scalar or routine.mnemonic in instruction.within or mnemonic in form.borrows):
-        raise Problem(f"{mnemonic} cannot stand between .{routine.mnemonic} and .end{routine.mnemonic}")
+        raise Problem(message)
+    if isinstance(function, Alu) and function.python in PLACE and not form.knows_place:
+        raise Problem(message, f"put it ahead of .{routine.mnemonic}; the lines inside can read its register")
 
 
 def lane_register(field: Field, is_declared: Callable[[str], bool]) -> tuple[str, str] | None:

@@ -83,6 +83,15 @@ class UnitFlag(NamedTuple):
     flips: bool
 
 
+class Pointed(NamedTuple):
+    """The bytes that a statement in a routine reaches from one pointer. They must lie in that pointer's buffer."""
+
+    access: Access
+    pointer: int | None
+    """None if the statement names its buffer."""
+    slot: int | None
+
+
 class Routine(NamedTuple):
     """A whole program on a core's own memories. Each access names the `statement` inside it that makes it."""
 
@@ -90,13 +99,15 @@ class Routine(NamedTuple):
     writes: Sequence[Access]
     reach: Mapping[Space, int]
     """How many bytes of each memory `run` must be given."""
-    run: Callable[..., None]
+    run: Callable[..., Sequence[tuple[int, int]]]
     """Takes the memories as arrays of [core, byte]; their taints, or None if all that it reads is defined; and a
-    function that gives the taint for unwritten bytes that a statement reads first."""
+    function that gives the taint for unwritten bytes that a statement reads first. Gives the row and the taint of
+    each core in which undefined data has steered it."""
     undefines: bool
     """Whether it may store undefined data all the same."""
     ran: Mapping[Any, int]
     """How often each statement inside it runs."""
+    pointed: Sequence[Pointed] = ()
 
 
 class Work(NamedTuple):

@@ -15,6 +15,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 from .dtypes import Array, DType, Types
 from .form import Choice, Context, Form, Instruction, Pointer, Reg
 from .machine import Space
+from .mode import Setting
 
 BYTES = 256
 FILES = {"v": 32, "p": 8, "a": 8, "ul": 4, "us": 4}
@@ -60,6 +61,8 @@ class Flow:
     """Its place among the step's outputs."""
     steering: tuple[str, Callable[[Array], Array]] | None = None
     """Another input, and what makes `sources` of it. Going backwards they count instead, if no data decides it."""
+    trimmed_by: str = ""
+    """Another predicate, which cuts it going backwards in each byte where it is known to be off."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +113,10 @@ class Put:
     align: int = 32
     space: Space = Space.UB
     is_scalar: bool = False
+    widest: Array | None = None
+    """Its picks if its mask were all on. An undefined bit of the mask makes its places undefined, even if it is off."""
+    is_indexed: bool = False
+    """Whether its inputs could send a lane anywhere, so that undefined ones are an error."""
 
 
 class Touch(Enum):
@@ -149,7 +156,7 @@ LaneStep = Compute | Fetch | Put | Fence | Streaming
 
 
 class Advance(NamedTuple):
-    """What `POST_UPDATE` does to an operand: it gains `(by & mask) * unit + fixed`, but never falls below 0."""
+    """What `POST_UPDATE` does to an operand: it gains `(by & mask) * unit + fixed`, and a count stops at 0."""
 
     operand: str = "base"
     by: str = "offset"
@@ -175,6 +182,8 @@ class LaneForm(Form):
     """In C++, the operands whose types give the suffix. By default the first vector registers do."""
     is_returned: ClassVar[bool] = False
     """Whether C++ returns its first operand."""
+    settings: ClassVar[tuple[Setting, ...]] = ()
+    """Those that `steps` reads, apart from CTRL."""
 
     def steps(self, at: Context) -> Sequence[LaneStep]:
         raise NotImplementedError

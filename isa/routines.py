@@ -26,6 +26,8 @@ class Routine(Form):
 
     borrows: ClassVar[tuple[str, ...]] = ()
     """The instructions of the scalar unit that may stand in its body, beside arithmetic and jumps."""
+    knows_place: ClassVar[bool] = True
+    """Whether its body may ask which core it runs on."""
     body: Annotated[Any, Special("body")]
     """A `Body`, or whatever another feed has in its place."""
 

@@ -478,7 +478,8 @@ class Group:
         if tensor:
             self.checker.stores_undefined(self.actors[row], op, tensor, taint)
         else:
-            self.checker.uses_undefined(self.actors[row], op.site.statement, taint, "an address")
+            what = "an address or the scalar code in a vector function" if op.routine else "an address"
+            self.checker.uses_undefined(self.actors[row], op.site.statement, taint, what)
 
     # Its life.
 

@@ -147,7 +147,9 @@ class Mover:
             self._move_in_part(entry, tensor, row)
             return
         if op.routine:
-            run_routine(op.routine, memory, slice(None) if row == ALL else slice(row, row + 1), self.origins)
+            rows = slice(None) if row == ALL else slice(row, row + 1)
+            for each, taint in run_routine(op.routine, memory, rows, self.origins):
+                self.on_undefined(op, None, max(row, 0) + each, taint)
             return
         cores = memory.cores if row == ALL else 1
         offset = entry.offset if row == ALL else pick(entry.offset, row)

@@ -1,5 +1,7 @@
 """Runs a routine on a group's memory."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ascemu.isa import Access, Array, effects
@@ -8,8 +10,13 @@ from ..memory.gm import Cause, Origins
 from ..memory.local import LocalMemory
 
 
-def run_routine(routine: effects.Routine, memory: LocalMemory, rows: slice, origins: Origins) -> None:
-    """Taints are followed only if it can meet one, and looked for only until it has been seen to be clean."""
+def run_routine(
+    routine: effects.Routine, memory: LocalMemory, rows: slice, origins: Origins
+) -> Sequence[tuple[int, int]]:
+    """Gives what `routine.run` does.
+
+    Taints are followed only if it can meet one, and looked for only until it has been seen to be clean.
+    """
     for space, end in routine.reach.items():
         memory.reserve(space, end)
     data = {space: memory.data[space][rows] for space in routine.reach}
@@ -22,8 +29,8 @@ def run_routine(routine: effects.Routine, memory: LocalMemory, rows: slice, orig
     if memory.views.get(key) == (routine, memory.version):
         routine.run(data, None, None)
     elif routine.undefines or any(map(is_tainted, routine.reads)):
-        routine.run(data, taints, lambda statement: origins.taint(statement, Cause.UNWRITTEN))
-        memory.version += any(map(is_tainted, routine.writes))
+        memory.version += 1
+        return routine.run(data, taints, lambda statement: origins.taint(statement, Cause.UNWRITTEN))
     else:
         routine.run(data, None, None)
         for write in routine.writes:
@@ -32,6 +39,7 @@ def run_routine(routine: effects.Routine, memory: LocalMemory, rows: slice, orig
             else:
                 taints[write.space][:, write.offset + write.index] = 0
         memory.views[key] = routine, memory.version
+    return ()
 
 
 def _under(access: Access, memory: Array) -> Array:

@@ -220,6 +220,8 @@ class Binder:
             reads, writes = ([], []) if getattr(effect, "is_rehearsal", False) else accesses_of(effect)
             for access in writes + reads:
                 self._check(site, form, access)
+            for pointed in effect.routine.pointed if isinstance(effect, Work) and effect.routine else ():
+                self._check_inside(*pointed)
         except Fault as fault:
             return None, [fault.with_traceback(None)]
         except (OverflowError, MemoryError):
@@ -250,7 +252,8 @@ class Binder:
         if access.space is Space.GM:
             return
         if access.statement:
-            self._check_inside(access, loose_too)
+            if loose_too and access.space is Space.UB:
+                self._check_inside(access, access.extent[0])
             return
         if access.peer is not None and not access.is_empty:
             self._check_peer(access, access.peer)
@@ -269,17 +272,12 @@ class Binder:
         buffers = self.kernel.buffers if loose_too or not self.kernel.has_loose_buffers else {}
         check_on_chip(access, pointer, named, buffers, self.chip)
 
-    def _check_inside(self, access: Access, loose_too: bool) -> None:
-        """For a line of a routine. One that names no buffer may serve several, so only UB bounds it."""
+    def _check_inside(self, access: Access, pointer: int | None, slot: int | None = None) -> None:
+        """For a line of a routine."""
         bound = access.statement.bounds.get(access.operand)
         buffer = self.kernel.buffers.get(bound.name) if bound else None
         try:
-            if buffer and not loose_too:
-                check_on_chip(
-                    access, None, (buffer, bound.slot if isinstance(bound.slot, int) else None), {}, self.chip
-                )
-            elif loose_too and access.space is Space.UB:
-                check_on_chip(access, access.extent[0], None, self.kernel.buffers, self.chip)
+            check_on_chip(access, pointer, buffer and (buffer, slot), self.kernel.buffers, self.chip)
         except Fault as fault:
             fault.statement = access.statement
             raise

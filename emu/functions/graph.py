@@ -35,7 +35,7 @@ from ascemu.isa import (
 )
 
 from .streams import Streams
-from .trace import Issued
+from .trace import Anchor, Issued
 
 UNDEFINED = 0
 """The value of a register that nothing has written."""
@@ -57,6 +57,7 @@ class Node:
     picks: int = 0
     """A number in `Graph.patterns`."""
     register: Hashable = None
+    anchor: Anchor | None = None
 
 
 class Bound(NamedTuple):
@@ -285,8 +286,10 @@ class Graph:
             raise
         if step.space is Space.UB and (reach := self.reach(number)):
             self._check(statement, address, reach, step.align)
+        elif not 0 <= address < self._sizes[Space.UB]:  # with every lane off, any address will do
+            address = 0
         self._last_access = address, number
-        node = Node(statement, step, inputs, (), 0, address, number, issued.register)
+        node = Node(statement, step, inputs, (), 0, address, number, issued.register, issued.anchor)
         if isinstance(step, Put):
             node.inputs += (values[step.source],)
         if self._memory is not None:

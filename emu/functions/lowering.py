@@ -8,7 +8,6 @@ import numpy as np
 
 from ascemu.isa import (
     BYTES,
-    MASK,
     Access,
     Array,
     Body,
@@ -17,6 +16,7 @@ from ascemu.isa import (
     Dependent,
     Fault,
     Fetch,
+    LaneForm,
     Mode,
     Put,
     Space,
@@ -34,7 +34,7 @@ from .graph import UNDEFINED, Graph, NeedsData
 from .needs import Needs
 from .order import Order
 from .program import Program
-from .trace import Interpreter, Trace, widest_loop
+from .trace import Anchor, Interpreter, Trace, widest_loop
 
 _SPACES = (Space.UB, Space.REG)
 _FEW_SPANS = 4
@@ -63,7 +63,11 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
     try:
         return build(None)
     except NeedsData:
-        at.mode.get(MASK)  # as above; few functions read it, so the others are not filed under it
+        body = function.body
+        statements = body.code if isinstance(body, Body) else (issued.statement for issued in body.issued)
+        for form in dict.fromkeys(statement.form for statement in statements):
+            for setting in form.settings if issubclass(form, LaneForm) else ():
+                at.mode.get(setting)  # as above
         whole = tuple(Access(space, "", 0, np.uint8, (size,)) for space, size in sizes.items())
         return Dependent(whole, rehearse, build, is_rehearsal=True)
 
@@ -108,7 +112,7 @@ def _work(graph: Graph, is_fenced: bool) -> Work:
             end = node.address + max(graph.reach(node.picks), BYTES)
             reach[node.step.space] = max(reach.get(node.step.space, 0), end)
     run = Program(graph, needs, order.levels).run
-    routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran)
+    routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran, _pointed(graph, needs))
     faults = [*graph.faults.values(), *(() if is_fenced else order.faults.values())]
     return Work((), cost_of(graph), faults=faults, routine=routine)
 
@@ -120,6 +124,27 @@ def _accesses(graph: Graph, needs: Needs) -> Mapping[tuple[bool, Space, Statemen
         if isinstance(step := node.step, Fetch | Put):
             addresses[isinstance(step, Put), step.space, node.statement, needs.picks(node)].append(node.address)
     return addresses
+
+
+def _pointed(graph: Graph, needs: Needs) -> list[effects.Pointed]:
+    spans: dict[int, tuple[int, int] | None] = {}
+    extents: dict[tuple[Statement, Anchor], tuple[int, int]] = {}
+    for node in graph.nodes:
+        if not (node.anchor and isinstance(node.step, Fetch | Put) and node.step.space is Space.UB):
+            continue
+        if (picks := needs.picks(node)) not in spans:
+            places = graph.patterns.arrays[picks]
+            spans[picks] = (int(places[places >= 0].min()), graph.reach(picks)) if graph.reach(picks) else None
+        if span := spans[picks]:
+            low, high = node.address + span[0], node.address + span[1]
+            before = extents.get((node.statement, node.anchor), (low, high))
+            extents[node.statement, node.anchor] = min(low, before[0]), max(high, before[1])
+    pointed = []
+    for (statement, anchor), (low, high) in extents.items():
+        access = Access(Space.UB, anchor.operand, low, np.uint8, (high - low,))
+        access.statement = statement
+        pointed.append(effects.Pointed(access, anchor.pointer, anchor.slot))
+    return pointed
 
 
 def _as_accesses(space: Space, statement: Statement, spans: Array) -> Iterator[Access]:

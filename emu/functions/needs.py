@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascemu.isa import BYTES, Array, Compute, Fence, Fetch, Flow, Gate
+from ascemu.isa import BYTES, Array, Compute, Fence, Fetch, Flow, Gate, Put
 
 from .graph import Graph, Node, Patterns
 
@@ -59,6 +59,7 @@ class Needs:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._sets = graph, Patterns()
         self._none = self._sets.number(np.zeros(BYTES, bool))
+        self._all = self._sets.number(np.ones(BYTES, bool))
         self._of = [self._none] * len(graph.makers)
         self._memo: dict[Hashable, int] = {}
         self._steered_flows: dict[tuple[Flow, int], Flow] = {}
@@ -81,14 +82,13 @@ class Needs:
         step = node.step
         if isinstance(step, Fence):
             return
-        if isinstance(step, Compute):
-            needs = [self._of[value] for value in node.outputs]
+        if isinstance(step, Fetch) and step.is_scalar:  # scalar code has used it
+            self._add(node.outputs[0], self._picked(node.picks))
+        if isinstance(step, Put):
+            self._add(node.inputs[-1], self._picked(node.picks))
+            needs = [self._all]  # what turns a lane off matters as much as what turns it on
         else:
-            if isinstance(step, Fetch) and step.is_scalar:  # scalar code has used it
-                self._add(node.outputs[0], self._picked(node.picks))
-            needs = [self._picked(self.picks(node))]
-            if not isinstance(step, Fetch):
-                self._add(node.inputs[-1], needs[0])
+            needs = [self._of[value] for value in node.outputs]
         for flow in step.flows:
             value = node.inputs[step.inputs.index(flow.input)]
             if needs[flow.output] == self._none or value in self._graph.known:
@@ -101,7 +101,14 @@ class Needs:
             predicate = self._graph.known.get(gate)
             if (key := (flow, needs[flow.output], predicate is not None and gate)) not in self._memo:
                 self._memo[key] = self._sets.number(backwards(flow, self._sets.arrays[needs[flow.output]], predicate))
-            self._add(value, self._memo[key])
+            needed = self._memo[key]
+            if flow.trimmed_by:
+                needed = self._trimmed(needed, node.inputs[step.inputs.index(flow.trimmed_by)])
+            self._add(value, needed)
+
+    def _trimmed(self, needed: int, by: int) -> int:
+        known = self._graph.known.get(by)
+        return needed if known is None else self._sets.number(self._sets.arrays[needed] & (known != 0))
 
     def _steered(self, flow: Flow, by: int) -> Flow:
         if flow.steering and by in self._graph.known and (flow, by) not in self._steered_flows:

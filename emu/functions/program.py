@@ -60,6 +60,7 @@ class _Transfer:
     def __init__(self, addresses: Sequence[int], picks: Sequence[Array], is_whole: Sequence[bool]) -> None:
         self._count = len(addresses)
         whole = [node for node in range(self._count) if is_whole[node]]
+        self._are_all_whole = len(whole) == self._count
         self._whole = (_rows(whole), _rows([addresses[node] for node in whole])) if whole else None
         others = np.array([node for node in range(self._count) if not is_whole[node]], np.int64)
         table = np.array([picks[node] for node in others.tolist()], np.int64).reshape(-1, BYTES)
@@ -73,7 +74,7 @@ class _Transfer:
         return np.lib.stride_tricks.as_strided(memory, shape, (memory.strides[0], 1, 1))
 
     def load(self, memory: Array) -> Array:
-        values = (np.zeros if len(self._bytes) else np.empty)((len(memory), self._count, BYTES), np.uint8)
+        values = (np.empty if self._are_all_whole else np.zeros)((len(memory), self._count, BYTES), np.uint8)
         if self._whole:
             values[:, self._whole[0]] = self._windows(memory)[:, self._whole[1]]
         if len(self._bytes):
@@ -95,6 +96,7 @@ class _Batch(NamedTuple):
     inputs: list[_Operand]
     scalars: list[Array]
     transfer: _Transfer | None
+    addresses: Sequence[int] = ()
 
 
 class Program:
@@ -130,20 +132,22 @@ class Program:
         transfer = _Transfer(
             addresses, [patterns[it.picks] for it in nodes], [self._is_whole[it.picks] for it in nodes]
         )
-        return _Batch(step, nodes[0].statement, len(nodes), inputs, [], transfer)
+        return _Batch(step, nodes[0].statement, len(nodes), inputs, [], transfer, addresses)
 
     def run(
         self, data: Mapping[Space, Array], taints: Mapping[Space, Array] | None, taint_of: Callable[[Statement], int]
-    ) -> None:
+    ) -> list[tuple[int, int]]:
         """As `effects.Routine.run`."""
+        steering = np.zeros(len(data[Space.UB]), np.uint8)
         for start in range(0, len(data[Space.UB]), self._cores_at_once):
             rows = slice(start, start + self._cores_at_once)
             banks, shadows = [self._known], [self._known_taints]
             for batch in self._batches:
                 inputs = [operand.read(banks) for operand in batch.inputs]
                 if taints is not None:
-                    shadows += _follow(batch, inputs, shadows, taints, rows, taint_of)
+                    shadows += _follow(batch, inputs, shadows, taints, rows, taint_of, steering[rows])
                 banks += _perform(batch, inputs, data, rows)
+        return [(row, int(steering[row])) for row in np.flatnonzero(steering).tolist()]
 
 
 def _perform(batch: _Batch, inputs: list[Array], data: Mapping[Space, Array], rows: slice) -> list[Array]:
@@ -168,8 +172,9 @@ def _follow(
     taints: Mapping[Space, Array],
     rows: slice,
     taint_of: Callable[[Statement], int],
+    steering: Array,
 ) -> list[Array]:
-    """The taints of a batch's outputs."""
+    """The taints of a batch's outputs. `steering` gains, for each core, one that reaches scalar code or an index."""
     step, read = batch.step, [operand.read(shadows) for operand in batch.inputs]
     results = [np.zeros((1, 1, BYTES), np.uint8) for _ in range(len(step.outputs) if isinstance(step, Compute) else 1)]
     if isinstance(step, Compute) and step.spread:
@@ -183,12 +188,24 @@ def _follow(
         assert batch.transfer
         results = [np.maximum(results[0], batch.transfer.load(taints[step.space][rows]))]
     elif isinstance(step, Put):
-        results = [np.maximum(results[0], read[-1])]
+        results.append(np.maximum(results[0], read[-1]))  # those of its mask and indices alone, and with the data
     for result in results:
         if (fresh := result == UNWRITTEN).any():
             result[fresh] = taint_of(batch.statement)
+    if (isinstance(step, Fetch) and step.is_scalar) or (isinstance(step, Put) and step.is_indexed):
+        np.maximum(steering, results[0].max((1, 2)), out=steering)
     if isinstance(step, Put):
         assert batch.transfer
-        batch.transfer.store(taints[step.space][rows], results[0])
+        batch.transfer.store(taints[step.space][rows], results[1])
+        if step.widest is not None and results[0].any():
+            _doubt(taints[step.space][rows], np.array(batch.addresses)[:, None], step.widest, results[0])
         return []
     return [_as_bank(result, batch.nodes) for result in results]
+
+
+def _doubt(memory: Array, addresses: Array, picks: Array, taints: Array) -> None:
+    """Taint what some stores might have written."""
+    places = addresses + picks
+    exist = (picks >= 0) & (places < memory.shape[1])
+    taints = np.broadcast_to(taints, (len(memory), *places.shape))
+    np.maximum.at(memory, (slice(None), places[exist]), taints[:, exist])

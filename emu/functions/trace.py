@@ -5,10 +5,34 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
-from ascemu.isa import HELPERS, Alu, Body, Fault, Jump, Reg, Register, Statement, Types, Value, lanes, signed
+from ascemu.isa import (
+    HELPERS,
+    Alu,
+    Body,
+    Data,
+    Fault,
+    Jump,
+    Pointer,
+    Reg,
+    Register,
+    Statement,
+    Types,
+    Value,
+    lanes,
+    signed,
+)
 
 LIMIT = 1_000_000
 """Instructions in one run of a vector function."""
+
+
+class Anchor(NamedTuple):
+    """What tells the buffer that bounds an access."""
+
+    operand: str
+    pointer: int | None
+    """Before any POST_UPDATE; None if the operand names a buffer."""
+    slot: int | None
 
 
 class Issued(NamedTuple):
@@ -20,6 +44,7 @@ class Issued(NamedTuple):
     """By operand: a key under which a register's value is found, or will be."""
     register: Hashable
     """The one that a load fills or a store empties."""
+    anchor: Anchor | None = None
 
 
 @dataclass(eq=False)
@@ -67,6 +92,8 @@ class Interpreter:
         self._code, self._unit = body.code, unit
         self._values: dict[Any, int] = {value: signed(number) for value, number in given.items()}
         """Of scalar registers and arguments, and of address registers by their names."""
+        self._starts: dict[Any, int] = {}
+        """For a register that only POST_UPDATE has changed since it was set: its value then."""
         self._partners: dict[int, int] = {}
         self._loops: dict[int, list[int]] = {}
         """By the place of each hardware loop that is running: its index and its count."""
@@ -97,6 +124,7 @@ class Interpreter:
     def _set(self, register: Any, value: int) -> None:
         if register != Register(0):
             self._values[register] = signed(value)
+            self._starts.pop(register, None)
 
     def _step(self, statement: Statement, at: int) -> int:
         """Gives the place of the next statement."""
@@ -133,12 +161,14 @@ class Interpreter:
         numbers: dict[str, int] = {}
         reads: dict[str, Hashable] = {}
         writes: dict[str, Hashable] = {}
-        address = register = None
+        address = register = anchor = None
         for name, kind, _, default in statement.form.inputs():
             if (value := statement.operands.get(name, default)) is None:
                 continue
             if not isinstance(kind, Reg):
                 numbers[name] = self._value(value)
+                if isinstance(kind, Pointer):
+                    anchor = self._anchor(statement, name, value)
             elif kind.file == "a" and kind.role == "out":
                 address = value
             elif kind.file == "a":
@@ -151,7 +181,7 @@ class Interpreter:
                     reads[name] = value
                 if kind.role != "in":
                     writes[name] = value
-        issued = Issued(statement, numbers, reads, writes, register)
+        issued = Issued(statement, numbers, reads, writes, register, anchor)
         if address:
             self._values[address] = self._unit.address(issued, [index for index, _ in self._loops.values()])
         elif statement.form.has_result():
@@ -161,10 +191,21 @@ class Interpreter:
         if numbers.get("post"):
             self._advance(statement, numbers)
 
+    def _anchor(self, statement: Statement, operand: str, value: Any) -> Anchor | None:
+        if bound := statement.bounds.get(operand):
+            return Anchor(operand, None, None if bound.slot is None else self._value(bound.slot))
+        if value == 0:  # the offsets or indices are whole addresses
+            return None
+        return Anchor(operand, self._starts.get(value, self._value(value)), None)
+
     def _advance(self, statement: Statement, numbers: Mapping[str, int]) -> None:
         assert issubclass(statement.form, lanes.LaneForm)
         operand, by, unit, mask, fixed, divided = statement.form.advance(statement.instruction)
         size = lanes.element_size(statement.types)
         step = (numbers.get(by, 0) & mask) * (unit or size) + fixed + divided // size
         if step:
-            self._set(statement.operands[operand], max(numbers[operand] + step, 0))
+            register, value = statement.operands[operand], numbers[operand] + step
+            is_count = any(it.name == operand and isinstance(it.kind, Data) for it in statement.form.operands)
+            start = self._starts.get(register, numbers[operand])
+            self._set(register, max(value, 0) if is_count else value)
+            self._starts[register] = start

@@ -275,7 +275,10 @@ class Machine:
                 self._around.print(printf.render(text, *(int(it[position]) for it in inputs)))
         elif not inputs:
             self._stop(inside(Fault("trap", f"thread {threads[0]} ran trap"), step.statement))
-        elif not inputs[0].all():
+        else:
+            self._use(step, self._taint(step.inputs[:1], threads), "an assertion")
+            if inputs[0].all():
+                return
             position = int((inputs[0] == 0).argmax())
             said = printf.render(text, *(int(it[position]) for it in inputs[1:])).rstrip()
             self._stop(inside(Fault("trap", f"assertion failed in thread {threads[position]}: {said}"), step.statement))

@@ -12,6 +12,7 @@ function that has fences. The same traits excuse accesses of different blocks.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -108,9 +109,11 @@ def races(log: Array, lines: Sequence[Line], traits: Array, rows: Array, offsets
     cells, rows, thread, group, kind = (each[kept] for each in (cells, rows, thread, group, kind))
     writes, syncs, meeting = kind & WRITES > 0, traits[rows] & SYNC > 0, log["meeting"][rows]
     is_volatile_load = kind & (VOLATILE | WRITES) == VOLATILE
-    # Excuses are not transitive, so each access is compared with the latest of each class.
-    for chosen in (writes & ~syncs, writes & syncs, ~writes & ~syncs, ~writes & syncs):
-        a, b = _latest_of_other_threads(chosen, thread, group)
+    # Excuses are not transitive, so each access is compared with the latest of each class. If that is of its own
+    # warp it may hide one of another, so the latest from another warp counts too.
+    classes = writes & ~syncs, writes & syncs, ~writes & ~syncs, ~writes & syncs
+    for chosen, owner in product(classes, (thread, thread // WARP)):
+        a, b = _latest_of_others(chosen, owner, group)
         in_step = (meeting[a] != meeting[b]) | is_volatile_load[a] | is_volatile_load[b]
         in_step &= thread[a] // WARP == thread[b] // WARP
         racing = (writes[a] | writes[b]) & ~in_step & ~are_excused(traits[rows[a]], traits[rows[b]])
@@ -120,14 +123,14 @@ def races(log: Array, lines: Sequence[Line], traits: Array, rows: Array, offsets
             yield Race(int(rows[a[first]]), int(rows[b[first]]), int(cells[a[first]]) * unit)
 
 
-def _latest_of_other_threads(chosen: Array, thread: Array, group: Array) -> tuple[Array, Array]:
-    """Pairs of positions in one group. The first is the latest chosen one before the second, from another thread."""
+def _latest_of_others(chosen: Array, owner: Array, group: Array) -> tuple[Array, Array]:
+    """Pairs of positions in one group. The first is the latest chosen one before the second, of another owner."""
     members = np.flatnonzero(chosen)
     if not len(members):
         return members, members
-    own = thread[members]
+    own = owner[members]
     run_start = np.maximum.accumulate(np.where(np.append(True, own[1:] != own[:-1]), np.arange(len(own)), 0))
     latest = np.cumsum(chosen) - chosen - 1
-    latest = np.where((latest >= 0) & (own[latest] == thread), run_start[latest] - 1, latest)
+    latest = np.where((latest >= 0) & (own[latest] == owner), run_start[latest] - 1, latest)
     later = np.flatnonzero((latest >= 0) & (group[members[latest]] == group))
     return members[latest[later]], later

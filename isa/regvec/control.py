@@ -32,6 +32,7 @@ KINDS = Choice("MemBarType", {name: number for number, name in enumerate(_FENCES
 
 class Function(Routine):
     borrows = ("ld.ub", "st.ub")
+    knows_place = False
 
     def bind(self, at: Context) -> Effect:
         return VectorFunction(self.body, self.given)  # type: ignore[return-value]

@@ -61,7 +61,7 @@ class Scatter(LaneForm):
     mask: PredicateIn
 
     def steps(self, at: Context) -> Sequence[LaneStep]:
-        return [Put("src", *_by_element(at))]
+        return [Put("src", *_by_element(at), is_indexed=True)]
 
 
 def _blocks(index: Array, mask: Array | None = None) -> Array:

@@ -95,6 +95,7 @@ class FirstLanes(LaneForm):
 
 
 class FromMask(LaneForm):
+    settings = (MASK,)
     is_returned = True
     dst: PredicateOut
 
@@ -156,7 +157,8 @@ class Both(Binary):
             result: Array = np.maximum(np.maximum(taints[0], taints[1]), taints[2]) * ~(off0 | off1 | off2)
             return result
 
-        flows = Flow("src0", gate=Gate("mask", 1)), Flow("src1", gate=Gate("mask", 1)), Flow("mask")
+        gate = Gate("mask", 1)
+        flows = Flow("src0", gate=gate, trimmed_by="src1"), Flow("src1", gate=gate, trimmed_by="src0"), Flow("mask")
         return [Compute(names, ("dst",), lambda src0, src1, mask: src0 & src1 & mask, flows, spread=spread)]
 
 

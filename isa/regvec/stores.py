@@ -77,7 +77,7 @@ class _One(LaneForm):
         def picks(mask: Array) -> Array:
             return np.where(live(mask, width).repeat(width), places, -1)
 
-        return [Put("src", picks, ("mask",), [Flow("mask", sources=lane[:, None] * width)])]
+        return [Put("src", picks, ("mask",), [Flow("mask", sources=lane[:, None] * width)], widest=places)]
 
 
 class _Pair(LaneForm):
@@ -128,7 +128,8 @@ class StoreBlocks(LaneForm):
     post: Post = 0
 
     def steps(self, at: Context) -> Sequence[LaneStep]:
-        return [Put("src", partial(strided_blocks, self.strides, self.post), ("mask",), [Flow("mask", BLOCK)])]
+        picks = partial(strided_blocks, self.strides, self.post)
+        return [Put("src", picks, ("mask",), [Flow("mask", BLOCK)], widest=picks(np.ones(BYTES, np.uint8)))]
 
     @classmethod
     def advance(cls, instruction: Instruction) -> Advance:

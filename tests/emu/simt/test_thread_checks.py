@@ -168,3 +168,13 @@ def test_sorting_finds_a_race_just_when_comparing_all_pairs_does():
         traits = traits_of(log, lines, 3, across_blocks=False)
         found = {race[:2] for race in races(log, lines, traits, np.arange(len(log)), log["address"])}
         assert found <= wanted and bool(found) == bool(wanted)
+
+
+def test_a_warp_call_does_not_hide_another_warps_read():
+    lines = "ld.gm.u32 x2, g\nvote_any x3, x1\nbne x1, 32, done\nst.gm.u32 g, x1\ndone:"
+    assert [it.code for it in launch(lines).diagnostics] == ["thread-race"]
+
+
+def test_an_assertion_uses_its_condition():
+    result = launch("ld.ub.u32 x2, u\nadd x2, x2, 1\nassert x2")
+    assert [it.code for it in result.diagnostics] == ["uninitialized-read"]

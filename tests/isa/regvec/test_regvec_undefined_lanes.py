@@ -17,15 +17,15 @@ def in_function(lines, base):
         pset_b8 p0, PAT_ALL
         pset_b8 p1, PAT_VL32
         vbr.u8 v1, 0
-        vlds.u8 v0, {base}, 0, NORM
+        vlds.u8 v0, {base}, NORM
         {lines}
         vsts.u8 v3, result, 0, NORM_B8, p0
         .endvf
     """
 
 
-def bench_run(lines, base="256"):
-    """Only a load from the buffer by its name must keep within it."""
+def bench_run(lines, base="0, 256"):
+    """No buffer bounds a load from base 0."""
     short = place("ub", np.ones(32, np.uint8), at=256)
     return Bench("950pr").run(in_function(lines, base), result=empty("ub", "u8", 256, at=0), short=short)
 
@@ -67,7 +67,7 @@ def bench_run(lines, base="256"):
 def test_undefined_data_reaches_just_the_lanes_that_depend_on_it(lines, undefined):
     assert np.flatnonzero(bench_run(lines).unwritten("result")).tolist() == list(range(256))[undefined]
     if undefined == NONE:
-        assert bench_run(lines, "short").codes == []
+        assert bench_run(lines, "short, 0").codes == []
 
 
 @pytest.mark.parametrize(

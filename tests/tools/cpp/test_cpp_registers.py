@@ -59,3 +59,9 @@ def test_a_pointer_into_gm_is_out_of_bounds(run):
 def test_instructions_out_of_place_are_refused(run, what, message):
     with pytest.raises(ascemu.InputError, match=message):
         run(what)
+
+
+@pytest.mark.parametrize("what", [20, 21])
+def test_a_cast_to_the_shared_scalar_buffer_is_refused_where_it_is_reached(run, what):
+    with pytest.raises(ascemu.InputError, match=r"registers.asc:\d+.*__ssbuf__ pointer"):
+        run(what)

@@ -11,7 +11,7 @@ _OF_THE_950 = """
     Reg MicroAPI Simt Te *RegTensor MaskReg asc_vf_call __simd_vf__ __simd_callee__ __simt_vf__ vector_*_t
     NdDma* MultiCopy* Mutex MmadMx Subs Divs Ands Ors Neg Prelu Mull Interleave DeInterleave Scatter Truncate
     AtomicAdd AtomicCas AtomicExch AtomicMax AtomicMin
-    GetVecLen asc_lock asc_unlock asc_loadalign asc_storealign asc_atomic_* NumericLimits
+    GetSsbufBaseAddr GetVecLen asc_lock asc_unlock asc_loadalign asc_storealign asc_atomic_* NumericLimits
     SinCos Hypot Fma Rint Clamp Bitwise* Logical* IsFinite IsInf IsNan Where PhiloxRandom
     Quantize* Anti[Qq]uantize* De[Qq]uantize* Ascend*QuantParam Ascend*QuantPolicy AscendDeQuantConfig
     AscendAntiQuantConfig SinConfig CosConfig AtanConfig TanhConfig ErfConfig PowerConfig FmodConfig

@@ -30,7 +30,9 @@ _ON_CHIP = {
     "__ubuf__": Space.UB, "__cbuf__": Space.L1, "__ca__": Space.L0A, "__cb__": Space.L0B, "__cc__": Space.L0C,
     "__biasbuf__": Space.BT, "__fbuf__": Space.FB,
 }  # fmt: skip
-_ADDRESS_SPACES = ("__gm__", *_ON_CHIP)
+_ADDRESS_SPACES = ("__gm__", "__ssbuf__", *_ON_CHIP)
+_CASTS = {"__ubuf__": ("ub_cast", "Ub"), "__ssbuf__": ("ssbuf_cast", "Ssbuf")}
+"""What a `reinterpret_cast` to such a pointer becomes, and the class that a cast in brackets goes through."""
 _ERASED_WORDS = (
     *_ADDRESS_SPACES, *WITHOUT_PIPES, WORKSPACE_MARK, HAVE_WORKSPACE, HAVE_TILING,
     "__global__", "always_inline", "__always_inline", "__always_inline__",
@@ -134,15 +136,21 @@ def _callee_start(tokens: Tokens, past: int) -> int:
 
 
 def _casts(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
-    """A cast to a UB pointer moves an address into the window, where the pointer can be dereferenced."""
-    pointers = list(_ub_pointer_types(tokens))
-    aliases = {_alias(tokens, pointer) for pointer in pointers} - {"", "type"}  # any trait has a `type`
-    for target in (*pointers, *(range(at, at + 1) for at in tokens.find(*aliases))):
-        before, after = target.start - 1, target.stop
-        if tokens.reads(before - 1, "reinterpret_cast", "<") and tokens[after] == ">":
-            edits.replace(before - 1, before, "::ascemu::ub_cast")
-        elif tokens[before] == "(" and tokens[after] == ")" and _is_cast(tokens[before - 1], tokens[after + 1]):
-            edits.insert_after(after, "(::ascemu::Ub)")
+    """A cast to a UB pointer moves an address into the window, where the pointer can be dereferenced.
+
+    One to an `__ssbuf__` pointer is refused when it runs.
+    """
+    taken = {"", "type"}  # any trait has a `type`
+    for space, (function, through) in _CASTS.items():
+        pointers = list(_pointer_types(tokens, space))
+        aliases = {_alias(tokens, pointer) for pointer in pointers} - taken
+        taken |= aliases
+        for target in (*pointers, *(range(at, at + 1) for at in tokens.find(*aliases))):
+            before, after = target.start - 1, target.stop
+            if tokens.reads(before - 1, "reinterpret_cast", "<") and tokens[after] == ">":
+                edits.replace(before - 1, before, f"::ascemu::{function}")
+            elif tokens[before] == "(" and tokens[after] == ")" and _is_cast(tokens[before - 1], tokens[after + 1]):
+                edits.insert_after(after, f"(::ascemu::{through})")
 
 
 def _numbers(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
@@ -176,9 +184,9 @@ def _ub_variables(tokens: Tokens) -> Iterator[str]:
     return filter(str.isidentifier, names - {"const"})
 
 
-def _ub_pointer_types(tokens: Tokens) -> Iterator[range]:
-    """Each `const __ubuf__ T* const`."""
-    for at in tokens.find("__ubuf__"):
+def _pointer_types(tokens: Tokens, space: str) -> Iterator[range]:
+    """Each `const __ubuf__ T* const`, or the same in another space."""
+    for at in tokens.find(space):
         past = _type_end(tokens, at + 1)
         if tokens[past] == "*":
             past += 1

@@ -10,6 +10,7 @@
 #include "a5/moves.h"
 #include "a5/narrow_types.h"
 #include "a5/registers.h"
+#include "a5/ssbuf.h"
 #endif
 
 // These survive preprocessing, and rewrite.py acts on them.
@@ -43,7 +44,11 @@ ASCEMU_HAVE_TILING
 
 #define __aicore__
 #define __callee__
+#if __NPU_ARCH__ == 3510
+#define __ssbuf__ __ssbuf__
+#else
 #define __ssbuf__
+#endif
 #define __sync_noalias__
 #define __disable_kernel_type_autoinfer__
 // Every variable is private to its core here.

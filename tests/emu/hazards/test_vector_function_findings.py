@@ -1,0 +1,118 @@
+"""What the checks find at the edges of vector functions, and what they let pass."""
+
+import numpy as np
+import pytest
+
+import ascemu
+
+X = np.arange(1, 257, dtype=np.float32)
+SOURCE = """
+.chip 950pr
+.input x, f32, 256
+.output y, f32, 256
+.buffer xs, ub, 1024
+.buffer ys, ub, 1024
+.buffer spare, ub, 1024
+.buffer tiles, ub, 256, slots=2
+.buffer short, ub, 32
+    {before}
+    copy_gm_to_ubuf_align_v2.f32 xs, x, len_burst=1024
+    copy_gm_to_ubuf_align_v2.f32 ys, x, len_burst=1024
+    copy_gm_to_ubuf_align_v2.f32 short, x, len_burst=32
+    set_flag MTE2, V, 0
+    wait_flag MTE2, V, 0
+    {racing}
+.vf
+    pset_b8 p0, PAT_ALL
+    vbr.f32 v0, 0.5
+    vbr.s32 v2, 1
+    {lines}
+.endvf
+    set_flag V, MTE3, 0
+    wait_flag V, MTE3, 0
+    copy_ubuf_to_gm_align_v2.f32 y, ys, len_burst=1024
+"""
+STORE = "vsts.f32 v0, ys, 0, NORM_B32, p0"
+ALL_OFF = "vlds.f32 v1, spare, 0, NORM\nvcmps_gt.f32 p1, v1, 1000.0, p0"
+UNDER_MASK = [
+    "vsts.f32 v0, ys, 0, NORM_B32, p1",
+    "vsstb.f32 v0, ys, 1 << 16, p1",
+    "vscatter.f32 v0, ys, v2, p1",
+    f"vgather2.f32 v0, xs, v2, p1\n{STORE}",
+    f"vsldb.f32 v0, xs, 1 << 16, p1\n{STORE}",
+]
+
+
+def run(lines, racing="", before="", **options):
+    return ascemu.run(ascemu.assemble(SOURCE.format(lines=lines, racing=racing, before=before)), {"x": X}, **options)
+
+
+def codes(lines, **more):
+    return [found.code for found in run(lines, **more).diagnostics]
+
+
+@pytest.mark.parametrize("load", ["vgather2.f32 v0, xs, v2, p1", "vsldb.f32 v0, xs, 1 << 16, p1"])
+def test_a_load_with_every_lane_off_gives_zeros(load):
+    result = run(f"pset_b8 p1, PAT_ALLF\n{load}\n{STORE}")
+    assert result.diagnostics == [] and result.outputs["y"].tolist() == [0] * 64 + X[64:].tolist()
+
+
+@pytest.mark.parametrize("access", UNDER_MASK)
+def test_data_that_turns_lanes_off_counts_as_used(access):
+    assert codes(f"{ALL_OFF}\n{access}") == ["uninitialized-read"]
+    assert codes(f"{ALL_OFF}\n{access}", racing="copy_gm_to_ubuf_align_v2.f32 spare, x, len_burst=256") == ["race"]
+
+
+@pytest.mark.parametrize("operands", ["p1, p2, p0", "p2, p1, p0", "p0, p1, p2"])
+def test_any_operand_of_pand_trims_a_tail(operands):
+    compare = "vlds.f32 v1, short, 0, NORM\nvcmps_lt.f32 p1, v1, 3.0, p0\npset_b32 p2, PAT_VL8"
+    result = run(f"{compare}\npand p1, {operands}\n{UNDER_MASK[0]}")
+    assert result.diagnostics == [] and result.outputs["y"][:4].tolist() == [0.5, 0.5, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [f"ld.ub.f32 x1, spare\nvbr.f32 v0, x1\n{STORE}", "vlds.u32 v1, spare, 0, NORM\nvscatter.f32 v0, tiles, v1, p0"],
+)
+def test_undefined_data_may_not_steer_a_function(lines):
+    assert codes(lines) == ["uninitialized-read"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "vsts.f32 v0, tiles[x2], 64, NORM_B32, p0",
+        "mov x1, xs\nvsts.f32 v0, x1, 224, NORM_B32, p0",
+        "mov x1, xs\nvloop x2, 5\nvsts.f32 v0, x1, 64, NORM_B32, p0, POST_UPDATE\nendloop",
+        f"mov x1, xs\nvloop x2, 2\nvlds.f32 v0, x1, -64, NORM, POST_UPDATE\nendloop\n{STORE}",
+        "st.ub.f32 xs + 1024 + x2, x2",
+    ],
+)
+def test_an_access_stays_in_its_buffer(lines):
+    assert codes(lines) == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "vloop x2, 2\nvsts.f32 v0, tiles[x2], 0, NORM_B32, p0\nendloop",
+        "vloop x3, 2\nmul x1, x3, 1024\nvloop x2, 4\nvsts.f32 v0, x1, 64, NORM_B32, p0, POST_UPDATE\nendloop\nendloop",
+        "pset_b8 p1, PAT_ALLF\nmov x1, 1 << 62\nvsts.f32 v0, x1, 0, NORM_B32, p1",
+    ],
+)
+def test_a_line_may_serve_several_buffers_or_none(lines):
+    assert codes(lines) == []
+
+
+def test_only_a_function_that_reads_the_mask_inherits_it():
+    def inherited(lines):
+        found = run(f"ld.ub.f32 x1, xs\n{lines}", before="set_atomic_none", dirty=True).diagnostics
+        return [it.code for it in found]
+
+    assert inherited(STORE) == []
+    assert inherited(f"movp_b32 p0\n{STORE}") == ["inherited-state"]
+
+
+def test_a_function_cannot_ask_for_its_block():
+    with pytest.raises(ascemu.InputError, match="get_block_idx cannot stand between"):
+        run("get_block_idx x1")
