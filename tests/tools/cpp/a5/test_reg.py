@@ -28,18 +28,23 @@ TINY = RANDOM.integers(1, 1 << 24, 64, np.uint32).view(np.float32)
 
 
 @pytest.fixture(scope="module")
-def run(compiler):
+def launch(compiler):
     kernel = ascemu.load(PROGRAM, chip="950pr")
 
-    def call(name, a, b=None, dtype=None):
+    def call(name, a, b=None):
         memory = np.zeros(2560, np.uint8)
         for start, values in ((0, a), (1024, a if b is None else b)):
             memory[start : start + values.nbytes] = np.ascontiguousarray(values).view(np.uint8)
         result = kernel.run([memory, np.zeros(512, np.uint8), SCENARIOS.index(name)])
         assert result.diagnostics == []
-        return result.outputs["z"].view(dtype or a.dtype)
+        return result
 
     return call
+
+
+@pytest.fixture
+def run(launch):
+    return lambda name, a, b=None, dtype=None: launch(name, a, b).outputs["z"].view(dtype or a.dtype)
 
 
 def masked(values, lanes, rest=None):
@@ -149,6 +154,10 @@ def test_a_division_that_keeps_subnormals_rounds_once(run):
 def test_complex_numbers_divide(run):
     a, b = F.view(np.complex64), G.view(np.complex64)
     np.testing.assert_allclose(run("complex_div", a, b), masked(a / b, 64), rtol=1e-6)
+
+
+def test_a_register_is_printed_as_it_is_in_each_pass(launch):
+    assert launch("c_dump", F).stdout.split("\n")[1::2] == [f"{F[i]:g} {F[i + 1]:g}" for i in range(26)]
 
 
 def test_an_address_register_without_its_loop_is_refused(run):

@@ -2,6 +2,7 @@
 #pragma once
 #include "reg/arithmetic.h"
 #include "reg/cast.h"
+#include "reg/dump.h"
 #include "reg/functions.h"
 #include "reg/loads.h"
 #include "reg/masks.h"

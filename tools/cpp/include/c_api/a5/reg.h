@@ -2,6 +2,7 @@
 #pragma once
 #include <concepts>
 
+#include "ascendc/a5/reg/dump.h"
 #include "reg_convert.h"
 #include "reg_moves.h"
 
