@@ -170,6 +170,9 @@ ASCEMU_OF_WIDTH(b32)
 #define asc_update_addr_reg_b8 vag_b8
 #define asc_update_addr_reg_b16 vag_b16
 #define asc_update_addr_reg_b32 vag_b32
+#define asc_create_iter_reg_b8 vag_b8
+#define asc_create_iter_reg_b16 vag_b16
+#define asc_create_iter_reg_b32 vag_b32
 #define asc_get_mask_spr_b16 movp_b16
 #define asc_get_mask_spr_b32 movp_b32
 

@@ -289,3 +289,10 @@ void asc_scatter(T* base, const V& src, const I& indices, const vector_bool& mas
 {
     vscatter(asc_emu::bits(src), asc_emu::at(base), indices, mask);
 }
+
+// The older order.
+template <asc_emu::IsVector V, class T, asc_emu::IsVector I>
+void asc_scatter(const V& src, T* base, const I& indices, const vector_bool& mask)
+{
+    asc_scatter(base, src, indices, mask);
+}
