@@ -11,6 +11,7 @@ from .buffers import Buffers
 
 _QUEUES_IDS = range(4)
 """Queues take the lowest ids as they need them, so with other arguments they may hold more than in this run."""
+_MEMORY_TYPES = {"VLD": "VEC_LOAD", "VST": "VEC_STORE", "LD": "SCALAR_LOAD", "ST": "SCALAR_STORE"}
 
 
 class Api(NamedTuple):
@@ -86,6 +87,13 @@ def _lock_call(api: Api, sync: effects.GetLock | effects.ReleaseLock) -> str:
     return f"{'get_buf' if is_get else 'rls_buf'}({pipe}, {sync.id}, {sync.mode})"
 
 
+def _fence_call(api: Api, fence: effects.MemoryFence) -> str:
+    if api is ASCEND_C and fence.earlier in _MEMORY_TYPES:
+        earlier, later = (f"AscendC::Reg::MemType::{_MEMORY_TYPES[it]}" for it in (fence.earlier, fence.later))
+        return f"AscendC::Reg::LocalMemBar<{earlier}, {later}>()"
+    return f"{'asc_' if api is C_API else ''}mem_bar({fence.earlier}_{fence.later})"
+
+
 class CppEditor(Editor):
     def __init__(self, places: Mapping[Statement, Place], sources: Sources, buffers: Buffers) -> None:
         self._places, self._texts, self._buffers = places, sources.texts, buffers
@@ -111,8 +119,8 @@ class CppEditor(Editor):
     def _call(self, sync: Sync, about: Statement) -> str:
         api = self._api(about)
         if isinstance(sync, effects.MemoryFence):
-            return f"mem_bar({sync.earlier}_{sync.later})"
-        if isinstance(sync, effects.Barrier):
+            call = _fence_call(api, sync)
+        elif isinstance(sync, effects.Barrier):
             call = api.barrier_all if sync.pipe is Pipe.ALL else api.barrier.format(sync.pipe.name)
         elif isinstance(sync, effects.GetLock | effects.ReleaseLock):
             call = _lock_call(api, sync)
@@ -120,7 +128,7 @@ class CppEditor(Editor):
             template = api.set_flag if isinstance(sync, effects.SetFlag) else api.wait_flag
             call = template.format(sync.flag.src.name, sync.flag.dst.name, sync.flag.id)
         if uses_namespace(self._texts.get(about.location.file, ""), about.location.line, "AscendC"):
-            return call.removeprefix("AscendC::").replace("<AscendC::", "<")
+            return call.removeprefix("AscendC::").replace("<AscendC::", "<").replace(" AscendC::", " ")
         return call
 
     def _api(self, about: Statement) -> Api:

@@ -35,16 +35,19 @@ def launch(compiler):
         memory = np.zeros(2560, np.uint8)
         for start, values in ((0, a), (1024, a if b is None else b)):
             memory[start : start + values.nbytes] = np.ascontiguousarray(values).view(np.uint8)
-        result = kernel.run([memory, np.zeros(512, np.uint8), SCENARIOS.index(name)])
-        assert result.diagnostics == []
-        return result
+        return kernel.run([memory, np.zeros(512, np.uint8), SCENARIOS.index(name)])
 
     return call
 
 
 @pytest.fixture
 def run(launch):
-    return lambda name, a, b=None, dtype=None: launch(name, a, b).outputs["z"].view(dtype or a.dtype)
+    def call(name, a, b=None, dtype=None):
+        result = launch(name, a, b)
+        assert result.diagnostics == []
+        return result.outputs["z"].view(dtype or a.dtype)
+
+    return call
 
 
 def masked(values, lanes, rest=None):
@@ -157,7 +160,16 @@ def test_complex_numbers_divide(run):
 
 
 def test_a_register_is_printed_as_it_is_in_each_pass(launch):
-    assert launch("c_dump", F).stdout.split("\n")[1::2] == [f"{F[i]:g} {F[i + 1]:g}" for i in range(26)]
+    result = launch("c_dump", F)
+    assert result.diagnostics == []
+    assert result.stdout.split("\n")[1::2] == [f"{F[i]:g} {F[i + 1]:g}" for i in range(26)]
+
+
+def test_a_missing_barrier_is_mended_in_ascend_c(launch):
+    (found,) = launch("no_barrier", SHORT).diagnostics
+    (edit,) = found.edits
+    assert found.code == "missing-barrier" and edit.location.text.endswith("// too early")
+    assert edit.text.strip() == "Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_LOAD>();"
 
 
 def test_an_address_register_without_its_loop_is_refused(run):
