@@ -167,8 +167,8 @@ def test_a_register_is_printed_as_it_is_in_each_pass(launch):
 
 def test_a_missing_barrier_is_mended_in_ascend_c(launch):
     (found,) = launch("no_barrier", SHORT).diagnostics
-    (edit,) = found.edits
-    assert found.code == "missing-barrier" and edit.location.text.endswith("// too early")
+    (edit,) = found.fix
+    assert found.code == "missing-barrier" and PROGRAM.read_text().split("\n")[edit.before_line - 1].endswith("early")
     assert edit.text.strip() == "Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_LOAD>();"
 
 
