@@ -28,7 +28,7 @@ def _use(bound: Bound, reads: Iterable[str]) -> _Use:
 
 
 def _loop_openings(statements: Iterable[Statement]) -> Iterator[int]:
-    """The places at which innermost loops begin. C++ does not mark its loops, so they are known by their second pass."""
+    """The places at which innermost loops begin. C++ does not mark loops, so they are known by their second pass."""
     ranks: dict[Statement, int] = {}
     latest: dict[Statement, int] = {}
     before = turned = -1  # the rank of the last statement, and the place at which the code last went back
