@@ -132,6 +132,7 @@ class Graph:
         self._varying: dict[Statement, list[str]] = {}
         self._memo: dict[Hashable, Any] = {}
         self._streams = Streams(self._fault)
+        self.late = self._streams.late
         self._last_access = (0, 0)
         """Its address and its picks."""
         if memory is not None:
@@ -349,9 +350,11 @@ class Graph:
         elif step.turn is Turn.WRITE:
             start, picks = self._last_access
             first = int(self.patterns.arrays[picks][0])
-            self._streams.write(stream, statement, range(start + max(first, 0), start + self.reach(picks)))
+            self._streams.write(
+                stream, statement, range(start + max(first, 0), start + self.reach(picks)), len(self.nodes) - 1
+            )
         else:
-            self._streams.flush(stream, (address, following) if "offset" in numbers else ())
+            self._streams.flush(stream, (address, following) if "offset" in numbers else (), len(self.nodes))
 
 
 def _scalar_access(dtype: DType, is_store: bool) -> list[LaneStep]:

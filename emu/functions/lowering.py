@@ -113,7 +113,7 @@ def _work(graph: Graph, is_fenced: bool) -> Work:
             reach[node.step.space] = max(reach.get(node.step.space, 0), end)
     run = Program(graph, needs, order.levels).run
     routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran, _pointed(graph, needs))
-    faults = [*graph.faults.values(), *(() if is_fenced else order.faults.values())]
+    faults = [*graph.faults.values(), *(it for it in order.faults.values() if not (is_fenced and it.cure))]
     return Work((), cost_of(graph), faults=faults, routine=routine)
 
 

@@ -121,7 +121,18 @@ class Order:
         old, new = self._nodes[earlier], self._nodes[later]
         assert isinstance(old.step, Fetch | Put) and isinstance(new.step, Fetch | Put)
         first, second = _class_of(old.step), _class_of(new.step)
-        if earlier < clock[_CLASSES.index(first)] or self._stored_by[earlier] < clock[_STORE]:
+        if (held := self._graph.late.get(earlier)) and isinstance(new.step, Fetch) and self._reads(new, held.span):
+            if later < held.until:
+                message = (
+                    f"this reads UB at {held.span.start:#x} while a stream of unaligned stores still holds those bytes"
+                )
+                fault = Fault("unflushed-store", message, "base", statement=new.statement, earlier=old.statement)
+                fault.help = "flush the stream first, and put the mem_bar after that"
+                self.faults.setdefault((old.statement, new.statement), fault)
+                return
+            if held.until <= clock[_STORE]:
+                return
+        elif earlier < clock[_CLASSES.index(first)] or self._stored_by[earlier] < clock[_STORE]:
             return
         # Scalar code waits for what it loads, and keeps its own order.
         if first is Touch.SCALAR_LOAD or (old.step.is_scalar and new.step.is_scalar):
@@ -138,6 +149,11 @@ class Order:
         fault.note = "within a vector function, only mem_bar or a chain of registers orders two accesses"
         fault.cure = MemoryFence(first.value, second.value)
         self.faults[old.statement, new.statement] = fault
+
+    def _reads(self, load: Node, span: range) -> bool:
+        picks = self._graph.patterns.arrays[self._needs.picks(load)]
+        places = load.address + picks[picks >= 0]
+        return bool(((places >= span.start) & (places < span.stop)).any())
 
     def _descends(self, later: int, earlier: int) -> bool:
         """Whether it waits for the earlier one's register, or for an access through that."""

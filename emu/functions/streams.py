@@ -3,6 +3,7 @@
 The bytes themselves move at once, as in any load or store. A stream is known by the value of its register.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -18,12 +19,24 @@ class _Tail(NamedTuple):
     end: int
 
 
+class Held(NamedTuple):
+    """Bytes of a store that the chip keeps in the stream's register for a while."""
+
+    span: range
+    until: int
+    """How many nodes there were when they left it."""
+
+
 class Streams:
     def __init__(self, report: Callable[[Fault], None]) -> None:
         self._report = report
         self._held: dict[int, set[int]] = {}
         """For a stream of loads: the blocks that its register may hold. The vendor leaves open which."""
         self._tails: dict[int, _Tail] = {}
+        self._waiting: dict[int, dict[int, range]] = defaultdict(dict)
+        """For a stream of stores: the bytes in its register, by the places of their stores."""
+        self.late: dict[int, Held] = {}
+        """By the place of a store's node."""
 
     def prime(self, stream: int, address: int) -> None:
         self._held[stream] = {address // _BLOCK}
@@ -39,22 +52,30 @@ class Streams:
             self._report(Fault("uninitialized-read", message, register, "begin it with vldas", statement=statement))
         self._held[stream] = {place // _BLOCK for place in (address, address + BYTES, following)}
 
-    def write(self, stream: int, statement: Statement, span: range) -> None:
+    def write(self, stream: int, statement: Statement, span: range, place: int) -> None:
         if not span:
             return
+        last_block = span.stop - span.stop % _BLOCK
+        if span.start < last_block:
+            self._release(stream, place + 1)
+        self._waiting[stream][place] = range(max(span.start, last_block), span.stop)
         if (tail := self._tails.pop(stream, None)) and tail.end != span.start:
             self._lose(tail, f"it goes on at {span.start:#x} without a flush")
         if span.stop % _BLOCK:
             self._tails[stream] = _Tail(statement, span.stop)
 
-    def flush(self, stream: int, ends: tuple[int, ...]) -> None:
+    def flush(self, stream: int, ends: tuple[int, ...], nodes: int) -> None:
         """`ends` is where the flush may take the stream to end; empty if that cannot be wrong."""
+        self._release(stream, nodes)
         if (tail := self._tails.pop(stream, None)) and ends and tail.end not in ends:
             self._lose(tail, f"its flush is at {ends[0]:#x}")
 
     def finish(self) -> None:
         for tail in self._tails.values():
             self._lose(tail, "nothing flushes its last bytes")
+
+    def _release(self, stream: int, nodes: int) -> None:
+        self.late |= {place: Held(span, nodes) for place, span in self._waiting.pop(stream, {}).items() if span}
 
     def _lose(self, tail: _Tail, reason: str) -> None:
         message = f"this stream of unaligned stores ends within a block, at {tail.end:#x}, and {reason}"

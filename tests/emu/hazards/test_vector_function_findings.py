@@ -116,3 +116,22 @@ def test_only_a_function_that_reads_the_mask_inherits_it():
 def test_a_function_cannot_ask_for_its_block():
     with pytest.raises(ascemu.InputError, match="get_block_idx cannot stand between"):
         run("get_block_idx x1")
+
+
+@pytest.mark.parametrize(
+    ("order", "lanes", "expected"),
+    [
+        ("flush fence load", 16, []),
+        ("fence load flush", 8, []),
+        ("fence load flush", 16, ["unflushed-store"]),
+        ("fence flush load", 16, ["missing-barrier"]),
+    ],
+)
+def test_the_end_of_a_stream_is_stored_only_by_its_flush(order, lanes, expected):
+    lines = {
+        "flush": "vstas.f32 us0, x1, 0",
+        "fence": "mem_bar VST_VLD",
+        "load": f"vlds.f32 v1, xs, 0, NORM\npset_b32 p1, PAT_VL{lanes}\nvsts.f32 v1, ys, 0, NORM_B32, p1",
+    }
+    store = "mov x1, xs\nvstus.f32 us0, 11, v0, x1, POST_UPDATE"
+    assert codes("\n".join([store, *map(lines.get, order.split())])) == expected

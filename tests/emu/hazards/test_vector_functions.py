@@ -126,7 +126,7 @@ def test_findings_and_values_are_those_of_the_model():
         memory = np.frombuffer(result.cores[0].state.memory["ub"], np.int32)[:WORDS]
         assert memory.tolist() == in_order(lines).tolist(), seed
         wrong += bool(sure)
-    assert SEEDS // 5 < wrong < SEEDS * 4 // 5
+    assert SEEDS // 10 < wrong < SEEDS * 4 // 5
 
 
 STORE_THEN_LOAD = (

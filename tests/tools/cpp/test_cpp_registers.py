@@ -48,7 +48,7 @@ def test_no_register_outlives_its_function(run):
 def test_a_race_is_mended_outside_the_function(run):
     (found,) = run(7, auto_sync=False).diagnostics
     assert found.code == "race" and texts(found)[1].endswith("// direct")
-    assert {edit.line for edit in found.fix} == {found.marks[1].location.line}
+    assert {edit.before_line for edit in found.fix} == {found.marks[1].location.line}
 
 
 def test_a_pointer_into_gm_is_out_of_bounds(run):
