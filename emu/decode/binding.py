@@ -116,6 +116,8 @@ class Binder:
         self._tables: list[Calls] = []
         self._modes: dict[Hashable, ModeState] = {}
         self._resolved: dict[tuple[Op, Decision], Op] = {}
+        self._endless: dict[Statement, Fault] = {}
+        """Routines that had to be stopped. That takes seconds, so they are not tried again with other arguments."""
         self._cached = 0
 
     def site(self, statement: Statement, kind: CoreKind, index: int) -> Site:
@@ -215,6 +217,8 @@ class Binder:
 
     def _checked(self, site: Site, form: Form, make: Callable[[], effects.Effect]) -> tuple[Any, list[Fault]]:
         """An effect and its faults. The effect is None if they make the hardware skip it."""
+        if self._endless and site.statement in self._endless:
+            return None, [self._endless[site.statement]]
         try:
             effect = make()
             reads, writes = ([], []) if getattr(effect, "is_rehearsal", False) else accesses_of(effect)
@@ -223,6 +227,8 @@ class Binder:
             for pointed in effect.routine.pointed if isinstance(effect, Work) and effect.routine else ():
                 self._check_inside(*pointed)
         except Fault as fault:
+            if fault.code == "instruction-limit":
+                self._endless[site.statement] = fault
             return None, [fault.with_traceback(None)]
         except (OverflowError, MemoryError):
             return None, [Fault("out-of-bounds", "its operands reach far outside the memory")]

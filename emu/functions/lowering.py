@@ -45,13 +45,23 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
     for setting in (mode.CTRL, mode.CTRL_OF_950):
         at.mode.get(setting)  # a rehearsal reads the mode after the op has been filed under what it read
 
+    endless: list[Fault] = []
+
     def rehearse(*memories: Array) -> Hashable:
+        if endless:
+            return ()
         graph = Graph(at, sizes, {space: memory.copy() for space, memory in zip(_SPACES, memories, strict=True)})
-        with suppress(Fault):  # the second graph meets it again
+        try:
             _fill(graph, function)
+        except Fault as fault:  # the second graph meets it again, unless that would take seconds
+            if fault.code == "instruction-limit":
+                endless.append(fault.with_traceback(None))
+                return ()
         return tuple(graph.answers)
 
     def build(answers: tuple[Hashable, ...] | None) -> Work:
+        if endless:
+            raise endless[0]
         graph = Graph(at, sizes, None, None if answers is None else iter(answers))
         _fill(graph, function)
         work = _work(graph, bool(chip["function.auto_sync"]))

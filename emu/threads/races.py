@@ -7,8 +7,9 @@ Two accesses to a byte conflict if they come from two threads in one phase, and 
   or a volatile load precedes it. Barriers and warp calls pass both of these on to other threads;
 - they are of one warp, and a warp call lies between them or one is a volatile load.
 
-The second rule does not ask whether the word that was polled is the word that was set, so it can miss a race in a
-function that has fences. The same traits excuse accesses of different blocks.
+Within a block, the second rule also asks that a fence and then a poll lie between the two in the log. It does not ask
+whether the word that was polled is the word that was set, so it can miss a race in a function that has fences. The same
+traits excuse accesses of different blocks.
 """
 
 from collections.abc import Iterator, Sequence
@@ -109,6 +110,15 @@ def races(log: Array, lines: Sequence[Line], traits: Array, rows: Array, offsets
     cells, rows, thread, group, kind = (each[kept] for each in (cells, rows, thread, group, kind))
     writes, syncs, meeting = kind & WRITES > 0, traits[rows] & SYNC > 0, log["meeting"][rows]
     is_volatile_load = kind & (VOLATILE | WRITES) == VOLATILE
+    logged = kinds[log["line"]]
+    fences = np.flatnonzero(logged & FENCE)
+    polls = np.flatnonzero((logged & READS > 0) & (traits & SYNC > 0))
+
+    def first_poll(after: Array) -> Array:
+        """The first row that can have learnt of each of some others."""
+        told = np.where(traits[after] & RELEASE, after, np.append(fences, len(log))[fences.searchsorted(after)])
+        return np.append(polls, len(log))[polls.searchsorted(told, "right")]
+
     # Excuses are not transitive, so each access is compared with the latest of each class. If that is of its own
     # warp it may hide one of another, so the latest from another warp counts too.
     classes = writes & ~syncs, writes & syncs, ~writes & ~syncs, ~writes & syncs
@@ -116,7 +126,8 @@ def races(log: Array, lines: Sequence[Line], traits: Array, rows: Array, offsets
         a, b = _latest_of_others(chosen, owner, group)
         in_step = (meeting[a] != meeting[b]) | is_volatile_load[a] | is_volatile_load[b]
         in_step &= thread[a] // WARP == thread[b] // WARP
-        racing = (writes[a] | writes[b]) & ~in_step & ~are_excused(traits[rows[a]], traits[rows[b]])
+        later = np.where(rows[b] >= first_poll(rows[a]), traits[rows[b]], traits[rows[b]] & ~np.uint8(ACQUIRED))
+        racing = (writes[a] | writes[b]) & ~in_step & ~are_excused(traits[rows[a]], later)
         a, b = a[racing], b[racing]
         pairs = log["line"][rows[a]].astype(np.int64) * len(lines) + log["line"][rows[b]]
         for first in np.unique(pairs, return_index=True)[1].tolist():

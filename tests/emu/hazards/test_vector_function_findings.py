@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from ascemu.emu.functions import trace
 
 import ascemu
 
@@ -135,3 +136,14 @@ def test_the_end_of_a_stream_is_stored_only_by_its_flush(order, lanes, expected)
     }
     store = "mov x1, xs\nvstus.f32 us0, 11, v0, x1, POST_UPDATE"
     assert codes("\n".join([store, *map(lines.get, order.split())])) == expected
+
+
+@pytest.mark.parametrize("first", ["", "ld.ub.s32 x2, 0"])
+@pytest.mark.parametrize("argument", ["get_block_idx x1", ""])
+def test_an_endless_function_is_tried_only_once(monkeypatch, first, argument):
+    stopped, interpret = [], trace.Interpreter.run
+    monkeypatch.setattr(trace, "LIMIT", 100)
+    monkeypatch.setattr(trace.Interpreter, "run", lambda it: stopped.append(it) or interpret(it))
+    kernel = ascemu.assemble(f".chip 950pr\n{argument}\n.vf\n{first}\nagain: bge x1, 0, again\n.endvf")
+    assert [found.code for found in ascemu.run(kernel, blocks=8).diagnostics] == ["instruction-limit"]
+    assert len(stopped) == (2 if first else 1)

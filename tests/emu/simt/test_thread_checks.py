@@ -178,3 +178,8 @@ def test_a_warp_call_does_not_hide_another_warps_read():
 def test_an_assertion_uses_its_condition():
     result = launch("ld.ub.u32 x2, u\nadd x2, x2, 1\nassert x2")
     assert [it.code for it in result.diagnostics] == ["uninitialized-read"]
+
+
+def test_an_atomic_before_and_a_fence_after_order_nothing():
+    result = launch("atomic_add.gm.u32 x2, g, 1\nst.gm.u32 g + 4, x1\nthreadfence")
+    assert [it.code for it in result.diagnostics] == ["thread-race"]
