@@ -50,6 +50,10 @@ def rewritten(source):
         ("friend O& operator<<<T>(O&, V);", "friendO&operator<<<T>(O&,V);"),
         ("template <class T> struct S<__gm__ T> {\n using type = T; };", ";"),
         ("struct S { S() = default; ~S() = default; };", "structS{voidascemu_no_constructor()const{};~S()=default;};"),
+        ("template <int N> void f(int); template void f<1>(int);", "template<intN>voidf(int);templatevoidf<1>(int);"),
+        ("template <int N, class T> void f(T*); template <int N> void f(int*); template void f<1>(__gm__ int* p);",
+         "template<intN,classT>voidf(T*);template<intN>voidf(int*);"
+         "[[gnu::used]]staticvoidascemu_instance27(int*ascemu_0){f<1>((int*)ascemu_0);};"),
         ("struct S { S() = default; S(int); };", "structS{S()=default;S(int);};"),
         ('asm volatile("MOV %0, PC\\n" : "+l"(pc)); asm("nop");', '(pc)=0;asm("nop");'),
     ],

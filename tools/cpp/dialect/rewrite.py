@@ -15,6 +15,7 @@ from ..sources import INCLUDE
 from .declarations import Parameter, name_before
 from .edits import Edits
 from .functions import count_loops, open_scopes
+from .instantiations import rewrite_instantiations
 from .kernels import HAVE_TILING, HAVE_WORKSPACE, WORKSPACE_MARK, Function, kernels_in, schedule_modes
 from .kinds import Kind, kind_specifiers
 from .other_chips import defer_refusals
@@ -90,7 +91,9 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
     honour_pipe_marks(tokens, edits)
     defer_refusals(tokens, edits, arch)
     merge_overloads(tokens, edits, _ADDRESS_SPACES)
-    rewrite_specializations(tokens, edits, {at for span in _erased(tokens) for at in span})
+    erased = {at for span in _erased(tokens) for at in span}
+    rewrite_specializations(tokens, edits, erased)
+    rewrite_instantiations(tokens, edits, erased)
     return Rewritten(edits.applied(), kernels)
 
 
