@@ -43,13 +43,13 @@ def command(tmp_path, monkeypatch):
     return lambda *words, typed=None: CliRunner().invoke(cli, words, input=typed).output
 
 
-def test_isa_goes_by_the_chip_and_finds_what_only_another_has(command):
+def test_isa_goes_by_the_chip_and_names_another_that_has_the_instruction(command):
     assert "repeat" in command("isa", "vadd")
     assert "v0 to v31" in command("isa", "vadd", "--chip", "950pr")
-    said = command("isa", "vlds.f32")
-    assert all(words in said for words in ("--chip 950pr", "between .vf and .endvf", "NORM, BRC_B8", ".chip 950pr"))
-    assert "input 0" not in command("isa", ".vf")
-    assert "A2/A3 does not have it" in command("isa", "vlds", "--chip", "910b1")
+    said = command("isa", "vlds.f32", "--chip", "950pr")
+    assert all(words in said for words in ("between .vf and .endvf", "NORM, BRC_B8", ".chip 950pr"))
+    assert "input 0" not in command("isa", ".vf", "--chip", "950pr")
+    assert "for the 950, add --chip 950pr" in command("isa", "vlds")
 
 
 def test_fix_keeps_flags_outside_the_function_and_a_barrier_outside_the_loop(command, tmp_path):

@@ -39,9 +39,9 @@ def command(mnemonic: str | None, chip: str | None) -> None:
     word = mnemonic.strip().lower()
     if text := _look_up(arch, word, columns):
         return say(text)
-    for other, its_chip in first_chips().items() if chip is None else ():
-        if _named(other, word) or word in other.families:
-            return say(f"On {other.title} (--chip {its_chip.name}):\n{_look_up(other, word, columns)}")
-    if (name := word.split(".")[0]) in arch.refusals:
-        raise InputError(f"{name} is not emulated: {arch.refusals[name]}")
-    raise InputError(f"there is no instruction {mnemonic!r}{did_you_mean(name, arch.instructions)}")
+    name = word.split(".")[0]
+    others = [it for other, it in first_chips().items() if _named(other, word) or word in other.families]
+    hint = f"; for {others[0].arch.title}, add --chip {others[0].name}" if others else ""
+    if name in arch.refusals:
+        raise InputError(f"{name} is not emulated: {arch.refusals[name]}{hint}")
+    raise InputError(f"there is no instruction {mnemonic!r}{hint or did_you_mean(name, arch.instructions)}")
