@@ -212,7 +212,7 @@ class Binder:
         if isinstance(effect := form.resolve(at), VectorFunction):
             from ..functions import lower  # only some chips have them
 
-            return lower(effect, at, self.chip)
+            return lower(effect, at, self.chip, self.margins)
         return effect
 
     def _checked(self, site: Site, form: Form, make: Callable[[], effects.Effect]) -> tuple[Any, list[Fault]]:

@@ -16,6 +16,7 @@ from ascemu.isa import (
     Dependent,
     Fault,
     Fetch,
+    Form,
     LaneForm,
     Mode,
     Put,
@@ -29,6 +30,7 @@ from ascemu.isa import (
     mode,
 )
 
+from ..margins import Margins
 from .cost import cost_of
 from .graph import UNDEFINED, Graph, NeedsData
 from .needs import Needs
@@ -40,7 +42,7 @@ _SPACES = (Space.UB, Space.REG)
 _FEW_SPANS = 4
 
 
-def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent:
+def lower(function: VectorFunction, at: Context, chip: Chip, margins: Margins | None = None) -> Work | Dependent:
     sizes = {space: chip.size(space) for space in _SPACES}
     for setting in (mode.CTRL, mode.CTRL_OF_950):
         at.mode.get(setting)  # a rehearsal reads the mode after the op has been filed under what it read
@@ -63,7 +65,7 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
         if endless:
             raise endless[0]
         graph = Graph(at, sizes, None, None if answers is None else iter(answers))
-        _fill(graph, function)
+        _fill(graph, function, margins)
         work = _work(graph, bool(chip["function.auto_sync"]))
         for fault in work.faults:
             if fault.cure and isinstance(function.body, Body):
@@ -75,9 +77,9 @@ def lower(function: VectorFunction, at: Context, chip: Chip) -> Work | Dependent
     except NeedsData:
         body = function.body
         statements = body.code if isinstance(body, Body) else (issued.statement for issued in body.issued)
-        for form in dict.fromkeys(statement.form for statement in statements):
-            for setting in form.settings if issubclass(form, LaneForm) else ():
-                at.mode.get(setting)  # as above
+        forms: list[type[Form]] = list(dict.fromkeys(statement.form for statement in statements))
+        for setting in [it for form in forms if issubclass(form, LaneForm) for it in form.settings]:
+            at.mode.get(setting)  # as above
         whole = tuple(Access(space, "", 0, np.uint8, (size,)) for space, size in sizes.items())
         return Dependent(whole, rehearse, build, is_rehearsal=True)
 
@@ -94,9 +96,9 @@ def rehearsed(trace: Trace, chip: Chip, ub: bytes) -> Array:
     return memory[Space.UB]
 
 
-def _fill(graph: Graph, function: VectorFunction) -> None:
+def _fill(graph: Graph, function: VectorFunction, margins: Margins | None = None) -> None:
     if isinstance(function.body, Body):
-        Interpreter(function.body, function.given, graph).run()
+        Interpreter(function.body, function.given, graph, margins).run()
     else:
         for issued in function.body.issued:
             graph.add(issued)

@@ -208,4 +208,5 @@ def _doubt(memory: Array, addresses: Array, picks: Array, taints: Array) -> None
     places = addresses + picks
     exist = (picks >= 0) & (places < memory.shape[1])
     taints = np.broadcast_to(taints, (len(memory), *places.shape))
-    np.maximum.at(memory, (slice(None), places[exist]), taints[:, exist])
+    for own, found in zip(memory, taints, strict=True):
+        np.maximum.at(own, places[exist], found[exist])

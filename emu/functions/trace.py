@@ -22,6 +22,8 @@ from ascemu.isa import (
     signed,
 )
 
+from ..margins import Margins
+
 LIMIT = 1_000_000
 """Instructions in one run of a vector function."""
 
@@ -88,8 +90,8 @@ def widest_loop(body: Body, inside: Statement, outside: Statement) -> Statement 
 
 
 class Interpreter:
-    def __init__(self, body: Body, given: Mapping[Value, int], unit: Unit) -> None:
-        self._code, self._unit = body.code, unit
+    def __init__(self, body: Body, given: Mapping[Value, int], unit: Unit, margins: Margins | None) -> None:
+        self._code, self._unit, self._margins = body.code, unit, margins
         self._values: dict[Any, int] = {value: signed(number) for value, number in given.items()}
         """Of scalar registers and arguments, and of address registers by their names."""
         self._starts: dict[Any, int] = {}
@@ -136,6 +138,11 @@ class Interpreter:
         if isinstance(function, lanes.Looping):
             return self._loop(statement, at, function.opens)
         inputs = [signed(self._value(operands[name])) for name in "abc" if name in operands]
+        if self._margins and len(inputs) == 2:
+            if isinstance(function, Jump) or function.compares:
+                self._margins.note(statement.location, *inputs)
+            elif function.divides:
+                self._margins.note_division(statement.location, *inputs)
         if isinstance(function, Alu):
             self._set(operands["rd"], _function(function.python, statement.types)(*inputs))
             return at + 1

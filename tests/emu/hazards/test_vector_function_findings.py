@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from ascemu.emu.functions import trace
+from ascemu.emu.margins import Margins
 
 import ascemu
 
@@ -147,3 +148,9 @@ def test_an_endless_function_is_tried_only_once(monkeypatch, first, argument):
     kernel = ascemu.assemble(f".chip 950pr\n{argument}\n.vf\n{first}\nagain: bge x1, 0, again\n.endvf")
     assert [found.code for found in ascemu.run(kernel, blocks=8).diagnostics] == ["instruction-limit"]
     assert len(stopped) == (2 if first else 1)
+
+
+def test_a_hunt_learns_what_a_function_compares():
+    margins = Margins()
+    run("mov x1, 5\nbne x1, 77, done\ndone:", margins=margins)
+    assert {-1: (5, 77)} in margins.closest.values()
