@@ -118,7 +118,7 @@ def test_every_vector_copy_and_cube_instruction_is_offered():
 def call(mnemonic, *arguments):
     """Each argument is its type, with * for a pointer, and its bits."""
     tags = [DOUBLE if name == "f64" else TAGS[name.rstrip("*")] | POINTER * name.endswith("*") for name, _ in arguments]
-    found = signature(A2, mnemonic, tags)
+    found = signature(A2.instructions[mnemonic], tags)
     values = [source.value([bits for _, bits in arguments]) for source in found.sources]
     return found, dict(zip((operand.name for operand in found.form.inputs()), values, strict=True))
 
