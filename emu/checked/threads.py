@@ -10,7 +10,7 @@ import numpy as np
 from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement, Work, costs
 
 from ..decode.binding import Binder
-from ..decode.bounds import UseAfterFree
+from ..decode.bounds import UseAfterFree, in_padding
 from ..decode.log import Entry
 from ..decode.ops import Op, V
 from ..decode.sites import Site
@@ -86,11 +86,14 @@ class Runner:
         # The accesses of one function are compared with each other here, and so by no other checker.
         clock, cache_lines = raised(clock, V, entry.number), 0
         for tensor, each in touches.items():
+            ops = (it for touch in each for it in self._ops(op.site, touch, far if tensor else None))
+            parts = [Entry(it, (), entry.number, entry.round, tensor=tensor) for it in ops]
+            for part in sorted(parts, key=lambda it: not it.op.writes) if core.stale.leases else ():
+                core.stale.run(part, core.local)  # what some thread writes counts as fresh for all
             self._check_memory(ran, tensor, each, near, core, taints if function.is_native else None)
-            for touch in each:
-                for part in self._ops(op.site, touch, far if tensor else None):
-                    self._show(Entry(part, (), entry.number, entry.round, tensor=tensor), clock, core, ran)
-                    cache_lines += self._cache_lines(part) if tensor else 0
+            for part in parts:
+                self._show(part, clock, core, ran)
+                cache_lines += self._cache_lines(part.op) if tensor else 0
         entry.op = Op(op.site, Work(cost=_cost(ran, touches, cache_lines), drains=True), op.form)
         if len(self._reached) > reached:
             self._watchdog.on_progress()
@@ -159,6 +162,9 @@ class Runner:
         if tensor:
             if op.writes and tensor.taints is None and not tensor.defined:
                 tensor.note_write(op.gm_spans, 0)
+            if tensor.padding and (fault := in_padding(op, 0, tensor)):
+                found = finding(fault.code, fault.message, mark(op.site.statement), help=fault.help)
+                self._checker.findings.report(found, (op.site.statement,), core.actor.alone)
             kind = WRITE if op.writes else READ
             self._checker.visit(tensor, Visit(kind, op, core.actor.alone, 0, entry.number, entry.round, clock))
             if op.cache and ran.arrays is None:
@@ -166,8 +172,6 @@ class Runner:
             self._reached.add((op.site, tensor, op.gm_low, op.gm_high))
         elif ran.arrays is None:  # or else the kernel has no other instruction
             core.races.check(entry, clock, core.actor.alone)
-            if op.writes and core.stale.leases:
-                core.stale.run(entry, core.local)
 
     def _cache_lines(self, op: Op) -> int:
         size = int(self._binder.chip["simt.line_bytes"])

@@ -97,7 +97,8 @@ class Record(IntEnum):
     LANE_TRACE = 43
     """For each instruction of a vector function, its site and its arguments. The answer is a number for all that."""
     THREADS = 50
-    """A SIMT function: its threads, and whether it is the whole kernel. It is answered when the V pipe starts it."""
+    """A SIMT function: its threads, and whether it is the whole kernel; then the buffers as for a `CALL`. It is
+    answered when the V pipe starts it."""
     THREAD_MAP = 51
     """A pointer. The answer is the start and the size of what to map there, with a file unless that is no memory."""
     THREAD_LINE = 52

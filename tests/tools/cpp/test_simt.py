@@ -76,3 +76,9 @@ def test_threads_print_in_order_until_an_assertion_fails(simt):
 def test_what_cannot_run_is_refused(simt, scenario, message):
     ran = simt(scenario)
     assert ran.status == 2 and message in ran.err
+
+
+def test_threads_work_between_the_queues_of_ascend_c(execute):
+    ran = execute("simt_ascendc.asc", "", "--chip", "950pr")
+    assert (ran.status, ran.findings) == (0, [])
+    assert ran.out.split() == [str(root) for root in (*range(7, -1, -1), *range(15, 7, -1))]

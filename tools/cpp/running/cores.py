@@ -163,7 +163,7 @@ class CppLaunch:
             elif record == Record.FINDING:
                 self.sites.findings.add_record(Message.of(payload), partial(self._locate, core.kind), core.block)
             elif record == Record.THREADS:
-                yield self._functions.call(core.kind, channel, payload, aside)
+                yield self._functions.call(core.kind, channel, payload, calls.buffers, aside)
             elif record == Record.COUNTS:
                 self._counts[core] = payload
             elif record == Record.COMPARED:

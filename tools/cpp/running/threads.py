@@ -15,6 +15,7 @@ from ascemu.emu import Issue, threads
 from ascemu.isa import Array, CoreKind, Fault, InputError, Location, Space, Statement, routines
 
 from ..wire import GM_WINDOW, UB_WINDOW, Channel, Message, Record, in_gm
+from .buffers import CoreBuffers
 from .sites import Sites
 
 Locate = Callable[[CoreKind, Sequence[int]], Location]
@@ -54,12 +55,15 @@ class Functions:
         self._statements: dict[object, Statement] = {}
         self.ub = _Shared(0, sites.chip.size(Space.UB))
 
-    def call(self, kind: CoreKind, channel: Channel, payload: bytes, aside: deque[tuple[int, bytes]]) -> Issue:
+    def call(
+        self, kind: CoreKind, channel: Channel, payload: bytes, buffers: CoreBuffers, aside: deque[tuple[int, bytes]]
+    ) -> Issue:
         """For a `Record.THREADS`. The records that are not the function's own go `aside`, for the core's stream."""
         message = Message.of(payload)
         statement, (count, is_pure) = self.statement(kind, "simt", message.frames), message.words
         function = _Function(self, kind, channel, count, bool(is_pure), aside)
-        return Issue(statement, (function, count, 1, 1, *[0] * routines.MOST_INPUTS))
+        renewed = tuple(map(buffers.renewal, memoryview(message.data).cast("H")))
+        return Issue(statement, (function, count, 1, 1, *[0] * routines.MOST_INPUTS), renewed=renewed)
 
     def statement(self, kind: CoreKind, mnemonic: str, frames: tuple[int, ...]) -> Statement:
         if (key := (kind, mnemonic, frames)) not in self._statements:

@@ -200,7 +200,9 @@ void run(dim3 extents, void (*body)(const void*), const void* captured)
     settle();
     forget_pages();
     function = body, closure = captured, outer_frame = kernel_frame, spent_before = std::exchange(spent, 0);
-    send(THREADS, {count, shape.is_pure}, {}, walk(__builtin_frame_address(0)));
+    std::u16string renewals = std::exchange(renewed(), {});
+    std::string_view bytes(reinterpret_cast<const char*>(renewals.data()), 2 * renewals.size());
+    send(THREADS, {count, shape.is_pure}, bytes, walk(__builtin_frame_address(0)));
     receive_word();  // the V pipe has started it
     is_running = true;
     do {
