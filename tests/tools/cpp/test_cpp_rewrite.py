@@ -2,13 +2,14 @@
 
 import re
 import struct
+from unittest.mock import Mock
 
 import pytest
 from ascemu.tools.cpp.dialect.kinds import Kind, guessed_kind
 from ascemu.tools.cpp.dialect.prototypes import intrinsics, prototypes
 from ascemu.tools.cpp.dialect.rewrite import rewrite
 from ascemu.tools.cpp.dialect.tokens import DialectError
-from ascemu.tools.cpp.running.operands import NoOverload, signature
+from ascemu.tools.cpp.running.operands import NoOverload, instruction_for, signature
 from ascemu.tools.cpp.wire import DOUBLE, GM_WINDOW, POINTER, TYPES, UB_WINDOW
 
 from ascemu.isa import F16, F32, INSTRUCTIONS, S32, U16, load_chip
@@ -118,7 +119,7 @@ def test_every_vector_copy_and_cube_instruction_is_offered():
 def call(mnemonic, *arguments):
     """Each argument is its type, with * for a pointer, and its bits."""
     tags = [DOUBLE if name == "f64" else TAGS[name.rstrip("*")] | POINTER * name.endswith("*") for name, _ in arguments]
-    found = signature(A2.instructions[mnemonic], tags)
+    found = signature(instruction_for(A2, mnemonic, tags, Mock(caller="")), tags)
     values = [source.value([bits for _, bits in arguments]) for source in found.sources]
     return found, dict(zip((operand.name for operand in found.form.inputs()), values, strict=True))
 
