@@ -72,19 +72,19 @@ _WORDS = {
 }  # fmt: skip
 
 
-def _load(name: str, form: type[ImageToA], layout: str, least_bits: int) -> Instruction:
+def _load(name: str, form: type[ImageToA], layout: str) -> Instruction:
     return Instruction(
         name, (form, overload(form, "dst src config0 config1", **_WORDS)), Pipe.MTE1, (AIC,),
         f"write a tile of a convolution's matrix to {layout}, with the dst_stride of set_l3d_rpt. {a2.MATRIX}",
         "set_fmatrix fmatrix(4, 4, 1, 1, 1, 1)\nset_l3d_rpt l3d_rpt(0, 1, 0, 1)\n"
         f"{name}.f16 0, 0, 16, 16, 0, 0, 1, 1, 3, 3, 1, 1, 0, 0, 0, 0, 16",
-        tuple(types for types in TYPES if types[0].bits >= least_bits), inferred=a2.INFERRED,
+        TYPES, inferred=a2.INFERRED,
     )  # fmt: skip
 
 
 INSTRUCTIONS = (
-    _load("img2colv2_cbuf_to_ca", ImageToA, "L0A in NZ order", 8),
-    _load("img2colv2_cbuf_to_cb", ImageToB, "L0B in nZ, its rows being k and its columns n", 16),
+    _load("img2colv2_cbuf_to_ca", ImageToA, "L0A in NZ order"),
+    _load("img2colv2_cbuf_to_cb", ImageToB, "L0B in nZ, its rows being k and its columns n"),
     *(it for it in a2.INSTRUCTIONS if it.mnemonic in ("set_fmatrix", "set_fmatrix_b")),
     setter(
         "set_l3d_rpt", a2.REPEATS, AIC,

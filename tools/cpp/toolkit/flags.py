@@ -22,7 +22,7 @@ _WITHOUT_EFFECT = """
     -O* -g* -w -W* -f* -m* -std=* --std=* -pipe -pedantic* -dc -MP -Xhost-* -Xaicore-* --gcc-toolchain=* --sanitizer
     --run-mode=npu --run-mode=sim --cce-fatobj-link --cce-pto-enable --cce-enable-print --cce-enable-sanitizer
     --cce-mask-opt --cce-ignore-always-inline=* --cce-disable-kernel-global-attr-check --cce-simd-vf-fusion=*
-    --enable-simt --cce-aicore-lang --asc-aicore-lang --cce-soc-core-type=*
+    --enable-simt --cce-res-usage --cce-aicore-lang --asc-aicore-lang --cce-soc-core-type=*
 """
 """They tune the code that is generated, or ask for what is always done here."""
 _ONLY_THE_VENDORS = "--cce* --npu* --run-mode* --sanitizer -xasc -xcce -dc"

@@ -25,13 +25,18 @@ public:
         namespace chip = ascemu::chip;
         // In the order of Hardware. Libraries claim a later chip's 7 KiB of the fixpipe buffer, and touch only what is there.
         constexpr uint32_t sizes[] = {
-            0, TOTAL_UB_SIZE, chip::l1_bytes, chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::bt_bytes,
+            0, chip::ub_bytes, chip::l1_bytes, chip::l0a_bytes, chip::l0b_bytes, chip::l0c_bytes, chip::bt_bytes,
             max(chip::fb_bytes, 7u << 10),
         };
         uint32_t& offset = taken[int(memory)];
         uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, sizes[int(memory)]);
         require(end <= limit, "buffers must fit their memory or pool", "with this one they take %d bytes of %d", end,
                 limit);
+        if (IS_950 && g_coreType == AIV && memory == Hardware::UB && start + end > TOTAL_UB_SIZE) {
+            ascemu::report({.code = "suspicious-operand", .help = "keep the buffers within ASC_UB_SIZE"},
+                           "this buffer ends at byte %lu of UB, but vector functions may overwrite all from %u on",
+                           start + end, TOTAL_UB_SIZE);
+        }
         uint32_t address = start + offset;
         offset = end;
         return address;

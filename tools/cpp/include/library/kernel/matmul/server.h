@@ -30,13 +30,23 @@ inline void clear_mailboxes(uint8_t* workspace)
     static bool is_clear = false;
     if (g_coreType != AIC || is_clear) return;
     Mailbox(workspace, MOST_CLIENTS - 1).probe();
-    auto zeros = (uint32_t*)uint64_t(TOTAL_L1_SIZE - 32 * Mailbox::BLOCKS);
-    issue("create_cbuf_matrix", {zeros, 1 | Mailbox::BLOCKS << 16, 0u});
-    order(HardEvent::MTE2_MTE3);
-    for (int client = 0; client < MOST_CLIENTS; ++client) {
-        bursts(Hardware::GM, Mailbox(workspace, client).slot(0), Hardware::L1, zeros, 1, Mailbox::BLOCKS, 0, 0);
+    if constexpr (IS_950) {
+        // It has no path from L1 to GM, so scalar code clears the words that are polled.
+        for (int client = 0; client < MOST_CLIENTS; ++client) {
+            Mailbox box(workspace, client);
+            for (uint32_t slot = 0; slot < Mailbox::SLOTS; ++slot) st_dev(0u, &box.slot(slot)->number);
+            st_dev(0u, box.taken());
+        }
+        issue("dsb", {DSB_DDR});
+    } else {
+        auto zeros = (uint32_t*)uint64_t(TOTAL_L1_SIZE - 32 * Mailbox::BLOCKS);
+        issue("create_cbuf_matrix", {zeros, 1 | Mailbox::BLOCKS << 16, 0u});
+        order(HardEvent::MTE2_MTE3);
+        for (int client = 0; client < MOST_CLIENTS; ++client) {
+            bursts(Hardware::GM, Mailbox(workspace, client).slot(0), Hardware::L1, zeros, 1, Mailbox::BLOCKS, 0, 0);
+        }
     }
-    signal_cores(PIPE_MTE3, 2, WORKSPACE_FLAG);
+    signal_cores(IS_950 ? PIPE_FIX : PIPE_MTE3, 2, WORKSPACE_FLAG);
     barrier(PIPE_ALL);
     is_clear = true;
 }
