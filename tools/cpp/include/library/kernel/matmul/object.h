@@ -170,6 +170,8 @@ protected:
         p.step_m = max(t.stepM, 1), p.step_n = max(t.stepN, 1), p.step_k = max(min(t.stepKa, t.stepKb), 1);
         p.a.pitch = p.a.source == Source::L1 ? pitch_of(p.a, p.m, p.k) : pitch_of(p.a, t.M, t.Ka);
         p.b.pitch = p.b.source == Source::L1 ? pitch_of(p.b, p.n, p.k) : pitch_of(p.b, t.N, t.Kb);
+        if (IS_950 && form_a.memory == Hardware::UB) p.a.pitch = pitch_in_ub(p.a, p.m);
+        if (IS_950 && form_b.memory == Hardware::UB) p.b.pitch = pitch_in_ub(p.b, p.n);
         if (form_a.format == CubeFormat::VECTOR && p.a.source == Source::L1) p.a.pitch = 1;
         extras.index_pitch = round_up(t.N, 16);
     }
@@ -184,6 +186,12 @@ protected:
                            "a row of %u elements is more than one load of the vendor's Matmul can step over", pitch);
         }
         return pitch;
+    }
+
+    // On the 950 an operand in UB has this core's shape, and its rows are padded to whole blocks.
+    uint32_t pitch_in_ub(const Operand& operand, uint32_t count) const
+    {
+        return round_up(pitch_of(operand, count, p.k), operand.is_nz ? 16 : traits.line());
     }
 
     // A result in UB is a matrix of this core's shape.
