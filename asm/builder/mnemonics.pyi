@@ -810,9 +810,8 @@ class Mnemonics:
     set_relu_alpha: _set_ctrl
     copy_cbuf_to_bt: _copy_cbuf_to_bt_mixed
     copy_cbuf_to_fbuf: _copy_cbuf_to_fbuf
-    img2colv2_cbuf_to_ca: _img2colv2_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]
+    img2colv2_cbuf_to_ca: _img2colv2_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]; img2colv2_cbuf_to_cb: _img2colv2_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]
     img2colv2_cbuf_to_ca_s4: _img2colv2_cbuf_to_ca_s4
-    img2colv2_cbuf_to_cb: _vreducev2_types[_img2colv2_cbuf_to_ca]
     mad: _mad_mixed
     mad_s4: _mad_s4
     mad_sp: _mad_sp

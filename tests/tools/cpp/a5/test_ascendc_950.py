@@ -141,3 +141,11 @@ def test_matmul_with_ragged_tiles_and_a_bias(by_library, types, is_turned):
     result = by_library.run([*operands, np.zeros(m * n, float32), m, n, k, np.dtype(types[0]).itemsize, is_turned])
     assert result.diagnostics == []
     np.testing.assert_array_equal(result.outputs["c"], (a @ b.T + bias).ravel())
+
+
+def test_matmul_serves_a_vector_core_whose_operand_has_padded_rows(compiler):
+    kernel = ascemu.load(HERE / "cube.asc", name="served", chip="950pr")
+    a, b = whole_numbers(7, 2, 31, 31)
+    result = kernel.run([a.astype("f2"), b.astype("f2"), np.zeros((31, 31), float32), np.zeros(16 << 20, uint8)])
+    assert result.diagnostics == []
+    np.testing.assert_array_equal(result.outputs["c"], a @ b)

@@ -11,7 +11,8 @@ constexpr const char* short_name()
 {
     constexpr const char* names[] = {"",    "s4",  "s8",  "u8",  "s16",  "u16", "s32",
                                      "u32", "s64", "u64", "f16", "bf16", "f32", "f64"};
-    static_assert(!requires { T::ASCEMU_TAG; }, "Cast is emulated for floats of 8 bits with a count, and not for those of 4");
+    static_assert(!requires { T::ASCEMU_TAG; },
+                  "Cast is emulated for floats of 8 bits with a count, and not for those of 4");
     return names[ascemu::tag_of<T>()];
 }
 

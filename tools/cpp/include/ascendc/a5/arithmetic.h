@@ -113,7 +113,8 @@ void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t cou
 template <class T, bool = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count)
 {
-    emu::spread((uint8_t*)dst.pointer(), emu::bytes_of<PrimT<T>>(count), emu::Elements<uint8_t>{(uint8_t*)src.pointer()});
+    emu::Elements<uint8_t> bytes{(uint8_t*)src.pointer()};
+    emu::spread((uint8_t*)dst.pointer(), emu::bytes_of<PrimT<T>>(count), bytes);
 }
 
 namespace emu {

@@ -46,7 +46,8 @@ struct LoadData2dTransposeParamsV2 {
                                                            int64_t dstGap, int64_t dstFracGap, int64_t srcFracGap,
                                                            uint8_t addrMode = 0)
         : ASCEMU_FIELD(startIndex), ASCEMU_FIELD(repeatTimes), ASCEMU_FIELD(srcStride, repeatTimes > 1),
-          ASCEMU_FIELD(dstGap, repeatTimes > 1), ASCEMU_FIELD(dstFracGap), ASCEMU_FIELD(srcFracGap), addrMode(addrMode) {}
+          ASCEMU_FIELD(dstGap, repeatTimes > 1), ASCEMU_FIELD(dstFracGap), ASCEMU_FIELD(srcFracGap),
+          addrMode(addrMode) {}
 };
 
 struct LoadDataRepeatParamWithStride : LoadDataRepeatParam {

@@ -44,7 +44,8 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Multi
     uint64_t sizes[5] = {words, 1, 1, 1, 1}, strides[5] = {emu::nddma_strides(1, 1)}, left[5] = {}, right[5] = {};
     for (int i = 0; i < DIM; ++i) {
         sizes[first + i] = p.loopInfo.loopSize[i];
-        strides[first + i] = emu::nddma_strides(words * p.loopInfo.loopSrcStride[i], words * p.loopInfo.loopDstStride[i]);
+        strides[first + i] =
+            emu::nddma_strides(words * p.loopInfo.loopSrcStride[i], words * p.loopInfo.loopDstStride[i]);
         left[first + i] = uint8_t(CONFIG.loopLpSize == CONFIG.unsetPad ? p.loopInfo.loopLpSize[i] : CONFIG.loopLpSize);
         right[first + i] = uint8_t(CONFIG.loopRpSize == CONFIG.unsetPad ? p.loopInfo.loopRpSize[i] : CONFIG.loopRpSize);
     }

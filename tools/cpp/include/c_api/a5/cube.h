@@ -11,8 +11,8 @@ inline void asc_copy_gm2l1(void* dst, const void* src, uint32_t count, uint32_t 
 inline void asc_copy_gm2l1(void* dst, const void* src, uint32_t m_start, uint32_t k_start, uint32_t dst_stride,
                            uint32_t m_step, uint32_t k_step, uint8_t decompression, asc_emu::Arg cache)
 {
-    asc_emu::on_cube("load_gm_to_cbuf_2dv2", {(uint8_t*)dst, (uint8_t*)src, m_start, k_start, dst_stride, m_step, k_step,
-                                              0, decompression, cache});
+    asc_emu::on_cube("load_gm_to_cbuf_2dv2", {(uint8_t*)dst, (uint8_t*)src, m_start, k_start, dst_stride, m_step,
+                                              k_step, 0, decompression, cache});
 }
 
 ASCEMU_PASSED(asc_copy_gm2l1_align, == 8, "copy_gm_to_cbuf_align_v2", 0)

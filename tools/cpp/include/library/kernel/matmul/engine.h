@@ -190,7 +190,7 @@ public:
         uint64_t scales = has_scales ? fetch_scales(job, tile) : 0;
         order(HardEvent::M_FIX);
         if (traits.copy_out) {
-            uint32_t gap = is_nz ? traits.result_bytes(span.pitch) / 32 - traits.result_bytes(span.length) / 32 : span.pitch;
+            uint32_t gap = is_nz ? traits.result_bytes(span.pitch - span.length) / 32 : span.pitch;
             DataCopyOutParams told{uint16_t(parts(columns, 16)), uint16_t(2 * rows), 0, gap, uint16_t(columns), false,
                                    params.deqScalar, scales, int(tile.down), int(tile.across)};
             LocalTensor<int8_t> sum(TPosition::CO1, from, 4 * params.srcStride * round_up(columns, 16));

@@ -35,7 +35,7 @@ inline uint32_t padded_rows(const Traits& traits, const Operand& a, uint32_t cou
 // Unlike a copy of blocks, this reads nothing past the last byte.
 inline void bytes_to_l1(uint32_t to, uint64_t from, uint32_t bytes)
 {
-    if constexpr (IS_950) return nd2nz_to_l1((uint8_t*)uint64_t(to), (uint8_t*)from, 1, {1, 1, bytes, 0, bytes, 1, 1, 0});
+    if constexpr (IS_950) return nd2nz_to_l1(to, from, 1, {1, 1, bytes, 0, bytes, 1, 1, 0});
     issue("copy_gm_to_cbuf_multi_nd2nz_b8", {(uint8_t*)uint64_t(to), (uint8_t*)from, 0, 1, 1, bytes, 0, bytes, 1, 1, 0});
 }
 
@@ -60,7 +60,7 @@ inline void rows_to_l1(const Traits& traits, const Operand& to, const Operand& f
     uint32_t width = traits.bytes(part.columns) / size, pitch = traits.bytes(from.pitch) / size;
     if constexpr (IS_950) {
         uint64_t start = from.address + traits.bytes(uint64_t(part.row) * from.pitch + part.column);
-        return nd2nz_to_l1((uint8_t*)to.address, (uint8_t*)start, size, {1, part.rows, width, 0, pitch, to.pitch, 1, 0});
+        return nd2nz_to_l1(to.address, start, size, {1, part.rows, width, 0, pitch, to.pitch, 1, 0});
     }
     uint32_t together = pitch > 65535 ? 1 : part.rows;
     for (uint64_t row = 0; row < part.rows; row += together) {
