@@ -145,6 +145,7 @@ INSTRUCTIONS = (
         f"{FILLED}\nvsts.s32 v0, 0, 0, NORM_B32, p0\nvsts.s32 v0, v0, 0, 64, INTLV_B32, p0", TYPES,
         inferred=(
             "Under PK and PK4, a lane that is off leaves a gap: the later lanes keep their places.",
+            "INTLV ignores the mask, as the vendor's manual says, although pto-isa's 64-bit code passes it a tail's.",
             "The MRG distributions are refused: the 950's manual does not describe them.",
         ),
     ),
