@@ -1,0 +1,1 @@
+#include "ascemu/securec.h"
