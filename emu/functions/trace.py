@@ -26,6 +26,8 @@ from ..margins import Margins
 
 LIMIT = 1_000_000
 """Instructions in one run of a vector function."""
+_ZERO = Register(0)
+_SCALAR = Alu | Jump | lanes.Looping
 
 
 class Anchor(NamedTuple):
@@ -124,14 +126,14 @@ class Interpreter:
         return value if isinstance(value, int) else self._values.get(value, 0)
 
     def _set(self, register: Any, value: int) -> None:
-        if register != Register(0):
+        if register != _ZERO:
             self._values[register] = signed(value)
             self._starts.pop(register, None)
 
     def _step(self, statement: Statement, at: int) -> int:
         """Gives the place of the next statement."""
         function, operands = statement.instruction.function, statement.operands
-        if not isinstance(function, Alu | Jump | lanes.Looping):
+        if not isinstance(function, _SCALAR):
             self._issue(statement)
             return at + 1
         self._unit.count(statement)
