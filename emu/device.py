@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 from ascemu.isa import (
     BLOCK_LIMIT,
     DEFAULT_CHIP,
+    S4,
     UNWRITTEN,
     Array,
     Chip,
@@ -46,9 +47,18 @@ _PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__")
 class DeviceArray:
     """A tensor that stays in a device's global memory. Pass it for any tensor; `np.asarray` reads it."""
 
-    def __init__(self, device: "Device", allocation: Allocation, shape: tuple[int, ...], element: DType) -> None:
-        self.device, self.allocation, self.shape, self.element = device, allocation, shape, element
-        self.dtype = element.numpy
+    def __init__(
+        self,
+        device: "Device",
+        allocation: Allocation,
+        shape: tuple[int, ...],
+        dtype: np.dtype[Any],
+        is_s4: bool,
+        element: DType | None = None,
+    ) -> None:
+        """`element` is needed only where NumPy's type does not tell it."""
+        self.device, self.allocation, self.shape, self.dtype, self.is_s4 = device, allocation, shape, dtype, is_s4
+        self.element = element or (S4 if is_s4 else _element(dtype, device.chip.arch.types))
 
     @property
     def address(self) -> int:
@@ -106,7 +116,7 @@ class Device:
             raise InputError(f"a shape has whole numbers from 0, unlike {shape!r}")
         sizes = [int(size) for size in sizes]
         allocation = self._allocate("an array", (math.prod(sizes) * element.bits + 7) // 8, "workspace")
-        return DeviceArray(self, allocation, tuple(sizes), element)
+        return DeviceArray(self, allocation, tuple(sizes), element.numpy, element is S4, element)
 
     def array(self, values: Any, dtype: DTypeLike | DType | None = None) -> DeviceArray:
         """A copy of anything that `run` takes for a tensor. Only a list, or int8 meant as s4, needs `dtype`."""
