@@ -6,6 +6,7 @@
 .input  table, f32, size
 .input  index, u32, n
 .output y, f32, n
+.require size > 0, "the table must have an element"
 .equ    THREADS, 1024
 .blocks min((n + THREADS - 1) / THREADS, VECTOR_CORES)
 
