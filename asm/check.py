@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ascemu.isa import (
+    DTYPES,
     WORD,
     Architecture,
     CoreSpec,
@@ -15,6 +16,8 @@ from ascemu.isa import (
     Pointer,
     Statement,
     Types,
+    chips_accepting,
+    chips_with,
     plural,
 )
 
@@ -35,13 +38,14 @@ def find_instruction(arch: Architecture, word: str, macros: Collection[str]) -> 
             return instruction, _types(arch, instruction, parts[length:])
     stem = parts[0]
     if stem in arch.refusals:
-        raise Problem(f"{stem} is not available: {arch.refusals[stem]}")
+        raise Problem(f"{stem} is not available: {arch.refusals[stem]}", chips_with(stem))
     if stem in macros:
         raise Problem(f"the macro {stem} is called before its definition", "move the definition up")
     if relatives := [mnemonic for mnemonic in arch.instructions if mnemonic.startswith(stem + ".")]:
         raise Problem(f"there is no instruction {'.'.join(parts[:2])}", "there are " + ", ".join(relatives))
     name = word.partition(".")[0]
-    raise Unknown(f"there is no instruction or macro {name}", _nearest(arch, word, macros), name=name)
+    help = chips_with(stem) or _nearest(arch, word, macros)
+    raise Unknown(f"there is no instruction or macro {name}", help, name=name)
 
 
 def _nearest(arch: Architecture, word: str, macros: Collection[str]) -> str:
@@ -68,12 +72,18 @@ def _types(arch: Architecture, instruction: Instruction, names: list[str]) -> Ty
     if instruction.types == ((),):
         raise Problem(f"{mnemonic} takes no type suffix", f"write plain {mnemonic}")
     message = f"{mnemonic} does not take the type .{suffix}" if suffix else f"{mnemonic} needs a type suffix"
+    if lacking := [name for name in names if name in DTYPES and name not in arch.types]:
+        message += f": {arch.title} has no {lacking[0]}"
     ours = ".".join(habits.type_name(name) or name for name in names)
-    raise Problem(message, f"write .{ours}" if f".{ours}" in choices.split(", ") else f"it takes {choices}")
+    if f".{ours}" in choices.split(", "):
+        raise Problem(message, f"write .{ours}")
+    is_known = names and all(name in DTYPES for name in names)
+    others = chips_with(mnemonic, tuple(DTYPES[name] for name in names)) if is_known else ""
+    raise Problem(message, f"it takes {choices}", notes=filter(None, [others]))
 
 
 def check_core(arch: Architecture, instruction: Instruction, core: CoreSpec) -> None:
-    if core.kind in instruction.cores:
+    if core.runs(instruction.cores):
         return
     other = next((arch.cores[kind] for kind in instruction.cores if kind in arch.cores), None)
     if other is None:
@@ -143,7 +153,7 @@ def as_seen(operand: Operand, value: int) -> int:
     return value & WORD if isinstance(kind, Pointer) or (isinstance(kind, Number) and kind.high >= 1 << 63) else value
 
 
-def check_constants(statement: Statement, core: CoreSpec) -> Fault | None:
+def check_constants(arch: Architecture, statement: Statement, core: CoreSpec) -> Fault | None:
     """What the form objects to, judging by the operands that are known now."""
     given: Mapping[str, Any] = statement.operands
     known: dict[str, Any] = {}
@@ -156,5 +166,6 @@ def check_constants(statement: Statement, core: CoreSpec) -> Fault | None:
     try:
         statement.form.check_constants(known, statement.types, core)
     except Fault as fault:
+        fault.note = chips_accepting(arch, statement, known)
         return fault
     return None

@@ -181,8 +181,8 @@ class Coder:
     def _check(self, statement: Statement, pairs: list[tuple[Operand, Field]]) -> None:
         if statement.form.check_constants.__func__ is Form.check_constants.__func__:  # type: ignore[attr-defined]
             return
-        if fault := check.check_constants(statement, self.core):
-            problem = Problem(fault.message, fault.help)
+        if fault := check.check_constants(self.symbols.arch, statement, self.core):
+            problem = Problem(fault.message, fault.help, notes=filter(None, [fault.note]))
             blamed = next((field for operand, field in pairs if operand.name == fault.operand), None)
             raise self.symbols.explained(problem, blamed) if blamed else problem
 

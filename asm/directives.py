@@ -1,9 +1,24 @@
 """Declarations and sections: everything that a source says besides its instructions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from ascemu.isa import DTYPES, S4, Argument, Columns, CoreKind, Instruction, Location, Register, Space, routines
+from ascemu.isa import (
+    AIC,
+    AIV,
+    DTYPES,
+    S4,
+    Architecture,
+    Argument,
+    Columns,
+    CoreKind,
+    Instruction,
+    Location,
+    Register,
+    Space,
+    chips_that,
+    routines,
+)
 
 from . import habits, limits
 from .parse import REGISTER_NAMES
@@ -87,6 +102,8 @@ class ExpandedSource:
         self.conditions: list[tuple[ExpandedLine, Field, str]] = []
         """Each `.assert` and `.require`, with its condition and its message."""
         self._register_cores: dict[str, CoreKind] = {}
+        self._sections: dict[CoreKind, ExpandedLine] = {}
+        """The directive that first named each kind of core."""
         self._statements = 0
         self.routine: Enclosed | None = None
         """The one that is open."""
@@ -94,7 +111,7 @@ class ExpandedSource:
             name for name, it in symbols.arch.instructions.items() if issubclass(it.forms[0], routines.Routine)
         ]
         self._handlers: dict[str, Callable[[ExpandedLine], None]] = {
-            **{f".{kind}": self._section for kind in symbols.arch.cores},
+            **{f".{kind}": self._section for kind in symbols.arch.sections},
             **dict.fromkeys(_SETTINGS, self._setting),
             **dict.fromkeys((".equ", ".default"), self._constant),
             **dict.fromkeys((".assert", ".require"), self._condition),
@@ -129,8 +146,8 @@ class ExpandedSource:
         word = line.word.lower()
         try:
             if word not in self._handlers:
-                if word[1:] in list(CoreKind):
-                    sections = ", ".join(f".{kind}" for kind in self.code)
+                if word[1:] in (AIC, AIV):
+                    sections = ", ".join(f".{kind}" for kind in self.symbols.arch.sections)
                     raise Problem(f"{self.symbols.arch.title} has no {word[1:]} cores", f"its sections are {sections}")
                 help = habits.DIRECTIVES.get(word) or suggest(word, self.directives)
                 raise Problem(f"there is no directive {line.word}", help)
@@ -166,7 +183,13 @@ class ExpandedSource:
 
     def _section(self, line: ExpandedLine) -> None:
         self.check_closed()
-        self.core = CoreKind(line.word[1:].lower())
+        arch = self.symbols.arch
+        self.core = arch.sections[CoreKind(line.word[1:].lower())].kind
+        first = self._sections.setdefault(self.core, line)
+        if first.word.lower() != line.word.lower():
+            message = f"a kernel for {arch.title} cannot have both {first.word} and {line.word}"
+            help = "its cube and vector units run one program: write that, and order the two with flags"
+            raise Problem(message, help, notes=[chips_that(lambda other: len(other.cores) > 1)])
         take(line)
 
     def _setting(self, line: ExpandedLine) -> None:
@@ -205,6 +228,8 @@ class ExpandedSource:
     def _parameter(self, line: ExpandedLine) -> None:
         given = take(line, "name", "type", "default?")
         symbol = self.symbols.declare(given.pop("name"), "parameter", line.location)
+        if given["type"].word.lower() in DTYPES:
+            self._check_offered(given["type"], "type", lambda arch: arch.types)
         dtype = symbol.dtype = _choice(given.pop("type"), "type", {k: t for k, t in DTYPES.items() if t is not S4})
         symbol.value = Real(symbol.name, dtype) if dtype.is_float else Argument(symbol.name)
         symbol.fields, symbol.failed = given, False
@@ -216,6 +241,7 @@ class ExpandedSource:
         if isinstance(node := given["type"].node, Apply) and node.operator == "[":
             help = f"write {line.word} {symbol.name}, TYPE, DIMENSION, ..."
             raise Problem("dimensions follow the type after commas", help, columns=given["type"].columns)
+        self._check_offered(given["type"], "type", lambda arch: arch.types)
         symbol.dtype = _choice(given.pop("type"), "type", self.symbols.arch.types)
         symbol.value = Place(symbol.name, Space.GM, None, Argument(symbol.name))
         symbol.fields, symbol.failed = given, False
@@ -226,9 +252,16 @@ class ExpandedSource:
         if len(line.fields) > 3 and not line.fields[3].key:
             raise Problem("say what this is: slots=, at= or align=", columns=line.fields[3].columns)
         symbol = self.symbols.declare(given.pop("name"), "buffer", line.location)
+        self._check_offered(given["memory"], "on-chip memory", lambda arch: arch.alignment)
         memories = {space.value: space for space in self.symbols.arch.alignment}
         symbol.space = _choice(given.pop("memory"), "on-chip memory", memories, habits.memory_help)
         symbol.fields, symbol.failed = given, False
+
+    def _check_offered(self, field: Field, what: str, names: Callable[[Architecture], Collection[str]]) -> None:
+        """Refuse what only other chips have."""
+        arch, word = self.symbols.arch, field.word.lower()
+        if word not in names(arch) and (others := chips_that(lambda other: word in names(other))):
+            raise Problem(f"{arch.title} has no {what} {field.word}", others, columns=field.columns)
 
     def _registers(self, line: ExpandedLine) -> None:
         if not line.fields:

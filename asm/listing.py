@@ -137,7 +137,7 @@ def _memory_map(kernel: Kernel, chip: Chip | None) -> Iterator[str]:
 
 
 def _code(kernel: Kernel, core: CoreKind) -> Iterator[str]:
-    yield f".{core}"
+    yield f".{kernel.arch.cores[core].sections[0]}"
     yield from _statements(kernel, kernel.code[core], kernel.labels.get(core, {}))
 
 

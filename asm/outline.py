@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from ascemu.isa import Arm, CoreKind
+from ascemu.isa import AIC, AIV, Arm
 
 _COMMENT = r'"(?:[^"\\\n]|\\.)*"|(?:;|//|\#)[^\n]*|/\*(?s:.*?)\*/'
 _LABELS = r"[\s\0]*(?:[^\s\0:,]+[\s\0]*:[\s\0]*)*"
-_DIRECTIVE = rf"(?i)\.(macro|rept|if|elif|else|endm|endr|endif|{'|'.join(CoreKind)})\b"
+_DIRECTIVE = rf"(?i)\.(macro|rept|if|elif|else|endm|endr|endif|{AIC}|{AIV})\b"
 _HIDDEN = "\0"
 
 

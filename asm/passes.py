@@ -15,6 +15,7 @@ from ascemu.isa import (
     Chip,
     Expression,
     Formula,
+    InputError,
     Kernel,
     Location,
     Parameter,
@@ -50,10 +51,14 @@ def _arguments(expression: Expression | float | None) -> list[str]:
 
 
 def _bundled_chip(field: Field) -> Chip:
-    name = field.node if isinstance(field.node, str) else field.word
-    if name.lower().removeprefix("ascend") not in chip_names():
+    name = str(field.node) if isinstance(field.node, str | int) else field.word
+    if not name or name.lower().endswith(".toml"):
         raise Problem("a bundled chip is needed here", "there are " + ", ".join(chip_names()), columns=field.columns)
-    return load_chip(name)
+    try:
+        return load_chip(name)
+    except InputError as error:
+        help = str(error).removesuffix(", or a .toml file")
+        raise Problem("a bundled chip is needed here", help, columns=field.columns) from None
 
 
 class Passes:

@@ -63,6 +63,7 @@ from .effects import (
     Sync,
     Work,
 )
+from .elsewhere import chips_accepting, chips_that, chips_with
 from .exchange import export_array, import_array, narrowed
 from .footprint import Access, common, expand, merge, union
 from .form import Choice, ConfigWord, Context, Data, Form, Instruction, Number, Operand, Pointer, Reg, Special
@@ -83,7 +84,7 @@ from .lanes import (
     Turn,
     VectorFunction,
 )
-from .machine import AIC, AIV, BLOCK_LIMIT, L2_BYPASS, PIPES, CoreKind, CoreSpec, Pipe, Scope, Space
+from .machine import AIC, AIV, BLOCK_LIMIT, CORE, L2_BYPASS, PIPES, CoreKind, CoreSpec, Pipe, Scope, Space
 from .mode import ATOMIC_OP, ATOMIC_TYPE, COUNTER_MODE, MASK, Mode, Setting
 from .routines import Body, with_bodies
 from .scalar import printf
@@ -112,7 +113,7 @@ __all__ = [
     "BYTES", "Compute", "Fence", "Fetch", "Flow", "Gate", "LaneForm", "LaneStep", "Put", "Streaming", "Touch", "Turn",
     "VectorFunction", "Body", "Choice", "MemoryFence", "Reg", "lanes", "routines", "with_bodies",
     "with_lines", "E1M2", "E2M1", "E4M3", "E5M2", "E8M0", "HIF8", "NARROW_FLOATS",
-    "SignalCounter",
+    "SignalCounter", "CORE", "chips_accepting", "chips_that", "chips_with",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
     "evaluate", "expand", "export_array", "footprint",
     "first_chips", "home_chip", "import_array", "layouts", "load_architecture", "load_chip",

@@ -44,6 +44,10 @@ class Architecture:
     library: Mapping[str, Instruction] = field(default_factory=dict)
     """Another generation's instructions, which only our own C++ headers may issue. Each stands for the library code
     that does the same on this one."""
+    caveat: str = "cycles on this chip are provisional"
+    """What results say about the cycles of a chip whose file marks them as provisional."""
+    described_by: "Architecture | None" = None
+    """One that is so like it that the reference lists only the differences."""
 
     def __repr__(self) -> str:
         return f"<Architecture {self.name}>"
@@ -52,6 +56,11 @@ class Architecture:
     def instructions(self) -> Mapping[str, Instruction]:
         """By mnemonic."""
         return {instruction.mnemonic: instruction for family in self.families.values() for instruction in family}
+
+    @cached_property
+    def sections(self) -> Mapping[CoreKind, CoreSpec]:
+        """The core that `.aic` and `.aiv` each stand for."""
+        return {section: core for core in self.cores.values() for section in core.sections}
 
     @cached_property
     def routines(self) -> Mapping[str, Instruction]:

@@ -21,7 +21,13 @@ DEFAULT_CHIP = "910b1"
 FORMAT = 1
 BASES = ("published", "measured", "fitted", "guessed")
 FILE_LIMIT = 1 << 20
-_ALIASES = {"950pr_9589": "950pr", "950": "950pr"}
+FIRST_CHIPS = (DEFAULT_CHIP, "950pr", "310p3", "310b1", "910a")
+"""One of each architecture."""
+_ALIASES = {"950pr_9589": "950pr", "950": "950pr", "310p": "310p3", "310b": "310b1", "910": "910a"}
+_UNSPECIFIED = {
+    "310": "the first Ascend 310 has no public specification, so it is not emulated; "
+    "the nearest chip is 910a, of the same generation, or 310p3, its successor",
+}
 _VECTOR_FIGURE = re.compile(
     r"vector\.\w+\.(rate|rate_16|rate_32|latency|fixed|least)"
     r"|register\.\w+\.(latency|issue|special|single)(_int|_8|_16|_32)?"
@@ -54,9 +60,7 @@ class Chip:
     @property
     def caveat(self) -> str:
         """What every result must say about its cycles; empty for a chip that is well measured."""
-        if not self.get("chip.provisional", 0):
-            return ""
-        return f"cycles on {self.arch.title} are less certain than on A2, since few measurements are public"
+        return self.arch.caveat if self.get("chip.provisional", 0) else ""
 
     def cores(self, kind: CoreKind) -> int:
         return int(self["chip.groups"]) * self.arch.cores[kind].per_group
@@ -72,7 +76,12 @@ class Chip:
 
 def chip_names() -> list[str]:
     """The other bundled files hold what the chips of an architecture share."""
-    return sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=lambda name: (name[:3], len(name), name))
+    return sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=_rank)
+
+
+def _rank(name: str) -> tuple[bool, str, int, str]:
+    """The default chip's relatives come first."""
+    return name < "9" or name == "910a", name[:3], len(name), name
 
 
 def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:
@@ -87,6 +96,8 @@ def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:
     name = _ALIASES.get(name, name)
     if name in chip_names():
         return _bundled(name)
+    if name in _UNSPECIFIED:
+        raise InputError(_UNSPECIFIED[name])
     if not name.endswith(".toml"):
         raise InputError(f"there is no chip {str(chip)!r}; choose one of {', '.join(chip_names())}, or a .toml file")
     return _read(Path(chip))
@@ -94,10 +105,7 @@ def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:
 
 def first_chips() -> dict[Architecture, Chip]:
     """Each bundled architecture with the first of its chips, the default one first. This loads them all."""
-    chips: dict[Architecture, Chip] = {}
-    for chip in map(load_chip, (DEFAULT_CHIP, *chip_names())):
-        chips.setdefault(chip.arch, chip)
-    return chips
+    return {chip.arch: chip for chip in map(load_chip, FIRST_CHIPS)}
 
 
 def home_chip(chip: Chip) -> Chip | None:

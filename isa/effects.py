@@ -34,6 +34,8 @@ class Fault(Exception):
         self.statement, self.earlier = statement, earlier
         """In a routine: the statement inside it that is wrong, and any other that has a part in that."""
         self.note = ""
+        self.known: Mapping[str, Any] | None = None
+        """The operands, if they fit their fields and only this core refuses them."""
         self.cure: Sync | None = None
         """What to put ahead of that statement."""
         self.cure_at: Any = None

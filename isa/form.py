@@ -228,7 +228,11 @@ class Form:
             value = values[operand.name]
             if isinstance(value, int) and (reason := operand.misfit(value)):
                 raise Fault("operand-range", reason, operand.name)
-        self.check_constants(values, at.types, at.core)
+        try:
+            self.check_constants(values, at.types, at.core)
+        except Fault as fault:
+            fault.known = values
+            raise
         return values
 
     def resolve(self, at: Context) -> Effect:

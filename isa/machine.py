@@ -8,9 +8,11 @@ from enum import Enum, IntEnum, StrEnum
 class CoreKind(StrEnum):
     AIC = "aic"
     AIV = "aiv"
+    CORE = "core"
+    """A coupled core: the cube and vector units under one scalar unit."""
 
 
-AIC, AIV = CoreKind.AIC, CoreKind.AIV
+AIC, AIV, CORE = CoreKind.AIC, CoreKind.AIV, CoreKind.CORE
 BOTH = (AIC, AIV)
 
 
@@ -89,11 +91,24 @@ class CoreSpec:
     forwarding: Mapping[Pipe, str] = field(default_factory=dict)
     """The pipes on which some instructions hand their results straight to the next, each with that rule in words."""
     in_order: frozenset[Pipe] = frozenset()
-    """The pipes that end each instruction before they start the next. They have no barrier, and need none."""
+    """The pipes that end each instruction before they start the next. They need no barrier."""
+    without_barrier: frozenset[Pipe] = frozenset()
+    """Those of them on which a barrier, or a flag to themselves, does not even exist."""
+    roles: tuple[CoreKind, ...] = ()
+    """The kinds of core whose instructions it runs, if it is not simply of its own kind."""
     macros: Mapping[str, int] = field(default_factory=dict)
     """What the vendor's compiler defines when it builds for this kind."""
     cpp_names: frozenset[str] = frozenset()
     """Names in C++ libraries that only code for this kind uses."""
+
+    @property
+    def sections(self) -> tuple[CoreKind, ...]:
+        """The directives, `.aic` or `.aiv`, after which a source may put its code."""
+        return self.roles or (self.kind,)
+
+    def runs(self, kinds: tuple[CoreKind, ...]) -> bool:
+        """Whether it can run what is defined for some kinds of core."""
+        return any(kind in kinds for kind in self.sections)
 
 
 L2_BYPASS = 1 << 44

@@ -37,7 +37,7 @@ class PlainFlag(Form):
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         src, dst = pipe_of(known, "src", core), pipe_of(known, "dst", core)
         if src is not None and dst is not None and (src, dst) not in core.flags:
-            if src is dst and src in core.in_order:
+            if src is dst and src in core.without_barrier:
                 raise Fault("operand-range", f"there is no flag from {src.name} to {src.name}", "dst", _needless(src))
             if src is dst:
                 raise FlagWithinPipe(src)
@@ -77,7 +77,7 @@ class PipeBarrier(Form):
     @classmethod
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         pipe = pipe_of(known, "pipe", core, Pipe.ALL)
-        if pipe and pipe in core.in_order:
+        if pipe and pipe in core.without_barrier:
             raise Fault("operand-range", f"this chip has no barrier on PIPE_{pipe.name}", "pipe", _needless(pipe))
         if pipe is Pipe.S:
             help = "scalar accesses keep their order; dsb waits for them"

@@ -317,14 +317,17 @@ class Bench:
         header = [f".equ {name}, {value + 0}" for name, value in constants.items()]
         header += [_declare(name, item) for name, item in placed.items()]
         chip = load_chip(chip or self.chip)
-        if core not in (None, *chip.arch.cores):
-            kinds = " or ".join(f"'{kind}'" for kind in chip.arch.cores)
+        if core not in (None, *chip.arch.sections):
+            kinds = " or ".join(f"'{kind}'" for kind in chip.arch.sections)
             raise InputError(f"core must be {kinds}, not {core!r}")
-        core = core or _kind_for(chip.arch, [item.space for item in placed.values()])
-        header += [f".{core}", *frame.before]
+        spaces = [item.space for item in placed.values()]
+        spec = chip.arch.sections[CoreKind(core)] if core else chip.arch.cores[_kind_for(chip.arch, spaces)]
+        if len(chip.arch.cores) > 1:
+            header.append(f".{spec.kind}")
+        header += frame.before
         kernel = self._assemble(header, "\n".join([source, *frame.after]), chip)
         if not any(kernel.code.values()):  # with no instruction at all, the assembler picks the usual kind
-            kernel.code = {CoreKind(core): []}
+            kernel.code = {spec.kind: []}
         arguments, preload = dict(args or {}), []
         for name, (space, dtype, shape, data, _) in placed.items():
             if data is not None and space is Space.GM:

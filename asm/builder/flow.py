@@ -247,9 +247,12 @@ class Flow(Writer):
         return self._section(AIV)
 
     @contextmanager
-    def _section(self, core: CoreKind) -> Iterator[None]:
-        if core not in self._arch.cores:
-            refuse(f"{self._arch.title} has no {core} cores")
+    def _section(self, section: CoreKind) -> Iterator[None]:
+        if section not in self._arch.sections:
+            refuse(f"{self._arch.title} has no {section} cores")
+        core = self._arch.sections[section].kind
+        if self._sections.setdefault(core, section) is not section:
+            refuse(f"a kernel for {self._arch.title} cannot have both aic() and aiv()", "its units run one program")
         if self._open and core is not self._core:
             refuse("a loop, a condition or a scratch register cannot span two kinds of core", "give each its own")
         before, self._core = self._core, core

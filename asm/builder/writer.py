@@ -32,6 +32,8 @@ class Writer(Mnemonics):
         self._declarations: list[EmittedLine] = []
         self._code: dict[CoreKind, list[EmittedLine]] = {kind: [] for kind in chip.arch.cores}
         self._core = chip.arch.usual_kind
+        self._sections: dict[CoreKind, CoreKind] = {}
+        """The block, `aic` or `aiv`, that first named each kind of core."""
         self._waived: tuple[str, ...] = ()
         self._origin: Location | None = None
 
@@ -97,7 +99,11 @@ class Writer(Mnemonics):
         lines = self._head()
         for core, code in self._code.items():
             if code:
-                lines += [EmittedLine("", code[0].call), EmittedLine(f".{core}", code[0].call), *code]
+                lines += [
+                    EmittedLine("", code[0].call),
+                    EmittedLine(f".{self._arch.cores[core].sections[0]}", code[0].call),
+                    *code,
+                ]
         return lines
 
     def source(self, locations: bool = False) -> str:

@@ -449,7 +449,7 @@ class Group:
             at = mark(statement, f"in round {entry.round}" if entry.round > 1 else "", fault.operand)
             notes = state_notes(op, self.dispatch.mode.values, self.dispatch.setters)
             if op.effect is None:
-                notes.append("the instruction is skipped")
+                notes += filter(None, ["the instruction is skipped", fault.note])
             elif fault is entry.overread:
                 notes.append("the bytes that are in range still arrive, and the others are undefined")
             found = finding(fault.code, fault.message, at, notes=notes, help=fault.help)

@@ -60,10 +60,11 @@ def _unwritten(setup: Setup) -> Iterator[Diagnostic]:
 def result(
     setup: Setup, feed: Feed, scheduler: Scheduler, summaries: Sequence[Summary], diagnostics: list[Diagnostic]
 ) -> Result:
-    cores = []
+    cores, present = [], {pipe.name for core in setup.chip.arch.cores.values() for pipe in core.pipes}
     for index, summary in enumerate(summaries):
         id = scheduler.layout.id(index)
         time = scheduler.results.get(index) or CoreTime(0, 0, {pipe.name: PipeTime() for pipe in PIPES})
+        time = time._replace(pipes={name: it for name, it in time.pipes.items() if name in present})
         counts = feed.counts(id.kind, summary.tally) if setup.options.trace else None
         cores.append(CoreResult(id, *time, summary.instructions, summary.stopped_at, counts, summary.state))
     totals = {kind: [0] * len(setup.kernel.code.get(kind, ())) for kind in setup.kernel.block}

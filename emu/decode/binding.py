@@ -30,6 +30,7 @@ from ascemu.isa import (
     Value,
     VectorFunction,
     Work,
+    chips_accepting,
     convert,
     effects,
     plural,
@@ -229,6 +230,8 @@ class Binder:
         except Fault as fault:
             if fault.code == "instruction-limit":
                 self._endless[site.statement] = fault
+            if fault.known is not None:
+                fault.note = chips_accepting(self.chip.arch, site.statement, fault.known)
             return None, [fault.with_traceback(None)]
         except (OverflowError, MemoryError):
             return None, [Fault("out-of-bounds", "its operands reach far outside the memory")]

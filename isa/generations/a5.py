@@ -14,6 +14,7 @@ _CUBE = replace(A2.cores[AIC], spaces=a5_moves.CUBE_SPACES, macros={"__DAV_CUBE_
 _VECTOR = replace(
     A2.cores[AIV],
     in_order=frozenset({Pipe.V}),
+    without_barrier=frozenset({Pipe.V}),
     automatic=A2.cores[AIV].automatic - {(Pipe.V, Pipe.V)},
     macros={"__DAV_VEC__": 1, "__DAV_C310_VEC__": 1},
 )
@@ -58,4 +59,5 @@ ARCHITECTURE = Architecture(
     macros={"__CCE__": 1, "__NPU_ARCH__": 3510, "__CCE_AICORE__": 310, "__DAV_C310__": 1},
     types=DTYPES | NARROW_FLOATS,
     library={it.mnemonic: it for it in vector.INSTRUCTIONS if it.mnemonic not in _REGISTERS},
+    caveat="cycles on the 950 are less certain than on A2, since few measurements are public",
 )

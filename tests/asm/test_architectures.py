@@ -36,7 +36,7 @@ CUBES = replace(REAL, arch=replace(A2, title="Cubes", cores={AIC: A2.cores[AIC]}
         (CHIP, "mov x1, x2 % 3", "needs rem at run time, which is not available: it was left out"),
         (CHIP, "set_flag V, S, 4", "ids 0 to 3"),
         (CHIP, ".buffer a, ub, 32, at=32", "multiple of 256"),
-        (CHIP, ".buffer a, l0a, 512", "it can be ub, l1"),
+        (CHIP, ".buffer a, l0a, 512", "Small has no on-chip memory l0a"),
         (CHIP, "mov x1, VECTOR_CORES", "VECTOR_CORES is not defined"),
         (CHIP, "mov x1, nd_para(1)", "no function nd_para"),
         (CUBES, ".aiv", "Cubes has no aiv cores"),

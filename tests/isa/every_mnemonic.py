@@ -26,6 +26,11 @@ def defined():
     return {each for name in chip_names() for each in load_chip(name).arch.instructions.values()}
 
 
+def _identity(instruction):
+    """One that a chip offers for fewer types is still the same instruction."""
+    return instruction.mnemonic, instruction.forms, instruction.pipe, instruction.summary
+
+
 def _code(source):
     """The words of a source, but for its directives."""
     return tuple(word for line in source.split("\n") if not line.lstrip().startswith(".") for word in line.split())
@@ -101,16 +106,16 @@ class Ledger:
     def pytest_runtest_logreport(self, report):
         if report.passed and hasattr(report, "mnemonics"):
             self.tested = self.tested or set()
-            self.tested.update(load_architecture(arch).instructions[name] for arch, name in report.mnemonics)
+            self.tested.update(_identity(load_architecture(arch).instructions[name]) for arch, name in report.mnemonics)
 
     def pytest_sessionfinish(self, session, exitstatus):
         if self.tested is None or exitstatus != pytest.ExitCode.OK or hasattr(session.config, "workerinput"):
             return
-        if untested := sorted(instruction.mnemonic for instruction in defined() - self.tested):
+        if untested := sorted({it.mnemonic for it in defined() if _identity(it) not in self.tested}):
             self.verdict = f"FAILED: no test under tests/isa ran {', '.join(untested)}"
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         else:
-            self.verdict = f"each of the {len(defined())} instructions ran in a test"
+            self.verdict = f"each of the {len(set(map(_identity, defined())))} instructions ran in a test"
 
     def pytest_terminal_summary(self, terminalreporter):
         if self.verdict:

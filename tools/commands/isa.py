@@ -41,7 +41,7 @@ def command(mnemonic: str | None, chip: str | None) -> None:
         return say(text)
     name = word.split(".")[0]
     others = [it for other, it in first_chips().items() if _named(other, word) or word in other.families]
-    hint = f"; for {others[0].arch.title}, add --chip {others[0].name}" if others else ""
+    hint = "".join(f"; for {it.arch.title}, add --chip {it.name}" for it in others)
     if name in arch.refusals:
         raise InputError(f"{name} is not emulated: {arch.refusals[name]}{hint}")
     raise InputError(f"there is no instruction {mnemonic!r}{hint or did_you_mean(name, arch.instructions)}")

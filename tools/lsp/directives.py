@@ -45,7 +45,7 @@ _DIRECTIVES = {
 
 def find_directive(arch: Architecture, word: str) -> Directive | None:
     sections = {
-        f".{kind}": Directive("", f"what follows is for {core.noun} cores") for kind, core in arch.cores.items()
+        f".{kind}": Directive("", f"what follows is for {core.noun} cores") for kind, core in arch.sections.items()
     }
     routines = {}
     for name, instruction in arch.routines.items():

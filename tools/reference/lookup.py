@@ -35,7 +35,7 @@ CONTIGUOUS, WORKED_OUT = "contiguous", "worked out"
 def example(arch: Architecture, instruction: Instruction) -> str:
     """As a whole source file."""
     kind, lines = instruction.cores[-1], instruction.example.strip("\n")
-    if kind is not arch.usual_kind and f".{kind}" not in lines:
+    if arch.sections[kind].kind is not arch.usual_kind and f".{kind}" not in lines:
         lines = f".{kind}\n{lines}"
     if arch is load_chip().arch or ".chip" in lines or arch not in first_chips():
         return lines
@@ -130,7 +130,7 @@ def type_suffixes(instruction: Instruction) -> str:
 
 def runs_on(arch: Architecture, instruction: Instruction) -> str:
     pipe = "The pipe is an operand" if instruction.pipe is None else f"Pipe {instruction.pipe.name}"
-    cores = " and ".join(arch.cores[kind].noun for kind in instruction.cores)
+    cores = " and ".join(dict.fromkeys(arch.sections[kind].noun for kind in instruction.cores))
     places = [f"between .{name} and .end{name}" if name else "in a core's own code" for name in instruction.within]
     return f"{pipe}, on {cores} cores" + (f", {' or '.join(places)}." if any(instruction.within) else ".")
 

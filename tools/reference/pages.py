@@ -6,8 +6,8 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import click
@@ -109,9 +109,6 @@ def _index_page(chip: Chip) -> list[str]:
         ]
         for name, (fields, fixed) in arch.packings.items()
     ]
-    refused = [
-        [_code(n for n, _ in same), _plain(why)] for why, same in groupby(arch.refusals.items(), lambda pair: pair[1])
-    ]
     return [
         f"# Instruction reference{_of(chip)}",
         "Vector, copy, cube and sync instructions have the names and the operand order of the vendor's CCE intrinsics. "
@@ -131,9 +128,58 @@ def _index_page(chip: Chip) -> list[str]:
         "## Packed words",
         "These functions may stand in any expression. Trailing arguments default to 0.",
         _markdown_table(["function", "bits of each argument", "always set"], packings),
-        "## Refused intrinsics",
-        _markdown_table(["intrinsics", "why"], refused),
+        *_refused(arch.refusals),
     ]
+
+
+def _refused(refusals: Mapping[str, str]) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for name, reason in refusals.items():
+        names.setdefault(reason, []).append(name)
+    rows = [[_code(same), _plain(reason)] for reason, same in names.items()]
+    return ["## Refused intrinsics", _markdown_table(["intrinsics", "why"], rows)]
+
+
+def _differences_page(chip: Chip, base: Architecture) -> list[str]:
+    arch = chip.arch
+    changed = [it for name, it in arch.instructions.items() if it is not base.instructions.get(name)]
+    narrowed = [it for it in changed if _differs_in_types_only(it, base.instructions.get(it.mnemonic))]
+    new = [it for it in changed if it not in narrowed]
+    parts = [
+        f"# Instructions{_of(chip)}",
+        f"This page lists what differs from [the instructions of {base.title}](../isa/README.md). "
+        f"`ascemu isa --chip {chip.name} MNEMONIC` prints any instruction as this chip has it.",
+        *(part for group in _groups(arch, new) for part in _section(arch, group)),
+    ]
+    if narrowed:
+        rows = [[_code(it.mnemonic for it in same), types] for types, same in _by(narrowed, type_suffixes).items()]
+        parts += ["## Instructions with other types", _markdown_table(["instructions", "types"], rows)]
+    if constants := [f"`{name}` {value}" for name, value in arch.constants.items() if name not in base.constants]:
+        parts += ["## More named constants", ", ".join(constants)]
+    parts += _refused({name: why for name, why in arch.refusals.items() if name not in base.refusals})
+    if rows := _choices(new):
+        parts += ["## Inferred behaviour", _markdown_table(["instructions", "our choice"], rows)]
+    return parts
+
+
+def _differs_in_types_only(instruction: Instruction, other: Instruction | None) -> bool:
+    facts = attrgetter("forms", "pipe", "summary", "inferred")
+    return other is not None and facts(instruction) == facts(other)
+
+
+def _by(instructions: Iterable[Instruction], key: Callable[[Instruction], str]) -> dict[str, list[Instruction]]:
+    groups: dict[str, list[Instruction]] = {}
+    for each in instructions:
+        groups.setdefault(key(each), []).append(each)
+    return groups
+
+
+def _choices(instructions: Iterable[Instruction]) -> list[list[str]]:
+    users: dict[str, list[str]] = {}
+    for each in instructions:
+        for note in each.inferred:
+            users.setdefault(note, []).append(each.mnemonic)
+    return [[_several(names), _plain(note)] for note, names in users.items()]
 
 
 def _inferred_page(chip: Chip) -> list[str]:
@@ -145,11 +191,7 @@ def _inferred_page(chip: Chip) -> list[str]:
         "marks each figure as published, measured, fitted or guessed.",
     ]
     for name, family in chip.arch.families.items():
-        users: dict[str, list[str]] = {}
-        for each in family:
-            for note in each.inferred:
-                users.setdefault(note, []).append(each.mnemonic)
-        if rows := [[_several(names), _plain(note)] for note, names in users.items()]:
+        if rows := _choices(family):
             parts += [f"## {name.capitalize()}", _markdown_table(["instructions", "our choice"], rows)]
     return parts
 
@@ -162,6 +204,9 @@ def pages() -> dict[str, str]:
     """The text of each generated page, by its path under docs/."""
     parts: dict[str, list[str]] = {}
     for arch, chip in first_chips().items():
+        if arch.described_by:
+            parts[f"coupled/{chip.name}.md"] = _differences_page(chip, arch.described_by)
+            continue
         folder = f"{arch.name}/" if home_chip(chip) else ""
         parts |= {f"{folder}isa/{name}.md": _family_page(chip, name, it) for name, it in arch.families.items()}
         parts |= {f"{folder}isa/README.md": _index_page(chip), f"{folder}inferred.md": _inferred_page(chip)}

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ascemu.emu import CoreId, Event, Result
-from ascemu.isa import AIC, AIV, Architecture, Jump, Pipe, Statement
+from ascemu.isa import AIC, AIV, CORE, Architecture, Jump, Pipe, Statement
 
 from ..common.text import one_line
 from .accounting import Account
@@ -18,11 +18,14 @@ _UNITS = {
     AIC: {Pipe.M: "cube", Pipe.MTE1: "mte1", Pipe.MTE2: "mte2", Pipe.MTE3: "mte3", Pipe.FIX: "fixpipe"},
     AIV: {Pipe.V: "vec", Pipe.MTE2: "mte2", Pipe.MTE3: "mte3"},
 }
-_BANDWIDTHS = {AIC: (Pipe.MTE3, Pipe.FIX), AIV: (Pipe.MTE2, Pipe.MTE3)}
+_BANDWIDTHS = {AIC: {Pipe.MTE3, Pipe.FIX}, AIV: {Pipe.MTE2, Pipe.MTE3}, CORE: {Pipe.MTE2, Pipe.MTE3, Pipe.FIX}}
 _QUEUES = {
     AIC: {Pipe.MTE1: "mte1", Pipe.MTE2: "mte2", Pipe.MTE3: "mte3", Pipe.M: "cube"},
     AIV: {Pipe.MTE2: "mte2", Pipe.MTE3: "mte3", Pipe.V: "vector"},
 }
+_UNITS[CORE], _QUEUES[CORE] = _UNITS[AIV] | _UNITS[AIC], _QUEUES[AIC] | _QUEUES[AIV]
+_PREFIXES = {AIC: "aic", AIV: "aiv", CORE: "aic"}
+_OP_TYPES = {AIC: "cube", AIV: "vector", CORE: "AI Core"}
 _PIPES = {Pipe.S: "SCALAR", Pipe.V: "VECTOR", Pipe.M: "CUBE", Pipe.FIX: "FIXP"}
 _OWN_WAITS = ("flag", "lock", "barrier", "result", "automatic")
 NA = "NA"
@@ -43,6 +46,8 @@ def vendor_tables(profile: Analysis) -> Iterator[tuple[str, str]]:
 
 
 def core_name(arch: Architecture, core: CoreId) -> str:
+    if core.kind is CORE:
+        return f"core{core.block}"
     if core.kind is AIC:
         return f"core{core.block}.cubecore0"
     group, place = (core.block, core.subblock) if core.mixed else divmod(core.block, arch.cores[core.kind].per_group)
@@ -78,7 +83,7 @@ def _basic_info(result: Result) -> dict[str, Cell]:
     is_mixed = len(set(kinds)) > 1
     return {
         "Op Name": result.kernel.name,
-        "Op Type": "mix" if is_mixed else "cube" if AIC in kinds else "vector",
+        "Op Type": "mix" if is_mixed else _OP_TYPES[kinds[0]],
         "Task Duration(us)": float(result.time_us),
         "Block Dim": result.blocks,
         "Mix Block Dim": kinds.count(AIV) if is_mixed else NA,
@@ -92,10 +97,13 @@ def _utilisation(profile: Analysis, index: int) -> dict[str, Cell]:
     accounts = profile.cores[index]
     is_whole = not any(part.cause == "unrecorded" for it in accounts.values() for part in it.busy + it.stalled)
     row: dict[str, Cell] = {"block_id": core.id.block}
-    row["sub_block_id"] = "cube0" if core.id.kind is AIC else f"vector{core.id.subblock}"
-    for kind in (AIC, AIV):
+    if core.id.kind is not CORE:
+        row["sub_block_id"] = "cube0" if core.id.kind is AIC else f"vector{core.id.subblock}"
+    for kind, spec in profile.result.chip.arch.cores.items():
         own: dict[str, Cell] = {"time(us)": core.cycles / clock, "total_cycles": core.cycles}
         for pipe, name in (_UNITS[kind] | {Pipe.S: "scalar"}).items():
+            if pipe not in spec.pipes:
+                continue
             busy = core.pipes[pipe.name].busy
             own |= {f"{name}_time(us)": busy / clock, f"{name}_ratio": busy / (core.cycles or 1)}
             if pipe in _BANDWIDTHS[kind]:
@@ -103,7 +111,7 @@ def _utilisation(profile: Analysis, index: int) -> dict[str, Cell]:
                 own[f"{name}_active_bw(GB/s)"] = moved * clock / 1000 / busy if busy and is_whole else NA
         for name, cycles in _scalar_stalls(accounts[Pipe.S], _QUEUES[kind]):
             own[f"scalar_{name}_time(us)"] = cycles / clock if is_whole else NA
-        row |= {f"{kind}_{name}": value if kind is core.id.kind else NA for name, value in own.items()}
+        row |= {f"{_PREFIXES[kind]}_{name}": value if kind is core.id.kind else NA for name, value in own.items()}
     return row
 
 

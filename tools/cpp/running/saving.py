@@ -75,7 +75,12 @@ class Recording:
     def _section(self, kind: CoreKind) -> Iterator[str]:
         cores = sorted(core for core in self.runs if core.kind is kind)
         labels = {core: core.name.replace(".", "_") for core in cores}
-        yield from ("", f".{kind}", "        get_block_idx x1", "        get_subblockid x2")
+        yield from (
+            "",
+            f".{self.memory.device.chip.arch.cores[kind].sections[0]}",
+            "        get_block_idx x1",
+            "        get_subblockid x2",
+        )
         yield from (f"        beq x1 * 2 + x2, {2 * core.block + core.subblock}, {labels[core]}" for core in cores)
         yield "        halt"
         for core in cores:

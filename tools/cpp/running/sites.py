@@ -52,7 +52,7 @@ class Sites:
             found = signature(instruction_for(arch, mnemonic, tags, place), tags)
         except NoOverload as error:
             raise refusal(place.location, str(error)) from None
-        if kind not in found.instruction.cores:
+        if not arch.cores[kind].runs(found.instruction.cores):
             help = "declare the kernel __vector__, __cube__ or __mix__(1, 2), or pass --kind; in a mix kernel, "
             help += "put each core's part under ASCEND_IS_AIV and ASCEND_IS_AIC, or #ifdef __DAV_VEC__ and __DAV_CUBE__"
             needed, own = arch.cores[found.instruction.cores[0]].noun, arch.cores[kind].noun
