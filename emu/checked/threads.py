@@ -23,11 +23,12 @@ from ..options import Allowance
 from ..setup import Setup
 from ..threads import undefined
 from ..threads.accesses import Surroundings
+from ..threads.flags import GlobalFlags, Heard, is_sync, traits_of
 from ..threads.footprints import CACHE, LineOp, spans_of
 from ..threads.log import ATOMIC, DROPS, FENCE, READS, WARP, WRITES, Line, Native, Ran, inside
 from ..threads.machine import Machine
 from ..threads.places import Places
-from ..threads.races import Race, is_sync, races, traits_of
+from ..threads.races import Race, races
 from .core import Core
 from .watchdog import Watchdog
 
@@ -50,6 +51,7 @@ class Runner:
         self._binder, self._memory, self._checker, self._watchdog = binder, setup.memory, checker, watchdog
         self._blocks, self._stdout = setup.blocks, stdout
         self._places = Places(binder, setup.memory)
+        self._flags = GlobalFlags()
         self._sites: dict[Hashable, Site] = {}
         self._reached: set[Hashable] = set()
         self.counts: Counter[Statement] = Counter()
@@ -81,12 +83,13 @@ class Runner:
             traits_of(ran.log, ran.lines, ran.threads, across) if has_order else np.zeros(len(ran.log), np.uint8)
             for across in (False, True)
         )
+        heard = self._flags.hear(ran.log, ran.lines, far) if has_order else Heard()
         if any(line.kind & DROPS for line in ran.lines):
             self._checker.caches.drop(CACHE, core.actor.alone)
         # The accesses of one function are compared with each other here, and so by no other checker.
         clock, cache_lines = raised(clock, V, entry.number), 0
         for tensor, each in touches.items():
-            ops = (it for touch in each for it in self._ops(op.site, touch, far if tensor else None))
+            ops = (it for touch in each for it in self._ops(op.site, touch, tensor, far, heard))
             parts = [Entry(it, (), entry.number, entry.round, tensor=tensor) for it in ops]
             for part in sorted(parts, key=lambda it: not it.op.writes) if core.stale.leases else ():
                 core.stale.run(part, core.local)  # what some thread writes counts as fresh for all
@@ -146,15 +149,19 @@ class Runner:
             for statement, taint in loads:
                 self._checker.uses_undefined(core.actor, statement, taint, "a thread")
 
-    def _ops(self, function: Site, touch: _Touch, traits: Array | None) -> Iterator[LineOp]:
+    def _ops(
+        self, function: Site, touch: _Touch, tensor: Allocation | None, traits: Array, heard: Heard
+    ) -> Iterator[LineOp]:
         line = touch.line
-        own = traits[touch.rows] if traits is not None else np.zeros(1, np.uint8)
+        own = traits[touch.rows] if tensor else np.zeros(1, np.uint8)
         distinct = [int(own[0])] if (own == own[0]).all() else np.unique(own).tolist()
         for each in distinct:
             if (key := (function, line.statement, each)) not in self._sites:
                 self._sites[key] = self._binder.site(line.statement, function.core.kind, function.index)
             offsets = touch.offsets if len(distinct) == 1 else touch.offsets[own == each]
-            yield LineOp(self._sites[key], line, spans_of(offsets, line.size), each)
+            yield LineOp(
+                self._sites[key], line, spans_of(offsets, line.size), each, heard, tensor.address if tensor else 0
+            )
 
     def _show(self, entry: Entry, clock: VectorClock, core: Core, ran: Ran) -> None:
         """To the checkers of pipes and of cores."""

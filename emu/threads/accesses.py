@@ -12,7 +12,7 @@ from ..decode.binding import Binder
 from ..hazards.checker import Checker
 from ..hazards.clocks import Actor
 from ..memory.gm import Allocation, Cause, Origins
-from .log import ATOMIC, READS, ROW, VOLATILE, WARP, WRITES, Line
+from .log import ATOMIC, READS, ROW, UNHEEDED, VOLATILE, WARP, WRITES, Line
 from .places import Part, Places
 
 
@@ -67,11 +67,17 @@ class Accesses:
         self.rows += len(rows)
 
     def perform(
-        self, statement: Statement, threads: Array, addresses: Array, inputs: list[Array], taints: Array | None
+        self,
+        statement: Statement,
+        threads: Array,
+        addresses: Array,
+        inputs: list[Array],
+        taints: Array | None,
+        is_heeded: bool,
     ) -> tuple[Array, Array | None] | None:
         """Gives what a load or an atomic finds, and its taints. A wrong access is only logged, and finds 0."""
         (kind, space), (dtype,) = _traits(statement.instruction), statement.types
-        line = Line(statement, kind, space, dtype.size)
+        line = Line(statement, kind if is_heeded or kind != ATOMIC else kind | UNHEEDED, space, dtype.size)
         self.note(line, threads, addresses)
         self.has_polled |= kind in (ATOMIC, READS | VOLATILE)
         values, found = np.zeros(len(threads), f"<u{dtype.size}"), None
@@ -117,7 +123,7 @@ class Accesses:
         if not found.any():
             return None
         worst: Array = found.view(np.uint8).reshape(-1, line.size).max(1)
-        cause = Cause.UNCLEARED if line.kind == ATOMIC else Cause.UNWRITTEN
+        cause = Cause.UNCLEARED if line.kind & WRITES else Cause.UNWRITTEN
         worst[worst == UNWRITTEN] = self._around.origins.taint(line.statement, cause)
         return worst
 

@@ -6,8 +6,8 @@ from ascemu.isa import Access, Array, Step, Work
 
 from ..decode.ops import WORK, Op, V
 from ..decode.sites import Site
+from .flags import ACQUIRED, PUBLISHED, RELEASE, Heard, are_flags
 from .log import ATOMIC, VOLATILE, WRITES, Line
-from .races import are_excused
 
 CACHE = "SIMT"
 
@@ -22,9 +22,10 @@ def spans_of(offsets: Array, size: int) -> Array:
 class LineOp(Op):
     """Its site has the statement inside the function, but the function's index, since fixes go around that."""
 
-    __slots__ = ("traits",)
+    __slots__ = ("base", "heard", "traits")
 
-    def __init__(self, site: Site, line: Line, spans: Array, traits: int) -> None:
+    def __init__(self, site: Site, line: Line, spans: Array, traits: int, heard: Heard, base: int) -> None:
+        """`base` is the address that the spans count from."""
         access = Access(line.space, "address", 0, np.uint8, (1,))
         access.spans, access.extent = spans, (int(spans[0, 0]), int(spans[-1, 1]))
         atomic = "of threads" if line.kind & ATOMIC == ATOMIC else ""
@@ -32,7 +33,16 @@ class LineOp(Op):
             site, Work([Step((), access)], atomic=atomic) if line.kind & WRITES else Work(touches=[access])
         )
         self.kind, self.pipe, self.queue, self.is_queued, self.traits = WORK, V, V, True, traits
+        self.heard, self.base = heard, base
         self.cache = CACHE if line.kind & (WRITES | VOLATILE) == 0 else ""
 
     def is_excused(self, earlier: Op) -> bool:
-        return isinstance(earlier, LineOp) and bool(are_excused(earlier.traits, self.traits))
+        if not isinstance(earlier, LineOp):
+            return False
+        if are_flags(earlier.traits, self.traits):
+            return True
+        if not self.traits & ACQUIRED:
+            return False
+        if earlier.traits & PUBLISHED and earlier.heard.own & self.heard.others:
+            return True
+        return bool(earlier.traits & RELEASE) and self.heard.has_polled(earlier.gm_spans + earlier.base)

@@ -23,6 +23,8 @@ PACKED: Final = 32
 """Of an access that need not be aligned to its size."""
 DROPS: Final = 64
 """Of a line that empties the threads' cache."""
+UNHEEDED: Final = 128
+"""Of an atomic whose result is dropped, so that its thread learns nothing from it."""
 ATOMIC: Final = READS | WRITES
 
 ROW: Final = np.dtype([("address", "<i8"), ("line", "<i4"), ("thread", "<i4"), ("phase", "<i4"), ("meeting", "<i4")])

@@ -50,6 +50,8 @@ class Machine:
         core, block = around.actor.id, around.binder.kernel.block
         self._place = dict(zip(PLACE, (core.block, around.blocks, core.subblock, block.count(core.kind)), strict=True))
         self._steps = [self._prepare(statement) for statement in function.body.code]
+        self._used = {it for step in self._steps for it in step.inputs if isinstance(it, int)} - {0}
+        """The registers that some statement reads."""
         self._faults: dict[Statement, Fault] = {}
         self._counts: Counter[Statement] = Counter()
         self._instructions = self._turns = 0
@@ -235,7 +237,9 @@ class Machine:
         addresses = inputs.pop("address")
         if "offset" in inputs:
             addresses = addresses + inputs.pop("offset")
-        if loaded := self._accesses.perform(step.statement, threads, addresses, list(inputs.values()), taints):
+        if loaded := self._accesses.perform(
+            step.statement, threads, addresses, list(inputs.values()), taints, step.result in self._used
+        ):
             self._write(step, threads, *loaded)
 
     def _meet(self, step: _Step, threads: Array) -> None:

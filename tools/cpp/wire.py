@@ -109,7 +109,9 @@ class Record(IntEnum):
     """A barrier's line, how many threads wait there, one that does not, and the line that this one waits at, or -1."""
     THREADS_POLL = 55
     """The line of a poll that no thread ends."""
-    THREAD_LOG = 56
+    THREAD_UNHEEDED = 56
+    """The line of an atomic whose result is dropped."""
+    THREAD_LOG = 59
     """The threads' arithmetic in cycles, and whether they were stopped; then the rows. It ends the function."""
 
 

@@ -4,8 +4,9 @@ import itertools
 
 import numpy as np
 import pytest
-from ascemu.emu.threads.log import ATOMIC, READS, ROW, WRITES, Line
-from ascemu.emu.threads.races import races, traits_of
+from ascemu.emu.threads.flags import traits_of
+from ascemu.emu.threads.log import ATOMIC, FENCE, READS, ROW, WRITES, Line
+from ascemu.emu.threads.races import races
 
 from ascemu import kernels
 from ascemu.asm import assemble, load
@@ -112,6 +113,21 @@ LAST_BLOCK = """
 """
 
 
+DATA, FLAG = "st.gm.u32 g, 1", "st_dev.u32 1, g + 64"
+# Block 0 gives, block 1 passes the flag on, and block 2 takes.
+RELAY = """
+    get_block_idx x2
+    bne x2, 0, take
+    {give}
+    jmp done
+    take: ld_dev.u32 x3, {polled}
+    st_dev.u32 x3, g + 64 + x2 * 4
+    bne x2, 2, done
+    ld.gm.u32 x4, g
+    done:
+"""
+
+
 @pytest.mark.parametrize(
     ("lines", "codes"),
     [
@@ -120,6 +136,10 @@ LAST_BLOCK = """
         (LAST_BLOCK.format("threadfence"), []),
         (LAST_BLOCK.format("threadfence_block"), ["cross-core-race"]),
         (LAST_BLOCK.format(""), ["cross-core-race"]),
+        (RELAY.format(give=f"{DATA}\nthreadfence\n{FLAG}", polled="g + 60 + x2 * 4"), []),
+        (RELAY.format(give=f"{DATA}\nthreadfence\n{FLAG}", polled="g + 128"), ["cross-core-race"]),
+        (RELAY.format(give=f"threadfence\n{DATA}\n{FLAG}", polled="g + 60 + x2 * 4"), ["cross-core-race"]),
+        (RELAY.format(give=f"threadfence\n{FLAG}\n{DATA}\nthreadfence", polled="g + 60 + x2 * 4"), ["cross-core-race"]),
     ],
 )
 def test_between_blocks(lines, codes):
@@ -183,3 +203,81 @@ def test_an_assertion_uses_its_condition():
 def test_an_atomic_before_and_a_fence_after_order_nothing():
     result = launch("atomic_add.gm.u32 x2, g, 1\nst.gm.u32 g + 4, x1\nthreadfence")
     assert [it.code for it in result.diagnostics] == ["thread-race"]
+
+
+HAND_OVER = """
+    bne x1, 0, take
+    {}
+    take: bne x1, 32, done
+    {}
+    ld.gm.u32 x4, g
+    done:
+"""
+POLL = "ld_dev.u32 x3, g + 64"
+
+
+@pytest.mark.parametrize(
+    ("give", "take", "is_ordered"),
+    [
+        (f"{DATA}\nthreadfence\n{FLAG}", POLL, True),
+        (f"{DATA}\nthreadfence\n{FLAG}", "atomic_add.gm.u32 x3, g + 64, 0\nbeq x3, 0, done", True),
+        (f"{DATA}\nthreadfence\n{FLAG}", "atomic_add.gm.u32 x3, g + 64, 1", False),
+        (f"{DATA}\nthreadfence\n{FLAG}", "ld_dev.u32 x3, g + 68", False),
+        (f"{DATA}\nthreadfence", POLL, False),
+        (f"{DATA}\n{FLAG}\nthreadfence", POLL, False),
+        (f"threadfence\n{DATA}\n{FLAG}", POLL, False),
+    ],
+)
+def test_only_a_flag_that_is_set_after_the_fence_and_then_polled_orders_two_threads(give, take, is_ordered):
+    codes = [it.code for it in launch(HAND_OVER.format(give, take)).diagnostics]
+    assert codes == ([] if is_ordered else ["thread-race"])
+
+
+def test_one_lane_may_set_the_flag_for_its_warp_and_one_may_poll_for_another():
+    lines = f"""
+        bge x1, 32, take
+        st.gm.u32 g + 256 + x1 * 4, 1
+        vote_any x0, 1
+        bne x1, 0, done
+        threadfence
+        {FLAG}
+        jmp done
+        take: bne x1, 32, polled
+        {POLL}
+        polled: {{}}
+        ld.gm.u32 x4, g + 128 + x1 * 4
+        done:
+    """
+    assert named(launch(lines.format("vote_any x0, 1"))) == []
+    assert named(launch(lines.format(""))) == [("thread-race", "st.gm.u32", "ld.gm.u32")]
+
+
+def test_flags_order_just_the_pairs_that_a_search_of_all_paths_does():
+    rng = np.random.default_rng(1)
+    load, store, atomic, fence = range(4)
+    lines = [Line(None, kind, Space.GM, size) for kind, size in ((READS, 4), (WRITES, 4), (ATOMIC, 4), (FENCE, 0))]
+    verdicts = []
+    for _ in range(400):
+        rows = []  # each thread's turn may poll, touches the data, and may fence and set a flag
+        for thread in rng.integers(0, 4, rng.integers(2, 5)).tolist():
+            turn = [(rng.choice([4, 4, 8]), atomic), (0, rng.choice([load, store])), (0, fence), (4, atomic)]
+            rows += [(*step, thread, 0, 0) for step in turn if rng.random() < 0.85]
+        # A path goes from an access through a later fence of its thread, and then along threads and flags.
+        reached = [set() for _ in rows]
+        for (i, a), (j, b) in itertools.combinations(enumerate(rows), 2):
+            if a[2] == b[2] and b[1] == fence:
+                reached[j].add(i)
+            if a[2] == b[2] or (a[1] == b[1] == atomic and a[0] == b[0]):
+                reached[j] |= reached[i]
+        wanted = {
+            (i, j)
+            for (i, a), (j, b) in itertools.combinations(enumerate(rows), 2)
+            if {a[1], b[1]} in ({store}, {load, store}) and a[2] != b[2] and i not in reached[j]
+        }
+        log = np.array(rows, ROW)
+        accesses = np.flatnonzero(log["line"] != fence)
+        traits = traits_of(log, lines, 4, across_blocks=False)
+        found = {race[:2] for race in races(log, lines, traits, accesses, log["address"][accesses])}
+        assert found <= wanted and bool(found) == bool(wanted)
+        verdicts.append(bool(wanted))
+    assert 100 < sum(verdicts) < 300

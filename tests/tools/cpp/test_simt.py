@@ -22,6 +22,7 @@ def codes(ran):
         ("atomics", [192, -96, 95, -95, 6, 4, 15, 1, 7, 3]),
         ("fence", [10, 4]),
         ("poll", [42, 41, 1]),
+        ("chain", [4, 3, 2, 1]),
         ("mixed", [2047]),
         ("maths", [0, 1, 0.5, 3.5, 2048, 2050, 65504, 258, -2, 4, 3, 8, 1, 2]),
     ],
@@ -37,6 +38,7 @@ def test_correct_kernels_give_their_values_and_no_finding(simt, scenario, wanted
     ("scenario", "code", "lines"),
     [
         ("race", "thread-race", ["staged[threadIdx.x + shift] =", "= staged[63 - threadIdx.x]"]),
+        ("unheeded", "thread-race", ["out[1 + threadIdx.x] =", "= out[threadIdx.x]"]),
         ("overrun", "out-of-bounds", ["staged[threadIdx.x + shift] ="]),
         ("barrier", "deadlock", ["asc_syncthreads();"]),
         ("no-fence", "cross-core-race", ["parts[blockIdx.x] =", "sum += parts[block]"]),

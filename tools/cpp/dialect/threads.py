@@ -9,6 +9,11 @@ from .tokens import Tokens, is_word
 
 _BOUNDS = "__launch_bounds__"
 _ENDS = (";", "{", "}")
+_ATOMICS = [
+    spelling
+    for name in ("Add", "Sub", "Exch", "Max", "Min", "And", "Or", "Xor", "Inc", "Dec", "CAS")
+    for spelling in (f"atomic{name}", f"asc_atomic_{name.lower()}", f"Atomic{name.capitalize()}")
+]
 
 
 def rewrite_threads(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
@@ -17,6 +22,7 @@ def rewrite_threads(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     if any(_is_users(tokens, at) for at in tokens.find("threadIdx", "GetThreadIdx", "this_thread_block")):
         _assignments(tokens, edits)
         _library_calls(tokens, edits)
+        _unheeded_atomics(tokens, edits)
     for at in tokens.find("threadIdx"):
         if tokens[at + 1] == "." and tokens[at - 1] not in ("::", ".", "->") and _is_users(tokens, at):
             edits.replace(at, at + 1, "::ascemu::simt::thread_index()")
@@ -77,6 +83,17 @@ def _is_one_expression(tokens: Tokens, at: int, end: int) -> bool:
     while at < end and tokens[at] not in (")", "]", ","):
         at = tokens.partner(at) + 1 if tokens[at] in ("(", "[") else at + 1
     return at == end
+
+
+def _unheeded_atomics(tokens: Tokens, edits: Edits) -> None:
+    """An atomic that is a statement by itself tells its thread nothing, and so is no poll."""
+    for at in tokens.find(*_ATOMICS):
+        first = tokens.run_start(at, "::", "AscendC", "Simt")
+        is_governed = tokens[first - 1] == ")" and tokens[tokens.partner(first - 1) - 1] in ("if", "for", "while")
+        if (is_governed or tokens[first - 1] in (*_ENDS, "else")) and tokens[at + 1] == "(":
+            closing = tokens.partner(at + 1)
+            if tokens[closing + 1] == ";" and _is_users(tokens, at):
+                edits.insert_after(closing, ", ::ascemu::simt::unheeded()")
 
 
 def _library_calls(tokens: Tokens, edits: Edits) -> None:

@@ -109,6 +109,9 @@ class _Function:
                 self._map(message.words[0], memory, ub)
             elif record == Record.THREAD_LINE:
                 lines.append(self._line(message))
+            elif record == Record.THREAD_UNHEEDED:
+                line = lines[message.words[0]]
+                lines[message.words[0]] = line._replace(kind=line.kind | threads.UNHEEDED)
             elif record == Record.THREAD_ARRAYS:
                 arrays = np.frombuffer(message.data, np.int64).reshape(-1, 2).cumsum(1) if self._is_pure else None
             elif record == Record.THREADS_HANG:

@@ -33,6 +33,15 @@ struct Line {
     uint64_t key = 0;
     uint32_t number = 0;
     Span mapped;  // where it last went
+    bool is_unheeded = false;
+};
+
+// A thread's last volatile load, and how many writes there had been by then.
+struct Poll {
+    Row row = {~0ull};
+    uint64_t writes = 0;
+
+    bool operator==(const Poll&) const = default;
 };
 
 struct Memory {
@@ -40,8 +49,9 @@ struct Memory {
     std::vector<Span> mappings, arrays;
     std::unordered_map<uint64_t, Line> lines;
     Line* recent[256] = {};
-    std::vector<Row> last_polls;  // by thread
-    uint64_t used = 0, dynamic = -1;
+    Poll last_polls[MOST_THREADS];
+    Line* last_atomics[MOST_THREADS] = {};
+    uint64_t writes = 0, used = 0, dynamic = -1;
 };
 
 Memory& memory()
@@ -139,11 +149,14 @@ void access(uint64_t address, uint64_t size, uint8_t kind, const void* frame)
     if (is_poll) {
         polled();
         row.meeting = position.meeting;
-        if (state.last_polls.size() <= row.thread) state.last_polls.resize(row.thread + 1, {~0ull});
-        if (std::exchange(state.last_polls[row.thread], row) == row) return;  // a spin is logged once
+        Poll poll = {row, state.writes};
+        if (std::exchange(state.last_polls[row.thread], poll) == poll) return;  // a spin is logged once for each write
     } else if ((kind & ATOMIC) == WRITES) {
         on_write();
+    } else if ((kind & ATOMIC) == ATOMIC) {
+        state.last_atomics[row.thread] = &line;
     }
+    state.writes += bool(kind & WRITES);
     if (state.log.size() == MOST_ROWS) refuse("a SIMT function may make %zu accesses in a block here", MOST_ROWS);
     state.log.push_back(row);
     if (!size || (line.mapped.holds(address) && line.mapped.holds(address + size - 1))) return;
@@ -164,6 +177,12 @@ void copy(volatile void* to, const volatile void* from, size_t size)
     __real_memcpy((void*)to, (const void*)from, size);
 }
 
+void unheeded()
+{
+    Line* line = is_running ? std::exchange(memory().last_atomics[position.thread], nullptr) : nullptr;
+    if (line && !std::exchange(line->is_unheeded, true)) send(THREAD_UNHEEDED, {line->number});
+}
+
 void fence(uint8_t kind) { note(nullptr, 0, kind); }
 
 void send_log(uint64_t work, bool is_aborted)
@@ -176,7 +195,9 @@ void send_log(uint64_t work, bool is_aborted)
     for (Span span : state.mappings) {
         mmap((void*)span.start, span.size, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     }
-    state.log.clear(), state.mappings.clear(), state.lines.clear(), state.last_polls.clear();
+    state.log.clear(), state.mappings.clear(), state.lines.clear();
+    ++state.writes;  // no poll of the next function repeats one of this
+    std::fill(state.last_atomics, std::end(state.last_atomics), nullptr);
     std::fill(state.recent, std::end(state.recent), nullptr);
 }
 

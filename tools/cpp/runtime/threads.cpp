@@ -24,7 +24,7 @@ Position position;
 
 namespace {
 
-constexpr uint32_t MOST_THREADS = 2048, USUAL_BOUND = 1024;
+constexpr uint32_t USUAL_BOUND = 1024;
 constexpr size_t STACK_BYTES = (256 << 10) + 320;  // the odd part keeps the stacks' tops in different cache sets
 constexpr uint64_t MOST_IDLE_POLLS = 1 << 24;
 

@@ -7,6 +7,7 @@
 namespace ascemu::simt {
 
 constexpr int MAX_DEPTH = 12;
+constexpr uint32_t MOST_THREADS = 2048;
 
 // The innermost calls of a thread, outermost first.
 struct Trace {

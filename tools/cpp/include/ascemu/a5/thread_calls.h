@@ -36,6 +36,8 @@ void allow(uint32_t threads);
 // `polled` comes after an atomic that changed nothing.
 void note(const volatile void* address, size_t size, uint8_t kind);
 void polled();
+// It comes after an atomic whose result is dropped.
+void unheeded();
 void fence(uint8_t kind);
 void barrier();
 uint32_t lane();
