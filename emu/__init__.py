@@ -33,12 +33,13 @@ __all__ = [
     "Batch", "Contested", "Doubt", "Verdict", "VARIES", "Margins", "Fixing", "FINDING_LIMIT",
     "CoreView", "Happening", "Stepper", "Task", "Touch", "POISON", "Freed", "How", "Pattern", "Usage",
     "describe_bytes", "Extent", "Renewal", "Hang", "SavedMemory", "StreamStepper",
-    "Issued", "Trace", "rehearsed",
+    "Issued", "Trace", "rehearsed", "FunctionView",
 ]  # fmt: skip
 
 # Only the debugger and the 950 need these, so a normal run does not pay for importing them.
 _LATE = {
     "CoreView": "stepper",
+    "FunctionView": "stepper",
     "SavedMemory": "stepper",
     "Stepper": "stepper",
     "StreamStepper": "stepper",
@@ -55,7 +56,7 @@ if TYPE_CHECKING:
     from .clocked.flight import Task, Touch
     from .clocked.run import Happening
     from .functions import Issued, Trace, rehearsed
-    from .stepper import CoreView, SavedMemory, Stepper, StreamStepper
+    from .stepper import CoreView, FunctionView, SavedMemory, Stepper, StreamStepper
 else:
 
     def __getattr__(name: str) -> Any:

@@ -1,10 +1,27 @@
 """What a debugger needs of the emulator: a launch that moves one happening at a time, and a look at its state."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from ascemu.isa import Array, Buffer, Chip, Flag, InputError, Kernel, Setting, SignalCounter, Space, Statement
+from ascemu.isa import (
+    Array,
+    Buffer,
+    Chip,
+    Context,
+    Flag,
+    InputError,
+    Kernel,
+    Mode,
+    Register,
+    Setting,
+    SignalCounter,
+    Space,
+    Statement,
+    VectorFunction,
+    routines,
+)
 
 from .arguments import output_array
 from .clocked.core import ClockedCore
@@ -16,6 +33,9 @@ from .feeds.feed import END
 from .feeds.streamed import OpenStream
 from .options import Options
 from .setup import Setup, running
+
+if TYPE_CHECKING:
+    from .functions.walk import Walk
 
 
 class CoreView:
@@ -138,6 +158,67 @@ class CoreView:
         return data[0].copy(), taints[0] > 0
 
 
+class FunctionView(CoreView):
+    """A core as a vector function sees it that V has just started. Moving through that leaves the run where it is."""
+
+    def __init__(self, run: ClockedRun, start: Happening, index_of: Callable[[Statement], int]) -> None:
+        """`index_of` gives the `pc` of a statement inside."""
+        super().__init__(run, run.cores[start.core])
+        assert start.task and start.task.caller and start.memory
+        self.task, self._caller, self._memory, self._index_of = start.task, start.task.caller, start.memory, index_of
+
+    @cached_property
+    def walk(self) -> "Walk":
+        from .functions.walk import Walk  # only some chips have them
+
+        form, statement, data, undefined = self.task.entry.op.form, self.task.statement, {}, {}
+        assert isinstance(form, routines.Routine)
+        for space in Space.UB, Space.REG:
+            held, taints = self._memory.get(space, 0, self._run.setup.chip.size(space))
+            data[space], undefined[space] = held[0], taints[0] > 0
+        at = Context(statement.instruction, statement.types, self._core.spec, Mode(self.settings), lambda _: None)
+        return Walk(VectorFunction(form.body, form.given), at, data, undefined)
+
+    @property
+    def is_over(self) -> bool:
+        return self.walk.statement is None
+
+    @property
+    def held(self) -> Task | None:
+        """At its end, it stands at the function as a whole."""
+        return self.task if self.is_over else None
+
+    @property
+    def pc(self) -> int:
+        return self._index_of(self.walk.statement) if self.walk.statement else self.task.pc
+
+    @property
+    def dispatched(self) -> int:
+        return self.task.number - 1
+
+    @property
+    def calls(self) -> tuple[int, ...]:
+        return self._caller.calls
+
+    def register(self, number: int) -> int:
+        if (own := self.walk.scalar(Register(number))) is not None:
+            return own
+        return self._caller.registers[number] if number < len(self._caller.registers) else super().register(number)
+
+    @property
+    def settings(self) -> Mapping[Setting, int]:
+        return self.task.mode
+
+    @property
+    def setters(self) -> dict[Setting, Statement]:
+        """Dispatch may have gone past later ones."""
+        return {}
+
+    def read(self, space: Space, address: int, size: int) -> tuple[Array, Array]:
+        part = slice(address, address + size)
+        return self.walk.data[space][part].copy(), self.walk.undefined[space][part].copy()
+
+
 class Stepper:
     """A launch on a device of its own. Take its `happenings` inside `running()`."""
 
@@ -182,6 +263,10 @@ class Stepper:
         if len(self._views) < len(self._run.cores):
             self._views += [CoreView(self._run, core) for core in self._run.cores[len(self._views) :]]
         return self._views
+
+    def enter(self, start: Happening, index_of: Callable[[Statement], int]) -> FunctionView:
+        """For a happening of the kind `function`."""
+        return FunctionView(self._run, start, index_of)
 
     def core_id(self, index: int) -> CoreId:
         return self._run.layout.id(index)

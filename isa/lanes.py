@@ -220,6 +220,13 @@ def element_size(types: Types) -> int:
     return max(types[0].size, 1) if types else 1
 
 
+def lane_width(instruction: Instruction, types: Types) -> int | None:
+    """In bytes, if it has a type or, like `pset_b16`, a width in its name."""
+    if types:
+        return element_size(types)
+    return instruction.function if isinstance(instruction.function, int) else None
+
+
 def match_lanes(instruction: Instruction, given: Sequence[str | Choice | None]) -> tuple[type[Form], list[str]] | None:
     """The first form that some operands fit, and each one's name. They are files of registers, choices, or numbers."""
     for form in instruction.forms:

@@ -55,6 +55,10 @@ def is_input(operand: Operand) -> bool:
     return operand.name.startswith("input ")
 
 
+class VectorRoutine(Routine):
+    """A vector function, as against a function of threads."""
+
+
 def with_bodies(code: Sequence[Statement]) -> Iterator[Statement]:
     """Each statement, and after a routine those inside it."""
     for statement in code:

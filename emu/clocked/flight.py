@@ -5,7 +5,21 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ascemu.isa import PIPES, Access, Array, Number, Pipe, Setting, Space, Statement, common, effects, expand, union
+from ascemu.isa import (
+    PIPES,
+    Access,
+    Array,
+    Number,
+    Pipe,
+    Setting,
+    Space,
+    Statement,
+    common,
+    effects,
+    expand,
+    routines,
+    union,
+)
 
 from ..columns import pick
 from ..data.mover import ALL, Mover
@@ -25,6 +39,8 @@ class Touch(NamedTuple):
     """Rows of (start, end): addresses on chip, offsets in a tensor."""
     peer: int | None = None
     """As in `Access`, if they are in another core's memory."""
+    statement: Statement | None = None
+    """In a function, the one inside it that makes the access."""
 
 
 class Owner(Protocol):
@@ -36,16 +52,23 @@ class Owner(Protocol):
     mover: Mover
 
 
+class Caller(NamedTuple):
+    """The scalar unit as it hands a vector function over."""
+
+    registers: Sequence[int]
+    calls: tuple[int, ...]
+
+
 class Task:
     """One execution of an instruction. Times are in cycles, and None until the scheduler has settled them."""
 
     __slots__ = (
-        "_mode", "_results", "dispatched", "end", "entry", "is_done", "number", "offset", "owner", "queue", "start",
-        "tensor",
+        "_results", "caller", "dispatched", "end", "entry", "is_done", "mode", "number", "offset", "owner", "queue",
+        "start", "tensor",
     )  # fmt: skip
 
     def __init__(self, owner: Owner, entry: Entry, mode: Mapping[Setting, int], time: float) -> None:
-        self.owner, self.entry, self._mode = owner, entry, mode
+        self.owner, self.entry, self.mode = owner, entry, mode
         self.tensor, self.offset, self.number = entry.tensor, pick(entry.offset, 0), entry.number
         """The number is its place in dispatch order, as in `Occurrence`."""
         self.queue = entry.op.queue
@@ -54,6 +77,8 @@ class Task:
         self.start: float | None = None
         self.end: float | None = None
         self.is_done = False
+        self.caller: Caller | None = None
+        """Only a vector function has one."""
         self._results: list[tuple[Access, list[Array]]] = []
 
     def __repr__(self) -> str:
@@ -86,12 +111,23 @@ class Task:
     def operands(self) -> dict[str, int]:
         """The counts and strides that the source gives, as they were at dispatch."""
         given = [it for it in self.statement.form.operands if it.name in self.statement.operands]
+        given = [it for it in given if not routines.is_input(it)]
         return {it.name: getattr(self.entry.op.form, it.name) for it in given if isinstance(it.kind, Number)}
 
     @property
     def settings(self) -> dict[Setting, int]:
         """Those that it depends on, as they were at dispatch."""
-        return {setting: self._mode.get(setting, setting.start or 0) for setting in self.entry.op.uses}
+        return {setting: self.mode.get(setting, setting.start or 0) for setting in self.entry.op.uses}
+
+    @property
+    def inner(self) -> Sequence[Statement]:
+        """The statements of a vector function."""
+        if not self.caller:
+            return ()
+        from ..functions.walk import statements_of  # only some chips have them
+
+        assert isinstance(self.entry.op.form, routines.Routine)
+        return statements_of(self.entry.op.form.body)
 
     @property
     def reads(self) -> list[Touch]:
@@ -103,13 +139,13 @@ class Task:
         return list(self._touches(self.entry.op.writes))
 
     def _touches(self, accesses: Sequence[Access]) -> Iterator[Touch]:
-        operands: dict[tuple[Space, int | None, str], list[Access]] = {}
+        operands: dict[tuple[Space, int | None, str, Statement | None], list[Access]] = {}
         for access in accesses:
             if not access.is_empty:
-                operands.setdefault((access.space, access.peer, access.operand), []).append(access)
-        for (space, peer, _), parts in operands.items():
+                operands.setdefault((access.space, access.peer, access.operand, access.statement), []).append(access)
+        for (space, peer, _, statement), parts in operands.items():
             if space is not Space.GM:
-                yield Touch(space, "", union(parts), peer)
+                yield Touch(space, "", union(parts), peer, statement)
             elif self.tensor:
                 yield Touch(space, self.tensor.name, union(parts) + self.offset)
 
@@ -171,7 +207,7 @@ class Dump:
         if landed not in self.earlier:
             return
         self.earlier.remove(landed)
-        for space, _, spans, _ in landed.writes:
+        for space, _, spans, *_ in landed.writes:
             if space is self.access.space and (space is not Space.GM or landed.tensor is self.task.tensor):
                 shared = common(spans, np.array([[self.low, self.high]])) - self.low
                 index = expand(shared[:, 0], shared[:, 1] - shared[:, 0])

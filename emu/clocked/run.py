@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import PIPES, Flush, InputError, Load, Pipe, Space
+from ascemu.isa import PIPES, Flush, InputError, Load, Pipe, Space, routines
 
 from ..columns import pick
 from ..data import elements
@@ -42,6 +42,7 @@ from ..decode.ops import (
 )
 from ..feeds.feed import END, Reply, ScalarWork
 from ..memory.gm import plain
+from ..memory.local import LocalMemory
 from ..options import Allowance
 from ..rendezvous import Rendezvous
 from ..setup import Setup
@@ -51,7 +52,7 @@ from ..timing.model import Queued
 from ..timing.recorder import Recorder
 from ..timing.scheduler import Scheduler
 from .core import ClockedCore
-from .flight import Dump, Task, Touch
+from .flight import Caller, Dump, Task, Touch
 
 KEPT = 256
 """Cores that keep their memories once they have ended: the latest to do so."""
@@ -62,6 +63,8 @@ class Happening(NamedTuple):
 
     - `tick`: the cycle is over, and nothing more happens until `cycle`.
     - `statement`: the core is about to run the statement at `pc`.
+    - `function`: V starts the vector function `task`, on what `memory` holds. One with a fault may come at dispatch.
+    - `inside`: a debugger has followed that up to the statement at `pc`, or to its end. Only debuggers make these.
     - `write`: `touch` has just been written by `task`, which may be another core's.
     - `done`: `task` has completed.
     - `print`, `trap`: the core has printed `text`, or has aborted with it.
@@ -69,13 +72,14 @@ class Happening(NamedTuple):
     - `over`: nothing can move any more, whether or not all cores have ended. It comes last.
     """
 
-    kind: Literal["tick", "statement", "write", "done", "print", "trap", "end", "over"]
+    kind: Literal["tick", "statement", "function", "inside", "write", "done", "print", "trap", "end", "over"]
     core: int = -1
     task: Task | None = None
     touch: Touch | None = None
     text: str = ""
     cycle: int = 0
     pc: int = -1
+    memory: LocalMemory | None = None
 
 
 class _Syncs(Recorder):
@@ -259,6 +263,10 @@ class ClockedRun:
         tasks = [Task(core, each, mode, self.time) for each in entries]
         task, op = tasks[0], entry.op
         core.last = task
+        if issubclass(op.site.statement.form, routines.VectorRoutine):
+            task.caller = Caller(core.unit.registers(), core.unit.callers())
+            if op.effect is None:
+                self._announce(task)
         if op.kind == ACCESS and core.stale.leases:
             core.stale.run(entry, core.memory)
         if op.kind == ACCESS and not isinstance(op.effect, Load):
@@ -332,6 +340,9 @@ class ClockedRun:
     def _tell(self, task: Task) -> None:
         self._news += [Happening("write", self.owner_of(task.core, touch.peer), task, touch) for touch in task.writes]
 
+    def _announce(self, function: Task) -> None:
+        self._news.append(Happening("function", function.core, function, memory=function.owner.memory.copy()))
+
     # What the scheduler calls.
 
     def delay(self) -> float:
@@ -354,6 +365,8 @@ class ClockedRun:
         if core.stale.leases:
             core.stale.run(entry, core.memory)
         task.start = time
+        if task.caller:
+            self._announce(task)
         task.compute()
         if forwards:
             self._forwarding[task] = None

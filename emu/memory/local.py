@@ -53,6 +53,12 @@ class LocalMemory:
         part.taints = {space: taints[chosen] for space, taints in self.taints.items()}
         return part
 
+    def copy(self) -> "LocalMemory":
+        other = LocalMemory(self.cores)
+        other.data = {space: data.copy() for space, data in self.data.items()}
+        other.taints = {space: taints.copy() for space, taints in self.taints.items()}
+        return other
+
     def used(self, space: Space, row: int) -> Array:
         """One core's bytes, as far as any core has used them."""
         used: Array = self.data[space][row] if space in self.data else np.empty(0, np.uint8)

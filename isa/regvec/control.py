@@ -7,7 +7,7 @@ from ..effects import Effect
 from ..form import Choice, Context, Form, Instruction, Result, bits
 from ..lanes import Fence, LaneForm, LaneStep, Looping, Touch, VectorFunction
 from ..machine import AIV, Pipe
-from ..routines import Routine
+from ..routines import VectorRoutine
 from .common import FUNCTION, define
 
 _VECTOR = frozenset({Touch.VECTOR_LOAD, Touch.VECTOR_STORE})
@@ -30,7 +30,7 @@ _FENCES = {
 KINDS = Choice("MemBarType", {name: number for number, name in enumerate(_FENCES)})
 
 
-class Function(Routine):
+class Function(VectorRoutine):
     borrows = ("ld.ub", "st.ub")
     knows_place = False
 

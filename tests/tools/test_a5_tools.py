@@ -70,13 +70,11 @@ def test_coverage_counts_the_lines_inside(command):
 
 
 @pytest.mark.parametrize("where", ["16", "vadd"])
-def test_the_debugger_takes_a_function_as_one_step(command, where):
-    said = command("debug", "k.s", typed=f"break {where}\ncontinue\nprint v2\nstep\n")
-    assert "Breakpoint 1 at k.s:8." in said
-    assert "one step" in said
-    assert "k.s:16  vadd.f32 v2, v1, v1, p0" in said
-    assert "v2 lives only inside a vector function" in said
-    assert "k.s:23  copy_ubuf_to_gm" in said
+def test_the_debugger_stops_inside_a_function(command, where):
+    said = command("debug", "k.s", typed=f"break {where}\ncontinue\nprint v2[0]\nstep\n")
+    assert "Breakpoint 1 at k.s:16." in said
+    assert "k.s:8 > k.s:16  vadd.f32 v2, v1, v1, p0" in said
+    assert "k.s:8 > k.s:17  vsts.f32" in said
 
 
 def built(is_fenced):

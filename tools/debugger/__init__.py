@@ -2,7 +2,8 @@
 
 from .inspection import Write, Writers
 from .points import Hit, Point
-from .session import Debugger, Stop
+from .session import Debugger
 from .shell import Shell
+from .standing import Stop
 
 __all__ = ["Debugger", "Hit", "Point", "Shell", "Stop", "Write", "Writers"]

@@ -1,10 +1,22 @@
 """The source of an assembled kernel, in which the statements of a line stand together."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from ascemu.isa import REGISTERS, Body, CoreKind, InputError, Location, Register, Statement, did_you_mean
+from ascemu.isa import (
+    REGISTERS,
+    Body,
+    CoreKind,
+    InputError,
+    Kernel,
+    Location,
+    Register,
+    Statement,
+    did_you_mean,
+    routines,
+)
 
 from .source import Arrival, Path, Source, Spots, chain, shared
 
@@ -22,13 +34,57 @@ def _feeds_next(statement: Statement) -> bool:
     return isinstance(result, Register) and result.number >= REGISTERS
 
 
+class _Part(NamedTuple):
+    """A core's own code, or that of a vector function."""
+
+    places: range
+    """Among the source's statements."""
+    labels: Mapping[str, int]
+    function: int | None = None
+    """The place of its directive."""
+
+
 class AssemblySource(Source):
     comment = ";"
 
+    def __init__(self, kernel: Kernel) -> None:
+        super().__init__(kernel)
+        self._statements: dict[CoreKind, list[Statement]] = {}
+        self._parts: dict[CoreKind, list[_Part]] = {}
+        """The part of each statement."""
+        for kind, code in (kernel.code or {kernel.arch.usual_kind: []}).items():
+            statements = self._statements[kind] = list(code)
+            parts = self._parts[kind] = [_Part(range(len(code)), kernel.labels.get(kind, {}))] * len(code)
+            for pc, function in enumerate(code):
+                if issubclass(function.form, routines.VectorRoutine):
+                    body = function.operands["body"]
+                    assert isinstance(body, Body)
+                    places = range(len(statements), len(statements) + len(body.code))
+                    statements += body.code
+                    parts += [_Part(places, body.labels, pc)] * len(places)
+        self._indices = {kind: {it: pc for pc, it in enumerate(code)} for kind, code in self._statements.items()}
+
+    @property
+    def statements(self) -> dict[CoreKind, list[Statement]]:
+        return self._statements
+
+    def index(self, kind: CoreKind, inner: Statement) -> int:
+        return self._indices[kind][inner]
+
+    def labels(self, kind: CoreKind, pc: int) -> Mapping[str, int]:
+        return self._parts[kind][pc].labels
+
     @cached_property
     def chains(self) -> dict[CoreKind, list[Path]]:
-        chains = {kind: [chain(it.location) for it in code] for kind, code in self.kernel.code.items()}
-        return chains or {self.kernel.arch.usual_kind: []}
+        return {kind: [self._chain(kind, pc) for pc in range(len(code))] for kind, code in self.statements.items()}
+
+    def _chain(self, kind: CoreKind, pc: int) -> Path:
+        """A vector function's directive counts as the caller of its lines."""
+        own = chain(self.statements[kind][pc].location)
+        if (function := self._parts[kind][pc].function) is None:
+            return own
+        outer = self._chain(kind, function)
+        return outer + own[shared(outer[:-1], own[:-1]) :]
 
     @cached_property
     def _arrivals(self) -> dict[CoreKind, list[Arrival]]:
@@ -46,11 +102,12 @@ class AssemblySource(Source):
 
     def starts(self, kind: CoreKind, pc: int, depth: int) -> bool:
         """Whether a statement is the first that the line at some depth of its chain turns into."""
-        chains = self.chains[kind]
-        if not pc or shared(chains[pc - 1], chains[pc]) < depth:
+        chains, part = self.chains[kind], self._parts[kind][pc]
+        before = part.function if pc == part.places.start else pc - 1
+        if before is None or shared(chains[before], chains[pc]) < depth:
             return True
         # `.rept` can put one line twice in a row.
-        return depth == len(chains[pc]) and not _feeds_next(self.kernel.code[kind][pc - 1])
+        return depth == len(chains[pc]) and not _feeds_next(self.statements[kind][before])
 
     def last_of_line(self, kind: CoreKind, pc: int) -> int:
         """The statement that a line's run-time arithmetic leads up to."""
@@ -70,15 +127,23 @@ class AssemblySource(Source):
                             yield (kind, pc, depth), at.origin
 
     def _enclosed(self) -> Iterable[tuple[tuple[CoreKind, int, int], Statement]]:
-        """The statements inside routines. A routine is one step, so each has the spot of its routine."""
+        """The statements inside SIMT functions. One is a single step, so each has the spot of its function."""
         for kind, code in self.kernel.code.items():
             for pc, routine in enumerate(code):
-                if isinstance(body := routine.operands.get("body"), Body):
+                body = routine.operands.get("body")
+                if isinstance(body, Body) and not issubclass(routine.form, routines.VectorRoutine):
                     yield from (((kind, pc, len(self.chains[kind][pc])), it) for it in body.code)
 
     def _enclosed_lines(self) -> Iterable[tuple[tuple[CoreKind, int, int], Location]]:
         for (kind, pc, depth), statement in self._enclosed():
             yield from (((kind, pc, depth), at) for at in chain(statement.location)[depth - 1 :])
+
+    def _labels(self) -> Iterable[tuple[str, CoreKind, int | None]]:
+        """Each with the statement that follows it, if one does."""
+        for kind, parts in self._parts.items():
+            own = _Part(range(len(self.kernel.code.get(kind, ()))), self.kernel.labels.get(kind, {}))
+            for places, labels, _ in {part.function: part for part in (own, *parts)}.values():
+                yield from ((name, kind, places[at] if at < len(places) else None) for name, at in labels.items())
 
     def find(self, where: int | str) -> Spots:
         """`LINE` of the kernel's own file, `FILE:LINE`, a label, or a macro or a mnemonic wherever it is used."""
@@ -91,19 +156,17 @@ class AssemblySource(Source):
                 raise InputError(f"{self.short(file)} has no code at line {number} or after it")
             first = min(line for line, _ in later)
             return {(kind, pc): depth for line, (kind, pc, depth) in later if line == first}
-        labels = [
-            (name, kind, pc) for kind, named in self.kernel.labels.items() for name, pc in named.items()
-        ]  # fmt: skip
+        labels = list(self._labels())
         # Each expansion of a macro has its own labels, with a number added.
         if found := [(kind, pc) for name, kind, pc in labels if where in (name, re.sub(r"\.\d+$", "", name))]:
-            if not (found := [(kind, pc) for kind, pc in found if pc < len(self.chains[kind])]):
+            if not (placed := [(kind, pc) for kind, pc in found if pc is not None]):
                 raise InputError(f"no instruction follows the label {where}")
-            return {(kind, pc): self.entered(kind, pc) for kind, pc in found}
+            return {(kind, pc): self.entered(kind, pc) for kind, pc in placed}
         words = {spot: first_word(at).lower() for spot, at in self._all() if at in self.chains[spot[0]][spot[1]]}
         spots = {spot[:2]: spot[2] for spot, word in words.items() if where.lower() in (word, word.split(".")[0])}
         # A line may get its mnemonic from a macro's argument, or be one of Python.
         for kind, pc, depth in words:
-            used = self.kernel.code[kind][self.last_of_line(kind, pc)]
+            used = self.statements[kind][self.last_of_line(kind, pc)]
             if depth == len(self.chains[kind][pc]) and where.lower() in (used.name, used.instruction.mnemonic):
                 spots.setdefault((kind, pc), depth)
         for (kind, pc, depth), used in self._enclosed():
@@ -120,14 +183,14 @@ class AssemblySource(Source):
         return next((depth for depth in depths if self.starts(kind, pc, depth)), depths[-1])
 
     def names(self) -> Iterable[str]:
-        return (name for named in self.kernel.labels.values() for name in named if "." not in name)
+        return (name for name, _, _ in self._labels() if "." not in name)
 
     def marked(self, at: Location) -> Spots:
         return {
             (kind, pc): len(each) + 1
             for kind, chains in self.chains.items()
             for pc, each in enumerate(chains)
-            if each[-1] == at and self.last_of_line(kind, pc) == pc
+            if self.statements[kind][pc].location == at and self.last_of_line(kind, pc) == pc
         }
 
     def main_line(self, at: Location) -> Location:
@@ -137,7 +200,10 @@ class AssemblySource(Source):
         word = first_word(path[-2]) if len(path) > 1 else ""
         if word.lower() == "call":
             return f"routine {self.code(path[-2]).split()[-1]}"
+        if word.lower().removeprefix(".") in self.kernel.arch.routines:
+            return "vector function"
         return "included file" if word.startswith(".") else f"macro {word}" if word else self.kernel.name
 
     def around(self, kind: CoreKind, pc: int, before: int, onward: int) -> Sequence[int]:
-        return range(max(pc - before, 0), min(pc + onward, len(self.chains[kind])))
+        places = self._parts[kind][pc].places
+        return range(max(pc - before, places.start), min(pc + onward, places.stop))

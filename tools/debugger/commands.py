@@ -39,7 +39,8 @@ _PRINT = """\
 Operators are C's. Names are the kernel's registers, parameters, constants, buffers and tensors, x0 to x31, and
 $cycle, $core, $block, $blocks, $subblock, $mask, $ctrl, $cmpmask, $acc_val, $va0 and the other special registers.
 y[2, 5] is an element, and f16(xs + 64) reads one of a type. /x is hexadecimal, /t binary, and /f reads bits as f32.
-C++ has no registers here, and its variables are out of reach; `info symbols` lists the names that there are."""
+Inside a vector function of the 950, v0 and p0 show all lanes, v0[5] is one lane, and a0 is an offset in bytes.
+C++ has no scalar registers here, and its variables are out of reach; `info symbols` lists the names that there are."""
 _COMPLETE = f"""\
 {_WHERE}
 By default it is the current line, which is dispatched first. For another line it waits for what is in flight from
@@ -59,7 +60,7 @@ GROUPS = {
         Command("run", "", "start again, and go on until something stops the run", "r"),
         Command("start", "", "go back to before the first instruction"),
         Command("continue", "[N]", "go on, to the Nth stop from here", "c cont", repeats=True),
-        Command("step", "[N]", "dispatch a line, going into macros and calls", "s", repeats=True),
+        Command("step", "[N]", "dispatch a line, going into macros, calls and vector functions", "s", repeats=True),
         Command("next", "[N]", "dispatch a line, with all of a macro or a call", "n", repeats=True),
         Command("stepi", "[N]", "run one statement of those that a line was lowered to", "si", repeats=True),
         Command("finish", "[N]", "leave the current macro, routine or function", "fin", repeats=True),

@@ -26,6 +26,8 @@ class Address(NamedTuple):
     """Of the buffer, slot or tensor that it was reached from."""
     element: DType | None = None
     """Set for `tensor[i]`, which stands for its value wherever a number is wanted."""
+    register: str = ""
+    """A vector or predicate register, if `offset` counts from that."""
 
 
 Number = int | float
@@ -210,6 +212,8 @@ def _plain(value: Value, scope: Scope) -> Number:
     """An address as the kernel's registers would hold it."""
     if not isinstance(value, Address):
         return value
+    if value.register:
+        raise InputError(f"{value.register} has many lanes; write {value.register}[0] for one of them")
     return value.offset + (int(_plain(scope.lookup(f"&{value.tensor}"), scope)) if value.tensor else 0)
 
 

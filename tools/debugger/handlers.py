@@ -13,7 +13,8 @@ from .formats import cells, formatted, split_format
 from .info import Info
 from .memory import bytes_of
 from .points import AtLine, Point
-from .session import Debugger, Stop
+from .session import Debugger
+from .standing import Stop
 from .views import SHOWN, Lines
 
 Handler = Callable[[str], Iterable[str]]
@@ -242,6 +243,15 @@ class Looking:
             raise InputError("print takes /x, /t, /d, /u or /f; for memory use x")
         expression = Expression(text)
         found = expression.value(scope)
+        if isinstance(found, Address) and found.register and not found.element:
+            if letter not in (None, "x"):
+                raise InputError(f"print shows all lanes with /x only; for another type write x/64u32 {found.register}")
+            if letter or found.offset or found.register[0] == "v":
+                dtype = self.debugger.dtype(found)
+                yield from self.views.memory(found, dtype, (self.debugger.rest(found, dtype),), "", letter == "x")
+            else:
+                yield f"{text} = {self.views.lanes(found.register)}"
+            return
         if isinstance(found, Address) and not found.element and not letter:
             where = f"{found.space.name} address {expression.number(scope):#x}"
             yield f"{text} = {where}; `x {text}` shows what it holds"
@@ -268,7 +278,7 @@ class Looking:
             raise InputError(f"x shows at most {CELL_LIMIT:,} elements; for more use Debugger.read in Python")
         yield from self.views.memory(address, dtype, shape, layout, in_hex)
         past = address.offset + debugger.span(address, dtype, shape, layout) - debugger.scope.start(address.tensor)
-        onward = f"{address.tensor or address.space} + {past}"
+        onward = f"{address.register or address.tensor or address.space} + {past}"
         format = "x".join(map(str, shape)) + (f"x{dtype}" if in_hex else str(dtype))
         self.console.again = f"x/{format}:{layout} {onward}" if layout else f"x/{format} {onward}"
 

@@ -14,6 +14,7 @@ from ascemu.isa import (
     Mode,
     Space,
     effects,
+    lanes,
     mode,
     plural,
 )
@@ -27,7 +28,7 @@ from .views import SHOWN, Lines, Views, mask_text, some
 
 class Info(Views):
     def pipes(self, limit: int | None = SHOWN) -> Lines:
-        debugger, core = self.debugger, self.debugger.core
+        debugger, core = self.debugger, self.debugger.cores[self.debugger.core.index]
         yield f"{core.name} at cycle {debugger.cycle}, oldest first:"
         for pipe, tasks in debugger.queues.items():
             if pipe == "S":
@@ -63,15 +64,27 @@ class Info(Views):
 
     def registers(self, wanted: Sequence[str] = (), everything: bool = False) -> Lines:
         debugger, rows = self.debugger, []
-        for index in range(1, REGISTERS) if not wanted else ():
+        inner = [name for name in wanted if debugger.scope.is_lane_register(name)]
+        if debugger.function and not wanted:
+            walk = debugger.function.walk
+            inner = sorted(walk.registers, key=lambda name: (name[0] == "p", int(name[1:])))
+            inner += [name for name in lanes.names("a") if walk.scalar(name) is not None]
+        has_scalars = not (debugger.function and self.source.out_of_reach)
+        for index in range(1, REGISTERS) if has_scalars and not wanted else ():
             names = ", ".join(name for name, it in debugger.kernel.register_names.items() if it.number == index)
             value = debugger.core.register(index)
             if names or value or everything:
                 rows.append([f"x{index}", names, str(value), hex(value & WORD)])
-        for name in wanted:
+        for name in (name for name in wanted if name not in inner):
             found = debugger.evaluate(name)
             rows.append([name, "", number(found), hex(found & WORD) if isinstance(found, int) else ""])
-        yield from table(rows, "<<><") or ["All registers are 0."]
+        lines = table(rows, "<<><") + table([self._lane_row(name.removeprefix("$").lower()) for name in inner])
+        yield from lines or ["All registers are 0." if has_scalars else "No register has been written yet."]
+
+    def _lane_row(self, name: str) -> list[str]:
+        text, function = self.lanes(name, 4), self.debugger.function
+        held = function.walk.registers.get(name) if function else None
+        return [name, f"from {self.source.name(held.writer.location)}" if held else "", text]
 
     def modes(self) -> Lines:
         core, scope = self.debugger.core, self.debugger.scope
@@ -103,7 +116,7 @@ class Info(Views):
         started, rows = [core for core in debugger.cores if core.is_started], []
 
         def standing(core: CoreView) -> tuple[str, str, str]:
-            return "*" if core is debugger.core else "", self._at(core), debugger.state(core)
+            return "*" if core.index == debugger.core.index else "", self._at(core), debugger.state(core)
 
         for key, alike in groupby(started, standing):
             first, *others = alike

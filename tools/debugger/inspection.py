@@ -1,11 +1,12 @@
 """What the debugger can tell of a stopped run."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.emu import CoreView, Task
+from ascemu.emu import CoreView, FunctionView, Task
 from ascemu.isa import (
     DTYPES,
     REGISTERS,
@@ -26,6 +27,7 @@ from .formats import and_more
 from .memory import NATIVE, CoreScope, Masked, bytes_of, overlap
 from .motion import Motion
 from .points import Arrivals
+from .source import Spot
 
 _HOLDING = effects.WaitFlag | effects.Barrier | effects.GetLock | effects.WaitSignal
 Where = str | int | Address
@@ -64,7 +66,18 @@ class Inspector:
     @property
     def core(self) -> CoreView:
         """The current one, with its `flags`, `signals`, `settings` and unfinished `tasks`."""
-        return self._motion.core(self._current)
+        return self._motion.view(self._current)
+
+    @property
+    def function(self) -> FunctionView | None:
+        """The vector function in which the current core stands, if it does. `core` is then that too."""
+        function = self._motion.function
+        return function if function and function.index == self._current else None
+
+    def meets(self, function: Task, spots: Container[Spot]) -> bool:
+        """Whether a vector function has one of some statements."""
+        kind = self.cores[function.core].id.kind
+        return any((kind, self.source.index(kind, inner)) in spots for inner in function.inner)
 
     @property
     def cores(self) -> list[CoreView]:
@@ -134,12 +147,16 @@ class Inspector:
             raise InputError(f"there is no type {given}{did_you_mean(given, DTYPES)}")
         if given:
             return DTYPES[given] if isinstance(given, str) else given
+        if address.register:
+            return self.scope.lane_type(address.register)
         if address.tensor:
             return self.kernel.tensors[address.tensor].dtype
         writers = self.who(address)
         for task in [write.task for write in writers.last] + writers.pending:
             sources = [tensor.dtype for touch in task.reads if (tensor := self.kernel.tensors.get(touch.tensor))]
-            if found := [*task.statement.types, *sources]:
+            stores = [it.statement for it in task.writes if it.statement and len(overlap(it, address, 1))]
+            types = [dtype for store in stores[-1:] for dtype in store.types if dtype.name in DTYPES]
+            if found := [*task.statement.types, *types, *sources]:
                 return found[0]
         return U8
 
@@ -193,6 +210,8 @@ class Inspector:
     def who(self, where: Where, size: int = 1) -> Writers:
         """Who last wrote each of some bytes, and who is about to."""
         address = self.address(where)
+        if address.register:
+            raise InputError(f"who takes an address in a memory; `info registers` has the writer of {address.register}")
         self.scope.check(address, size)
         unclaimed, last = np.ones(size, bool), []
         for cycle, (_, _, task, touch, *_) in reversed(
@@ -212,6 +231,8 @@ class Inspector:
         return Writers(last, int(unclaimed.sum()), self.pending(address, size))
 
     def pending(self, address: Address, size: int) -> list[Task]:
+        if address.register:
+            return []
         cores = self.cores if address.tensor else [self.core]
         tasks = [task for core in cores for task in core.tasks if task.pipe is not Pipe.S]
         tasks += [task for core in cores for task in core.cached_stores]
@@ -280,6 +301,8 @@ class Inspector:
 
     def state(self, core: CoreView) -> str:
         """What a core's dispatch is doing, if it is not simply about to run its line."""
+        if isinstance(core, FunctionView):
+            return f"V is {'at the end of' if core.is_over else 'in'} a vector function"
         held = core.held
         if core.is_trapped:
             return "aborted"

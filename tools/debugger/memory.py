@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ascemu.emu import CoreView, Stepper, Touch, stored_values
+from ascemu.emu import CoreView, FunctionView, Stepper, Touch, stored_values
 from ascemu.isa import (
+    BYTES,
+    DTYPES,
     MASK,
     REGISTERS,
     S4,
+    U8,
     Array,
     Buffer,
     CoreSpec,
@@ -24,7 +27,7 @@ from ascemu.isa import (
     layouts,
 )
 
-from .expressions import Address, Number, Undefined, Value
+from .expressions import Address, Expression, Number, Undefined, Value
 from .subject import Subject
 
 Masked = np.ma.MaskedArray[Any, Any]
@@ -33,6 +36,7 @@ NATIVE = {Space.L1: "nz", Space.L0A: "zz", Space.L0B: "zn", Space.L0C: "nz"}
 """How the cube unit expects a matrix to lie in each of its memories."""
 BUILT_IN = ("cycle", "core", "block", "blocks", "subblock", "mask", "ctrl")
 """Names that every kernel has, besides the data registers of its architecture."""
+_LANE_REGISTER = re.compile(rf"\$?({'|'.join(lanes.FILES)})(0|[1-9]\d{{0,3}})", re.IGNORECASE)
 
 
 def bytes_of(dtype: DType, count: int) -> int:
@@ -88,10 +92,40 @@ class CoreScope:
             return int(self.arch.constants[name])
         if bare != name and bare in kernel.register_names:
             return self.lookup(bare)
-        if self.arch.routines and any(name in lanes.names(file) for file in lanes.FILES):
-            raise InputError(f"{name} lives only inside a vector function, which is one step; store it in UB to see it")
+        if self.is_lane_register(name):
+            return self._lane_register(bare.lower())
         hint = did_you_mean(name, [*self.names(), *BUILT_IN, *self.arch.data_registers])
         raise InputError(f"there is no symbol {name}{self._subject.source.out_of_reach}{hint}")
+
+    def is_lane_register(self, name: str) -> bool:
+        return bool(self.arch.routines and _LANE_REGISTER.fullmatch(name)) and name not in self.names()
+
+    def is_inner(self, expression: Expression) -> bool:
+        """Whether it has a value only inside a vector function."""
+        return any(map(self.is_lane_register, expression.names))
+
+    def _lane_register(self, name: str) -> Value:
+        if name[0] == "u":
+            raise InputError(f"{name} holds nothing to show, since unaligned loads and stores move their bytes at once")
+        if not isinstance(self.core, FunctionView):
+            raise Undefined(f"{name} lives only inside a vector function; break at a line of one, or step into it")
+        if name[0] != "a" and (name in self.core.walk.registers or name in lanes.names(name[0])):
+            return Address(Space.REG, "", 0, BYTES, register=name)
+        if (offset := self.core.walk.scalar(name)) is None:
+            raise Undefined(f"nothing has written {name} in this vector function")
+        return offset
+
+    def lane_type(self, register: str) -> DType:
+        """That of its last writer. One of fewer than 8 bits, or one that only the cube computes in, shows as bytes."""
+        assert isinstance(self.core, FunctionView)
+        held = self.core.walk.registers.get(register)
+        return held.dtype if held and held.dtype.name in DTYPES and held.dtype.bits >= 8 else U8
+
+    def _lanes(self, register: str) -> tuple[Array, Array]:
+        self._lane_register(register)  # which raises outside a function
+        assert isinstance(self.core, FunctionView)
+        held = self.core.walk.registers.get(register)
+        return (held.data, held.undefined) if held else (np.zeros(BYTES, np.uint8), np.ones(BYTES, bool))
 
     def names(self) -> list[str]:
         """The kernel's own."""
@@ -124,7 +158,9 @@ class CoreScope:
             start = buffer.address + indices[0] * buffer.pitch
             return Address(buffer.space, "", start, start + buffer.size)
         if name not in self.kernel.tensors:
-            self.lookup(name)  # which says so if there is no such name
+            found = self.lookup(name)  # which says so if there is no such name
+            if isinstance(found, Address) and found.register:
+                return self._lane(found, indices)
             raise InputError(f"{name} is no buffer or tensor, so it takes no index")
         dtype, whole = self.kernel.tensors[name].dtype, self.stepper.shapes[name]
         shape = (prod(whole),) if len(indices) == 1 else whole
@@ -134,6 +170,13 @@ class CoreScope:
         if bits % 8:
             raise Undefined(f"element {indices} of {name} shares its byte; look at the one before it")
         return Address(Space.GM, name, self.start(name) + bits // 8, self.stepper.addresses[name][1], dtype)
+
+    def _lane(self, whole: Address, indices: list[int]) -> Address:
+        dtype = self.lane_type(whole.register)
+        if len(indices) > 1 or not 0 <= indices[0] < BYTES // dtype.size:
+            lane = ", ".join(map(str, indices))
+            raise Undefined(f"{whole.register} has {BYTES // dtype.size} lanes of {dtype}, and no lane {lane}")
+        return whole._replace(offset=indices[0] * dtype.size, element=dtype)
 
     def load(self, address: Address, dtype: DType) -> Number:
         data, undefined = self.read(self.locate(address), bytes_of(dtype, 1))
@@ -162,13 +205,18 @@ class CoreScope:
         space, tensor, offset = address[:3]
         if not tensor and space not in self.spec.spaces:
             raise InputError(f"{self.core.name} has no {space.name}; choose a core of another kind")
-        if size < 1 or offset < 0 or offset + size > (limit := self.size(space, tensor)):
+        limit = BYTES if address.register else self.size(space, tensor)
+        if size < 1 or offset < 0 or offset + size > limit:
             reach = f"bytes {offset} to {offset + size - 1} are" if size > 0 else f"a size of {size} is"
-            limit = self.size(space, tensor)
-            raise Undefined(f"{reach} not within {tensor or space.name}, which has {limit} bytes")
+            raise Undefined(f"{reach} not within {address.register or tensor or space.name}, which has {limit} bytes")
 
     def read(self, address: Address, size: int) -> tuple[Array, Array]:
         self.check(address, size)
+        if address.register:
+            data, undefined = (
+                it[address.offset : address.offset + size].copy() for it in self._lanes(address.register)
+            )
+            return data, undefined
         if address.tensor:
             return self.stepper.read(address.tensor, address.offset, size)
         return self.core.read(address.space, address.offset, size)
@@ -205,6 +253,8 @@ class CoreScope:
         return f"{base} + {offset if base != address.space else hex(offset)}" if offset else base
 
     def _holders(self, address: Address) -> Iterator[tuple[str, int]]:
+        if address.register:
+            yield address.register, 0
         if address.tensor:
             yield address.tensor, self.start(address.tensor)
         for name, (start, size) in self.arch.data_registers.items() if address.space is Space.REG else ():
@@ -221,7 +271,8 @@ class CoreScope:
     def describe(self, touch: Touch) -> str:
         size = int((touch.spans[:, 1] - touch.spans[:, 0]).sum())
         pieces = f" in {len(touch.spans)} pieces" if len(touch.spans) > 1 else ""
-        return f"{self.name(Address(touch.space, touch.tensor, int(touch.spans[0, 0])))} ({size} bytes{pieces})"
+        line = f" at {self._subject.source.name(touch.statement.location)}" if touch.statement else ""
+        return f"{self.name(Address(touch.space, touch.tensor, int(touch.spans[0, 0])))} ({size} bytes{pieces}{line})"
 
 
 def overlap(touch: Touch, address: Address, size: int) -> Array:

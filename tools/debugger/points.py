@@ -1,6 +1,6 @@
 """Breakpoints and watchpoints. Each sees every happening, also on the way back, and says whether it applies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,10 +11,13 @@ from ascemu.isa import Diagnostic, DType, InputError, Location
 
 from .expressions import Address, Expression, Number, Undefined
 from .memory import CoreScope, Masked, bytes_of, overlap
-from .source import Arrival, Spots
+from .source import Arrival, Spot, Spots
 
 Scopes = Callable[[int], CoreScope]
 Arrivals = Callable[[CoreView], Arrival]
+Meets = Callable[[Task, Container[Spot]], bool]
+"""Whether a vector function has one of some statements."""
+_ARRIVING = ("statement", "inside")
 
 
 class Hit(NamedTuple):
@@ -40,6 +43,8 @@ class Point:
     ignore: int = 0
     """How many more hits to pass over."""
     hits: int = 0
+    is_inside: bool = False
+    """Whether its values are those inside vector functions, so that it applies only there."""
 
     noun = "Breakpoint"
 
@@ -48,6 +53,10 @@ class Point:
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
         return None
+
+    def looks_into(self, function: Task) -> bool:
+        """Whether it needs to see the statements of a vector function."""
+        return self.is_inside and self.core in (None, function.core)
 
     def holds(self, core: int, scopes: Scopes) -> bool:
         """A condition that has no value, as when it reads unwritten bytes, is false."""
@@ -63,9 +72,13 @@ class Point:
 class AtLine(Point):
     spots: Spots
     arrivals: Arrivals
+    meets: Meets
+
+    def looks_into(self, function: Task) -> bool:
+        return self.core in (None, function.core) and self.meets(function, self.spots)
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
-        depth = happening.kind == "statement" and self.spots.get((core.id.kind, happening.pc))
+        depth = happening.kind in _ARRIVING and self.spots.get((core.id.kind, happening.pc))
         if depth and self.arrivals(core).begins <= depth and self.holds(core.index, scopes):
             return Hit(self, core.index, depth)
         return None
@@ -97,7 +110,7 @@ class WhenTrue(Point):
         self._true.clear()
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
-        if happening.kind not in ("statement", "end"):
+        if happening.kind not in (("inside",) if self.is_inside else ("statement", "end")):
             return None
         was, now = core.index in self._true, self.holds(core.index, scopes)
         (self._true.add if now else self._true.discard)(core.index)
@@ -119,12 +132,16 @@ class Side(NamedTuple):
 @dataclass(eq=False, kw_only=True)
 class AtFinding(Point):
     finding: Diagnostic
-    sides: dict[tuple[str, int], list[Side]]
-    """By kind of core and statement."""
+    sides: dict[Spot, list[Side]]
     arrivals: Arrivals
+    meets: Meets
+
+    def looks_into(self, function: Task) -> bool:
+        is_concerned = any(function.core in side.cores for sides in self.sides.values() for side in sides)
+        return is_concerned and self.meets(function, self.sides)
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
-        for side in self.sides.get((core.id.kind, happening.pc), ()) if happening.kind == "statement" else ():
+        for side in self.sides.get((core.id.kind, happening.pc), ()) if happening.kind in _ARRIVING else ():
             if side.number is None:
                 is_due = self.arrivals(core).begins <= side.depth
             else:
@@ -152,7 +169,7 @@ class WatchValue(Point):
         self._value = self._now(scopes)
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
-        if core.index != self.core and happening.kind != "write":
+        if self.is_inside != (happening.kind == "inside") or (core.index != self.core and happening.kind != "write"):
             return None
         old, self._value = self._value, self._now(scopes)
         if repr(old) == repr(self._value) or not self.holds(self.core or 0, scopes):
@@ -177,20 +194,25 @@ class WatchBytes(Point):
     def reset(self, scopes: Scopes) -> None:
         try:
             self._values = self._now(scopes)
-        except Undefined:  # its block has not started
+        except Undefined:  # its block has not started, or no vector function has
             self._values = np.ma.MaskedArray(np.zeros(self.count, self.dtype.numpy), True)
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
-        if happening.touch is None or not (self.address.tensor or core.index == self.core):
-            return None
-        if not len(overlap(happening.touch, self.address, bytes_of(self.dtype, self.count))):
+        if not self._may_change(happening):
             return None
         scope = scopes(core.index)
         old, self._values = self._values, scope.values(self.address, self.dtype, (self.count,), "nd")
         assert old is not None
         if not len(changes(old, self._values)) or not self.holds(core.index, scopes):
             return None
-        return Hit(self, core.index, 0, old, self._values, happening.task)
+        return Hit(self, core.index, 0, old, self._values, None if self.is_inside else happening.task)
+
+    def _may_change(self, happening: Happening) -> bool:
+        if self.is_inside:
+            return happening.kind == "inside"
+        if happening.touch is None or not (self.address.tensor or happening.core == self.core):
+            return False
+        return bool(len(overlap(happening.touch, self.address, bytes_of(self.dtype, self.count))))
 
 
 def changes(old: Masked, new: Masked) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:

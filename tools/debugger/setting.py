@@ -8,6 +8,7 @@ from .expressions import Address, Expression, Undefined, Value
 from .formats import and_more
 from .inspection import Inspector
 from .points import AtCore, AtCycle, AtFinding, AtLine, Point, Side, WatchBytes, WatchValue, WhenTrue
+from .source import Spot
 
 Core = int | str | None
 
@@ -24,7 +25,7 @@ def breakpoint_for(
             raise InputError(f"there is no cycle {cycle}")
         return AtCycle(what=f"cycle {cycle}", cycle=cycle)
     if condition is not None:
-        return WhenTrue(what="any line")
+        return WhenTrue(what="any line", is_inside=run.scope.is_inner(Expression(condition)))
     if core is not None:
         return AtCore(what="the first line")
     raise InputError("a breakpoint needs a line, a cycle, a core or a condition")
@@ -38,7 +39,7 @@ def _at_line(run: Inspector, where: int | str, core: Core) -> AtLine:
         if all(kind is not chosen.kind for kind, _ in spots):
             raise InputError(f"{chosen.name} does not run {where}")
     lines = dict.fromkeys(map(source.name, source.lines_of(spots)))
-    return AtLine(what=and_more(list(lines)), spots=spots, arrivals=run.arrivals)
+    return AtLine(what=and_more(list(lines)), spots=spots, arrivals=run.arrivals, meets=run.meets)
 
 
 def finding_point(run: Inspector, findings: list[Diagnostic], which: int | str) -> AtFinding:
@@ -49,7 +50,7 @@ def finding_point(run: Inspector, findings: list[Diagnostic], which: int | str) 
     found, stepper = numbered[0], run.scope.stepper
     each = stepper.size // stepper.blocks
     block = min(found.blocks, default=0)
-    sides: dict[tuple[str, int], list[Side]] = {}
+    sides: dict[Spot, list[Side]] = {}
     for place, (location, note, _) in enumerate(found.marks):
         cores, number = frozenset(range(block * each, (block + 1) * each)), None
         if place < len(found.occurrences):
@@ -63,7 +64,7 @@ def finding_point(run: Inspector, findings: list[Diagnostic], which: int | str) 
         instead = "break near its line, or ask who wrote the bytes" if found.marks else "ask who wrote the bytes"
         raise InputError(f"the finding {found.code} points at no instruction; {instead} instead")
     what = f"finding {findings.index(found) + 1} ({found.code})"
-    return AtFinding(what=what, finding=found, sides=sides, arrivals=run.arrivals)
+    return AtFinding(what=what, finding=found, sides=sides, arrivals=run.arrivals, meets=run.meets)
 
 
 def watchpoint_for(
@@ -76,7 +77,9 @@ def watchpoint_for(
         with suppress(Undefined):
             value = what.value(scope)
         if not isinstance(value, Address) and count is None and dtype is None:
-            return WatchValue(what=what.text, expression=what, core=core)
+            return WatchValue(
+                what=what.text, expression=what, core=core, is_inside=bool(run.function) or scope.is_inner(what)
+            )
         what = what.value(scope)
     address = scope.locate(what)
     scope.check(address, 1)
@@ -86,4 +89,8 @@ def watchpoint_for(
         count = run.rest(address, element) if is_whole else 1
     scope.values(address, element, (count,), "nd")  # which raises if they are not all there
     title = f"{scope.name(address)} as {element}[{count}]"
-    return WatchBytes(what=title, address=address, dtype=element, count=count, core=None if address.tensor else core)
+    if address.tensor:
+        return WatchBytes(what=title, address=address, dtype=element, count=count)
+    return WatchBytes(
+        what=title, address=address, dtype=element, count=count, core=core, is_inside=bool(address.register)
+    )

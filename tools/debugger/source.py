@@ -7,11 +7,13 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ascemu.isa import CoreKind, InputError, Kernel, Location
+from ascemu.isa import CoreKind, InputError, Kernel, Location, Statement
 
 Path = tuple[Location, ...]
 """Lines from the outermost to the innermost: each but the last calls a macro or a routine, or includes a file."""
-Spots = dict[tuple[CoreKind, int], int]
+Spot = tuple[CoreKind, int]
+"""A statement, by its kind of core and its `pc`."""
+Spots = dict[Spot, int]
 """Statements, each with how much of its chain leads to the line that was asked for. A core stops at one if it begins
 that line there. One more than the whole chain stands for the statement itself, wherever in its line that comes."""
 
@@ -45,6 +47,15 @@ class Source(ABC):
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
+
+    @property
+    @abstractmethod
+    def statements(self) -> Mapping[CoreKind, Sequence[Statement]]:
+        """The kernel's code, with the statements inside its vector functions. A `pc` is a place in this."""
+
+    @abstractmethod
+    def index(self, kind: CoreKind, inner: Statement) -> int:
+        """The `pc` of a statement inside a vector function."""
 
     @property
     @abstractmethod
@@ -82,6 +93,10 @@ class Source(ABC):
     def names(self) -> Iterable[str]:
         """Those that `find` takes, and that are worth offering."""
         return ()
+
+    def labels(self, kind: CoreKind, pc: int) -> Mapping[str, int]:
+        """Those that a statement can jump to, with its operand for each."""
+        return {}
 
     def path(self, kind: CoreKind, calls: Sequence[int], pc: int) -> Path:
         chains = self.chains[kind]

@@ -9,29 +9,30 @@ import numpy as np
 from ascemu.asm import format_statement
 from ascemu.emu import CoreView, Task
 from ascemu.isa import (
+    BYTES,
     COUNTER_MODE,
     MASK,
     WORD,
     Array,
     Body,
     DType,
-    LaneForm,
     Location,
     Mode,
     Pipe,
     plural,
+    routines,
 )
 
 from ..common.text import table
 from .expressions import Address
 from .formats import and_more, and_so_on, cells, number
 from .points import AtFinding, Hit, Point, WatchBytes, changes
-from .session import Debugger, Stop
+from .session import Debugger
 from .source import chain
+from .standing import Stop
 
 SHOWN = 8
 """Rows of a list that can be long, unless all are asked for."""
-_BODY = 24
 Lines = Iterator[str]
 
 
@@ -46,13 +47,15 @@ def _ranges(spans: Array) -> str:
     return and_so_on(texts, 4)
 
 
+def _spans_of(truths: Array) -> str:
+    return _ranges(np.flatnonzero(np.diff(truths, prepend=False, append=False)).reshape(-1, 2))
+
+
 def mask_text(now: Mode) -> str:
     if now[COUNTER_MODE]:
         return plural(now[MASK] & WORD, "element")
     lanes = np.unpackbits(np.frombuffer(now[MASK].to_bytes(16, "little"), np.uint8), bitorder="little")
-    return "lanes " + (
-        _ranges(np.flatnonzero(np.diff(lanes > 0, prepend=False, append=False)).reshape(-1, 2)) or "none"
-    )
+    return "lanes " + (_spans_of(lanes > 0) or "none")
 
 
 class Views:
@@ -89,6 +92,8 @@ class Views:
             yield "At the start of the run."
         elif stop.message:
             yield f"Stopped: {stop.message}."
+        elif stop.reason == "step" and debugger.function:
+            yield from (f"{name} = {self.lanes(name)}" for name in debugger.function.walk.written)
         yield from self.position()
         if stop.reason == "complete" and stop.tasks and debugger.core.pc is not None:
             yield "(Dispatch has gone on to this line meanwhile.)"
@@ -119,12 +124,37 @@ class Views:
             yield from self._routine(core)
 
     def _routine(self, core: CoreView) -> Lines:
-        code = self.debugger.kernel.code.get(core.id.kind, ())
-        body = None if core.pc is None else code[core.pc].operands.get("body")
-        if isinstance(body, Body) and any(issubclass(statement.form, LaneForm) for statement in body.code):
-            yield "  This vector function runs as one step, and its registers end with it. Its lines:"
-            lines = dict.fromkeys(statement.location for statement in body.code)
-            yield from some(table([[self.source.name(at), self.source.code(at)] for at in lines]), _BODY, "    ")
+        if function := self.debugger.function:
+            if (fault := function.walk.fault) and fault.statement:
+                yield f"  It has ended early, at {self.source.name(fault.statement.location)}: {fault.message}."
+                yield "  A run skips such a function whole."
+            return
+        if core.pc is None or len(self.debugger.backtrace) < len(self.source.path(core.id.kind, core.calls, core.pc)):
+            return
+        statement = self.source.statements[core.id.kind][core.pc]
+        if not isinstance(statement.operands.get("body"), Body):
+            return
+        if issubclass(statement.form, routines.VectorRoutine):
+            yield "  `step` goes into this vector function once V starts it, and `next` passes it."
+        else:
+            yield "  This SIMT function is one step, and `complete` runs until its threads have ended."
+
+    def lanes(self, register: str, shown: int = SHOWN) -> str:
+        """A register of a vector function in one line."""
+        found = self.debugger.scope.lookup(f"${register}")
+        if not isinstance(found, Address):
+            return f"{found} bytes"
+        values = self.debugger.read(found)
+        undefined = np.ma.getmaskarray(values)
+        if undefined.all():
+            return "?"
+        if register[0] != "p":
+            first = " ".join(cells(values[:shown]))
+            text = f"{self.debugger.dtype(found)}[{len(values)}] {first}{' ...' if len(values) > shown else ''}"
+        else:
+            on = _spans_of(values.filled(0) > 0)
+            text = f"b{8 * BYTES // len(values)}[{len(values)}] with " + (f"lanes {on} on" if on else "no lane on")
+        return f"{text} (lanes {_spans_of(undefined)} are undefined)" if undefined.any() else text
 
     def _hit(self, hit: Hit) -> Lines:
         point = hit.point
@@ -196,8 +226,8 @@ class Views:
             if before > 0:
                 yield f"{core.name} is past its last line."
             return
-        code = debugger.kernel.code[core.id.kind]
-        labels = {index: name for name, index in debugger.kernel.labels.get(core.id.kind, {}).items()}
+        code = self.source.statements[core.id.kind]
+        labels = {index: name for name, index in self.source.labels(core.id.kind, pc).items()}
         yield from table(
             [
                 [
@@ -230,7 +260,8 @@ class Views:
         yield from self.not_yet(address, debugger.span(address, dtype, shape, layout))
 
     def not_yet(self, address: Address, size: int) -> Lines:
-        if pending := self.debugger.pending(address, size):
+        function = self.debugger.function
+        if pending := [it for it in self.debugger.pending(address, size) if not (function and it is function.task)]:
             more = f", and {len(pending) - 1} more" if len(pending) > 1 else ""
             yield f"Still to write here: {self._pending(pending[0])}{more}."
             if pending[0].core == self.debugger.core.index and pending[0].pipe is not Pipe.S:

@@ -34,8 +34,19 @@ class CppSource(Source):
         self._chains: dict[CoreKind, list[Path]] = {kind: [] for kind in kernel.code}
         self._searches: dict[object, tuple[Search, Spots]] = {}
         """Kept so that their spots grow with the code."""
+        self._inner: dict[Statement, int] = {}
         self._outlines: dict[str, Outline] = {}
         self._called: dict[str, set[str]] = {}
+
+    @property
+    def statements(self) -> dict[CoreKind, list[Statement]]:
+        return self.kernel.code
+
+    def index(self, kind: CoreKind, inner: Statement) -> int:
+        if inner not in self._inner:
+            self._inner[inner] = len(self.kernel.code[kind])
+            self.kernel.code[kind].append(inner)
+        return self._inner[inner]
 
     @property
     def chains(self) -> dict[CoreKind, list[Path]]:

@@ -94,6 +94,9 @@ class CppSubject:
         self._shapes: dict[str, Shape] = {}
         self.kernel = self._own_kernel(self._tensors(given))
         self.source: Source = CppSource(self.kernel, self._text)
+        for trace in self._held.sites.functions.traces:
+            for issued in trace.issued:
+                self.source.index(self.chip.arch.usual_kind, issued.statement)
 
     def _text(self, file: str) -> str:
         sources = self._held.sources
