@@ -186,7 +186,7 @@ class Forwards(WithPoints):
         """Leave the current macro or routine, or run to the end of a vector function."""
 
         def once() -> Stop:
-            if self._depth < 2:
+            if self._depth < 2 and not self.function:
                 raise InputError("this line is in no macro and no routine or function, so there is nothing to finish")
             return self._leave(self._depth - 1)
 

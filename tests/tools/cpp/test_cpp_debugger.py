@@ -307,3 +307,20 @@ def test_assembly_is_debugged_without_the_cpp_side():
         "import ascemu, sys; ascemu.Debugger(ascemu.assemble('halt')).run(); print('ascemu.tools.cpp' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize("what", [1, 2], ids=["called", "in a scope"])
+def test_stepping_through_a_vector_function(what):
+    x = np.arange(64, dtype="f4")
+    registers = ascemu.load(FILE.with_name("registers.asc"), chip="950pr")
+    with Debugger(registers, {"x": x, "z": -x, "n": 64, "what": what}, blocks=1) as debugger:
+        debugger.until("vf")
+        assert "vector_bool" in debugger.step().location.text
+        assert "vsts" in debugger.next(3).location.text
+        assert debugger.read("p0").all()
+        assert debugger.read("v1").tolist() == (x * x if what == 1 else x + x).tolist()
+        assert "#0  ?" not in said(debugger, "backtrace")
+        debugger.finish()
+        assert debugger.function.is_over
+        assert debugger.resume().reason == "finished"
+        assert (debugger.outputs["z"] == (x * x if what == 1 else 3 * x)).all()

@@ -115,6 +115,8 @@ class Outline:
             while tokens[at] not in ("", "}"):
                 at = self._read(at)
             return at + 1
+        if word == "__VEC_SCOPE__":
+            return self._read(at + 1)
         if word in ("for", "while"):
             return self._add(Shape.LOOP, at, self._read(self._condition(at + 1)))
         if word == "do":

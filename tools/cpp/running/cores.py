@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascemu.emu import Contested, CoreId, Issue, Margins, Peek, Result, Stream, Verdict
-from ascemu.isa import WORD, CoreKind, Diagnostic, InputError, Kernel, Location, Space, Statement
+from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Statement
 
 from ..dialect.kinds import Kind
 from ..sources import LIBRARY
@@ -143,8 +143,6 @@ class CppLaunch:
             elif record == Record.LANE_SITE:
                 channel.send(self.sites.functions.plan(core.kind, payload))
             elif record == Record.LANE_TRACE:
-                if self.recorder:
-                    raise InputError("a launch with a vector function cannot be saved as assembly")
                 channel.answer(self.sites.functions.number(Message.of(payload).data))
             elif record == Record.BUFFER:
                 message = Message.of(payload)
@@ -187,8 +185,6 @@ class CppLaunch:
     def _functions(self) -> "Functions":
         from .threads import Functions  # only some chips have threads
 
-        if self.recorder:
-            raise InputError("a launch with a SIMT function cannot be saved as assembly")
         return Functions(self.sites, self._locate, self.request.location)
 
     def _locate(self, kind: CoreKind, frames: Sequence[int]) -> Location:

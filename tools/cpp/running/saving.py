@@ -7,7 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from ascemu.emu import Batch, CoreId, Doubt, Issue, Stream, Verdict
-from ascemu.isa import L2_BYPASS, CoreKind, CoreSpec, Data, InputError, Operand, Pipe, Pointer, Space, Statement
+from ascemu.isa import (
+    L2_BYPASS,
+    CoreKind,
+    CoreSpec,
+    Data,
+    InputError,
+    Operand,
+    Pipe,
+    Pointer,
+    Space,
+    Statement,
+    routines,
+)
 
 from ...common.files import check_outputs, write_text, writing
 from ..dialect.kinds import Kind
@@ -41,6 +53,9 @@ class Recording:
                 answer = yield item
                 continue
             for issue in item.issues() if isinstance(item, Batch) else [item]:
+                if issubclass(form := issue.statement.form, routines.Routine):
+                    noun = "vector" if issubclass(form, routines.VectorRoutine) else "SIMT"
+                    raise InputError(f"a launch with a {noun} function cannot be saved as assembly")
                 run.append(Executed(issue, None))
                 self._count += 1
                 answer = yield issue
