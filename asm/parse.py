@@ -13,7 +13,7 @@ from typing import Any
 import lark
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
-from ascemu.isa import REGISTERS, WORD, Columns, Register, chip_names, signed
+from ascemu.isa import REGISTERS, WORD, Columns, Register, chip_names, private_cache, signed
 
 from . import habits, limits
 from .problems import Problem
@@ -126,14 +126,7 @@ class _Builder(Transformer[Token, Any]):
 
 def _cache_file(grammar: str) -> str | bool:
     """Where Lark may keep its tables. They are a pickle, so only a folder that nobody else can write will do."""
-    try:
-        base = Path(os.environ.get("XDG_CACHE_HOME", ""))
-        folder = (base if base.is_absolute() else Path.home() / ".cache") / "ascemu"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        status = folder.stat()
-    except (OSError, RuntimeError):
-        return False
-    if hasattr(os, "getuid") and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+    if (folder := private_cache()) is None:
         return False
     return str(
         folder / f"grammar-{zlib.crc32(grammar.encode()):08x}-{lark.__version__}-{sys.implementation.cache_tag}.cache"

@@ -93,6 +93,7 @@ from .scalar.control import CALL_DEPTH, Jump
 from .scalar.system import PLACE, UNTIMED, Guard
 from .statement import REGISTERS, Argument, Bound, Expression, Formula, Register, Statement, Value
 from .text import decode_text, did_you_mean, plural
+from .user_cache import cache_home, private_cache
 
 if TYPE_CHECKING:  # only some chips have threads, so it is imported when it is asked for
     from . import simt
@@ -117,7 +118,7 @@ __all__ = [
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
     "evaluate", "expand", "export_array", "footprint",
     "first_chips", "home_chip", "import_array", "layouts", "load_architecture", "load_chip",
-    "merge", "mode", "narrowed", "plural", "printf", "signed", "union",
+    "merge", "mode", "narrowed", "plural", "printf", "signed", "union", "cache_home", "private_cache",
 ]  # fmt: skip
 
 # A2's facts, under the names that were released. The project itself asks `Chip.arch` or `Kernel.arch`.

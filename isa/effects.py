@@ -136,6 +136,8 @@ class Work(NamedTuple):
     """The name of a cache of the core's own through which it reads GM, and which no write to GM updates."""
     drops_cache: str = ""
     """The name of such a cache, which it empties."""
+    prefers_batch: bool = False
+    """Whether its steps are quicker for many cores at once, however large: the host's threads then share them."""
 
 
 class Dependent(NamedTuple):

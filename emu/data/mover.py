@@ -87,8 +87,7 @@ class Mover:
     def run(self, entries: Sequence[Entry]) -> None:
         cores = self.memory.cores
         is_bulky = sum(it.op.size - BATCH_BYTES * len(it.op.writes) for it in entries) > 0
-        # A routine costs many calls, however few cores it runs on.
-        if cores > 1 and (not self._batch or (is_bulky and not any(it.op.routine for it in entries))):
+        if cores > 1 and (not self._batch or (is_bulky and not any(_prefers_batch(it.op) for it in entries))):
             self._run_by_core(entries)
             return
         for entry in entries:
@@ -260,6 +259,11 @@ class Mover:
         else:
             return ""
         return effect.render(data.view(effect.access.dtype), taints.view(effect.access.dtype))
+
+
+def _prefers_batch(op: Op) -> bool:
+    """A routine costs many calls, however few cores it runs on."""
+    return bool(op.routine or op.effect.prefers_batch)
 
 
 def _is_untainted(plan: _Plan, tensor: Allocation) -> bool:

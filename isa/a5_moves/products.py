@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cube.dots import dot_products
-from ..cube.products import Product, cells, round_hf32
+from ..cube.products import Product, cells, native_product, round_hf32
 from ..dtypes import E8M0, F32, Array, DType
 from ..numerics import arith
 from ..numerics.narrow import values_of
@@ -62,11 +62,13 @@ class NarrowProduct(NamedTuple):
 
     def compute(self, a: Array, b: Array, *others: Array) -> Array:
         a, b = _lines_of_a(a), _lines_of_b(b)
-        is_exact = GROUP * _spread_of(a, self.left) * _spread_of(b, self.right) <= 2.0**53
         rows, columns = self._values(a, self.left), self._values(b, self.right)
         if self.is_scaled:
             rows, columns = self._scaled(rows, others[0]), self._scaled(columns, others[1])
             others = others[2:]
+        if (finished := self._natively(rows, columns, *others)) is not None:
+            return finished
+        is_exact = GROUP * _spread_of(a, self.left) * _spread_of(b, self.right) <= 2.0**53
         result = np.zeros((len(a), rows.shape[1], b.shape[1] // 16, 16), np.float32)
         if others:
             result[...] = others[0].swapaxes(1, 2)
@@ -80,6 +82,12 @@ class NarrowProduct(NamedTuple):
                 sums += total
                 total[...] = sums
         return arith.from_f32(result, F32).swapaxes(1, 2)
+
+    def _natively(self, rows: Array, columns: Array, start: Array | None = None) -> Array | None:
+        """The values go back into fractals, whose lines are the groups."""
+        a, b = (np.pad(it, ((0, 0), (0, 0), (0, -self.k % GROUP))) for it in (rows, columns))
+        a, b = (it.reshape(len(it), -1, min(it.shape[1], 16), it.shape[2] // GROUP, GROUP) for it in (a, b))
+        return native_product(a, b.transpose(0, 3, 1, 2, 4), start, self.k)
 
     def _values(self, lines: Array, dtype: DType) -> Array:
         return _by_byte(dtype)[lines].reshape(*lines.shape[:2], -1)[..., : self.k]

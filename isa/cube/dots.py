@@ -10,8 +10,6 @@ import numpy as np
 
 from ..dtypes import F16, F32, Array, DType
 
-_BIAS = 127
-
 
 def _range(stored: Array, dtype: DType) -> tuple[float, Array]:
     """Of factors as (core, step, fractal, line, k): the greatest magnitude, and for each k the least exponent field."""
@@ -19,21 +17,19 @@ def _range(stored: Array, dtype: DType) -> tuple[float, Array]:
     magnitudes = bits & bits.dtype.type((1 << dtype.bits - 1) - 1)
     greatest = dtype.decode(int(magnitudes.max()))
     magnitudes -= bits.dtype.type(1)  # zeros wrap, and so do not count
-    least = magnitudes.min((0, 2)).min(1) >> dtype.bits - 9
+    least = magnitudes.min((0, 2)).min(1) >> (10 if dtype is F16 else dtype.bits - 9)
     return greatest, np.maximum(least, 1)
 
 
 def exact_limits(a: Array, b: Array, dtype: DType, hf32: bool) -> list[float]:
     """For each step, a magnitude up to which any sum of its products is exact. Infinity if no sum can pass it."""
-    if dtype is F16:
-        # Taken on trust: the narrow range makes an inexact sum rare, and the proof would slow the commonest mad.
-        return [math.inf] * b.shape[1]
     if dtype is F32 and not hf32:  # products of 48 bits seldom have an exact sum
         return [0.0] * b.shape[1]
     (top_a, least_a), (top_b, least_b) = _range(a.transpose(0, 3, 1, 2, 4), dtype), _range(b, dtype)
-    fraction, reach = 11 if hf32 else 7, a.shape[-1] * top_a * top_b
+    bias, fraction = (15, 10) if dtype is F16 else (127, 11 if hf32 else 7)
+    reach = a.shape[-1] * top_a * top_b
     # All the products of a step are multiples of one power of two, and f64 counts up to 2^53 of those.
-    limits = (2.0 ** (53 + exponents - 2 * (_BIAS + fraction)) for exponents in (least_a + least_b).min(1).tolist())
+    limits = (2.0 ** (53 + exponents - 2 * (bias + fraction)) for exponents in (least_a + least_b).min(1).tolist())
     return [math.inf if reach <= limit else limit for limit in limits]
 
 

@@ -67,6 +67,7 @@ class Multiply(Form):
             faults=unit_flag_faults(self.unit_flag),
             unit_flag=unit_flag(self.unit_flag, c.spans, wants=0),
             drains=(self.m // LINES) * (self.n // LINES) >= LARGE,
+            prefers_batch=True,
         )
 
 
@@ -139,9 +140,7 @@ INSTRUCTIONS = (
         inferred=(
             "Each step of 32 bytes of k is summed with the accumulator in f64 and rounded once to f32, so silicon may "
             "differ in the last bits. Products that sum to zero give +0.",
-            "Within a step, neighbouring products are added in pairs, then the pairs in turn, then the accumulator. "
-            "For speed, f16 products are added in the order of the host's BLAS. That cannot show unless a step has "
-            "products more than 2^27 apart, and their sum cancels or lands next to a rounding boundary of f32.",
+            "Within a step, neighbouring products are added in pairs, then the pairs in turn, then the accumulator.",
             "L0C keeps infinities and NaN whatever CTRL[48] says (the sources disagree).",
             "Whole fractals count for races and bounds, and the cells of C outside m x n become undefined.",
             "CTRL[47] breaks ties away from zero, as pto-isa's test on A2 has it (its name suggests towards zero).",

@@ -5,6 +5,7 @@ column, line, element), and C and the bias as (fractal column, row, column).
 """
 
 from collections.abc import Callable, Sequence
+from math import prod
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -12,11 +13,15 @@ import numpy as np
 from ..dtypes import F16, F32, S4, S32, Array, DType
 from ..effects import UNWRITTEN
 from ..layouts import unpack_s4
-from ..numerics import arith
+from ..numerics import arith, native
 from .dots import dot_products, exact_limits
 
 CACHED_CELLS = 1 << 15
 """Cores are taken together until their sums have this many cells; more would fall out of the host's cache."""
+_THREAD_WORK = 1 << 18
+"""Sums of one step that repay the start of another thread."""
+_SIGNATURE = "(r,l,s,e),(s,c,j,e),(c,m,j),()->(c,m,j)"
+_ZEROS = np.zeros(16, np.float32)
 
 
 def round_hf32(values: Array, ties_away: bool, fraction: int = 11) -> Array:
@@ -26,6 +31,21 @@ def round_hf32(values: Array, ties_away: bool, fraction: int = 11) -> Array:
     half = np.uint32(unit // 2) if ties_away else (bits >> dropped & 1) + np.uint32(unit // 2 - 1)
     rounded = np.where(bits & 0x7F800000, (bits + half) & ((1 << 32) - unit), bits & 0x80000000)
     return np.where(np.isnan(values), values, rounded.view(np.float32))
+
+
+def native_product(a: Array, b: Array, start: Array | None, k: int) -> Array | None:
+    """A float product in steps of one line, if the helper is there. Each line must be packed, as it is in memory."""
+    shape = (len(a), b.shape[2], a.shape[1] * a.shape[2], b.shape[3])
+    sums = prod(shape) * b.shape[1]
+    threads = min(native.threads(), len(a), 1 + sums // _THREAD_WORK)
+    loop = native.ufunc("product", 2 * a.dtype.char + "fqf", sums, threads, _SIGNATURE)
+    if loop is None:
+        return None
+    if start is None or start.shape != shape:
+        start = np.broadcast_to(_ZEROS if start is None else start, shape)
+    result = np.empty(shape, np.float32)
+    loop(a, b, start, k, out=result)
+    return result
 
 
 def _rows(a: Array) -> Array:
@@ -68,6 +88,10 @@ class Product(NamedTuple):
         if not self.dtype.is_float:
             a, b = (unpack_s4(a), unpack_s4(b)) if self.dtype is S4 else (a, b)
             return _saturated(_rows(a)[..., : self.k], _panels(b)[..., : self.k, :], start)
+        if self.hf32:
+            a, b = round_hf32(a, self.ties_away), round_hf32(b, self.ties_away)
+        if (finished := native_product(a, b, start, self.k)) is not None:
+            return finished
         # Plain rows make each step one call of the BLAS. C's own layout would make it one for each fractal column.
         result = np.empty((len(a), a.shape[1] * a.shape[2], b.shape[2], b.shape[3]), np.float32)
         together = max(CACHED_CELLS // result[0].size, 1)
@@ -81,8 +105,6 @@ class Product(NamedTuple):
         return arith.from_f32(result, F32, True).swapaxes(1, 2)
 
     def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
-        if self.hf32:
-            a, b = round_hf32(a, self.ties_away), round_hf32(b, self.ties_away)
         line, limits = a.shape[-1], exact_limits(a, b, self.dtype, self.hf32)
         left = _rows(arith.to_f64(a, self.dtype))
         right = arith.to_f64(b, self.dtype).reshape(*b.shape[:2], -1, line).swapaxes(2, 3)

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..dtypes import BF16, F16, F32, Array, DType
-from . import half
+from . import half, native
 
 _INFINITY = {F16: 0x7C00, BF16: 0x7F80}
 _NAN: dict[int, Any] = {2: np.uint16(0x7FFF).view(np.float16), 4: np.uint32(0x7FFFFFFF).view(np.float32)}
 _SIGNED: dict[int, np.dtype[Any]] = {2: np.dtype("<i2"), 4: np.dtype("<i4")}
+_NATIVE_TYPES = {F16.storage: "eee", F32.storage: "fff"}
 
 
 def has_nan(values: Array) -> bool:
@@ -67,6 +68,9 @@ def from_f32(values: Array, dtype: DType, keep_infinity: bool = True) -> Array:
     if dtype is F32:
         return canonical(values)
     if dtype is F16:
+        if values.dtype == np.float32 and (loop := native.ufunc("narrow", "fe", values.size, not keep_infinity)):
+            narrowed: Array = loop(values)
+            return narrowed
         if values.size >= half.WORTHWHILE and (finite := half.in_chunks(half.rounded, values)) is not None:
             return finite
         stored = canonical(values.astype(np.float16))
@@ -78,7 +82,18 @@ def from_f32(values: Array, dtype: DType, keep_infinity: bool = True) -> Array:
     return stored if keep_infinity else saturated(stored, dtype)
 
 
+def _natively(operation: np.ufunc, a: Array, b: Array, saturate: bool = False) -> Array | None:
+    """The finished result, if the helper is there and has a loop for these types."""
+    types = _NATIVE_TYPES.get(a.dtype)
+    if types and a.dtype == b.dtype and (loop := native.ufunc(operation.__name__, types, a.size, saturate)):
+        result: Array = loop(a, b)
+        return result
+    return None
+
+
 def _extreme(choose: np.ufunc, a: Array, b: Array) -> Array:
+    if (finished := _natively(choose, a, b)) is not None:
+        return finished
     if a.dtype != np.float16:
         result: Array = choose(a, b)
         if a.dtype.kind != "f":
@@ -158,9 +173,14 @@ class Arithmetic(NamedTuple):
 
     def through_f64(self, function: Callable[..., Any], a: Array) -> Array:
         """NumPy's narrower exp and log differ between CPUs; rounded from f64 they do not."""
+        if function is np.exp and a.dtype == np.float32 and (loop := native.ufunc("exp", "ff", a.size)):
+            powers: Array = loop(a)
+            return powers
         return self.finish(function(a, dtype=np.float64).astype(a.dtype))
 
     def _apply(self, operation: np.ufunc, a: Array, b: Array) -> Array:
+        if (finished := _natively(operation, a, b, self.saturate)) is not None:
+            return finished
         if self.dtype is F16:
             if a.size >= half.WORTHWHILE and (a.shape == b.shape or a.shape == np.broadcast(a, b).shape):
                 is_sum = operation is np.add or operation is np.subtract

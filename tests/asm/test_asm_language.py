@@ -259,6 +259,7 @@ def test_the_grammar_cache_is_used_only_when_it_is_safe(tmp_path, monkeypatch, s
     from ascemu.asm.parse import _lark
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.delenv("ASCEMU_CACHE", raising=False)
     folder = tmp_path / "ascemu"
     if state == "blocked":
         folder.write_text("a file in the way")

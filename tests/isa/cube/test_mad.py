@@ -325,6 +325,15 @@ def test_the_order_within_a_step_is_fixed(bench, dtype, hf32, apart):
     np.testing.assert_array_equal(c, in_pairs(a, b))
 
 
+def test_the_order_within_a_step_is_fixed_in_f16(bench):
+    rng = np.random.default_rng(16)
+    a, b = (rng.integers(1024, 2048, shape) * 2.0**-24 for shape in ((20, 48), (48, 5)))
+    a[:, 3::16], a[:, 8::16], b[3::16], b[8::16] = 2048, -2048, 512, 512
+    a, b = a.astype(np.float16), b.astype(np.float16)
+    c, _ = multiply(bench, "mad.f32.f16 c, a, b, 20, 48, 5", a, b)
+    np.testing.assert_array_equal(c, in_pairs(a, b))
+
+
 def test_a_sum_of_negative_zeros_is_positive(bench):
     a, b = np.full((2, 2), -0.0, np.float32), np.ones((2, 1), np.float32)
     c, _ = multiply(bench, "mad.f32 c, a, b, 2, 2, 1, 0", a, b, f32(-0.0, -0.0).reshape(2, 1))

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from ascemu.isa import InputError
+from ascemu.isa import InputError, cache_home
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _SCRATCH = "scratch-"
@@ -22,9 +22,7 @@ SIZE_LIMIT = 2 << 30
 def folder() -> Path:
     """`$ASCEMU_CACHE`, or ascemu in the user's cache folder; a temporary one if that cannot be written."""
     with suppress(OSError, RuntimeError):
-        chosen = os.environ.get("ASCEMU_CACHE")
-        path = Path(chosen) if chosen else Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ascemu")
-        path = path.absolute() / "cpp"
+        path = cache_home() / "cpp"
         path.mkdir(parents=True, exist_ok=True, mode=0o700)
         if os.access(path, os.W_OK):
             return path
