@@ -1,6 +1,5 @@
 """From the text of one line, without comments, to its syntax."""
 
-import os
 import re
 import sys
 import unicodedata

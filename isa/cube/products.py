@@ -21,6 +21,8 @@ CACHED_CELLS = 1 << 15
 _THREAD_WORK = 1 << 18
 """Sums of one step that repay the start of another thread."""
 _SIGNATURE = "(r,l,s,e),(s,c,j,e),(c,m,j),()->(c,m,j)"
+_NATIVE_LINES = {"e": 16, "H": 16, "f": 8, "d": 32}
+"""For NumPy's letter of each type that the helper multiplies, the elements in a line."""
 _ZEROS = np.zeros(16, np.float32)
 
 
@@ -34,7 +36,10 @@ def round_hf32(values: Array, ties_away: bool, fraction: int = 11) -> Array:
 
 
 def native_product(a: Array, b: Array, start: Array | None, k: int) -> Array | None:
-    """A float product in steps of one line, if the helper is there. Each line must be packed, as it is in memory."""
+    """A float product in steps of one line, if the helper is there and the operands lie as it expects."""
+    operands = (a, b) if start is None else (a, b, start)
+    if any(it.strides[-1] != it.itemsize for it in operands) or a.shape[-1] != _NATIVE_LINES.get(a.dtype.char):
+        return None
     shape = (len(a), b.shape[2], a.shape[1] * a.shape[2], b.shape[3])
     sums = prod(shape) * b.shape[1]
     threads = min(native.threads(), len(a), 1 + sums // _THREAD_WORK)

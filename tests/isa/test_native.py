@@ -8,12 +8,12 @@ import sys
 
 import numpy as np
 import pytest
-
-from ascemu.isa import BF16, E2M1, E4M3, E5M2, F16, F32
 from ascemu.isa.a5_moves.products import NarrowProduct
 from ascemu.isa.cube.products import Product
 from ascemu.isa.numerics import arith, native
 from ascemu.isa.numerics.native import library
+
+from ascemu.isa import BF16, E2M1, E4M3, E5M2, F16, F32
 
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 
@@ -209,7 +209,9 @@ def test_processes_may_build_it_at_once(tmp_path, quick_compiler):
     assert len(list((tmp_path / "cache" / "native").iterdir())) == 1
 
 
-@pytest.mark.parametrize("obstacle", ["switched off", "no compiler", "a failing compiler", "no cache", "a shared cache"])
+@pytest.mark.parametrize(
+    "obstacle", ["switched off", "no compiler", "a failing compiler", "no cache", "a shared cache"]
+)
 def test_numpy_silently_does_the_work_without_it(tmp_path, monkeypatch, capfd, obstacle):
     monkeypatch.setenv("ASCEMU_CACHE", str(tmp_path))
     monkeypatch.setenv("ASCEMU_NATIVE", "0" if obstacle == "switched off" else "")
