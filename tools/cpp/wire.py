@@ -224,6 +224,8 @@ TYPES: dict[int, DType] = {
 
 _HEAD = struct.Struct("<QQ")
 _CHUNK = 1 << 16
+_BRIEFING_BYTES = 1 << 17
+"""Cores may differ in all that they ask, and then each would only be sent more than the one before."""
 
 
 def in_gm(pointer: int) -> bool:
@@ -243,6 +245,20 @@ class Message(NamedTuple):
         depth, count = struct.unpack_from("<II", payload)
         numbers = struct.unpack_from(f"<{depth + count}Q", payload, 8)
         return cls(numbers[:depth], numbers[depth:], payload[8 + 8 * len(numbers) :])
+
+
+class Briefing:
+    """The answers that hold for a whole launch. A core gets them as it starts, and so need not wait for each."""
+
+    def __init__(self) -> None:
+        self.data = b""
+        """For each: its `Record`, the sizes of its payload and of its answer, and those two."""
+        self._asked: set[tuple[int, bytes]] = set()
+
+    def add(self, record: int, payload: bytes, answer: bytes) -> None:
+        if len(self.data) + len(payload) <= _BRIEFING_BYTES and (record, payload) not in self._asked:
+            self._asked.add((record, payload))
+            self.data += struct.pack("<QQQ", record, len(payload), len(answer)) + payload + answer
 
 
 class Channel:

@@ -12,7 +12,7 @@ from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Stat
 from ..dialect.kinds import Kind
 from ..sources import LIBRARY
 from ..toolchain.compiler import BuildError
-from ..wire import GM_WINDOW, UB_WINDOW, Channel, Failure, Message, Record, Work, in_gm
+from ..wire import GM_WINDOW, UB_WINDOW, Briefing, Channel, Failure, Message, Record, Work, in_gm
 from .advice import advise
 from .editor import CppEditor
 from .loaded import Loaded
@@ -69,6 +69,7 @@ class CppLaunch:
         """Whether some core's process was left before its end."""
         self._counts: dict[CoreId, bytes] = {}
         """From each core that has ended."""
+        self._briefings = {kind: Briefing() for kind in self.kernel.code}
         self._margins: Margins | None = None
         self._failures: dict[tuple[Location, str], tuple[Statement, Diagnostic]] = {}
 
@@ -99,7 +100,7 @@ class CppLaunch:
         request, channel = self.request, self.loaded.fork(core.kind)
         self.running.add(channel)
         channel.link.settimeout(self.timeout * _WALL_CLOCK_FACTOR or None)
-        subblocks = self.kernel.block.count(core.kind)
+        subblocks, briefing = self.kernel.block.count(core.kind), self._briefings[core.kind]
         head = (
             core.block,
             request.blocks,
@@ -108,9 +109,11 @@ class CppLaunch:
             self.timeout,
             len(request.key),
             len(request.arguments),
+            len(briefing.data),
         )
         prices = (int(self.sites.chip.get(f"scalar.{work.name.lower()}", 1)) for work in Work)
-        channel.send(struct.pack(f"<{len(head) + len(Work)}Q", *head, *prices) + request.key + request.arguments)
+        words = struct.pack(f"<{len(head) + len(Work)}Q", *head, *prices)
+        channel.send(words + request.key + request.arguments + briefing.data)
         calls = CoreCalls(self.sites, core.kind)
         aside: deque[tuple[int, bytes]] = deque()
         while True:
@@ -140,10 +143,9 @@ class CppLaunch:
                     ub = self.sites.functions.ub_after(trace, (yield Peek(space, 0, self.sites.chip.size(space))))
                     data = ub[page[1] : page[1] + size] or data
                 channel.send(data + struct.pack("<Q", (yield Contested(*page))))
-            elif record == Record.LANE_SITE:
-                channel.send(self.sites.functions.plan(core.kind, payload))
-            elif record == Record.LANE_TRACE:
-                channel.answer(self.sites.functions.number(Message.of(payload).data))
+            elif record in (Record.LANE_SITE, Record.LANE_TRACE):
+                channel.send(reply := self._about_function(record, core.kind, payload))
+                briefing.add(record, payload, reply)
             elif record == Record.BUFFER:
                 message = Message.of(payload)
                 memory, address, size, slots = message.words
@@ -180,6 +182,11 @@ class CppLaunch:
                     raise BuildError([found])
                 yield self._abort(found, core)
                 return
+
+    def _about_function(self, record: int, kind: CoreKind, payload: bytes) -> bytes:
+        if record == Record.LANE_SITE:
+            return self.sites.functions.plan(kind, payload)
+        return struct.pack("<Q", self.sites.functions.number(Message.of(payload).data))
 
     @cached_property
     def _functions(self) -> "Functions":

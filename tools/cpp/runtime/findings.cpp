@@ -5,28 +5,22 @@
 #include <set>
 #include <string>
 #include <tuple>
-#include <unordered_map>
-#include <vector>
 
 #include "internal.h"
 
 namespace ascemu {
 namespace {
 
-std::vector<std::string>& stacks()
+Numbering& stacks()
 {
-    static auto& all = *new std::vector<std::string>(1);
+    static auto& all = *new Numbering;
     return all;
 }
 
 Where where(const Stack& stack)
 {
-    static auto& known = *new std::unordered_map<std::string, Where>;
-    static auto& key = *new std::string;
-    key.assign(reinterpret_cast<const char*>(stack.frames), 8 * stack.depth);
-    auto [found, is_new] = known.try_emplace(key, stacks().size());
-    if (is_new) stacks().push_back(key);
-    return found->second;
+    uint32_t number = stacks().find(stack.words());
+    return 1 + (number == Numbering::NONE ? stacks().add(stack.words()) : number);
 }
 
 }  // namespace
@@ -44,7 +38,7 @@ void report(const Finding& finding, const char* format, ...)
     va_start(values, format);
     vsnprintf(message, sizeof message, format, values);
     va_end(values);
-    std::string data = stacks()[finding.earlier];
+    std::string data(finding.earlier ? bytes_of(stacks().key(finding.earlier - 1)) : "");
     uint64_t depth = data.size() / 8;
     const char* texts[] = {finding.code, message, finding.help, finding.note, finding.earlier_note};
     for (const char* text : texts) data.append(text).push_back('\0');

@@ -11,6 +11,7 @@
 #include "ascemu/launch.h"
 #include "ascemu/records.h"  // generated from wire.py
 #include "ascemu/twin.h"
+#include "numbering.h"
 
 // One library serves the host programs of all chips, and they link their kernels too.
 #if defined(ASCEMU_GUEST) && !defined(ASCEMU_HAS_THREADS)
@@ -34,6 +35,8 @@ struct Stack {
     int depth = 0;
     uint64_t frames[MAX_FRAMES];  // return addresses, innermost first
     const void* variables;        // where those frames start in memory, if `walk` made it
+
+    Words words() const { return {frames, size_t(depth)}; }
 };
 
 // wire.cpp
@@ -46,6 +49,10 @@ void describe(Record record, std::initializer_list<uint64_t> words, std::string_
 void flush();
 void receive(void* bytes, size_t size);
 uint64_t receive_word();
+// A question whose answer holds for the whole launch. It is not sent if the core's briefing has the answer.
+void consult(Record record, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack,
+             void* answer, size_t size);
+void receive_briefing(size_t size);
 
 // sites.cpp
 extern const void* kernel_frame;
@@ -57,7 +64,7 @@ void send_batch();
 // registers.cpp
 namespace lanes {
 // Whether a vector function is open, and has made the instruction its own.
-bool takes(std::string_view mnemonic, const Arg* args, int count, const Stack& stack);
+bool takes(const char* mnemonic, const Arg* args, int count, const Stack& stack);
 // Empty unless a scalar load may see what the open function has stored.
 std::string_view trace_to_rehearse();
 }
@@ -86,6 +93,8 @@ bool is_on_trial();
 uint64_t try_look(const Arg* args, int count, uint64_t value, const Stack& stack);
 void note_source(uint64_t address);
 uint64_t on_trial(std::string_view mnemonic, const Arg* args, int count, const Stack& stack);
+
+inline std::string_view bytes_of(Words words) { return {(const char*)words.data(), words.size_bytes()}; }
 
 inline uint64_t hash_of(const void* start, const void* end)
 {

@@ -87,7 +87,7 @@ __attribute__((constructor(101))) void start()
 {
     struct {
         Place place;
-        uint64_t seconds, key_size, arguments_size;
+        uint64_t seconds, key_size, arguments_size, briefing_size;
     } request;
     receive(&request, sizeof request);
     std::string key(request.key_size, '\0');
@@ -95,6 +95,7 @@ __attribute__((constructor(101))) void start()
     receive(prices, sizeof prices);
     receive(key.data(), key.size());
     receive(arguments.data(), request.arguments_size);
+    receive_briefing(request.briefing_size);
     place = request.place;
     on_core = true;
     start_pages();

@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include <algorithm>
-#include <array>
-#include <unordered_map>
 #include <vector>
 
 #include "ascemu/a5/register_calls.h"
@@ -26,29 +24,23 @@ uint32_t function = 0, instructions = 0;
 uint64_t spent_before;
 bool is_fenced = false;
 Stack opening;
+// Only the first `traced` words count. It grows ahead of them, which saves a check for each word.
 auto& trace = *new std::vector<uint64_t>;
-
-std::string_view bytes_of(const uint64_t* words, size_t count) { return {(const char*)words, 8 * count}; }
-
-struct AnyText : std::hash<std::string_view> {
-    using is_transparent = void;
-};
-template <class T>
-using ByBytes = std::unordered_map<std::string, T, AnyText, std::equal_to<>>;
+size_t traced = 0;
 
 const Plan& plan_of(const char* mnemonic, const Operand* operands, int count, const Stack& stack)
 {
-    static auto& plans = *new ByBytes<Plan>;
-    uint64_t key[1 + MOST_OPERANDS + MAX_FRAMES];
-    for (int i = 0; i < count; ++i) key[i] = operands[i].tag | (operands[i].tag == CHOICE ? operands[i].bits << 8 : 0);
-    key[count] = (uint64_t)mnemonic;
-    std::copy_n(stack.frames, stack.depth, key + count + 1);
-    std::string_view whole = bytes_of(key, count + 1 + stack.depth);
-    if (auto known = plans.find(whole); known != plans.end()) return known->second;
+    static auto& sites = *new Numbering;
+    static auto& plans = *new std::vector<Plan>;
+    uint64_t words[MOST_OPERANDS + 1];
+    for (int i = 0; i < count; ++i) words[i] = operands[i].tag | (operands[i].tag == CHOICE ? operands[i].bits << 8 : 0);
+    words[count] = (uint64_t)mnemonic;
+    Words key(words, count + 1);
+    if (uint32_t known = sites.find(key, stack.words()); known != Numbering::NONE) return plans[known];
     if (is_on_trial()) end_trial();
-    send(LANE_SITE, {uint64_t(count)}, std::string(bytes_of(key, count)) + mnemonic, stack);
-    Plan& plan = plans[std::string(whole)];
-    receive(&plan, sizeof plan);
+    sites.add(key, stack.words());
+    Plan& plan = plans.emplace_back();
+    consult(LANE_SITE, {uint64_t(count)}, std::string(bytes_of(key.first(count))) + mnemonic, stack, &plan, sizeof plan);
     return plan;
 }
 
@@ -68,20 +60,23 @@ void add(const char* mnemonic, const Operand* operands, int count, const Stack& 
     if (count > int(MOST_OPERANDS)) refuse("%s has too many arguments", mnemonic);
     if (++instructions > MOST_INSTRUCTIONS) refuse("a vector function may run %zu instructions", MOST_INSTRUCTIONS);
     const Plan& plan = plan_of(mnemonic, operands, count, stack);
-    trace.push_back(plan.number);
+    if (trace.size() < traced + 1 + count) trace.resize(2 * traced + 256);
+    uint64_t* word = &trace[traced];
+    traced += 1 + count;
+    *word++ = plan.number;
     for (int i = 0; i < count; ++i) {
         if (!is_register(operands[i].tag)) {
-            trace.push_back(operands[i].bits);
+            word[i] = operands[i].bits;
             continue;
         }
         auto& handle = *static_cast<Register*>(operands[i].variable);
         bool is_set = handle.function == function;
         uint32_t variable = uint32_t((uint64_t)&handle) ^ (is_set ? handle.birth : plan.number) << 20;
-        trace.push_back(uint64_t(variable) << 32 | (is_set ? handle.value : 0));
+        word[i] = uint64_t(variable) << 32 | (is_set ? handle.value : 0);
     }
     // A value is named after the instruction and the operand that made it.
-    for (int i = 0; i < count; ++i) {
-        if (!(plan.outputs >> i & 1)) continue;
+    for (uint64_t outputs = plan.outputs; outputs; outputs &= outputs - 1) {
+        int i = std::countr_zero(outputs);
         auto& handle = *static_cast<Register*>(operands[i].variable);
         uint32_t birth = handle.function == function ? handle.birth : plan.number;
         handle = {function, uint32_t(instructions * MOST_OPERANDS + i), birth};
@@ -92,14 +87,15 @@ void add(const char* mnemonic, const Operand* operands, int count, const Stack& 
 
 uint64_t number_of_trace()
 {
-    static auto& numbers = *new ByBytes<uint64_t>;
-    static size_t kept = 0;
-    std::string_view words = bytes_of(trace.data(), trace.size());
-    if (auto known = numbers.find(words); known != numbers.end()) return known->second;
+    static auto& traces = *new Numbering;
+    static auto& numbers = *new std::vector<uint64_t>;
+    Words words(trace.data(), traced);
+    if (uint32_t known = traces.find(words); known != Numbering::NONE) return numbers[known];
     if (is_on_trial()) return 0;
-    if ((kept += words.size()) > MOST_KEPT_BYTES) numbers.clear(), kept = 0;
-    send(LANE_TRACE, {}, words);
-    return numbers[std::string(words)] = receive_word();
+    if (traces.bytes() > MOST_KEPT_BYTES) traces.clear(), numbers.clear();
+    traces.add(words);
+    consult(LANE_TRACE, {}, bytes_of(words), {}, &numbers.emplace_back(), sizeof(uint64_t));
+    return numbers.back();
 }
 
 }  // namespace
@@ -110,7 +106,7 @@ void open(const void* frame)
     settle();
     if (depth++) return;
     ++function, instructions = 0, spent_before = spent, opening = walk(frame);
-    trace.clear();
+    traced = 0;
 }
 
 void close()
@@ -130,22 +126,23 @@ void record(const char* mnemonic, const Operand* operands, int count)
     add(mnemonic, operands, count, walk(__builtin_frame_address(0)));
 }
 
-bool takes(std::string_view mnemonic, const Arg* args, int count, const Stack& stack)
+bool takes(const char* name, const Arg* args, int count, const Stack& stack)
 {
     if (!depth) return false;
+    std::string_view mnemonic = name;
     if (mnemonic != "ld.ub" && mnemonic != "st.ub") {
         // The vendor's compiler moves such reads out of the function, and the rest are ours.
         for (auto start : {"ld.gm", "get_", "printf", "assert", "trap", "dump."}) {
             if (mnemonic.starts_with(start) && mnemonic != "get_buf") return false;
         }
-        refuse("%s cannot stand inside a vector function", mnemonic.data());
+        refuse("%s cannot stand inside a vector function", name);
     }
     Operand operands[2];
     for (int i = 0; i < count; ++i) operands[i] = {args[i].bits, nullptr, args[i].tag, 0};
-    add(mnemonic.data(), operands, count, stack);
+    add(name, operands, count, stack);
     return true;
 }
 
-std::string_view trace_to_rehearse() { return is_fenced ? bytes_of(trace.data(), trace.size()) : ""; }
+std::string_view trace_to_rehearse() { return is_fenced ? bytes_of({trace.data(), traced}) : ""; }
 
 }  // namespace ascemu::lanes

@@ -20,16 +20,18 @@ const void* kernel_frame = nullptr;
 Stack walk(const void* frame, uint64_t pc)
 {
     Stack stack;
-    if (pc) stack.frames[stack.depth++] = pc + 1;
-    auto at = static_cast<const uint64_t*>(frame);
+    int depth = 0;
+    if (pc) stack.frames[depth++] = pc + 1;
+    auto at = static_cast<const uint64_t*>(frame), top = static_cast<const uint64_t*>(kernel_frame);
     stack.variables = at + 2;
-    auto top = static_cast<const uint64_t*>(kernel_frame);
-    while (at < top && top - at < 1 << 24 && stack.depth < MAX_FRAMES) {
-        stack.frames[stack.depth++] = at[1];
+    if (top - at >= 1 << 24) top = at;  // it is on another stack
+    while (at < top && depth < MAX_FRAMES) {
+        stack.frames[depth++] = at[1];
         auto next = reinterpret_cast<const uint64_t*>(at[0]);
         if (next <= at) break;
         at = next;
     }
+    stack.depth = depth;
     return stack;
 }
 
@@ -54,23 +56,26 @@ struct {
     size_t calls = 0, varying = 0;
 } batch;
 
-template <class T>
-void append(std::string& text, const T* items, size_t count = 1)
-{
-    text.append(reinterpret_cast<const char*>(items), count * sizeof(T));
-}
-
 uint64_t site_of(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack)
 {
     static auto& sites = *new std::unordered_map<std::string, uint64_t>;
     std::string described;
     for (int i = 0; i < count; ++i) described += args[i].tag;
     described += mnemonic;
-    std::string key = described + '\0' + char(marks);
-    append(key, stack.frames, stack.depth);
+    std::string key = (described + '\0' + char(marks)).append(bytes_of(stack.words()));
     auto [site, is_new] = sites.try_emplace(key, sites.size());
     if (is_new) describe(SITE, {marks, uint64_t(count)}, described, stack);
     return site->second;
+}
+
+// What follows a call's words in its record: its texts, and the buffers that were handed out before it.
+std::string tail_of(const Arg* args, int count)
+{
+    std::string tail;
+    for (int i = 0; i < count; ++i) {
+        if (args[i].tag == TEXT) tail += reinterpret_cast<const char*>(args[i].bits);
+    }
+    return tail.append(reinterpret_cast<const char*>(renewed().data()), sizeof(char16_t) * renewed().size());
 }
 
 }  // namespace
@@ -88,48 +93,43 @@ void send_batch()
 
 uint64_t emit(const char* mnemonic, const Arg* args, int count, uint8_t marks, const Stack& stack, uint64_t varies)
 {
-    static auto& calls = *new std::unordered_map<std::string, uint32_t>;
-    static auto& key = *new std::string;
+    static auto& calls = *new Numbering;
+    static auto& tails = *new std::unordered_map<std::string, uint64_t>;
     while (count && args[count - 1].tag == ABSENT) --count;
     if (lanes::takes(mnemonic, args, count, stack)) return marks & ANSWERED ? known_bytes(args[0].bits) : 0;
     if (is_on_trial()) return on_trial(mnemonic, args, count, stack);
-    if (calls.size() == MOST_CALLS) send_batch(), calls.clear();
+    if (calls.size() == MOST_CALLS) send_batch(), calls.clear(), tails.clear();
 
-    // The call's own record comes first in its key, and then what tells its site from others.
-    uint64_t words[count + 1];
-    uint8_t tags[count + 1];
+    // The key has the call's words, then its tags, then four words for all else that tells it from others.
+    const size_t tag_words = count / 8 + 1, size = count + tag_words + 4;
+    uint64_t key[size], renewals = renewed().size();
+    key[count + tag_words - 1] = 0;
+    auto tags = reinterpret_cast<uint8_t*>(key + count);
     size_t varying = batch.varying;
+    bool has_tail = renewals;
     for (int i = 0; i < count; ++i) {
-        bool is_global = args[i].tag & POINTER && in_gm(args[i].bits);
-        if (is_global && i == 1) note_source(args[i].bits);
-        tags[i] = args[i].tag;
-        words[i] = args[i].tag == TEXT ? strlen(reinterpret_cast<const char*>(args[i].bits)) : args[i].bits;
+        auto [word, tag] = args[i];
+        bool is_global = tag & POINTER && in_gm(word);
+        if (is_global && i == 1) note_source(word);
+        if (tag == TEXT) word = strlen(reinterpret_cast<const char*>(word)), has_tail = true;
         if (is_global || varies >> i & 1) {
             uint64_t base = is_global ? GM_WINDOW : 0;
-            batch.words[varying++] = std::exchange(words[i], base) - base;
+            batch.words[varying++] = std::exchange(word, base) - base;
             varies |= 1ull << i;
         }
+        key[i] = word, tags[i] = tag;
     }
-    key.clear();
-    append(key, words, count);
-    for (int i = 0; i < count; ++i) {
-        if (tags[i] == TEXT) key += reinterpret_cast<const char*>(args[i].bits);
+    key[size - 4] = (uint64_t)mnemonic, key[size - 3] = marks, key[size - 2] = varies;
+    key[size - 1] = has_tail ? 1 + tails.try_emplace(tail_of(args, count), tails.size()).first->second : 0;
+    uint32_t number = calls.find({key, size}, stack.words());
+    if (number == Numbering::NONE) {
+        number = calls.add({key, size}, stack.words());
+        std::string described = std::string(bytes_of({key, size_t(count)})) + tail_of(args, count);
+        describe(CALL, {number, site_of(mnemonic, args, count, marks, stack), varies, renewals}, described);
     }
-    uint64_t renewals = renewed().size();
-    if (renewals) append(key, renewed().data(), renewals), renewed().clear();
-    size_t described = key.size();
-    tags[count] = marks, words[count] = varies;
-    append(key, tags, count + 1);
-    append(key, words + count);
-    append(key, &mnemonic);
-    append(key, stack.frames, stack.depth);
-    auto [call, is_new] = calls.try_emplace(key, calls.size());
-    if (is_new) {
-        uint64_t site = site_of(mnemonic, args, count, marks, stack);
-        describe(CALL, {call->second, site, varies, renewals}, {key.data(), described});
-    }
+    if (renewals) renewed().clear();
 
-    batch.heads[2 * batch.calls] = call->second;
+    batch.heads[2 * batch.calls] = number;
     batch.heads[2 * batch.calls + 1] = std::min<uint64_t>(std::exchange(spent, 0), UINT32_MAX);
     batch.calls += 1, batch.varying = varying;
     records = records + 1;

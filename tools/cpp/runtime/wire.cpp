@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "internal.h"
 
 namespace ascemu {
@@ -12,6 +14,7 @@ volatile uint64_t records = 0;
 
 static char buffer[1 << 15];
 static size_t used = 0;
+static std::string_view briefing;
 
 // Without the emulator there is nothing left to do, and no one to tell.
 static void transmit(const char* bytes, size_t size)
@@ -54,9 +57,8 @@ void describe(Record op, std::initializer_list<uint64_t> words, std::string_view
     put(bytes.data(), bytes.size());
 }
 
-void receive(void* bytes, size_t size)
+static void await(void* bytes, size_t size)
 {
-    send_batch();
     flush();
     for (char* at = static_cast<char*>(bytes); size;) {
         ssize_t got = recv(channel, at, size, 0);
@@ -65,6 +67,44 @@ void receive(void* bytes, size_t size)
         if (got <= 0) _exit(1);
         at += got, size -= got;
     }
+}
+
+void receive(void* bytes, size_t size)
+{
+    send_batch();
+    await(bytes, size);
+}
+
+void receive_briefing(size_t size)
+{
+    char* bytes = new char[size];
+    receive(bytes, size);
+    briefing = {bytes, size};
+}
+
+// It overtakes the calls that are not sent yet, or a core that asks would end its batches elsewhere than the others.
+void consult(Record record, std::initializer_list<uint64_t> words, std::string_view bytes, const Stack& stack,
+             void* answer, size_t size)
+{
+    uint64_t counts = stack.depth | words.size() << 32;
+    std::string_view parts[] = {bytes_of({&counts, 1}), bytes_of(stack.words()), bytes_of(words), bytes};
+    for (std::string_view rest = briefing; !rest.empty();) {
+        struct {
+            uint64_t record, question_size, answer_size;
+        } head;
+        __real_memcpy(&head, rest.data(), sizeof head);
+        std::string_view question = rest.substr(sizeof head, head.question_size);
+        const char* known = question.end();
+        rest.remove_prefix(sizeof head + head.question_size + head.answer_size);
+        auto comes_next = [&](std::string_view part) {
+            return question.starts_with(part) && (question.remove_prefix(part.size()), true);
+        };
+        if (head.record == record && std::ranges::all_of(parts, comes_next) && question.empty()) {
+            return void(__real_memcpy(answer, known, size));
+        }
+    }
+    describe(record, words, bytes, stack);
+    await(answer, size);
 }
 
 uint64_t receive_word()

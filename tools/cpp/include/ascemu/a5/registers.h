@@ -57,6 +57,9 @@ ASCEMU_UNWATCHED inline Operand operand(Given&& given)
         return {offset, &offset, ADDRESS, sizeof offset};
     } else if constexpr (IsChoice<T>) {
         return {uint64_t(ascemu_choice(given)) << 32 | uint32_t(given), nullptr, CHOICE, 0};
+    } else if constexpr (requires { requires IsChoice<typename T::value_type>; T::value; }) {
+        constexpr uint64_t BITS = uint64_t(ascemu_choice(T::value)) << 32 | uint32_t(T::value);
+        return {BITS, nullptr, CHOICE, 0};
     } else if constexpr (requires { typename T::value_type; T::value; }) {
         return operand(typename T::value_type(T::value));
     } else if constexpr (std::is_array_v<T>) {
