@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from .dtypes import Array, DType, Types
@@ -58,7 +58,7 @@ class TransferCost(NamedTuple):
     """Whether it acts as if its address had `L2_BYPASS` added."""
 
 
-class Port(Enum):
+class Port(StrEnum):
     ARITHMETIC = auto()
     LOAD = auto()
     STORE = auto()

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ascemu.isa import BYTES, Compute, Fence, Fetch, Put, Reg, Space, Statement, costs, lanes
 
-from .graph import Bound, Graph
+from .graph import Bound, Graph, Move
 
 _BLOCK = 32
 _LOADS = lanes.Touch.VECTOR_LOAD, lanes.Touch.SCALAR_LOAD
@@ -21,10 +22,10 @@ class _Use(NamedTuple):
     """The registers that it waits for. A destination is one only if the instruction merges into it."""
 
 
-def _use(bound: Bound, reads: Iterable[str]) -> _Use:
+def _use(bound: Bound) -> _Use:
     inputs = {name for step in bound.steps if isinstance(step, Compute | Fetch | Put) for name in step.inputs}
     inputs |= {step.source for step in bound.steps if isinstance(step, Put)}
-    return _Use(sum(map(_touches_ub, bound.steps)), [name for name in reads if name in inputs])
+    return _Use(sum(map(_touches_ub, bound.steps)), [name for name in bound.reads if name in inputs])
 
 
 def _loop_openings(statements: Iterable[Statement]) -> Iterator[int]:
@@ -49,32 +50,31 @@ def cost_of(graph: Graph) -> costs.FunctionCost:
     makers: dict[Hashable, int] = {}
     timed, openings = [], set(_loop_openings(issued.statement for issued, _ in graph.issued))
     for place, (issued, bound) in enumerate(graph.issued):
-        if id(bound) not in uses:
-            uses[id(bound)] = _use(bound, issued.reads)
-        accesses, operands = uses[id(bound)]
-        patterns = [next(picks) for _ in range(accesses)]
-        if (key := (id(bound), *patterns)) not in operations:
-            operations[key] = _operation(graph, issued.statement, bound, patterns)
-        sources = [makers[register] for name in operands if (register := issued.reads[name]) in makers]
-        timed.append(costs.Timed(operations[key], tuple(sources), place in openings))
+        accesses, operands = uses.get(id(bound)) or uses.setdefault(id(bound), _use(bound))
+        if (operation := operations.get(key := (id(bound), *islice(picks, accesses)))) is None:
+            operation = operations[key] = _operation(graph, issued.statement, bound, key[1:])
+        sources: tuple[int, ...] = ()
+        for name in operands:
+            if (maker := makers.get(issued.reads[name])) is not None:
+                sources += (maker,)
+        timed.append(costs.Timed(operation, sources, place in openings))
         for register in issued.writes.values():
             makers[register] = place
-    computing = Counter(
-        it.types for it, sources, _ in timed if it.port is costs.Port.ARITHMETIC and it.types and sources
-    )
+    arithmetic = costs.Port.ARITHMETIC
+    computing = Counter(it.types for it, sources, _ in timed if sources and it.port is arithmetic and it.types)
     lanes_in_all = sum(count * BYTES * 8 // max(dtype.bits for dtype in types) for types, count in computing.items())
     return costs.FunctionCost(timed, lanes_in_all)
 
 
 def _touches_ub(step: object) -> bool:
-    return isinstance(step, Fetch | Put) and step.space is Space.UB
+    return isinstance(step, Move) and step.space is Space.UB
 
 
 def _ports(touches: Iterable[lanes.Touch]) -> frozenset[costs.Port]:
     return frozenset(costs.Port.LOAD if touch in _LOADS else costs.Port.STORE for touch in touches)
 
 
-def _operation(graph: Graph, statement: Statement, bound: Bound, patterns: list[int]) -> costs.Operation:
+def _operation(graph: Graph, statement: Statement, bound: Bound, patterns: Iterable[int]) -> costs.Operation:
     kinds = (operand.kind for operand in statement.form.operands)
     writes_vector = any(isinstance(kind, Reg) and kind.file == "v" and kind.role != "in" for kind in kinds)
     plain = costs.Operation(statement.instruction.mnemonic, statement.types, costs.Port.ARITHMETIC, writes_vector)

@@ -39,6 +39,9 @@ from .trace import Anchor, Issued
 
 UNDEFINED = 0
 """The value of a register that nothing has written."""
+Move = Fetch | Put
+_UB = Space.UB
+"""Named once, since a union or a member of an enum takes long to get, and each node asks for them."""
 
 
 class NeedsData(Exception):
@@ -68,8 +71,10 @@ class Bound(NamedTuple):
     scalar: str
     unit: int
     """Bytes in one of its offset; 0 if that is only added afterwards."""
-    unread: frozenset[str] = frozenset()
-    """Results that are inputs only in another mode, such as a merge."""
+    reads: Sequence[str]
+    """Its registers, but for results that are inputs only in another mode, such as a merge."""
+    has_result: bool = False
+    """Whether scalar code waits for what it loads."""
 
 
 class _Refusal(NamedTuple):
@@ -101,8 +106,8 @@ def as_bytes(result: Array | tuple[Array, ...]) -> list[Array]:
 
 
 def scalars(bits: Sequence[int], dtype: DType) -> Array:
-    words = np.array([it & WORD for it in bits], np.uint64)
-    return words.astype(f"<u{dtype.storage.itemsize}").view(dtype.storage)[:, None]
+    size = dtype.storage.itemsize
+    return np.ndarray((len(bits), 1), dtype.storage, b"".join([(it & WORD).to_bytes(8, "little")[:size] for it in bits]))
 
 
 class Graph:
@@ -125,11 +130,12 @@ class Graph:
         self.ran: Counter[Statement] = Counter()
         self.issued: list[tuple[Issued, Bound]] = []
         self._registers: dict[Hashable, int] = {}
-        self._from_data: set[int] = {UNDEFINED}
-        """In a rehearsal: the values that a second graph will not know."""
         self._constants: dict[bytes, int] = {}
+        self._without_data: set[int] = set()
+        """The values that are known outside a rehearsal too."""
         self._bound: dict[Hashable, Bound] = {}
-        self._varying: dict[Statement, list[str]] = {}
+        self._deciding: dict[Statement, list[str]] = {}
+        """The numbers that its steps depend on."""
         self._memo: dict[Hashable, Any] = {}
         self._streams = Streams(self._fault)
         self.late = self._streams.late
@@ -149,25 +155,27 @@ class Graph:
 
     def add(self, issued: Issued) -> int:
         statement, numbers = issued.statement, issued.numbers
-        bound = self._bind(issued)
-        self.count(statement)
-        if bound.unread:
-            issued = issued._replace(reads={name: it for name, it in issued.reads.items() if name not in bound.unread})
+        registers, reads = self._registers, issued.reads
+        deciding = self._deciding.get(statement, ())
+        bound = self._bound.get((statement, *map(numbers.get, deciding))) or self._bind(issued)
+        self.ran[statement] += 1
         self.issued.append((issued, bound))
-        values = {name: self._registers.get(key, UNDEFINED) for name, key in issued.reads.items()}
+        values = {}
+        for name in bound.reads:
+            values[name] = registers.get(reads[name], UNDEFINED)
         address = numbers.get(bound.pointer, 0) + numbers.get("offset", 0) * bound.unit
         for step in bound.steps:
             if isinstance(step, Compute):
                 self._compute(statement, step, values, numbers.get(bound.scalar, 0))
+            elif isinstance(step, Move):
+                self._access(issued, step, values, address)
             elif isinstance(step, Fence):
                 self.nodes.append(Node(statement, step))
-            elif isinstance(step, Streaming):
-                self._stream(issued, step, values, address)
             else:
-                self._access(issued, step, values, address if step.space is Space.UB else 0)
+                self._stream(issued, step, values, address)
         for name, key in issued.writes.items():
-            self._registers[key] = values.get(name, UNDEFINED)
-        if not (statement.form.has_result() and "rd" in statement.operands):
+            registers[key] = values.get(name, UNDEFINED)
+        if not bound.has_result:
             return 0
         loaded = self._answer(lambda: int.from_bytes(self.known[values["rd"]][:8].tobytes(), "little"))
         return int(statement.types[0].decode(loaded)) if not statement.types[0].is_float else int(loaded)
@@ -192,34 +200,32 @@ class Graph:
 
     def _bind(self, issued: Issued) -> Bound:
         statement = issued.statement
-        if (varying := self._varying.get(statement)) is None:
-            operands = statement.form.operands
-            varying = [it.name for it in operands if isinstance(it.kind, Pointer | Data) or it.name == "offset"]
-            self._varying[statement] = varying
-        key = statement, *[value for name, value in issued.numbers.items() if name not in varying]
-        if key not in self._bound:
-            try:
-                self._bound[key] = self._new_bound(issued, varying)
-            except Fault as fault:
-                fault.statement = statement
-                raise
-        return self._bound[key]
+        varying = [it.name for it in statement.form.operands if isinstance(it.kind, Pointer | Data) or it.name == "offset"]
+        deciding = self._deciding[statement] = [name for name in issued.numbers if name not in varying]
+        try:
+            bound = self._bound[statement, *map(issued.numbers.get, deciding)] = self._new_bound(issued, varying)
+        except Fault as fault:
+            fault.statement = statement
+            raise
+        return bound
 
     def _new_bound(self, issued: Issued, varying: Sequence[str]) -> Bound:
         statement, at = issued.statement, self._context(issued.statement)
         kinds = {operand.name: operand.kind for operand in statement.form.operands}
         pointer, scalar = (next((it for it in kinds if isinstance(kinds[it], kind)), "") for kind in (Pointer, Data))
+        has_result = statement.form.has_result() and "rd" in statement.operands
         if not issubclass(statement.form, LaneForm):
-            return Bound(_scalar_access(statement.types[0], bool(scalar)), pointer, scalar, 0)
+            return Bound(_scalar_access(statement.types[0], bool(scalar)), pointer, scalar, 0, (), has_result)
         registers = {name: name for name in (*issued.reads, *issued.writes)}
         form = statement.form(**{**issued.numbers, **dict.fromkeys(varying, 0), **registers})
         form.check(at)
         unit = 0 if issued.numbers.get("post") else form.offset_unit or lanes.element_size(statement.types)
         steps = form.steps(at)
-        unread = issued.reads.keys() & {
+        unread = {
             name for it in steps[:1] if isinstance(it, Compute) for name in it.outputs if name not in it.inputs
         }
-        return Bound(steps, pointer, scalar, 1 if isinstance(kinds.get("offset"), Reg) else unit, frozenset(unread))
+        reads = [name for name in issued.reads if name not in unread]
+        return Bound(steps, pointer, scalar, 1 if isinstance(kinds.get("offset"), Reg) else unit, reads, has_result)
 
     # Values
 
@@ -233,16 +239,13 @@ class Graph:
         if value == len(self.makers):
             self.makers.append(-1)
             self.known[value] = array
+            self._without_data.add(value)
         return value
 
     def _found(self, array: Array) -> int:
         """In a rehearsal, for what comes from data."""
         self.known[value := self._new_value()] = array
-        self._from_data.add(value)
         return value
-
-    def _is_constant(self, values: Sequence[int]) -> bool:
-        return all(value in self.known and value not in self._from_data for value in values)
 
     def _answer(self, find: Callable[[], Hashable]) -> Any:
         if self._memory is not None:
@@ -261,8 +264,8 @@ class Graph:
     # Steps
 
     def _compute(self, statement: Statement, step: Compute, values: dict[str, int], scalar: int) -> None:
-        inputs = tuple([values[name] for name in step.inputs])
-        if self._is_constant(inputs):
+        inputs = tuple(map(values.__getitem__, step.inputs))
+        if self._without_data.issuperset(inputs):
             if (outputs := self._memo.get(key := (step, inputs, scalar))) is None:
                 outputs = self._memo[key] = tuple(map(self._constant, self._evaluate(step, inputs, scalar)))
         elif self._memory is not None:
@@ -276,18 +279,21 @@ class Graph:
         arrays = [self.known[value][None] for value in inputs]
         if step.scalar:
             arrays.append(scalars([scalar], step.scalar))
-        return [np.array(it).reshape(BYTES) for it in as_bytes(step.function(*arrays))]
+        return [it.reshape(BYTES).copy() for it in as_bytes(step.function(*arrays))]
 
     def _access(self, issued: Issued, step: Fetch | Put, values: dict[str, int], address: int) -> None:
-        statement, inputs = issued.statement, tuple([values[name] for name in step.inputs])
-        try:
-            number = self._picks(statement, step, inputs)
-        except Fault as fault:
-            fault.statement = statement
-            raise
-        if step.space is Space.UB and (reach := self.reach(number)):
+        statement, inputs = issued.statement, tuple(map(values.__getitem__, step.inputs))
+        if (number := self._memo.get((step, inputs))) is None:
+            try:
+                number = self._picks(statement, step, inputs)
+            except Fault as fault:
+                fault.statement = statement
+                raise
+        if step.space is not _UB:
+            address = 0
+        elif reach := self.reach(number):
             self._check(statement, address, reach, step.align)
-        elif not 0 <= address < self._sizes[Space.UB]:  # with every lane off, any address will do
+        elif not 0 <= address < self._sizes[_UB]:  # with every lane off, any address will do
             address = 0
         self._last_access = address, number
         node = Node(statement, step, inputs, (), 0, address, number, issued.register, issued.anchor)
@@ -311,15 +317,13 @@ class Graph:
             raise Fault(
                 "uninitialized-read", f"nothing has written {name} in this vector function", name, statement=statement
             )
-        if not self._is_constant(inputs):
+        if not self._without_data.issuperset(inputs):
             return self.patterns.number(np.frombuffer(self._answer(lambda: picked().tobytes()), np.int64))
-        if (step, inputs) not in self._memo:
-            self._memo[step, inputs] = self.patterns.number(picked())
-        number: int = self._memo[step, inputs]
+        number = self._memo[step, inputs] = self.patterns.number(picked())
         return number
 
     def _check(self, statement: Statement, address: int, reach: int, align: int) -> None:
-        size = self._sizes[Space.UB]
+        size = self._sizes[_UB]
         if address < 0 or address + reach > size:
             message = f"it reaches bytes {address} to {address + reach - 1} of UB, which has {size} bytes"
             raise Fault("out-of-bounds", message, "base", statement=statement)

@@ -15,7 +15,6 @@ from ascemu.isa import (
     Context,
     Dependent,
     Fault,
-    Fetch,
     Form,
     LaneForm,
     Mode,
@@ -32,7 +31,7 @@ from ascemu.isa import (
 
 from ..margins import Margins
 from .cost import cost_of
-from .graph import UNDEFINED, Graph, NeedsData
+from .graph import UNDEFINED, Graph, Move, NeedsData
 from .needs import Needs
 from .order import Order
 from .program import Program
@@ -109,48 +108,41 @@ def _work(graph: Graph, is_fenced: bool) -> Work:
     needs = Needs(graph)
     order = Order(graph, needs)
     spans: dict[tuple[bool, Space, Statement], list[Array]] = defaultdict(list)
-    for (is_store, space, statement, picks), addresses in _accesses(graph, needs).items():
-        places = graph.patterns.arrays[picks]
-        if len(places := places[places >= 0]):
-            runs = merge(np.stack([places, places + 1], 1))
-            spans[is_store, space, statement].append((np.array(addresses)[:, None, None] + runs).reshape(-1, 2))
+    extents: dict[tuple[Statement, Anchor], tuple[int, int]] = {}
+    reach = {Space.UB: BYTES}
+    for (statement, step, anchor, picks, needed), addresses in _accesses(graph, needs).items():
+        reach[step.space] = max(reach.get(step.space, 0), max(addresses) + max(graph.reach(picks), BYTES))
+        places = graph.patterns.arrays[needed]
+        if not len(places := places[places >= 0]):
+            continue
+        runs = merge(np.stack([places, places + 1], 1))
+        spans[isinstance(step, Put), step.space, statement].append(
+            (np.array(addresses)[:, None, None] + runs).reshape(-1, 2)
+        )
+        if anchor and step.space is Space.UB:
+            low, high = min(addresses) + int(runs[0, 0]), max(addresses) + int(runs[-1, 1])
+            before = extents.get((statement, anchor), (low, high))
+            extents[statement, anchor] = min(low, before[0]), max(high, before[1])
     reads: list[Access] = []
     writes: list[Access] = []
     for (is_store, space, statement), parts in spans.items():
         (writes if is_store else reads).extend(_as_accesses(space, statement, merge(np.concatenate(parts))))
-    reach = {Space.UB: BYTES}
-    for node in graph.nodes:
-        if isinstance(node.step, Fetch | Put):
-            end = node.address + max(graph.reach(node.picks), BYTES)
-            reach[node.step.space] = max(reach.get(node.step.space, 0), end)
     run = Program(graph, needs, order.levels).run
-    routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran, _pointed(graph, needs))
+    routine = effects.Routine(reads, writes, reach, run, needs.is_needed(UNDEFINED), graph.ran, _pointed(extents))
     faults = [*graph.faults.values(), *(it for it in order.faults.values() if not (is_fenced and it.cure))]
     return Work((), cost_of(graph), faults=faults, routine=routine)
 
 
-def _accesses(graph: Graph, needs: Needs) -> Mapping[tuple[bool, Space, Statement, int], list[int]]:
-    """The addresses at which each statement uses each pattern."""
-    addresses: dict[tuple[bool, Space, Statement, int], list[int]] = defaultdict(list)
+def _accesses(graph: Graph, needs: Needs) -> Mapping[tuple[Statement, Move, Anchor | None, int, int], list[int]]:
+    """The addresses at which each step uses each pattern. The last of a key is the part of the pattern that matters."""
+    addresses: dict[tuple[Statement, Move, Anchor | None, int, int], list[int]] = defaultdict(list)
     for node in graph.nodes:
-        if isinstance(step := node.step, Fetch | Put):
-            addresses[isinstance(step, Put), step.space, node.statement, needs.picks(node)].append(node.address)
+        if isinstance(node.step, Move):
+            addresses[node.statement, node.step, node.anchor, node.picks, needs.picks(node)].append(node.address)
     return addresses
 
 
-def _pointed(graph: Graph, needs: Needs) -> list[effects.Pointed]:
-    spans: dict[int, tuple[int, int] | None] = {}
-    extents: dict[tuple[Statement, Anchor], tuple[int, int]] = {}
-    for node in graph.nodes:
-        if not (node.anchor and isinstance(node.step, Fetch | Put) and node.step.space is Space.UB):
-            continue
-        if (picks := needs.picks(node)) not in spans:
-            places = graph.patterns.arrays[picks]
-            spans[picks] = (int(places[places >= 0].min()), graph.reach(picks)) if graph.reach(picks) else None
-        if span := spans[picks]:
-            low, high = node.address + span[0], node.address + span[1]
-            before = extents.get((node.statement, node.anchor), (low, high))
-            extents[node.statement, node.anchor] = min(low, before[0]), max(high, before[1])
+def _pointed(extents: Mapping[tuple[Statement, Anchor], tuple[int, int]]) -> list[effects.Pointed]:
     pointed = []
     for (statement, anchor), (low, high) in extents.items():
         access = Access(Space.UB, anchor.operand, low, np.uint8, (high - low,))

@@ -6,19 +6,20 @@ each class, the place below which all its accesses are over.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Compute, Fault, Fence, Fetch, MemoryFence, Put, Space, Statement, Touch
+from ascemu.isa import Fault, Fence, Fetch, MemoryFence, Put, Space, Statement, Touch
 
-from .graph import Graph, Node
+from .graph import Graph, Move, Node
 from .needs import Needs
 
 _LINE = 256
 _CLASSES = list(Touch)
-_STORE = _CLASSES.index(Touch.VECTOR_STORE)
+_LOAD, _STORE = _CLASSES.index(Touch.VECTOR_LOAD), _CLASSES.index(Touch.VECTOR_STORE)
+_SCALAR_LOAD, _SCALAR_STORE = _CLASSES.index(Touch.SCALAR_LOAD), _CLASSES.index(Touch.SCALAR_STORE)
 Clock = tuple[int, ...]
 _ZERO: Clock = (0,) * len(_CLASSES)
 
@@ -30,10 +31,11 @@ class _Line(NamedTuple):
     stores: dict[int, int]
 
 
-def _class_of(step: Fetch | Put) -> Touch:
+def _class_of(step: Move) -> int:
+    """As a place in a clock."""
     if isinstance(step, Fetch):
-        return Touch.SCALAR_LOAD if step.is_scalar else Touch.VECTOR_LOAD
-    return Touch.SCALAR_STORE if step.is_scalar else Touch.VECTOR_STORE
+        return _SCALAR_LOAD if step.is_scalar else _LOAD
+    return _SCALAR_STORE if step.is_scalar else _STORE
 
 
 def _join(one: Clock, other: Clock) -> Clock:
@@ -47,17 +49,17 @@ class Order:
         """For each node. To run them by level gives what program order would."""
         self.faults: dict[tuple[Statement, Statement], Fault] = {}
         self._clocks: list[Clock] = []
-        self._fenced = dict.fromkeys(Touch, _ZERO)
-        self._latest: dict[Touch, Clock] = {}
+        self._fenced = [_ZERO] * len(_CLASSES)
+        self._latest = [_ZERO] * len(_CLASSES)
         """For each class: all that any of its accesses has waited for."""
         self._lines: dict[tuple[Space, int], _Line] = defaultdict(lambda: _Line({}, {}))
         self._bits: dict[Hashable, list[tuple[int, int]]] = {}
+        makers = graph.makers
+        self._makers = [[makers[value] for value in node.inputs if makers[value] >= 0] for node in self._nodes]
+        """For each node: the places of those that make its inputs."""
         self._stored_by = self._first_stores()
         for place, node in enumerate(self._nodes):
             self._add(place, node)
-
-    def _makers(self, node: Node) -> list[int]:
-        return [place for value in node.inputs if (place := self._graph.makers[value]) >= 0]
 
     def _first_stores(self) -> list[int]:
         """For each node: the place of the first vector store that waits for it."""
@@ -66,60 +68,62 @@ class Order:
             node = self._nodes[place]
             if isinstance(node.step, Put) and not node.step.is_scalar and node.step.space is Space.UB:
                 first[place] = place
-            for maker in self._makers(node):
-                first[maker] = min(first[maker], first[place])
+            for maker in self._makers[place]:
+                if first[place] < first[maker]:
+                    first[maker] = first[place]
         return first
 
     def _add(self, place: int, node: Node) -> None:
         step, level, clock = node.step, 0, _ZERO
-        for maker in self._makers(node):
+        for maker in self._makers[place]:
             level, clock = max(level, self.levels[maker] + 1), _join(clock, self._clocks[maker])
-        if isinstance(step, Fence):
-            over = tuple(place if touch in step.earlier else 0 for touch in _CLASSES)
-            # What those accesses had waited for is over too.
-            for touch in step.earlier & self._latest.keys():
-                over = _join(over, self._latest[touch])
-            for touch in step.later:
-                self._fenced[touch] = _join(self._fenced[touch], over)
-        elif not isinstance(step, Compute):
-            if step.space is Space.UB:
+        if isinstance(step, Move):
+            if is_in_ub := step.space is Space.UB:
                 clock = _join(clock, self._fenced[touch := _class_of(step)])
-                self._latest[touch] = _join(self._latest.get(touch, _ZERO), clock)
+                self._latest[touch] = _join(self._latest[touch], clock)
             for earlier in self._rivals(place, node, step):
                 level = max(level, self.levels[earlier] + 1)
-                if step.space is Space.UB:
+                if is_in_ub:
                     self._check(earlier, place, clock)
+        elif isinstance(step, Fence):
+            over = tuple(place if touch in step.earlier else 0 for touch in _CLASSES)
+            # What those accesses had waited for is over too.
+            for touch in map(_CLASSES.index, step.earlier):
+                over = _join(over, self._latest[touch])
+            for touch in map(_CLASSES.index, step.later):
+                self._fenced[touch] = _join(self._fenced[touch], over)
         self.levels.append(level)
         self._clocks.append(clock)
 
-    def _rivals(self, place: int, node: Node, step: Fetch | Put) -> set[int]:
+    def _rivals(self, place: int, node: Node, step: Move) -> set[int]:
         """The earlier accesses that it conflicts with. It then takes its place among them."""
         rivals: set[int] = set()
-        for index, bits in self._touched(node):
-            line = self._lines[step.space, index]
-            for known in line if isinstance(step, Put) else (line.stores,):
-                for earlier in [earlier for earlier, theirs in known.items() if theirs & bits]:
+        first, within = divmod(node.address, _LINE)
+        is_store = isinstance(step, Put)
+        for index, bits in self._touched(self._needs.picks(node), within):
+            loads, stores = self._lines[step.space, first + index]
+            for known in (loads, stores) if is_store else (stores,):
+                for earlier in [earlier for earlier, theirs in known.items() if theirs & bits] if known else ():
                     rivals.add(earlier)
-                    if isinstance(step, Put):
+                    if is_store:
                         known[earlier] &= ~bits
                         if not known[earlier]:
                             del known[earlier]
-            (line.stores if isinstance(step, Put) else line.loads)[place] = bits
+            (stores if is_store else loads)[place] = bits
         return rivals
 
-    def _touched(self, node: Node) -> Iterator[tuple[int, int]]:
-        """Each line, with a bit for each of its bytes."""
-        first, within = divmod(node.address, _LINE)
-        if (key := (self._needs.picks(node), within)) not in self._bits:
-            picks, lines = self._graph.patterns.arrays[key[0]], defaultdict[int, int](int)
-            for byte in (np.unique(picks[picks >= 0]) + within).tolist():
+    def _touched(self, picks: int, within: int) -> list[tuple[int, int]]:
+        """For an address that lies `within` line 0: each line, with a bit for each of its bytes."""
+        if (key := (picks, within)) not in self._bits:
+            places, lines = self._graph.patterns.arrays[picks], defaultdict[int, int](int)
+            for byte in (places[places >= 0] + within).tolist():
                 lines[byte // _LINE] |= 1 << byte % _LINE
-            self._bits[key] = list(lines.items())
-        return ((first + index, bits) for index, bits in self._bits[key])
+            self._bits[key] = sorted(lines.items())
+        return self._bits[key]
 
     def _check(self, earlier: int, later: int, clock: Clock) -> None:
         old, new = self._nodes[earlier], self._nodes[later]
-        assert isinstance(old.step, Fetch | Put) and isinstance(new.step, Fetch | Put)
+        assert isinstance(old.step, Move) and isinstance(new.step, Move)
         first, second = _class_of(old.step), _class_of(new.step)
         if (held := self._graph.late.get(earlier)) and isinstance(new.step, Fetch) and self._reads(new, held.span):
             if later < held.until:
@@ -132,10 +136,10 @@ class Order:
                 return
             if held.until <= clock[_STORE]:
                 return
-        elif earlier < clock[_CLASSES.index(first)] or self._stored_by[earlier] < clock[_STORE]:
+        elif earlier < clock[first] or self._stored_by[earlier] < clock[_STORE]:
             return
         # Scalar code waits for what it loads, and keeps its own order.
-        if first is Touch.SCALAR_LOAD or (old.step.is_scalar and new.step.is_scalar):
+        if first == _SCALAR_LOAD or (old.step.is_scalar and new.step.is_scalar):
             return
         if old.register is not None and old.register == new.register:
             return
@@ -147,7 +151,7 @@ class Order:
         message = f"this {does} UB at {new.address:#x} while an earlier {mnemonic} may still be {doing} it"
         fault = Fault("missing-barrier", message, "base", statement=new.statement, earlier=old.statement)
         fault.note = "within a vector function, only mem_bar or a chain of registers orders two accesses"
-        fault.cure = MemoryFence(first.value, second.value)
+        fault.cure = MemoryFence(_CLASSES[first].value, _CLASSES[second].value)
         self.faults[old.statement, new.statement] = fault
 
     def _reads(self, load: Node, span: range) -> bool:
@@ -159,7 +163,7 @@ class Order:
         """Whether it waits for the earlier one's register, or for an access through that."""
         pending, seen, register = [later], set(), self._nodes[earlier].register
         while pending:
-            for maker in self._makers(self._nodes[pending.pop()]):
+            for maker in self._makers[pending.pop()]:
                 if maker == earlier or (
                     maker > earlier and register is not None and self._nodes[maker].register == register
                 ):

@@ -60,7 +60,7 @@ class _Transfer:
     def __init__(self, addresses: Sequence[int], picks: Sequence[Array], is_whole: Sequence[bool]) -> None:
         self._count = len(addresses)
         whole = [node for node in range(self._count) if is_whole[node]]
-        self._are_all_whole = len(whole) == self._count
+        self.are_all_whole = len(whole) == self._count
         self._whole = (_rows(whole), _rows([addresses[node] for node in whole])) if whole else None
         others = np.array([node for node in range(self._count) if not is_whole[node]], np.int64)
         table = np.array([picks[node] for node in others.tolist()], np.int64).reshape(-1, BYTES)
@@ -74,7 +74,10 @@ class _Transfer:
         return np.lib.stride_tricks.as_strided(memory, shape, (memory.strides[0], 1, 1))
 
     def load(self, memory: Array) -> Array:
-        values = (np.empty if self._are_all_whole else np.zeros)((len(memory), self._count, BYTES), np.uint8)
+        """It may be a view of the memory."""
+        if self._whole and self.are_all_whole:
+            return self._windows(memory)[:, self._whole[1]]
+        values = np.zeros((len(memory), self._count, BYTES), np.uint8)
         if self._whole:
             values[:, self._whole[0]] = self._windows(memory)[:, self._whole[1]]
         if len(self._bytes):
@@ -97,6 +100,8 @@ class _Batch(NamedTuple):
     scalars: list[Array]
     transfer: _Transfer | None
     addresses: Sequence[int] = ()
+    copies: bool = False
+    """For loads: whether a store may change their bytes while those are still needed."""
 
 
 class Program:
@@ -113,7 +118,7 @@ class Program:
         for node, level in zip(graph.nodes, levels, strict=True):
             if isinstance(node.step, Put) or any(map(needs.is_needed, node.outputs)):
                 groups[level, id(node.step)].append(node)
-        self._batches = [self._batch(groups[key]) for key in sorted(groups, key=lambda key: key[0])]
+        self._batches = _with_copies([self._batch(groups[key]) for key in sorted(groups, key=lambda key: key[0])])
         self._cores_at_once = max(_AT_ONCE // (BYTES * len(self._places)), 1)
 
     def _batch(self, nodes: list[Node]) -> _Batch:
@@ -150,13 +155,22 @@ class Program:
         return [(row, int(steering[row])) for row in np.flatnonzero(steering).tolist()]
 
 
+def _with_copies(batches: list[_Batch]) -> list[_Batch]:
+    """A last store of whole registers is one assignment, which NumPy keeps from overtaking its source."""
+    stores = [place for place, batch in enumerate(batches) if isinstance(batch.step, Put)]
+    if stores and stores[-1] == len(batches) - 1 and (last := batches[-1].transfer) and last.are_all_whole:
+        stores.pop()
+    return [batch._replace(copies=bool(stores) and place < stores[-1]) for place, batch in enumerate(batches)]
+
+
 def _perform(batch: _Batch, inputs: list[Array], data: Mapping[Space, Array], rows: slice) -> list[Array]:
     step = batch.step
     if isinstance(step, Compute):
         return [_as_bank(it, batch.nodes) for it in as_bytes(step.function(*inputs, *batch.scalars))]
     assert batch.transfer
     if isinstance(step, Fetch):
-        return [batch.transfer.load(data[step.space][rows])]
+        loaded = batch.transfer.load(data[step.space][rows])
+        return [loaded.copy() if batch.copies and np.may_share_memory(loaded, data[step.space]) else loaded]
     batch.transfer.store(data[step.space][rows], inputs[-1])
     return []
 

@@ -77,7 +77,7 @@ class _Rehearsal(Graph):
     def _compute(self, statement: Statement, step: Compute, values: dict[str, int], scalar: int) -> None:
         inputs = [values[name] for name in step.inputs]
         super()._compute(statement, step, values, scalar)
-        if not self._is_constant(inputs):
+        if not self._without_data.issuperset(inputs):
             self._doubts |= {values[name]: self._flow(step, inputs, at) for at, name in enumerate(step.outputs)}
 
     def _rehearse(self, node: Node, memory: Array, values: dict[str, int]) -> None:
@@ -105,7 +105,7 @@ class _Stepping(Interpreter):
         raise Fault("instruction-limit", f"the vector function was stopped after {LIMIT:,} instructions")
 
     def value(self, key: Register | str) -> int | None:
-        return self._values.get(key)
+        return self._value(key) if key in self._given or self._cells.get(key) in self._written else None
 
 
 class Walk:

@@ -1,12 +1,12 @@
 """What all the pipelines of a launch go by, and the records that pass between them and the scheduler."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from ascemu.isa import PIPES, Chip, TransferCost
+from ascemu.isa import PIPES, Chip, TransferCost, costs
 
 from ..columns import Late
 from ..cores import Layout
@@ -69,10 +69,15 @@ class Model:
         self.depths = [int(chip.get(f"queue.{pipe.name}", 1)) for pipe in PIPES]
         self.flag_latency, self.mask_write = float(chip["sync.flag_latency"]), float(chip["sync.mask_write"])
         self.costs: Memo[Op, Route | Duration] = Memo(self._cost)
+        self._functions: dict[Hashable, Duration] = {}
+        """A vector function takes as long on one buffer as on the next."""
         self._slacks: WeakKeyDictionary[Chunk, Slack] = WeakKeyDictionary()
 
     def _cost(self, op: Op) -> Route | Duration:
         cost = getattr(op.effect, "cost", None)
+        if isinstance(cost, costs.FunctionCost):
+            key = tuple(cost.instructions)
+            return self._functions.get(key) or self._functions.setdefault(key, duration(cost, self.chip))
         if not isinstance(cost, TransferCost):
             return duration(cost, self.chip)
         return Route(op, self.chip) if op.in_gm else duration(None, self.chip)

@@ -1,6 +1,7 @@
 """Predicates: making them, and working on them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Annotated
 
 import numpy as np
@@ -37,8 +38,15 @@ def _predicate(is_on: Array, width: int) -> Array:
     return lanes.view(np.uint8)
 
 
+@cache
+def _lane_numbers(width: int) -> Array:
+    """At each lane's lowest byte. No count is above what the other bytes have."""
+    return np.where(IN_ORDER % width == 0, IN_ORDER // width, U32.limits[1]).astype(np.uint32)
+
+
 def _first(count: Array | int, width: int) -> Array:
-    return _predicate(IN_ORDER // width < count, width)
+    lanes: Array = _lane_numbers(width) < count
+    return lanes.view(np.uint8)
 
 
 def _pattern(number: int, width: int) -> Array:
