@@ -105,11 +105,6 @@ class Rest(NamedTuple):
     columns: Sequence[Column] = ()
 
 
-def _holds_dispatch(parked: Op) -> bool:
-    """The process of a C++ core runs its threads itself, and so cannot go on before they have."""
-    return parked.pipe == S or bool(parked.threads and parked.threads.is_native)
-
-
 class Group:
     def __init__(self, shared: Shared, cores: list[Core]) -> None:
         self.shared, self.checker, self.options = shared, shared.checker, shared.options
@@ -238,7 +233,7 @@ class Group:
                 self._on_pipe(entry, clock)
             elif len(self.cores) > 1:
                 return [[row] for row in range(len(self.cores))]
-            elif pipes.park(entry) > self.shared.depths[op.pipe] or _holds_dispatch(op):
+            elif pipes.park(entry) > self.shared.depths[op.pipe] or op.pipe == S:
                 self._stall(entry)
         if op.kind == SET or op.kind == WAIT:
             state.count_flag(pipes, copy(entry) if op.is_deferred else entry, self.actors, self.checker.findings)
@@ -431,7 +426,7 @@ class Group:
         entry, rest = self._held, self._rest
         if entry and entry.op.is_queued:
             queue = self.pipes.parked.get(entry.op.pipe, ())
-            if len(queue) > (0 if _holds_dispatch(entry.op) else self.shared.depths[entry.op.pipe]):
+            if len(queue) > (0 if entry.op.pipe == S else self.shared.depths[entry.op.pipe]):
                 return None
         self._hold(None, self._status_before)
         if entry and not entry.op.is_queued:

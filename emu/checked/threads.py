@@ -64,6 +64,8 @@ class Runner:
         if function.is_native:
             native: Native = function.body
             ran = native.run(self._memory, ub)
+            for text in ran.printed:
+                self._print(core, text)
             if ran.arrays is not None and (size := int(np.diff(ran.arrays).sum())) > self._places.ub.end:
                 message = f"its arrays take {size} bytes of UB, but the threads' cache leaves {self._places.ub.end}"
                 ran = ran._replace(

@@ -1,8 +1,8 @@
 """The order that fences and flags give to threads.
 
-A *flag* is a word that one thread sets and another *polls*, with a volatile load or an atomic whose result it uses. What
-the setter did before its last fence is then over for the poller, and so is all that the setter had itself learnt. Only
-the word that was set carries this, and only to the polls that come after it in the run.
+A *flag* is a word that one thread sets and another *polls*, with a volatile load or an atomic whose result it uses.
+What the setter did before its last fence is then over for the poller, and so is all that the setter had itself learnt.
+Only the word that was set carries this, and only to the polls that come after it in the run.
 
 Within a function this is followed thread by thread, with vector clocks. Between blocks it is followed function by
 function, and the *traits* of a row say where it stands among its own function's fences and polls.
@@ -44,7 +44,8 @@ def are_flags(one: Any, other: Any) -> Any:
 
 
 def _by_row(log: Array, truths: Sequence[bool]) -> Array:
-    return np.array(truths, bool)[log["line"]]
+    by_row: Array = np.array(truths, bool)[log["line"]]
+    return by_row
 
 
 def _polls(log: Array, lines: Sequence[Line]) -> Array:

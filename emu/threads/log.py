@@ -54,6 +54,8 @@ class Ran(NamedTuple):
     """In a kernel that is SIMT throughout: the spans of UB that it declares."""
     counts: Mapping[Statement, int] = {}
     """How many threads ran each statement."""
+    printed: Sequence[str] = ()
+    """By threads that run elsewhere."""
 
 
 class Native(Protocol):
@@ -68,6 +70,12 @@ def never_reached(barrier: Statement, waiting: int, threads: int, absent: int, o
     message = f"only {waiting} of the {threads} threads reach this barrier: thread {absent} {fate}"
     help = "every thread of the block must run the same barriers; take this one out of the branch or the uneven loop"
     return inside(Fault("deadlock", message, help=help), barrier, other)
+
+
+def trapped(statement: Statement, thread: int, said: str | None) -> Fault:
+    """`said` is the text of an assertion."""
+    message = f"thread {thread} ran trap" if said is None else f"assertion failed in thread {thread}: {said.rstrip()}"
+    return inside(Fault("trap", message), statement)
 
 
 def inside(fault: Fault, statement: Statement, earlier: Statement | None = None) -> Fault:

@@ -14,7 +14,8 @@ import numpy as np
 from ascemu.isa import PLACE, Alu, Array, Fault, InputError, Jump, Register, Space, Statement, printf, simt
 
 from .accesses import Accesses, Surroundings
-from .log import DROPS, FENCE, IN_BLOCK, MOST_ROWS, WARP, Line, Ran, inside, never_reached, waits_for_outside
+from .log import DROPS, FENCE, IN_BLOCK, MOST_ROWS, WARP, Line, Ran, inside, never_reached, trapped, waits_for_outside
+from .places import outside_slot
 
 _MOST_STEPS = 2_000_000
 """Statements that parties may run, unless the run has an instruction limit."""
@@ -237,10 +238,22 @@ class Machine:
         addresses = inputs.pop("address")
         if "offset" in inputs:
             addresses = addresses + inputs.pop("offset")
+        self._check_slots(step.statement, threads, addresses)
         if loaded := self._accesses.perform(
             step.statement, threads, addresses, list(inputs.values()), taints, step.result in self._used
         ):
             self._write(step, threads, *loaded)
+
+    def _check_slots(self, statement: Statement, threads: Array, addresses: Array) -> None:
+        """For a slot that a register names. The log does not show that, so it is held only to the whole buffer."""
+        bound, binder = statement.bounds.get("address"), self._around.binder
+        if not (
+            bound and bound.name in binder.kernel.buffers and isinstance(bound.slot, Register) and bound.slot.number
+        ):
+            return
+        slots = self._values[bound.slot.number][threads]
+        if fault := outside_slot(binder.kernel.buffers[bound.name], slots, addresses, statement.types[0].size):
+            self._faults.setdefault(statement, inside(fault, statement))
 
     def _meet(self, step: _Step, threads: Array) -> None:
         def by_lane(values: Array | bool) -> Array:
@@ -278,14 +291,14 @@ class Machine:
             for position in range(len(threads)):
                 self._around.print(printf.render(text, *(int(it[position]) for it in inputs)))
         elif not inputs:
-            self._stop(inside(Fault("trap", f"thread {threads[0]} ran trap"), step.statement))
+            self._stop(trapped(step.statement, threads[0], None))
         else:
             self._use(step, self._taint(step.inputs[:1], threads), "an assertion")
             if inputs[0].all():
                 return
             position = int((inputs[0] == 0).argmax())
-            said = printf.render(text, *(int(it[position]) for it in inputs[1:])).rstrip()
-            self._stop(inside(Fault("trap", f"assertion failed in thread {threads[position]}: {said}"), step.statement))
+            said = printf.render(text, *(int(it[position]) for it in inputs[1:]))
+            self._stop(trapped(step.statement, threads[position], said))
 
 
 def _join(parties: Parties, index: int, party: Array) -> None:

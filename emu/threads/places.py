@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import L2_BYPASS, Array, Fault, Space
+from ascemu.isa import L2_BYPASS, Array, Buffer, Fault, Space
 
 from ..decode.binding import Binder
 from ..decode.bounds import Extent, UseAfterFree, slot_extent
@@ -78,8 +78,8 @@ class Places:
         bound = line.statement.bounds.get("address")
         if not (bound and (buffer := self._binder.kernel.buffers.get(bound.name))) or buffer.end > self.ub.end:
             return self.ub
-        if isinstance(bound.slot, int):
-            return slot_extent(buffer, bound.slot)
+        if bound.slot is not None and isinstance(slot := self._binder.known(bound.slot), int):
+            return slot_extent(buffer, slot)
         return Extent(buffer.name, buffer.address, buffer.end)
 
     def _within(
@@ -104,6 +104,15 @@ class Places:
             message = f"address is at {where}, which is no multiple of {align}"
             strays.append(Stray(first, Fault("misaligned", message, "address")))
         return [] if wrong.all() else [Part(tensor, np.flatnonzero(~wrong), offsets[~wrong])], strays
+
+
+def outside_slot(buffer: Buffer, slots: Array, addresses: Array, size: int) -> Fault | None:
+    """For the first of some accesses that leaves the slot that it names."""
+    offsets = addresses - buffer.address - slots * buffer.pitch
+    if not (wrong := (offsets < 0) | (offsets > buffer.size - size)).any():
+        return None
+    first = wrong.argmax()
+    return _outside(int(addresses[first]), size, slot_extent(buffer, int(slots[first])), None)
 
 
 def _extent(tensor: Allocation) -> Extent:

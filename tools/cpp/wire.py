@@ -98,7 +98,8 @@ class Record(IntEnum):
     """For each instruction of a vector function, its site and its arguments. The answer is a number for all that."""
     THREADS = 50
     """A SIMT function: its threads, and whether it is the whole kernel; then the buffers as for a `CALL`. It is
-    answered when the V pipe starts it."""
+    answered when the V pipe starts it. An answer with a socket says that the kernel is to go on meanwhile, and the
+    function's records then go through that socket."""
     THREAD_MAP = 51
     """A pointer. The answer is the start and the size of what to map there, with a file unless that is no memory."""
     THREAD_LINE = 52
@@ -111,6 +112,10 @@ class Record(IntEnum):
     """The line of a poll that no thread ends."""
     THREAD_UNHEEDED = 56
     """The line of an atomic whose result is dropped."""
+    THREAD_PRINT = 57
+    """A format that takes no values."""
+    THREAD_TRAP = 58
+    """A line and a thread; then such a format for an assertion that has failed, or nothing for a trap."""
     THREAD_LOG = 59
     """The threads' arithmetic in cycles, and whether they were stopped; then the rows. It ends the function."""
 

@@ -281,3 +281,13 @@ def test_flags_order_just_the_pairs_that_a_search_of_all_paths_does():
         assert found <= wanted and bool(found) == bool(wanted)
         verdicts.append(bool(wanted))
     assert 100 < sum(verdicts) < 300
+
+
+@pytest.mark.parametrize(
+    ("before", "slot"), [("", "0"), ("mov x5, 0", "x5"), ("", "x1 / 64"), (".param s, u32, 0", "s")]
+)
+def test_a_thread_stays_in_the_slot_that_it_names(before, slot):
+    before = f".buffer pair, ub, 256, slots=2\n{before}"
+    assert named(launch(f"st.ub.u32 pair[{slot}] + x1 * 4, 1", before)) == []
+    (found,) = launch(f"st.ub.u32 pair[{slot}] + x1 * 4 + 4, 1", before).diagnostics
+    assert "bytes 256 to 259 of pair[0]" in found.message

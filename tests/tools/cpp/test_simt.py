@@ -81,6 +81,26 @@ def test_what_cannot_run_is_refused(simt, scenario, message):
 
 
 def test_threads_work_between_the_queues_of_ascend_c(execute):
-    ran = execute("simt_ascendc.asc", "", "--chip", "950pr")
+    ran = execute("simt_ascendc.asc", "right", "--chip", "950pr")
     assert (ran.status, ran.findings) == (0, [])
     assert ran.out.split() == [str(root) for root in (*range(7, -1, -1), *range(15, 7, -1))]
+
+
+def test_a_thread_that_leaves_its_pointers_buffer_draws_a_warning(execute):
+    ran = execute("simt_ascendc.asc", "spill", "--chip", "950pr")
+    assert codes(ran) == {"suspicious-operand"}
+    assert "if (shift) from[at + shift] = to[at];" in ran.lines("suspicious-operand")
+    assert "bytes 32 to 35 of its pointer's buffer, which has 32 bytes" in ran.err
+
+
+def test_a_thread_that_leaves_its_pointers_array_is_out_of_bounds(simt):
+    found = simt("spill").findings
+    assert [it["code"] for it in found] == ["out-of-bounds"] * 4
+    assert [it["message"].split()[4] for it in found] == ["32", "32", "32", "-4"]
+
+
+def test_functions_wait_in_their_pipe_for_a_flag_that_is_set_later(simt):
+    ran = simt("queued")
+    assert (ran.status, ran.findings) == (0, []) and ran.out.startswith("7% 14% 42 ")
+    assert simt("queued-trap").lines("trap") == ["assert(factor);"]
+    assert codes(simt("queued-hang")) == {"deadlock"}

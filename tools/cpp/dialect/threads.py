@@ -6,6 +6,7 @@ from ..sources import INCLUDE
 from .declarations import name_before, parameters_opening
 from .edits import Edits
 from .tokens import Tokens, is_word
+from .ub_pointers import follow_pointers
 
 _BOUNDS = "__launch_bounds__"
 _ENDS = (";", "{", "}")
@@ -21,6 +22,7 @@ def rewrite_threads(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     _variables(tokens, edits, arch)
     if any(_is_users(tokens, at) for at in tokens.find("threadIdx", "GetThreadIdx", "this_thread_block")):
         _assignments(tokens, edits)
+        follow_pointers(tokens, edits, _ATOMICS, lambda at: _is_users(tokens, at))
         _library_calls(tokens, edits)
         _unheeded_atomics(tokens, edits)
     for at in tokens.find("threadIdx"):

@@ -1,7 +1,6 @@
 """One launch: a process for each core, read as a stream of instructions."""
 
 import struct
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -115,13 +114,11 @@ class CppLaunch:
         words = struct.pack(f"<{len(head) + len(Work)}Q", *head, *prices)
         channel.send(words + request.key + request.arguments + briefing.data)
         calls = CoreCalls(self.sites, core.kind)
-        aside: deque[tuple[int, bytes]] = deque()
         while True:
             try:
-                record, payload = aside.popleft() if aside else channel.next()
+                record, payload = channel.next()
             except (EOFError, TimeoutError) as error:
-                how = "ended before the kernel did" if isinstance(error, EOFError) else "stopped answering"
-                yield self._abort(Diagnostic("scalar-fault", "error", f"the process of a core {how}"), core)
+                yield self._on_loss(core, error)
                 return
             if record == Record.BATCH:
                 for instructions in calls.requests(payload):
@@ -161,9 +158,9 @@ class CppLaunch:
                 table = self.sites.resolvers[core.kind].symbol_at(*message.words)
                 channel.answer(self.memory.table(table.name, message.data))
             elif record == Record.FINDING:
-                self.sites.findings.add_record(Message.of(payload), partial(self._locate, core.kind), core.block)
+                self._add_finding(core, Message.of(payload))
             elif record == Record.THREADS:
-                yield self._functions.call(core.kind, channel, payload, calls.buffers, aside)
+                yield from self._functions.call(core, channel, payload, calls.buffers)
             elif record == Record.COUNTS:
                 self._counts[core] = payload
             elif record == Record.COMPARED:
@@ -174,13 +171,7 @@ class CppLaunch:
                 channel.link.close()
                 return
             else:
-                message = Message.of(payload)
-                at = self._locate(core.kind, message.frames)
-                found = describe(message, at if at.line else request.location, True, self.timeout)
-                if message.words[0] in (Failure.REFUSED, Failure.NO_KERNEL):
-                    found.code = "unsupported"
-                    raise BuildError([found])
-                yield self._abort(found, core)
+                yield self._on_failure(core, payload)
                 return
 
     def _about_function(self, record: int, kind: CoreKind, payload: bytes) -> bytes:
@@ -190,9 +181,26 @@ class CppLaunch:
 
     @cached_property
     def _functions(self) -> "Functions":
-        from .threads import Functions  # only some chips have threads
+        from .threads import Functions, Keeper  # only some chips have threads
 
-        return Functions(self.sites, self._locate, self.request.location)
+        keeper = Keeper(self._add_finding, self._on_failure, self._on_loss)
+        return Functions(self.sites, self._locate, self.request.location, keeper)
+
+    def _add_finding(self, core: CoreId, message: Message) -> None:
+        self.sites.findings.add_record(message, partial(self._locate, core.kind), core.block)
+
+    def _on_loss(self, core: CoreId, error: Exception) -> Issue:
+        how = "ended before the kernel did" if isinstance(error, EOFError) else "stopped answering"
+        return self._abort(Diagnostic("scalar-fault", "error", f"the process of a core {how}"), core)
+
+    def _on_failure(self, core: CoreId, payload: bytes) -> Issue:
+        message = Message.of(payload)
+        at = self._locate(core.kind, message.frames)
+        found = describe(message, at if at.line else self.request.location, True, self.timeout)
+        if message.words[0] in (Failure.REFUSED, Failure.NO_KERNEL):
+            found.code = "unsupported"
+            raise BuildError([found])
+        return self._abort(found, core)
 
     def _locate(self, kind: CoreKind, frames: Sequence[int]) -> Location:
         return _inside(self.sites.resolvers[kind].place(frames).location, self.request.location)

@@ -12,6 +12,7 @@ namespace {
 struct Enrolled {
     uint32_t address, size;
     Where where;
+    int memory;
 };
 
 // One is kept for each AllocTensor, so that a tensor can name its own free however often its buffer is reused.
@@ -62,7 +63,7 @@ uint32_t enroll(int memory, uint32_t address, uint32_t size, Route route)
     if (auto found = known.find(key); found != known.end()) return found->second;
     uint32_t number = enrolled().size();
     if (number == MOST_ENROLLED) return 0;
-    enrolled().push_back({address, size, std::get<0>(key)});
+    enrolled().push_back({address, size, std::get<0>(key), memory});
     send(ENROLL, {uint64_t(memory), address, size, route.producer, route.consumer}, {}, walk(__builtin_frame_address(0)));
     return known[key] = number;
 }
@@ -127,6 +128,14 @@ void use_element(Origin origin, int64_t address, uint32_t size)
             .earlier_note = "the buffer gets its size here"},
            "an element reaches bytes %lld to %lld of its tensor's buffer, which has %u bytes", low, low + size - 1,
            buffer.size);
+}
+
+void for_ub_buffers(const std::function<void(uint64_t address, uint64_t size, Where where)>& act)
+{
+    constexpr int UB = 1;  // as AscendC::Hardware has it
+    for (const Enrolled& buffer : enrolled()) {
+        if (buffer.memory == UB) act(buffer.address, buffer.size, buffer.where);
+    }
 }
 
 void report_wrong_queue(Origin origin, const char* call)

@@ -2,6 +2,7 @@
 #pragma once
 #include <signal.h>
 
+#include <functional>
 #include <initializer_list>
 #include <mutex>
 #include <string>
@@ -76,6 +77,8 @@ extern uint64_t prices[QUEUE_CALL + 1], spent;
 // buffers.cpp
 // The buffers that queues have handed out since the last call. They travel with the next.
 std::u16string& renewed();
+// All that have been enrolled so far.
+void for_ub_buffers(const std::function<void(uint64_t address, uint64_t size, Where where)>& act);
 
 // tables.cpp
 bool is_constant(uint64_t address);
@@ -155,6 +158,8 @@ void check_scheduler(const char* mnemonic);
 
 // process.cpp
 bool is_server();
+// For a core that computes too long. A copy of the process has to start it anew.
+void start_timer();
 void handle(int number, void (*handler)(int, siginfo_t*, void*), struct sigaction* before = nullptr);
 [[noreturn]] void end_core();
 std::string key_of(uint64_t site, const char* type);

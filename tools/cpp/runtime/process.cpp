@@ -105,11 +105,8 @@ __attribute__((constructor(101))) void start()
         key.resize(mark);
     }
 
-    if ((patience = request.seconds * TICKS_PER_SECOND)) {
-        handle(SIGVTALRM, on_tick);
-        itimerval period = {{0, 1000000 / TICKS_PER_SECOND}, {0, 1000000 / TICKS_PER_SECOND}};
-        setitimer(ITIMER_VIRTUAL, &period, nullptr);
-    }
+    patience = request.seconds * TICKS_PER_SECOND;
+    start_timer();
     auto entry = entries().find(key);
     if (entry == entries().end()) fail(NO_KERNEL, 0, 0, "", {});
 #ifdef ASCEMU_HAS_THREADS
@@ -158,6 +155,14 @@ void handle(int number, void (*handler)(int, siginfo_t*, void*), struct sigactio
     action.sa_sigaction = handler;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER;
     sigaction(number, &action, before);
+}
+
+void start_timer()
+{
+    if (!patience) return;
+    handle(SIGVTALRM, on_tick);
+    itimerval period = {{0, 1000000 / TICKS_PER_SECOND}, {0, 1000000 / TICKS_PER_SECOND}};
+    setitimer(ITIMER_VIRTUAL, &period, nullptr);
 }
 
 void end_core()

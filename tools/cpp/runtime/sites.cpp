@@ -143,7 +143,7 @@ static uint64_t intrinsic(const char* mnemonic, const Arg* args, int count, uint
 {
     if (!on_core) refuse("%s runs only on a core, but the host program called it; launch the kernel with <<<>>>", mnemonic);
 #ifdef ASCEMU_HAS_THREADS
-    if (simt::is_running && simt::takes_intrinsic(mnemonic)) return 0;
+    if (simt::is_running) return simt::run_intrinsic(mnemonic, args, count), 0;
 #endif
     settle();
     forget_pages();

@@ -52,6 +52,7 @@ struct Memory {
     Poll last_polls[MOST_THREADS];
     Line* last_atomics[MOST_THREADS] = {};
     uint64_t writes = 0, used = 0, dynamic = -1;
+    uint64_t claimed = 0;  // the end of what allocators have handed out
 };
 
 Memory& memory()
@@ -94,17 +95,9 @@ Span mapping_of(uint64_t address)
     }
     if (memory().mappings.size() == MOST_MAPPINGS) abandon();  // the log has the wild accesses behind this
     send(THREAD_MAP, {address});
-    flush();
     Span span;
-    alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-    iovec data = {&span, sizeof span};
-    msghdr message = {nullptr, 0, &data, 1, control, sizeof control, 0};
-    ssize_t got;
-    while ((got = recvmsg(channel, &message, MSG_WAITALL)) < 0 && errno == EINTR) {
-    }
-    if (got != sizeof span) _exit(1);
+    int file = receive_with_file(&span, sizeof span);
     // Outside all tensors there is a page of our own, so that the threads can go on.
-    int file = CMSG_FIRSTHDR(&message) ? *reinterpret_cast<int*>(CMSG_DATA(CMSG_FIRSTHDR(&message))) : -1;
     int flags = MAP_FIXED | (file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
     open_addresses(span.start, span.size);  // which also claims the pieces around it
     if (mmap((void*)span.start, span.size, PROT_READ | PROT_WRITE, flags, file, 0) == MAP_FAILED) {
@@ -116,6 +109,19 @@ Span mapping_of(uint64_t address)
 }
 
 }  // namespace
+
+int receive_with_file(void* bytes, size_t size)
+{
+    flush();
+    alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    iovec data = {bytes, size};
+    msghdr message = {nullptr, 0, &data, 1, control, sizeof control, 0};
+    ssize_t got;
+    while ((got = recvmsg(channel, &message, MSG_WAITALL)) < 0 && errno == EINTR) {
+    }
+    if (got != ssize_t(size)) _exit(1);
+    return CMSG_FIRSTHDR(&message) ? *reinterpret_cast<int*>(CMSG_DATA(CMSG_FIRSTHDR(&message))) : -1;
+}
 
 Trace trace(const void* frame)
 {
@@ -177,6 +183,32 @@ void copy(volatile void* to, const volatile void* from, size_t size)
     __real_memcpy((void*)to, (const void*)from, size);
 }
 
+void check_reach(const volatile void* base, const volatile void* element, size_t size)
+{
+    if (!is_running || !in_ub((uint64_t)base)) return;
+    uint64_t from = (uint64_t)base - UB_WINDOW, first = (uint64_t)element - UB_WINDOW;
+    Span left;
+    Where declared = 0;
+    bool fits = false, is_in_array = false;
+    auto consider = [&](uint64_t address, uint64_t bytes, Where where) {
+        Span span = {address, bytes};
+        if (!span.holds(from)) return;
+        fits |= span.holds(first) && span.holds(first + size - 1);
+        left = span, declared = where;
+    };
+    for (Span array : memory().arrays) consider(array.start, array.size, 0), is_in_array |= array.holds(first + size - 1);
+    if (!fits) for_ub_buffers(std::ref(consider));
+    if (fits || !left.size || (shape.is_pure && !is_in_array)) return;  // the log shows the last of these
+    long long low = first - left.start;
+    report({.code = declared ? "suspicious-operand" : "out-of-bounds",
+            .is_error = !declared,
+            .help = "it touches what lies next in UB; check the index against the size that was allocated",
+            .earlier = declared,
+            .earlier_note = "the buffer gets its size here"},
+           "thread %u reaches bytes %lld to %lld of its pointer's %s, which has %lu bytes", position.thread, low,
+           low + size - 1, declared ? "buffer" : "array", left.size);
+}
+
 void unheeded()
 {
     Line* line = is_running ? std::exchange(memory().last_atomics[position.thread], nullptr) : nullptr;
@@ -207,7 +239,7 @@ uint64_t place_array(uint64_t size, uint64_t alignment)
 {
     Memory& state = memory();
     if (!size && state.dynamic != ~0ull) return state.dynamic;
-    uint64_t address = (state.used + alignment - 1) / alignment * alignment;
+    uint64_t address = (std::max(state.used, size ? state.claimed : 0) + alignment - 1) / alignment * alignment;
     if (!size && (shape.dynamic_bytes || !on_core)) state.dynamic = address, size = shape.dynamic_bytes;
     state.arrays.push_back({address, size});
     state.used = address + size + (shape.is_pure ? alignment : 0);
@@ -225,3 +257,15 @@ void start_arrays()
 }
 
 }  // namespace ascemu::simt
+
+// On the chip the allocators begin past all static arrays. Here those come one by one, so each avoids the other.
+uint32_t ascemu::claim_ub(uint32_t address, uint32_t size)
+{
+    simt::Memory& state = simt::memory();
+    for (simt::Span array : state.arrays) {
+        uint64_t end = array.start + array.size;
+        if (array.start != state.dynamic && array.start < uint64_t(address) + size && address < end) address = (end + 31) / 32 * 32;
+    }
+    state.claimed = std::max(state.claimed, uint64_t(address) + size);
+    return address;
+}

@@ -3,10 +3,12 @@
 // A warp runs until none of its lanes can move, and then the next. A warp call is released when the warp's other lanes
 // have all stopped too. While the function runs, thread_memory.cpp maps device memory and logs each access.
 #include <setjmp.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -191,6 +193,26 @@ void prepare(dim3 extents)
     for (Thread* it = threads; it < threads + count; ++it) it->state = READY, it->stack = nullptr, it->at.depth = 0;
 }
 
+void finish(bool is_aborted)
+{
+    is_running = false, kernel_frame = outer_frame;
+    send_log(std::exchange(spent, spent_before), is_aborted);
+}
+
+// V cannot start the function yet, and may be waiting for what the kernel does next. So a copy of the process keeps
+// the function, with a channel of its own, while the kernel goes on. Gives true in the copy, once V has got there.
+bool put_off(int own_channel)
+{
+    fflush(stdout);
+    pid_t copy = fork();
+    if (copy < 0) refuse("cannot start a process for a SIMT function that waits in its pipe");
+    if (copy) return close(own_channel), false;
+    close(std::exchange(channel, own_channel));
+    start_timer();
+    receive_word();
+    return true;
+}
+
 }  // namespace
 
 void run(dim3 extents, void (*body)(const void*), const void* captured)
@@ -199,12 +221,14 @@ void run(dim3 extents, void (*body)(const void*), const void* captured)
     prepare(extents);
     settle();
     forget_pages();
-    function = body, closure = captured, outer_frame = kernel_frame, spent_before = std::exchange(spent, 0);
+    function = body, closure = captured, outer_frame = kernel_frame;
     std::u16string renewals = std::exchange(renewed(), {});
     std::string_view bytes(reinterpret_cast<const char*>(renewals.data()), 2 * renewals.size());
     send(THREADS, {count, shape.is_pure}, bytes, walk(__builtin_frame_address(0)));
-    receive_word();  // the V pipe has started it
-    is_running = true;
+    uint64_t word;
+    int own_channel = receive_with_file(&word, sizeof word);
+    if (own_channel >= 0 && !put_off(own_channel)) return;
+    is_running = true, spent_before = std::exchange(spent, 0);
     do {
         for (bool polls = true; polls;) {
             polls = false;
@@ -215,6 +239,7 @@ void run(dim3 extents, void (*body)(const void*), const void* captured)
         }
     } while (pass_barrier());
     finish(false);
+    if (own_channel >= 0) _exit(0);
 }
 
 void run_kernel(Entry entry, const void* arguments, size_t size)
@@ -223,12 +248,6 @@ void run_kernel(Entry entry, const void* arguments, size_t size)
     start_arrays();
     if (shape.is_pure) run(shape.threads, entry, arguments);
     else entry(arguments);
-}
-
-void finish(bool is_aborted)
-{
-    is_running = false, kernel_frame = outer_frame;
-    send_log(std::exchange(spent, spent_before), is_aborted);
 }
 
 void abandon()
@@ -267,12 +286,14 @@ void on_arithmetic(uint64_t code, const void* frame)
     }
 }
 
-bool takes_intrinsic(std::string_view mnemonic)
+void run_intrinsic(std::string_view mnemonic, const Arg* args, int count)
 {
-    if (mnemonic == "dcci") return fence(DROPS), true;
-    if (mnemonic == "assert" || mnemonic == "trap") finish(false), kernel_frame = current->stack + STACK_BYTES;
-    else if (mnemonic != "printf") refuse("a SIMT function cannot run %s", mnemonic.data());
-    return false;
+    std::string_view text = count && args[count - 1].tag == TEXT ? (const char*)args[count - 1].bits : "";
+    if (mnemonic == "dcci") return fence(DROPS);
+    if (mnemonic == "printf") return send(THREAD_PRINT, {}, text);
+    if (mnemonic != "assert" && mnemonic != "trap") refuse("a SIMT function cannot run %s", mnemonic.data());
+    send(THREAD_TRAP, {line_at(trace(__builtin_frame_address(0))), position.thread}, text);
+    abandon();
 }
 
 uint32_t lane() { return position.thread % warpSize; }

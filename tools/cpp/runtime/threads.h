@@ -34,14 +34,14 @@ extern Position position;
 Shape take_shape();
 // The launch's shape follows its arguments.
 void run_kernel(Entry entry, const void* arguments, size_t size);
-void finish(bool is_aborted);
 [[noreturn]] void abandon();
 void on_write();
 void on_arithmetic(uint64_t code, const void* frame);
-// Whether that is all there is to do about it.
-bool takes_intrinsic(std::string_view mnemonic);
+void run_intrinsic(std::string_view mnemonic, const Arg* args, int count);
 
 // thread_memory.cpp
+// An answer of the emulator. Gives the file that comes with it, or -1.
+int receive_with_file(void* bytes, size_t size);
 Trace trace(const void* frame);
 // The number of a line that is no access.
 uint64_t line_at(const Trace& at);

@@ -209,6 +209,9 @@ struct Number {
 // The address of the next array that a kernel declares in an on-chip memory.
 uint64_t reserve(const char* qualifier, size_t size, size_t alignment);
 
+// On the 950, allocators leave out the arrays that a kernel declares in UB. Gives the first address with room, from one on.
+uint32_t claim_ub(uint32_t address, uint32_t size);
+
 // An allocator has handed out some adjacent buffers, in a memory numbered as by AscendC::Hardware. Findings name them.
 void declare(int memory, uint64_t address, uint64_t size, uint64_t slots = 1);
 

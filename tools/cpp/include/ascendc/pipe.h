@@ -29,6 +29,9 @@ public:
             max(chip::fb_bytes, 7u << 10),
         };
         uint32_t& offset = taken[int(memory)];
+        if constexpr (IS_950) {
+            if (memory == Hardware::UB && size == ~0u) offset = ascemu::claim_ub(offset, whole_blocks(bytes));  // no pool
+        }
         uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, sizes[int(memory)]);
         require(end <= limit, "buffers must fit their memory or pool", "with this one they take %d bytes of %d", end,
                 limit);

@@ -285,6 +285,9 @@ private:
 
     auto taken(auto tensor)
     {
+        if constexpr (emu::IS_950 && MEMORY == Hardware::UB) {
+            tensor.address_.bufferAddr = next = ascemu::claim_ub(next, tensor.GetLength());
+        }
         ascemu::declare(int(MEMORY), next, tensor.GetLength());
         tensor.address_.origin.buffer = ascemu::enroll(int(MEMORY), next, tensor.GetLength());
         next += tensor.GetLength();

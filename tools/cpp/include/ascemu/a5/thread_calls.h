@@ -50,6 +50,27 @@ struct Meeting {
 };
 const Meeting& meet(uint64_t word);
 
+// An element that is reached through a pointer must lie in the array or the buffer of UB that the pointer is in.
+void check_reach(const volatile void* base, const volatile void* element, size_t size);
+
+// What dialect/ub_pointers.py makes of `base + offset` and of the index in `base[index]`.
+template <class Base, class Sum>
+ASCEMU_UNWATCHED constexpr Sum through(const Base& base, Sum sum)
+{
+    if constexpr (std::is_pointer_v<std::decay_t<Base>> && std::is_pointer_v<Sum>) {
+        if (!__builtin_is_constant_evaluated()) check_reach(base, sum, sizeof *sum);
+    }
+    return sum;
+}
+template <class Base, class Index>
+ASCEMU_UNWATCHED constexpr Index index_of(const Base& base, Index index)
+{
+    if constexpr (std::is_pointer_v<std::decay_t<Base>> && std::is_integral_v<Index>) {
+        if (!__builtin_is_constant_evaluated()) check_reach(base, base + index, sizeof *base);
+    }
+    return index;
+}
+
 // The compiler announces no store of a struct that comes straight from a call, so assignments pass through this.
 template <class T>
     requires std::is_class_v<std::remove_reference_t<T>>
