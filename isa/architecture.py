@@ -7,6 +7,7 @@ from functools import cached_property
 from .dtypes import DTYPES, DType
 from .form import Choice, Instruction, Packing
 from .machine import CoreKind, CoreSpec, Space
+from .mode import Setting
 from .routines import Routine
 
 
@@ -41,6 +42,8 @@ class Architecture:
     macros: Mapping[str, int]
     """What the vendor's compiler defines for all device code."""
     types: Mapping[str, DType] = field(default_factory=lambda: DTYPES)
+    ctrl_apart: tuple[Setting, ...] = ()
+    """Settings that hold bits of CTRL which only it has."""
     library: Mapping[str, Instruction] = field(default_factory=dict)
     """Another generation's instructions, which only our own C++ headers may issue. Each stands for the library code
     that does the same on this one."""

@@ -1,6 +1,6 @@
 """Special registers that steer later instructions. An instruction sees them as they stand at its dispatch."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +35,8 @@ HF32, HF32_TIES_AWAY, KEEP_INFINITY, SATURATE_INTEGERS, TRUNCATE_CONVERSIONS = 4
 MAD_DIRECTION = 51
 KEEP_NAN = 50
 """On the 950, it lets an fp8 result that saturates still be NaN."""
+OVERRULE = 60
+"""On the 950, bits 48 and 59 count only while it is set."""
 
 CURES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
 """The settings that a kernel cannot take on trust, each with the instruction that puts it in order."""
@@ -99,8 +101,14 @@ class Mode:
     def ctrl_bit(self, bit: int) -> bool:
         return bool(self[CTRL] >> bit & 1)
 
-    def whole_ctrl(self) -> int:
-        return self[CTRL] | sum(self[setting] << low for setting, (_, low) in CTRL_FIELDS.items())
+    def saturates(self, bit: int, is_asked: bool = False) -> bool:
+        """By `KEEP_INFINITY` or `TRUNCATE_CONVERSIONS`, unless the 950 leaves it to what the instruction asks for."""
+        return not self.ctrl_bit(bit) if self[CTRL_OF_950] >> OVERRULE & 1 else is_asked
+
+    def whole_ctrl(self, apart: Iterable[Setting] = ()) -> int:
+        """`apart` is as in `Architecture.ctrl_apart`."""
+        fields = sum(self[setting] << low for setting, (_, low) in CTRL_FIELDS.items())
+        return self[CTRL] | fields | sum(self[setting] for setting in apart)
 
 
 def split_ctrl(word: int) -> dict[Setting, int]:

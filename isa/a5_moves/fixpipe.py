@@ -153,7 +153,7 @@ class Store(Head, a2.Store):
         quant, result = self.quant(self.quant_pre, at.types), self.result_type(at.types)
         word = at.mode.get(QUANT_PRE) if quant.words == "scalar" else 0
         alpha = at.mode.get(LRELU_ALPHA) if self.relu_pre == LEAKY_RELU else 0
-        keep_infinity = result not in (F16, BF16, E4M3, HIF8) or at.mode.ctrl_bit(KEEP_INFINITY)
+        keep_infinity = result not in (F16, BF16, E4M3, HIF8) or not at.mode.saturates(KEEP_INFINITY)
         kind = KeepingNan if result is E4M3 and at.mode.ctrl_bit(KEEP_NAN) else Conversion
         return kind(quant, result, self.relu_pre, word and word & WITHOUT_SHIFT, alpha, keep_infinity)
 

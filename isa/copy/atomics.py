@@ -23,7 +23,7 @@ def store(at: Context, steps: Sequence[Step], cost: Cost) -> Work:
     if dtype is None:
         return Work(steps, cost)
     operation = ATOMIC_OPS[at.mode[ATOMIC_OP]]
-    keep_infinity = not dtype.is_float or dtype is F32 or at.mode.ctrl_bit(KEEP_INFINITY)
+    keep_infinity = not dtype.is_float or dtype is F32 or not at.mode.saturates(KEEP_INFINITY)
     combine = partial(_combine, operation, dtype, keep_infinity)
     steps = [_combining(step, dtype, combine) for step in steps]
     return Work(steps, cost, atomic=f"{operation}.{dtype}", gm_align=dtype.size)

@@ -9,19 +9,12 @@ from ..mode import CTRL_OF_950, KEEP_INFINITY, SATURATE_INTEGERS, TRUNCATE_CONVE
 from ..numerics.arith import Arithmetic
 from ..vector import registers
 
-_OVERRIDE = 60
 _OWN_BITS = CTRL_OF_950.start or 0
-
-
-def _overrides(at: Context) -> bool:
-    return bool(at.mode[CTRL_OF_950] >> _OVERRIDE & 1)
 
 
 def conversion_saturates(at: Context, target: DType, is_asked: bool) -> bool:
     """`is_asked` is what the instruction's own operand says."""
-    if not _overrides(at):
-        return is_asked
-    return not at.mode.ctrl_bit(TRUNCATE_CONVERSIONS if target.name[0] in "su" else KEEP_INFINITY)
+    return at.mode.saturates(TRUNCATE_CONVERSIONS if target.name[0] in "su" else KEEP_INFINITY, is_asked)
 
 
 def unit_for(at: Context, dtype: DType) -> Arithmetic:
@@ -37,7 +30,7 @@ class SetControl(registers.SetControl):
 
 class GetControl(registers.GetControl):
     def bind(self, at: Context) -> Effect:
-        return Query(at.mode.whole_ctrl() | at.mode[CTRL_OF_950])
+        return Query(at.mode.whole_ctrl([CTRL_OF_950]))
 
 
 _A2 = {instruction.mnemonic: instruction for instruction in registers.INSTRUCTIONS}
@@ -53,7 +46,9 @@ INSTRUCTIONS = (
         inferred=(
             "Bit 48 starts at 1: the register's page says 0, but the tables of boundary values make IEEE results the "
             "default, and the vendor's start-up code keeps whatever the runtime has put there.",
-            "While bit 60 is clear, f16 arithmetic on registers does not saturate.",
+            "While bit 60 is clear, whatever has no operand for it does not saturate: f16 arithmetic, atomic stores "
+            "and moves out of L0C. Cast on tensors then saturates, as the vendor's library asks its instructions to.",
+            "Bit 3 is kept, and has no effect: the vendor's start-up code sets it, and no page says what it does.",
             "Every bit is taken to outlive the kernel, so one that ends changed is a state-left-set. Bits 60 and 3 "
             "are exempt, since the vendor's start-up code sets them again.",
         ),

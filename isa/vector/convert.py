@@ -34,7 +34,7 @@ class Conversion(NamedTuple):
     def under(self, at: Context) -> Callable[[Array], Array]:
         """As the control register has it."""
         bit = KEEP_INFINITY if self.target.is_float else TRUNCATE_CONVERSIONS
-        saturate = self.target is not F32 and not at.mode.ctrl_bit(bit)
+        saturate = self.target is not F32 and at.mode.saturates(bit, is_asked=True)
         is_quick = self.source is BF16 and self.target is F32
         if self.source.bits == 16 and not is_quick:
             return tabulated(Conversion.apply, self.source, self, saturate)
@@ -145,7 +145,7 @@ def _undefined(work: Work) -> Work:
 
 class ScaleToHalf(Scaled):
     def bind(self, at: Context) -> Effect:
-        word, keep_infinity = at.mode.get(DEQSCALE), at.mode.ctrl_bit(KEEP_INFINITY)
+        word, keep_infinity = at.mode.get(DEQSCALE), not at.mode.saturates(KEEP_INFINITY, is_asked=True)
         scale = np.float32(F16.decode(word or 0))
 
         def compute(values: Array) -> Array:

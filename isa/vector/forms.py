@@ -112,7 +112,7 @@ def arithmetic(at: Context, dtype: DType) -> Arithmetic:
     if dtype is F32:
         return Arithmetic(dtype)
     return Arithmetic(
-        dtype, not at.mode.ctrl_bit(KEEP_INFINITY) if dtype is F16 else at.mode.ctrl_bit(SATURATE_INTEGERS)
+        dtype, at.mode.saturates(KEEP_INFINITY) if dtype is F16 else at.mode.ctrl_bit(SATURATE_INTEGERS)
     )
 
 

@@ -131,6 +131,12 @@ def test_watching_a_register_and_a_condition_on_one():
     assert (hit.old.tolist(), hit.new.tolist()) == ([1], [65])
 
 
+def test_ctrl_shows_the_bits_that_only_the_950_has():
+    run = debugger()
+    assert run.evaluate("$ctrl") == 1 << 60 | 1 << 48 | 1 << 3
+    assert "0x1001000000000008" in said(run, "info modes")
+
+
 def test_complete_takes_a_line_inside_for_its_function():
     text = said(debugger(), f"complete {line('store')}", "x/2 zs")
     assert f"wrote zs (416 bytes at k.s:{line('store')})" in text

@@ -96,10 +96,11 @@ class Info(Views):
             COUNTER_MODE: "counter" if now[COUNTER_MODE] else "normal",
             ATOMIC_TYPE: str(atomic or "none"),
             ATOMIC_OP: mode.ATOMIC_OPS[now[ATOMIC_OP]],
-            mode.CTRL: hex(now.whole_ctrl()),
+            mode.CTRL: hex(now.whole_ctrl(scope.arch.ctrl_apart)),
         }
         masking = [MASK, COUNTER_MODE] if is_vector else []
-        for setting in dict.fromkeys([*masking, ATOMIC_TYPE, mode.CTRL, *core.settings]):
+        written = [it for it in core.settings if it not in scope.arch.ctrl_apart]
+        for setting in dict.fromkeys([*masking, ATOMIC_TYPE, mode.CTRL, *written]):
             setter = core.setters.get(setting)
             where = f"set at {self.source.name(setter.location)}" if setter else ""
             rows.append([setting.name.removeprefix("the "), texts.get(setting, hex(now[setting])), where])

@@ -143,7 +143,8 @@ class CoreScope:
                 raise Undefined(f"nothing has written {name.upper()}")
             return int.from_bytes(data.tobytes(), "little")
         mode, (_, block, subblock, _) = Mode(self.core.settings), self.core.id
-        values = self.cycle, self.core.index, block, self.stepper.blocks, subblock, mode[MASK], mode.whole_ctrl()
+        ctrl = mode.whole_ctrl(self.arch.ctrl_apart)
+        values = self.cycle, self.core.index, block, self.stepper.blocks, subblock, mode[MASK], ctrl
         return values[BUILT_IN.index(name)]
 
     def index(self, name: str, indices: list[int]) -> Value:

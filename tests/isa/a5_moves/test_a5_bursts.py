@@ -79,6 +79,19 @@ def test_a_store_writes_exactly_its_bytes_inside_its_two_loops(bench, pitch, is_
     bench.run(source, x=x, z=filled("gm", np.int32, 2, 3, 2, 5)).expect("z", want)
 
 
+@pytest.mark.parametrize(("cleared", "want"), [(1 << 48, 65504), (1 << 48 | 1 << 60, np.inf), (1 << 60, np.inf)])
+def test_an_atomic_store_obeys_bit_48_of_ctrl_only_while_bit_60_is_set(bench, cleared, want):
+    source = f"""
+        get_ctrl x1
+        set_ctrl x1 & ~{cleared}
+        set_atomic_f16
+        copy_ubuf_to_gm_align_v2.f16 z, x, len_burst=2
+        set_ctrl x1
+    """
+    big = np.array([60000], np.float16)
+    bench.run(source, x=big, z=place("gm", big)).expect("z", want)
+
+
 def test_a_load_that_l2_does_not_keep_misses_again(bench):
     twice = "copy_gm_to_ubuf_align_v2 z, x, len_burst=4096, l2_cache_ctl={0}\npipe_barrier ALL\n" * 2
     kept, bypassed = (

@@ -108,6 +108,7 @@ def test_hif8_breaks_ties_away_from_zero(bench):
     [
         (False, "", [0x7F, 0x7F]),
         (True, "", [0x7E, 0]),
+        (True, "get_ctrl x2\nset_ctrl x2 & ~(1 << 60)", [0x7F, 0x7F]),
         (True, "get_ctrl x2\nset_ctrl x2 | 1 << 50", [0x7E, 0x7F]),
     ],
 )
