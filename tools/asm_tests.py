@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ascemu.asm import analyse
 from ascemu.isa import (
     CODES,
     DEFAULT_CHIP,
@@ -24,19 +25,25 @@ from ascemu.isa import (
     signed,
 )
 
-from .bench import After, Bench, Placed, empty, padded, place
+from .bench import After, Bench, Placed, empty, padded, place, predicate
 from .common.values import parse_number, parse_values
 from .render import render_all
 
 # Lenient, because a comment that is passed over makes a test pass unnoticed.
 _COMMENT = re.compile(r"(?:;|//|#|/\*)\s*((?i:given|expect)|run(?=:))(?i:ed)?(?:\s*[:：]|(?= [\w\[\]]+ ?=))(.*)")
+_WIDTHS = {"b8": 1, "b16": 2, "b32": 4}
+"""The types of a predicate, with the bytes in each lane."""
+_TYPE = f"(?i:{'|'.join([*DTYPES, *_WIDTHS])})"
 _GIVEN = re.compile(
-    rf"(?:(?P<space>\w+)\s+)??(?:(?P<dtype>(?i:{'|'.join(DTYPES)}))\s+)?(?P<name>\w+)\s*(?:\[(?P<shape>[^]]+)\])?"
+    rf"(?:(?P<space>\w+)\s+)??(?:(?P<dtype>{_TYPE})\s+)?(?P<name>\w+)\s*(?:\[(?P<shape>[^]]+)\])?"
     r"\s*(?:\bat\s+(?P<at>\w+)\s*)?(?:=(?P<values>.+))?"
 )
 _FINDING = re.compile(r"(?P<code>[a-z-]+)(?:\s+at\s+(?:lines?\s+)?(?P<lines>\d{1,9}(?:\s*,\s*\d{1,9})*))?")
 _CYCLES = re.compile(r"cycles\s*(==|=|<=|>=|<|>)\s*(\w+)")
-_VALUES = re.compile(r"(?P<name>\w+)\s*(?:\[(?P<start>\d{1,9})\])?\s*==?(?P<values>.+?)(?:within (?P<ulps>\d+) ulps?)?")
+_VALUES = re.compile(
+    rf"(?:(?P<dtype>{_TYPE})\s+)?"
+    r"(?P<name>\w+)\s*(?:\[(?P<start>\d{1,9})\])?\s*==?(?P<values>.+?)(?:within (?P<ulps>\d+) ulps?)?"
+)
 _COMPARISONS = {
     "=": operator.eq,
     "==": operator.eq,
@@ -79,7 +86,8 @@ class AssemblyTest:
 
     def failures(self) -> Iterator[str]:
         """Run it, and say what did not hold."""
-        bench = Bench(self.chip, self.path.name, [str(self.path.parent)])
+        include = [str(self.path.parent)]
+        bench = Bench(analyse(self.source, include=include).named_chip or self.chip, self.path.name, include)
         try:
             after = bench.observe(self.source, self.placed, args=self.args, **self.settings)
         except AssemblyError as error:
@@ -117,11 +125,11 @@ class AssemblyTest:
                 self.settings[name] = value
             elif name in ("blocks", "instruction_limit"):
                 self.settings[name] = _whole(value)
-            elif setting in ("dirty", "warm_l2"):
+            elif setting in ("dirty", "warm_l2", "function"):
                 self.settings[name] = True
             else:
                 raise InputError(
-                    f"run takes chip=, core=, blocks=, instruction_limit=, dirty and warm_l2, not {setting!r}"
+                    f"run takes chip=, core=, blocks=, instruction_limit=, dirty, warm_l2 and function, not {setting!r}"
                 )
 
     def _given(self, text: str) -> None:
@@ -141,6 +149,11 @@ class AssemblyTest:
             raise InputError(f"{name} needs values or a shape, of 1 to {_ELEMENT_LIMIT:,} elements")
         if len(values) not in (0, 1, count):
             raise InputError(f"{name} has {count} elements, but {len(values)} values are given")
+        if dtype in _WIDTHS:
+            if match["space"] or not values or set(values) - {0, 1}:
+                raise InputError(f"{dtype} is for a predicate register, as in `given: {dtype} p1 = 1, 0, 1`")
+            self.placed[name] = place("ub", predicate(_WIDTHS[dtype], values * (count // len(values))))
+            return
         if not values:
             self.placed[name] = empty(space, dtype, shape, at)
             return
@@ -162,7 +175,9 @@ class AssemblyTest:
             name, values = match["name"], parse_values(match["values"], blanks=True)
             start, ulps = int(match["start"]) if match["start"] else None, int(match["ulps"] or 0)
             wanted = values[0] if len(values) == 1 else values
-            self.checks.append((number, lambda after: after.expect(name, wanted, ulps, start)))
+            dtype = match["dtype"] and match["dtype"].lower()
+            dtype = f"u{8 * _WIDTHS[dtype]}" if dtype in _WIDTHS else dtype
+            self.checks.append((number, lambda after: after.expect(name, wanted, ulps, start, dtype)))
         elif (match := _FINDING.fullmatch(text)) and match["code"] in CODES:
             lines = set(map(int, match["lines"].split(","))) if match["lines"] else {number} if beside_code else set()
             self.findings.append((number, match["code"], lines))

@@ -5,8 +5,8 @@ from dataclasses import replace
 from .. import a5_moves, a5_sync, regvec, scalar, simt, vector
 from ..architecture import Architecture
 from ..dtypes import DTYPES, NARROW_FLOATS
-from ..mode import CTRL_OF_950
 from ..machine import AIC, AIV, Pipe, Space
+from ..mode import CTRL_OF_950
 from ..regvec import saturation
 from ..vector import registers, sort, transpose
 from .a2 import ARCHITECTURE as A2

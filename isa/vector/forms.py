@@ -111,9 +111,7 @@ def arithmetic(at: Context, dtype: DType) -> Arithmetic:
     """Arithmetic in a type, as the control register has it."""
     if dtype is F32:
         return Arithmetic(dtype)
-    return Arithmetic(
-        dtype, at.mode.saturates(KEEP_INFINITY) if dtype is F16 else at.mode.ctrl_bit(SATURATE_INTEGERS)
-    )
+    return Arithmetic(dtype, at.mode.saturates(KEEP_INFINITY) if dtype is F16 else at.mode.ctrl_bit(SATURATE_INTEGERS))
 
 
 def cost(

@@ -118,12 +118,18 @@ def test_the_bench_gives_and_reads_registers():
     assert after.predicate("p2", 4).nonzero()[0].tolist() == [2]
     assert after.predicate("p0", 1).all()
     assert after.codes == []
+    after.expect("v2", [11, None, 33])
+    after.expect("p2", [False, False, True])
+    after.expect("v1", f32(20), start=1)
+    assert (after["v2"][2], after["p2"].sum(), after.unwritten("v2").sum()) == (33, 1, 0)
 
 
 def test_the_bench_refuses_what_is_no_register_value():
     bench = Bench("950pr")
     with pytest.raises(InputError, match="holds 256 bytes"):
         bench.run_function("", v0=f32(range(65)))
+    with pytest.raises(InputError, match="910b1 has no vector functions"):
+        Bench().run_function("")
     with pytest.raises(InputError, match="needs a predicate"):
         bench.run_function("", p1=f32(1))
     with pytest.raises(AssertionError, match="undefined data"):

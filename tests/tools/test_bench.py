@@ -13,6 +13,7 @@ from ascemu.tools.bench import bf16, empty, f16, f32, from_bits, place, s4, s16,
 from ascemu import AssemblyError, InputError
 
 ROOT = Path(__file__).parents[2]
+FUNCTION = ".chip 950pr ; run: function\n; given: f32 v0 = 1, 2, 3\n; given: b32 p1 = 1, 0, 1\n"
 
 
 def test_arrays_come_back_in_their_type_and_shape(bench):
@@ -98,6 +99,12 @@ def failures(tmp_path, source):
         ("; given: l1 f32 a[2, 2] at 64 = 1\n; expect: a[3] = 1.0000001 {}", "within 1 ulp", "", "0x3f800001"),
         ("; given: n = 4\n.param n, u32\nmov x1, n // expect: x1 = {}", "4", "-4", "x1 is 4 (0x4), but expected -4"),
         ("fadd x1, 1, 2 ; expect: x1 = {}", "3.0", "3.5", "x1 is 3.0 (0x40400000)"),
+        (FUNCTION + "vadd.f32 v2, v0, v0, p1 ; expect: v2 = 2, 0, {}, 0", "6", "7", ":4: v2 differs in 1 of 4"),
+        (FUNCTION + "vadd.f32 v2, v0, v0, p1 ; expect: u32 v2[2] = {}", "0x40c00000", "6", "v2 differs in 1 of 1"),
+        (FUNCTION + "vcmps_gt.f32 p0, v0, 1.0, p1 ; expect: p0 = 0, {}, 1", "0", "1", "p0 differs in 1 of 3"),
+        (FUNCTION + "pnot p2, p1, p0 ; expect: {} p2 = 0, 1, 0, 1", "b32", "", "no line says how wide"),
+        (FUNCTION + "vadd.f32 v2, v0, {}, p0 ; expect: v2 = 2, 4", "v0", "v1", "v2 differs in 2 of 2"),
+        (FUNCTION + "vbr.s16 v0, 5 ; expect: v0 = {}", "5", "6", "v0 differs in 128 of 128"),
         ("mov x1, 1 ; expect: cycles {} 100", "<", ">", "expected cycles > 100"),
         ('; run: blocks=2\nprintf "a" ; expect: prints "{}"', "aa", "aaa", "which is 'aa'"),
         ("set_flag V, S, 0 ; expect: {}", "flag-left-set", "race", "expected race at line 1, but found flag-left"),
