@@ -138,6 +138,7 @@ CODES = {
         "error", "a queue's tensor is used after its free, or goes to another queue; a leak is a warning"
     ),
     "unflushed-store": Code("error", "a vector function ends with bytes left in the register of an unaligned store"),
+    "squeeze-order": Code("error", "squeezes that count their bytes do not alternate with the stores of those bytes"),
     "trap": Code("error", "the kernel ran trap, or an assert failed"),
     "scalar-fault": Code("error", "a division by zero, a ret with no call, or calls nested too deep"),
     "instruction-limit": Code("error", "the run passed its instruction limit, probably in an endless loop"),

@@ -77,6 +77,8 @@ class Compute:
     spread: Callable[[Sequence[Array], Sequence[Array]], Array] | None = None
     """For a shuffle that data steers: from the inputs' taints and values to the only output's taints. The flows are
     then only followed backwards."""
+    limit: Callable[..., Array | tuple[Array, ...]] | None = None
+    """For predicates: from the bits that may be on in each input to those in each output."""
 
 
 Picks = Array | Callable[..., Array]
@@ -143,6 +145,9 @@ class Turn(Enum):
     """It follows a `Put`. If that has ended within a block, the stream must be flushed."""
     FLUSH = auto()
     """If the instruction has an offset, its address must be where the stream ends."""
+    COUNT = auto()
+    """A squeeze counts its bytes for a store. This and the next name no register, and must alternate."""
+    SPEND = auto()
 
 
 class Streaming(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ascemu.isa import Access, Array, effects
 
-from ..memory.gm import Cause, Origins
+from ..memory.gm import Origins
 from ..memory.local import LocalMemory
 
 
@@ -30,7 +30,7 @@ def run_routine(
         routine.run(data, None, None)
     elif routine.undefines or any(map(is_tainted, routine.reads)):
         memory.version += 1
-        return routine.run(data, taints, lambda statement: origins.taint(statement, Cause.UNWRITTEN))
+        return routine.run(data, taints, origins.taint)
     else:
         routine.run(data, None, None)
         for write in routine.writes:

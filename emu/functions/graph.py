@@ -107,7 +107,9 @@ def as_bytes(result: Array | tuple[Array, ...]) -> list[Array]:
 
 def scalars(bits: Sequence[int], dtype: DType) -> Array:
     size = dtype.storage.itemsize
-    return np.ndarray((len(bits), 1), dtype.storage, b"".join([(it & WORD).to_bytes(8, "little")[:size] for it in bits]))
+    return np.ndarray(
+        (len(bits), 1), dtype.storage, b"".join([(it & WORD).to_bytes(8, "little")[:size] for it in bits])
+    )
 
 
 class Graph:
@@ -200,7 +202,9 @@ class Graph:
 
     def _bind(self, issued: Issued) -> Bound:
         statement = issued.statement
-        varying = [it.name for it in statement.form.operands if isinstance(it.kind, Pointer | Data) or it.name == "offset"]
+        varying = [
+            it.name for it in statement.form.operands if isinstance(it.kind, Pointer | Data) or it.name == "offset"
+        ]
         deciding = self._deciding[statement] = [name for name in issued.numbers if name not in varying]
         try:
             bound = self._bound[statement, *map(issued.numbers.get, deciding)] = self._new_bound(issued, varying)
@@ -221,9 +225,7 @@ class Graph:
         form.check(at)
         unit = 0 if issued.numbers.get("post") else form.offset_unit or lanes.element_size(statement.types)
         steps = form.steps(at)
-        unread = {
-            name for it in steps[:1] if isinstance(it, Compute) for name in it.outputs if name not in it.inputs
-        }
+        unread = {name for it in steps[:1] if isinstance(it, Compute) for name in it.outputs if name not in it.inputs}
         reads = [name for name in issued.reads if name not in unread]
         return Bound(steps, pointer, scalar, 1 if isinstance(kinds.get("offset"), Reg) else unit, reads, has_result)
 
@@ -344,6 +346,9 @@ class Graph:
     def _stream(self, issued: Issued, step: Streaming, values: dict[str, int], address: int) -> None:
         """The register's value only tells one stream from another."""
         statement, numbers = issued.statement, issued.numbers
+        if step.turn in (Turn.COUNT, Turn.SPEND):
+            self._streams.alternate(statement, step.turn is Turn.COUNT)
+            return
         if (stream := values.get(step.register, UNDEFINED)) == UNDEFINED:
             stream = values[step.register] = self._new_value()
         following = address + numbers.get("post", 0) * numbers.get("offset", 0) * lanes.element_size(statement.types)

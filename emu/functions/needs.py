@@ -1,13 +1,13 @@
 """Follows flows: forwards for taints, and backwards to the bytes of each value that reach a store."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ascemu.isa import BYTES, Array, Compute, Fence, Fetch, Flow, Gate, Put
 
-from .graph import Graph, Node, Patterns
+from .graph import Graph, Node, Patterns, as_bytes
 
 
 def _passing(gate: Gate, predicate: Array) -> Array:
@@ -53,11 +53,66 @@ def backwards(flow: Flow, needed: Array, predicate: Array | None) -> Array:
     return needed
 
 
+class _Limits:
+    """The bits of each predicate that may be on whatever the data is, such as those of a tail."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._patterns = graph, Patterns()
+        self.arrays = self._patterns.arrays
+        self._any = self._patterns.number(np.ones(BYTES, np.uint8))
+        self._of: dict[int, int] = {}
+        self._memo: dict[Hashable, list[int]] = {}
+
+    def number(self, predicate: int) -> int:
+        """In `arrays`. A chain may run through all the passes of a loop, so this does not recurse."""
+        pending = [] if predicate in self._of else [predicate]
+        while pending:
+            value, known = pending[-1], self._graph.known.get(pending[-1])
+            place = self._graph.makers[value]
+            node = self._graph.nodes[place] if place >= 0 else None
+            if known is not None:
+                self._of[value] = self._patterns.number((known != 0).view(np.uint8))
+            elif not (node and isinstance(node.step, Compute)):
+                self._of[value] = self._any
+            else:
+                gate = None if node.step.limit else _zeroing_gate(node.step)
+                inputs = node.inputs if node.step.limit else ()
+                if gate:
+                    inputs = (node.inputs[node.step.inputs.index(gate.predicate)],)
+                if missing := [it for it in inputs if it not in self._of]:
+                    pending += missing
+                    continue
+                self._of.update(zip(node.outputs, self._outputs(node.step, gate, inputs), strict=True))
+            pending.pop()
+        return self._of[predicate]
+
+    def _outputs(self, step: Compute, gate: Gate | None, inputs: Sequence[int]) -> list[int]:
+        numbers = [self._of[it] for it in inputs]
+        if (key := (step, *numbers)) not in self._memo:
+            arrays = [self.arrays[it] for it in numbers]
+            if step.limit:
+                limits = as_bytes(step.limit(*arrays))
+            else:
+                limits = [_passing(gate, arrays[0]).view(np.uint8) if gate else self.arrays[self._any]] * len(
+                    step.outputs
+                )
+            self._memo[key] = [self._patterns.number(it) for it in limits]
+        return self._memo[key]
+
+
+def _zeroing_gate(step: Compute) -> Gate | None:
+    """The mask outside which all its outputs are zero, as in a comparison."""
+    gate = next((flow.gate for flow in step.flows if flow.gate), None)
+    if not gate or gate.is_inverted or gate.is_on_input:
+        return None
+    return None if any(flow.gate != gate and flow.input != gate.predicate for flow in step.flows) else gate
+
+
 class Needs:
     """A loop's passes mostly need the same, so each step from one set of bytes to the next is worked out once."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._sets = graph, Patterns()
+        self._graph, self._sets, self._limits = graph, Patterns(), _Limits(graph)
         self._none = self._sets.number(np.zeros(BYTES, bool))
         self._all = self._sets.number(np.ones(BYTES, bool))
         self._of = [self._none] * len(graph.makers)
@@ -96,10 +151,11 @@ class Needs:
             if flow.steering:
                 flow = self._steered(flow, node.inputs[step.inputs.index(flow.steering[0])])
             gate = node.inputs[step.inputs.index(flow.gate.predicate)] if flow.gate else -1
-            if flow.gate and not flow.gate.is_inverted and gate not in self._graph.known:
-                gate = self._limit(gate, flow.gate.width)
-            predicate = self._graph.known.get(gate)
-            if (key := (flow, needs[flow.output], predicate is not None and gate)) not in self._memo:
+            if flow.gate and not flow.gate.is_inverted:
+                predicate: Array | None = self._limits.arrays[gate := self._limits.number(gate)]
+            else:
+                predicate = self._graph.known.get(gate)
+            if (key := (flow, needs[flow.output], -1 if predicate is None else gate)) not in self._memo:
                 self._memo[key] = self._sets.number(backwards(flow, self._sets.arrays[needs[flow.output]], predicate))
             needed = self._memo[key]
             if flow.trimmed_by:
@@ -107,28 +163,12 @@ class Needs:
             self._add(value, needed)
 
     def _trimmed(self, needed: int, by: int) -> int:
-        known = self._graph.known.get(by)
-        return needed if known is None else self._sets.number(self._sets.arrays[needed] & (known != 0))
+        return self._sets.number(self._sets.arrays[needed] & (self._limits.arrays[self._limits.number(by)] != 0))
 
     def _steered(self, flow: Flow, by: int) -> Flow:
         if flow.steering and by in self._graph.known and (flow, by) not in self._steered_flows:
             self._steered_flows[flow, by] = replace(flow, sources=flow.steering[1](self._graph.known[by]))
         return self._steered_flows.get((flow, by), flow)
-
-    def _limit(self, predicate: int, width: int) -> int:
-        """The mask under which it was made, such as a tail's in a comparison: no lane outside that is on. Or -1."""
-        if (place := self._graph.makers[predicate]) < 0:
-            return -1
-        node = self._graph.nodes[place]
-        if not isinstance(step := node.step, Compute):
-            return -1
-        flows = [flow for flow in step.flows if flow.output == node.outputs.index(predicate)]
-        gate = next((flow.gate for flow in flows if flow.gate), None)
-        if not gate or gate.is_inverted or gate.is_on_input or gate.width > width:
-            return -1
-        if any(flow.gate != gate and flow.input != gate.predicate for flow in flows):
-            return -1
-        return node.inputs[step.inputs.index(gate.predicate)]
 
     def _picked(self, picks: int) -> int:
         if (key := ("picked", picks)) not in self._memo:

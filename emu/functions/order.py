@@ -9,8 +9,6 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-import numpy as np
-
 from ascemu.isa import Fault, Fence, Fetch, MemoryFence, Put, Space, Statement, Touch
 
 from .graph import Graph, Move, Node

@@ -37,6 +37,8 @@ class Streams:
         """For a stream of stores: the bytes in its register, by the places of their stores."""
         self.late: dict[int, Held] = {}
         """By the place of a store's node."""
+        self._squeeze: Statement | None = None
+        """The one whose bytes are counted and not stored yet."""
 
     def prime(self, stream: int, address: int) -> None:
         self._held[stream] = {address // _BLOCK}
@@ -69,6 +71,16 @@ class Streams:
         self._release(stream, nodes)
         if (tail := self._tails.pop(stream, None)) and ends and tail.end not in ends:
             self._lose(tail, f"its flush is at {ends[0]:#x}")
+
+    def alternate(self, statement: Statement, is_squeeze: bool) -> None:
+        """For a squeeze that counts its bytes, or for the store of those."""
+        if is_squeeze == bool(self._squeeze):
+            message = "no squeeze has counted the bytes for this store"
+            if is_squeeze:
+                message = "this squeeze counts its bytes while those of the one before are not stored"
+            help = "let each vsqz in MODE_STORED be followed by one vstur; any other takes MODE_NO_STORED"
+            self._report(Fault("squeeze-order", message, help=help, statement=statement, earlier=self._squeeze))
+        self._squeeze = statement if is_squeeze else None
 
     def finish(self) -> None:
         for tail in self._tails.values():

@@ -28,6 +28,8 @@ def describe_undefined(origin: Origin, arrival: Statement, what: str, operand: s
     reader, is_stale = origin.statement, origin.cause is Cause.STALE
     if reader and origin.cause is Cause.UNCLEARED:
         return _describe_uncleared(reader, arrival, what)
+    if reader and origin.cause is Cause.UNSET:
+        return _describe_unset(reader, arrival, what)
     marks = [mark(arrival, "they arrive here" if reader not in (None, arrival) else "they are read here", operand)]
     if reader and reader is not arrival:
         marks.insert(0, mark(reader, f"{'stale' if is_stale else 'unwritten'} bytes are first read here"))
@@ -48,6 +50,12 @@ def _describe_uncleared(store: Statement, arrival: Statement, what: str) -> Diag
     message = f"an atomic store combines with memory that nothing has cleared, and the result reaches {what}"
     help = "fill it first, from the host or in an earlier launch; a core that fills it must be waited for by all others"
     return finding("uninitialized-read", message, *marks, help=help)
+
+
+def _describe_unset(reader: Statement, arrival: Statement, what: str) -> Diagnostic:
+    marks = mark(reader, "one of its registers has not been written"), mark(arrival, "the result arrives here")
+    help = "registers start undefined in each vector function, and a merging instruction also reads its destination"
+    return finding("uninitialized-read", f"a register that nothing wrote reaches {what}", *marks, help=help)
 
 
 class Checker:

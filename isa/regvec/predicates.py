@@ -1,7 +1,7 @@
 """Predicates: making them, and working on them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import Annotated
 
 import numpy as np
@@ -64,7 +64,12 @@ def moved(source: str, output: str, places: Array) -> Compute:
     """Each bit of the output comes from a place in the source, or is 0 where that is -1."""
     is_taken = places >= 0
     flow = Flow(source, sources=places[:, None])
-    return Compute((source,), (output,), lambda value: value[..., places] * is_taken, [flow])
+
+    def move(value: Array) -> Array:
+        result: Array = value[..., places] * is_taken
+        return result
+
+    return Compute((source,), (output,), move, [flow], limit=move)
 
 
 def unpacked(source: str, output: str, numbers: Array) -> list[LaneStep]:
@@ -127,7 +132,15 @@ class FromVector(LaneForm):
 
 def _masked(function: Callable[..., Array], *sources: str) -> list[LaneStep]:
     flows = [*(Flow(source, gate=Gate("mask", 1)) for source in sources), Flow("mask")]
-    return [Compute((*sources, "mask"), ("dst",), lambda *values: function(*values[:-1]) & values[-1], flows)]
+    is_on_by_itself = function(*[np.uint8(0)] * len(sources)) & 1
+
+    def limit(*values: Array) -> Array:
+        result: Array = reduce(np.bitwise_or, values[:-1], is_on_by_itself) & values[-1]
+        return result
+
+    return [
+        Compute((*sources, "mask"), ("dst",), lambda *values: function(*values[:-1]) & values[-1], flows, limit=limit)
+    ]
 
 
 class Copy(LaneForm):
@@ -135,7 +148,7 @@ class Copy(LaneForm):
     src: PredicateIn
 
     def steps(self, at: Context) -> Sequence[LaneStep]:
-        return [Compute(("src",), ("dst",), lambda src: src, [Flow("src")])]
+        return [Compute(("src",), ("dst",), np.asarray, [Flow("src")], limit=np.asarray)]
 
 
 class Unary(Copy):
@@ -155,6 +168,11 @@ class Binary(LaneForm):
         return _masked(at.instruction.function, "src0", "src1")
 
 
+def _all_of(src0: Array, src1: Array, mask: Array) -> Array:
+    result: Array = src0 & src1 & mask
+    return result
+
+
 class Both(Binary):
     def steps(self, at: Context) -> Sequence[LaneStep]:
         """A bit that is defined and off decides the result, so any operand can trim a tail off the others."""
@@ -167,13 +185,17 @@ class Both(Binary):
 
         gate = Gate("mask", 1)
         flows = Flow("src0", gate=gate, trimmed_by="src1"), Flow("src1", gate=gate, trimmed_by="src0"), Flow("mask")
-        return [Compute(names, ("dst",), lambda src0, src1, mask: src0 & src1 & mask, flows, spread=spread)]
+        return [Compute(names, ("dst",), _all_of, flows, spread=spread, limit=_all_of)]
 
 
 class Select(Binary):
     def steps(self, at: Context) -> Sequence[LaneStep]:
         flows = Flow("src0", gate=Gate("mask", 1)), Flow("src1", gate=Gate("mask", 1, is_inverted=True)), Flow("mask")
-        return [Compute(("mask", "src0", "src1"), ("dst",), np.where, flows)]
+        return [
+            Compute(
+                ("mask", "src0", "src1"), ("dst",), np.where, flows, limit=lambda mask, src0, src1: src0 & mask | src1
+            )
+        ]
 
 
 class Pack(Copy):
@@ -212,7 +234,7 @@ class Interleave(LaneForm):
             for output, row in enumerate(places)
             for source in (0, 1)
         ]
-        return [Compute(("src0", "src1"), ("dst0", "dst1"), compute, flows)]
+        return [Compute(("src0", "src1"), ("dst0", "dst1"), compute, flows, limit=compute)]
 
 
 class Deinterleave(Interleave):

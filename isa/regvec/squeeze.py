@@ -92,6 +92,7 @@ class Squeeze(LaneForm):
         if self.store:
             flows = Flow("state", sources=_from(np.arange(8, 16), 16)), Flow("mask", sources=_from(bits, 8))
             steps += [_READ_STATE, Compute(("state", "mask"), ("state",), count, flows), _WRITE_STATE]
+            steps.append(Streaming("", Turn.COUNT))
         return steps
 
 
@@ -130,6 +131,7 @@ class WriteSqueezed(LaneForm):
             return _state(state.view("<u8")[..., kept], state.view("<u8")[..., kept])
 
         return [
+            Streaming("", Turn.SPEND),
             _READ_STATE,
             Put("src", picks, ("state",), [Flow("state", sources=_from(np.arange(16)))], element_size(at.types)),
             Streaming("stream", Turn.WRITE),
@@ -174,7 +176,10 @@ INSTRUCTIONS = (
         "dst = the live lanes of src, closed up, and then zeros. MODE_STORED counts their bytes in AR, and must "
         "alternate with vstur",
         _EXAMPLE, tuple(types for types in TYPES if 8 <= types[0].bits <= 32),
-        inferred=("AR becomes the bytes that vstur has stored since sprclr, plus those of this instruction.",),
+        inferred=(
+            "AR becomes the bytes that vstur has stored since sprclr, plus those of this instruction.",
+            "The last one of a vector function needs no vstur, so that it may serve to count lanes.",
+        ),
     ),
     define(
         "vusqz", (CountBefore,), "each lane of dst = the number of live lanes before it", "vusqz.s32 v0, p0",

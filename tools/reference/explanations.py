@@ -176,6 +176,23 @@ EXPLANATIONS = {
 """,
         "--chip 950pr",
     ),
+    "squeeze-order": Explanation(
+        "On the 950, vsqz in MODE_STORED tells the next vstur how many bytes to store. The hardware needs the two to "
+        "alternate. In Ascend C they are Squeeze with STORE_REG, and StoreUnAlign without a count.",
+        """
+  .vf
+          pset_b32  p0, PAT_VL8
+          vbr.f32   v0, 1.5
+          sprclr    SPR_AR
+          vsqz.f32  v1, v0, p0, MODE_STORED
++         vstur.f32 us0, v1, 0, POST_UPDATE
+          vsqz.f32  v1, v0, p0, MODE_STORED
+          vstur.f32 us0, v1, 0, POST_UPDATE
+          vstar.f32 us0, 0
+  .endvf
+""",
+        "--chip 950pr",
+    ),
     "stale-cache": Explanation(
         "ld.gm and st.gm go through the core's data cache, which nothing keeps coherent with the copy pipes or with "
         "other cores. A store stays there until dcci or the core's end, and a load that hits a line gives its old "

@@ -154,3 +154,31 @@ def test_a_hunt_learns_what_a_function_compares():
     margins = Margins()
     run("mov x1, 5\nbne x1, 77, done\ndone:", margins=margins)
     assert {-1: (5, 77)} in margins.closest.values()
+
+
+CHAINS = [
+    "vcmps_gt.f32 p1, v1, 1.0, p1\nvcmps_ne.f32 p1, v1, 3.0, p1\nvcmps_ne.f32 p1, v1, 4.0, p1",
+    "vloop x1, 2000\nvcmps_ne.f32 p1, v1, 1.0, p1\nendloop",
+    "vcmps_gt.f32 p3, v1, 1.0, p0\npand p1, p3, p1, p0",
+    "vcmps_eq.f32 p3, v1, 9.0, p2\npor p1, p1, p3, p0\npmov p1, p1\nvcmps_gt.f32 p1, v1, 1.0, p1",
+    "ppack p1, p1, LOWER\npunpack p1, p1, LOWER\nvcmps_gt.f32 p1, v1, 1.0, p1",
+]
+TAIL = "vlds.f32 v1, short, 0, NORM\npset_b32 p2, PAT_VL8\nvcmps_lt.f32 p1, v1, 3.0, p2"
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+def test_a_tail_trims_a_whole_chain_of_predicates(chain):
+    result = run(f"{TAIL}\n{chain}\n{UNDER_MASK[0]}")
+    assert result.diagnostics == [] and result.outputs["y"][:4].tolist() == [1, 0.5, 3, 4]
+
+
+@pytest.mark.parametrize("widen", ["pnot p1, p1, p0", "por p1, p1, p0, p0", "psel p1, p1, p0, p1"])
+def test_a_chain_that_turns_lanes_on_again_uses_them(widen):
+    assert codes(f"{TAIL}\n{widen}\nvcmps_gt.f32 p1, v1, 1.0, p1\n{UNDER_MASK[0]}") == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize("lines", [f"vadd.f32 v0, v0, v9, p0\n{STORE}", STORE.replace("v0", "v9")])
+def test_a_register_that_nothing_wrote_is_called_one(lines):
+    (found,) = run(lines).diagnostics
+    assert found.message == "a register that nothing wrote reaches the output y"
+    assert "v9" in found.marks[0].location.text

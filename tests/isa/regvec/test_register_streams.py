@@ -163,3 +163,19 @@ def test_a_filter_may_read_past_its_data_under_a_tail():
     after = run(lines, x=place("ub", x), z=empty("ub", "s32", 5))
     after.expect("z", [5, 7, 9, 2, 4])
     assert after.codes == []
+
+
+@pytest.mark.parametrize(
+    ("order", "is_right"),
+    [("cscs", True), ("cns", True), ("csc", True), ("ccss", False), ("ccs", False), ("css", False), ("ns", False)],
+)
+def test_counted_squeezes_alternate_with_their_stores(order, is_right):
+    lines = {
+        "c": "vsqz.s32 v1, v0, p1, MODE_STORED",
+        "n": "vsqz.s32 v2, v0, p1, MODE_NO_STORED",
+        "s": "vstur.s32 us0, v1, z, POST_UPDATE",
+    }
+    middle = "\n".join(lines[letter] for letter in order)
+    whole = f"sprclr SPR_AR\nvbr.s32 v0, 7\npset_b32 p1, PAT_VL3\n{middle}\nvstar.s32 us0, z"
+    codes = [] if is_right else ["squeeze-order"]
+    assert run(whole, z=spare(64, 4), expect=codes).codes[:1] == codes

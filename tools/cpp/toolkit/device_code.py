@@ -36,6 +36,7 @@ class DeviceCode(NamedTuple):
     chip: str
     """Its name, if the build named one, or an architecture that the default chip does not have."""
     auto_sync: bool
+    function_auto_sync: bool | None = None
 
     def packed(self) -> bytes:
         """As one line, since a linker puts those of several files end to end."""

@@ -91,7 +91,16 @@ def _compile(source: str, flags: Flags, chip: Chip) -> Path:
     libraries = [str(folder) for folder in builder.libraries]
     named = chip.name if flags.chip or chip.arch is not load_chip().arch else ""
     target = builder.target.chip_folder.name
-    code = DeviceCode(builder.recipe.files[0], objects, unit.kernels, libraries, target, named, flags.auto_sync)
+    code = DeviceCode(
+        builder.recipe.files[0],
+        objects,
+        unit.kernels,
+        libraries,
+        target,
+        named,
+        flags.auto_sync,
+        flags.function_auto_sync,
+    )
     return with_note(paths[0], "ascemu", code.packed())
 
 

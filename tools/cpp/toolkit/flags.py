@@ -26,6 +26,8 @@ _WITHOUT_EFFECT = """
 """
 """They tune the code that is generated, or ask for what is always done here."""
 _ONLY_THE_VENDORS = "--cce* --npu* --run-mode* --sanitizer -xasc -xcce -dc"
+_FUNCTION_AUTO_SYNC = {"off": False, "false": False, "fused": False, "global": True}
+"""Under `fused` the author still writes the barriers within each function."""
 _BY_NAME = "--ascemu-launch-by-name"
 
 
@@ -49,6 +51,8 @@ class Flags:
     chip: str | None = None
     kind: Kind | None = None
     auto_sync: bool = True
+    function_auto_sync: bool | None = None
+    """Whether the compiler is to insert the barriers within vector functions, if the line says."""
     by_name: bool = False
     wants_dependencies: bool = False
     dependency_file: str | None = None
@@ -113,6 +117,10 @@ def _take_value(flags: Flags, option: str, value: str) -> None:
             flags.dependency_file = value
         case "-MT" | "-MQ":
             flags.dependency_target = value
+        case "-mllvm" if value.lstrip("-").partition("=")[0] == "cce-vf-auto-sync":
+            if (setting := value.partition("=")[2].lower()) not in _FUNCTION_AUTO_SYNC:
+                raise InputError(f"the option -mllvm {value} is not emulated; it takes off, fused or global")
+            flags.function_auto_sync = _FUNCTION_AUTO_SYNC[setting]
         case "-x" if value not in (*_DEVICE_LANGUAGES, "c++", "none"):
             raise InputError(f"the language {value!r} is not emulated")
 

@@ -103,17 +103,20 @@ class Guest:
         files = [file for number in numbers for file in self._modules[number].files]
         name = message.data.partition(b"\0")[0].decode(errors="replace")
         own = [file for file in files if any(kernel.name == name for kernel in file.kernels)]
-        settings, self._printed = session.settings, b""
+        settings, chip, self._printed = session.settings, session.device.chip, b""
         try:
             if numbers not in self._programs:
                 self._programs[numbers] = linked(files, session.device.chip)
             session.settings = replace(settings, auto_sync=settings.auto_sync and all(it.auto_sync for it in own))
+            asked = [it.function_auto_sync for it in own if it.function_auto_sync is not None]
+            if asked and (figure := "function.auto_sync") in chip.figures:
+                session.device.chip = chip.with_figures({figure: int(all(asked))})
             status = session.answer(Record.LAUNCH, message, at, session.load(self._programs[numbers]))
         except InputError as error:
             self._report(error, at)
             return CORE_FAULT
         finally:
-            session.settings = settings
+            session.settings, session.device.chip = settings, chip
         self._printed = harmless(session.launches[-1].stdout).encode()
         return status
 

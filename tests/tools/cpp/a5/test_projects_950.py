@@ -45,3 +45,18 @@ def test_the_reason_for_a_missing_name_depends_on_the_architecture():
     assert "other chips than A2" in reason("'Mutex' has not been declared")
     assert reason("'Mutex' has not been declared", "a5") is None
     assert "the 950's API that ascemu does not emulate" in reason("tensor_api/tensor.h: No such file", "a5")
+
+
+def test_the_build_says_whether_the_compiler_inserts_mem_bar(compiler, command, monkeypatch):
+    monkeypatch.delenv("SOC_VERSION", raising=False)
+    shutil.copy(Path(__file__).with_name("unfenced.asc"), ".")
+
+    def run(setting, *options):
+        build = f"bisheng --npu-arch=dav-3510 -mllvm -cce-vf-auto-sync={setting} unfenced.asc -o demo"
+        return command("env", "--json", "report.json", *options, "--", "sh", "-ec", f"{build}; ./demo")
+
+    ran = run("global")
+    assert (ran.status, ran.findings) == (0, []), ran.err
+    ran = run("false", "--chip", "950pr", "--set", "function.auto_sync=1")
+    assert [it["code"] for it in ran.findings] == ["missing-barrier"]
+    assert "takes off, fused or global" in run("sometimes").err
