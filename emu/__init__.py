@@ -43,7 +43,7 @@ _LATE = {
     "SavedMemory": "stepper",
     "Stepper": "stepper",
     "StreamStepper": "stepper",
-    "Happening": "clocked.run",
+    "Happening": "clocked.happening",
     "Task": "clocked.flight",
     "Touch": "clocked.flight",
     "Issued": "functions",
@@ -54,7 +54,7 @@ _LATE = {
 if TYPE_CHECKING:
     from . import threads
     from .clocked.flight import Task, Touch
-    from .clocked.run import Happening
+    from .clocked.happening import Happening
     from .functions import Issued, Trace, rehearsed
     from .stepper import CoreView, FunctionView, SavedMemory, Stepper, StreamStepper
 else:

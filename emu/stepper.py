@@ -26,7 +26,8 @@ from ascemu.isa import (
 from .arguments import output_array
 from .clocked.core import ClockedCore
 from .clocked.flight import Task, Touch
-from .clocked.run import KEPT, ClockedRun, Happening
+from .clocked.happening import Happening
+from .clocked.run import KEPT, ClockedRun
 from .cores import CoreId
 from .device import Device
 from .feeds.feed import END

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement, Work, costs
+from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement
 
 from ..decode.binding import Binder
 from ..decode.bounds import UseAfterFree, in_padding
@@ -23,10 +22,10 @@ from ..options import Allowance
 from ..setup import Setup
 from ..threads import undefined
 from ..threads.accesses import Surroundings
+from ..threads.call import Touched, run_threads, sort_log, work_of
 from ..threads.flags import GlobalFlags, Heard, is_sync, traits_of
 from ..threads.footprints import CACHE, LineOp, spans_of
-from ..threads.log import ATOMIC, DROPS, FENCE, READS, WARP, WRITES, Line, Native, Ran, inside
-from ..threads.machine import Machine
+from ..threads.log import DROPS, FENCE, READS, WARP, WRITES, Ran
 from ..threads.places import Places
 from ..threads.races import Race, races
 from .core import Core
@@ -34,14 +33,6 @@ from .watchdog import Watchdog
 
 _EFFORT, _ROW_EFFORT = 1000, 0.2
 """For the watchdog."""
-
-
-class _Touch(NamedTuple):
-    """The good accesses of one line to one memory."""
-
-    line: Line
-    rows: Array
-    offsets: Array
 
 
 class Runner:
@@ -61,25 +52,16 @@ class Runner:
         op, reached = entry.op, len(self._reached)
         ub, taints = (it[0] for it in core.local.get(Space.UB, 0, self._binder.chip.size(Space.UB)))
         function = op.effect.threads
-        if function.is_native:
-            native: Native = function.body
-            ran = native.run(self._memory, ub)
-            for text in ran.printed:
-                self._print(core, text)
-            if ran.arrays is not None and (size := int(np.diff(ran.arrays).sum())) > self._places.ub.end:
-                message = f"its arrays take {size} bytes of UB, but the threads' cache leaves {self._places.ub.end}"
-                ran = ran._replace(
-                    faults=[*ran.faults, Fault("out-of-bounds", message)], arrays=ran.arrays.clip(0, len(ub))
-                )
-        else:
-            say, origins = partial(self._print, core), self._memory.origins
-            around = Surroundings(self._binder, self._places, self._checker, origins, self._blocks, core.actor, say)
-            ran = Machine(function, around, ub, taints).run(self._watchdog.limit)
-            core.local.version += 1
+        say, use = partial(self._print, core), partial(self._checker.uses_undefined, core.actor)
+        around = Surroundings(self._binder, self._places, self._memory, self._blocks, core.actor.id, use, say)
+        ran = run_threads(function, around, ub, taints, self._watchdog.limit)
+        core.local.version += not function.is_native
         self.counts.update(ran.counts)
         for fault in ran.faults:
             self._report(fault, entry, core.actor)
-        touches = self._sort(ran, entry, core.actor)
+        touches, wrong = sort_log(ran, self._places)
+        for fault, thread in wrong:
+            self._report(fault, entry, core.actor, f"in thread {thread}")
         has_order = any(line.kind & FENCE or is_sync(line.kind) for line in ran.lines)
         near, far = (
             traits_of(ran.log, ran.lines, ran.threads, across) if has_order else np.zeros(len(ran.log), np.uint8)
@@ -89,7 +71,7 @@ class Runner:
         if any(line.kind & DROPS for line in ran.lines):
             self._checker.caches.drop(CACHE, core.actor.alone)
         # The accesses of one function are compared with each other here, and so by no other checker.
-        clock, cache_lines = raised(clock, V, entry.number), 0
+        clock = raised(clock, V, entry.number)
         for tensor, each in touches.items():
             ops = (it for touch in each for it in self._ops(op.site, touch, tensor, far, heard))
             parts = [Entry(it, (), entry.number, entry.round, tensor=tensor) for it in ops]
@@ -98,8 +80,7 @@ class Runner:
             self._check_memory(ran, tensor, each, near, core, taints if function.is_native else None)
             for part in parts:
                 self._show(part, clock, core, ran)
-                cache_lines += self._cache_lines(part.op) if tensor else 0
-        entry.op = Op(op.site, Work(cost=_cost(ran, touches, cache_lines), drains=True), op.form)
+        entry.op = Op(op.site, work_of(ran, touches, self._binder.chip), op.form)
         if len(self._reached) > reached:
             self._watchdog.on_progress()
         else:
@@ -110,25 +91,8 @@ class Runner:
         if (kept := self._stdout.take(text)) is not None:
             core.summary.printed.append(kept)
 
-    def _sort(self, ran: Ran, entry: Entry, actor: Actor) -> dict[Allocation | None, list[_Touch]]:
-        """By tensor, and under None for UB. Wrong accesses are reported and left out."""
-        touches: dict[Allocation | None, list[_Touch]] = {}
-        numbers = ran.log["line"].astype(np.min_scalar_type(len(ran.lines)))
-        by_line = np.split(numbers.argsort(kind="stable"), np.bincount(numbers, minlength=len(ran.lines)).cumsum())
-        for line, rows in zip(ran.lines, by_line, strict=False):
-            if not (line.size and len(rows)):
-                continue
-            parts, strays = self._places.sort(line, ran.log["address"][rows], ran.arrays)
-            for position, fault in strays:
-                self._report(
-                    inside(fault, line.statement), entry, actor, f"in thread {ran.log['thread'][rows[position]]}"
-                )
-            for tensor, chosen, offsets in parts:
-                touches.setdefault(tensor, []).append(_Touch(line, rows[chosen], offsets))
-        return touches
-
     def _check_memory(
-        self, ran: Ran, tensor: Allocation | None, touches: list[_Touch], traits: Array, core: Core, ub: Array | None
+        self, ran: Ran, tensor: Allocation | None, touches: list[Touched], traits: Array, core: Core, ub: Array | None
     ) -> None:
         """`ub` has its taints, if those are still to be followed."""
         kinds = [touch.line.kind for touch in touches]
@@ -152,7 +116,7 @@ class Runner:
                 self._checker.uses_undefined(core.actor, statement, taint, "a thread")
 
     def _ops(
-        self, function: Site, touch: _Touch, tensor: Allocation | None, traits: Array, heard: Heard
+        self, function: Site, touch: Touched, tensor: Allocation | None, traits: Array, heard: Heard
     ) -> Iterator[LineOp]:
         line = touch.line
         own = traits[touch.rows] if tensor else np.zeros(1, np.uint8)
@@ -160,10 +124,8 @@ class Runner:
         for each in distinct:
             if (key := (function, line.statement, each)) not in self._sites:
                 self._sites[key] = self._binder.site(line.statement, function.core.kind, function.index)
-            offsets = touch.offsets if len(distinct) == 1 else touch.offsets[own == each]
-            yield LineOp(
-                self._sites[key], line, spans_of(offsets, line.size), each, heard, tensor.address if tensor else 0
-            )
+            spans = touch.spans if len(distinct) == 1 else spans_of(touch.offsets[own == each], line.size)
+            yield LineOp(self._sites[key], line, spans, each, heard, tensor.address if tensor else 0)
 
     def _show(self, entry: Entry, clock: VectorClock, core: Core, ran: Ran) -> None:
         """To the checkers of pipes and of cores."""
@@ -181,11 +143,6 @@ class Runner:
             self._reached.add((op.site, tensor, op.gm_low, op.gm_high))
         elif ran.arrays is None:  # or else the kernel has no other instruction
             core.races.check(entry, clock, core.actor.alone)
-
-    def _cache_lines(self, op: Op) -> int:
-        size = int(self._binder.chip["simt.line_bytes"])
-        first, last = op.gm_spans[:, 0] // size, (op.gm_spans[:, 1] - 1) // size
-        return int((last - first + 1).sum() - (first[1:] == last[:-1]).sum())
 
     def _report(self, fault: Fault, entry: Entry, actor: Actor, note: str = "") -> None:
         statement = fault.statement or entry.op.site.statement
@@ -223,14 +180,5 @@ class Runner:
         self._checker.findings.report(found, (lines[0].statement, lines[1].statement), actor.alone)
 
 
-def _meets(touch: _Touch, taints: Array) -> bool:
+def _meets(touch: Touched, taints: Array) -> bool:
     return bool(taints[touch.offsets].any() or taints[touch.offsets + touch.line.size - 1].any())
-
-
-def _cost(ran: Ran, touches: dict[Allocation | None, list[_Touch]], cache_lines: int) -> costs.ThreadCost:
-    atomics = Counter[Space]()
-    for each in touches.values():
-        for line, rows, _ in each:
-            atomics[line.space] += len(rows) if line.kind & ATOMIC == ATOMIC else 0
-    barriers = int(ran.log["phase"][-1]) if len(ran.log) else 0
-    return costs.ThreadCost(ran.instructions, cache_lines, atomics[Space.GM], atomics[Space.UB], barriers)

@@ -11,14 +11,10 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from math import inf
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-import numpy as np
+from ascemu.isa import PIPES, Load, Pipe, Space, routines
 
-from ascemu.isa import PIPES, Flush, InputError, Load, Pipe, Space, routines
-
-from ..columns import pick
-from ..data import elements
 from ..data.mover import Windows
 from ..data.peers import Home
 from ..decode.binding import Call
@@ -41,8 +37,6 @@ from ..decode.ops import (
     is_automatic,
 )
 from ..feeds.feed import END, Reply, ScalarWork
-from ..memory.gm import plain
-from ..memory.local import LocalMemory
 from ..options import Allowance
 from ..rendezvous import Rendezvous
 from ..setup import Setup
@@ -51,35 +45,13 @@ from ..timing.l2 import L2
 from ..timing.model import Queued
 from ..timing.recorder import Recorder
 from ..timing.scheduler import Scheduler
+from . import scalar
 from .core import ClockedCore
-from .flight import Caller, Dump, Task, Touch
+from .flight import Caller, Dump, Task
+from .happening import Happening
 
 KEPT = 256
 """Cores that keep their memories once they have ended: the latest to do so."""
-
-
-class Happening(NamedTuple):
-    """One step of a run. `kind` is one of:
-
-    - `tick`: the cycle is over, and nothing more happens until `cycle`.
-    - `statement`: the core is about to run the statement at `pc`.
-    - `function`: V starts the vector function `task`, on what `memory` holds. One with a fault may come at dispatch.
-    - `inside`: a debugger has followed that up to the statement at `pc`, or to its end. Only debuggers make these.
-    - `write`: `touch` has just been written by `task`, which may be another core's.
-    - `done`: `task` has completed.
-    - `print`, `trap`: the core has printed `text`, or has aborted with it.
-    - `end`: the core has drained after its last line.
-    - `over`: nothing can move any more, whether or not all cores have ended. It comes last.
-    """
-
-    kind: Literal["tick", "statement", "function", "inside", "write", "done", "print", "trap", "end", "over"]
-    core: int = -1
-    task: Task | None = None
-    touch: Touch | None = None
-    text: str = ""
-    cycle: int = 0
-    pc: int = -1
-    memory: LocalMemory | None = None
 
 
 class _Syncs(Recorder):
@@ -225,7 +197,7 @@ class ClockedRun:
             core.is_ending, core.chunk = True, core.chunk.append([core.index], [Entry(FULL_DRAIN)])
             return
         if not core.trap:
-            self._write_back(core, None)
+            self._news += scalar.write_back(core, None)
         core.is_done, core.chunk = True, core.chunk.append([core.index], [], is_last=True)
         self._news.append(Happening("end", core.index))
         self._ended.append(core)
@@ -253,14 +225,15 @@ class ClockedRun:
         core.chunk = core.chunk.append([core.index], entries)
 
     def _dispatch(self, core: ClockedCore, entry: Entry) -> list[Entry]:
-        if entry.op.threads:
-            at = entry.op.site.statement.location
-            raise InputError(f"{at.file}:{at.line}: neither a replay nor the debugger can run a SIMT function")
         mode = core.dispatch.mode.values
         if entry.op.in_gm:
             core.dispatch.locate(entry)
         entries = [entry, *core.dispatch.commit(entry)]
         tasks = [Task(core, each, mode, self.time) for each in entries]
+        if entry.op.threads:
+            from .threads import ThreadsTask  # only some chips have threads
+
+            tasks[0] = ThreadsTask(core, entry, self.time)
         task, op = tasks[0], entry.op
         core.last = task
         if issubclass(op.site.statement.form, routines.VectorRoutine):
@@ -270,14 +243,13 @@ class ClockedRun:
         if op.kind == ACCESS and core.stale.leases:
             core.stale.run(entry, core.memory)
         if op.kind == ACCESS and not isinstance(op.effect, Load):
-            self._store(core, task)
+            self._news += scalar.store(core, task, self.memory.origins)
         elif op.kind == PRINT:
             earlier = {other for other in core.open if other.entry.op.kind == WORK and not self._has_landed(other)}
             core.unprinted.append(Dump(task, earlier) if op.reads else op.effect.render(*entry.late))
             self._print(core)
         elif op.kind == STOP:
-            core.pc, core.trap, self._is_aborted = END, task, True
-            self._news.append(Happening("trap", core.index, task, text=op.effect.render(*entry.late)))
+            self._abort(core, task, op.effect.render(*entry.late))
         for each in tasks:
             core.open[each] = None
             if each.queue == S:
@@ -285,6 +257,10 @@ class ClockedRun:
             else:
                 core.queues[each.queue].append(each)
         return entries
+
+    def _abort(self, core: ClockedCore, task: Task, text: str) -> None:
+        core.pc, core.trap, self._is_aborted = END, task, True
+        self._news.append(Happening("trap", core.index, task, text=text))
 
     def _print(self, core: ClockedCore, even_unfinished: bool = False) -> None:
         while core.unprinted and (even_unfinished or not getattr(core.unprinted[0], "earlier", None)):
@@ -295,50 +271,11 @@ class ClockedRun:
     def _answer(self, core: ClockedCore, task: Task | None) -> Reply:
         if task is None:
             return Reply()
-        op, tensor, origins = task.entry.op, task.tensor, self.memory.origins
+        op = task.entry.op
         if op.kind == QUERY:
             known = op.effect.value
             return Reply(self.scheduler.answer(core.index, known) if isinstance(known, str) else known)
-        if not isinstance(op.effect, Load):
-            return Reply()
-        if tensor:
-            line = core.cache.line(tensor, task.offset) if op.effect.cached else None
-            value, _ = elements.load_global(op, tensor, task.offset, line, origins)
-        else:
-            ((value, _),) = elements.load_local(op, core.memory, origins)
-        return Reply(value)
-
-    def _store(self, core: ClockedCore, task: Task) -> None:
-        op, late, tensor, offset = task.entry.op, task.entry.late, task.tensor, task.offset
-        if isinstance(op.effect, Flush):
-            self._write_back(core, None if op.effect.entire else plain(pick(late[op.site.gm_column], 0)))
-            return
-        value = pick(late[op.site.data_column], 0)
-        line = core.cache.line(tensor, offset) if tensor and op.effect.cached else None
-        if tensor:
-            elements.store_global(op, tensor, offset, line, value, 0, self.memory.origins)
-        else:
-            elements.store_local(op, core.memory, [value], 0)
-        if tensor and line:
-            core.cached.pop(tensor.address + offset, None)
-            core.cached[tensor.address + offset] = task
-        else:
-            self._tell(task)
-
-    def _write_back(self, core: ClockedCore, address: int | None) -> None:
-        for line in core.cache.drop(address):
-            if not line.is_dirty:
-                continue
-            start = line.tensor.address + line.offset
-            stores = [core.cached.pop(at) for at in list(core.cached) if 0 <= at - start < len(line.data)]
-            # The whole line goes back, over whatever others have written there since it was read.
-            whole = Touch(Space.GM, line.tensor.name, np.array([[line.offset, line.offset + len(line.data)]]))
-            self._news.append(Happening("write", core.index, stores[-1], whole))
-            for store in stores:
-                self._tell(store)
-
-    def _tell(self, task: Task) -> None:
-        self._news += [Happening("write", self.owner_of(task.core, touch.peer), task, touch) for touch in task.writes]
+        return Reply(scalar.load(core, task, self.memory.origins)) if isinstance(op.effect, Load) else Reply()
 
     def _announce(self, function: Task) -> None:
         self._news.append(Happening("function", function.core, function, memory=function.owner.memory.copy()))
@@ -367,10 +304,25 @@ class ClockedRun:
         task.start = time
         if task.caller:
             self._announce(task)
-        task.compute()
+        if core.trap and task.number > core.trap.number:
+            entry.op = entry.op.skipped()  # dispatch had run ahead of threads that aborted
+        elif entry.op.threads:
+            self._run_threads(core, task)
+        else:
+            task.compute()
         if forwards:
             self._forwarding[task] = None
         return entry.op
+
+    def _run_threads(self, core: ClockedCore, task: Task) -> None:
+        from .threads import ThreadsTask
+
+        assert isinstance(task, ThreadsTask)
+        fault = task.run(self.setup, self.binder, core.unprinted.append)
+        self._print(core)
+        if fault:
+            at = (fault.statement or task.statement).location
+            self._abort(core, task, f"{fault.message}, at line {at.line}")
 
     def complete(self, time: float) -> float:
         time += self.delay()
@@ -399,7 +351,7 @@ class ClockedRun:
     def _land(self, core: ClockedCore, task: Task) -> None:
         self._forwarding.pop(task, None)
         task.land()
-        self._tell(task)
+        self._news += [Happening("write", self.owner_of(task.core, touch.peer), task, touch) for touch in task.writes]
         for dump in core.unprinted:
             if isinstance(dump, Dump):
                 dump.collect(task)

@@ -8,10 +8,9 @@ import numpy as np
 
 from ascemu.isa import UNWRITTEN, Array, DType, Instruction, Space, Statement, simt
 
+from ..cores import CoreId
 from ..decode.binding import Binder
-from ..hazards.checker import Checker
-from ..hazards.clocks import Actor
-from ..memory.gm import Allocation, Cause, Origins
+from ..memory.gm import Allocation, Cause, GlobalMemory
 from .log import ATOMIC, READS, ROW, UNHEEDED, VOLATILE, WARP, WRITES, Line
 from .places import Part, Places
 
@@ -19,10 +18,11 @@ from .places import Part, Places
 class Surroundings(NamedTuple):
     binder: Binder
     places: Places
-    checker: Checker
-    origins: Origins
+    memory: GlobalMemory
     blocks: int
-    actor: Actor
+    core: CoreId
+    uses_undefined: Callable[..., None]
+    """As that of `Checker`, without the core."""
     print: Callable[[str], None]
 
 
@@ -124,7 +124,7 @@ class Accesses:
             return None
         worst: Array = found.view(np.uint8).reshape(-1, line.size).max(1)
         cause = Cause.UNCLEARED if line.kind & WRITES else Cause.UNWRITTEN
-        worst[worst == UNWRITTEN] = self._around.origins.taint(line.statement, cause)
+        worst[worst == UNWRITTEN] = self._around.memory.origins.taint(line.statement, cause)
         return worst
 
     def _store_taints(self, line: Line, part: Part, given: Array | None) -> None:
@@ -140,4 +140,4 @@ class Accesses:
         tensor.undefined_by = statement
         if tensor.role in ("output", "inout"):
             what = f"the output {tensor.name}"
-            self._around.checker.uses_undefined(self._around.actor, statement, taint, what, "address")
+            self._around.uses_undefined(statement, taint, what, "address")

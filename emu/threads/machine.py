@@ -48,7 +48,7 @@ class Machine:
         for value, given in function.given.items():
             if isinstance(value, Register):
                 self._values[value.number] = np.full(self._count, given, np.uint64).view(np.int64)
-        core, block = around.actor.id, around.binder.kernel.block
+        core, block = around.core, around.binder.kernel.block
         self._place = dict(zip(PLACE, (core.block, around.blocks, core.subblock, block.count(core.kind)), strict=True))
         self._steps = [self._prepare(statement) for statement in function.body.code]
         self._used = {it for step in self._steps for it in step.inputs if isinstance(it, int)} - {0}
@@ -196,7 +196,7 @@ class Machine:
 
     def _use(self, step: _Step, taints: Array | None, what: str) -> None:
         if taints is not None:
-            self._around.checker.uses_undefined(self._around.actor, step.statement, int(taints.max()), what)
+            self._around.uses_undefined(step.statement, int(taints.max()), what)
 
     # What statements do.
 
@@ -273,7 +273,7 @@ class Machine:
             source = warp, function.source(lane, operand, width)
             taints = by_lane(taints)[source] if taints is not None else None
             if not active[source].all():
-                absent = self._around.origins.taint(step.statement)
+                absent = self._around.memory.origins.taint(step.statement)
                 taints = np.where(active[source], _or_zero(taints), absent).astype(np.uint8)
             self._write(step, threads, by_lane(values)[source], taints)
             return

@@ -170,7 +170,7 @@ class AssemblySource(Source):
             if depth == len(self.chains[kind][pc]) and where.lower() in (used.name, used.instruction.mnemonic):
                 spots.setdefault((kind, pc), depth)
         for (kind, pc, depth), used in self._enclosed():
-            if where.lower() in (used.name, used.instruction.mnemonic):
+            if where.lower() in (used.name, used.instruction.mnemonic, used.name.partition(".")[0]):
                 spots.setdefault((kind, pc), depth)
         if spots:
             return spots
@@ -185,8 +185,14 @@ class AssemblySource(Source):
     def names(self) -> Iterable[str]:
         return (name for name, _, _ in self._labels() if "." not in name)
 
+    def detour(self, where: int | str) -> str:
+        asked = self.find_line(str(where).strip())
+        is_inside = any((at.file, at.line) == asked for _, at in self._enclosed_lines())
+        return f"Line {asked[1]} is in a SIMT function, which is one step." if asked and is_inside else ""
+
     def marked(self, at: Location) -> Spots:
-        return {
+        enclosed = {(kind, pc): depth + 1 for (kind, pc, depth), it in self._enclosed() if it.location == at}
+        return enclosed | {
             (kind, pc): len(each) + 1
             for kind, chains in self.chains.items()
             for pc, each in enumerate(chains)

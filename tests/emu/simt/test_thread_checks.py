@@ -163,11 +163,9 @@ def test_an_endless_loop_is_stopped():
     assert named(launch("again:\njmp again", instruction_limit=1000)) == [("instruction-limit", "jmp")]
 
 
-def test_a_poll_that_no_thread_ends_and_a_replay_are_refused():
+def test_a_poll_that_no_thread_ends_is_refused():
     with pytest.raises(InputError, match="no thread of their block writes"):
         launch("wait: ld_dev.u32 x2, g\nbeq x2, 0, wait")
-    with pytest.raises(InputError, match="neither a replay nor the debugger"):
-        launch("", replay=0)
 
 
 def test_sorting_finds_a_race_just_when_comparing_all_pairs_does():
