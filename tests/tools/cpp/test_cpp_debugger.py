@@ -324,3 +324,15 @@ def test_stepping_through_a_vector_function(what):
         assert debugger.function.is_over
         assert debugger.resume().reason == "finished"
         assert (debugger.outputs["z"] == (x * x if what == 1 else 3 * x)).all()
+
+
+def test_simt_functions_wait_in_their_pipe_and_run_again_on_the_way_back():
+    file = FILE.with_name("simt.asc")
+    queued = ascemu.load(file, name="queued", chip="950pr")
+    with Debugger(queued, {"out": np.zeros(1, "i4"), "factor": 3, "is_set": True}, blocks=1) as debugger:
+        with pytest.raises(InputError, match="in a SIMT function"):
+            debugger.break_at(file.read_text().splitlines().index("    *value *= factor;") + 1)
+        debugger.watch("ub", 1, "s32")
+        assert [stop.hits[0].new[0] for stop in stops(debugger)] == [7, 14, 42]
+        assert (debugger.outputs["out"], debugger.stdout) == (42, "7% 14% ")
+        assert debugger.reverse_resume().hits[0].old[0] == 14

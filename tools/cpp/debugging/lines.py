@@ -152,6 +152,9 @@ class CppSource(Source):
             raise InputError(f"{self.short(file)} has lines 1 to {count}, and no line {line}")
         if found := self._issuing(file, line):
             return found
+        function = self._outline(file).function(line)
+        if function and any("__simt_" in text for text in self.lines(file)[function.first - 1 : line]):
+            raise InputError(f"line {line} is in a SIMT function, which is one step; break at the line that starts it")
         issuing = sorted({at.line for at in self._all_lines() if at.file == file})
         near = [it for it in issuing if it < line][-1:] + [it for it in issuing if it > line][:1]
         hint = f"; the nearest with one: {' and '.join(map(str, near))}" if near else ""
