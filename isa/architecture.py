@@ -42,6 +42,10 @@ class Architecture:
     macros: Mapping[str, int]
     """What the vendor's compiler defines for all device code."""
     types: Mapping[str, DType] = field(default_factory=lambda: DTYPES)
+    fractal_orders: Mapping[Space, str] = field(
+        default_factory=lambda: {Space.L1: "nz", Space.L0A: "zz", Space.L0B: "zn", Space.L0C: "nz"}
+    )
+    """How the cube unit expects a matrix to lie in each of its memories, by the names in `layouts`."""
     ctrl_apart: tuple[Setting, ...] = ()
     """Settings that hold bits of CTRL which only it has."""
     library: Mapping[str, Instruction] = field(default_factory=dict)

@@ -59,6 +59,7 @@ ARCHITECTURE = Architecture(
     signal_limit=15,
     macros={"__CCE__": 1, "__NPU_ARCH__": 3510, "__CCE_AICORE__": 310, "__DAV_C310__": 1},
     types=DTYPES | NARROW_FLOATS,
+    fractal_orders={**A2.fractal_orders, Space.L0A: "nz"},
     ctrl_apart=(CTRL_OF_950,),
     library={it.mnemonic: it for it in vector.INSTRUCTIONS if it.mnemonic not in _REGISTERS},
     caveat="cycles on the 950 are less certain than on A2, since few measurements are public",

@@ -1,5 +1,6 @@
 """The tools on a source with a vector function."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 from ascemu.tools.bench import Bench, f32, predicate
@@ -136,3 +137,16 @@ def test_the_bench_refuses_what_is_no_register_value():
         bench.run_function("vadd.f32 v2, v0, v0, p0").vector("v2", "f32")
     with pytest.raises(AssertionError, match="<bench>:2"):
         bench.run_function("vbr.f32 v0, 1\nvlds.f32 v0, 0, 1, NORM")
+
+
+def test_the_debugger_reads_narrow_floats_and_the_950s_order_of_l0a():
+    bundled = ascemu.kernels.find("matmul_mx_950")
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-8, 8, (2, 32, 64)).astype(ml_dtypes.float8_e4m3fn)
+    ones = np.ones((32, 2)).astype(ml_dtypes.float8_e8m0fnu)
+    debugger = ascemu.Debugger(
+        ascemu.load(bundled.path), {"a": a, "b": b, "a_scales": ones, "b_scales": ones}, blocks=1
+    )
+    debugger.run()
+    assert (debugger.read("a_slice", (32, 64), "e4m3") == a).all()
+    assert debugger.evaluate("a[3, 5] + e4m3(b + 1)") == float(a[3, 5]) + float(b[0, 1])

@@ -6,6 +6,8 @@ from ascemu.tools.debugger import Shell
 
 import ascemu
 from ascemu import Debugger, InputError
+from ascemu.emu import Preload
+from ascemu.isa import Space, load_chip
 
 SOURCE = """\
 .chip 950pr
@@ -168,3 +170,19 @@ def test_mistakes_are_named(inside, command, words):
         run.until(line("store"))
     with pytest.raises(InputError, match=words):
         said(run, command)
+
+
+@pytest.mark.parametrize("mnemonic", ["vselr", "vgather2", "vscatter", "vcadd", "vsqz", "vldus", "vstus", "vcvt"])
+def test_the_end_of_a_walk_is_what_the_function_leaves_in_a_run(mnemonic):
+    example = load_chip("950pr").arch.instructions[mnemonic].example.partition("PAT_ALL\n")[2].removesuffix(".endvf")
+    loads = "".join(f"vlds.u8 v{n}, 8192, {256 * n}, NORM\n" for n in range(4))
+    stores = "".join(f"vsts.u8 v{n}, 16384, {256 * n}, NORM_B8, p0\n" for n in range(4))
+    kernel = ascemu.assemble(f".chip 950pr\n.vf\npset_b8 p0, PAT_ALL\n{loads}{example}{stores}.endvf")
+    data = np.random.default_rng(0).integers(0, 256, 12288, np.uint8)
+    with_gap = [Preload(Space.UB, 0, data[:8300]), Preload(Space.UB, 8340, data[8340:])]
+    run = Debugger(kernel, preload=with_gap)
+    run.step()
+    run.finish()
+    walked = run.read("ub", 18000, "u8")
+    assert run.step().reason == "complete"
+    assert run.read("ub", 18000, "u8").tolist() == walked.tolist()

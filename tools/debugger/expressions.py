@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, Protocol
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from ascemu.asm import expression_parser
-from ascemu.isa import DTYPES, DType, InputError, Space, calculate
+from ascemu.isa import DTYPES, NARROW_FLOATS, DType, InputError, Space, calculate
 
 LENGTH_LIMIT, DEPTH_LIMIT = 1000, 40
+TYPES = DTYPES | NARROW_FLOATS
 
 
 class Address(NamedTuple):
@@ -136,7 +137,7 @@ class _Builder(Transformer[Token, Node]):
 
     def call(self, parts: list[Any]) -> Node:
         name, arguments = str(parts[0]), tuple(part for part in parts[1:] if part is not None)
-        if name not in (*_FUNCTIONS, *DTYPES, "sizeof"):
+        if name not in (*_FUNCTIONS, *TYPES, "sizeof"):
             raise InputError(f"there is no function {name}; there are {', '.join(_FUNCTIONS)}, sizeof and the types")
         count = _FUNCTIONS[name][0] if name in _FUNCTIONS else 1
         if len(arguments) != count:
@@ -254,9 +255,11 @@ def _call(name: str, parts: tuple[Node, ...], scope: Scope) -> Number:
         if not isinstance(value, Address) or value.end is None:
             raise InputError("sizeof takes a buffer or a tensor")
         return value.end - value.offset
-    dtype = DTYPES[name]
+    dtype = TYPES[name]
     if isinstance(value, Address):
         return scope.load(value, dtype)
+    if name in NARROW_FLOATS:
+        raise InputError(f"{name} takes an address, and reads an element there")
     if not dtype.is_float and not math.isfinite(value):
         raise Undefined(f"{value} has no value as {dtype}")
     return dtype.decode(dtype.encode(value))

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascemu.isa import DTYPES, F32, WORD, DType, InputError
+from ascemu.isa import F32, WORD, DType, InputError
 
-from .expressions import Number
+from .expressions import TYPES, Number
 from .memory import Masked
 
-_FORMAT = re.compile(r"(?:(\d{1,9})(?:x(\d{1,9}))?)?(?:(x?)([a-z]+\d+)|([xduf]?)([bhwg]?)([xduf]?))(?::(\w+))?")
+_FORMAT = re.compile(r"(?:(\d{1,9})(?:x(\d{1,9}))?)?(?:(x?)([a-z]+\d+(?:m\d)?)|([xduf]?)([bhwg]?)([xduf]?))(?::(\w+))?")
 
 
 def and_more(names: Sequence[str], shown: int = 1) -> str:
@@ -58,7 +58,7 @@ def split_format(text: str) -> tuple[tuple[int, ...], DType | None, bool, str, s
     if not name and (size or letter not in ("", "x")):
         bits = {"b": 8, "h": 16, "g": 64}.get(size, 32)
         name = {"f": "f", "d": "s"}.get(letter, "u") + str(bits)
-    if name and name not in DTYPES:
-        raise InputError(f"there is no type {name}; there are {' '.join(DTYPES)}")
+    if name and name not in TYPES:
+        raise InputError(f"there is no type {name}; there are {' '.join(TYPES)}")
     shape = tuple(int(size) for size in (rows, columns) if size)
-    return shape, DTYPES.get(name), "x" in (prefix, letter), layout or "", rest
+    return shape, TYPES.get(name), "x" in (prefix, letter), layout or "", rest

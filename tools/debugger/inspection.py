@@ -8,9 +8,7 @@ import numpy as np
 
 from ascemu.emu import CoreView, FunctionView, Task
 from ascemu.isa import (
-    DTYPES,
     REGISTERS,
-    S4,
     U8,
     Array,
     DType,
@@ -22,9 +20,9 @@ from ascemu.isa import (
     effects,
 )
 
-from .expressions import Address, Expression, Number
+from .expressions import TYPES, Address, Expression, Number
 from .formats import and_more
-from .memory import NATIVE, CoreScope, Masked, bytes_of, overlap
+from .memory import CoreScope, Masked, bytes_of, overlap
 from .motion import Motion
 from .points import Arrivals
 from .source import Spot
@@ -143,10 +141,10 @@ class Inspector:
 
     def dtype(self, address: Address, given: str | DType | None = None) -> DType:
         """Unless one is given: a tensor's own, or that of what wrote the byte or is about to; else u8."""
-        if isinstance(given, str) and given not in DTYPES:
-            raise InputError(f"there is no type {given}{did_you_mean(given, DTYPES)}")
+        if isinstance(given, str) and given not in TYPES:
+            raise InputError(f"there is no type {given}{did_you_mean(given, TYPES)}")
         if given:
-            return DTYPES[given] if isinstance(given, str) else given
+            return TYPES[given] if isinstance(given, str) else given
         if address.register:
             return self.scope.lane_type(address.register)
         if address.tensor:
@@ -155,7 +153,7 @@ class Inspector:
         for task in [write.task for write in writers.last] + writers.pending:
             sources = [tensor.dtype for touch in task.reads if (tensor := self.kernel.tensors.get(touch.tensor))]
             stores = [it.statement for it in task.writes if it.statement and len(overlap(it, address, 1))]
-            types = [dtype for store in stores[-1:] for dtype in store.types if dtype.name in DTYPES]
+            types = [dtype for store in stores[-1:] for dtype in store.types]
             if found := [*task.statement.types, *types, *sources]:
                 return found[0]
         return U8
@@ -203,9 +201,8 @@ class Inspector:
         count, _ = self.scope.extent(address, dtype, shape, layout or self.layout(address, shape))
         return self._pitch(address, dtype, shape, layout) * shape[0] or bytes_of(dtype, count)
 
-    @staticmethod
-    def layout(address: Address, shape: tuple[int, ...]) -> str:
-        return NATIVE.get(address.space, "nd") if len(shape) == 2 else "nd"
+    def layout(self, address: Address, shape: tuple[int, ...]) -> str:
+        return self.kernel.arch.fractal_orders.get(address.space, "nd") if len(shape) == 2 else "nd"
 
     def who(self, where: Where, size: int = 1) -> Writers:
         """Who last wrote each of some bytes, and who is about to."""
@@ -240,8 +237,7 @@ class Inspector:
         return list(dict.fromkeys(task for task, touch in writes if len(overlap(touch, address, size))))
 
     def element_size(self, address: Address) -> int:
-        dtype = self.dtype(address)
-        return 1 if dtype is S4 else bytes_of(dtype, 1)
+        return bytes_of(self.dtype(address), 1)
 
     # Waiting.
 

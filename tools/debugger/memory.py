@@ -10,10 +10,8 @@ import numpy as np
 from ascemu.emu import CoreView, FunctionView, Stepper, Touch, stored_values
 from ascemu.isa import (
     BYTES,
-    DTYPES,
     MASK,
     REGISTERS,
-    S4,
     U8,
     Array,
     Buffer,
@@ -32,8 +30,6 @@ from .subject import Subject
 
 Masked = np.ma.MaskedArray[Any, Any]
 LAYOUTS = {"nz": layouts.nz_to_nd, "zz": layouts.zz_to_nd, "zn": layouts.zn_to_nd}
-NATIVE = {Space.L1: "nz", Space.L0A: "zz", Space.L0B: "zn", Space.L0C: "nz"}
-"""How the cube unit expects a matrix to lie in each of its memories."""
 BUILT_IN = ("cycle", "core", "block", "blocks", "subblock", "mask", "ctrl")
 """Names that every kernel has, besides the data registers of its architecture."""
 _LANE_REGISTER = re.compile(rf"\$?({'|'.join(lanes.FILES)})(0|[1-9]\d{{0,3}})", re.IGNORECASE)
@@ -116,10 +112,10 @@ class CoreScope:
         return offset
 
     def lane_type(self, register: str) -> DType:
-        """That of its last writer. One of fewer than 8 bits, or one that only the cube computes in, shows as bytes."""
+        """That of its last writer. One of 4 bits shows as bytes."""
         assert isinstance(self.core, FunctionView)
         held = self.core.walk.registers.get(register)
-        return held.dtype if held and held.dtype.name in DTYPES and held.dtype.bits >= 8 else U8
+        return held.dtype if held and held.dtype.size else U8
 
     def _lanes(self, register: str) -> tuple[Array, Array]:
         self._lane_register(register)  # which raises outside a function
@@ -183,7 +179,8 @@ class CoreScope:
         data, undefined = self.read(self.locate(address), bytes_of(dtype, 1))
         if undefined.any():
             raise Undefined(f"{self.name(self.locate(address))} holds undefined data")
-        return dtype.decode(int.from_bytes(data.tobytes(), "little"))
+        value: Number = stored_values(dtype, data, 1)[0].item()
+        return value
 
     def locate(self, value: Value) -> Address:
         """A bare number is an address in a tensor if it can be, and else in the core's UB."""
@@ -240,7 +237,7 @@ class CoreScope:
             raise InputError(f"cannot show {'x'.join(map(str, shape)) or 'no'} elements")
         count, line = self.extent(address, dtype, shape, layout)
         data, undefined = self.read(address, bytes_of(dtype, count))
-        unknown = np.repeat(undefined, 2)[:count] if dtype is S4 else undefined.reshape(count, -1).any(1)
+        unknown = np.repeat(undefined, 2)[:count] if not dtype.size else undefined.reshape(count, -1).any(1)
         arrays = stored_values(dtype, data, count), unknown
         both = [it.reshape(shape) if layout == "nd" else LAYOUTS[layout](it, shape, line) for it in arrays]
         return np.ma.MaskedArray(both[0], both[1])

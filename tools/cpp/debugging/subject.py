@@ -104,7 +104,7 @@ class CppSubject:
 
     def _tensors(self, given: Mapping[str, Any]) -> dict[str, Tensor]:
         """What no array stands behind, such as the tiling data, is plain bytes."""
-        tensors, outputs = {}, self.result.outputs
+        tensors, outputs, types = {}, self.result.outputs, self.chip.arch.types
         for allocation in self._session.device.memory.allocations:
             name, size = allocation.name, allocation.size - allocation.padding
             is_given = size > 0 and not len(allocation.unwritten(0, size))
@@ -115,7 +115,7 @@ class CppSubject:
                 array = import_array(name, given[name]) if hasattr(given.get(name), "dtype") else None
             dtype, shape = U8, (size - self.starts.get(name, 0),)
             # A type that the chip lacks, such as bool or f64, is shown as its bits.
-            if array is not None and (its := DTYPES.get(type_name(array.dtype), DTYPES.get(f"u{8 * array.itemsize}"))):
+            if array is not None and (its := types.get(type_name(array.dtype), DTYPES.get(f"u{8 * array.itemsize}"))):
                 dtype, shape = its, array.shape
             tensors[name], self._shapes[name] = Tensor(name, role, dtype, shape, NOWHERE), shape
         return tensors
