@@ -4,7 +4,7 @@ A *window* lays an access over bytes. A *plan* is a step with its windows opened
 again costs little more than its NumPy call. Taints are followed only until a plan has been seen to be clean.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any, NamedTuple
@@ -86,6 +86,7 @@ class Mover:
 
     def run(self, entries: Sequence[Entry]) -> None:
         cores = self.memory.cores
+        self._reserve({entry.op for entry in entries if entry.op not in self.memory.views})
         is_bulky = sum(it.op.size - BATCH_BYTES * len(it.op.writes) for it in entries) > 0
         if cores > 1 and (not self._batch or (is_bulky and not any(_prefers_batch(it.op) for it in entries))):
             self._run_by_core(entries)
@@ -126,17 +127,21 @@ class Mover:
         *sources, target = _views(plans[0], plans[0].data, ALL, gm, entry.offset, self.memory.cores)
         return plans[0], sources, target
 
+    def _reserve(self, ops: Iterable[Op]) -> None:
+        """The furthest first, since a memory is copied each time that it grows."""
+        ends: list[tuple[int, Space]] = []
+        for op in ops:
+            ends += [(end, space) for space, end in op.routine.reach.items()] if op.routine else ()
+            ends += [(it.end, it.access.space) for _, windows in self._windows[op] for it in windows]
+        for end, space in sorted(ends, reverse=True):
+            if space is not Space.GM:
+                self.memory.reserve(space, end)
+
     def _plan(self, op: Op) -> list[_Plan]:
-        steps = self._windows[op]
-        for space, end in op.routine.reach.items() if op.routine else ():
-            self.memory.reserve(space, end)
-        for _, windows in steps:
-            for window in windows:
-                if window.access.space is not Space.GM:
-                    self.memory.reserve(window.access.space, window.end)
+        self._reserve([op])
         if len(self.memory.views) > 4096:
             self.memory.views.clear()
-        plans = self.memory.views[op] = [_Plan(step, windows, self.memory) for step, windows in steps]
+        plans = self.memory.views[op] = [_Plan(step, windows, self.memory) for step, windows in self._windows[op]]
         return plans
 
     def move(self, entry: Entry, row: int) -> None:

@@ -118,6 +118,8 @@ class _Decoder:
         self._calls: dict[Statement, tuple[Calls, list[bool]]] = {}
         """With each, which operands are late. A call's key is their count, its buffers, and the others' values."""
         self.work: Memo[int, Item] = Memo(lambda cycles: ScalarWork(0, cycles))
+        self._decoded = Memo(self.decode)
+        """For tables, which are mostly alike on all cores."""
         self._last = _Unrolled((), [], [])
         self.verdicts: dict[Site, bool] = {}
         """Whether each load is a poll, where that is known."""
@@ -150,7 +152,7 @@ class _Decoder:
 
     def extend(self, table: _Table) -> None:
         for number in range(len(table.calls), len(table.issues)):
-            call, late = self.decode(table.issues[number])
+            call, late = self._decoded[table.issues[number]]
             table.calls.append(call)
             table.late.append(late)
             if call.site.has_result or call.site.statement.form.holds_dispatch:

@@ -128,7 +128,6 @@ class Graph:
         self.known: dict[int, Array] = {}
         self.patterns = Patterns()
         self.answers: list[Hashable] = []
-        self.faults: dict[Hashable, Fault] = {}
         self.ran: Counter[Statement] = Counter()
         self.issued: list[tuple[Issued, Bound]] = []
         self._registers: dict[Hashable, int] = {}
@@ -139,8 +138,8 @@ class Graph:
         self._deciding: dict[Statement, list[str]] = {}
         """The numbers that its steps depend on."""
         self._memo: dict[Hashable, Any] = {}
-        self._streams = Streams(self._fault)
-        self.late = self._streams.late
+        self._streams = Streams()
+        self.late, self.faults = self._streams.late, self._streams.faults
         self._last_access = (0, 0)
         """Its address and its picks."""
         if memory is not None:
@@ -191,9 +190,6 @@ class Graph:
 
     def finish(self) -> None:
         self._streams.finish()
-
-    def _fault(self, fault: Fault) -> None:
-        self.faults.setdefault((fault.code, fault.statement), fault)
 
     # Binding
 

@@ -107,7 +107,7 @@ class _Batch(NamedTuple):
 
 class Program:
     def __init__(self, graph: Graph, needs: Needs, levels: Sequence[int]) -> None:
-        self._graph, self._needs = graph, needs
+        """It does not keep the graph, which is far larger."""
         known = {UNDEFINED: np.zeros(BYTES, np.uint8), **graph.known}
         self._known = np.array(list(known.values()))[None]
         self._known_taints = np.zeros_like(self._known)
@@ -119,10 +119,11 @@ class Program:
         for node, level in zip(graph.nodes, levels, strict=True):
             if isinstance(node.step, Put) or any(map(needs.is_needed, node.outputs)):
                 groups[level, id(node.step)].append(node)
-        self._batches = _with_copies([self._batch(groups[key]) for key in sorted(groups, key=lambda key: key[0])])
+        in_order = sorted(groups, key=lambda key: key[0])
+        self._batches = _with_copies([self._batch(groups[key], graph.patterns.arrays) for key in in_order])
         self._cores_at_once = max(_AT_ONCE // (BYTES * len(self._places)), 1)
 
-    def _batch(self, nodes: list[Node]) -> _Batch:
+    def _batch(self, nodes: list[Node], patterns: Sequence[Array]) -> _Batch:
         step = nodes[0].step
         assert not isinstance(step, Fence)
         # A value that nothing needs was never made, so any will do in its place.
@@ -134,7 +135,7 @@ class Program:
         if isinstance(step, Compute):
             given = [scalars([node.scalar for node in nodes], step.scalar)[None]] if step.scalar else []
             return _Batch(step, nodes[0].statement, len(nodes), inputs, given, None)
-        patterns, addresses = self._graph.patterns.arrays, [node.address for node in nodes]
+        addresses = [node.address for node in nodes]
         transfer = _Transfer(
             addresses, [patterns[it.picks] for it in nodes], [self._is_whole[it.picks] for it in nodes]
         )

@@ -4,7 +4,6 @@ The bytes themselves move at once, as in any load or store. A stream is known by
 """
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ascemu.isa import BYTES, Fault, Statement
@@ -28,8 +27,9 @@ class Held(NamedTuple):
 
 
 class Streams:
-    def __init__(self, report: Callable[[Fault], None]) -> None:
-        self._report = report
+    def __init__(self) -> None:
+        self.faults: dict[tuple[str, Statement], Fault] = {}
+        """The first of each code at each statement."""
         self._held: dict[int, set[int]] = {}
         """For a stream of loads: the blocks that its register may hold. The vendor leaves open which."""
         self._tails: dict[int, _Tail] = {}
@@ -85,6 +85,9 @@ class Streams:
     def finish(self) -> None:
         for tail in self._tails.values():
             self._lose(tail, "nothing flushes its last bytes")
+
+    def _report(self, fault: Fault) -> None:
+        self.faults.setdefault((fault.code, fault.statement), fault)
 
     def _release(self, stream: int, nodes: int) -> None:
         self.late |= {place: Held(span, nodes) for place, span in self._waiting.pop(stream, {}).items() if span}

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ascemu.isa import Array
+
+from ..columns import as_array
 from ..decode.ops import Op
 from ..memory.gm import Allocation
 from ..usage import How, Pattern, Usage
@@ -16,13 +19,20 @@ def usages(tensor: Allocation, visits: Iterable[Visit]) -> Iterator[Usage]:
         alike.setdefault((visit.op, visit.kind), []).append(visit)
     patterns: dict[tuple[How, str], list[Pattern]] = {}
     for same in alike.values():
-        offsets: set[int] = set()
-        for column in {visit.offset for visit in same}:
-            offsets.update((column,) if isinstance(column, int) else column)
+        columns = {visit.offset for visit in same}
+        offsets = [as_array(column, 1) for column in columns if not isinstance(column, int)]
+        offsets.append(np.array([column for column in columns if isinstance(column, int)], np.int64))
         if len(spans := same[0].spans):
-            patterns.setdefault(_how(same[0]), []).append(Pattern(spans, np.array(sorted(offsets))))
+            patterns.setdefault(_how(same[0]), []).append(Pattern(spans, _distinct(np.concatenate(offsets))))
     for (how, atomic), each in patterns.items():
         yield Usage(tensor.name, tensor.address, how, each, atomic)
+
+
+def _distinct(numbers: Array) -> Array:
+    """In order. `np.unique` hashes them first, which takes far longer."""
+    numbers.sort()
+    distinct: Array = numbers[np.concatenate([[True], numbers[1:] != numbers[:-1]])]
+    return distinct
 
 
 def _how(visit: Visit) -> tuple[How, str]:

@@ -195,6 +195,9 @@ class Pipeline:
     def _dispatch(self) -> bool:
         """Hand entries to their pipes for as long as there is room. False if nothing moved."""
         entries, position, recorder = self.chunk.entries, self.position, self.recorder
+        if position == len(entries):
+            self.is_starved = False
+            return self._next_chunk()
         queues, first, rows = self.queues, position, self.rows
         now, busy = self.now, 0
         is_led = self.is_led
@@ -442,7 +445,12 @@ class Pipeline:
                 free = end
             elif kind == MODE:
                 free = end = end + model.mask_write
-            elif kind in (GET, PIPE_WAIT):
+            elif kind == GET:
+                if (released := self.locks.get(queued.entry)) is None:
+                    break
+                end, source = released.time + model.flag_latency, released.event
+                free = end = end if end > start else start
+            elif kind == PIPE_WAIT:
                 if (stall := self._stall(queued.entry)) is None:
                     break
                 free = end = max(stall.until, start)

@@ -65,3 +65,11 @@ def test_instructions_out_of_place_are_refused(run, what, message):
 def test_a_cast_to_the_shared_scalar_buffer_is_refused_where_it_is_reached(run, what):
     with pytest.raises(ascemu.InputError, match=r"registers.asc:\d+.*__ssbuf__ pointer"):
         run(what)
+
+
+def test_cores_that_compute_at_once_keep_their_own_functions_and_print_in_order(compiler, capfd):
+    x, block = np.arange(100 * 64, dtype=np.float32).reshape(100, 64), np.arange(100)[:, None]
+    result = ascemu.load(PROGRAMS / "unequal_cores.asc", chip="950pr").run([x], blocks=100)
+    assert result.diagnostics == []
+    assert np.array_equal(result.outputs["x"], np.where(block % 5 == 4, 2 * x, x) + block % 3)
+    assert capfd.readouterr().out.split() == [str(number) for number in range(100)]

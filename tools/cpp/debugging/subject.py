@@ -161,12 +161,8 @@ class CppSubject:
         return failure.message if failure else trap.text
 
     def _end_cores(self) -> None:
-        """One that computes would not notice that its channel has closed, so their servers go too."""
-        held = self._session.held
-        if held and held.running:
-            while held.running:
-                held.running.pop().link.close()
-            held.loaded.stop_servers()
+        if self._session.held:
+            self._session.held.processes.stop()
 
     def close(self) -> None:
         self._end_cores()

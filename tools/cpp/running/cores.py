@@ -11,13 +11,14 @@ from ascemu.isa import WORD, CoreKind, Diagnostic, Kernel, Location, Space, Stat
 from ..dialect.kinds import Kind
 from ..sources import LIBRARY
 from ..toolchain.compiler import BuildError
-from ..wire import GM_WINDOW, UB_WINDOW, Briefing, Channel, Failure, Message, Record, Work, in_gm
+from ..wire import GM_WINDOW, UB_WINDOW, Briefing, Failure, Message, Record, Work, in_gm
 from .advice import advise
 from .editor import CppEditor
 from .loaded import Loaded
 from .memory import HostMemory
 from .processes import describe
 from .sites import CoreCalls, Sites
+from .starting import Seat, Starter
 from .tracing import issuing_lines, note_margins
 
 if TYPE_CHECKING:
@@ -63,12 +64,11 @@ class CppLaunch:
             arch=arch,
             editor=CppEditor(sites.places, self.sources, sites.buffers),
         )
-        self.running: set[Channel] = set()
-        self.is_cut_short = False
-        """Whether some core's process was left before its end."""
+        self.processes = Starter(loaded, self.kernel.block, request.blocks, self._orders)
         self._counts: dict[CoreId, bytes] = {}
         """From each core that has ended."""
         self._briefings = {kind: Briefing() for kind in self.kernel.code}
+        self._prices = [int(sites.chip.get(f"scalar.{work.name.lower()}", 1)) for work in Work]
         self._margins: Margins | None = None
         self._failures: dict[tuple[Location, str], tuple[Statement, Diagnostic]] = {}
 
@@ -77,9 +77,7 @@ class CppLaunch:
         try:
             result = self.memory.device.run_streams(kernel, self.request.blocks, self.open, **options)
         finally:
-            self.is_cut_short |= bool(self.running)
-            for channel in self.running:
-                channel.link.close()
+            self.processes.stop()
         # The process of a core that hangs has run on past that place, so its own counts would say too much.
         if self._counts and not any(core.stopped_at for core in result.cores):
             result.lines = self.loaded.lines.counts((core.kind, counts) for core, counts in self._counts.items())
@@ -95,24 +93,18 @@ class CppLaunch:
         stream = self._stream(core)
         return self.recorder(core, stream) if self.recorder else stream
 
+    def _orders(self, seat: Seat) -> bytes:
+        """As `run_core` in runtime/process.cpp reads them."""
+        request = self.request
+        place = seat.block, request.blocks, seat.subblock, self.kernel.block.count(seat.kind)
+        parts = request.key, request.arguments, self._briefings[seat.kind].data
+        words = *place, self.timeout, *map(len, parts), *self._prices
+        return b"".join((struct.pack(f"<{len(words)}Q", *words), *parts))
+
     def _stream(self, core: CoreId) -> Stream:
-        request, channel = self.request, self.loaded.fork(core.kind)
-        self.running.add(channel)
+        process = self.processes.take(Seat(core.kind, core.block, core.subblock))
+        channel = process.channel
         channel.link.settimeout(self.timeout * _WALL_CLOCK_FACTOR or None)
-        subblocks, briefing = self.kernel.block.count(core.kind), self._briefings[core.kind]
-        head = (
-            core.block,
-            request.blocks,
-            core.subblock,
-            subblocks,
-            self.timeout,
-            len(request.key),
-            len(request.arguments),
-            len(briefing.data),
-        )
-        prices = (int(self.sites.chip.get(f"scalar.{work.name.lower()}", 1)) for work in Work)
-        words = struct.pack(f"<{len(head) + len(Work)}Q", *head, *prices)
-        channel.send(words + request.key + request.arguments + briefing.data)
         calls = CoreCalls(self.sites, core.kind)
         while True:
             try:
@@ -142,7 +134,7 @@ class CppLaunch:
                 channel.send(data + struct.pack("<Q", (yield Contested(*page))))
             elif record in (Record.LANE_SITE, Record.LANE_TRACE):
                 channel.send(reply := self._about_function(record, core.kind, payload))
-                briefing.add(record, payload, reply)
+                self._briefings[core.kind].add(record, payload, reply)
             elif record == Record.BUFFER:
                 message = Message.of(payload)
                 memory, address, size, slots = message.words
@@ -167,8 +159,7 @@ class CppLaunch:
                 if self._margins:
                     note_margins(self._margins, self.loaded.program.executables[core.kind], payload)
             elif record == Record.END:
-                self.running.remove(channel)
-                channel.link.close()
+                self.processes.end(process)
                 return
             else:
                 yield self._on_failure(core, payload)

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ascemu.emu import Issued, Trace, rehearsed
@@ -34,12 +35,15 @@ _MOST_OPERANDS = 16
 _FILES: dict[int, str] = {Tag.PREDICATE: "p", Tag.UNALIGNED: "u", Tag.ADDRESS: "a"}
 _VALUE_BITS = 32
 """Of a register's word. The rest names its variable."""
+_WORDS_KEPT = 1024
+"""For each argument of a site. Most come again in the next pass of a loop, or in the next trace."""
 
 
 class _Argument(NamedTuple):
     position: int
     operand: Operand
-    convert: Convert
+    value: Convert
+    """From its word in a trace."""
 
 
 class _Site(NamedTuple):
@@ -115,7 +119,8 @@ class VectorFunctions:
                 raise NoOverload(f"{instruction.mnemonic} {reason}")
             else:
                 convert = _address if isinstance(kind, Pointer) else converter(operand, tag, types)
-                site.numbers.append(_Argument(position, operand, convert))
+                fitted = lru_cache(_WORDS_KEPT)(partial(_fitted, site.statement, operand, convert))
+                site.numbers.append(_Argument(position, operand, fitted))
         return site
 
     def _trace(self, words: bytes) -> Trace:
@@ -127,8 +132,8 @@ class VectorFunctions:
             site, count = self._sites[words[at]], count + 1
             given, at = words[at + 1 : at + 1 + site.arguments], at + 1 + site.arguments
             numbers = {**site.fixed}
-            for position, operand, convert in site.numbers:
-                numbers[operand.name] = _fitted(site.statement, operand, convert(given[position]))
+            for position, operand, value in site.numbers:
+                numbers[operand.name] = value(given[position])
             reads: dict[str, Hashable] = {}
             writes: dict[str, Hashable] = {}
             variable = None
@@ -148,7 +153,8 @@ def _address(pointer: int) -> int:
     return address - UB_WINDOW if address >> 32 else address
 
 
-def _fitted(statement: Statement, operand: Operand, value: int) -> int:
+def _fitted(statement: Statement, operand: Operand, convert: Convert, word: int) -> int:
+    value: int = convert(word)
     if operand.misfit(value) and (reason := operand.misfit(value := as_declared(operand, value))):
         raise refusal(statement.location, reason)
     return value

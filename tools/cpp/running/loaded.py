@@ -1,11 +1,11 @@
 """A built program in use: the processes that serve its cores, and those that find its lines."""
 
 from functools import cached_property
+from subprocess import DEVNULL
 
 from ascemu.isa import CoreKind
 
 from ..toolchain.build import Program
-from ..wire import Channel
 from .processes import Process
 from .resolver import Resolver
 from .tracing import Lines
@@ -28,11 +28,12 @@ class Loaded:
     def start_host(self, arguments: list[str]) -> Process:
         return Process(self.program.executables[self.program.host_kind], arguments, self.output)
 
-    def fork(self, core: CoreKind) -> Channel:
+    def server(self, core: CoreKind) -> Process:
         if core not in self._servers:
             executable = self.program.executables[core]
-            self._servers[core] = Process(executable, [f"ascemu-{core}"], self.output, {"ASCEMU_SERVE": "1"})
-        return self._servers[core].fork()
+            # The host runs the static constructors too, and what they print must not come twice.
+            self._servers[core] = Process(executable, [f"ascemu-{core}"], DEVNULL, {"ASCEMU_SERVE": "1"})
+        return self._servers[core]
 
     def stop_servers(self) -> None:
         while self._servers:

@@ -41,11 +41,11 @@ class Process:
                 raise InputError(f"cannot run the built program {executable}: {error.strerror}; {help}") from None
         self.channel = Channel(ours)
 
-    def fork(self) -> Channel:
-        """Have a server start a process for one core."""
+    def fork(self, output: int) -> Channel:
+        """Have a server start a process for one core, with a descriptor for its standard output."""
         ours, theirs = socket.socketpair()
         with theirs, suppress(ConnectionError):  # then the core's channel ends at once
-            socket.send_fds(self.channel.link, [b"."], [theirs.fileno()], socket.MSG_NOSIGNAL)
+            socket.send_fds(self.channel.link, [b"."], [theirs.fileno(), output], socket.MSG_NOSIGNAL)
         return Channel(ours)
 
     def close(self) -> None:

@@ -8,13 +8,15 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ascemu.isa import Location
+from ascemu.isa import WORD, Location
 
 from ..sources import Place, Sources
 from ..toolchain.symbols import Symbol, sized_symbols
 
 Frames = dict[int, list[tuple[str, int]]]
 """By address, the files and lines."""
+_LIBRARIES = 1 << 32
+"""An executable of the cache lies below this. The system's libraries lie above, elsewhere in each run."""
 
 
 @lru_cache(maxsize=16)
@@ -30,12 +32,14 @@ class Resolver:
         self.executable, self.sources, self.fallback = executable, sources, fallback
         self._process: subprocess.Popen[bytes] | None = None
         self._frames = _frames_of(executable) if is_cached else {}
+        self._end = _LIBRARIES if is_cached else WORD
 
     def place(self, stack: Sequence[int]) -> Place:
         return place_of(self.lines(stack), self.sources, self.fallback)
 
     def lines(self, stack: Sequence[int]) -> list[tuple[str, int]]:
         """Innermost first, with inlined calls."""
+        stack = [address for address in stack if address < self._end]
         self._look_up([address for address in dict.fromkeys(stack) if address not in self._frames])
         return [frame for address in stack for frame in self._frames[address]]
 

@@ -208,8 +208,6 @@ class Session:
         recording = Recording(request, self.memory) if number in self.recordings else None
         launch = self.prepare(request, loaded, recording.record if recording else None)
         result = launch.run(self.options_for(number))
-        if launch.is_cut_short:
-            loaded.stop_servers()
         if recording:
             self.recordings[number] = recording
         return result

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from .functions import VectorFunctions
 
 _CACHE_LIMIT = 4096
+_CALL = struct.Struct("<8x4Q")
+"""The start of a `Record.CALL`, which has no frames. Each core sends many."""
 
 
 class Sites:
@@ -190,11 +192,10 @@ class CoreCalls:
         self._sites.append(self._launch_sites.get(self._kind, payload))
 
     def add_call(self, payload: bytes) -> None:
-        message = Message.of(payload)
-        number, site, varies, renewals = message.words
+        number, site, varies, renewals = _CALL.unpack_from(payload)
         if not number:  # its table was full, and it starts afresh
             self._calls, self._issues, self._irregular = [], [], set()
-        call = self._sites[site].call(varies, renewals, message.data, self.buffers)
+        call = self._sites[site].call(varies, renewals, payload[_CALL.size :], self.buffers)
         self._calls.append(call)
         self._issues.append(call.issue)
         if not call.is_regular:

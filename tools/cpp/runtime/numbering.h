@@ -19,14 +19,14 @@ public:
     uint32_t size() const { return keys.size(); }
     size_t bytes() const { return 8 * store.size(); }
 
-    uint32_t find(Words first, Words second = {}) const
+    uint32_t find(Words first, Words second = {})
     {
-        uint64_t hash = hash_of(first, second);
-        for (uint32_t number = chains[hash % CHAINS] - 1; number != NONE; number = keys[number].next) {
-            const Key& key = keys[number];
-            if (key.hash != hash || key.first != first.size() || key.second != second.size()) continue;
-            const uint64_t* words = store.data() + key.start;
-            if (begins(words, first) && begins(words + key.first, second)) return number;
+        if (latest == NONE) return NONE;
+        // In a loop, what followed the latest key last time follows it again.
+        uint32_t& guess = keys[latest].follower;
+        if (is(guess, first, second)) return latest = guess;
+        for (uint32_t number = chain_of(first, second) - 1; number != NONE; number = keys[number].next) {
+            if (is(number, first, second)) return latest = guess = number;
         }
         return NONE;
     }
@@ -34,11 +34,10 @@ public:
     // For a key that it does not have.
     uint32_t add(Words first, Words second = {})
     {
-        uint64_t hash = hash_of(first, second);
-        uint32_t& chain = chains[hash % CHAINS];
-        keys.push_back({hash, store.size(), first.size(), second.size(), chain - 1});
+        uint32_t& chain = chain_of(first, second);
+        keys.push_back({store.size(), first.size(), second.size(), chain - 1, 0});
         for (Words part : {first, second}) store.insert(store.end(), part.begin(), part.end());
-        return (chain = size()) - 1;
+        return latest = (chain = size()) - 1;
     }
 
     Words key(uint32_t number) const { return {store.data() + keys[number].start, keys[number].first}; }
@@ -49,25 +48,29 @@ private:
     static constexpr size_t CHAINS = 1021;
 
     struct Key {
-        uint64_t hash;
         size_t start, first, second;  // its place in the store, and the sizes of its parts
-        uint32_t next;
+        uint32_t next, follower;      // in its chain, and in time
     };
 
-    static uint64_t hash_of(Words first, Words second)
+    uint32_t& chain_of(Words first, Words second)
     {
         constexpr uint64_t ODD = 0x9e37'79b9'7f4a'7c15;
         uint64_t hash = 0;
         for (uint64_t word : first) hash = std::rotl(hash, 7) + word * ODD;
         for (uint64_t word : second) hash = std::rotl(hash, 7) + word * ODD;
-        return hash;
+        return chains[hash % CHAINS];
     }
 
-    static bool begins(const uint64_t* words, Words part)
+    __attribute__((always_inline)) bool is(uint32_t number, Words first, Words second) const
     {
-        return part.empty() || !memcmp(words, part.data(), part.size_bytes());
+        const Key& key = keys[number];
+        if (key.first != first.size() || key.second != second.size()) return false;
+        const uint64_t* words = store.data() + key.start;
+        if (!first.empty() && memcmp(words, first.data(), first.size_bytes())) return false;
+        return second.empty() || !memcmp(words + key.first, second.data(), second.size_bytes());
     }
 
+    uint32_t latest = NONE;
     uint32_t chains[CHAINS] = {};  // each has the number of its latest key, plus 1
     std::vector<Key> keys;
     std::vector<uint64_t> store;

@@ -26,7 +26,6 @@ void (*called_from_python)() = nullptr;
 namespace {
 
 bool serving = false;
-int real_output = -1;
 constexpr int TICKS_PER_SECOND = 4;
 uint64_t patience;  // in ticks
 
@@ -76,11 +75,6 @@ __attribute__((constructor(101))) void start()
     sigaltstack(&stack, nullptr);
     unwind();  // loads its library now, and not in a signal handler
     for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) handle(number, on_signal);
-
-    if (serving) {  // the host has run the static constructors already, and what they print must not come twice
-        real_output = dup(STDOUT_FILENO);
-        dup2(::open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    }
 }
 
 [[noreturn]] void run_core()
@@ -117,28 +111,28 @@ __attribute__((constructor(101))) void start()
     end_core();
 }
 
-// Each byte from the emulator carries a new core's socket. The server leads a process group of its own.
+// Each byte from the emulator carries a new core's socket and output. The server leads a process group of its own.
 int serve()
 {
     fflush(stdout);
-    dup2(real_output, STDOUT_FILENO);
     signal(SIGCHLD, SIG_IGN);
     for (;;) {
         char byte;
-        alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+        alignas(cmsghdr) char control[CMSG_SPACE(2 * sizeof(int))];
         iovec data = {&byte, 1};
         msghdr message = {nullptr, 0, &data, 1, control, sizeof control, 0};
         ssize_t got = recvmsg(channel, &message, 0);
         if (got < 0 && errno == EINTR) continue;
         if (got <= 0 || !CMSG_FIRSTHDR(&message)) break;
-        int socket = *reinterpret_cast<int*>(CMSG_DATA(CMSG_FIRSTHDR(&message)));
+        auto [socket, output] = *reinterpret_cast<int(*)[2]>(CMSG_DATA(CMSG_FIRSTHDR(&message)));
         if (fork() == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             close(channel);
             channel = socket;
+            dup2(output, STDOUT_FILENO);
             run_core();
         }
-        close(socket);
+        close(socket), close(output);
     }
     signal(SIGTERM, SIG_IGN);
     kill(-getpid(), SIGTERM);

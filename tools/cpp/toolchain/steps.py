@@ -29,6 +29,8 @@ _HOOKED += hooks.BLOCK_FLAGS
 _RUNTIME = ["-std=c++20", "-O1", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE"]
 _WRAPS = ["-pthread", *(f"-Wl,--wrap={name}" for name in ("main", "__assert_fail", *_WRAPPED))]
 _LINK = ["-no-pie", *_WRAPS]
+_BIND_NOW = "-Wl,-z,now"
+"""Then symbols are bound once in the server, and not again in each core that it forks."""
 _NO_MAIN = "-Wl,--defsym=main=0"
 _FOR_GUESTS = ["-fPIC", "-ffunction-sections", "-fdata-sections"]
 """An object may then go into a shared library, and a core's executable can leave its host code out."""
@@ -110,8 +112,7 @@ class Steps(NamedTuple):
         libraries = [name for name in recipe.libraries if name not in BUILT_IN]
         flags = [*_LINK, *(f"-L{path}" for path in folders), *(f"-Wl,-rpath,{path}" for path in folders)]
         flags += [f"-l{name}" for name in libraries]
-        if recipe.is_partial:
-            flags.append("-Wl,--unresolved-symbols=ignore-all")
+        flags.append("-Wl,--unresolved-symbols=ignore-all" if recipe.is_partial else _BIND_NOW)
         if not has_main:
             flags.append(_NO_MAIN)
         stamps = []
