@@ -53,7 +53,7 @@ from ..dispatch import Dispatch, first_memory
 from ..feeds.feed import Item, Loaded, LoadUsed, Note, Reply, ScalarWork, Tag, Tainted
 from ..hazards import state
 from ..hazards.checker import Checker
-from ..hazards.clocks import Moment, VectorClock
+from ..hazards.clocks import Moment, VectorClock, join
 from ..hazards.findings import finding, mark, state_notes
 from ..hazards.pipes import Pending
 from ..hazards.polls import Trail
@@ -407,7 +407,8 @@ class Group:
 
     def take_signal(self, core: Core, wait: Op, number: int) -> VectorClock | None:
         ahead = waits_ahead(self.pipes.parked_before(number), wait) if self.pipes.parked else 0
-        return self.checker.signals.take(core.actor, wait, number, ahead)
+        clock = join(self.pipes.clocks[wait.pipe], self.pipes.clocks[S])
+        return self.checker.signals.take(wait, Moment(core.actor, wait.pipe, number, clock), ahead)
 
     def park_wait(self) -> None:
         """For one core that stands at a wait which holds only a pipe: let dispatch go on."""

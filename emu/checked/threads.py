@@ -17,13 +17,13 @@ from ..hazards.checker import Checker
 from ..hazards.clocks import Actor, VectorClock, raised
 from ..hazards.findings import finding, mark
 from ..hazards.visits import READ, WRITE, Visit
-from ..memory.gm import Allocation
+from ..memory.gm import Allocation, Cause
 from ..options import Allowance
 from ..setup import Setup
 from ..threads import undefined
 from ..threads.accesses import Surroundings
 from ..threads.call import Touched, run_threads, sort_log, work_of
-from ..threads.flags import GlobalFlags, Heard, is_sync, traits_of
+from ..threads.flags import REFRESHED, GlobalFlags, Heard, is_sync, traits_of
 from ..threads.footprints import CACHE, LineOp, spans_of
 from ..threads.log import DROPS, FENCE, READS, WARP, WRITES, Ran
 from ..threads.places import Places
@@ -62,16 +62,15 @@ class Runner:
         touches, wrong = sort_log(ran, self._places)
         for fault, thread in wrong:
             self._report(fault, entry, core.actor, f"in thread {thread}")
-        has_order = any(line.kind & FENCE or is_sync(line.kind) for line in ran.lines)
+        has_order = any(line.kind & (FENCE | DROPS) or is_sync(line.kind) for line in ran.lines)
         near, far = (
             traits_of(ran.log, ran.lines, ran.threads, across) if has_order else np.zeros(len(ran.log), np.uint8)
             for across in (False, True)
         )
         heard = self._flags.hear(ran.log, ran.lines, far) if has_order else Heard()
-        if any(line.kind & DROPS for line in ran.lines):
-            self._checker.caches.drop(CACHE, core.actor.alone)
         # The accesses of one function are compared with each other here, and so by no other checker.
         clock = raised(clock, V, entry.number)
+        cached: list[Entry] = []
         for tensor, each in touches.items():
             ops = (it for touch in each for it in self._ops(op.site, touch, tensor, far, heard))
             parts = [Entry(it, (), entry.number, entry.round, tensor=tensor) for it in ops]
@@ -80,6 +79,10 @@ class Runner:
             self._check_memory(ran, tensor, each, near, core, taints if function.is_native else None)
             for part in parts:
                 self._show(part, clock, core, ran)
+            cached += [part for part in parts if tensor and part.op.cache]
+        if ran.arrays is None:  # or else the kernel has no other function
+            self._check_cache(cached, any(line.kind & DROPS for line in ran.lines), core.actor)
+            self._overwrite_cache(op.site.statement, taints, core)
         entry.op = Op(op.site, work_of(ran, touches, self._binder.chip), op.form)
         if len(self._reached) > reached:
             self._watchdog.on_progress()
@@ -138,11 +141,26 @@ class Runner:
                 self._checker.findings.report(found, (op.site.statement,), core.actor.alone)
             kind = WRITE if op.writes else READ
             self._checker.visit(tensor, Visit(kind, op, core.actor.alone, 0, entry.number, entry.round, clock))
-            if op.cache and ran.arrays is None:
-                self._checker.caches.on_read(entry, tensor, core.actor.alone)
             self._reached.add((op.site, tensor, op.gm_low, op.gm_high))
         elif ran.arrays is None:  # or else the kernel has no other instruction
             core.races.check(entry, clock, core.actor.alone)
+            self._checker.peers.check_own(entry, clock, core.actor.alone)
+
+    def _check_cache(self, loads: list[Entry], drops: bool, actor: Actor) -> None:
+        """A `dcci` helps only the loads that come after it."""
+        for are_refreshed in (False, True):
+            if are_refreshed and drops:
+                self._checker.caches.drop(CACHE, actor.alone)
+            for load in loads:
+                assert isinstance(load.op, LineOp) and load.tensor
+                if bool(load.op.traits & REFRESHED) == are_refreshed:
+                    self._checker.caches.on_read(load, load.tensor, actor.alone)
+
+    def _overwrite_cache(self, function: Statement, taints: Array, core: Core) -> None:
+        """What other instructions have left in the part of UB that the threads' cache takes is lost."""
+        if not (lost := taints[self._places.ub.end :]).all():
+            lost[lost == 0] = self._memory.origins.taint(function, Cause.OVERWRITTEN)
+            core.local.version += 1
 
     def _report(self, fault: Fault, entry: Entry, actor: Actor, note: str = "") -> None:
         statement = fault.statement or entry.op.site.statement

@@ -30,6 +30,8 @@ def describe_undefined(origin: Origin, arrival: Statement, what: str, operand: s
         return _describe_uncleared(reader, arrival, what)
     if reader and origin.cause is Cause.UNSET:
         return _describe_unset(reader, arrival, what)
+    if reader and origin.cause is Cause.OVERWRITTEN:
+        return _describe_overwritten(reader, arrival, what)
     marks = [mark(arrival, "they arrive here" if reader not in (None, arrival) else "they are read here", operand)]
     if reader and reader is not arrival:
         marks.insert(0, mark(reader, f"{'stale' if is_stale else 'unwritten'} bytes are first read here"))
@@ -56,6 +58,12 @@ def _describe_unset(reader: Statement, arrival: Statement, what: str) -> Diagnos
     marks = mark(reader, "one of its registers has not been written"), mark(arrival, "the result arrives here")
     help = "registers start undefined in each vector function, and a merging instruction also reads its destination"
     return finding("uninitialized-read", f"a register that nothing wrote reaches {what}", *marks, help=help)
+
+
+def _describe_overwritten(function: Statement, arrival: Statement, what: str) -> Diagnostic:
+    marks = mark(function, "its threads take the end of UB for their cache"), mark(arrival, "the bytes arrive here")
+    help = "in a kernel that has threads, keep all buffers out of that part of UB"
+    return finding("uninitialized-read", f"bytes that a SIMT function has overwritten reach {what}", *marks, help=help)
 
 
 class Checker:

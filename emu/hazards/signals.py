@@ -41,6 +41,8 @@ class _Counter:
         """The signals of as many rounds as it can hold."""
         self.taken: deque[_Taken] = deque()
         """The waits for those rounds."""
+        self.latest: dict[str, tuple[Moment, Op]] = {}
+        """For an intra-block flag: its last signal and its last wait, under those words."""
 
     def is_bystander(self, round: _Round) -> bool:
         return round.op.site.statement.is_for_one and not self.waits
@@ -74,7 +76,21 @@ class Signals:
         for signal, _ in signals:
             signal.tell(known)
         for receiver in receivers:
-            self._arrive(receiver, self._rendezvous.counter(at.core.index, op.effect), _Round(known, op, signals))
+            id = self._rendezvous.counter(at.core.index, op.effect)
+            if peer is not None:
+                self._check_turn(self._counter(receiver, id), "signal", at, op)
+            self._arrive(receiver, id, _Round(known, op, signals))
+
+    def _check_turn(self, counter: _Counter, what: str, at: Moment, op: Op) -> None:
+        """A counter does not say whose signal a wait has taken, so two pipes must not use it at once."""
+        before, earlier = counter.latest.get(what, (at, op))
+        counter.latest[what] = at, op
+        if before.pipe not in (at.pipe, S) and not before.ends_before(at):
+            statements = earlier.site.statement, op.site.statement
+            message = f"two pipes use one intra-block flag, and nothing says which {what} comes first"
+            marks = mark(statements[0], f"(1) one {what}", "pipe"), mark(statements[1], "(2) the other", "pipe")
+            help = "give each pipe its own id; only the order of this run has been checked"
+            self.findings.report(finding("suspicious-operand", message, *marks, help=help), statements, at.core.alone)
 
     def _arrive(self, receiver: int, id: SignalCounter, round: _Round) -> None:
         counter = self._counter(receiver, id)
@@ -99,14 +115,17 @@ class Signals:
                 "flag-double-set", statements, [core], lambda: finding("flag-double-set", message, *marks, help=help)
             )
 
-    def take(self, core: Actor, wait: Op, number: int, ahead: int) -> VectorClock | None:
+    def take(self, wait: Op, at: Moment, ahead: int) -> VectorClock | None:
         """End a core's wait, if its round has come, and give what the senders knew of the core's own pipes.
 
         `ahead` counts the earlier waits on the counter that have not ended.
         """
+        core, number = at.core, at.number
         counter = self._counter(core.index, wait.effect.counter)
         if len(counter.ready) <= ahead:
             return None
+        if wait.effect.counter.peer is not None:
+            self._check_turn(counter, "wait", at, wait)
         news = counter.ready[ahead].known
         del counter.ready[ahead]
         if wait.pipe == S:

@@ -143,6 +143,8 @@ class Cause(Enum):
     """They were left from an earlier use of their buffer."""
     UNCLEARED = auto()
     """They are unwritten, and an atomic store combines them with its own."""
+    OVERWRITTEN = auto()
+    """They lie where a SIMT function, which the origin names, has had its cache."""
     UNSET = auto()
     """They are of a register in a vector function."""
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from ascemu.isa import L2_BYPASS, Array, Space, common, expand
 
-from .log import ATOMIC, FENCE, IN_BLOCK, READS, UNHEEDED, VOLATILE, WARP, WRITES, Line
+from .log import ATOMIC, DROPS, FENCE, IN_BLOCK, READS, UNHEEDED, VOLATILE, WARP, WRITES, Line
 
 # The bits of a row's traits.
 SYNC: Final = 1
@@ -28,6 +28,8 @@ ACQUIRED: Final = 8
 """A poll precedes it."""
 FENCED: Final = 16
 """A fence precedes it."""
+REFRESHED: Final = 32
+"""A line that empties the threads' cache precedes it."""
 
 
 def is_sync(kind: int) -> bool:
@@ -70,6 +72,7 @@ def traits_of(log: Array, lines: Sequence[Line], threads: int, across_blocks: bo
     if across_blocks:
         in_gm = _by_row(log, [line.space is Space.GM for line in lines])
         traits[_are_behind(log, _polls(log, lines) & in_gm, threads, 1)] |= ACQUIRED
+        traits[_are_behind(log, _by_row(log, [bool(kind & DROPS) for kind in kinds]), threads, 1)] |= REFRESHED
         if is_fence.any():
             traits[_are_behind(log, is_fence, threads, 1)] |= FENCED
             is_flagged = is_fence & _are_behind(log, _sets(log, lines, traits) & in_gm, threads, -1)

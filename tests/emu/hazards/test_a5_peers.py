@@ -131,3 +131,22 @@ def test_what_another_core_has_written_is_not_left_from_an_earlier_tile(is_renew
     for step in (renew, write) if is_renewed_first else (write, renew):
         step()
     assert [lease.stale for lease in stale.leases] == [0b11110000]
+
+
+@pytest.mark.parametrize(
+    ("sends", "waits", "wanted"),
+    [
+        ("FIX | FIX", "V | V", []),
+        ("FIX | MTE1", "V | V", ["suspicious-operand"]),
+        ("FIX | FIX", "V | MTE3", ["suspicious-operand"]),
+        ("S | FIX", "S | V", []),
+        ("FIX | pipe_barrier ALL | MTE1", "V | set_flag V, MTE3, 0 | wait_flag V, MTE3, 0 | MTE3", []),
+    ],
+)
+def test_an_intra_block_flag_belongs_to_one_pipe_at_a_time(sends, waits, wanted):
+    def lines(steps, mnemonic):
+        return "\n".join(step if " " in step else f"{mnemonic} {step}, 1" for step in steps.split(" | "))
+
+    first_only = "get_subblockid x1\nbne x1, 0, end"
+    source = f".aic\n{lines(sends, 'set_intra_block')}\n.aiv\n{first_only}\n{lines(waits, 'wait_intra_block')}\nend:"
+    assert list(codes(run(source))) == wanted

@@ -29,7 +29,9 @@ def check(seed, make=Program):
     kernel, graph, options = program.kernel(), program.graph(), {"preload": program.preload, "chip": program.chip}
     result = ascemu.run(kernel, program.args, **options)
     found = reported(result, lambda at: at.line)
-    assert codes(result) <= {"deadlock", *(code for code, _ in found)}
+    # The 950's programs wait on any pipe, which the graph pairs in dispatch order.
+    others = {it.code for it in result.diagnostics if "which wait comes first" not in it.message}
+    assert others <= {"deadlock", *(code for code, _ in found)}
     assert ("deadlock" in codes(result)) == graph.hangs
     if graph.hangs:
         return ["hangs"]

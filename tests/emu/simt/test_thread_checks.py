@@ -148,7 +148,12 @@ def test_between_blocks(lines, codes):
 
 @pytest.mark.parametrize(
     ("second", "codes"),
-    [("ld.gm.u32 x2, g", ["stale-cache"]), ("ld_dev.u32 x2, g", []), ("dcci g\nld.gm.u32 x2, g", [])],
+    [
+        ("ld.gm.u32 x2, g", ["stale-cache"]),
+        ("ld_dev.u32 x2, g", []),
+        ("dcci g\nld.gm.u32 x2, g", []),
+        ("ld.gm.u32 x2, g\ndcci g", ["stale-cache"]),
+    ],
 )
 def test_a_load_may_hit_what_an_earlier_function_cached(second, codes):
     after = f"pipe_barrier ALL\nst_dev.u32 1, g\npipe_barrier ALL\n.simt 1\n{second}\n.endsimt"
@@ -289,3 +294,36 @@ def test_a_thread_stays_in_the_slot_that_it_names(before, slot):
     assert named(launch(f"st.ub.u32 pair[{slot}] + x1 * 4, 1", before)) == []
     (found,) = launch(f"st.ub.u32 pair[{slot}] + x1 * 4 + 4, 1", before).diagnostics
     assert "bytes 256 to 259 of pair[0]" in found.message
+
+
+def test_a_dcci_at_the_end_of_a_function_serves_the_next():
+    after = "pipe_barrier ALL\nst_dev.u32 1, g\npipe_barrier ALL\n.simt 1\nld.gm.u32 x2, g\n.endsimt"
+    assert named(launch("ld.gm.u32 x2, g\ndcci g", after=after)) == []
+
+
+@pytest.mark.parametrize(("address", "wanted"), [(216 * 1024 - 4, []), (216 * 1024, ["uninitialized-read"])])
+def test_the_threads_cache_overwrites_the_end_of_ub(address, wanted):
+    after = f"pipe_barrier ALL\nld.ub.u32 x2, {address}\nst_dev.u32 x2, g"
+    result = launch("", f"st.ub.u32 {address}, 7", after)
+    assert [it.code for it in result.diagnostics] == wanted
+
+
+FROM_THE_CUBE = """
+.buffer tile, l1, 256
+.aic
+    copy_gm_to_cbuf_v2 tile, g, 0, 1, 8, PAD_NONE, 0, 8, 8
+    set_flag MTE2, MTE1, 0
+    wait_flag MTE2, MTE1, 0
+    copy_cbuf_to_ubuf u, tile, 0, 1, 8, 0, 0
+    set_intra_block MTE1, 1
+.aiv
+    get_subblockid x9
+    bne x9, 0, end
+    wait_intra_block {}, 1
+"""
+
+
+@pytest.mark.parametrize(("pipe", "wanted"), [("V", []), ("MTE3", ["cross-core-race"])])
+def test_threads_must_wait_for_what_the_cube_core_writes_to_their_ub(pipe, wanted):
+    result = launch("ld.ub.u32 x2, u + x1 * 4", FROM_THE_CUBE.format(pipe), "end:")
+    assert [it.code for it in result.diagnostics] == wanted
