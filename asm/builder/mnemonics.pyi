@@ -28,11 +28,14 @@ class _vreduce_types(_Typed[_F]): u16: _F; u32: _F
 class _vgather_types(_Typed[_F]): bf16: _F; bf16_u32: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F
 class _vtranspose_types(_Typed[_F]): bf16: _F; f16: _F; s16: _F; u16: _F
 class _copy_gm_to_cbuf_multi_nd2nz_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
-class _load_gm_to_ca_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
-class _img2colv2_cbuf_to_ca_types(_Typed[_F]): bf16: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _copy_gm_to_ubuf_align_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _copy_matrix_cc_to_gm_b4_types(_Typed[_F]): f32: _F; s32: _F
+class _load_gm_to_cbuf_2dv2_types(_Typed[_F]): bf16: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _mad_mx_types(_Typed[_F]): f32_e1m2: _F; f32_e1m2_e1m2: _F; f32_e1m2_e2m1: _F; f32_e2m1: _F; f32_e2m1_e1m2: _F; f32_e2m1_e2m1: _F; f32_e4m3: _F; f32_e4m3_e4m3: _F; f32_e4m3_e5m2: _F; f32_e5m2: _F; f32_e5m2_e4m3: _F; f32_e5m2_e5m2: _F
-class _copy_matrix_cc_to_ub_types(_Typed[_F]): bf16_f32: _F; bf16_s32: _F; e4m3_f32: _F; f16_f32: _F; f16_s32: _F; f32: _F; hif8_f32: _F; s32: _F; s8_f32: _F; s8_s32: _F; u8_f32: _F; u8_s32: _F
+class _copy_matrix_cc_to_ubuf_types(_Typed[_F]): f16: _F; f16_f32: _F; f16_s32: _F; f32: _F; s16: _F; s16_s32: _F; s32: _F; s8_s32: _F; u16: _F; u32: _F; u8_s32: _F
+class _copy_matrix_ubuf_to_cc_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F; s16: _F; s32: _F; u16: _F; u32: _F
+class _img2col_cbuf_to_ca_types(_Typed[_F]): f16: _F; s8: _F; u8: _F
+class _img2col_cbuf_to_cb_types(_Typed[_F]): f16: _F
 class _vusqz_types(_Typed[_F]): s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vneg_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
 class _vmod_types(_Typed[_F]): s16: _F; s32: _F; u16: _F; u32: _F
@@ -316,6 +319,11 @@ class _copy_ubuf_to_cbuf:
     def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+class _copy_gm_to_ubuf_align:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, left_padding: V = 0, right_padding: V = 0, src_gap: V = 0, dst_gap: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, left_padding: V = 0, right_padding: V = 0, src_gap: V = 0, dst_gap: V = 0) -> None: ...
 class _load_cbuf_to_ca:
     @overload
     def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
@@ -327,6 +335,23 @@ class _load_cbuf_to_ca:
     def __call__(self, dst: V, src: V, m_start: V, k_start: V, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, config0: V, config1: V, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, sid: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
+class _load_cbuf_to_ca_bf16:
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, sid: V = 0, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V = 0, k_start: V = 0, *, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V, k_start: V, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config0: V, config1: V, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
 class _load_cbuf_to_ca_e4m3:
     @overload
     def __call__(self, dst: V, src: V, m_start: V = 0, k_start: V = 0, *, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
@@ -334,7 +359,25 @@ class _load_cbuf_to_ca_e4m3:
     def __call__(self, dst: V, src: V, m_start: V, k_start: V, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, config0: V, config1: V, transpose: V = 0) -> None: ...
+class _load_cbuf_to_ca_s4:
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, transpose: V = 0, addr_cal_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, sid: V = 0, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V = 0, k_start: V = 0, *, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, m_start: V, k_start: V, m_step: V, k_step: V, src_stride: V | None = None, dst_stride: V | None = None, transpose: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config0: V, config1: V, transpose: V = 0) -> None: ...
 class _load_gm_to_ca:
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, addr_cal_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, sid: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, sid: V = 0, addr_cal_mode: V = 0) -> None: ...
+class _load_gm_to_ca_bf16:
     @overload
     def __call__(self, dst: V, src: V, base_idx: V = 0, repeat: V = 1, src_stride: V = 1, dst_gap: V = 0, sid: V = 0, addr_cal_mode: V = 0) -> None: ...
     @overload
@@ -356,6 +399,11 @@ class _load_cbuf_to_cb_transpose_e4m3:
 class _load_cbuf_to_cb_sp:
     def __call__(self, dst: V, src: V, start_id: V = 0, repeat: V = 1) -> None: ...
 class _create_cbuf_matrix:
+    @overload
+    def __call__(self, dst: V, config: V, value: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, repeat: V, value: V) -> None: ...
+class _create_cbuf_matrix_bf16:
     def __call__(self, dst: V, config: V, value: V) -> None: ...
 class _set_l1_2d:
     def __call__(self, dst: V, config: V) -> None: ...
@@ -376,11 +424,26 @@ class _img2colv2_cbuf_to_ca:
     def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, filter_w: V, filter_h: V, transpose: V, fmatrix_ctrl: V, size_channel: V) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, config0: V, config1: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, transpose: V = 0, *, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, transpose: V, size_channel: V) -> None: ...
+class _img2colv2_cbuf_to_ca_bf16:
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, filter_w: V = 0, filter_h: V = 0, transpose: V = 0, fmatrix_ctrl: V = 0, *, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, filter_w: V, filter_h: V, transpose: V, fmatrix_ctrl: V, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, config0: V, config1: V) -> None: ...
 class _img2colv2_cbuf_to_ca_s4:
     @overload
     def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, filter_w: V = 0, filter_h: V = 0, transpose: V = 0, fmatrix_ctrl: V = 0, *, size_channel: V) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, filter_w: V, filter_h: V, transpose: V, fmatrix_ctrl: V, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, transpose: V = 0, *, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, transpose: V, size_channel: V) -> None: ...
 class _mad:
     @overload
     def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, k_direction_align: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
@@ -398,6 +461,8 @@ class _mad:
     def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
     @overload
     def __call__(self, dst: V, src0: V, src1: V, bt_addr: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
+class _mad_f16:
+    def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, cmatrix_init_val: V = 1) -> None: ...
 class _mad_f32_e4m3:
     @overload
     def __call__(self, dst: V, src0: V, src1: V, m: V, k: V, n: V, unit_flag: V = 0, disable_gemv: V = 0, cmatrix_source: V = 0, cmatrix_init_val: V = 1) -> None: ...
@@ -431,6 +496,14 @@ class _copy_matrix_cc_to_gm:
     def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
 class _copy_matrix_cc_to_gm_bf16_s32:
     @overload
     def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
@@ -445,6 +518,14 @@ class _copy_matrix_cc_to_gm_s16_s32:
     def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, xm: V, xt: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
 class _copy_matrix_cc_to_cbuf_bf16_s32:
     @overload
     def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, l2_cache_ctl: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
@@ -465,6 +546,48 @@ class _copy_matrix_cc_to_ub:
     def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, dual_dst_ctl: V = 0, sub_block_id: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
     @overload
     def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, dual_dst_ctl: V = 0, sub_block_id: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
+class _copy_matrix_cc_to_ub_bf16_s32:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, dual_dst_ctl: V = 0, sub_block_id: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, dual_dst_ctl: V = 0, sub_block_id: V = 0, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, loop_enhance_en: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, loop_enhance_merge_en: V = 0, c0_pad_en: V = 0, wino_post_en: V = 0, broadcast_en: V = 0, nz2dn_en: V = 0) -> None: ...
+class _copy_matrix_cc_to_ub_s16_s32:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, *, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_size: V, m_size: V, dst_stride: V | None = None, src_stride: V | None = None, clip_relu_pre: V = 0, unit_flag: V = 0, quant_pre: V | None = None, relu_pre: V = 0, channel_split: V = 0, nz2nd_en: V = 0, quant_post: V = 0, relu_post: V = 0, clip_relu_post: V = 0, eltwise_op: V = 0, eltwise_antq_en: V = 0, c0_pad_en: V = 0) -> None: ...
+class _copy_matrix_cc_to_ubuf:
+    @overload
+    def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0, mode: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, sid: V, n_burst: V, len_burst: V, src_gap: V = 0, dst_gap: V = 0, mode: V | None = None) -> None: ...
+class _img2col_cbuf_to_ca:
+    def __call__(self, dst: V, src: V, fetch_w: V = 0, fetch_h: V = 0, left_top_w: V = 0, left_top_h: V = 0, c1_index: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, jump_stride: V = 1, repeat_mode: V = 0, repeat: V = 1, c_size: V = 0) -> None: ...
+class _img2colv2_cbuf_to_ub:
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V = 0, pos_m: V = 0, stride_w: V = 1, stride_h: V = 1, wk: V = 1, hk: V = 1, dilation_w: V = 1, dilation_h: V = 1, transpose: V = 0, *, size_channel: V) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, step_k: V, step_m: V, pos_k: V, pos_m: V, stride_w: V, stride_h: V, wk: V, hk: V, dilation_w: V, dilation_h: V, transpose: V, size_channel: V) -> None: ...
 class _mem_bar:
     def __call__(self, kind: V, /) -> None: ...
 class _pset_b8:
@@ -623,12 +746,17 @@ class _vcgmax_mixed(_Typed[_vcgadd]): f16: _vcgadd; f32: _vcgadd; s16: _vabs_s16
 class _vgatherb_mixed(_Typed[_vgatherb]): bf16: _vgatherb; bf16_u32: _vgatherb_bf16_u32; e1m2: _vgatherb_e1m2; e2m1: _vgatherb_e1m2; e4m3: _vgatherb_e1m2; e5m2: _vgatherb_e1m2; e8m0: _vgatherb_e1m2; f16: _vgatherb; f16_u32: _vgatherb_bf16_u32; f32: _vgatherb; f32_u32: _vgatherb_bf16_u32; hif8: _vgatherb_e1m2; s16: _vgatherb; s16_u32: _vgatherb_bf16_u32; s32: _vgatherb; s32_u32: _vgatherb_bf16_u32; s4: _vgatherb_e1m2; s64: _vgatherb_e1m2; s8: _vgatherb_e1m2; u16: _vgatherb; u16_u32: _vgatherb_bf16_u32; u32: _vgatherb; u32_u32: _vgatherb_bf16_u32; u64: _vgatherb_e1m2; u8: _vgatherb_e1m2
 class _copy_gm_to_ubuf_align_v2_mixed(_Typed[_copy_gm_to_ubuf_align_v2], _copy_gm_to_ubuf_align_v2): bf16: _copy_gm_to_ubuf_align_v2; e1m2: _copy_gm_to_ubuf_align_v2; e2m1: _copy_gm_to_ubuf_align_v2; e4m3: _copy_gm_to_ubuf_align_v2; e5m2: _copy_gm_to_ubuf_align_v2; e8m0: _copy_gm_to_ubuf_align_v2; f16: _copy_gm_to_ubuf_align_v2; f32: _copy_gm_to_ubuf_align_v2; hif8: _copy_gm_to_ubuf_align_v2; s16: _copy_gm_to_ubuf_align_v2; s32: _copy_gm_to_ubuf_align_v2; s4: _copy_gm_to_ubuf_align_v2; s64: _copy_gm_to_ubuf_align_v2; s8: _copy_gm_to_ubuf_align_v2; u16: _copy_gm_to_ubuf_align_v2; u32: _copy_gm_to_ubuf_align_v2; u64: _copy_gm_to_ubuf_align_v2; u8: _copy_gm_to_ubuf_align_v2
 class _copy_ubuf_to_gm_align_v2_mixed(_Typed[_copy_ubuf_to_gm_align_v2], _copy_ubuf_to_gm_align_v2): bf16: _copy_ubuf_to_gm_align_v2; e1m2: _copy_ubuf_to_gm_align_v2; e2m1: _copy_ubuf_to_gm_align_v2; e4m3: _copy_ubuf_to_gm_align_v2; e5m2: _copy_ubuf_to_gm_align_v2; e8m0: _copy_ubuf_to_gm_align_v2; f16: _copy_ubuf_to_gm_align_v2; f32: _copy_ubuf_to_gm_align_v2; hif8: _copy_ubuf_to_gm_align_v2; s16: _copy_ubuf_to_gm_align_v2; s32: _copy_ubuf_to_gm_align_v2; s4: _copy_ubuf_to_gm_align_v2; s64: _copy_ubuf_to_gm_align_v2; s8: _copy_ubuf_to_gm_align_v2; u16: _copy_ubuf_to_gm_align_v2; u32: _copy_ubuf_to_gm_align_v2; u64: _copy_ubuf_to_gm_align_v2; u8: _copy_ubuf_to_gm_align_v2
-class _load_cbuf_to_ca_mixed(_Typed[_load_cbuf_to_ca]): bf16: _load_cbuf_to_ca; e4m3: _load_cbuf_to_ca_e4m3; e5m2: _load_cbuf_to_ca_e4m3; e8m0: _load_cbuf_to_ca_e4m3; f16: _load_cbuf_to_ca; f32: _load_cbuf_to_ca; hif8: _load_cbuf_to_ca_e4m3; s16: _load_cbuf_to_ca; s32: _load_cbuf_to_ca; s8: _load_cbuf_to_ca; u16: _load_cbuf_to_ca; u32: _load_cbuf_to_ca; u8: _load_cbuf_to_ca
+class _load_cbuf_to_ca_mixed(_Typed[_load_cbuf_to_ca]): bf16: _load_cbuf_to_ca_bf16; e4m3: _load_cbuf_to_ca_e4m3; e5m2: _load_cbuf_to_ca_e4m3; e8m0: _load_cbuf_to_ca_e4m3; f16: _load_cbuf_to_ca; f32: _load_cbuf_to_ca_bf16; hif8: _load_cbuf_to_ca_e4m3; s16: _load_cbuf_to_ca; s32: _load_cbuf_to_ca_bf16; s8: _load_cbuf_to_ca; u16: _load_cbuf_to_ca; u32: _load_cbuf_to_ca_bf16; u8: _load_cbuf_to_ca
+class _load_gm_to_ca_mixed(_Typed[_load_gm_to_ca]): bf16: _load_gm_to_ca_bf16; f16: _load_gm_to_ca; f32: _load_gm_to_ca_bf16; s16: _load_gm_to_ca; s32: _load_gm_to_ca_bf16; s8: _load_gm_to_ca; u16: _load_gm_to_ca; u32: _load_gm_to_ca_bf16; u8: _load_gm_to_ca
 class _load_cbuf_to_cb_transpose_mixed(_Typed[_load_cbuf_to_cb_transpose]): bf16: _load_cbuf_to_cb_transpose; e4m3: _load_cbuf_to_cb_transpose_e4m3; e5m2: _load_cbuf_to_cb_transpose_e4m3; e8m0: _load_cbuf_to_cb_transpose_e4m3; f16: _load_cbuf_to_cb_transpose; f32: _load_cbuf_to_cb_transpose; hif8: _load_cbuf_to_cb_transpose_e4m3; s16: _load_cbuf_to_cb_transpose; s32: _load_cbuf_to_cb_transpose; s8: _load_cbuf_to_cb_transpose; u16: _load_cbuf_to_cb_transpose; u32: _load_cbuf_to_cb_transpose; u8: _load_cbuf_to_cb_transpose
+class _create_cbuf_matrix_mixed(_Typed[_create_cbuf_matrix]): bf16: _create_cbuf_matrix_bf16; f16: _create_cbuf_matrix; f32: _create_cbuf_matrix_bf16; s16: _create_cbuf_matrix; s32: _create_cbuf_matrix_bf16; u16: _create_cbuf_matrix; u32: _create_cbuf_matrix_bf16
 class _copy_cbuf_to_bt_mixed(_Typed[_copy_cbuf_to_bt], _copy_cbuf_to_bt): bf16: _copy_cbuf_to_bt; f16: _copy_cbuf_to_bt; f32: _copy_cbuf_to_bt; s32: _copy_cbuf_to_bt
-class _mad_mixed(_Typed[_mad]): f32: _mad; f32_bf16: _mad; f32_e4m3: _mad_f32_e4m3; f32_e4m3_e4m3: _mad_f32_e4m3; f32_e4m3_e5m2: _mad_f32_e4m3; f32_e5m2: _mad_f32_e4m3; f32_e5m2_e4m3: _mad_f32_e4m3; f32_e5m2_e5m2: _mad_f32_e4m3; f32_f16: _mad; f32_hif8: _mad_f32_e4m3; f32_hif8_hif8: _mad_f32_e4m3; s32_s8: _mad
+class _img2colv2_cbuf_to_ca_mixed(_Typed[_img2colv2_cbuf_to_ca]): bf16: _img2colv2_cbuf_to_ca_bf16; e4m3: _img2colv2_cbuf_to_ca_bf16; e5m2: _img2colv2_cbuf_to_ca_bf16; e8m0: _img2colv2_cbuf_to_ca_bf16; f16: _img2colv2_cbuf_to_ca; f32: _img2colv2_cbuf_to_ca_bf16; hif8: _img2colv2_cbuf_to_ca_bf16; s16: _img2colv2_cbuf_to_ca_bf16; s32: _img2colv2_cbuf_to_ca_bf16; s8: _img2colv2_cbuf_to_ca; u16: _img2colv2_cbuf_to_ca_bf16; u32: _img2colv2_cbuf_to_ca_bf16; u8: _img2colv2_cbuf_to_ca
+class _img2colv2_cbuf_to_cb_mixed(_Typed[_img2colv2_cbuf_to_ca]): bf16: _img2colv2_cbuf_to_ca_bf16; e4m3: _img2colv2_cbuf_to_ca_bf16; e5m2: _img2colv2_cbuf_to_ca_bf16; e8m0: _img2colv2_cbuf_to_ca_bf16; f16: _img2colv2_cbuf_to_ca; f32: _img2colv2_cbuf_to_ca_bf16; hif8: _img2colv2_cbuf_to_ca_bf16; s16: _img2colv2_cbuf_to_ca_bf16; s32: _img2colv2_cbuf_to_ca_bf16; s8: _img2colv2_cbuf_to_ca_bf16; u16: _img2colv2_cbuf_to_ca_bf16; u32: _img2colv2_cbuf_to_ca_bf16; u8: _img2colv2_cbuf_to_ca_bf16
+class _mad_mixed(_Typed[_mad]): f16: _mad_f16; f16_f16: _mad_f16; f32: _mad; f32_bf16: _mad; f32_e4m3: _mad_f32_e4m3; f32_e4m3_e4m3: _mad_f32_e4m3; f32_e4m3_e5m2: _mad_f32_e4m3; f32_e5m2: _mad_f32_e4m3; f32_e5m2_e4m3: _mad_f32_e4m3; f32_e5m2_e5m2: _mad_f32_e4m3; f32_f16: _mad; f32_hif8: _mad_f32_e4m3; f32_hif8_hif8: _mad_f32_e4m3; s32_s8: _mad; s32_u8: _mad_f16; s32_u8_s8: _mad_f16; u32_u8: _mad_f16
 class _copy_matrix_cc_to_gm_mixed(_Typed[_copy_matrix_cc_to_gm]): bf16_f32: _copy_matrix_cc_to_gm; bf16_s32: _copy_matrix_cc_to_gm_bf16_s32; e4m3_f32: _copy_matrix_cc_to_gm_bf16_s32; f16_f32: _copy_matrix_cc_to_gm; f16_s32: _copy_matrix_cc_to_gm; f32: _copy_matrix_cc_to_gm; hif8_f32: _copy_matrix_cc_to_gm_bf16_s32; s16_s32: _copy_matrix_cc_to_gm_s16_s32; s32: _copy_matrix_cc_to_gm; s8_f32: _copy_matrix_cc_to_gm; s8_s32: _copy_matrix_cc_to_gm; u8_f32: _copy_matrix_cc_to_gm; u8_s32: _copy_matrix_cc_to_gm
 class _copy_matrix_cc_to_cbuf_mixed(_Typed[_copy_matrix_cc_to_gm]): bf16_f32: _copy_matrix_cc_to_gm; bf16_s32: _copy_matrix_cc_to_cbuf_bf16_s32; e4m3_f32: _copy_matrix_cc_to_cbuf_bf16_s32; f16_f32: _copy_matrix_cc_to_gm; f16_s32: _copy_matrix_cc_to_gm; f32: _copy_matrix_cc_to_cbuf_bf16_s32; hif8_f32: _copy_matrix_cc_to_cbuf_bf16_s32; s16_s32: _copy_matrix_cc_to_gm_s16_s32; s32: _copy_matrix_cc_to_cbuf_bf16_s32; s8_f32: _copy_matrix_cc_to_gm; s8_s32: _copy_matrix_cc_to_gm; u8_f32: _copy_matrix_cc_to_gm; u8_s32: _copy_matrix_cc_to_gm
+class _copy_matrix_cc_to_ub_mixed(_Typed[_copy_matrix_cc_to_ub]): bf16_f32: _copy_matrix_cc_to_ub; bf16_s32: _copy_matrix_cc_to_ub_bf16_s32; e4m3_f32: _copy_matrix_cc_to_ub_bf16_s32; f16_f32: _copy_matrix_cc_to_ub; f16_s32: _copy_matrix_cc_to_ub; f32: _copy_matrix_cc_to_ub; hif8_f32: _copy_matrix_cc_to_ub_bf16_s32; s16_s32: _copy_matrix_cc_to_ub_s16_s32; s32: _copy_matrix_cc_to_ub; s8_f32: _copy_matrix_cc_to_ub; s8_s32: _copy_matrix_cc_to_ub; u8_f32: _copy_matrix_cc_to_ub; u8_s32: _copy_matrix_cc_to_ub
 class _vcvt_s42s16_mixed(_Typed[_vcvt], _vcvt): s16_s4: _vcvt
 class _vcvt_s42f16_mixed(_Typed[_vcvt], _vcvt): f16_s4: _vcvt
 class _vcvt_s42bf16_mixed(_Typed[_vcvt], _vcvt): bf16_s4: _vcvt
@@ -789,19 +917,21 @@ class Mnemonics:
     copy_gm_to_cbuf_multi_nd2nz: _copy_gm_to_cbuf_multi_nd2nz_types[_copy_gm_to_cbuf_multi_nd2nz]; copy_gm_to_cbuf_multi_dn2nz: _copy_gm_to_cbuf_multi_nd2nz_types[_copy_gm_to_cbuf_multi_nd2nz]
     copy_gm_to_cbuf_v2: _copy_gm_to_cbuf_v2
     copy_ubuf_to_cbuf: _copy_ubuf_to_cbuf; copy_cbuf_to_ubuf: _copy_ubuf_to_cbuf
+    copy_gm_to_ubuf_align: _copy_gm_to_ubuf_align_types[_copy_gm_to_ubuf_align]
+    copy_ubuf_to_gm_align: _copy_gm_to_ubuf_align_types[_copy_ubuf_to_cbuf]
     # cube
     load_cbuf_to_ca: _load_cbuf_to_ca_mixed; load_cbuf_to_cb: _load_cbuf_to_ca_mixed
-    load_cbuf_to_ca_s4: _load_cbuf_to_ca; load_cbuf_to_cb_s4: _load_cbuf_to_ca
-    load_gm_to_ca: _load_gm_to_ca_types[_load_gm_to_ca]; load_gm_to_cb: _load_gm_to_ca_types[_load_gm_to_ca]; load_gm_to_cbuf: _load_gm_to_ca_types[_load_gm_to_ca]
-    load_gm_to_ca_s4: _load_gm_to_ca; load_gm_to_cb_s4: _load_gm_to_ca; load_gm_to_cbuf_s4: _load_gm_to_ca
-    load_cbuf_to_ca_transpose: _load_gm_to_ca_types[_load_cbuf_to_ca_transpose]
+    load_cbuf_to_ca_s4: _load_cbuf_to_ca_s4; load_cbuf_to_cb_s4: _load_cbuf_to_ca_s4
+    load_gm_to_ca: _load_gm_to_ca_mixed; load_gm_to_cb: _load_gm_to_ca_mixed; load_gm_to_cbuf: _load_gm_to_ca_mixed
+    load_gm_to_ca_s4: _load_gm_to_ca_bf16; load_gm_to_cb_s4: _load_gm_to_ca_bf16; load_gm_to_cbuf_s4: _load_gm_to_ca_bf16
+    load_cbuf_to_ca_transpose: _copy_gm_to_ubuf_align_types[_load_cbuf_to_ca_transpose]
     load_cbuf_to_cb_transpose: _load_cbuf_to_cb_transpose_mixed
     load_cbuf_to_cb_transpose_s4: _load_cbuf_to_cb_transpose
     load_cbuf_to_cb_sp: _load_cbuf_to_cb_sp
-    create_cbuf_matrix: _vreducev2_types[_create_cbuf_matrix]; create_ca_matrix: _vreducev2_types[_create_cbuf_matrix]; create_cb_matrix: _vreducev2_types[_create_cbuf_matrix]
-    create_cbuf_matrix_h: _create_cbuf_matrix; create_cbuf_matrix_bf16: _create_cbuf_matrix; create_cbuf_matrix_ui: _create_cbuf_matrix; create_ca_matrix_h: _create_cbuf_matrix
-    create_ca_matrix_bf16: _create_cbuf_matrix; create_ca_matrix_ui: _create_cbuf_matrix; create_cb_matrix_h: _create_cbuf_matrix; create_cb_matrix_bf16: _create_cbuf_matrix
-    create_cb_matrix_ui: _create_cbuf_matrix
+    create_cbuf_matrix: _create_cbuf_matrix_mixed; create_ca_matrix: _create_cbuf_matrix_mixed; create_cb_matrix: _create_cbuf_matrix_mixed
+    create_cbuf_matrix_h: _create_cbuf_matrix_bf16; create_cbuf_matrix_bf16: _create_cbuf_matrix_bf16; create_cbuf_matrix_ui: _create_cbuf_matrix_bf16; create_ca_matrix_h: _create_cbuf_matrix_bf16
+    create_ca_matrix_bf16: _create_cbuf_matrix_bf16; create_ca_matrix_ui: _create_cbuf_matrix_bf16; create_cb_matrix_h: _create_cbuf_matrix_bf16; create_cb_matrix_bf16: _create_cbuf_matrix_bf16
+    create_cb_matrix_ui: _create_cbuf_matrix_bf16
     set_l1_2d: _vreducev2_types[_set_l1_2d]; set_l0a_2d: _vreducev2_types[_set_l1_2d]; set_l0b_2d: _vreducev2_types[_set_l1_2d]
     set_l0_set_value_h: _set_ctrl; set_l0_set_value_bf16: _set_ctrl; set_l0_set_value_ui: _set_ctrl; set_fmatrix: _set_ctrl
     set_fmatrix_b: _set_ctrl; set_l3d_rpt: _set_ctrl; set_l1_3d_size: _set_ctrl; set_nd_para: _set_ctrl
@@ -810,8 +940,9 @@ class Mnemonics:
     set_relu_alpha: _set_ctrl
     copy_cbuf_to_bt: _copy_cbuf_to_bt_mixed
     copy_cbuf_to_fbuf: _copy_cbuf_to_fbuf
-    img2colv2_cbuf_to_ca: _img2colv2_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]; img2colv2_cbuf_to_cb: _img2colv2_cbuf_to_ca_types[_img2colv2_cbuf_to_ca]
+    img2colv2_cbuf_to_ca: _img2colv2_cbuf_to_ca_mixed
     img2colv2_cbuf_to_ca_s4: _img2colv2_cbuf_to_ca_s4
+    img2colv2_cbuf_to_cb: _img2colv2_cbuf_to_cb_mixed
     mad: _mad_mixed
     mad_s4: _mad_s4
     mad_sp: _mad_sp
@@ -819,12 +950,18 @@ class Mnemonics:
     copy_matrix_cc_to_cbuf: _copy_matrix_cc_to_cbuf_mixed
     copy_matrix_cc_to_gm_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s16_s32]; copy_matrix_cc_to_cbuf_b4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_gm_s16_s32]
     load_cbuf_to_ca_mx: _load_cbuf_to_ca_mx; load_cbuf_to_cb_mx: _load_cbuf_to_ca_mx
-    load_gm_to_cbuf_2dv2: _img2colv2_cbuf_to_ca_types[_load_gm_to_cbuf_2dv2]
+    load_gm_to_cbuf_2dv2: _load_gm_to_cbuf_2dv2_types[_load_gm_to_cbuf_2dv2]
     load_gm_to_cbuf_2dv2_s4: _load_gm_to_cbuf_2dv2
     mad_mx: _mad_mx_types[_mad_f32_e4m3]
     copy_matrix_cc_to_gm_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_cbuf_bf16_s32]; copy_matrix_cc_to_cbuf_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_cbuf_bf16_s32]
-    copy_matrix_cc_to_ub: _copy_matrix_cc_to_ub_types[_copy_matrix_cc_to_ub]
-    copy_matrix_cc_to_ub_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_ub]
+    copy_matrix_cc_to_ub: _copy_matrix_cc_to_ub_mixed
+    copy_matrix_cc_to_ub_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_ub_bf16_s32]
+    copy_matrix_cc_to_ubuf: _copy_matrix_cc_to_ubuf_types[_copy_matrix_cc_to_ubuf]; copy_vector_cc_to_ubuf: _copy_matrix_cc_to_ubuf_types[_copy_matrix_cc_to_ubuf]
+    copy_matrix_ubuf_to_cc: _copy_matrix_ubuf_to_cc_types[_copy_matrix_cc_to_ubuf]; copy_vector_ubuf_to_cc: _copy_matrix_ubuf_to_cc_types[_copy_matrix_cc_to_ubuf]
+    broadcast_ub_to_cc: _vrelu_types[_copy_cbuf_to_fbuf]
+    img2col_cbuf_to_ca: _img2col_cbuf_to_ca_types[_img2col_cbuf_to_ca]; img2col_cbuf_to_ub: _img2col_cbuf_to_ca_types[_img2col_cbuf_to_ca]
+    img2col_cbuf_to_cb: _img2col_cbuf_to_cb_types[_img2col_cbuf_to_ca]
+    img2colv2_cbuf_to_ub: _img2col_cbuf_to_ca_types[_img2colv2_cbuf_to_ub]
     # register
     mem_bar: _mem_bar
     pset_b8: _pset_b8; pge_b8: _pset_b8; pset_b16: _pset_b8; pge_b16: _pset_b8
@@ -857,9 +994,9 @@ class Mnemonics:
     vstus: _copy_gm_to_cbuf_multi_nd2nz_types[_vstus]
     vstu: _copy_gm_to_cbuf_multi_nd2nz_types[_vstu]
     vstas: _copy_gm_to_cbuf_multi_nd2nz_types[_vstas]
-    vgather2: _img2colv2_cbuf_to_ca_types[_vgather2]; vgather2_bc: _img2colv2_cbuf_to_ca_types[_vgather2]
-    vscatter: _img2colv2_cbuf_to_ca_types[_vscatter]
-    vsqz: _img2colv2_cbuf_to_ca_types[_vsqz]
+    vgather2: _load_gm_to_cbuf_2dv2_types[_vgather2]; vgather2_bc: _load_gm_to_cbuf_2dv2_types[_vgather2]
+    vscatter: _load_gm_to_cbuf_2dv2_types[_vscatter]
+    vsqz: _load_gm_to_cbuf_2dv2_types[_vsqz]
     vusqz: _vusqz_types[_vusqz]
     vstur: _copy_gm_to_cbuf_multi_nd2nz_types[_vstur]
     sprclr: _sprclr
@@ -876,8 +1013,8 @@ class Mnemonics:
     vmula: _vreducev2_types[_vadd_bf16]
     vexpdif: _vexpdif_types[_vexpdif]
     vmulscvt: _vmulscvt_types[_vmulscvt]
-    vcmps_eq: _load_gm_to_ca_types[_vcmps_eq]; vcmps_ne: _load_gm_to_ca_types[_vcmps_eq]; vcmps_lt: _load_gm_to_ca_types[_vcmps_eq]; vcmps_le: _load_gm_to_ca_types[_vcmps_eq]
-    vcmps_gt: _load_gm_to_ca_types[_vcmps_eq]; vcmps_ge: _load_gm_to_ca_types[_vcmps_eq]
+    vcmps_eq: _copy_gm_to_ubuf_align_types[_vcmps_eq]; vcmps_ne: _copy_gm_to_ubuf_align_types[_vcmps_eq]; vcmps_lt: _copy_gm_to_ubuf_align_types[_vcmps_eq]; vcmps_le: _copy_gm_to_ubuf_align_types[_vcmps_eq]
+    vcmps_gt: _copy_gm_to_ubuf_align_types[_vcmps_eq]; vcmps_ge: _copy_gm_to_ubuf_align_types[_vcmps_eq]
     vcvt: _vcvt_types[_vcvt]
     vcvt_s42s16: _vcvt_s42s16_mixed
     vcvt_s42f16: _vcvt_s42f16_mixed
@@ -970,17 +1107,21 @@ class Mnemonics:
     ROUND_O: Expr; ROUND_H: Expr; RS_DISABLE: Expr; RS_ENABLE: Expr
     PART_P0: Expr; PART_P1: Expr; PART_P2: Expr; PART_P3: Expr
     Bin_N0: Expr; Bin_N1: Expr; POS_LOWEST: Expr; POS_HIGHEST: Expr
-    INC_ORDER: Expr; DEC_ORDER: Expr
+    INC_ORDER: Expr; DEC_ORDER: Expr; CRMODE_NONE: Expr; CRMODE_F32toF16_NONE: Expr
+    CRMODE_F32toF16_RELU: Expr; CRMODE_S32toF16_NONE: Expr; CRMODE_F16toF32_NONE: Expr; CRMODE_NONE_RELU: Expr
+    CRMODE_F16_MUL: Expr; CRMODE_S32toF16_DEQSCALE_SPR: Expr; CRMODE_DEQSCALE_VDEQ8: Expr; CRMODE_DEQSCALE_DEQ8: Expr
+    CRMODE_DEQSCALE_VDEQ16: Expr; CRMODE_DEQSCALE_DEQ16: Expr; CRMODE_DEQSCALE_VDEQS16: Expr; CRMODE_DEQSCALE_DEQS16: Expr
+    CSIZE0: Expr; CSIZE1: Expr
     def merge_lengths(self, len0: V = 0, len1: V = 0, len2: V = 0, len3: V = 0) -> Expr: ...
     def merge_config(self, repeat: V = 0, valid: V = 0, exhausted: V = 0) -> Expr: ...
+    def fmatrix(self, w: V = 0, h: V = 0, left: V = 0, right: V = 0, top: V = 0, bottom: V = 0) -> Expr: ...
     def nd_para(self, nd_num: V = 0, src_nd_stride: V = 0, dst_nd_stride: V = 0) -> Expr: ...
     def fill_config(self, repeat: V = 0, block_num: V = 0, dst_gap: V = 0) -> Expr: ...
-    def fmatrix(self, w: V = 0, h: V = 0, left: V = 0, right: V = 0, top: V = 0, bottom: V = 0) -> Expr: ...
     def l3d_rpt(self, rpt_stride: V = 0, rpt_times: V = 0, rpt_mode: V = 0) -> Expr: ...
+    def loop3_para(self, matrices: V = 0, src_stride: V = 0, dst_stride: V = 0) -> Expr: ...
     def cross_core_config(self, mode: V = 0, id: V = 0) -> Expr: ...
     def loop_sizes(self, inner: V = 0, outer: V = 0) -> Expr: ...
     def loop_strides(self, gm: V = 0, on_chip: V = 0) -> Expr: ...
     def nddma_strides(self, src: V = 0, dst: V = 0) -> Expr: ...
     def nddma_pads(self, left1: V = 0, right1: V = 0, left2: V = 0, right2: V = 0, left3: V = 0, right3: V = 0, left4: V = 0, right4: V = 0) -> Expr: ...
     def nz_para(self, matrices: V = 0, n_stride: V = 0, c0_stride: V = 0, matrix_stride: V = 0) -> Expr: ...
-    def loop3_para(self, matrices: V = 0, src_stride: V = 0, dst_stride: V = 0) -> Expr: ...

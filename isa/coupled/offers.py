@@ -22,6 +22,10 @@ class Offer:
         kept = tuple(it for it in self.instructions if it.mnemonic not in lacking)
         return replace(self, instructions=kept, refusals={**self.refusals, **lacking})
 
+    def refusing(self, mnemonics: str, reason: str) -> "Offer":
+        """For the vendor's intrinsics that it never had among its instructions."""
+        return replace(self, refusals={**self.refusals, **dict.fromkeys(mnemonics.split(), reason)})
+
     def taking(self, patterns: str, types: tuple[Types, ...]) -> "Offer":
         """Some instructions take only those of their suffixes that are among these."""
         narrower = [it for it in self._matching(patterns) if not set(it.types) <= set(types)]
