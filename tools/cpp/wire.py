@@ -92,6 +92,8 @@ class Record(IntEnum):
     """Before a core's end: the address of each block that it has run, and how often."""
     COMPARED = 41
     """Before the end of a core or of `main`: an address, and two numbers that were compared there; and so on."""
+    LACKING = 70
+    """The `__NPU_ARCH__` of each chip that has a call; then the call, a zero byte, and why this chip has not."""
     LANE_SITE = 42
     """In a vector function: a count; then a word for each argument's tag and choice, and a mnemonic. It is answered."""
     LANE_TRACE = 43

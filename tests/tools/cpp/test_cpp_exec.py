@@ -131,7 +131,7 @@ def test_a_failing_kernel_is_stopped_at_its_line(execute, how, code, words):
 @pytest.mark.parametrize(
     ("scenario", "words", "line"),
     [
-        ("fault 5", "vscatter is not emulated: it belongs to the older chip", "how == 5"),
+        ("fault 5", "vscatter is not available on A2", "how == 5"),
         ("fault 6", "its pointers have f16 and f32", "how == 6"),
         ("fault 7", "set_fmatrix needs a cube core", "how == 7"),
         ("no blocks", "launched on 0 blocks", "<<<0,"),

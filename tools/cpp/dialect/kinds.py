@@ -22,6 +22,11 @@ class Kind(StrEnum):
         return named or (arch.usual_kind, *(core for core in arch.cores if core is not arch.usual_kind))
 
 
+def is_coupled(arch: Architecture) -> bool:
+    """Whether one core has both units, so that a kernel's kind changes nothing."""
+    return Kind.VECTOR.cores(arch) == Kind.CUBE.cores(arch)
+
+
 class Stated(NamedTuple):
     """A kind, and the way in which a source gives it."""
 
@@ -105,8 +110,13 @@ def _argument(tokens: Tokens, call: int, first: int, arch: Architecture) -> Stat
     """The kind that a call's arguments give, from a token on."""
     closing = tokens.partner(call + 1)
     argument = "".join(tokens.between(first, closing)).rpartition("KERNEL_TYPE_")[2]
+    spelled = f"{tokens[call]}({tokens.spelled(first, closing)})"
+    if is_coupled(arch) and argument == "AICORE":
+        return Stated(Kind.MIX)
+    if argument == "MIX_VECTOR_CORE":
+        message = f"{spelled} asks for the 310P's extra vector cores, which ascemu does not emulate"
+        raise tokens.error(call, f"{message}; leave it out, and the blocks run on the usual cores")
     if argument not in _ARGUMENTS:
-        spelled = f"{tokens[call]}({tokens.spelled(first, closing)})"
         raise tokens.error(call, f"{spelled} is no kind of kernel that {arch.title} has")
     return Stated(_ARGUMENTS[argument], "__mix__" if tokens[call] == "__mix__" else tokens[closing - 1])
 

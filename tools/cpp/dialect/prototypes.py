@@ -1,6 +1,5 @@
 """The C++ prototypes of the intrinsics, made from the instructions' definitions."""
 
-import json
 from collections.abc import Collection
 from functools import cache
 
@@ -33,9 +32,8 @@ def _is_syntax(instruction: Instruction) -> bool:
 def prototypes(used: Collection[str], arch: Architecture) -> str:
     """Those of the intrinsics among some names, on one line. Leaving out the rest keeps builds quick and cached."""
     offered = [_prototype(instruction, arch) for name, instruction in intrinsics(arch).items() if name in used]
-    refused = [
-        _refusal(name, reason) for name, reason in arch.refusals.items() if name in used and name not in arch.library
-    ]
+    by_hand = {*arch.library, *_NOT_GENERATED}
+    refused = [_refusal(name) for name in arch.refusals if name in used and name not in by_hand]
     idle = [f"inline int64_t {name}() {{ return 0; }}" for name in _READ_AS_ZERO if name in used]
     return " ".join(offered + idle + refused)
 
@@ -83,7 +81,6 @@ def _plain(instruction: Instruction, arch: Architecture) -> str:
     )
 
 
-def _refusal(name: str, reason: str) -> str:
+def _refusal(name: str) -> str:
     """Libraries name other chips' intrinsics in code that never runs here, so only a call is refused."""
-    message = json.dumps(f"{name} is not emulated: {reason}")
-    return f'template <class... T> void {name}(T&&...) {{ ascemu::refuse("%s", {message}); }}'
+    return f'template <class... T> int64_t {name}(T&&...) {{ return ascemu::issue("{name}", nullptr, 0), 0; }}'

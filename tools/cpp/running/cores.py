@@ -76,8 +76,12 @@ class CppLaunch:
         kernel, self._margins = self.kernel, options.get("margins")
         try:
             result = self.memory.device.run_streams(kernel, self.request.blocks, self.open, **options)
+        except BuildError as error:
+            self.sites.obstacles.refuse(*error.diagnostics)
+            raise
         finally:
             self.processes.stop()
+        self.sites.obstacles.refuse()
         # The process of a core that hangs has run on past that place, so its own counts would say too much.
         if self._counts and not any(core.stopped_at for core in result.cores):
             result.lines = self.loaded.lines.counts((core.kind, counts) for core, counts in self._counts.items())
@@ -151,6 +155,9 @@ class CppLaunch:
                 channel.answer(self.memory.table(table.name, message.data))
             elif record == Record.FINDING:
                 self._add_finding(core, Message.of(payload))
+            elif record == Record.LACKING:
+                message = Message.of(payload)
+                self.sites.obstacles.add_record(self._locate(core.kind, message.frames), message)
             elif record == Record.THREADS:
                 yield from self._functions.call(core, channel, payload, calls.buffers)
             elif record == Record.COUNTS:

@@ -16,6 +16,7 @@ from ascemu.isa import (
     DType,
     Form,
     Instruction,
+    LaneForm,
     Location,
     Mark,
     Number,
@@ -23,6 +24,8 @@ from ascemu.isa import (
     Pointer,
     Space,
     Types,
+    chips_that,
+    chips_with,
     signed,
 )
 
@@ -39,6 +42,11 @@ _TENSOR_API = ("ascendc/", f"{LIBRARY}/")
 
 class NoOverload(Exception):
     """The vendor's compiler would have refused the call."""
+
+    def __init__(self, message: str, having: str = "") -> None:
+        """`having` names the chips on which it would not."""
+        super().__init__(message)
+        self.having = having
 
 
 def refusal(at: Location, message: str, help: str = "") -> BuildError:
@@ -69,10 +77,47 @@ def instruction_for(arch: Architecture, mnemonic: str, tags: Sequence[int], plac
     if mnemonic in arch.library and place.caller.startswith(_TENSOR_API):
         offered = arch.library
     if mnemonic not in offered:
-        raise NoOverload(f"{mnemonic} is not available: {arch.refusals[mnemonic]}")
+        reason = arch.refusals.get(mnemonic, "it has no such instruction")
+        raise NoOverload(f"{mnemonic} is not available on {arch.title}: {reason}", chips_with(mnemonic))
+    _check_types(arch, tags)
     if len(tags) == 1 and tags[0] in TYPES:  # overloaded on its only value
         return offered.get(f"{mnemonic}.{TYPES[tags[0]]}", offered[mnemonic])
     return offered[mnemonic]
+
+
+def _check_types(arch: Architecture, tags: Sequence[int]) -> None:
+    """Our headers declare A2's types on every chip, since portable code names them where it never runs."""
+    known = (arch.described_by or arch).types
+    for name in (str(TYPES.get(tag & ~POINTER)) for tag in tags):
+        if name in known and name not in arch.types:
+            raise NoOverload(f"{arch.title} has no {name}", _chips_with_type(name))
+
+
+def _chips_with_type(name: str) -> str:
+    return chips_that(lambda other: name in other.types)
+
+
+def signature_on(arch: Architecture, mnemonic: str, tags: Sequence[int], place: Place) -> Signature:
+    """A refusal names the chips that would take the call."""
+    instruction = instruction_for(arch, mnemonic, tags, place)
+    try:
+        return signature(instruction, tags)
+    except NoOverload as error:
+        raise NoOverload(str(error), chips_that(partial(_takes, mnemonic, tags, place))) from None
+
+
+def skipped(arch: Architecture) -> Signature:
+    """What stands in for a refused call: a hint, which does nothing."""
+    hint = arch.instructions["preload"]
+    return Signature(hint, hint.forms[0], (), tuple(Source(None, lambda _: 0) for _ in hint.forms[0].inputs()))
+
+
+def _takes(mnemonic: str, tags: Sequence[int], place: Place, arch: Architecture) -> bool:
+    try:
+        instruction = instruction_for(arch, mnemonic, tags, place)
+        return not issubclass(instruction.forms[0], LaneForm) and bool(signature(instruction, tags))
+    except NoOverload:
+        return False
 
 
 def signature(instruction: Instruction, tags: Sequence[int]) -> Signature:

@@ -12,7 +12,8 @@ from ..sources import Place
 from ..wire import ANSWERED, AUTO_SYNC, ORIGIN_SHIFT, POINTER, POLL, TEXT, Message, SiteMark, Tag, in_gm
 from .buffers import Buffers, CoreBuffers, Use
 from .findings import OwnFindings
-from .operands import NoOverload, Signature, Source, as_declared, instruction_for, refusal, signature
+from .obstacles import Obstacles
+from .operands import NoOverload, Signature, Source, as_declared, refusal, signature_on, skipped
 from .resolver import Resolver
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Sites:
         self.stray: dict[Statement, int] = {}
         """GM operands that pointed elsewhere."""
         self.findings, self.buffers = OwnFindings(), Buffers()
+        self.obstacles = Obstacles(chip.arch)
         self._known: dict[tuple[CoreKind, bytes], CallSite] = {}
         self._statements: dict[object, Statement] = {}
 
@@ -51,9 +53,11 @@ class Sites:
         tags, mnemonic = message.data[:count], message.data[count:].decode()
         place, arch = self.resolvers[kind].place(message.frames), self.chip.arch
         try:
-            found = signature(instruction_for(arch, mnemonic, tags, place), tags)
+            found = signature_on(arch, mnemonic, tags, place)
         except NoOverload as error:
-            raise refusal(place.location, str(error)) from None
+            code = "compile" if mnemonic in arch.instructions else "unsupported"
+            self.obstacles.add(place.location, str(error), error.having, code)
+            found = skipped(arch)
         if not arch.cores[kind].runs(found.instruction.cores):
             help = "declare the kernel __vector__, __cube__ or __mix__(1, 2), or pass --kind; in a mix kernel, "
             help += "put each core's part under ASCEND_IS_AIV and ASCEND_IS_AIC, or #ifdef __DAV_VEC__ and __DAV_CUBE__"

@@ -27,6 +27,14 @@ Where where(const Stack& stack)
 
 Where here() { return where(walk(__builtin_frame_address(0))); }
 
+void lack(const char* call, const char* reason, std::initializer_list<uint64_t> having)
+{
+    static auto& reported = *new std::set<std::pair<std::string, Where>>;
+    if (!on_core) refuse("%s runs only on a core, but the host program called it", call);
+    Stack stack = walk(__builtin_frame_address(0));
+    if (reported.emplace(call, where(stack)).second) send(LACKING, having, std::string(call) + '\0' + reason, stack);
+}
+
 void report(const Finding& finding, const char* format, ...)
 {
     static auto& reported = *new std::set<std::tuple<std::string_view, Where, Where>>;

@@ -48,6 +48,7 @@ void release(void* pointer)
 
 const char* kind_for(const char* name, const char* built)
 {
+    if (chip::is_coupled) built = kind = "vector";  // all kinds are one there
     bool is_mix = !strncmp(built, "mix", 3);
     const char* chosen = kind ?: built;
     if (!is_mix && strcmp(chosen, built)) {

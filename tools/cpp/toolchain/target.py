@@ -17,7 +17,7 @@ from ascemu.isa import Architecture, Chip, Space
 
 from .. import wire
 from ..dialect.functions import choices_header
-from ..dialect.kinds import Kind
+from ..dialect.kinds import Kind, is_coupled
 from .cache import cached_folder
 
 _MEMORIES = (Space.UB, Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT, Space.FB)
@@ -61,6 +61,7 @@ def _architecture(arch: Architecture) -> str:
     facts = {
         "vector_cores_per_group": arch.cores[Kind.VECTOR.cores(arch)[0]].per_group,
         "cube_cores_per_group": arch.cores[Kind.CUBE.cores(arch)[0]].per_group,
+        "is_coupled": int(is_coupled(arch)),
         "event_ids": min(spec.event_ids for spec in arch.cores.values()),
         "cache_line_bytes": arch.cache_line,
     }

@@ -76,8 +76,10 @@ extern __attribute__((weak)) const char PRELUDE_PATH[] = __FILE__;
 
 #if __NPU_ARCH__ == 3510
 constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes - 8192, ASC_L1_SIZE = ascemu::chip::l1_bytes;
-#else
+#elif __NPU_ARCH__ == 2201
 constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes - 256, ASC_L1_SIZE = ascemu::chip::l1_bytes - 256;
+#else
+constexpr uint64_t ASC_UB_SIZE = ascemu::chip::ub_bytes, ASC_L1_SIZE = ascemu::chip::l1_bytes;
 #endif
 constexpr uint64_t ASC_L0A_SIZE = ascemu::chip::l0a_bytes, ASC_L0B_SIZE = ascemu::chip::l0b_bytes;
 constexpr uint64_t ASC_L0C_SIZE = ascemu::chip::l0c_bytes, ASC_BT_SIZE = ascemu::chip::bt_bytes;

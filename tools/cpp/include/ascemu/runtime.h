@@ -1,5 +1,7 @@
 // What kernels, and libraries of kernel code, may ask of the runtime.
 #pragma once
+#include <initializer_list>
+
 #include "ascemu/wire.h"  // generated from wire.py: the windows, Tag and SiteMark
 #include "types.h"
 
@@ -72,6 +74,9 @@ ASCEMU_UNWATCHED void store(T* pointer, std::type_identity_t<T> value)
 
 // End the program with status 2, a message formatted as by C's printf, and the user's line.
 [[noreturn]] void refuse(const char* format, ...);
+
+// A call that the chip lacks, with the __NPU_ARCH__ of those that have it. The launch goes on, and is then refused.
+void lack(const char* call, const char* reason, std::initializer_list<uint64_t> having);
 
 // Stands in for a function of another chip, whatever its arguments and its result.
 struct Refused {

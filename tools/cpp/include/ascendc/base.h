@@ -2,7 +2,7 @@
 #pragma once
 #include <initializer_list>
 
-#include "ascemu/prelude.h"
+#include "chips.h"
 #if __NPU_ARCH__ == 3510
 #include "a5/types.h"
 #endif
@@ -17,19 +17,6 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-namespace AscendC {
-constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
-}
-#ifdef __DAV_CUBE__
-constexpr int32_t g_coreType = AscendC::AIC;
-#else
-constexpr int32_t g_coreType = AscendC::AIV;
-#endif
-#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
-#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
-#define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
-#define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
-
 // Two of these share a byte, so only pointers to them are of use.
 struct int4b_t {
     int8_t storage;
@@ -41,8 +28,6 @@ using ::int4b_t;
 
 // Shared with the C API, whose calls get no automatic ordering.
 namespace emu {
-
-constexpr bool IS_950 = __NPU_ARCH__ == 3510;
 
 using ascemu::Arg;
 using Args = std::initializer_list<Arg>;
@@ -109,15 +94,15 @@ inline uint64_t ask(const char* mnemonic) { return ascemu::ask(mnemonic, nullptr
 // Both kinds of core of a mix kernel run the same source, and each skips the other's instructions.
 ASCEMU_UNWATCHED inline void on_vector(const char* mnemonic, Args args = {})
 {
-    if ASCEND_IS_AIV issue(mnemonic, args);
+    if ASCEND_IS_NOT_AIC issue(mnemonic, args);
 }
 
 ASCEMU_UNWATCHED inline void on_cube(const char* mnemonic, Args args = {})
 {
-    if ASCEND_IS_AIC issue(mnemonic, args);
+    if ASCEND_IS_NOT_AIV issue(mnemonic, args);
 }
 
-inline uint64_t ask_vector(const char* mnemonic) { return g_coreType == AIV ? ask(mnemonic) : 0; }
+inline uint64_t ask_vector(const char* mnemonic) { return g_coreType != AIC ? ask(mnemonic) : 0; }
 
 // For an instruction on tensors, which the vendor's compiler orders by itself.
 ASCEMU_UNWATCHED inline void tracked(const char* mnemonic, Args args)
@@ -138,7 +123,7 @@ constexpr uint64_t deq_word(float scale, int16_t offset, bool is_signed)
 }
 
 // The field of the chip's version register that names the AI Core.
-constexpr uint32_t CORE_VERSION = IS_950 ? 0x310 : 0x220;
+constexpr uint32_t CORE_VERSION = IS_950 ? 0x310 : __CCE_AICORE__ / 100 << 8 | __CCE_AICORE__ / 10 % 10 << 4;
 
 // Stop the launch at a misuse of the API that would hang the chip or corrupt its memory unseen.
 template <class... T>

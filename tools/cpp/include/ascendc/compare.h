@@ -19,7 +19,7 @@ template <class T>
 void in_whole_repeats(uint32_t count, auto compare)
 {
     const char* help = "round the count up to a multiple of 256 bytes, and ignore the extra bits";
-    uint32_t repeats = whole_units(count, LANES<T>, "elements", help, g_coreType == AIV);
+    uint32_t repeats = whole_units(count, LANES<T>, "elements", help, g_coreType != AIC);
     for (uint32_t done = 0; done < repeats; done += 252) {
         compare(done * LANES<T>, min(252u, repeats - done));
     }

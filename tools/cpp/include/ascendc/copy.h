@@ -192,7 +192,7 @@ ASCEMU_UNWATCHED uint32_t burst_length(uint32_t count, Hardware to, Hardware fro
     bool is_vector = to == Hardware::UB || from == Hardware::UB;
     const char* help = is_vector && to != from ? "DataCopyPad moves any number of bytes; or round the count up"
                                                : "round the count up, and leave room for the extra elements";
-    return whole_units(count, bytes * 8 / BITS<T>, "elements", help, is_vector == (g_coreType == AIV));
+    return whole_units(count, bytes * 8 / BITS<T>, "elements", help, g_coreType != (is_vector ? AIC : AIV));
 }
 
 constexpr uint32_t MOST_BURSTS = 4095;
@@ -234,7 +234,7 @@ struct Slices {
     {
         uint32_t span = info->endIndex - info->startIndex + 1 + info->stride;
         uint32_t pitch = info->burstLen * block + info->stride;
-        if (span % pitch > info->stride && g_coreType == AIV) {
+        if (span % pitch > info->stride && g_coreType != AIC) {
             ascemu::report({.code = "suspicious-operand", .help = "let endIndex be the last element of a burst"},
                            "a slice holds whole bursts of %u elements, so it leaves out the last %u of each row",
                            info->burstLen * block, span % pitch - info->stride);
@@ -245,7 +245,7 @@ struct Slices {
     uint32_t gap(uint32_t block) const
     {
         return whole_units(info->stride, block, "elements", "a slice's stride in UB must be whole blocks of 32 bytes",
-                           g_coreType == AIV);
+                           g_coreType != AIC);
     }
     uint64_t offset(uint32_t row) const
     {

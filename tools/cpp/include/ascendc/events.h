@@ -34,12 +34,14 @@ constexpr HardEvent reversed(HardEvent event) { return HardEvent(pair(target(eve
 
 constexpr bool has_pipe(pipe_t pipe)
 {
+    if (IS_COUPLED) return true;  // so that the emulator refuses FIX where there is none
     return g_coreType == AIC ? pipe != PIPE_V : pipe != PIPE_M && pipe != PIPE_MTE1 && pipe != PIPE_FIX;
 }
 
 inline void barrier(pipe_t pipe)
 {
-    if (has_pipe(pipe) && !(IS_950 && pipe == PIPE_V)) issue("pipe_barrier", {pipe});  // its V keeps order by itself
+    constexpr bool is_v_in_order = IS<ON_950, ON_310B>;
+    if (has_pipe(pipe) && !(is_v_in_order && pipe == PIPE_V)) issue("pipe_barrier", {pipe});
 }
 
 inline void flag(const char* mnemonic, HardEvent event, int32_t id)
@@ -140,7 +142,7 @@ void PipeBarrier()
 template <MemDsbT KIND>
 void DataSyncBarrier()
 {
-    if (KIND != MemDsbT::UB || g_coreType == AIV) emu::issue("dsb", {KIND});
+    if (KIND != MemDsbT::UB || g_coreType != AIC) emu::issue("dsb", {KIND});
 }
 
 template <pipe_t SRC, pipe_t DST>

@@ -10,7 +10,7 @@ namespace emu {
 template <class T>
 void fill_global(const GlobalTensor<T>& dst, uint64_t count, T value, uint32_t most_bytes)
 {
-    if ASCEND_IS_AIV {
+    if ASCEND_IS_NOT_AIC {
         LocalTensor<T> spare;
         require(PopStackBuffer<T, TPosition::LCM>(spare), "filling global memory needs some UB that no buffer holds");
         uint32_t step = min(spare.GetSize(), most_bytes / sizeof(T));
@@ -38,7 +38,7 @@ void InitGlobalMemory(const GlobalTensor<T>& dst, uint64_t count, std::type_iden
 {
     static_assert(sizeof(T) <= 4, "on A2, InitGlobalMemory takes elements of at most 4 bytes");
     emu::fill_global(dst, count, value, MAX_REPEAT_TIMES * ONE_REPEAT_BYTE_SIZE);
-    if ASCEND_IS_AIV emu::barrier(PIPE_MTE3);
+    if ASCEND_IS_NOT_AIC emu::barrier(PIPE_MTE3);
 }
 
 template <class T>

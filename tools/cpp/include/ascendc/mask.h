@@ -60,7 +60,7 @@ struct Mask {
     bool has(uint32_t lane) const { return (lane < 64 ? low : high) >> lane % 64 & 1; }
     void check(uint32_t lanes) const
     {
-        if (count <= lanes || g_coreType != AIV) return;
+        if (count <= lanes || g_coreType == AIC) return;
         ascemu::report({.code = "suspicious-operand", .help = "use more repeats, or the form that takes a count"},
                        "the mask is %lu, but a repeat has %u elements of this type, so each leaves out %lu", count,
                        lanes, count - lanes);

@@ -35,7 +35,7 @@ public:
         uint64_t end = uint64_t(offset) + whole_blocks(bytes), limit = min(size, sizes[int(memory)]);
         require(end <= limit, "buffers must fit their memory or pool", "with this one they take %d bytes of %d", end,
                 limit);
-        if (IS_950 && g_coreType == AIV && memory == Hardware::UB && start + end > TOTAL_UB_SIZE) {
+        if (IS_950 && g_coreType != AIC && memory == Hardware::UB && start + end > TOTAL_UB_SIZE) {
             ascemu::report({.code = "suspicious-operand", .help = "keep the buffers within ASC_UB_SIZE"},
                            "this buffer ends at byte %lu of UB, but vector functions may overwrite all from %u on",
                            start + end, TOTAL_UB_SIZE);
@@ -194,6 +194,7 @@ public:
     {
         DestroyWithoutPipeAll();
         emu::barrier(PIPE_ALL);
+        if (emu::IS<emu::ON_310P>) emu::issue("dcci", {nullptr, ENTIRE_DATA_CACHE});
     }
 
     static TEventID FetchEventID(HardEvent event) { return emu::events.lowest(event); }
@@ -241,8 +242,8 @@ public:
     }
 
 private:
-    // The vendor's TPipe holds these M_MTE1 flags set on a cube core, for its Matmul.
-    static constexpr int PRIMED = g_coreType == AIC ? 3 : 0;
+    // The vendor's TPipe holds these M_MTE1 flags set on a cube core and on the 310B, for its Matmul.
+    static constexpr int PRIMED = g_coreType == AIC || emu::IS<emu::ON_310B> ? 3 : 0;
     bool is_live = false;
     GlobalTensor<uint8_t> spill;
 };

@@ -17,7 +17,7 @@ struct TBufType {
     ascemu::Origin origin;  // that of the latest tensor in it
 };
 
-// But for scmBlockGroup, these are hints for the vendor's compiler, which change nothing that a kernel can see.
+// But for nd2nz and scmBlockGroup, these are hints for the vendor's compiler, which change nothing that a kernel can see.
 struct TQueConfig {
     bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
     uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
@@ -52,20 +52,25 @@ ASCEMU_UNWATCHED inline void reclaim(TBufType& buffer)
 }
 
 // The pipe that fills a buffer on its way between two positions, and the pipe that then reads it.
-constexpr HardEvent forward_event(TPosition src, TPosition dst)
+constexpr HardEvent forward_event(TPosition src, TPosition dst, bool is_nd2nz = false)
 {
     Hardware from = GetPhyType(src), to = GetPhyType(dst);
+    if (!HAS_FIXPIPE && is_nd2nz && from == Hardware::GM && to == Hardware::L1) from = Hardware::UB;  // it goes by there
     switch (from) {
         case Hardware::GM:
             return to == Hardware::UB   ? HardEvent::MTE2_V
                    : to == Hardware::L1 ? HardEvent::MTE2_MTE1
                                         : HardEvent::MTE2_M;
         case Hardware::UB:
-            return to == Hardware::GM   ? HardEvent::V_MTE3
-                   : to == Hardware::L1 ? HardEvent::MTE3_MTE1
-                                        : HardEvent::MTE2_MTE3;
-        case Hardware::L1: return to == Hardware::FIXBUF ? HardEvent::MTE1_FIX : HardEvent::MTE1_M;
-        default: return HardEvent::M_FIX;
+            return to == Hardware::GM    ? HardEvent::V_MTE3
+                   : to == Hardware::L1  ? HardEvent::MTE3_MTE1
+                   : to == Hardware::L0C ? HardEvent::V_V
+                                         : HardEvent::MTE2_MTE3;
+        case Hardware::L1:
+            return to == Hardware::FIXBUF               ? HardEvent::MTE1_FIX
+                   : to == Hardware::UB && IS_COUPLED   ? HardEvent::MTE1_V
+                                                        : HardEvent::MTE1_M;
+        default: return HAS_FIXPIPE ? HardEvent::M_FIX : HardEvent::M_V;
     }
 }
 
@@ -73,13 +78,16 @@ constexpr HardEvent forward_event(TPosition src, TPosition dst)
 constexpr TPosition upstream(TPosition position)
 {
     using enum TPosition;
-    if (position == A2 || position == B2 || position == C2 || position == C2PIPE2GM) return A1;
-    return position == VECIN || GetPhyType(position) == Hardware::L1 ? GM : position;
+    if (position == A2 || position == B2 || position == C2PIPE2GM) return A1;
+    if (position == C2) return C1;
+    return position == VECIN || position == C1 || GetPhyType(position) == Hardware::L1 ? GM : position;
 }
 
 constexpr TPosition downstream(TPosition position)
 {
-    return position == TPosition::VECOUT || position == TPosition::CO1 ? TPosition::GM : position;
+    using enum TPosition;
+    if (position == CO1) return CO2;
+    return position == VECOUT || position == CO2 ? GM : position;
 }
 
 // What has buffers of its own.
@@ -115,8 +123,10 @@ protected:
 // With a depth of 0 a queue keeps no list, and each buffer keeps its two event ids for good.
 class Queue : public Holder {
 public:
-    Queue(TPosition src, TPosition dst, int depth)
-        : Holder(GetPhyType(dst) == Hardware::GM ? src : dst), forward(forward_event(src, dst)), depth(depth)
+    Queue(TPosition src, TPosition dst, int depth, bool is_nd2nz)
+        : Holder(dst == TPosition::GM || dst == TPosition::CO2 && (HAS_FIXPIPE || src == TPosition::CO1) ? src : dst),
+          forward(forward_event(src, dst, is_nd2nz)),
+          depth(depth)
     {
     }
     void InitStartBufHandle(TBufHandle first, uint8_t number, uint32_t bytes)
@@ -231,7 +241,13 @@ private:
 template <TPosition SRC, TPosition DST, int32_t DEPTH, auto CONFIG = 0>
 class TQueBind : public emu::Queue {
 public:
-    TQueBind() : Queue(SRC, DST, DEPTH) {}
+    TQueBind() : Queue(SRC, DST, DEPTH, is_nd2nz()) {}
+
+    static constexpr bool is_nd2nz()
+    {
+        if constexpr (std::is_pointer_v<decltype(CONFIG)>) return CONFIG->nd2nz;
+        else return CONFIG & 1;
+    }
 
     // Whether the vector cores of a block each get their own buffers in their cube core's L1.
     static constexpr bool is_for_each_vector_core()

@@ -126,7 +126,7 @@ PrimT<T>* element(const LocalTensor<T>& tensor, uint32_t index)
 template <class T>
 PrimT<T> peek(const LocalTensor<T>& tensor, uint32_t index)
 {
-    return g_coreType == AIV ? ascemu::load(element(tensor, index)) : PrimT<T>();
+    return g_coreType != AIC ? ascemu::load(element(tensor, index)) : PrimT<T>();
 }
 
 template <class T>

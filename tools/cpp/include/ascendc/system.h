@@ -23,6 +23,8 @@ inline void InitSocState();  // in a5/system.h
 inline void InitSocState()
 {
     emu::issue("set_atomic_none");
+    if (emu::IS<emu::ON_310B>) emu::issue("set_padding", {0});
+    if (emu::IS_COUPLED) return;
     emu::issue("set_mask_norm");
     emu::on_cube("set_l1_3d_size", {0});
     emu::on_cube("set_padding", {0});

@@ -100,7 +100,7 @@ protected:
     {
         T* at = reinterpret_cast<T*>(start()) + index;
         require(memory() == Hardware::UB, "scalar code reaches only tensors in UB and global memory");
-        if (g_coreType != AIV) return nullptr;
+        if (g_coreType == AIC) return nullptr;
         ascemu::use_element(address_.origin, reinterpret_cast<uint64_t>(at) - ascemu::UB_WINDOW, sizeof(T));
         return at;
     }

@@ -167,7 +167,7 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     uint32_t pixels = p.hSize * p.wSize;
     if (p.cSize == 1) return DataCopy(dst, src, p.nSize * pixels);
     const char* help = "hSize * wSize must fill blocks of 32 bytes";
-    emu::whole_units(pixels, emu::PER_BLOCK<T>, "pixels", help, g_coreType == AIV);
+    emu::whole_units(pixels, emu::PER_BLOCK<T>, "pixels", help, g_coreType != AIC);
     emu::TileTransposer<Bits>(work, p.cSize, pixels)
         .run(dst.template ReinterpretCast<Bits>(), src.template ReinterpretCast<Bits>(), p.nSize,
              p.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC);

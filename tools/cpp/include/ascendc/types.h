@@ -22,7 +22,7 @@ constexpr uint8_t PAD_SIZE = 4, MRG_SORT_ELEMENT_LEN = 4, VDEQ_TENSOR_SIZE = 16,
 constexpr int32_t K_MAX_DIM = 8;
 constexpr uint64_t FULL_MASK = ~0ull, MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 constexpr uint32_t TOTAL_UB_SIZE = emu::IS_950 ? ASC_UB_SIZE : ascemu::chip::ub_bytes;
-constexpr uint32_t TOTAL_L1_SIZE = ascemu::chip::l1_bytes - (emu::IS_950 ? 0 : 128);
+constexpr uint32_t TOTAL_L1_SIZE = ascemu::chip::l1_bytes - (emu::IS<emu::ON_A2> ? 128 : 0);
 constexpr uint32_t TOTAL_L0A_SIZE = ascemu::chip::l0a_bytes, TOTAL_L0B_SIZE = ascemu::chip::l0b_bytes;
 constexpr uint32_t TOTAL_L0C_SIZE = ascemu::chip::l0c_bytes, RESERVED_WORKSPACE = ascemu::SYSTEM_WORKSPACE_BYTES;
 // Select and AddDeqRelu keep intermediate values in the last 8 KiB of UB.
@@ -40,13 +40,15 @@ constexpr Hardware GetPhyType(TPosition position)
 {
     using enum TPosition;
     switch (position) {
-        case GM: case CO2: return Hardware::GM;
-        case A1: case B1: case C1: case SHM: case TSCM: return Hardware::L1;
+        case GM: return Hardware::GM;
+        case CO2: return emu::IS_COUPLED ? Hardware::UB : Hardware::GM;
+        case C1: return emu::HAS_FIXPIPE ? Hardware::L1 : Hardware::UB;
+        case A1: case B1: case SHM: case TSCM: return Hardware::L1;
         case A2: return Hardware::L0A;
         case B2: return Hardware::L0B;
         case CO1: return Hardware::L0C;
-        case C2: return Hardware::BIAS;
-        case C2PIPE2GM: return Hardware::FIXBUF;
+        case C2: return emu::HAS_FIXPIPE ? Hardware::BIAS : Hardware::L0C;
+        case C2PIPE2GM: return emu::HAS_FIXPIPE ? Hardware::FIXBUF : Hardware::UB;
         default: return Hardware::UB;
     }
 }

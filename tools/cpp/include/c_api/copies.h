@@ -8,7 +8,7 @@ namespace AscendC::emu {
 inline uint32_t blocks_in(uint32_t bytes, void core(const char*, Args))
 {
     const char* help = "round the size up; between GM and UB, the _align calls move any number of bytes";
-    return whole_units(bytes, 32, "bytes", help, (core == on_vector) == (g_coreType == AIV));
+    return whole_units(bytes, 32, "bytes", help, g_coreType != (core == on_vector ? AIC : AIV));
 }
 
 }  // namespace AscendC::emu

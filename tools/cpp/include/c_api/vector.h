@@ -203,7 +203,7 @@ ASCEMU_SYNCED(asc_squeeze)
 template <class T>
 void asc_set_va_reg(ub_addr8_t va, T* rows)
 {
-    if ASCEND_IS_AIV set_va_reg_sb(va, rows);
+    if ASCEND_IS_NOT_AIC set_va_reg_sb(va, rows);
 }
 
 inline void asc_set_deq_scale(half scale) { asc_emu::on_vector("set_deqscale", {scale}); }

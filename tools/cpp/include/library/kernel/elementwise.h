@@ -100,7 +100,7 @@ template <class Wide, class T, class... Sources>
 void run_as(const Elementwise& call, const LocalTensor<T>& dst, Extent extent, auto formula, Sources... sources)
 {
     using Element = PrimT<T>;
-    if (g_coreType != AIV) return;
+    if (g_coreType == AIC) return;
     uint32_t count = extent.count;
     if (extent.count == Extent::ALL) {
         ((count = sources.is_scalar ? count : min(count, sources.rest.GetSize() / sizeof(Element))), ...);

@@ -9,7 +9,7 @@ namespace AscendC::emu::rows {
 // Whether the call may go on. The scratch is cut to the most that the query names.
 inline bool reserve(const char* call, Scratch& scratch, needs::Range range, std::initializer_list<Span> operands)
 {
-    if (g_coreType != AIV || !scratch.holds(range.least, call)) return false;
+    if (g_coreType == AIC || !scratch.holds(range.least, call)) return false;
     scratch.keep_to(range.most);
     check_apart(call, {scratch.address(), scratch.size()}, operands);
     return true;

@@ -94,7 +94,7 @@ void reduce_by_pattern(const char* name, const LocalTensor<T>& dst, const LocalT
     static_assert(std::is_same_v<T, float> || std::is_same_v<T, half> && KIND < Reduction::PROD ||
                       std::is_same_v<T, uint8_t> && KIND > Reduction::PROD,
                   "on A2, this reduction does not take tensors of this type");
-    if (g_coreType != AIV || !shape[0] || !shape[1]) return;
+    if (g_coreType == AIC || !shape[0] || !shape[1]) return;
     uint32_t pitch = round_up(shape[1], PER_BLOCK<T>);
     require(is_padded || pitch == shape[1], "on A2, srcInnerPad must be true, and rows padded to 32 bytes");
     Axis axis = std::is_same_v<P, Pattern::Reduce::RA> ? ROW : COLUMN;

@@ -81,7 +81,7 @@ struct Softmax {
         bool is_update = factor.columns;
         RowNeeds needs = softmax_needs(src.columns, !src.is_direct(), is_update);
         Call call(name, scratch, {dst, src, sum, top, factor, earlier_sum, earlier_top, own_top});
-        if ASCEND_IS_AIV check_results(name);
+        if ASCEND_IS_NOT_AIC check_results(name);
         for (Piece piece(call, needs, src.rows); piece.next();) {
             const Tile &value = piece.statistics[0], &scale = piece.statistics[1], &carried = piece.statistics[2];
             Tile x = piece.load(src, piece.copies[0]), y = piece.target(dst);

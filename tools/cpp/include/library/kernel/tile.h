@@ -104,10 +104,10 @@ public:
 
     static void step()
     {
-        if (!is_first_step && g_coreType == AIV) barrier(PIPE_V);
+        if (!is_first_step && g_coreType != AIC) barrier(PIPE_V);
         is_first_step = false;
     }
-    bool holds(uint32_t bytes) const { return g_coreType == AIV && scratch.holds(bytes, name); }
+    bool holds(uint32_t bytes) const { return g_coreType != AIC && scratch.holds(bytes, name); }
     // Of a sharedTmpBuffer, what lies past the most that the query names is left alone.
     void keep_to(uint32_t bytes)
     {
@@ -116,7 +116,7 @@ public:
     // For a call that the vendor forbids to work in place. It is an error if that can ruin the result here.
     void keep_apart(const Tile& dst, const Tile& src, bool is_error = true) const
     {
-        if (g_coreType == AIV && dst.span().meets(src.span())) report_in_place(name, is_error);
+        if (g_coreType != AIC && dst.span().meets(src.span())) report_in_place(name, is_error);
     }
     // How many parts of this size the rest of the scratch has room for.
     uint32_t fit(uint32_t bytes) const { return scratch.size() / bytes; }

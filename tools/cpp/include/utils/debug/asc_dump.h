@@ -11,7 +11,7 @@ void dump(Hardware memory, T* start, uint32_t desc, uint32_t count, uint32_t col
     constexpr const char* places[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
     constexpr const char* mnemonics[] = {"dump.gm",  "dump.ub",  "dump.l1", "dump.l0a",
                                          "dump.l0b", "dump.l0c", "dump.bt", "dump.fb"};
-    if (memory != Hardware::GM && (memory == Hardware::UB) != (g_coreType == AIV)) return;
+    if (memory != Hardware::GM && g_coreType == (memory == Hardware::UB ? AIC : AIV)) return;
     char label[64];
     snprintf(label, sizeof label, "DumpTensor: desc=%u, position=%s,", desc, places[int(memory)]);
     ascemu::dump(mnemonics[int(memory)], start, count, label, columns);
@@ -38,7 +38,7 @@ template <class T>
 void asc_dump(T* start, uint32_t desc, uint32_t count)
 {
     if ((uint64_t)start >= ascemu::GM_WINDOW) asc_dump_gm(start, desc, count);
-    else if ASCEND_IS_AIV asc_dump_ubuf(start, desc, count);
+    else if ASCEND_IS_NOT_AIC asc_dump_ubuf(start, desc, count);
     else ascemu::refuse("on a cube core, name the memory: asc_dump_l1buf or asc_dump_cbuf");
 }
 

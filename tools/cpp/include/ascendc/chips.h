@@ -1,0 +1,42 @@
+// Which chip and core this build is for, and the one way to refuse a call that the chip lacks.
+#pragma once
+#include "ascemu/prelude.h"
+
+namespace AscendC {
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+}
+
+// A coupled core is neither a cube core nor a vector core, as in the vendor's headers. So code for the vector unit
+// stands under ASCEND_IS_NOT_AIC in ours, and code for the cube unit under ASCEND_IS_NOT_AIV.
+#ifdef __DAV_CUBE__
+constexpr int32_t g_coreType = AscendC::AIC;
+#else
+constexpr int32_t g_coreType = ascemu::chip::is_coupled ? AscendC::MIX : AscendC::AIV;
+#endif
+#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
+#define ASCEND_IS_AICORE constexpr(!AscendC::emu::HAS_FIXPIPE)
+
+namespace AscendC::emu {
+
+// Numbered as by __NPU_ARCH__.
+enum Chip { ON_910A = 1001, ON_310P = 2002, ON_A2 = 2201, ON_310B = 3002, ON_950 = 3510 };
+
+template <Chip... CHIPS>
+constexpr bool IS = ((CHIPS == __NPU_ARCH__) || ...);
+
+constexpr bool IS_950 = IS<ON_950>, IS_COUPLED = ascemu::chip::is_coupled, HAS_FIXPIPE = !IS<ON_910A, ON_310P>;
+
+// Whether the chip is one of those that have a call. If not, the launch ends with an error that names them.
+// The caller skips its work, so that the kernel goes on and the error lists all that it lacks:
+//     if (!only_on<ON_A2, ON_950>("SyncAll()", "its cores send each other no signals")) return;
+template <Chip... HAVING>
+ASCEMU_UNWATCHED bool only_on(const char* call, const char* reason)
+{
+    if constexpr (!IS<HAVING...>) ascemu::lack(call, reason, {HAVING...});
+    return IS<HAVING...>;
+}
+
+}  // namespace AscendC::emu
