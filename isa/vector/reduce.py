@@ -11,6 +11,7 @@ from ..effects import Effect, Step, Work
 from ..footprint import Access
 from ..form import Bool, ConfigWord, Context, Form, Instruction, Pointer, bits, require_aligned
 from ..machine import Space
+from ..numerics import native
 from ..numerics.arith import Arithmetic, has_nan, ranks
 from .forms import FLOATS, BlockStride16, Repeat, RepeatStride16, Ub, arithmetic, cost, define, raw
 from .lanes import BLOCK, REPEAT, Run, Vector, by_lane, lay_out, masked, untouched, vector
@@ -41,10 +42,24 @@ def tree(combine: Callable[[Array, Array], Array], values: Array, size: int) -> 
     return values
 
 
+def _natively(name: str, rows: Array, result: str, saturate: bool = False) -> Array | None:
+    """One result, of the type with that letter, for each row along the last axis, if the helper is there."""
+    if rows.strides[-1] != rows.itemsize:
+        return None
+    loop = native.ufunc(name, rows.dtype.char + result, rows.size, saturate, "(n)->()")
+    return None if loop is None else loop(rows)
+
+
+def _native_tree(operation: str, values: Array, size: int, saturate: bool = False) -> Array | None:
+    return _natively(f"{operation}_tree", values.reshape(*values.shape[:2], -1, size), values.dtype.char, saturate)
+
+
 def _sums(unit: Arithmetic, run: Run, size: int, values: Array) -> Array:
     """A balanced tree that rounds at every node. Adding -0 for a disabled lane changes nothing, not even a sign."""
     size = min(size, max(2, 1 << (run.width - 1).bit_length()))
     values = _filled(values, run, size, -0.0)
+    if (sums := _native_tree("add", values, size, unit.saturate)) is not None:
+        return sums
     return unit.finish(tree(np.add, values, size)) if unit.dtype is F32 else tree(unit.add, values, size)
 
 
@@ -58,7 +73,10 @@ def order_keys(values: Array, greatest: bool) -> Array:
 
 
 def _extremes(greatest: bool, unit: Arithmetic, run: Run, size: int, values: Array) -> Array:
-    keys = order_keys(_filled(values, run, size, -np.inf if greatest else np.inf), greatest)
+    values = _filled(values, run, size, -np.inf if greatest else np.inf)
+    if (extremes := _native_tree("maximum" if greatest else "minimum", values, size)) is not None:
+        return unit.finish(extremes)
+    keys = order_keys(values, greatest)
     return unit.finish(ranks(tree(np.maximum if greatest else np.minimum, keys, size)).view(values.dtype))
 
 
@@ -73,6 +91,16 @@ def _best(rows: Array, greatest: bool) -> tuple[Array, Array]:
     keys = order_keys(rows, greatest)
     index = keys.argmax(1) if greatest else keys.argmin(1)
     return rows[numbers, index], index
+
+
+def _best_words(unit: Arithmetic, rows: Array, greatest: bool) -> Array:
+    """In place of the last axis, two u32: the bits of its finished best value, and where that first is."""
+    if (pairs := _natively("greatest" if greatest else "least", rows, "Q", unit.saturate)) is not None:
+        return pairs[..., None].view(np.uint32)
+    best, index = _best(rows.reshape(-1, rows.shape[-1]), greatest)
+    words = np.empty((len(best), 2), np.uint32)
+    words[:, 0], words[:, 1] = unit.finish(best).view(raw(unit.dtype).storage), index
+    return words.reshape(*rows.shape[:-1], 2)
 
 
 def _enabled(values: Array, run: Run) -> Array:
@@ -174,6 +202,10 @@ class Sum(Reduction):
         return Work((Step(tuple(reads), register(ACC_VAL, "<u8", 1), total, spread=_spread_all),), price)
 
 
+_WRITTEN = (slice(None), slice(None, None, -1), slice(0, 1), slice(1, 2))
+"""For each `order`, what it writes of a value and its index."""
+
+
 class Extreme(Reduction):
     order: Annotated[int, bits(2, "VALUE_INDEX, INDEX_VALUE, ONLY_VALUE or ONLY_INDEX")] = 0
 
@@ -185,12 +217,10 @@ class Extreme(Reduction):
         pitch = results * stored.itemsize
 
         def find(run: Run, values: Array) -> Array:
-            values = _enabled(values, run)
-            best, index = _best(values.reshape(-1, values.shape[2]), greatest)
-            columns = [] if self.order == 3 else [unit.finish(best).view(stored)]
-            if self.order != 2:
-                columns.insert(1 - self.order % 2, _lane_numbers(index, run).astype(stored))
-            return (columns[0] if results == 1 else np.stack(columns, 1)).reshape(*values.shape[:2], results)
+            words = _best_words(unit, _enabled(values, run), greatest)
+            if run.enabled is not None:
+                words[..., 1] = _lane_numbers(words[..., 1], run)
+            return words[..., _WRITTEN[self.order]].astype(stored, copy=False)
 
         steps = [
             Step(
@@ -208,18 +238,18 @@ class Extreme(Reduction):
 
 def _overall(source: Source, greatest: bool, unit: Arithmetic) -> Step:
     """MAX_MIN_CNT: the best of all repeats, and its position."""
-    runs, stored = source.runs, raw(source.dtype).storage
+    runs = source.runs
     alike = not source.vector.repeat_stride  # then the first repeat has it
     reads = (part(source.reads[0], 0),) if alike else tuple(source.reads)
     enabled = runs[0].elements // runs[0].repeats
+    skips_lanes = runs[0].enabled is not None or (enabled < source.lanes and runs[0].repeats > 1)
 
     def compute(*arrays: Array) -> Array:
         rows = [_enabled(values, run).reshape(len(values), -1) for values, run in zip(arrays, runs, strict=False)]
-        best, index = _best(rows[0] if len(rows) == 1 else np.concatenate(rows, 1), greatest)
-        if enabled < source.lanes:
-            index = index // enabled * source.lanes + _lane_numbers(index % enabled, runs[0])
-        words = np.empty((len(best), 2), np.uint32)
-        words[:, 0], words[:, 1] = unit.finish(best).view(stored), index
+        words = _best_words(unit, rows[0] if len(rows) == 1 else np.concatenate(rows, 1), greatest)
+        if skips_lanes:
+            repeat, place = np.divmod(words[:, 1], enabled)
+            words[:, 1] = repeat * source.lanes + _lane_numbers(place, runs[0])
         return words
 
     return Step(reads, register(MAX_MIN_CNT, "<u4", 2), compute, spread=_spread_all)

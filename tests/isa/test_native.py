@@ -12,6 +12,8 @@ from ascemu.isa.a5_moves.products import NarrowProduct
 from ascemu.isa.cube.products import Product
 from ascemu.isa.numerics import arith, native
 from ascemu.isa.numerics.native import library
+from ascemu.isa.vector import reduce
+from ascemu.isa.vector.lanes import Run
 
 from ascemu.isa import BF16, E2M1, E4M3, E5M2, F16, F32
 
@@ -105,6 +107,34 @@ def test_exp(same_bits):
     spread, small = rng.uniform(-106, 90, 1_000_003).astype(np.float32), rng.standard_normal(99_999, np.float32)
     for values in (spread, spread[:5000:-7], small, edges(F32), random_bits(rng, F32, 99_999)):
         same_bits(arith.Arithmetic(F32).through_f64, np.exp, values)
+
+
+def rows_to_reduce(dtype):
+    rng, shape = np.random.default_rng(9), (3, 21, 128)
+    normal = arith.from_f32(rng.standard_normal(shape, np.float32) * 9000, dtype)
+    few = [rng.choice(edges(dtype)[choice], shape) for choice in ([0, 12], [0, 1, 12, 13], [8, 9, 20, 21], np.s_[:])]
+    return normal, normal[::2, ::2], random_bits(rng, dtype, *shape), *few
+
+
+UNITS = [arith.Arithmetic(F32), arith.Arithmetic(F16), arith.Arithmetic(F16, saturate=True)]
+
+
+@pytest.mark.parametrize("unit", UNITS, ids=str)
+def test_trees(same_bits, unit):
+    for values in rows_to_reduce(unit.dtype):
+        for width, size in ((128, 128), (128, 2), (64, 8), (64, 64), (37, 16), (1, 64)):
+            run = Run(0, values.shape[1], width)
+            same_bits(reduce._sums, unit, run, size, values)
+            same_bits(reduce._extremes, True, unit, run, size, values)
+            same_bits(reduce._extremes, False, unit, run, size, values)
+
+
+@pytest.mark.parametrize("greatest", [False, True])
+@pytest.mark.parametrize("unit", UNITS, ids=str)
+def test_the_best_of_a_row_and_its_place(same_bits, unit, greatest):
+    for values in rows_to_reduce(unit.dtype):
+        for rows in (values, values[..., :1], values[..., :3], values[..., 5:42], values.reshape(len(values), -1)):
+            same_bits(reduce._best_words, unit, rows, greatest)
 
 
 def factors(rng, dtype, kind, *shape):

@@ -4,22 +4,6 @@
 
 #include "vectors.h"
 
-typedef enum { ADD, SUBTRACT, MULTIPLY, DIVIDE, MAXIMUM, MINIMUM } Operation;
-
-/* An f16 sum, product or quotient rounds correctly by way of f32. */
-INLINE Floats apply(Operation operation, Floats a, Floats b) {
-    Ints x = (Ints)a, y = (Ints)b;
-    switch (operation) {
-    case ADD: return a + b;
-    case SUBTRACT: return a - b;
-    case MULTIPLY: return a * b;
-    case DIVIDE: return a / b;
-    /* Equal values differ at most in the sign of a zero. */
-    case MAXIMUM: return (Floats)choose(a == b, x & y, choose((a > b) | (a != a), x, y));
-    default: return (Floats)choose(a == b, x | y, choose((a < b) | (a != a), x, y));
-    }
-}
-
 INLINE void binary(Operation operation, Type type, char **arrays, intptr_t count, const intptr_t *strides,
                    bool saturate) {
     char *a = arrays[0], *b = arrays[1], *out = arrays[2];
@@ -92,7 +76,8 @@ LOOP(exp_f) {
     intptr_t in_stride = strides[0], out_stride = strides[1];
     for (intptr_t first = 0; first < counts[0]; first += BATCH) {
         intptr_t count = least(BATCH, counts[0] - first);
-        float x[BATCH] = {0}, low[BATCH], high[BATCH];
+        float x[BATCH + CHUNK], low[BATCH], high[BATCH];
+        memset(x + count, 0, CHUNK * sizeof *x);
         for (intptr_t i = 0; i < count; i += LANES) {
             Floats values = gather(F32, in + (first + i) * in_stride, in_stride, least(LANES, count - i));
             Ints magnitude = (Ints)values & 0x7FFFFFFF, limit = every(0x43000000); /* 128 */

@@ -77,12 +77,16 @@ INLINE void widen_rows(Type type, int line, Block block, const Strides *by, doub
 
 /* One fractal column of B's part as (k, column). */
 INLINE void widen_columns(Type type, int line, Block block, intptr_t column, const Strides *by, double *b) {
-    _Alignas(64) double fractal[LINES][LONGEST_LINE];
+    intptr_t size = size_of(type);
     for (intptr_t k = 0; k < block.depth; k += line) {
         const char *in = block.b + column * by->b.fractal_column + (block.low + k) / line * by->b.step;
-        for (int j = 0; j < LINES; j++) widen(type, line, in + j * by->b.line, block.depth - k, fractal[j]);
+        _Alignas(64) char fractal[LINES * LONGEST_LINE * sizeof(double)], turned[sizeof fractal];
+        for (int j = 0; j < LINES; j++) memcpy(fractal + j * line * size, in + j * by->b.line, line * size);
         for (int i = 0; i < line; i++)
-            UNROLLED for (int j = 0; j < LINES; j++) b[(k + i) * LINES + j] = fractal[j][i];
+            UNROLLED for (int j = 0; j < LINES; j++)
+                memcpy(turned + (i * LINES + j) * size, fractal + (j * line + i) * size, size);
+        for (int i = 0; i < line; i++)
+            widen(type, LINES, turned + i * LINES * size, k + i < block.depth ? LINES : 0, b + (k + i) * LINES);
     }
 }
 

@@ -1,4 +1,4 @@
-/* Vectors of the host, in the extensions that GCC and Clang share, and how elements get into and out of them. */
+/* Vectors of the host, in the extensions that GCC and Clang share, and what all the loops do with them. */
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -103,4 +103,20 @@ INLINE void scatter(Type type, char *out, intptr_t stride, intptr_t count, Float
     char packed[sizeof(Floats)];
     store(type, packed, values, saturate);
     for (intptr_t i = 0; i < count; i++) memcpy(out + i * stride, packed + i * size_of(type), size_of(type));
+}
+
+typedef enum { ADD, SUBTRACT, MULTIPLY, DIVIDE, MAXIMUM, MINIMUM } Operation;
+
+/* An f16 sum, product or quotient rounds correctly by way of f32. */
+INLINE Floats apply(Operation operation, Floats a, Floats b) {
+    Ints x = (Ints)a, y = (Ints)b;
+    switch (operation) {
+    case ADD: return a + b;
+    case SUBTRACT: return a - b;
+    case MULTIPLY: return a * b;
+    case DIVIDE: return a / b;
+    /* Equal values differ at most in the sign of a zero. */
+    case MAXIMUM: return (Floats)choose(a == b, x & y, choose((a > b) | (a != a), x, y));
+    default: return (Floats)choose(a == b, x | y, choose((a < b) | (a != a), x, y));
+    }
 }
