@@ -75,6 +75,9 @@ class Step(NamedTuple):
     otherwise takes the maximum of the reads' taints, which must then broadcast to the write."""
     undefines: bool = False
     """Whether the result may hold undefined data although the reads hold none. With no `spread`, all of it."""
+    in_place: Callable[..., Array | None] | None = None
+    """Spares a large result its copy. It takes what `compute` does and then `out`, the view of the write, which must be
+    strided and unmasked. It fills that as `compute` would, or gives None and leaves the work to `compute`."""
 
 
 class UnitFlag(NamedTuple):

@@ -171,7 +171,8 @@ class Mover:
             if step.scalar:
                 values.append(_scalar(step, entry.late[op.site.data_column], row, cores))
             if step.compute:
-                windows[-1].write(views[-1], step.compute(*values))  # type: ignore[arg-type]
+                if not step.in_place or step.in_place(*values, out=views[-1]) is None:
+                    windows[-1].write(views[-1], step.compute(*values))  # type: ignore[arg-type]
             elif values:
                 windows[-1].write(views[-1], values[0])  # type: ignore[arg-type]
             if (peer := step.write.peer) is not None:

@@ -61,8 +61,10 @@ class Multiply(Form):
         at.check(c)
         ragged = bool(self.m % LINES or self.n % LINES)
         steps = cdiv(self.m, LINES) * columns * cdiv(self.k, depth)
+        # A subclass of Product computes something else.
+        in_place = product.in_place if type(product) is Product else None
         return Work(
-            [Step(reads, c, product.compute, spread=product.spread, undefines=ragged)],
+            [Step(reads, c, product.compute, spread=product.spread, undefines=ragged, in_place=in_place)],
             PathCost("mad", steps, operations=2 * self.m * self.k * self.n),
             faults=unit_flag_faults(self.unit_flag),
             unit_flag=unit_flag(self.unit_flag, c.spans, wants=0),

@@ -20,10 +20,9 @@ CACHED_CELLS = 1 << 15
 """Cores are taken together until their sums have this many cells; more would fall out of the host's cache."""
 _THREAD_WORK = 1 << 18
 """Sums of one step that repay the start of another thread."""
-_SIGNATURE = "(r,l,s,e),(s,c,j,e),(c,m,j),()->(c,m,j)"
+_SIGNATURE = "(r,l,s,e),(s,c,j,e),()->(c,m,j)"
 _NATIVE_LINES = {"e": 16, "H": 16, "f": 8, "d": 32}
 """For NumPy's letter of each type that the helper multiplies, the elements in a line."""
-_ZEROS = np.zeros(16, np.float32)
 
 
 def round_hf32(values: Array, ties_away: bool, fraction: int = 11) -> Array:
@@ -35,21 +34,20 @@ def round_hf32(values: Array, ties_away: bool, fraction: int = 11) -> Array:
     return np.where(np.isnan(values), values, rounded.view(np.float32))
 
 
-def native_product(a: Array, b: Array, start: Array | None, k: int) -> Array | None:
+def native_product(a: Array, b: Array, start: Array | None, k: int, out: Array | None = None) -> Array | None:
     """A float product in steps of one line, if the helper is there and the operands lie as it expects."""
-    operands = (a, b) if start is None else (a, b, start)
-    if any(it.strides[-1] != it.itemsize for it in operands) or a.shape[-1] != _NATIVE_LINES.get(a.dtype.char):
+    if any(it.strides[-1] != it.itemsize for it in (a, b)) or a.shape[-1] != _NATIVE_LINES.get(a.dtype.char):
         return None
     shape = (len(a), b.shape[2], a.shape[1] * a.shape[2], b.shape[3])
     sums = prod(shape) * b.shape[1]
-    threads = min(native.threads(), len(a), 1 + sums // _THREAD_WORK)
-    loop = native.ufunc("product", 2 * a.dtype.char + "fqf", sums, threads, _SIGNATURE)
+    threads = native.threads(min(len(a), 1 + sums // _THREAD_WORK))
+    loop = native.ufunc("product", 2 * a.dtype.char + "qf", sums, threads, _SIGNATURE)
     if loop is None:
         return None
-    if start is None or start.shape != shape:
-        start = np.broadcast_to(_ZEROS if start is None else start, shape)
-    result = np.empty(shape, np.float32)
-    loop(a, b, start, k, out=result)
+    # The loop adds to its output. Were the start an argument too, NumPy would see the overlap and copy it.
+    result = np.empty(shape, np.float32) if out is None else out
+    result[...] = 0 if start is None else start
+    loop(a, b, k, out=result)
     return result
 
 
@@ -108,6 +106,11 @@ class Product(NamedTuple):
         if self.dtype is F16:
             result += np.float32(0)
         return arith.from_f32(result, F32, True).swapaxes(1, 2)
+
+    def in_place(self, a: Array, b: Array, start: Array | None = None, *, out: Array) -> Array | None:
+        if self.hf32 or self.m == 1:  # the factors must be rounded first, or the one row repeated
+            return None
+        return native_product(a, b, start, self.k, out)
 
     def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
         line, limits = a.shape[-1], exact_limits(a, b, self.dtype, self.hf32)

@@ -167,8 +167,24 @@ def test_mad(same_bits, dtype, hf32, kind):
             same_bits(Product(dtype, m, k, n, hf32).compute, a, b, *start)
 
 
+def test_mad_in_place(same_bits):
+    rng, product = np.random.default_rng(10), Product(F16, 140, 150, 30)
+    a, b = factors(rng, F16, "edges", 2, 9, 10, 16, 16).swapaxes(2, 3), factors(rng, F16, "edges", 2, 10, 2, 16, 16)
+
+    def accumulate(start):
+        c = start.copy()
+        return product.compute(a, b, c) if product.in_place(a, b, c, out=c) is None else c
+
+    same_bits(accumulate, factors(rng, F32, "edges", 2, 2, 144, 16))
+
+
+def test_omp_num_threads_limits_the_threads(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert native.threads(24) == 1
+
+
 def test_mad_on_several_threads(same_bits, monkeypatch):
-    monkeypatch.setattr(native, "threads", lambda: 3)
+    monkeypatch.setattr(native, "threads", lambda wanted: 3)
     a, b = (factors(np.random.default_rng(seed), F16, "normal", 7, 8, 8, 16, 16) for seed in (6, 7))
     same_bits(Product(F16, 128, 128, 128).compute, a.swapaxes(2, 3), b)
 

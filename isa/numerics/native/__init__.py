@@ -4,12 +4,15 @@ The C files hold inner loops, of which `ufunc` makes NumPy ufuncs. A caller that
 """
 
 import os
+import sys
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
 
 WORTHWHILE = 1 << 21
 """Elements of work that a process does without the helper, so that a small run never waits for it."""
+_PROCESSORS = os.cpu_count() or 1
 _work = 0
 
 
@@ -24,12 +27,16 @@ def ufunc(name: str, types: str, work: int, option: int = 0, signature: str = ""
     return _ufunc(name, types, option, signature) if _work >= WORTHWHILE else None
 
 
-@cache
-def threads() -> int:
-    """How many may work at once. Programs that run many processes, as Dask does, set OMP_NUM_THREADS to 1."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def threads(wanted: int) -> int:
+    """How many of them to use. A thread that has to wait for a processor holds up the rest, so only idle ones count."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(usable, max(int(limit), 1)) if limit.isdecimal() else usable
+    if limit.isdecimal():
+        wanted = min(wanted, int(limit))
+    if wanted > 1 and sys.platform == "linux":
+        with suppress(OSError, ValueError), open("/proc/loadavg", encoding="ascii") as load:
+            others = int(load.read().split()[3].partition("/")[0]) - 1
+            wanted = min(wanted, len(os.sched_getaffinity(0)), _PROCESSORS - others)
+    return max(1, min(wanted, _PROCESSORS))
 
 
 @cache

@@ -30,10 +30,11 @@ INLINE void tree(Operation operation, Type type, char **arrays, const intptr_t *
     for (intptr_t first = 0; first < counts[0]; first += CHUNK / length) {
         intptr_t rows = least(CHUNK / length, counts[0] - first);
         const char *in = arrays[0] + first * strides[0];
+        char *out = arrays[1] + first * strides[1];
         if (strides[0] == row_bytes) memcpy(elements, in, rows * row_bytes);
-        else for (intptr_t row = 0; row < rows; row++) memcpy(elements + row * row_bytes, in + row * strides[0], row_bytes);
+        else for (intptr_t i = 0; i < rows; i++) memcpy(elements + i * row_bytes, in + i * strides[0], row_bytes);
         for (intptr_t pairs = length / 2; pairs; pairs /= 2) halve(operation, type, elements, rows * pairs, saturate);
-        for (intptr_t row = 0; row < rows; row++) memcpy(arrays[1] + (first + row) * strides[1], elements + row * size, size);
+        for (intptr_t i = 0; i < rows; i++) memcpy(out + i * strides[1], elements + i * size, size);
     }
 }
 
@@ -57,7 +58,8 @@ INLINE intptr_t find_best(Type type, const char *row, intptr_t length, bool grea
     Ints best = every(INT32_MIN), places = {0}, here;
     UNROLLED for (int i = 0; i < LANES; i++) here[i] = i;
     for (intptr_t first = 0; first < length; first += LANES, here += LANES) {
-        Ints key = keys(gather(type, row + first * size_of(type), size_of(type), least(LANES, length - first)), greatest);
+        Floats values = gather(type, row + first * size_of(type), size_of(type), least(LANES, length - first));
+        Ints key = keys(values, greatest);
         Ints is_better = (key > best) & (here < (int32_t)length);
         best = choose(is_better, key, best);
         places = choose(is_better, here, places);
@@ -71,7 +73,8 @@ INLINE intptr_t find_best(Type type, const char *row, intptr_t length, bool grea
 }
 
 /* The result is two u32: the finished value's bits and its place. The option says whether an f16 saturates. */
-INLINE void best(Type type, bool greatest, char **arrays, const intptr_t *counts, const intptr_t *strides, bool saturate) {
+INLINE void best(Type type, bool greatest, char **arrays, const intptr_t *counts, const intptr_t *strides,
+                 bool saturate) {
     for (intptr_t number = 0; number < counts[0]; number++) {
         const char *row = arrays[0] + number * strides[0];
         uint32_t words[2] = {0, find_best(type, row, counts[1], greatest)};

@@ -42,7 +42,8 @@ LOOP(narrow_f) {
         for (; i + LANES <= count; i += LANES) store(F16, out + 2 * i, load(F32, in + 4 * i), option);
     for (; i < count; i += LANES) {
         intptr_t some = least(LANES, count - i);
-        scatter(F16, out + i * strides[1], strides[1], some, gather(F32, in + i * strides[0], strides[0], some), option);
+        Floats values = gather(F32, in + i * strides[0], strides[0], some);
+        scatter(F16, out + i * strides[1], strides[1], some, values, option);
     }
 }
 
@@ -87,7 +88,9 @@ LOOP(exp_f) {
         if (memcmp(low, high, count * sizeof *low))
             for (intptr_t i = 0; i < count; i++)
                 if (low[i] != high[i]) low[i] = (float)exp(x[i]);
-        for (intptr_t i = 0; i < count; i += LANES)
-            scatter(F32, out + (first + i) * out_stride, out_stride, least(LANES, count - i), *(Floats *)(low + i), false);
+        for (intptr_t i = 0; i < count; i += LANES) {
+            Floats powers = *(Floats *)(low + i);
+            scatter(F32, out + (first + i) * out_stride, out_stride, least(LANES, count - i), powers, false);
+        }
     }
 }

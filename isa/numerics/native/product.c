@@ -8,17 +8,17 @@
 /* A fractal has LINES lines. So many ROWS and DEPTH of A are widened at a time, and a TILE of rows is in registers. */
 enum { LINES = 16, ROWS = 128, DEPTH = 64, TILE = 4, LONGEST_LINE = 32, MOST_THREADS = 32 };
 
-/* What NumPy passes for the signature `(r,l,s,e),(s,c,j,e),(c,m,j),()->(c,m,j)`: A, B, the start, k and C. */
+/* What NumPy passes for the signature `(r,l,s,e),(s,c,j,e),()->(c,m,j)`: A, B, k and C, which holds the start. */
 typedef struct {
     intptr_t cores, fractal_rows, lines, steps, line, fractal_columns, columns, rows;
 } Counts;
 
 /* In bytes. Elements and columns are taken to be packed, and so are the rows of C. */
 typedef struct {
-    struct { intptr_t a, b, start, k, c; } core;
+    struct { intptr_t a, b, k, c; } core;
     struct { intptr_t fractal_row, line, step, element; } a;
     struct { intptr_t step, fractal_column, line, element; } b;
-    struct { intptr_t fractal_column, row, column; } start, c;
+    struct { intptr_t fractal_column, row, column; } c;
 } Strides;
 
 /* One call. Each thread takes the next core until none is left. */
@@ -31,7 +31,7 @@ typedef struct {
 
 /* The part of one core's product that is widened at a time: `rows` from `top` on, and `depth` of k from `low` on. */
 typedef struct {
-    const char *a, *b, *start;
+    const char *a, *b;
     char *c;
     intptr_t top, rows, low, depth;
 } Block;
@@ -93,18 +93,14 @@ INLINE void widen_columns(Type type, int line, Block block, intptr_t column, con
 /* All the steps of a block for one fractal column of C. */
 INLINE void accumulate(int line, Block block, intptr_t column, const Strides *by, const double *a, const double *b) {
     char *out = block.c + column * by->c.fractal_column + block.top * by->c.row;
-    const char *in = block.low ? out : block.start + column * by->start.fractal_column + block.top * by->start.row;
-    intptr_t pitch = block.low ? by->c.row : by->start.row;
     for (intptr_t row = 0; row < block.rows; row += TILE) {
         _Alignas(64) float c[TILE * LINES];
-        for (int i = 0; i < TILE; i++) {
-            const char *running = in + least(row + i, block.rows - 1) * pitch;
-            UNROLLED for (int j = 0; j < LINES; j += LANES) *(Floats *)(c + i * LINES + j) = load(F32, running + 4 * j);
-        }
+        intptr_t cells = least(TILE, block.rows - row) * LINES;
+        UNROLLED for (int i = 0; i < TILE * LINES; i += LANES)
+            *(Floats *)(c + i) = i < cells ? load(F32, out + 4 * (row * LINES + i)) : (Floats){0};
         for (intptr_t k = 0; k < block.depth; k += line)
             for (int j = 0; j < LINES; j += 2 * WIDE_LANES) step(line, a + row * DEPTH + k, b + k * LINES + j, c + j);
-        for (int i = 0; i < least(TILE, block.rows - row) * LINES; i += LANES)
-            store(F32, out + 4 * (row * LINES + i), *(Floats *)(c + i), false);
+        for (int i = 0; i < cells; i += LANES) store(F32, out + 4 * (row * LINES + i), *(Floats *)(c + i), false);
     }
 }
 
@@ -113,12 +109,11 @@ INLINE void work(Type type, int line, Job *job) {
     const Strides *by = job->strides;
     _Alignas(64) double a[ROWS * DEPTH], b[DEPTH * LINES];
     for (intptr_t core; (core = job->next_core++) < counts->cores;) {
-        intptr_t k = *(const int64_t *)(job->arrays[3] + core * by->core.k);
+        intptr_t k = *(const int64_t *)(job->arrays[2] + core * by->core.k);
         Block block = {
             .a = job->arrays[0] + core * by->core.a,
             .b = job->arrays[1] + core * by->core.b,
-            .start = job->arrays[2] + core * by->core.start,
-            .c = job->arrays[4] + core * by->core.c,
+            .c = job->arrays[3] + core * by->core.c,
         };
         for (block.top = 0; block.top < counts->rows; block.top += ROWS)
             for (block.low = 0; block.low < k; block.low += DEPTH) {
@@ -136,16 +131,20 @@ INLINE void work(Type type, int line, Job *job) {
 /* No thread outlives the call, so the process stays safe to fork. One that cannot start leaves its share to the rest. */
 static void share(void *worker(void *), Job *job, intptr_t threads) {
     pthread_t others[MOST_THREADS];
-    int started = 0;
-    while (started + 1 < least(threads, MOST_THREADS) && !pthread_create(others + started, NULL, worker, job)) started++;
+    intptr_t wanted = least(threads, MOST_THREADS) - 1, started = 0;
+    while (started < wanted && !pthread_create(others + started, NULL, worker, job)) started++;
     worker(job);
     while (started) pthread_join(others[--started], NULL);
 }
 
 #define PRODUCT(letter, type, line) \
-    static void *worker_##letter(void *job) { return work(type, line, job), NULL; } \
+    static void *worker_##letter(void *job) { \
+        work(type, line, job); \
+        return NULL; \
+    } \
     LOOP(product_##letter) { \
-        share(worker_##letter, &(Job){arrays, (const Counts *)counts, (const Strides *)strides, 0}, (intptr_t)option); \
+        Job job = {arrays, (const Counts *)counts, (const Strides *)strides, 0}; \
+        share(worker_##letter, &job, (intptr_t)option); \
     }
 
 PRODUCT(e, F16, 16)
