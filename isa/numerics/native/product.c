@@ -128,7 +128,7 @@ INLINE void work(Type type, int line, Job *job) {
     }
 }
 
-/* No thread outlives the call, so the process stays safe to fork. One that cannot start leaves its share to the rest. */
+/* No thread outlives the call, so the process stays safe to fork. If one cannot start, the others do its share. */
 static void share(void *worker(void *), Job *job, intptr_t threads) {
     pthread_t others[MOST_THREADS];
     intptr_t wanted = least(threads, MOST_THREADS) - 1, started = 0;
