@@ -53,6 +53,11 @@ def pick(column: Column, row: int) -> int:
     return column if isinstance(column, int) else column[row]
 
 
+def spread(column: Column, rows: int) -> Sequence[int]:
+    """Its value for each row."""
+    return (column,) * rows if isinstance(column, int) else column
+
+
 def take(column: Column, rows: Sequence[int]) -> Column:
     if isinstance(column, range) and isinstance(rows, range) and len(rows) > 1:
         return column[rows.start : rows.stop : rows.step]

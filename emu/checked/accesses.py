@@ -1,50 +1,82 @@
-"""Scalar loads, stores and cache flushes. Each core of a group does its own, and the checker is told of each."""
+"""Scalar loads, stores and cache flushes. Each core of a group does its own, and the checker is told of them.
+
+A loop over the elements of a tensor stays in one line of the cache for many rounds. Those accesses form a *streak*,
+which looks each core's line up once and is one record for the checker.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ascemu.isa import Flush, Load, Space
 
-from ..columns import pick
+from ..columns import Column, pick, shift, spread
 from ..data import elements
 from ..decode.log import Entry
-from ..decode.ops import S
+from ..decode.ops import Op, S
 from ..feeds.feed import Loaded, LoadUsed, Reply, Tag
 from ..hazards.checker import Checker
 from ..hazards.clocks import Moment, VectorClock
 from ..hazards.polls import Trail
-from ..hazards.visits import LOAD, READ, STORE, WRITE, WRITE_BACK, Reading, Stay, Visit
+from ..hazards.visits import LOAD, READ, STORE, WRITE, WRITE_BACK, Reading, Stay, Streak, Visit
 from ..memory.cache import Line
 from ..memory.gm import Allocation, Origins, plain
 from ..memory.local import LocalMemory
 from .core import Core
 
 
-class Accesses:
-    def __init__(self, checker: Checker, origins: Origins) -> None:
-        self._checker, self._origins = checker, origins
+class _Open(NamedTuple):
+    """A streak that the next access of its op may join."""
 
-    def perform(
-        self, entry: Entry, clock: VectorClock, cores: Sequence[Core], memory: LocalMemory, trail: Trail
-    ) -> None:
-        op, effect = entry.op, entry.op.effect
-        clock = (entry.number - 1, *clock[1:])  # scalar accesses keep their order
+    streak: Streak
+    tensor: Allocation
+    lines: list[Line]
+    places: list[int]
+    """Where its first access fell in each core's line."""
+    reach: range
+    """The distances from that access at which all cores stay in their lines."""
+    is_defined: bool
+    """Whether every byte of the lines is."""
+
+
+class Accesses:
+    """For one group."""
+
+    def __init__(self, checker: Checker, origins: Origins, cores: Sequence[Core], trail: Trail) -> None:
+        self._checker, self._origins, self._cores, self._trail = checker, origins, cores, trail
+        self._actors = [core.actor for core in cores] if len(cores) > 1 else cores[0].actor.alone
+        self._open: dict[Op, _Open] = {}
+        self._number, self._others = 0, VectorClock()
+        """Those of the last access that left the streaks open: its number, and its clock but for the scalar unit."""
+
+    def perform(self, entry: Entry, clock: VectorClock, memory: LocalMemory) -> None:
+        op, effect, others = entry.op, entry.op.effect, clock[1:]
+        # Any other instruction could order something after the first part of a streak, and not after the rest.
+        if entry.number != self._number + 1 or others != self._others or entry.taint:
+            self._open.clear()
+        self._number, self._others = entry.number, others
+        clock = (entry.number - 1, *others)  # scalar accesses keep their order
         if isinstance(effect, Flush):
-            for row, core in enumerate(cores):
+            self._open.clear()
+            for row, core in enumerate(self._cores):
                 address = None if effect.entire else plain(pick(entry.late[op.site.gm_column], row))
                 self.write_back(core, address, Moment(core.actor, S, entry.number, clock))
         elif entry.tensor:
             if self._checker.has_polls and isinstance(effect, Load):
-                trail.note_read(entry)
-            for row, core in enumerate(cores):
-                self._global(core, row, entry, entry.tensor, Moment(core.actor, S, entry.number, clock))
+                self._trail.note_read(entry)
+            if not effect.cached:
+                self._open.clear()
+                self._direct(entry, entry.tensor, clock)
+            elif isinstance(effect, Load):
+                self._load(entry, entry.tensor, clock)
+            else:
+                self._store(entry, entry.tensor, clock)
         elif isinstance(effect, Load):
             for row, (value, taint) in enumerate(elements.load_local(op, memory, self._origins)):
-                is_look = op.site.decides or cores[row].unit.is_looking
-                _reply(cores[row], entry, value, taint, trail.sources(effect.access, row) if is_look else [])
+                core = self._cores[row]
+                _reply(core, entry, value, taint, self._trail.sources(effect.access, row) if _looks(core, op) else [])
         else:
-            values = [pick(entry.late[op.site.data_column], row) for row in range(len(cores))]
-            elements.store_local(op, memory, values, entry.taint)
-            trail.add(entry, len(cores))
+            elements.store_local(op, memory, spread(entry.late[op.site.data_column], len(self._cores)), entry.taint)
+            self._trail.add(entry, len(self._cores))
 
     def write_back(self, core: Core, address: int | None, at: Moment) -> None:
         """Drop the line around an address from a core's cache, or all its lines."""
@@ -52,48 +84,112 @@ class Accesses:
             stay = core.stays.pop(line)
             if line.is_dirty:
                 stay.written_back = at._replace(address=line.tensor.address + line.offset)
-            for store, clock in stay.stores.values():
-                visit = Visit(WRITE_BACK, store.op, at.core.alone, line.offset, store.number, store.round, clock, stay)
+            for streak in stay.stores.values():
+                number, round, clock = streak.last
+                visit = Visit(WRITE_BACK, streak.op, at.core.alone, line.offset, number, round, clock, stay)
                 self._checker.visit(line.tensor, visit)
+            stay.stores.clear()  # they and it are in a cycle, and the collector is off
 
-    def _global(self, core: Core, row: int, entry: Entry, tensor: Allocation, at: Moment) -> None:
-        op, offset = entry.op, pick(entry.offset, row)
-        line = core.cache.line(tensor, offset) if op.effect.cached else None
-        stay = (core.stays.get(line) or self._begin_stay(core, entry, line, at)) if line else None
-        if isinstance(op.effect, Load):
-            kind = LOAD if line else READ
-            is_look = op.site.decides or core.unit.is_looking
-            readings = [self._reading(entry, tensor, offset, stay)] if is_look else []
+    def _direct(self, entry: Entry, tensor: Allocation, clock: VectorClock) -> None:
+        """An access that goes past the cache."""
+        op, is_load = entry.op, isinstance(entry.op.effect, Load)
+        for row, core in enumerate(self._cores):
+            offset = pick(entry.offset, row)
+            if is_load:
+                readings = [self._reading(op, tensor, offset, None)] if _looks(core, op) else []
+                _reply(core, entry, *elements.load_global(op, tensor, offset, None, self._origins), readings)
+            else:
+                value = pick(entry.late[op.site.data_column], row)
+                if taint := elements.store_global(op, tensor, offset, None, value, entry.taint, self._origins):
+                    self._checker.stores_undefined(core.actor, op, tensor, taint)
+            visit = Visit(READ if is_load else WRITE, op, core.actor.alone, offset, entry.number, entry.round, clock)
+            self._checker.visit(tensor, visit)
+
+    def _load(self, entry: Entry, tensor: Allocation, clock: VectorClock) -> None:
+        op, cores = entry.op, self._cores
+        now, _ = self._join(LOAD, entry, tensor, clock)
+        if op.is_unasked and now.is_defined and not any(core.poller.has_looked for core in cores):
+            return  # nothing needs the values
+        offsets = spread(entry.offset, len(cores))
+        for core, offset, line, stay in zip(cores, offsets, now.lines, now.streak.stays, strict=True):
+            readings = [self._reading(op, tensor, offset, stay)] if _looks(core, op) else []
             _reply(core, entry, *elements.load_global(op, tensor, offset, line, self._origins), readings)
-        else:
-            kind, value = STORE if line else WRITE, pick(entry.late[op.site.data_column], row)
-            if stay:
-                stay.stores[op] = entry, at.clock
-            if taint := elements.store_global(op, tensor, offset, line, value, entry.taint, self._origins):
-                self._checker.stores_undefined(core.actor, op, tensor, taint)
-        self._checker.visit(tensor, Visit(kind, op, at.core.alone, offset, entry.number, entry.round, at.clock, stay))
 
-    def _begin_stay(self, core: Core, entry: Entry, line: Line, at: Moment) -> Stay:
-        stay = core.stays[line] = Stay(line.offset, core.cache.line_size, at)
+    def _store(self, entry: Entry, tensor: Allocation, clock: VectorClock) -> None:
+        op = entry.op
+        now, distance = self._join(STORE, entry, tensor, clock)
+        values = spread(entry.late[op.site.data_column], len(self._cores))
+        elements.store_in_lines(op, now.lines, now.places, distance, values, entry.taint)
+        if entry.taint:
+            self._open.clear()
+            for actor in self._actors:
+                self._checker.stores_undefined(actor, op, tensor, entry.taint)
+        self._checker.check_role(tensor, op, self._actors)
+
+    def _join(self, kind: int, entry: Entry, tensor: Allocation, clock: VectorClock) -> tuple[_Open, int]:
+        """The streak of a cached access, and the distance in bytes from its first."""
+        now = self._open.get(entry.op)
+        if now and now.tensor is tensor and now.streak.has_room:
+            distance = _distance(now.streak.offset, entry.offset)
+            if distance is not None and distance in now.reach:
+                now.streak.add(distance, entry.number, entry.round)
+                return now, distance
+        now = self._open[entry.op] = self._begin(kind, entry, tensor, clock)
+        return now, 0
+
+    def _begin(self, kind: int, entry: Entry, tensor: Allocation, clock: VectorClock) -> _Open:
+        op, cores = entry.op, self._cores
+        lines, places, stays = [], [], []
+        for core, offset in zip(cores, spread(entry.offset, len(cores)), strict=True):
+            line = core.cache.line(tensor, offset)
+            lines.append(line)
+            places.append(offset + op.gm_low - line.offset)
+            stays.append(core.stays.get(line) or self._begin_stay(core, entry, line, clock))
+        streak = Streak(kind, op, self._actors, entry.offset, clock, stays)
+        streak.add(0, entry.number, entry.round)
+        self._checker.gm.log(tensor, streak)
+        if kind == STORE:
+            for line, stay in zip(lines, stays, strict=True):
+                line.is_dirty, stay.stores[op] = True, streak
+        reach = range(-min(places), cores[0].cache.line_size - max(places))
+        return _Open(streak, tensor, lines, places, reach, op.is_unasked and all(it.is_defined for it in lines))
+
+    def _begin_stay(self, core: Core, entry: Entry, line: Line, clock: VectorClock) -> Stay:
+        stay = core.stays[line] = Stay(line.offset, core.cache.line_size, Moment(core.actor, S, entry.number, clock))
         if self._checker.has_polls:
-            end = line.offset + stay.size
-            stay.reading = self._checker.writes.read(entry.op, line.offset, line.tensor, line.offset, end)
+            writes = self._checker.writes
+            stay.order = writes.order
+            if line.tensor in writes.written:
+                stay.nearby = writes.near(line.tensor, line.offset, line.offset + stay.size)
         return stay
 
-    def _reading(self, entry: Entry, tensor: Allocation, offset: int, stay: Stay | None) -> Reading:
-        op, writes = entry.op, self._checker.writes
+    def _reading(self, op: Op, tensor: Allocation, offset: int, stay: Stay | None) -> Reading:
+        writes = self._checker.writes
         low, high = offset + op.gm_low, offset + op.gm_high
-        if not (stay and stay.reading):
+        if not (stay and self._checker.has_polls):
             return writes.read(op, offset, tensor, low, high)
         # The value is as old as its line. If the loop never drops that, no write so far is worth waking for.
-        order = writes.order if (op, low) in stay.looks else stay.reading.order
-        reading = stay.looks[op, low] = Reading(op, offset, tensor, low, high, order, stay.reading.nearby)
+        order = writes.order if (op, low) in stay.looks else stay.order
+        reading = stay.looks[op, low] = Reading(op, offset, tensor, low, high, order, stay.nearby)
         return reading
+
+
+def _distance(first: Column, later: Column) -> int | None:
+    """How far each core's offset has moved, if that is the same for all."""
+    distance = pick(later, 0) - pick(first, 0)
+    return distance if shift(first, distance) == later else None
+
+
+def _looks(core: Core, load: Op) -> bool:
+    return not load.is_unasked and bool(load.site.decides or core.unit.is_looking)
 
 
 def _reply(core: Core, entry: Entry, value: int, taint: int, readings: list[Reading]) -> None:
     site = entry.op.site
     core.poller.note_value(value)
+    if entry.op.is_unasked:
+        core.use(site, Tag(taint), "scalar code")
+        return
     loads = [Loaded(site, reading) for reading in readings]
     if site.decides and not loads:
         loads = [Loaded(site, None)]

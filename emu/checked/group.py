@@ -76,7 +76,6 @@ class Shared(NamedTuple):
     binder: Binder
     memory: GlobalMemory
     checker: Checker
-    accesses: Accesses
     windows: Windows
     watchdog: Watchdog
     stdout: Allowance
@@ -131,6 +130,7 @@ class Group:
         self.actors, self.indices = [core.actor for core in cores], [core.actor.index for core in cores]
         self.mover = Mover(memory, shared.memory.origins, shared.windows, self._on_undefined, self.options.batch_data)
         self.mover.find_peer = self._find_peer
+        self._accesses = Accesses(self.checker, shared.memory.origins, cores, self.trail)
         self._entries: list[Entry] = []
         """Those of this turn."""
         self._unmoved: list[Entry] = []
@@ -298,7 +298,9 @@ class Group:
             if self.checker.peers.received:
                 self._check_peers(entry, pipes.clocks[S])
             self._catch_up(entry)
-            self.shared.accesses.perform(entry, pipes.clocks[S], self.cores, self.memory, self.trail)
+            self._accesses.perform(entry, pipes.clocks[S], self.memory)
+            if op.is_unasked:  # what the program does with the value cannot be seen, so it counts as used at once
+                pipes.await_load(entry.number)
         elif op.kind == DRAIN:
             if pipes.parked:
                 self._stall(entry)
@@ -500,7 +502,7 @@ class Group:
             return
         pipes.drain(dispatch.number)
         for core in self.cores:
-            self.shared.accesses.write_back(core, None, Moment(core.actor, S, dispatch.number + 1, pipes.clocks[S]))
+            self._accesses.write_back(core, None, Moment(core.actor, S, dispatch.number + 1, pipes.clocks[S]))
             core.status = Status.DONE
         for early_set in dispatch.early_sets:
             pipes.start(Entry(early_set, number=dispatch.number), pipes.clocks[S])

@@ -26,7 +26,6 @@ from ..setup import Setup, running
 from ..timing.l2 import L2
 from ..timing.scheduler import Scheduler
 from . import outcome
-from .accesses import Accesses
 from .core import Acquired, Core, Status, Summary
 from .group import Group, Shared
 from .watchdog import Watchdog
@@ -58,17 +57,15 @@ class Launch:
             is_dormant=lambda index: index in self._live and self._live[index].status in _DORMANT,
         )
         self.watchdog = Watchdog(options.instruction_limit)
-        accesses, depths = Accesses(self.checker, memory.origins), self.scheduler.model.depths
         self._shared = Shared(
             options,
             binder,
             memory,
             self.checker,
-            accesses,
             Windows(),
             self.watchdog,
             Allowance(),
-            depths,
+            self.scheduler.model.depths,
             Counter(),
             self._peer_of,
             self._threads,

@@ -1,5 +1,7 @@
 """Scalar loads and stores, to on-chip memory or through the cache to global memory."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ascemu.isa import UNWRITTEN, WORD, Array, Load, Space, Store, signed
@@ -28,7 +30,7 @@ def load_local(op: Op, memory: LocalMemory, origins: Origins) -> list[tuple[int,
     return [_result(op, data[at : at + size], taints[at : at + size], origins) for at in range(0, len(data), size)]
 
 
-def store_local(op: Op, memory: LocalMemory, values: list[int], taint: int) -> None:
+def store_local(op: Op, memory: LocalMemory, values: Sequence[int], taint: int) -> None:
     data = np.frombuffer(b"".join(_bytes(op, value) for value in values), np.uint8)
     memory.put(Space.UB, op.writes[0].offset, data.reshape(len(values), -1), taint)
 
@@ -55,10 +57,21 @@ def store_global(
     if line is None:
         tensor.put(offset, np.frombuffer(_bytes(op, value), np.uint8), np.full(size, taint, np.uint8))
     else:
-        part = slice(offset - line.offset, offset - line.offset + size)
-        line.data[part], line.taints[part] = _bytes(op, value), bytes([taint]) * size
+        store_in_lines(op, [line], [offset - line.offset], 0, [value], taint)
         line.is_dirty = True
     return taint
+
+
+def store_in_lines(
+    op: Op, lines: Sequence[Line], places: Sequence[int], distance: int, values: Sequence[int], taint: int
+) -> None:
+    """One value into each line, some distance past a place in it."""
+    size = op.gm_high - op.gm_low
+    mask, taints = (1 << 8 * size) - 1, bytes([taint]) * size
+    for line, place, value in zip(lines, places, values, strict=True):
+        start = place + distance
+        line.data[start : start + size] = (value & mask).to_bytes(size, "little")
+        line.taints[start : start + size] = taints
 
 
 def peek(space: Space, address: int, size: int, memory: GlobalMemory, cache: Cache, local: Array) -> bytes:

@@ -66,12 +66,14 @@ class Renewal(NamedTuple):
 class Call:
     """What a core's scalar unit hands on. Cores that issue the same calls in a row can share the work on them."""
 
-    __slots__ = ("ops", "renewed", "site", "values", "variants", "width")
+    __slots__ = ("is_unasked", "ops", "renewed", "site", "values", "variants", "width")
 
     def __init__(self, site: Site, values: dict[str, Any], width: int, renewed: tuple[Renewal, ...] = ()) -> None:
         self.site, self.values = site, values
         self.renewed = renewed
         """Just before it."""
+        self.is_unasked = False
+        """For a load: whether the feed has the value already, and does not wait for it."""
         self.width = width
         """How many late operands go with it."""
         self.ops: dict[ModeState, Op] = {}
@@ -207,7 +209,9 @@ class Binder:
         effect, faults = self._checked(site, form, lambda: self._resolve(form, at))
         has_flag = isinstance(effect, effects.SetFlag | effects.WaitFlag)
         flag = self.flags.setdefault(effect.flag, len(self.flags)) if has_flag else 0
-        return Op(site, effect, form, tuple(mode.read), faults, flag)
+        op = Op(site, effect, form, tuple(mode.read), faults, flag)
+        op.is_unasked = call.is_unasked
+        return op
 
     def _resolve(self, form: Form, at: Context) -> effects.Effect:
         if isinstance(effect := form.resolve(at), VectorFunction):

@@ -33,6 +33,8 @@ class Issue(NamedTuple):
     """The buffers that have been handed out since the last instruction."""
     may_poll: bool = False
     """For a load: that is not known. Where it matters, the answer is a `Doubt`."""
+    is_unasked: bool = False
+    """For a load: the stream has the value from a `Peek`, and needs no answer."""
 
 
 class Doubt(NamedTuple):
@@ -112,8 +114,8 @@ class _Unrolled(NamedTuple):
 class _Decoder:
     """For one kind of core. The kernel's `code` collects the statements as they turn up, unless it has them."""
 
-    def __init__(self, binder: Binder, kind: CoreKind) -> None:
-        self._binder, self._kind = binder, kind
+    def __init__(self, binder: Binder, kind: CoreKind, stepping: bool) -> None:
+        self._binder, self._kind, self._stepping = binder, kind, stepping
         self._indices = {statement: index for index, statement in enumerate(binder.kernel.code.get(kind, ()))}
         self._calls: dict[Statement, tuple[Calls, list[bool]]] = {}
         """With each, which operands are late. A call's key is their count, its buffers, and the others' values."""
@@ -130,7 +132,7 @@ class _Decoder:
         keyed = [value for value, is_late in zip(issue.values, lateness, strict=False) if not is_late]
         late = [value for value, is_late in zip(issue.values, lateness, strict=False) if is_late]
         late += issue.values[len(lateness) :]
-        call = calls[len(late), issue.extents, issue.renewed, *keyed]
+        call = calls[len(late), issue.extents, issue.renewed, issue.is_unasked, *keyed]
         return call, [it if it is VARIES else signed(int(it)) for it in late]
 
     def _add(self, statement: Statement) -> tuple[Calls, list[bool]]:
@@ -143,9 +145,11 @@ class _Decoder:
         names = [operand.name for operand in operands if not operand.is_late]
 
         def make(key: tuple[Any, ...]) -> Call:
-            width, extents, renewed, *keyed = key
+            width, extents, renewed, is_unasked, *keyed = key
             values = site.fixed | dict(zip(names, keyed, strict=True))
-            return Call(site, values | {extent_of(name): extent for name, extent in extents}, width, renewed)
+            call = Call(site, values | {extent_of(name): extent for name, extent in extents}, width, renewed)
+            call.is_unasked = is_unasked and not self._stepping
+            return call
 
         self._calls[statement] = self._binder.calls(make), [operand.is_late for operand in operands]
         return self._calls[statement]
@@ -155,7 +159,7 @@ class _Decoder:
             call, late = self._decoded[table.issues[number]]
             table.calls.append(call)
             table.late.append(late)
-            if call.site.has_result or call.site.statement.form.holds_dispatch:
+            if (call.site.has_result and not call.is_unasked) or call.site.statement.form.holds_dispatch:
                 table.stops.add(number)
 
     def unroll(self, batch: Batch, table: _Table) -> _Unrolled:
@@ -175,7 +179,7 @@ class Streamed:
 
     def __init__(self, binder: Binder, open_stream: OpenStream, stepping: bool = False) -> None:
         self._code, self._open_stream, self._stepping = binder.kernel.code, open_stream, stepping
-        self._decoders = {kind: _Decoder(binder, kind) for kind in binder.kernel.block}
+        self._decoders = {kind: _Decoder(binder, kind, stepping) for kind in binder.kernel.block}
 
     def start(self, core: CoreId, listener: Listener) -> ScalarUnit:
         return _Unit(self._open_stream(core), self._decoders[core.kind], listener, self._stepping)
@@ -283,7 +287,7 @@ class _Unit(ScalarUnit):
         self.items.append(call)
         self.late += late
         self.is_looking = issue.poll or issue.may_poll
-        if not site.has_result:
+        if call.is_unasked or not site.has_result:
             if site.statement.form.holds_dispatch or len(self.items) > TURN:
                 yield None
             return None

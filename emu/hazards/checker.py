@@ -21,7 +21,7 @@ from .polls import WriteIndex
 from .races import RaceChecker
 from .regions import Regions
 from .signals import Signals
-from .visits import STORE, WRITE, WRITE_BACK, Visit
+from .visits import WRITE, WRITE_BACK, Visit
 
 
 def describe_undefined(origin: Origin, arrival: Statement, what: str, operand: str = "") -> Diagnostic:
@@ -105,16 +105,20 @@ class Checker:
         self.gm.log(tensor, visit)
         if visit.kind < WRITE:
             return
-        if self.has_polls and visit.kind != STORE:
+        if self.has_polls:
             self.writes.add(tensor, visit)
-        if tensor in self.caches.tensors and visit.kind != STORE:
+        if tensor in self.caches.tensors:
             self.caches.on_write(tensor, visit)
-        if tensor.role == "input" and visit.kind != WRITE_BACK:
-            statement = visit.op.site.statement
-            at = mark(statement, operand=visit.op.in_gm[0].operand)
+        if visit.kind != WRITE_BACK:
+            self.check_role(tensor, visit.op, visit.cores)
+
+    def check_role(self, tensor: Allocation, write: Op, cores: Sequence[Actor]) -> None:
+        if tensor.role == "input":
+            statement = write.site.statement
+            at = mark(statement, operand=write.in_gm[0].operand)
             help = "the caller's array is left as it was; declare the tensor .inout to get the result"
             found = finding("input-written", f"{tensor.name} is an input, but is written", at, help=help)
-            self.findings.report(found, (statement,), visit.cores)
+            self.findings.report(found, (statement,), cores)
 
     def uses_undefined(self, core: Actor, statement: Statement, taint: int, what: str, operand: str = "") -> None:
         origin = self._origins.origin(taint)

@@ -1,6 +1,6 @@
 """Finds, in NumPy, the few visits to a tensor that share bytes with a write. Only those need their clocks compared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,17 +9,18 @@ from ascemu.isa import Array, expand
 from ..columns import as_array
 from ..decode.ops import Op
 from .clocks import Actor
-from .visits import WRITE, Visit
+from .visits import WRITE, Streak, Visit
 
 
-def private_lines(visits: list[Visit]) -> set[int]:
+def private_lines(logged: Iterable[Visit | Streak]) -> set[int]:
     """If every access goes through a scalar cache: the lines that only one core uses, which cannot go wrong."""
     owners: dict[int, Actor | None] = {}
-    for visit in visits:
-        if not visit.line:
+    for record in logged:
+        if not record.stays:
             return set()
-        if owners.setdefault(visit.line.offset, visit.cores[0]) is not visit.cores[0]:
-            owners[visit.line.offset] = None
+        for core, stay in zip(record.cores, record.stays, strict=True):
+            if owners.setdefault(stay.offset, core) is not core:
+                owners[stay.offset] = None
     return {offset for offset, owner in owners.items() if owner}
 
 

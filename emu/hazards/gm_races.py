@@ -5,7 +5,6 @@ with a write, and compares their clocks. A scalar store takes effect only when i
 judged twice: for its own bytes, and then for the whole line.
 """
 
-from bisect import bisect_left
 from collections.abc import Hashable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from .clocks import Actor, Moment
 from .contention import contended, private_lines
 from .findings import Findings
 from .usages import usages
-from .visits import STORE, WRITE, WRITE_BACK, Visit
+from .visits import STORE, WRITE, WRITE_BACK, Streak, Visit, one_by_one
 from .wording import Side, describe_bytes, describe_pair, describe_race, plain_reason, race_code
 
 SWEEP_AFTER = 30_000
@@ -46,10 +45,11 @@ class _Access(NamedTuple):
 
 class _History:
     def __init__(self) -> None:
-        self.visits: list[Visit] = []
+        self.visits: list[Visit | Streak] = []
         self.checked = 0
         self.is_written = False
-        self.limit = SWEEP_AFTER
+        self.weight, self.limit = 0, SWEEP_AFTER
+        """About how many visits its records stand for, and how many make a sweep due."""
         self.due = 0
         """How many visits the next sweep takes."""
 
@@ -62,13 +62,14 @@ class GlobalChecker:
         self._racing: set[Hashable] = set()
         self.is_due = False
 
-    def log(self, tensor: Allocation, visit: Visit) -> None:
+    def log(self, tensor: Allocation, visit: Visit | Streak) -> None:
         """Visits must come in an order that happens-before allows."""
         history = self._histories.get(tensor) or self._histories.setdefault(tensor, _History())
         history.visits.append(visit)
         if visit.kind >= WRITE:
             history.is_written = True
-        if len(history.visits) > history.limit:
+        history.weight += visit.weight
+        if history.weight > history.limit:
             self.is_due = True
 
     def sweep(self, final: bool = False) -> None:
@@ -77,26 +78,29 @@ class GlobalChecker:
             count = len(history.visits) if final else history.due
             if count:
                 swept, later = history.visits[:count], history.visits[count:]
+                for record in swept:
+                    if isinstance(record, Streak):
+                        record.has_room = False
                 if history.is_written:
                     self._check(tensor, swept, history.checked)
                 if not final:
-                    # Of equal accesses only the latest matters: when it has finished, so have the others.
-                    latest = {(v.kind, v.op, id(v.cores), v.offset): v for v in swept}
-                    kept = set(map(id, latest.values()))
+                    latest = {visit.footprint: visit for visit in swept}
+                    kept, weight = set(map(id, latest.values())), sum(visit.weight for visit in latest.values())
                     history.visits = [visit for visit in swept if id(visit) in kept] + later
-                    history.checked, history.limit = len(kept), max(SWEEP_AFTER, 2 * len(kept))
-            history.due = len(history.visits) if len(history.visits) > history.limit else 0
+                    history.checked, history.limit = len(kept), max(SWEEP_AFTER, 2 * weight)
+                    history.weight = weight + sum(visit.weight for visit in later)
+            history.due = len(history.visits) if history.weight > history.limit else 0
         self.is_due = any(history.due for history in self._histories.values())
 
     def usages(self) -> list[Usage]:
         return [usage for tensor, history in self._histories.items() for usage in usages(tensor, history.visits)]
 
-    def _check(self, tensor: Allocation, visits: list[Visit], checked: int) -> None:
-        if private := private_lines(visits):
-            kept = [index for index, visit in enumerate(visits) if visit.line and visit.line.offset not in private]
-            visits, checked = [visits[index] for index in kept], bisect_left(kept, checked)
-            if not visits:
-                return
+    def _check(self, tensor: Allocation, logged: list[Visit | Streak], checked: int) -> None:
+        private = private_lines(logged)
+        old, new = one_by_one(logged[:checked], private), one_by_one(logged[checked:], private)
+        if not new:
+            return
+        visits, checked = old + new, len(old)
         # For each patch: its reads and its writes, by line and then by core.
         seen: dict[int, tuple[dict[Hashable, dict[Actor, _Access]], ...]] = {}
         for index, row, patches in contended(visits):

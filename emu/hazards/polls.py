@@ -100,6 +100,8 @@ class Poller:
         self._checked_to = 0
         self._wakes = Counter[int]()
         """By how many writes to GM had been logged."""
+        self.has_looked = False
+        """Until then, it makes no difference what other loads bring."""
 
     def note_value(self, value: int) -> None:
         self._values = hash((self._values, value))
@@ -110,7 +112,7 @@ class Poller:
 
     def note_looks(self, readings: Sequence[Reading]) -> None:
         """For a branch that depends on them."""
-        seen = len(self._seen)
+        seen, self.has_looked = len(self._seen), True
         self._seen.update((write.order, write.at.core) for write in self._foreign(readings))
         self._step += 1
         if len(self._seen) > seen or not self._step % 8192:

@@ -10,18 +10,19 @@ from ..columns import as_array
 from ..decode.ops import Op
 from ..memory.gm import Allocation
 from ..usage import How, Pattern, Usage
-from .visits import WRITE, WRITE_BACK, Visit
+from .visits import WRITE, WRITE_BACK, Streak, Visit
 
 
-def usages(tensor: Allocation, visits: Iterable[Visit]) -> Iterator[Usage]:
-    alike: dict[tuple[Op, int], list[Visit]] = {}
-    for visit in visits:
-        alike.setdefault((visit.op, visit.kind), []).append(visit)
+def usages(tensor: Allocation, logged: Iterable[Visit | Streak]) -> Iterator[Usage]:
+    alike: dict[tuple[Op, int], list[Visit | Streak]] = {}
+    for record in logged:
+        alike.setdefault((record.op, record.kind), []).append(record)
     patterns: dict[tuple[How, str], list[Pattern]] = {}
     for same in alike.values():
-        columns = {visit.offset for visit in same}
+        columns = {record.offset for record in same if isinstance(record, Visit)}
         offsets = [as_array(column, 1) for column in columns if not isinstance(column, int)]
         offsets.append(np.array([column for column in columns if isinstance(column, int)], np.int64))
+        offsets += [record.offsets() for record in same if isinstance(record, Streak)]
         if len(spans := same[0].spans):
             patterns.setdefault(_how(same[0]), []).append(Pattern(spans, _distinct(np.concatenate(offsets))))
     for (how, atomic), each in patterns.items():
@@ -35,7 +36,7 @@ def _distinct(numbers: Array) -> Array:
     return distinct
 
 
-def _how(visit: Visit) -> tuple[How, str]:
+def _how(visit: Visit | Streak) -> tuple[How, str]:
     if visit.kind < WRITE:
         return How.READ, ""
     if visit.kind == WRITE_BACK:

@@ -10,7 +10,13 @@ class Line:
 
     def __init__(self, tensor: Allocation, offset: int, size: int) -> None:
         self.tensor, self.offset, self.is_dirty = tensor, offset, False
-        self.data, self.taints = (bytearray(array) for array in tensor.get(offset, size))
+        self.data = bytearray(tensor.data[offset : offset + size])
+        taints = len(self.data) if tensor.is_defined() else tensor.byte_taints()[offset : offset + size]
+        self.taints = bytearray(taints)
+
+    @property
+    def is_defined(self) -> bool:
+        return self.taints.count(0) == len(self.taints)
 
     @property
     def is_stale(self) -> bool:

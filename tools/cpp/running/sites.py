@@ -144,7 +144,8 @@ class CallSite:
                 values[position] = self._fitted(operand, values[position], values, is_packed)
             if operand.space is Space.GM and not in_gm(pointer := arguments[source.argument or 0]):
                 self._sites.stray[self._statement] = pointer
-        return Issue(self._statement, tuple(values), poll=self._is_poll, may_poll=self.is_look)
+        is_unasked = self._statement.form.has_result() and not (self.is_answered or self._is_poll)
+        return Issue(self._statement, tuple(values), poll=self._is_poll, may_poll=self.is_look, is_unasked=is_unasked)
 
     def _is_packed(self, position: int, arguments: list[Any]) -> bool:
         """Whether an operand and its neighbour are `word` and `word >> width`, which leaves their narrowing to C++."""
