@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from ascemu.isa import Location, Space, signed
 
@@ -10,7 +11,7 @@ from ..data.elements import peek
 from ..data.stale import StaleBytes
 from ..decode.ops import S, Seen
 from ..decode.sites import Site
-from ..feeds.feed import END, NO_REPLY, Feed, Note, Reply, Tag
+from ..feeds.feed import END, NO_REPLY, Feed, Item, Note, Reply, Tag
 from ..hazards.checker import Checker
 from ..hazards.clocks import Knowledge, VectorClock, learn
 from ..hazards.findings import finding, mark
@@ -63,6 +64,14 @@ class Summary:
     state: CoreState | None = None
 
 
+class _Surplus(NamedTuple):
+    """The end of a batch that is kept for the next turn, and the status that the core has after it."""
+
+    items: list[Item]
+    late: list[int]
+    status: Status
+
+
 class Core:
     """It is the `Listener` of its scalar unit."""
 
@@ -88,8 +97,26 @@ class Core:
         """In this turn."""
         self.summary = Summary([])
         self.unit = feed.start(self.actor.id, self)
+        self._surplus: _Surplus | None = None
+
+    def keep_step_with(self, other: "Core") -> bool:
+        """If its batch only goes on further than another core's, keep the rest back. Gives whether they now agree."""
+        unit, count, width = self.unit, len(other.unit.items), len(other.unit.late)
+        if len(unit.items) == count:
+            return self.status is other.status and unit.items == other.unit.items
+        may_wait = other.status is Status.READY and self.status in (Status.READY, Status.ENDING)
+        if not may_wait or unit.items[:count] != other.unit.items:
+            return False
+        self._surplus, self.status = _Surplus(unit.items[count:], unit.late[width:], self.status), Status.READY
+        del unit.items[count:], unit.late[width:]
+        return True
 
     def take_turn(self) -> None:
+        if self._surplus:
+            (items, late, self.status), self._surplus = self._surplus, None
+            self.unit.items += items
+            self.unit.late += late
+            return
         reply, self.reply, self.has_polled = self.reply, NO_REPLY, False
         if self.unit.code.send(reply) == END:
             self.status = Status.ENDING

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ascemu.isa import Space
 
-from ..columns import Column, partition, take, transpose
+from ..columns import Column, Parts, partition, take, transpose
 from ..data.mover import Windows
 from ..decode.binding import Call
 from ..decode.ops import PIPE_WAIT
@@ -38,6 +38,17 @@ _GRACE = 5000
 """Rounds that loops whose counters cannot be seen may spin on unchanged data before that counts as a deadlock."""
 _OVER = (Status.DONE, Status.STUCK, Status.ABORTED)
 _DORMANT = (Status.POLLING, Status.HELD)
+
+
+def _in_step(cores: Sequence[Core]) -> Parts:
+    """The cores that have issued the same. One that has stopped sooner, say to look at a new page, stays with them."""
+    leaders: list[Core] = []
+    follows: dict[Core, Core] = {}
+    for core in sorted(cores, key=lambda core: len(core.unit.items)):
+        follows[core] = next((leader for leader in leaders if core.keep_step_with(leader)), core)
+        if follows[core] is core:
+            leaders.append(core)
+    return partition(follows[core] for core in cores)
 
 
 class Launch:
@@ -199,13 +210,14 @@ class Launch:
             for core in cores:
                 core.take_turn()
             items, status = cores[0].unit.items, cores[0].status
+            agree = all(core.status is status and core.unit.items == items for core in cores)
+            parts = [] if agree else _in_step(cores)
             is_up = bool(items) and isinstance(items[-1], ScalarWork)
             budget -= TURN if is_up else len(items)
-            if all(core.status is status and core.unit.items == items for core in cores):
-                groups = self._offer(group)
-            else:
-                parts = partition((core.status, *core.unit.items) for core in cores)
+            if len(parts) > 1:
                 groups = [child for part in group.split(parts) for child in self._offer(part)]
+            else:
+                groups = self._offer(group)
             if groups != [group] or group.status is not Status.READY or budget <= 0:
                 break
             if any(core.has_polled for core in cores):
