@@ -13,14 +13,16 @@ from ascemu.isa import CoreSpec, Fault, mode
 
 from .columns import Late, Parts
 from .decode.binding import Binder, Call
-from .decode.bounds import Overread, locate_all, offsets_in
+from .decode.bounds import Overread, locate_all, offsets_in, offsets_within
 from .decode.log import Entry
 from .decode.ops import QUERY, WORK, Op
 from .decode.setters import Setters
 from .feeds.feed import ScalarWork
-from .memory.gm import GlobalMemory
+from .memory.gm import Allocation, GlobalMemory
 from .memory.local import LocalMemory
 from .options import Options
+
+_TENSORS_KEPT = 4096
 
 
 def first_memory(core: CoreSpec, cores: int, options: Options) -> LocalMemory:
@@ -45,6 +47,8 @@ class Dispatch:
         self.rounds: dict[int, int] = {}
         """How often each site has been dispatched, by its index."""
         self.instructions = 0
+        self._tensors: dict[Op, Allocation] = {}
+        """Where each op's GM operand was last found. It mostly stays there."""
         # For the next entry.
         self.lead = self.taint = 0
 
@@ -72,7 +76,11 @@ class Dispatch:
 
         Gives the parts instead, if the cores disagree.
         """
-        addresses = entry.late[entry.op.site.gm_column]
+        op, tensor = entry.op, self._tensors.get(entry.op)
+        addresses = entry.late[op.site.gm_column]
+        if tensor and (offsets := offsets_within(op, addresses, tensor)) is not None:
+            entry.tensor, entry.offset = tensor, offsets
+            return None
         found = locate_all(entry.op, addresses, self._memory)
         if isinstance(found, list):
             return found
@@ -82,6 +90,8 @@ class Dispatch:
             entry.op = entry.op.skipped(found)
         else:
             entry.tensor, entry.offset = found, offsets_in(found, addresses)
+            if len(self._tensors) < _TENSORS_KEPT:
+                self._tensors[op] = found
         return None
 
     def commit(self, entry: Entry) -> Sequence[Entry]:
@@ -90,6 +100,8 @@ class Dispatch:
         self.number, self.rounds[op.site.index] = entry.number, entry.round
         self.instructions += op.site.is_timed
         self.lead = self.taint = 0
+        if op.is_flag:
+            return ()
         if op.changes_mode:
             if mode.CTRL in op.effect.changes:
                 self.setters.on_write_of_ctrl(op, self.mode.values)

@@ -18,15 +18,14 @@ from copy import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from ascemu.isa import Diagnostic, Fault, Occurrence, Space, effects
+from ascemu.isa import Fault, Space
 
-from ..columns import Column, Parts, limits, partition, pick
+from ..columns import Column, Parts, partition, pick
 from ..data.mover import Mover, Windows
 from ..data.peers import Home
 from ..data.stale import StaleBytes
 from ..data.watch import written
 from ..decode.binding import Binder, Call
-from ..decode.bounds import UseAfterFree, in_padding
 from ..decode.log import Chunk, Entry
 from ..decode.ops import (
     ACCESS,
@@ -54,15 +53,15 @@ from ..feeds.feed import Item, Loaded, LoadUsed, Note, Reply, ScalarWork, Tag, T
 from ..hazards import state
 from ..hazards.checker import Checker
 from ..hazards.clocks import Moment, VectorClock, join
-from ..hazards.findings import finding, mark, state_notes
 from ..hazards.pipes import Pending
 from ..hazards.polls import Trail
 from ..hazards.visits import READ, WRITE, Visit
-from ..memory.gm import Allocation, GlobalMemory
+from ..memory.gm import GlobalMemory
 from ..memory.local import LocalMemory
 from ..options import Allowance, Options
 from .accesses import Accesses
 from .core import Acquired, Core, Polled, Status
+from .faults import Faults
 from .watchdog import Reach, Watchdog
 
 if TYPE_CHECKING:
@@ -128,7 +127,9 @@ class Group:
         shared = self.shared
         self.cores, self.memory = cores, memory
         self.actors, self.indices = [core.actor for core in cores], [core.actor.index for core in cores]
-        self.mover = Mover(memory, shared.memory.origins, shared.windows, self._on_undefined, self.options.batch_data)
+        self._faults = Faults(self.checker, self.dispatch, self.actors)
+        on_undefined = self._faults.on_undefined
+        self.mover = Mover(memory, shared.memory.origins, shared.windows, on_undefined, self.options.batch_data)
         self.mover.find_peer = self._find_peer
         self._accesses = Accesses(self.checker, shared.memory.origins, cores, self.trail)
         self._entries: list[Entry] = []
@@ -151,7 +152,7 @@ class Group:
 
     def run(self, items: Sequence[Item], columns: list[Column], start: int = 0) -> Split | None:
         """Dispatch the cores' common batch, with its late operands in `columns`. It stops where they disagree."""
-        dispatch, entries, column, split = self.dispatch, self._entries, 0, None
+        dispatch, pipes, entries, column, split = self.dispatch, self.pipes, self._entries, 0, None
         counted = dispatch.instructions
         for position in range(start, len(items)):
             item = items[position]
@@ -162,8 +163,12 @@ class Group:
                 self._note(item)
                 continue
             if item.renewed:
-                self.stale.renew(item.renewed, dispatch.number + 1, bool(self.pipes.parked))
+                self.stale.renew(item.renewed, dispatch.number + 1, bool(pipes.parked))
             entry = dispatch.decode(item, columns[column : column + item.width] if item.width else ())
+            if entry.op.is_flag and not pipes.parked and pipes.pass_flag(entry):
+                entries.append(entry)
+                dispatch.commit(entry)
+                continue
             if parts := (None if entry.op.is_plain else self._settle(entry)) or self._execute(entry):
                 split = Split(parts, position, column)
                 break
@@ -175,7 +180,7 @@ class Group:
             if self._is_stuck:
                 self._rest = Rest(items[position + 1 :], columns[column:])
                 break
-            if self.pipes.parked:
+            if pipes.parked:
                 self._unpark()
         self._end_turn(dispatch.instructions - counted)
         return split
@@ -207,18 +212,18 @@ class Group:
         if entry.op.in_gm and (disagreeing := self.dispatch.locate(entry)):
             return disagreeing
         if entry.overread:
-            self._report(entry, entry.overread)
+            self._faults.report(entry, entry.overread)
         elif entry.tensor and entry.tensor.padding:
-            self._check_padding(entry, entry.tensor)
+            self._faults.check_padding(entry, entry.tensor)
         for fault in entry.op.faults:
-            self._report(entry, fault)
+            self._faults.report(entry, fault)
         return None
 
     def _execute(self, entry: Entry) -> Parts | None:
         """Run an entry, or queue it. Gives the parts if it must wait, since a queue holds one core's entries only."""
         op, pipes = entry.op, self.pipes
         if self.options.dirty and (fault := state.inherited(op, self.dispatch.setters, self.checker.findings)):
-            self._report(entry, fault)
+            self._faults.report(entry, fault)
         if not op.is_queued:
             self._on_scalar_unit(entry)
             return None
@@ -319,7 +324,7 @@ class Group:
                 if (text := self.shared.stdout.take(self.mover.render(entry, row))) is not None:
                     core.summary.printed.append(text)
         elif op.kind == STOP:
-            self._report(entry, Fault(effect.code, effect.render(*(pick(value, 0) for value in entry.late))))
+            self._faults.report(entry, Fault(effect.code, effect.render(*(pick(value, 0) for value in entry.late))))
             self._hold(op, Status.ABORTED)
         elif op.drops_cache:
             self.checker.caches.drop(op.drops_cache, self.actors)
@@ -368,7 +373,7 @@ class Group:
         while entry.op.is_dependent:
             entry.op = self.shared.binder.resolve(entry.op, self.mover.decide(entry.op)[0])
             for fault in entry.op.faults:
-                self._report(entry, fault)
+                self._faults.report(entry, fault)
         if entry.op.kind == WORK:  # one that is skipped must keep its place in the queue
             logged.op = entry.op
         return entry
@@ -436,48 +441,6 @@ class Group:
             self._on_scalar_unit(entry)
         self._rest = rest
         return None if self._is_stuck else rest
-
-    # Findings.
-
-    def _report(self, entry: Entry, fault: Fault) -> None:
-        op, statement = entry.op, fault.statement or entry.op.site.statement
-        involved = (fault.earlier, statement) if fault.earlier else (statement,)
-
-        def describe() -> Diagnostic:
-            at = mark(statement, f"in round {entry.round}" if entry.round > 1 else "", fault.operand)
-            notes = state_notes(op, self.dispatch.mode.values, self.dispatch.setters)
-            if op.effect is None:
-                notes += filter(None, ["the instruction is skipped", fault.note])
-            elif fault is entry.overread:
-                notes.append("the bytes that are in range still arrive, and the others are undefined")
-            found = finding(fault.code, fault.message, at, notes=notes, help=fault.help)
-            if isinstance(fault, UseAfterFree):
-                found.marks.append(fault.free)
-            elif isinstance(fault, effects.FlagWithinPipe):
-                found.help = fault.proposing(self.checker.findings.spelled(op, fault.barrier))
-            found.occurrences = [Occurrence(self.actors[0].name, entry.number)]
-            if fault.statement:
-                self.checker.findings.place_inside(found, fault)
-            return found
-
-        # Without its values, since cores that run together show only the first one's.
-        detail = op.effect.render(*(0 for _ in entry.late)) if op.kind == STOP else ""
-        skips = op.effect is None or op.kind == STOP
-        self.checker.findings.add(fault.code, involved, self.actors, describe, fault.is_warning, detail, skips)
-
-    def _check_padding(self, entry: Entry, tensor: Allocation) -> None:
-        op, statement = entry.op, entry.op.site.statement
-        if fault := in_padding(op, limits(entry.offset)[1], tensor):
-            actors = [it for row, it in enumerate(self.actors) if in_padding(op, pick(entry.offset, row), tensor)]
-            found = finding(fault.code, fault.message, mark(statement), help=fault.help)
-            self.checker.findings.report(found, (statement,), actors)
-
-    def _on_undefined(self, op: Op, tensor: Allocation | None, row: int, taint: int) -> None:
-        if tensor:
-            self.checker.stores_undefined(self.actors[row], op, tensor, taint)
-        else:
-            what = "an address or the scalar code in a vector function" if op.routine else "an address"
-            self.checker.uses_undefined(self.actors[row], op.site.statement, taint, what)
 
     # Its life.
 

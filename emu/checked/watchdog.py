@@ -75,18 +75,22 @@ class Watchdog:
         self.since_progress += instructions * cores
         efforts, each, has_progressed = self._efforts, max(instructions - len(entries), 0) * _SCALAR, False
         for entry in entries:
+            if entry.op.is_flag:
+                each += _CALL
+                continue
             each += efforts[entry.op]
             if entry.overread or entry.op.faults:
                 each += _FAULT
             if entry.tensor and not entry.overread:  # a walk beyond a tensor could go on for very long
                 # Tiles that are stored column by column lie between the first column's lowest and highest.
-                place, stores = sum(limits(entry.offset)), entry.op.writes_gm and entry.op.kind != ACCESS
+                place = 2 * entry.offset if isinstance(entry.offset, int) else sum(limits(entry.offset))
+                stores = entry.op.writes_gm and entry.op.kind != ACCESS
                 key = (entry.op.site, entry.tensor, place if stores else 0)
                 if stores and key not in reach:
                     has_progressed = True
                 low, high = reach.get(key) or reach.setdefault(key, (place, place))
                 if not low <= place <= high:
-                    reach[key], has_progressed = (min(low, place), max(high, place)), True
+                    reach[key], has_progressed = (low, place) if place > high else (place, high), True
         if has_progressed:
             self.on_progress()
         else:

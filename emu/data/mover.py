@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import UNWRITTEN, WORD, Array, Dependent, Print, Space, Step
+from ascemu.isa import UNWRITTEN, WORD, Access, Array, Dependent, Print, Space, Step
 
 from ..columns import Column, as_array, pick
 from ..decode.binding import Decision
@@ -35,7 +35,7 @@ ALL = -1
 class _Plan:
     """A step with its views of one group's memory. Those of GM are None, and made for each address."""
 
-    __slots__ = ("clean", "data", "is_indexed", "is_plain", "taints", "reads_gm", "step", "windows", "writes_gm")
+    __slots__ = ("clean", "data", "is_indexed", "is_plain", "taints", "reads_gm", "run", "step", "windows", "writes_gm")
 
     def __init__(self, step: Step, windows: list[Window], memory: LocalMemory) -> None:
         self.step, self.windows = step, windows
@@ -46,8 +46,34 @@ class _Plan:
         is_copy = len(windows) == 2 and windows[-1].index is None and windows[-1].lanes is None
         self.is_plain = not (self.is_indexed or step.scalar) and (not self.writes_gm if step.compute else is_copy)
         self.is_plain &= step.write.peer is None
+        self.run = _as_run(step, memory) if self.is_plain and (self.reads_gm or self.writes_gm) else None
         self.clean: dict[int, int] = {}
         """For a core's row: the memory's version at which all its on-chip bytes were last seen to be defined."""
+
+
+class _Run(NamedTuple):
+    """A copy of adjacent bytes between GM and the first core's memory."""
+
+    start: int
+    """From the GM operand."""
+    local: Array
+
+
+def _as_run(step: Step, memory: LocalMemory) -> _Run | None:
+    read, write = step.reads[0], step.write
+    if step.compute or (read.shape, read.dtype) != (write.shape, write.dtype) or not (_is_run(read) and _is_run(write)):
+        return None
+    in_gm, on_chip = (write, read) if write.space is Space.GM else (read, write)
+    return _Run(in_gm.offset, memory.data[on_chip.space][0, slice(*on_chip.extent)])
+
+
+def _is_run(access: Access) -> bool:
+    stride = access.dtype.itemsize
+    for count, step in zip(reversed(access.shape), reversed(access.strides), strict=True):
+        if count > 1 and step != stride:
+            return False
+        stride *= count
+    return access.lanes is None and access.index is None
 
 
 def _open(window: Window, memories: dict[Space, Array]) -> Array | None:
@@ -87,7 +113,7 @@ class Mover:
     def run(self, entries: Sequence[Entry]) -> None:
         cores = self.memory.cores
         self._reserve({entry.op for entry in entries if entry.op not in self.memory.views})
-        is_bulky = sum(it.op.size - BATCH_BYTES * len(it.op.writes) for it in entries) > 0
+        is_bulky = cores > 1 and sum(it.op.size - BATCH_BYTES * len(it.op.writes) for it in entries) > 0
         if cores > 1 and (not self._batch or (is_bulky and not any(_prefers_batch(it.op) for it in entries))):
             self._run_by_core(entries)
             return
@@ -95,8 +121,32 @@ class Mover:
             if cores > 1 and entry.tensor and (entry.op.atomic or isinstance(entry.offset, tuple)):
                 for row in range(cores):
                     self.move(entry, row)
-            else:
+            elif not self._move_plainly(entry):
                 self.move(entry, ALL)
+
+    def _move_plainly(self, entry: Entry) -> bool:
+        """The quick way for one plain step on all cores, with every byte defined. False if the entry is no such."""
+        plans, tensor, offset = self.memory.views.get(entry.op), entry.tensor, entry.offset
+        if not plans or len(plans) > 1 or entry.overread:
+            return False
+        plan = plans[0]
+        if not plan.is_plain or plan.clean.get(ALL) != self.memory.version:
+            return False
+        if not tensor:
+            if plan.step.compute is None:
+                return False
+            plan.windows[-1].write(plan.data[-1], plan.step.compute(*plan.data[:-1]))
+            return True
+        if not (plan.run and isinstance(offset, int) and self.memory.cores == 1 and _is_untainted(plan, tensor)):
+            return False
+        start, local = plan.run
+        if plan.writes_gm:
+            tensor.writable()[offset + start : offset + start + len(local)] = local
+            if not tensor.defined:
+                tensor.note_write(plan.step.write.spans, offset)
+        else:
+            local[:] = tensor.data[offset + start : offset + start + len(local)]
+        return True
 
     def _run_by_core(self, entries: Sequence[Entry]) -> None:
         memory = self.memory

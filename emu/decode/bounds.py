@@ -133,6 +133,20 @@ def offsets_in(tensor: Allocation, addresses: Column) -> Column:
     return shift(addresses, plain(low) - low - tensor.address)
 
 
+def offsets_within(op: Op, addresses: Column, tensor: Allocation) -> Column | None:
+    """The quick way for the usual case: evenly spaced operands that are aligned and wholly inside a tensor."""
+    offsets: Column
+    if isinstance(addresses, int):
+        offsets = low = high = addresses - tensor.address
+    elif isinstance(addresses, range) and addresses.step > 0 and not addresses.step % op.gm_align:
+        offsets = range(addresses.start - tensor.address, addresses.stop - tensor.address, addresses.step)
+        low, high = offsets.start, offsets[-1]
+    else:
+        return None
+    is_inside = low >= 0 and low + op.gm_low >= 0 and high < tensor.size and high + op.gm_high <= tensor.size
+    return offsets if is_inside and not (low + op.gm_low) % op.gm_align else None
+
+
 def in_padding(op: Op, offset: int, tensor: Allocation) -> Fault | None:
     """For an operand that `locate` has let pass."""
     address = tensor.address + offset

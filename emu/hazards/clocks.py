@@ -39,7 +39,9 @@ def join(a: VectorClock, b: VectorClock) -> VectorClock:
 
 
 def raised(clock: VectorClock, entry: int, number: int) -> VectorClock:
-    return (*clock[:entry], number, *clock[entry + 1 :])
+    entries = [*clock]
+    entries[entry] = number
+    return tuple(entries)
 
 
 def drained(clock: VectorClock, number: int) -> VectorClock:

@@ -112,6 +112,22 @@ class Pipes:
                 self.clocks[pipe] = raised(clock, pipe, entry.number)
         return clock
 
+    def pass_flag(self, entry: Entry) -> bool:
+        """Start and count a set or a wait in one go. False, with nothing done, if it must wait or may be wrong."""
+        op, state = entry.op, self.flags.get(entry.op.flag)
+        if state is None or not (state.fired if op.kind == WAIT else state.sets == state.waits):
+            return False
+        pipe, clocks = op.pipe, self.clocks
+        if clocks[S] is not self._joined[pipe]:
+            clocks[pipe], self._joined[pipe] = join(clocks[pipe], clocks[S]), clocks[S]
+        if op.kind == WAIT:
+            clocks[pipe] = join(clocks[pipe], state.fired.popleft()[0])
+            state.waits, state.last_wait = state.waits + 1, entry
+        else:
+            state.fired.append((raised(clocks[pipe], pipe, entry.number), op))
+            state.sets, state.last_set = state.sets + 1, entry
+        return True
+
     def _pass_lock(self, entry: Entry, clock: VectorClock) -> bool:
         """A wait for other cores never passes here, but ends through `await_on`."""
         op = entry.op

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -87,11 +88,17 @@ class Model:
         if len(chunk.entries) <= reach:
             return _NO_SLACK
         if chunk not in self._slacks:
-            ops = [entry.op for entry in chunk.entries]
-            queued = [index for index, op in enumerate(ops) if op.queue != S]
-            has_slack = len(queued) > reach and all(op.queue != S or op.kind == MODE for op in ops)
-            self._slacks[chunk] = Slack([*{op.queue for op in ops} - {S}], queued[-reach]) if has_slack else _NO_SLACK
+            self._slacks[chunk] = _slack(chunk.entries, reach)
         return self._slacks[chunk]
+
+
+def _slack(entries: Sequence[Entry], reach: int) -> Slack:
+    ops = {entry.op for entry in entries}
+    if any(op.queue == S and op.kind != MODE for op in ops):
+        return _NO_SLACK
+    queued = (index for index in reversed(range(len(entries))) if entries[index].op.queue != S)
+    last = list(islice(queued, reach + 1))
+    return Slack([*{op.queue for op in ops} - {S}], last[reach - 1]) if len(last) > reach else _NO_SLACK
 
 
 _NO_SLACK = Slack((), 0)

@@ -5,14 +5,12 @@ can. It is *blocked* at a flag that is not set yet, and at a copy to or from GM,
 cores in the scheduler. A pipeline is *starved* when it has come to the end of the log so far.
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from copy import copy
 from typing import Protocol
 
-import numpy as np
-
-from ascemu.isa import PIPES, Array, Flush, Load, Space
+from ascemu.isa import PIPES, Load, Space
 
 from ..columns import Late, pack, pick, take
 from ..decode.log import Chunk, Entry
@@ -38,14 +36,21 @@ from ..decode.ops import (
     waits_ahead,
 )
 from ..locks import Locks
-from ..memory.gm import plain
 from ..timeline import Event
+from .accesses import AccessTimes
 from .automatic import Automatic
 from .costs import Duration
 from .loads import Loads
 from .model import NEVER, Model, Queued, Stall, Stamp, later
 from .recorder import Recorder
 from .transfers import Served
+from .units import Units
+
+_OWN_STATE = (
+    "free", "done", "busy", "stall", "is_blocked", "asked", "landed", "accesses", "units", "automatic", "loads",
+    "locks",
+)  # fmt: skip
+"""What a part of a pipeline needs a plain copy of."""
 
 
 class Turns(Protocol):
@@ -66,22 +71,6 @@ class Turns(Protocol):
         """Something has landed in GM that a poll may wait for."""
 
     def finish(self, pipeline: "Pipeline") -> None: ...
-
-
-class _Units:
-    """The unit flag in time. For each unit of L0C: its bit, and when the op that flipped it had done its first and
-    its last unit."""
-
-    def __init__(self, count: int) -> None:
-        self.bits: Array = np.zeros(count)
-        self.first: Array = np.zeros(count)
-        self.last: Array = np.zeros(count)
-        self.events: dict[int, Event] = {}
-
-    def __copy__(self) -> "_Units":
-        other = _Units(0)
-        other.bits, other.first, other.last = self.bits.copy(), self.first.copy(), self.last.copy()
-        return other
 
 
 class Pipeline:
@@ -112,15 +101,13 @@ class Pipeline:
         self.is_blocked = [False] * len(PIPES)
         self.asked: dict[int, float] = {}
         """The pipes that wait for their turn in the scheduler, each with the time that it asked for."""
-        self.fired: dict[int, deque[Stamp]] = {}
+        self.fired: dict[int, deque[Stamp]] = defaultdict(deque)
         """For each flag: the sets that no wait has taken."""
         self.locks = Locks(NEVER, later)
-        self.units: _Units | None = None
+        self.units: Units | None = None
         self.producers, self.produced = 0, start
         """The queued ops that fill a special register, and when the last such op was complete."""
-        self.cached: set[int] = set()
-        self.last_load: Entry | None = None
-        """From UB."""
+        self.accesses = AccessTimes(model.chip)
         self.landed: dict[int, Stamp] = {}
         """When each write to GM was complete, for those who poll it."""
         self.follow(chunk)
@@ -137,23 +124,10 @@ class Pipeline:
         """A pipeline of their own for some of the cores."""
         other = copy(self)
         other.cores, other.must_part = [self.cores[row] for row in rows], False
-        for name in (
-            "free",
-            "done",
-            "busy",
-            "stall",
-            "is_blocked",
-            "asked",
-            "cached",
-            "landed",
-            "units",
-            "automatic",
-            "loads",
-            "locks",
-        ):
+        for name in _OWN_STATE:
             setattr(other, name, copy(getattr(self, name)))
         other.left = [times.copy() for times in self.left]
-        other.fired = {flag: times.copy() for flag, times in self.fired.items()}
+        other.fired = defaultdict(deque, {flag: times.copy() for flag, times in self.fired.items()})
         other.queues = [
             deque(Queued(it.op, it.entry, _of_rows(it.late, rows), it.dispatched, None) for it in queue)
             for queue in self.queues
@@ -198,7 +172,7 @@ class Pipeline:
         if position == len(entries):
             self.is_starved = False
             return self._next_chunk()
-        queues, first, rows = self.queues, position, self.rows
+        queues, depths, first, rows = self.queues, self.model.depths, position, self.rows
         now, busy = self.now, 0
         is_led = self.is_led
         while position < len(entries):
@@ -219,7 +193,7 @@ class Pipeline:
             else:
                 queue, left = queues[pipe], self.left[pipe]
                 waiting = len(queue)
-                if waiting == len(left):
+                if waiting == depths[pipe]:
                     break
                 if (room := left[waiting]) > now:  # the queue is full until that entry has left it
                     if recorder:
@@ -280,7 +254,7 @@ class Pipeline:
         if kind == ACCESS and not op.touches(Space.REG):
             if op.is_marked and self.automatic.dispatched and not self._await_marked(entry):
                 return False
-            cycles = self._access_cycles(entry)
+            cycles = self.accesses.cycles(entry, self.rows[0] if self.rows else 0)
         elif kind in (WAIT, DRAIN, WAIT_SIGNAL, POLL, ACCESS, GET):
             if (stall := self._stall(entry)) is None:
                 return False
@@ -366,30 +340,8 @@ class Pipeline:
             )
         return self.turns.released(self, entry)
 
-    def _access_cycles(self, entry: Entry) -> int:
-        effect, column, chip = entry.op.effect, entry.op.site.gm_column, self.model.chip
-        if column < 0 and isinstance(effect, Load):
-            before, self.last_load = self.last_load, entry
-            # Loads that follow each other in the code are under way together, but not those of two rounds of a loop.
-            follows = before and before.number == entry.number - 1 and before.op.site.index < entry.op.site.index
-            return int(chip["scalar.ub_load_next" if follows else "scalar.ub_load"])
-        if column < 0:
-            return int(chip["scalar.ub_store"])
-        line = plain(pick(entry.late[column], (self.rows or [0])[0])) // chip.arch.cache_line
-        if isinstance(effect, Flush):
-            held = len(self.cached)
-            self.cached = set() if effect.entire else self.cached - {line}
-            return 1 + (held - len(self.cached)) * int(chip["scalar.write_back"])
-        is_hit = effect.cached and line in self.cached
-        if effect.cached:
-            self.cached.add(line)
-        return int(chip["scalar.cache_hit" if is_hit else "scalar.cache_miss"])
-
     def _fire(self, op: Op, time: float, event: Event | None) -> None:
-        fired = self.fired.get(op.flag)
-        if fired is None:
-            fired = self.fired[op.flag] = deque()
-        fired.append(Stamp(time, event))
+        self.fired[op.flag].append(Stamp(time, event))
         pipe = op.releases
         if self.is_blocked[pipe] and self.queues[pipe][0].op.kind == WAIT:
             self.is_blocked[pipe] = False
@@ -408,14 +360,32 @@ class Pipeline:
 
     def _run(self, pipe: int) -> None:
         """Take a pipe through its queue until that is empty, or the pipe is blocked."""
-        queue, left, recorder, model = self.queues[pipe], self.left[pipe], self.recorder, self.model
-        free, done = self.free[pipe], self.done[pipe]
+        queues, fired, is_blocked, recorder, model = self.queues, self.fired, self.is_blocked, self.recorder, self.model
+        queue, left, free, done = queues[pipe], self.left[pipe], self.free[pipe], self.done[pipe]
         while queue:
             queued = queue[0]
             op, start = queued.op, queued.dispatched
             kind, source = op.kind, None
             if free > start:
                 start = free
+            if op.is_flag and not recorder:  # as below, less what only a trace needs
+                idle_from = done if done > start else start
+                if kind == SET:
+                    free = start
+                    fired[op.flag].append(Stamp(idle_from, None))
+                    if is_blocked[op.releases] and queues[op.releases][0].op.kind == WAIT:
+                        is_blocked[op.releases] = False
+                elif sets := fired[op.flag]:
+                    free = sets.popleft().time + model.flag_latency
+                    if free > idle_from:
+                        self.stall[pipe] += free - idle_from
+                    elif free < start:
+                        free = start
+                else:
+                    break
+                queue.popleft()
+                left.append(free)
+                continue
             if kind == WORK:
                 if op.is_dependent:  # it may have been resolved since its dispatch
                     op = queued.op = queued.entry.op
@@ -436,9 +406,9 @@ class Pipeline:
                 continue
             idle_from = end = done if done > start else start
             if kind == WAIT:
-                if not (fired := self.fired.get(op.flag)):
+                if not fired[op.flag]:
                     break
-                set_ = fired.popleft()
+                set_ = fired[op.flag].popleft()
                 end, source = set_.time + model.flag_latency, set_.event
                 free = end = end if end > start else start
             elif kind == BARRIER:
@@ -468,20 +438,19 @@ class Pipeline:
                 self.turns.signal(self, op, Stamp(end, event))
             elif kind == RELEASE:
                 self._release(queued.entry, Stamp(end, event))
-        self.free[pipe], self.is_blocked[pipe] = free, bool(queue)
+        self.free[pipe], is_blocked[pipe] = free, bool(queue)
 
     def _unit_start(self, queued: Queued, start: float) -> float:
         """When an op with the unit flag can start: once the op before has handed its first unit over. -1 if not yet."""
         op, flag, chip = queued.op, queued.op.unit_flag, self.model.chip
         assert flag
-        units = self.units = self.units or _Units(chip.size(Space.L0C) // chip.arch.l0c_unit)
-        if (units.bits[flag.units] != flag.wants).any():
+        units = self.units = self.units or Units(chip.size(Space.L0C) // chip.arch.l0c_unit)
+        if (handed := units.first_handed(flag)) is None:
             return -1
-        first = units.first[flag.units]
-        if (ready := float(first.max())) > start:
+        ready, source = handed.time, handed.event
+        if ready > start:
             self.stall[op.pipe] += max(ready - max(start, self.done[op.pipe]), 0)
             if self.recorder:
-                source = units.events.get(int(flag.units[first.argmax()]))
                 self.recorder.on_pipe("unit-flag", queued, op.pipe, start, ready, ready, source).source = source
         return max(ready, start)
 
@@ -496,7 +465,7 @@ class Pipeline:
             if cost.wake and (start - done > cost.idle_after or done == self.start):
                 free += cost.wake
         if op.unit_flag and self.units:
-            free = max(free, float(self.units.last[op.unit_flag.units].max()))
+            free = max(free, self.units.last_handed(op.unit_flag))
         end = free + cost.latency
         self.free[pipe] = free
         self.left[pipe].append(start)
@@ -523,15 +492,9 @@ class Pipeline:
         return end
 
     def _hand_over(self, op: Op, start: float, free: float, latency: float, event: Event | None) -> None:
-        flag, units = op.unit_flag, self.units
-        if not (flag and flag.flips and units):
+        if not (op.unit_flag and op.unit_flag.flips and self.units):
             return
-        # The other pipe follows one unit behind. A store is done with L0C before its data has arrived.
-        is_store = bool(flag.wants)
-        lag = (free - start) / len(flag.units) + (0 if is_store else latency)
-        units.bits[flag.units], units.first[flag.units], units.last[flag.units] = not is_store, start + lag, free + lag
-        if event:
-            units.events.update(dict.fromkeys(flag.units.tolist(), event))
+        self.units.flip(op.unit_flag, start, free, latency, event)
         for pipe in self.model.pipes:
             if pipe != op.pipe and self.queues[pipe] and self.queues[pipe][0].op.unit_flag:
                 self.is_blocked[pipe] = pipe in self.asked
