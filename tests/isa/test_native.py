@@ -15,7 +15,10 @@ from ascemu.isa.numerics.native import library
 from ascemu.isa.vector import reduce
 from ascemu.isa.vector.lanes import Run
 
-from ascemu.isa import BF16, E2M1, E4M3, E5M2, F16, F32
+import ascemu
+from ascemu import kernels
+from ascemu.emu import resolve_shapes
+from ascemu.isa import BF16, E2M1, E4M3, E5M2, F16, F32, load_chip
 
 pytestmark = pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 
@@ -199,6 +202,19 @@ def test_mad_of_narrow_floats(same_bits, dtype, is_scaled):
         scales = [rng.integers(100, 150, (2, *lines, 2, 2), np.uint8) for lines in (rows, columns) if is_scaled]
         for start in starts(rng, "normal", 2, m, n):
             same_bits(NarrowProduct(dtype, dtype, m, k, n, is_scaled).compute, a, b, *scales, *start)
+
+
+@pytest.mark.parametrize("name", ["matmul", "flash_attention", "softmax"])
+def test_a_kernel_gives_the_same_run(monkeypatch, name):
+    kernel, runs = ascemu.load(kernels.find(name).path), []
+    rng, shapes = np.random.default_rng(11), resolve_shapes(kernel, {}, None, load_chip()).shapes
+    inputs = [tensor for tensor in kernel.tensors.values() if tensor.role == "input"]
+    arguments = {it.name: rng.standard_normal(shapes[it.name]).astype(it.dtype.numpy) for it in inputs}
+    for worthwhile in (0, float("inf")):
+        monkeypatch.setattr(native, "WORTHWHILE", worthwhile)
+        result = ascemu.run(kernel, arguments)
+        runs.append((result.cycles, result.diagnostics, [array.tobytes() for array in result.outputs.values()]))
+    assert runs[0] == runs[1]
 
 
 LARGE_SUM = """
