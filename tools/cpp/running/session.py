@@ -117,6 +117,8 @@ class Session:
     def call(self, program: Program, call: Call) -> int:
         """Gives acl's status for the launch."""
         count = len(self.launches)
+        for kind in program.executables:  # they get ready while the host fetches the arguments
+            self.load(program).server(kind)
         self._host(program, (), call)
         if len(self.launches) == count:
             reason = self.diagnostics[-1].message if self.diagnostics else "it ended first"

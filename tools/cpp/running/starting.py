@@ -13,7 +13,7 @@ from ascemu.isa import CoreKind
 from ..wire import Channel
 from .loaded import Loaded
 
-_AHEAD = 8
+_AHEAD = 32
 """Of each kind."""
 _STDOUT = 1
 
@@ -41,21 +41,29 @@ class Starter:
         """`kinds` are those of a block's cores, and `orders` gives what a process is told first."""
         self._loaded, self._orders = loaded, orders
         self._coming = {kind: _seats(kind, blocks, kinds.count(kind)) for kind in kinds}
-        self._ahead: dict[CoreKind, dict[Seat, CoreProcess]] = {}
+        self._ahead: dict[CoreKind, dict[Seat, CoreProcess]] = {kind: {} for kind in kinds}
+        self._idle: dict[CoreKind, list[tuple[Seat, CoreProcess]]] = {kind: [] for kind in kinds}
+        """Those that wait for their orders."""
         self._taken: set[Seat] = set()
         self._running: dict[CoreProcess, None] = {}
 
     def take(self, seat: Seat) -> CoreProcess:
-        """The first of a kind runs alone, since the others can be told what it had to ask."""
-        is_first = seat.kind not in self._ahead
-        ahead = self._ahead.setdefault(seat.kind, {})
-        process = ahead.pop(seat, None) or self._start(seat)
-        self._running[process] = None
+        """A process is forked in one call and gets its orders in the next.
+
+        So the first of a kind runs alone, and the others can be told what it had to ask.
+        """
+        ahead, idle = self._ahead[seat.kind], self._idle[seat.kind]
+        if seat not in ahead:
+            idle.append((seat, ahead.setdefault(seat, self._fork(seat.kind))))
+        for waiting, process in idle:
+            process.channel.send(self._orders(waiting))
+        idle.clear()
+        self._running[taken := ahead.pop(seat)] = None
         self._taken.add(seat)
-        while not is_first and len(ahead) < _AHEAD and (later := next(self._coming[seat.kind], None)):
+        while len(ahead) < _AHEAD and (later := next(self._coming[seat.kind], None)):
             if later not in self._taken:
-                ahead[later] = self._start(later)
-        return process
+                idle.append((later, ahead.setdefault(later, self._fork(seat.kind))))
+        return taken
 
     def end(self, process: CoreProcess) -> None:
         del self._running[process]
@@ -69,17 +77,16 @@ class Starter:
         """Leave those that have not ended. One that computes would not notice, so their servers go too."""
         if self._running or any(self._ahead.values()):
             self._loaded.stop_servers()
-        for ahead in self._ahead.values():
+        for kind, ahead in self._ahead.items():
+            self._idle[kind].clear()
             while ahead:
                 ahead.popitem()[1].close()
         for process in list(self._running):
             self.end(process)
 
-    def _start(self, seat: Seat) -> CoreProcess:
+    def _fork(self, kind: CoreKind) -> CoreProcess:
         output = os.memfd_create("ascemu-output")
-        channel = self._loaded.server(seat.kind).fork(output)
-        channel.send(self._orders(seat))
-        return CoreProcess(channel, output)
+        return CoreProcess(self._loaded.server(kind).fork(output), output)
 
 
 def _seats(kind: CoreKind, blocks: int, subblocks: int) -> Iterator[Seat]:

@@ -60,7 +60,7 @@ void add(const char* mnemonic, const Operand* operands, int count, const Stack& 
     if (count > int(MOST_OPERANDS)) refuse("%s has too many arguments", mnemonic);
     if (++instructions > MOST_INSTRUCTIONS) refuse("a vector function may run %zu instructions", MOST_INSTRUCTIONS);
     const Plan& plan = plan_of(mnemonic, operands, count, stack);
-    if (trace.size() < traced + 1 + count) trace.resize(2 * traced + 256);
+    if (trace.size() < traced + 1 + count) trace.resize(traced + 512);
     uint64_t* word = &trace[traced];
     traced += 1 + count;
     *word++ = plan.number;
@@ -107,6 +107,7 @@ void open(const void* frame)
     if (depth++) return;
     ++function, instructions = 0, spent_before = spent, opening = walk(frame);
     traced = 0;
+    trace.reserve(1 << 16);  // pages cost nothing until they are used, but much in each copy as it grows
 }
 
 void close()
