@@ -2,6 +2,7 @@
 #pragma once
 #include "ascendc/arguments.h"
 #include "ascendc/convert.h"
+#include "ascendc/coupled/cube.h"
 #include "ascendc/cross_core.h"
 #include "ascendc/cube.h"
 #include "ascendc/debug.h"
@@ -25,6 +26,9 @@
 #include "ascendc/a5/system.h"
 #else
 #include "ascendc/other_chips.h"
+#endif
+#if __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002
+#include "ascendc/coupled/copy.h"
 #endif
 // The parts of the high-level library that the program names; see toolchain/library.py.
 #include "kernel_tiling/kernel_tiling.h"

@@ -88,7 +88,7 @@ struct SliceInfo {
     uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 32, shapeValue = 0;
 };
 
-// No path of this chip reads these.
+// Only the paths between L0C and UB read these.
 enum class BlockMode : uint8_t {
     BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR, BLOCK_MODE_SMALL_CHANNEL, BLOCK_MODE_DEPTHWISE,
 };
@@ -128,6 +128,18 @@ inline L1Relay* relay_from(Hardware from)
     return l1_relay;
 }
 
+// These are in coupled/copy.h.
+inline void strided(const char* mnemonic, uint64_t to, uint64_t from, uint32_t runs, uint32_t blocks, uint64_t to_pitch,
+                    uint64_t from_pitch);
+inline void nd2nz_through_ub(Arg dst, Arg src, uint32_t element_bytes, const Nd2NzParams& p);
+template <class T, class U>
+void move_sums(Hardware to, T* dst, Hardware from, U* src, const DataCopyParams& p, const DataCopyEnhancedParams& how);
+
+inline bool has_byte_exact_copies(const char* call)
+{
+    return only_on<ON_A2, ON_310B, ON_950>(call, "it has no byte-exact copies; copy whole blocks of 32 bytes");
+}
+
 #if __NPU_ARCH__ == 3510
 // These are in a5/copy.h.
 inline void nd2nz_to_l1(Arg dst, Arg src, uint32_t element_bytes, const Nd2NzParams& p);
@@ -142,6 +154,7 @@ void nd2nz_from_ub(T* dst, T* src, const Nd2NzParams& p);
 #else
 inline void nd2nz_to_l1(Arg dst, Arg src, uint32_t element_bytes, const Nd2NzParams& p)
 {
+    if constexpr (!HAS_FIXPIPE) return nd2nz_through_ub(dst, src, element_bytes, p);
     on_cube(element_bytes == 1   ? "copy_gm_to_cbuf_multi_nd2nz_b8"
             : element_bytes == 2 ? "copy_gm_to_cbuf_multi_nd2nz_b16"
                                  : "copy_gm_to_cbuf_multi_nd2nz_b32s",
@@ -159,6 +172,8 @@ inline void bursts(Hardware to, Arg dst, Hardware from, Arg src, uint32_t count,
     if (from == H::GM && to == H::UB) tracked("copy_gm_to_ubuf", args);
     else if (from == H::UB && to == H::GM) tracked("copy_ubuf_to_gm", args);
     else if (from == H::UB && to == H::UB) tracked("copy_ubuf_to_ubuf", args);
+    else if (IS_COUPLED && from == H::UB && to == H::L1) tracked("copy_ubuf_to_cbuf", args);
+    else if (IS_COUPLED && from == H::L1 && to == H::UB) tracked("copy_cbuf_to_ubuf", args);
     else if (from == H::GM && to == H::L1 && !l1_relay) on_cube("copy_gm_to_cbuf", args);
     else if ((from == H::GM || from == H::UB) && to == H::L1) {
         if (relay_from(from)) l1_relay->copy(dst.bits, (void*)src.bits, from == H::UB, {count, length, srcGap, dstGap});
@@ -172,6 +187,11 @@ template <class T>
 void load_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap, int left = 0,
                 int right = 0)
 {
+    if constexpr (!HAS_FIXPIPE) {
+        if ((bytes % 32 || left || right) && !has_byte_exact_copies("a copy of part of a block")) return;
+        return strided("copy_gm_to_ubuf", uint64_t(dst), uint64_t(src), count, bytes / 32, bytes + 32ull * dstGap,
+                       uint64_t(bytes) + srcGap);
+    }
     int words = sizeof(T) == 8 ? 2 : 1;
     tracked(by_width<T>("copy_gm_to_ubuf_align_b8", "copy_gm_to_ubuf_align_b16", "copy_gm_to_ubuf_align_b32"),
             {dst, src, 0, count, bytes, left * words, right * words, srcGap, dstGap});
@@ -180,6 +200,11 @@ void load_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap,
 template <class T>
 void store_bytes(T* dst, T* src, uint32_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap)
 {
+    if constexpr (!HAS_FIXPIPE) {
+        if (bytes % 32 && !has_byte_exact_copies("a copy of part of a block")) return;
+        return strided("copy_ubuf_to_gm", uint64_t(dst), uint64_t(src), count, bytes / 32, uint64_t(bytes) + dstGap,
+                       bytes + 32ull * srcGap);
+    }
     tracked(by_width<T>("copy_ubuf_to_gm_align_b8", "copy_ubuf_to_gm_align_b16", "copy_ubuf_to_gm_align_b32"),
             {dst, src, 0, count, bytes, 0, 0, srcGap, dstGap});
 }
@@ -190,8 +215,9 @@ ASCEMU_UNWATCHED uint32_t burst_length(uint32_t count, Hardware to, Hardware fro
 {
     uint32_t bytes = to == Hardware::BIAS && !IS_950 ? 64 : to == Hardware::FIXBUF ? 128 : 32;
     bool is_vector = to == Hardware::UB || from == Hardware::UB;
-    const char* help = is_vector && to != from ? "DataCopyPad moves any number of bytes; or round the count up"
-                                               : "round the count up, and leave room for the extra elements";
+    const char* help = HAS_FIXPIPE && is_vector && to != from
+                           ? "DataCopyPad moves any number of bytes; or round the count up"
+                           : "round the count up, and leave room for the extra elements";
     return whole_units(count, bytes * 8 / BITS<T>, "elements", help, g_coreType != (is_vector ? AIC : AIV));
 }
 
@@ -202,7 +228,7 @@ template <class T>
 void nd2nz_to_ub(T* dst, T* src, const Nd2NzParams& p)
 {
     constexpr uint32_t block = 32 / sizeof(T), width = std::is_same_v<T, float> ? 16 : block;
-    if (p.dValue % block) on_vector("set_mov_pad_val", {0});
+    if (p.dValue % block && HAS_FIXPIPE) on_vector("set_mov_pad_val", {0});
     for (uint32_t matrix = 0; matrix < p.ndNum; ++matrix) {
         for (uint32_t column = 0; column < p.dValue; column += width) {
             uint32_t length = min(width, p.dValue - column), blocks = (length + block - 1) / block;
@@ -215,6 +241,15 @@ void nd2nz_to_ub(T* dst, T* src, const Nd2NzParams& p)
             }
         }
     }
+}
+
+template <class T>
+void copy(Hardware to, T* dst, Hardware from, T* src, const DataCopyParams& p, const DataCopyEnhancedParams& how)
+{
+    if constexpr (!HAS_FIXPIPE) {
+        if (to == Hardware::L0C || from == Hardware::L0C) return move_sums(to, dst, from, src, p, how);
+    }
+    bursts(to, dst, from, src, p.blockCount, p.blockLen, p.srcStride, p.dstStride);
 }
 
 // One side of a sliced copy: pieces along the first dimension, and rows along the others.
@@ -263,9 +298,10 @@ struct Slices {
 // A count of elements is rounded down to whole bursts, as on the chip.
 #define ASCEMU_COPY(Dst, to, Src, from)                                                                            \
     template <class T>                                                                                             \
-    void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& p, const DataCopyEnhancedParams& = {}) \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& p,                                   \
+                  const DataCopyEnhancedParams& how = {})                                                          \
     {                                                                                                              \
-        emu::bursts(to, dst.pointer(), from, src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);   \
+        emu::copy(to, dst.pointer(), from, src.pointer(), p, how);                                                 \
     }                                                                                                              \
     template <class T>                                                                                             \
     void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count)                                            \
@@ -278,6 +314,18 @@ ASCEMU_COPY(LocalTensor, dst.memory(), GlobalTensor, Hardware::GM)
 ASCEMU_COPY(GlobalTensor, Hardware::GM, LocalTensor, src.memory())
 ASCEMU_COPY(LocalTensor, dst.memory(), LocalTensor, src.memory())
 #undef ASCEMU_COPY
+
+template <class T, class U>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& p,
+              const DataCopyEnhancedParams& how) requires(!std::is_same_v<T, U>)
+{
+    using namespace emu;
+    if (!only_on<ON_310P, ON_910A>("a converting DataCopy with DataCopyEnhancedParams", "use Fixpipe")) return;
+    if (dst.memory() != Hardware::L0C && src.memory() != Hardware::L0C) {
+        no_path("a converting DataCopy", src.memory(), dst.memory());
+    }
+    if constexpr (!HAS_FIXPIPE) move_sums(dst.memory(), dst.pointer(), src.memory(), src.pointer(), p, how);
+}
 
 // A bias of half is widened on its way to the bias table.
 template <class T, class U>
@@ -307,6 +355,7 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzP
     if (src.memory() != Hardware::UB || dst.memory() != Hardware::L1) {
         emu::no_path("DataCopy with Nd2NzParams", src.memory(), dst.memory());
     }
+    if (!emu::only_on<emu::ON_A2, emu::ON_950>("DataCopy from UB with Nd2NzParams", "copy each strip of 32 bytes")) return;
 #if __NPU_ARCH__ == 3510
     if (!emu::l1_relay) return emu::nd2nz_from_ub(dst.pointer(), src.pointer(), p);
 #endif
@@ -366,6 +415,7 @@ void SetPadValue(T value)
     template <class T>                                                                                             \
     void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& p, const Padding& pad)   \
     {                                                                                                              \
+        if (!emu::has_byte_exact_copies("DataCopyPad")) return;                                                    \
         if (dst.memory() != Hardware::UB) emu::no_path("DataCopyPad", Hardware::GM, dst.memory());                 \
         if (pad.isPad) SetPadValue(pad.paddingValue);                                                              \
         emu::load_bytes(dst.pointer(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride,          \
@@ -374,6 +424,7 @@ void SetPadValue(T value)
     template <class T>                                                                                             \
     void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Params& p)                       \
     {                                                                                                              \
+        if (!emu::has_byte_exact_copies("DataCopyPad")) return;                                                    \
         if (src.memory() != Hardware::UB) emu::no_path("DataCopyPad", src.memory(), Hardware::GM);                 \
         emu::store_bytes(dst.pointer(), src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);        \
     }
@@ -389,6 +440,7 @@ ASCEMU_PADDED_COPY(DataCopyExtParams, DataCopyPadExtParams<PrimT<T>>)
         if (src.memory() != Hardware::UB || dst.memory() != Hardware::L1) {                                        \
             emu::no_path("DataCopyPad", src.memory(), dst.memory());                                               \
         }                                                                                                          \
+        if (!emu::only_on<emu::ON_A2, emu::ON_950>("DataCopyPad to L1", "use DataCopy")) return;                   \
         if (!emu::relay_from(Hardware::UB)) return;                                                                \
         auto way = (PrimT<T>*)emu::l1_relay->way_out(src.pointer(), p.blockCount * (p.blockLen + p.dstStride));    \
         emu::store_bytes(way, src.pointer(), p.blockCount, p.blockLen, p.srcStride, p.dstStride);                  \

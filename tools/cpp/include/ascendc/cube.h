@@ -1,4 +1,4 @@
-// The cube's loads and fills, and Mmad. Those that differ on the 950 are in a5/cube.h.
+// The cube's loads and fills, and Mmad. Those that differ on the 950 are in a5/cube.h, and older ones in coupled/cube.h.
 #pragma once
 #include "copy.h"
 
@@ -135,6 +135,14 @@ const char* l0_load(const LocalTensor<T>& dst, const LocalTensor<T>& src, const 
     return mnemonic;
 }
 
+inline bool has_bias_table(const char* call)
+{
+    return only_on<ON_A2, ON_310B, ON_950>(call, "it has no bias table; put the bias in L0C with BroadCastVecToMM");
+}
+
+// The 910A has no gap, so there it may be given only where it cannot count.
+inline uint16_t gap_of(const LoadData2DParams& p) { return IS<ON_910A> && p.repeatTimes < 2 ? 0 : p.dstGap; }
+
 }  // namespace emu
 
 #if __NPU_ARCH__ != 3510
@@ -144,7 +152,7 @@ void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadDa
 {
     emu::on_cube(
         emu::l0_load(dst, src, "load_cbuf_to_ca", "load_cbuf_to_cb", "load_cbuf_to_ca_s4", "load_cbuf_to_cb_s4"),
-        {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap, p.sid,
+        {dst.pointer(), src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, emu::gap_of(p), p.sid,
          p.ifTranspose && !emu::IS_INT4<PrimT<T>>, 0});
 }
 
@@ -156,8 +164,8 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
     emu::on_cube(to == Hardware::L1    ? "load_gm_to_cbuf"
                  : to == Hardware::L0A ? "load_gm_to_ca"
                                        : "load_gm_to_cb",
-                 {dst.raw(), (emu::Raw<PrimT<T>>*)src.pointer(), p.startIndex, p.repeatTimes, p.srcStride, p.dstGap,
-                  p.sid, to == Hardware::L1 && p.addrMode});
+                 {dst.raw(), (emu::Raw<PrimT<T>>*)src.pointer(), p.startIndex, p.repeatTimes, p.srcStride,
+                  emu::gap_of(p), p.sid, to == Hardware::L1 && p.addrMode});
 }
 
 template <class T>
@@ -211,11 +219,21 @@ void load_image(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Load
 {
     if (CONFIG.isSetFMatrix) SetFmatrix(p.l1H, p.l1W, p.padList, FmatrixMode::FMATRIX_LEFT);
     if (CONFIG.isSetPadding) SetLoadDataPaddingValue(p.padValue);
-    on_cube(
-        l0_load(dst, src, "img2colv2_cbuf_to_ca", "img2colv2_cbuf_to_cb", "img2colv2_cbuf_to_ca_s4", nullptr),
-        {dst.pointer(), src.pointer(), p.kExtension, p.mExtension, p.kStartPt, p.mStartPt, p.strideW, p.strideH,
-         p.filterW, p.filterH, p.dilationFilterW, p.dilationFilterH, p.filterSizeW, p.filterSizeH, p.enTranspose,
-         p.fMatrixCtrl, p.channelSize});
+    const char* mnemonic =
+        !HAS_FIXPIPE && dst.memory() == Hardware::UB && src.memory() == Hardware::L1
+            ? "img2colv2_cbuf_to_ub"
+            : l0_load(dst, src, "img2colv2_cbuf_to_ca", "img2colv2_cbuf_to_cb", "img2colv2_cbuf_to_ca_s4", nullptr);
+    auto load = [&](auto... last) {
+        on_cube(mnemonic, {dst.pointer(), src.pointer(), p.kExtension, p.mExtension, p.kStartPt, p.mStartPt, p.strideW,
+                           p.strideH, p.filterW, p.filterH, p.dilationFilterW, p.dilationFilterH, last...});
+    };
+    if constexpr (HAS_FIXPIPE) {
+        load(p.filterSizeW, p.filterSizeH, p.enTranspose, p.fMatrixCtrl, p.channelSize);
+    } else if (p.filterSizeW || p.filterSizeH || p.fMatrixCtrl) {
+        only_on<ON_A2, ON_310B, ON_950>("filterSizeW, filterSizeH or fMatrixCtrl", "its img2col lacks those operands");
+    } else {
+        load(p.enTranspose, p.channelSize);
+    }
 }
 
 // Tells the 950 that the result has so many rows, and no room between its columns of fractals.
@@ -249,11 +267,20 @@ void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& p)
     Hardware to = dst.memory();
     emu::require(to == Hardware::L1 || to == Hardware::L0A || to == Hardware::L0B,
                  "Fill takes a tensor in L1, L0A or L0B");
-    emu::on_cube(to == Hardware::L1    ? "create_cbuf_matrix"
-                 : to == Hardware::L0A ? "create_ca_matrix"
-                                       : "create_cb_matrix",
-                 {(uint32_t*)dst.pointer(), p.repeatTimes | uint64_t(p.blockNum) << 16 | uint64_t(p.dstGap) << 32,
-                  emu::word_of(p.initValue)});
+    const char* mnemonic = to == Hardware::L1    ? "create_cbuf_matrix"
+                           : to == Hardware::L0A ? "create_ca_matrix"
+                                                 : "create_cb_matrix";
+    if constexpr (emu::HAS_FIXPIPE) {
+        emu::on_cube(mnemonic, {(uint32_t*)dst.pointer(),
+                                p.repeatTimes | uint64_t(p.blockNum) << 16 | uint64_t(p.dstGap) << 32,
+                                emu::word_of(p.initValue)});
+    } else {
+        if (p.dstGap || (p.blockNum && p.blockNum != (to == Hardware::L1 ? 16 : 1))) {
+            ascemu::report({.code = "suspicious-operand", .help = "let repeatTimes count the fractals"},
+                           "on this chip each repeat fills the next 512 bytes, whatever blockNum and dstGap say");
+        }
+        emu::on_cube(mnemonic, {dst.pointer(), p.repeatTimes, p.initValue});
+    }
 }
 
 template <class T, class U = PrimT<T>>
@@ -266,9 +293,12 @@ void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<U>& p)
 template <class T, class U, class S>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& p)
 {
-    emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad",
-                 {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, p.unitFlag, p.kDirectionAlign,
-                  p.cmatrixSource, p.cmatrixInitVal && !p.isBias});
+    auto multiply = [&](auto... middle) {
+        emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad",
+                     {dst.pointer(), a.pointer(), b.pointer(), p.m, p.k, p.n, middle..., p.cmatrixInitVal && !p.isBias});
+    };
+    if constexpr (emu::HAS_FIXPIPE) multiply(p.unitFlag, p.kDirectionAlign, p.cmatrixSource);
+    else if (!p.cmatrixSource || emu::has_bias_table("Mmad with cmatrixSource")) multiply();
 }
 
 // The bias counts only if cmatrixInitVal is false. One in L0C is dst itself.
@@ -276,6 +306,7 @@ template <class T, class U, class S, class V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const LocalTensor<V>& bias,
           const MmadParams& p)
 {
+    if (!emu::has_bias_table("Mmad with a bias")) return;
     bool is_table = bias.memory() == Hardware::BIAS;
     emu::require(is_table || bias.memory() == Hardware::L0C, "Mmad takes its bias from position C2 or CO1");
     emu::on_cube(emu::IS_INT4<PrimT<U>> ? "mad_s4" : "mad",

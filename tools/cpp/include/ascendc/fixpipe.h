@@ -36,6 +36,8 @@ struct FixpipeParamsV220 {
           ASCEMU_FIELD(dstNdStride, ndNum > 1), unitFlag(unitFlag), isChannelSplit(isChannelSplit) {}
 };
 
+using FixpipeParamsM300 = FixpipeParamsV220;
+
 struct QuantParams {
     QuantMode_t quantPre;
     uint64_t deqScalar;
@@ -125,14 +127,23 @@ template <class T, class U>
 void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* scales, bool has_scales,
              const FixpipeParamsV220& p, CO2Layout layout);
 #else
+inline bool has_fixpipe(const char* call)
+{
+    return only_on<ON_A2, ON_310B, ON_950>(call, "it has no fixpipe; DataCopy with BLOCK_MODE_MATRIX moves L0C to UB");
+}
+
 template <class T, class U>
 void drain(Hardware to, T* dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& p)
 {
-    if (src.memory() != Hardware::L0C || (to != Hardware::GM && to != Hardware::L1)) {
+    if (!has_fixpipe("DataCopy with DataCopyCO12DstParams")) return;
+    bool is_to_ub = IS<ON_310B> && to == Hardware::UB && !IS_INT4<T>;
+    if (src.memory() != Hardware::L0C || (to != Hardware::GM && to != Hardware::L1 && !is_to_ub)) {
         no_path("Fixpipe", src.memory(), to);
     }
-    on_cube(to == Hardware::GM ? (IS_INT4<T> ? "copy_matrix_cc_to_gm_b4" : "copy_matrix_cc_to_gm")
-                               : (IS_INT4<T> ? "copy_matrix_cc_to_cbuf_b4" : "copy_matrix_cc_to_cbuf"),
+    if (IS<ON_310B> && (p.clipReluPre || p.eltWiseOp)) ascemu::refuse("clipReluPre and eltWiseOp are not emulated");
+    on_cube(is_to_ub             ? "copy_matrix_cc_to_ub"
+            : to == Hardware::GM ? (IS_INT4<T> ? "copy_matrix_cc_to_gm_b4" : "copy_matrix_cc_to_gm")
+                                 : (IS_INT4<T> ? "copy_matrix_cc_to_cbuf_b4" : "copy_matrix_cc_to_cbuf"),
             {dst, src.pointer(), p.sid, p.nSize, p.mSize, p.dstStride, p.srcStride, p.unitFlag, p.quantPre, p.reluPre,
              p.channelSplit, p.nz2ndEn});
 }
@@ -142,17 +153,18 @@ template <class T, class U>
 void fixpipe(Hardware to, T* dst, const LocalTensor<U>& src, const uint64_t* scales, bool has_scales,
              const FixpipeParamsV220& p, CO2Layout layout)
 {
-    require(layout != CO2Layout::COLUMN_MAJOR, "Fixpipe writes NZ or ROW_MAJOR on A2");
-    bool is_row_major = layout == CO2Layout::ROW_MAJOR && to == Hardware::GM;
+    if (!has_fixpipe("Fixpipe")) return;
+    require(layout != CO2Layout::COLUMN_MAJOR, "Fixpipe writes NZ or ROW_MAJOR on this chip");
+    bool is_row_major = layout == CO2Layout::ROW_MAJOR && to != Hardware::L1;
     DataCopyCO12DstParams part(p.nSize, p.mSize, p.dstStride, p.srcStride, p.quantPre, p.reluEn,
-                               p.isChannelSplit && to == Hardware::GM, is_row_major);
+                               p.isChannelSplit && to != Hardware::L1, is_row_major);
     part.unitFlag = p.unitFlag;
     if (is_row_major) SetFixpipeNz2ndFlag(p.ndNum, p.srcNdStride, p.dstNdStride);
     if (!has_scales) {
         if (p.quantPre != NoQuant && p.quantPre != F322F16 && p.quantPre != F322BF16) {
             SetFixpipePreQuantFlag(p.deqScalar);
         }
-        if (to == Hardware::GM) barrier(PIPE_FIX);
+        if (to == Hardware::GM || IS<ON_310B>) barrier(PIPE_FIX);
         return drain(to, dst, src, part);
     }
     for (uint32_t done = 0, most = p.nSize > 256 ? 128 : 256; done < p.nSize; done += most) {

@@ -19,7 +19,7 @@ void fill_global(const GlobalTensor<T>& dst, uint64_t count, T value, uint32_t m
         Duplicate(spare.template ReinterpretCast<Lane>(), Lane(word_of(value)), step * sizeof(T) / sizeof(Lane));
         order(HardEvent::V_MTE3);
         for (uint64_t done = 0; done < count; done += step) {
-            DataCopyPad(dst[done], spare, DataCopyExtParams(1, min(step, count - done) * sizeof(T), 0, 0, 0));
+            store_bytes(dst[done].pointer(), spare.pointer(), 1, min(step, count - done) * sizeof(T), 0, 0);
         }
     }
 }

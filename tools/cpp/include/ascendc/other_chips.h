@@ -13,17 +13,6 @@ struct LoadData2DParamsV2 {
     uint8_t sid = 0;
 };
 
-template <class T>
-struct LoadData3DParamsV1 {
-    uint8_t padList[4] = {};
-    uint16_t l1H = 0, l1W = 0, c1Index = 0;
-    uint8_t fetchFilterW = 0, fetchFilterH = 0;
-    int16_t leftTopW = 0, leftTopH = 0;
-    uint8_t strideW = 0, strideH = 0, filterW = 0, filterH = 0, dilationFilterW = 0, dilationFilterH = 0;
-    uint8_t jumpStride = 0, repeatMode = 0, repeatTime = 0, cSize = 0;
-    T padValue{};
-};
-
 struct Dn2NzParams {
     uint16_t dnNum = 0, nValue = 0;
     uint32_t dValue = 0;
@@ -59,12 +48,6 @@ template <class T, class Params>
 void LoadData(const LocalTensor<T>&, const auto&, const Params&) requires std::is_same_v<Params, LoadData2DParamsV2>
 {
     emu::for_other_chips("LoadData2DParamsV2");
-}
-
-template <class T, class U>
-void LoadData(const LocalTensor<T>&, const LocalTensor<T>&, const LoadData3DParamsV1<U>&)
-{
-    emu::for_other_chips("LoadData3DParamsV1");
 }
 
 template <class T, class Params>
