@@ -124,6 +124,8 @@ class Walk:
         """What has ended it early."""
         self._graph = _Rehearsal(at, data, undefined)
         self._names: dict[tuple[Statement, str], str] = {}
+        self._read_as: dict[Hashable, DType] = {}
+        """For a register of C++: the type of its first reader."""
         self._interpreter: _Stepping | None = None
         if isinstance(function.body, Body):
             self._interpreter = _Stepping(function.body, function.given, self, None)
@@ -148,6 +150,9 @@ class Walk:
         fault.statement, self.fault, self.statement = self.statement, fault, None
 
     def _replay(self, trace: Trace) -> Iterator[Statement]:
+        for issued in reversed(trace.issued):
+            if types := issued.statement.types:
+                self._read_as |= dict.fromkeys(issued.reads.values(), types[-1])
         for issued in trace.issued:
             yield issued.statement
             self.add(issued)
@@ -168,10 +173,17 @@ class Walk:
                 key = issued.writes[operand]
                 name = key if isinstance(key, str) else self._name(statement, operand, kind.file)
                 data, undefined = self._graph.held(key)
-                dtype = _lanes_of(statement, data) if kind.file == "p" else (*statement.types, U8)[0]
+                dtype = _lanes_of(statement, data) if kind.file == "p" else self._type_of(statement, key)
                 self.registers[name] = LaneRegister(data, undefined, dtype, statement)
                 self.written.append(name)
         return loaded
+
+    def _type_of(self, writer: Statement, key: Hashable) -> DType:
+        """The C++ headers move any type as unsigned bits, so there the reader knows better."""
+        written = writer.types[0] if writer.types else U8
+        read = self._read_as.get(key, written)
+        is_moved = any(operand.space for operand in writer.form.operands) and written.name[0] == "u"
+        return read if is_moved and read.bits == written.bits else written
 
     def _name(self, statement: Statement, operand: str, file: str) -> str:
         return self._names.setdefault((statement, operand), f"{file}{sum(it[0] == file for it in self.registers)}")

@@ -131,6 +131,13 @@ def test_watching_a_register_and_a_condition_on_one():
     run.watch("v0[1]")
     (hit,) = run.resume().hits
     assert (hit.old.tolist(), hit.new.tolist()) == ([1], [65])
+    run.watch("v1")
+    (hit,) = run.resume().hits
+    assert hit.new.tolist() == [*X[64:] ** 2, *[0] * 24]
+
+
+def test_a_register_can_be_displayed_before_its_function_has_started():
+    assert said(debugger(), "display v0[2]", f"until {line('store')}").endswith("1: v0[2] = 2.0")
 
 
 def test_ctrl_shows_the_bits_that_only_the_950_has():

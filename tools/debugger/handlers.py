@@ -8,7 +8,7 @@ from math import prod
 from ascemu.isa import InputError, plural
 
 from . import commands
-from .expressions import Address, Expression
+from .expressions import Address, Expression, Undefined
 from .formats import cells, formatted, split_format
 from .info import Info
 from .memory import bytes_of
@@ -334,7 +334,11 @@ class Looking:
         return self.views.position()
 
     def _display(self, rest: str) -> Lines:
-        lines, index = list(self._print(rest)), max(self._displays, default=0) + 1
+        try:
+            lines = list(self._print(rest))
+        except Undefined as error:  # it may have a value at a later stop
+            lines = [str(error)]
+        index = max(self._displays, default=0) + 1
         self._displays[index] = rest
         return (f"{index}: {line}" for line in lines)
 

@@ -182,8 +182,7 @@ class Motion:
         if not function.is_over:
             arrival = source.arrive(kind, function.pc, visits[-1].arrival if visits else self._entered)
             visits.append(Visit(self.position, function.steps, function.dispatched, arrival, function.calls))
-        points = (point for point in self.points.values() if point.looks_into(function.task))
-        return [hit for point in points if (hit := point.check(self.happening, function, self.scope))]
+        return [hit for point in self.points.values() if (hit := point.check(self.happening, function, self.scope))]
 
     def _arrival_at(self, task: Task) -> Arrival:
         found = (visit.arrival for visit in reversed(self.visits[task.core]) if visit.dispatched < task.number)

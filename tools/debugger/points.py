@@ -209,7 +209,7 @@ class WatchBytes(Point):
 
     def _may_change(self, happening: Happening) -> bool:
         if self.is_inside:
-            return happening.kind == "inside"
+            return happening.kind == "inside" and happening.core == self.core
         if happening.touch is None or not (self.address.tensor or happening.core == self.core):
             return False
         return bool(len(overlap(happening.touch, self.address, bytes_of(self.dtype, self.count))))

@@ -37,12 +37,15 @@ class WithPoints(Standing):
         if text is None:
             return None
         expression = Expression(text)
+        self._check(expression, as_number=True)
+        return expression
+
+    def _check(self, expression: Expression, as_number: bool) -> None:
         for name in expression.names:
             with suppress(Undefined):
                 self.scope.lookup(name)
         with suppress(Undefined):
-            expression.number(self.scope)
-        return expression
+            (expression.number if as_number else expression.value)(self.scope)
 
     def _add(self, point: Point, core: Core, condition: str | None, temporary: bool) -> Point:
         point.core = point.core if core is None else self.core_index(core)
@@ -93,7 +96,7 @@ class WithPoints(Standing):
         # For a core that has not started, its like in the first block stands in.
         seen = index if index < len(self.cores) else index % (self.core_count // self._motion.stepper.blocks)
         if isinstance(where, str) and core is None:
-            self.condition(where)  # which checks its names
+            self._check(Expression(where), as_number=False)
         what = Expression(where) if isinstance(where, str) else where
         point = watchpoint_for(Inspector(self._motion, seen), what, count, dtype, index)
         return self._add(point, core, condition, False)
