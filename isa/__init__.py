@@ -49,6 +49,7 @@ from .editor import Arm, Editor, Outline, as_instruction, with_lines
 from .effects import (
     UNWRITTEN,
     Dependent,
+    Exchange,
     Fault,
     Flag,
     Flush,
@@ -105,7 +106,8 @@ __all__ = [
     "CONSTANTS", "CORE_COUNTS", "COUNTER_MODE", "Chip", "Columns", "ConfigWord", "Conflict", "Context", "CoreKind",
     "CoreSpec", "Cost", "DATA_REGISTERS", "DEFAULT_CHIP", "DTYPES", "DType", "Data", "Dependent", "Diagnostic",
     "ELSEWHERE", "EVENT_IDS", "Edit", "Editor", "Expression", "F16", "F32", "FAMILIES", "Fault", "Figure", "Flag",
-    "Flush", "Form", "Formula", "Guard", "HELPERS", "INSTRUCTIONS", "InputError", "Instruction", "Jump", "Kernel",
+    "Exchange", "Flush", "Form", "Formula",
+    "Guard", "HELPERS", "INSTRUCTIONS", "InputError", "Instruction", "Jump", "Kernel",
     "L2_BYPASS", "Load", "Location", "MASK", "Mark", "Mode", "Number", "Occurrence", "Operand", "Outline", "PACKINGS",
     "PIPES", "PIPES_OF", "PLACE", "Parameter", "PathCost", "Pipe", "Pointer", "Print", "REGISTERS", "Register",
     "Requirement", "S16", "S32", "S4", "S64", "S8", "SIGNAL_LIMIT", "SPACES_OF", "Scope", "SetMode", "Setting",

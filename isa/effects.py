@@ -277,6 +277,21 @@ class Store(NamedTuple):
     """From the old bits and the operand to the new bits."""
 
 
+INDIVISIBLE = "of one element"
+"""The `atomic` of scalar code and of threads. None of these race with each other, whatever they compute."""
+
+
+class Exchange(NamedTuple):
+    """One element of GM into the result register, which is at once combined with the `Data` operands."""
+
+    access: Access
+    dtype: DType
+    combine: Callable[..., int]
+    """From the old bits and those of the operands to the new bits."""
+    cached: bool = False
+    atomic: str = INDIVISIBLE
+
+
 class Flush(NamedTuple):
     """Write back and drop one line of the scalar cache, or all."""
 
@@ -304,5 +319,5 @@ class Stop(NamedTuple):
 
 Effect = (
     Work | Dependent | SetMode | SetFlag | WaitFlag | Barrier | Signal | WaitSignal
-    | GetLock | ReleaseLock | Load | Store | Flush | Query | Print | Stop
+    | GetLock | ReleaseLock | Load | Store | Exchange | Flush | Query | Print | Stop
 )  # fmt: skip

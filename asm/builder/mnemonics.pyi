@@ -17,6 +17,8 @@ class _Typed(Generic[_F]):
 class _cvt_types(_Typed[_F]): bf16_f32: _F; f16_f32: _F; f32_bf16: _F; f32_f16: _F; f32_s32: _F; f32_s64: _F; f32_u32: _F; f32_u64: _F; s32_f32: _F; s64_f32: _F; u32_f32: _F; u64_f32: _F
 class _ld_ub_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
 class _st_atomic_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
+class _fetch_add_types(_Typed[_F]): f32: _F; s32: _F; s64: _F; u32: _F; u64: _F
+class _fetch_exch_types(_Typed[_F]): u32: _F; u64: _F
 class _vaddrelu_types(_Typed[_F]): f16: _F; f32: _F; s16: _F
 class _vmla_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F
 class _vmaddrelu_types(_Typed[_F]): f16: _F; f32: _F
@@ -49,9 +51,7 @@ class _vci_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _
 class _vpack_types(_Typed[_F]): u16_s32: _F; u16_u32: _F; u32_s64: _F; u32_u64: _F; u8_s16: _F; u8_u16: _F
 class _vunpack_types(_Typed[_F]): s16_s8: _F; s32_s16: _F; s64_s32: _F; u16_u8: _F; u32_u16: _F; u64_u32: _F
 class _redux_add_types(_Typed[_F]): f32: _F; s32: _F; u32: _F
-class _atomic_add_gm_types(_Typed[_F]): f32: _F; s32: _F; s64: _F; u32: _F; u64: _F
 class _atomic_and_gm_types(_Typed[_F]): s32: _F; s64: _F; u32: _F; u64: _F
-class _atomic_inc_gm_types(_Typed[_F]): u32: _F; u64: _F
 class _atomic_inc_ub_types(_Typed[_F]): u32: _F
 
 class _mov:
@@ -96,6 +96,10 @@ class _assert_:
     def __call__(self, condition: V, format: str = 'the condition is false', *values: V) -> None: ...
 class _dump_gm:
     def __call__(self, address: V, count: V, label: str = '', columns: V = 8) -> None: ...
+class _fetch_add:
+    def __call__(self, rd: Reg, address: V, value: V) -> None: ...
+class _fetch_cas:
+    def __call__(self, rd: Reg, address: V, compare: V, value: V) -> None: ...
 class _set_flag:
     def __call__(self, src: V, dst: V, id: V) -> None: ...
 class _hset_flag:
@@ -721,10 +725,6 @@ class _vpack:
     def __call__(self, dst: LaneReg, src: LaneReg, half: V, mode: V = ..., /) -> None: ...
 class _shuffle_idx:
     def __call__(self, rd: Reg, a: V, b: V, width: V = 32) -> None: ...
-class _atomic_add_gm:
-    def __call__(self, rd: Reg, address: V, value: V) -> None: ...
-class _atomic_cas_gm:
-    def __call__(self, rd: Reg, address: V, compare: V, value: V) -> None: ...
 
 class _vadd_mixed(_Typed[_vadd]): bf16: _vadd_bf16; f16: _vadd; f32: _vadd; s16: _vadd; s32: _vadd; s8: _vadd_bf16; u16: _vadd_bf16; u32: _vadd_bf16; u8: _vadd_bf16
 class _vdiv_mixed(_Typed[_vadd]): f16: _vadd; f32: _vadd; s16: _vadd_bf16; s32: _vadd_bf16; u16: _vadd_bf16; u32: _vadd_bf16
@@ -801,6 +801,9 @@ class Mnemonics:
     assert_: _assert_
     dump_gm: _ld_ub_types[_dump_gm]; dump_ub: _ld_ub_types[_dump_gm]; dump_l1: _ld_ub_types[_dump_gm]; dump_l0a: _ld_ub_types[_dump_gm]
     dump_l0b: _ld_ub_types[_dump_gm]; dump_l0c: _ld_ub_types[_dump_gm]; dump_bt: _ld_ub_types[_dump_gm]; dump_fb: _ld_ub_types[_dump_gm]
+    fetch_add: _fetch_add_types[_fetch_add]; fetch_max: _fetch_add_types[_fetch_add]; fetch_min: _fetch_add_types[_fetch_add]
+    fetch_exch: _fetch_exch_types[_fetch_add]
+    fetch_cas: _fetch_exch_types[_fetch_cas]
     # sync
     set_flag: _set_flag; wait_flag: _set_flag
     hset_flag: _hset_flag; hwait_flag: _hset_flag
@@ -1040,16 +1043,16 @@ class Mnemonics:
     ffloor: _mov; fceil: _mov; frint: _mov; popc: _mov
     shuffle_idx: _shuffle_idx; shuffle_up: _shuffle_idx; shuffle_down: _shuffle_idx; shuffle_bfly: _shuffle_idx
     redux_add: _redux_add_types[_mov]; redux_max: _redux_add_types[_mov]; redux_min: _redux_add_types[_mov]
-    atomic_add_gm: _atomic_add_gm_types[_atomic_add_gm]; atomic_sub_gm: _atomic_add_gm_types[_atomic_add_gm]; atomic_exch_gm: _atomic_add_gm_types[_atomic_add_gm]; atomic_max_gm: _atomic_add_gm_types[_atomic_add_gm]
-    atomic_min_gm: _atomic_add_gm_types[_atomic_add_gm]
-    atomic_add_ub: _redux_add_types[_atomic_add_gm]; atomic_sub_ub: _redux_add_types[_atomic_add_gm]; atomic_exch_ub: _redux_add_types[_atomic_add_gm]; atomic_max_ub: _redux_add_types[_atomic_add_gm]
-    atomic_min_ub: _redux_add_types[_atomic_add_gm]
-    atomic_and_gm: _atomic_and_gm_types[_atomic_add_gm]; atomic_or_gm: _atomic_and_gm_types[_atomic_add_gm]; atomic_xor_gm: _atomic_and_gm_types[_atomic_add_gm]
-    atomic_and_ub: _vmull_types[_atomic_add_gm]; atomic_or_ub: _vmull_types[_atomic_add_gm]; atomic_xor_ub: _vmull_types[_atomic_add_gm]
-    atomic_inc_gm: _atomic_inc_gm_types[_atomic_add_gm]; atomic_dec_gm: _atomic_inc_gm_types[_atomic_add_gm]
-    atomic_inc_ub: _atomic_inc_ub_types[_atomic_add_gm]; atomic_dec_ub: _atomic_inc_ub_types[_atomic_add_gm]
-    atomic_cas_gm: _atomic_add_gm_types[_atomic_cas_gm]
-    atomic_cas_ub: _redux_add_types[_atomic_cas_gm]
+    atomic_add_gm: _fetch_add_types[_fetch_add]; atomic_sub_gm: _fetch_add_types[_fetch_add]; atomic_exch_gm: _fetch_add_types[_fetch_add]; atomic_max_gm: _fetch_add_types[_fetch_add]
+    atomic_min_gm: _fetch_add_types[_fetch_add]
+    atomic_add_ub: _redux_add_types[_fetch_add]; atomic_sub_ub: _redux_add_types[_fetch_add]; atomic_exch_ub: _redux_add_types[_fetch_add]; atomic_max_ub: _redux_add_types[_fetch_add]
+    atomic_min_ub: _redux_add_types[_fetch_add]
+    atomic_and_gm: _atomic_and_gm_types[_fetch_add]; atomic_or_gm: _atomic_and_gm_types[_fetch_add]; atomic_xor_gm: _atomic_and_gm_types[_fetch_add]
+    atomic_and_ub: _vmull_types[_fetch_add]; atomic_or_ub: _vmull_types[_fetch_add]; atomic_xor_ub: _vmull_types[_fetch_add]
+    atomic_inc_gm: _fetch_exch_types[_fetch_add]; atomic_dec_gm: _fetch_exch_types[_fetch_add]
+    atomic_inc_ub: _atomic_inc_ub_types[_fetch_add]; atomic_dec_ub: _atomic_inc_ub_types[_fetch_add]
+    atomic_cas_gm: _fetch_add_types[_fetch_cas]
+    atomic_cas_ub: _redux_add_types[_fetch_cas]
     fpow: _add
     ffma: _sel
     def vf(self) -> AbstractContextManager[None]: ...

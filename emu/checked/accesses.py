@@ -7,7 +7,7 @@ which looks each core's line up once and is one record for the checker.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ascemu.isa import Flush, Load, Space
+from ascemu.isa import Exchange, Flush, Load, Space
 
 from ..columns import Column, pick, shift, spread
 from ..data import elements
@@ -61,7 +61,7 @@ class Accesses:
                 address = None if effect.entire else plain(pick(entry.late[op.site.gm_column], row))
                 self.write_back(core, address, Moment(core.actor, S, entry.number, clock))
         elif entry.tensor:
-            if self._checker.has_polls and isinstance(effect, Load):
+            if self._checker.has_polls and isinstance(effect, Load | Exchange):
                 self._trail.note_read(entry)
             if not effect.cached:
                 self._open.clear()
@@ -95,8 +95,15 @@ class Accesses:
         op, is_load = entry.op, isinstance(entry.op.effect, Load)
         for row, core in enumerate(self._cores):
             offset = pick(entry.offset, row)
-            if is_load:
-                readings = [self._reading(op, tensor, offset, None)] if _looks(core, op) else []
+            readings = [self._reading(op, tensor, offset, None)] if op.site.has_result and _looks(core, op) else []
+            if isinstance(op.effect, Exchange):
+                values = [pick(column, row) for column in entry.late[op.site.data_column :]]
+                found, taint, is_changed = elements.exchange(op, tensor, offset, values, entry.taint, self._origins)
+                is_load = not is_changed  # or a core that spins would wake all the others
+                _reply(core, entry, found, taint, readings)
+                if is_changed and (taint := max(taint, entry.taint)):
+                    self._checker.stores_undefined(core.actor, op, tensor, taint)
+            elif is_load:
                 _reply(core, entry, *elements.load_global(op, tensor, offset, None, self._origins), readings)
             else:
                 value = pick(entry.late[op.site.data_column], row)
@@ -194,5 +201,5 @@ def _reply(core: Core, entry: Entry, value: int, taint: int, readings: list[Read
     if site.decides and not loads:
         loads = [Loaded(site, None)]
     # A result register is no memory, so reading it says nothing of earlier accesses.
-    used = None if entry.op.reads[0].space is Space.REG else LoadUsed(entry.number)
+    used = None if entry.op.touches(Space.REG) else LoadUsed(entry.number)
     core.reply = Reply(value, used, Tag(taint, tuple(loads)) if taint or loads else None)

@@ -13,7 +13,7 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from ascemu.isa import PIPES, Load, Pipe, Space, routines
+from ascemu.isa import PIPES, Exchange, Load, Pipe, Space, routines
 
 from ..data.mover import Windows
 from ..data.peers import Home
@@ -242,7 +242,7 @@ class ClockedRun:
                 self._announce(task)
         if op.kind == ACCESS and core.stale.leases:
             core.stale.run(entry, core.memory)
-        if op.kind == ACCESS and not isinstance(op.effect, Load):
+        if op.kind == ACCESS and not isinstance(op.effect, Load | Exchange):
             self._news += scalar.store(core, task, self.memory.origins)
         elif op.kind == PRINT:
             earlier = {other for other in core.open if other.entry.op.kind == WORK and not self._has_landed(other)}
@@ -275,6 +275,10 @@ class ClockedRun:
         if op.kind == QUERY:
             known = op.effect.value
             return Reply(self.scheduler.answer(core.index, known) if isinstance(known, str) else known)
+        if isinstance(op.effect, Exchange):
+            found, news = scalar.exchange(task, self.memory.origins)
+            self._news += news
+            return Reply(found)
         return Reply(scalar.load(core, task, self.memory.origins)) if isinstance(op.effect, Load) else Reply()
 
     def _announce(self, function: Task) -> None:

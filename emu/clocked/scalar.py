@@ -39,6 +39,15 @@ def store(core: ClockedCore, task: Task, origins: Origins) -> list[Happening]:
     return []
 
 
+def exchange(task: Task, origins: Origins) -> tuple[int, list[Happening]]:
+    """Also gives the value that it found."""
+    assert task.tensor
+    op, late = task.entry.op, task.entry.late
+    values = [pick(column, 0) for column in late[op.site.data_column :]]
+    found, _, is_changed = elements.exchange(op, task.tensor, task.offset, values, 0, origins)
+    return found, _written(task) if is_changed else []
+
+
 def write_back(core: ClockedCore, address: int | None) -> list[Happening]:
     """One line, or all."""
     news = []

@@ -1,6 +1,7 @@
 """Scalar loads and stores, to on-chip memory or through the cache to global memory."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,6 +73,23 @@ def store_in_lines(
         start = place + distance
         line.data[start : start + size] = (value & mask).to_bytes(size, "little")
         line.taints[start : start + size] = taints
+
+
+class Exchanged(NamedTuple):
+    found: int
+    taint: int
+    is_changed: bool
+
+
+def exchange(op: Op, tensor: Allocation, offset: int, values: Sequence[int], taint: int, origins: Origins) -> Exchanged:
+    """`taint` is that of the values."""
+    data, taints = (it.tobytes() for it in tensor.get(offset, op.gm_high))
+    new = _bytes(op, op.effect.combine(int.from_bytes(data, "little"), *values))
+    if max(taints) == UNWRITTEN:
+        taints = bytes([origins.taint(op.site.statement, Cause.UNCLEARED)])
+    if is_changed := new != data or bool(taint):
+        tensor.put(offset, np.frombuffer(new, np.uint8), np.full(len(new), max(taint, *taints), np.uint8))
+    return Exchanged(*_result(op, data, taints, origins), is_changed)
 
 
 def peek(space: Space, address: int, size: int, memory: GlobalMemory, cache: Cache, local: Array) -> bytes:

@@ -179,7 +179,7 @@ def _classify(effect: Any, pipe: Pipe) -> tuple[int, int]:
             return RELEASE, on.slot
         case fx.SetMode():
             return MODE, S
-        case fx.Load() | fx.Store() | fx.Flush():
+        case fx.Load() | fx.Store() | fx.Exchange() | fx.Flush():
             return ACCESS, S
     kinds = {fx.Query: QUERY, fx.Print: PRINT, fx.Stop: STOP, Seen: POLL}
     return kinds.get(type(effect), NOTHING), S
@@ -196,6 +196,6 @@ def accesses_of(effect: Any) -> tuple[list[Access], list[Access]]:
             return list(reads), []
         case fx.Load(access) | fx.Print(_, access) if access:
             return [access], []
-        case fx.Store(access):
+        case fx.Store(access) | fx.Exchange(access):
             return [], [access]
     return [], []

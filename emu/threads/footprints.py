@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ascemu.isa import Access, Array, Step, Work
+from ascemu.isa import Access, Array, Step, Work, effects
 
 from ..decode.ops import WORK, Op, V
 from ..decode.sites import Site
@@ -28,7 +28,7 @@ class LineOp(Op):
         """`base` is the address that the spans count from."""
         access = Access(line.space, "address", 0, np.uint8, (1,))
         access.spans, access.extent = spans, (int(spans[0, 0]), int(spans[-1, 1]))
-        atomic = "of threads" if line.kind & ATOMIC == ATOMIC else ""
+        atomic = effects.INDIVISIBLE if line.kind & ATOMIC == ATOMIC else ""
         super().__init__(
             site, Work([Step((), access)], atomic=atomic) if line.kind & WRITES else Work(touches=[access])
         )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .. import a5_moves, a5_sync, regvec, scalar, simt, vector
+from .. import a5_atomics, a5_moves, a5_sync, regvec, scalar, simt, vector
 from ..architecture import Architecture
 from ..dtypes import DTYPES, NARROW_FLOATS
 from ..machine import AIC, AIV, Pipe, Space
@@ -26,7 +26,7 @@ _REGISTERS = {
     it.mnemonic: it for it in (*registers.INSTRUCTIONS, *saturation.INSTRUCTIONS) if it.mnemonic not in _READBACKS
 }
 _FAMILIES = {
-    "scalar": scalar.INSTRUCTIONS,
+    "scalar": (*scalar.INSTRUCTIONS, *a5_atomics.INSTRUCTIONS),
     "sync": a5_sync.INSTRUCTIONS,
     "vector": (*_REGISTERS.values(), *transpose.INSTRUCTIONS, *sort.INSTRUCTIONS),
     "register": regvec.INSTRUCTIONS,

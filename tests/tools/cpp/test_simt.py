@@ -104,3 +104,8 @@ def test_functions_wait_in_their_pipe_for_a_flag_that_is_set_later(simt):
     assert (ran.status, ran.findings) == (0, []) and ran.out.startswith("7% 14% 42 ")
     assert simt("queued-trap").lines("trap") == ["assert(factor);"]
     assert codes(simt("queued-hang")) == {"deadlock"}
+
+
+def test_the_same_atomics_serve_scalar_code(execute):
+    ran = execute("simt_ascendc.asc", "atomics", "--chip", "950pr")
+    assert (ran.status, ran.findings, ran.out.split()) == (0, [], ["4", "30", "-30", "0", "60"])

@@ -5,9 +5,10 @@ from functools import cache
 
 from ascemu.isa import Alu, Architecture, Instruction, Jump, LaneForm, Reg, lanes, routines
 
-# prelude.h spells these by hand; halt and nop are assembly only.
+# The headers spell these by hand; halt and nop are assembly only.
 _NOT_GENERATED = {
     "assert", "dcci", "halt", "ld_dev", "nop", "printf", "set_va_reg_sb", "st_atomic", "st_dev", "vmrgsort4",
+    "fetch_add", "fetch_cas", "fetch_exch", "fetch_max", "fetch_min",
 }  # fmt: skip
 _READ_AS_ZERO = ("get_pc", "get_icache_prl_st")
 """They only steer `preload`, which is ignored; 0 says that no prefetch is under way."""

@@ -36,7 +36,8 @@ uint64_t sources[4];
 
 uint64_t hash_of_site(const Stack& stack) { return hash_of(stack.frames, stack.frames + stack.depth); }
 
-uint64_t address_of(const Arg* args, int count) { return args[0].bits + (count > 1 ? args[1].bits : 0); }
+// The offset of ld_dev has 16 bits. What follows an atomic's address is wider.
+uint64_t address_of(const Arg* args, int count) { return args[0].bits + (count > 1 && args[1].tag == S16 ? args[1].bits : 0); }
 
 void begin_trial(Outcome* outcome, uint64_t address, uint64_t value, uint64_t site)
 {
@@ -102,7 +103,7 @@ uint64_t on_trial(std::string_view mnemonic, const Arg* args, int count, const S
     if (++trial.instructions > MOST_INSTRUCTIONS) _exit(0);
     // A made-up value that fails a check cuts a loop short, but the loop does not wait for that value.
     if (mnemonic == "trap" || (mnemonic == "assert" && !args[0].bits)) _exit(0);
-    bool is_direct = mnemonic == "ld_dev";
+    bool is_direct = mnemonic == "ld_dev" || mnemonic.starts_with("fetch_");
     if (!is_direct && !mnemonic.starts_with("ld.")) {
         bool is_copy = count > 1 && in_gm(args[1].bits) && std::ranges::count(sources, args[1].bits);
         trial.is_refreshed |= in_gm(trial.address) ? mnemonic == "dcci" : is_copy;

@@ -70,32 +70,49 @@ ASCEMU_UNWATCHED std::remove_cv_t<T> atomic(T* address, Combine combine)
     return old;
 }
 
+// The same call outside a SIMT function is an instruction of the scalar unit, if there is one.
+template <class T, class... Values>
+ASCEMU_UNWATCHED std::remove_cv_t<T> fetch(const char* mnemonic, T* address, Values... values)
+{
+    if constexpr (sizeof(T) >= 4 && std::is_arithmetic_v<T>) {
+        if (mnemonic && is_gm(address)) {
+            Look look;
+            Arg args[] = {address, values...};
+            uint64_t bits = ask(mnemonic, args, 1 + sizeof...(values));
+            return *reinterpret_cast<std::remove_cv_t<T>*>(&bits);
+        }
+    }
+    refuse("this atomic belongs in a SIMT function; scalar code has only add, max, min, exch and cas, in global memory");
+}
+
 }  // namespace simt
 }  // namespace ascemu
 
-#define ASCEMU_ATOMIC(name, formula)                                                                    \
+#define ASCEMU_ATOMIC(name, mnemonic, formula)                                                          \
     template <class T>                                                                                  \
     ASCEMU_UNWATCHED auto name(T* address, std::type_identity_t<std::remove_cv_t<T>> value)             \
     {                                                                                                   \
+        if (!ascemu::simt::is_running) return ascemu::simt::fetch(mnemonic, address, value);            \
         return ascemu::simt::atomic(address, [value](decltype(value) old) ASCEMU_UNWATCHED -> decltype(value) { \
             return formula;                                                                             \
         });                                                                                             \
     }
-ASCEMU_ATOMIC(atomicAdd, old + value)
-ASCEMU_ATOMIC(atomicSub, old - value)
-ASCEMU_ATOMIC(atomicExch, value)
-ASCEMU_ATOMIC(atomicMax, max(old, value))
-ASCEMU_ATOMIC(atomicMin, min(old, value))
-ASCEMU_ATOMIC(atomicAnd, old & value)
-ASCEMU_ATOMIC(atomicOr, old | value)
-ASCEMU_ATOMIC(atomicXor, old ^ value)
-ASCEMU_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
-ASCEMU_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
+ASCEMU_ATOMIC(atomicAdd, "fetch_add", old + value)
+ASCEMU_ATOMIC(atomicSub, nullptr, old - value)
+ASCEMU_ATOMIC(atomicExch, "fetch_exch", value)
+ASCEMU_ATOMIC(atomicMax, "fetch_max", max(old, value))
+ASCEMU_ATOMIC(atomicMin, "fetch_min", min(old, value))
+ASCEMU_ATOMIC(atomicAnd, nullptr, old & value)
+ASCEMU_ATOMIC(atomicOr, nullptr, old | value)
+ASCEMU_ATOMIC(atomicXor, nullptr, old ^ value)
+ASCEMU_ATOMIC(atomicInc, nullptr, old >= value ? 0 : old + 1)
+ASCEMU_ATOMIC(atomicDec, nullptr, old == 0 || old > value ? value : old - 1)
 #undef ASCEMU_ATOMIC
 
 template <class T, class Plain = std::remove_cv_t<T>>
 Plain atomicCAS(T* address, std::type_identity_t<Plain> compare, std::type_identity_t<Plain> value)
 {
+    if (!ascemu::simt::is_running) return ascemu::simt::fetch("fetch_cas", address, compare, value);
     return ascemu::simt::atomic(address, [=](Plain old) { return old == compare ? value : old; });
 }
 

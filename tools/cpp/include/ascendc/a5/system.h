@@ -143,4 +143,23 @@ inline void InitSocState()
 
 inline uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 
+// Scalar atomics in GM. Each gives the value that it found.
+#define ASCEMU_ATOMIC(Name, builtin)                            \
+    template <class T>                                          \
+    T Name(T* address, std::type_identity_t<T> value)           \
+    {                                                           \
+        return builtin(address, value);                         \
+    }
+ASCEMU_ATOMIC(AtomicAdd, atomicAdd)
+ASCEMU_ATOMIC(AtomicMax, atomicMax)
+ASCEMU_ATOMIC(AtomicMin, atomicMin)
+ASCEMU_ATOMIC(AtomicExch, atomicExch)
+#undef ASCEMU_ATOMIC
+
+template <class T>
+T AtomicCas(T* address, std::type_identity_t<T> compare, std::type_identity_t<T> value)
+{
+    return atomicCAS(address, compare, value);
+}
+
 }  // namespace AscendC
