@@ -4,7 +4,7 @@ An operand is *late* if it changes no footprint: a GM address, or a scalar value
 *column* holds one late operand for all rows: an int if they agree, a range if they are evenly spaced, else a tuple.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -76,6 +76,12 @@ def limits(column: Column) -> tuple[int, int]:
     if isinstance(column, range):
         return (column[0], column[-1]) if column.step > 0 else (column[-1], column[0])
     return min(column), max(column)
+
+
+def flattened(columns: Collection[Column]) -> Array:
+    """The values of several columns, in no particular order."""
+    singles = np.array([column for column in columns if isinstance(column, int)], np.int64)
+    return np.concatenate([singles, *(as_array(column, 1) for column in columns if not isinstance(column, int))])
 
 
 def as_array(column: Column, count: int) -> Array:

@@ -52,11 +52,12 @@ class _Plan:
 
 
 class _Run(NamedTuple):
-    """A copy of adjacent bytes between GM and the first core's memory."""
+    """A copy of adjacent bytes between GM and each core's memory."""
 
     start: int
     """From the GM operand."""
     local: Array
+    """With one element for each core, which holds all its bytes."""
 
 
 def _as_run(step: Step, memory: LocalMemory) -> _Run | None:
@@ -64,7 +65,8 @@ def _as_run(step: Step, memory: LocalMemory) -> _Run | None:
     if step.compute or (read.shape, read.dtype) != (write.shape, write.dtype) or not (_is_run(read) and _is_run(write)):
         return None
     in_gm, on_chip = (write, read) if write.space is Space.GM else (read, write)
-    return _Run(in_gm.offset, memory.data[on_chip.space][0, slice(*on_chip.extent)])
+    data, (low, high) = memory.data[on_chip.space], on_chip.extent
+    return _Run(in_gm.offset, data[:, low:high].view(f"V{high - low}")[:, 0])
 
 
 def _is_run(access: Access) -> bool:
@@ -137,15 +139,16 @@ class Mover:
                 return False
             plan.windows[-1].write(plan.data[-1], plan.step.compute(*plan.data[:-1]))
             return True
-        if not (plan.run and isinstance(offset, int) and self.memory.cores == 1 and _is_untainted(plan, tensor)):
+        if not plan.run or isinstance(offset, tuple) or not _is_untainted(plan, tensor):
             return False
         start, local = plan.run
+        first, pitch = (offset, 0) if isinstance(offset, int) else (offset.start, offset.step)
         if plan.writes_gm:
-            tensor.writable()[offset + start : offset + start + len(local)] = local
+            np.ndarray(local.shape, local.dtype, tensor.writable(), first + start, (pitch,))[...] = local
             if not tensor.defined:
                 tensor.note_write(plan.step.write.spans, offset)
         else:
-            local[:] = tensor.data[offset + start : offset + start + len(local)]
+            local[...] = np.ndarray(local.shape, local.dtype, tensor.data, first + start, (pitch,))
         return True
 
     def _run_by_core(self, entries: Sequence[Entry]) -> None:

@@ -5,7 +5,7 @@ reused until one of those changes.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ascemu.isa import (
     WORD,
@@ -46,6 +46,9 @@ from .sites import Site, extent_of, slot_of
 
 CACHE_LIMIT = 50_000
 """Calls and ops that are kept. Past it they are all dropped, and made again as needed."""
+
+
+Run = TypeVar("Run")
 
 
 class ModeState:
@@ -117,6 +120,7 @@ class Binder:
         """The mode that a setter leaves."""
         self._places: dict[Hashable, int] = {}
         self._tables: list[Calls] = []
+        self._runs: list[Memo[Any, Any]] = []
         self._modes: dict[Hashable, ModeState] = {}
         self._resolved: dict[tuple[Op, Decision], Op] = {}
         self._endless: dict[Statement, Fault] = {}
@@ -136,6 +140,16 @@ class Binder:
 
         self._tables.append(Calls(counted))
         return self._tables[-1]
+
+    def runs(self, make: Callable[[Any], Run]) -> Memo[Any, Run]:
+        """The same for several calls in a row."""
+
+        def counted(key: Any) -> Run:
+            self._make_room()
+            return make(key)
+
+        self._runs.append(table := Memo(counted))
+        return table
 
     def known(self, value: Value) -> int | Register:
         """An operand as far as it is known at launch."""
@@ -185,12 +199,14 @@ class Binder:
 
     def _make_room(self) -> None:
         self._cached += 1
-        if self._cached > CACHE_LIMIT + 3 * len(self._tables):
+        if self._cached > CACHE_LIMIT + 4 * len(self._tables):
             self._cached = 0
             for table in self._tables:
                 for call in table.values():
                     call.ops.clear()
                 table.clear()
+            for runs in self._runs:
+                runs.clear()
             self._modes.clear()
             self._resolved.clear()
             self.mode_after.clear()

@@ -8,31 +8,53 @@ nothing and any statement can be jumped to. Its other variables are:
 
 - `x5`: register 5. Beside it `t5` is its `Tag`, and `u5` the note that its load is over once `x5` is read. Those two
   exist only where a load can reach.
+- `k3_4_5`: what register 5 held when an item was logged that has not been appended yet.
 - `h12`: how often the block that starts at statement 12 has run.
 - `n`, `e`: the scalar instructions that no item counts yet, and their cycles beyond one each.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, Alu, Data, Guard, Register, Space, signed
 
-from ..decode.binding import Binder, Call
+from ..decode.binding import Binder, Call, Calls
 from ..decode.memo import Memo
 from ..decode.sites import Site
-from .feed import END, TURN, ScalarWork, Tainted, combine
+from .feed import END, TURN, Item, ScalarWork, Tainted, combine
 from .flow import Flow, Loop, inputs_of, is_load, result_of
 
 SPIN = 100_000
 """Scalar instructions in a row after which a turn ends, at the next backward jump."""
 _NESTING = 12
+_RUN = 24
+"""The most items in one look-up. Longer runs would be met again less often."""
 
 
 def _scalar_work(counts: int | tuple[int, int]) -> ScalarWork:
     """From `n`, or from `n` and `e`."""
     instructions, extra = counts if isinstance(counts, tuple) else (counts, 0)
     return ScalarWork(instructions, instructions + extra)
+
+
+class _Logged(NamedTuple):
+    """An item that the code is yet to append."""
+
+    table: Mapping[Any, Item]
+    keys: tuple[str, ...]
+    """The text of each value that chooses it from the table."""
+
+
+def _chooser(logged: Sequence[_Logged], keys: Sequence[str]) -> Callable[[Any], tuple[Item, ...]]:
+    """Gives several items from the values of all their keys. A key is a tuple, or the value itself if there is one."""
+    places = [(table, [keys.index(key) for key in own]) for table, own in logged]
+
+    def choose(key: Any) -> tuple[Item, ...]:
+        values = (key,) if len(keys) == 1 else key
+        return tuple(table[values[at[0]] if len(at) == 1 else tuple(values[i] for i in at)] for table, at in places)
+
+    return choose
 
 
 def _nested(loops: Sequence[Loop]) -> dict[int, int]:
@@ -64,7 +86,7 @@ class Writer:
         self.constants["work"] = self.work
         self.index = self.depth = 0
         # Within a block: what is yet to be appended or counted, and how often each register may have overflowed.
-        self.logged: list[str] = []
+        self.logged: list[_Logged] = []
         self.late: list[str] = []
         self.counted = self.extra = 0
         self.carried = False
@@ -170,20 +192,35 @@ class Writer:
         """Put the scalar work so far among the items."""
         if self.carried:
             self.flush()
-            self.logged.append(self.ticks(self.counted, self.extra))
+            self.emit(f"items.append({self.ticks(self.counted, self.extra)}); n = e = 0")
+            self.carried = False
         elif self.counted:
-            self.logged.append(name := f"w{self.counted}_{self.extra}")
-            self.constants[name] = self.work[self.counted, self.extra]
+            self.logged.append(_Logged({(): self.work[self.counted, self.extra]}, ()))
         self.counted = self.extra = 0
 
     def flush(self) -> None:
-        for name, items in (("items", self.logged), ("late", self.late)):
-            if items:
-                self.emit(f"{name}.append({items[0]})" if len(items) == 1 else f"{name} += ({', '.join(items)})")
-        if self.logged and self.carried:
-            self.emit("n = e = 0" if self.has_extra else "n = 0")
-            self.carried = False
+        """Append the items of a run of statements. One look-up gives them all, since a loop meets few such runs."""
+        if self.logged:
+            name, keys = f"run{len(self.lines)}", list(dict.fromkeys(key for it in self.logged for key in it.keys))
+            runs = self.constants[name] = self.binder.runs(_chooser(self.logged, keys))
+            if keys:
+                self.emit(f"items += {name}[{', '.join(keys)}]")
+            else:
+                self.constants[name] = runs[()]
+                self.emit(f"items += {name}")
+        if self.late:
+            self.emit(f"late += ({', '.join(self.late)},)")
         self.logged, self.late = [], []
+
+    def set_aside(self, register: int) -> None:
+        """Before a register is written: keep its value for the items that are yet to be appended."""
+        old, new = f"x{register}", f"k{len(self.late)}_{len(self.logged)}_{register}"
+        if old in self.late or any(old in it.keys for it in self.logged):
+            self.emit(f"{new} = {old}")
+            self.late = [new if text == old else text for text in self.late]
+            self.logged = [
+                _Logged(table, tuple(new if it == old else it for it in keys)) for table, keys in self.logged
+            ]
 
     def close(self) -> None:
         """Bring the variables up to date, as they must be between blocks."""
@@ -221,7 +258,8 @@ class Writer:
     def calculate(self, site: Site) -> None:
         statement = site.statement
         alu: Alu = statement.instruction.function
-        self.flush()
+        if result := result_of(statement):
+            self.set_aside(result)
         self.counted += 1
         self.extra += self._extra(site)
         values = self.operands(site)
@@ -235,7 +273,7 @@ class Writer:
         python = alu.python.format(**texts, **types)
         if alu.divides and (isinstance(values["b"], Register) or not values["b"]):
             python = f"({python}) if {texts['b']} else core.fail({self.name(site)}, 'division by zero') or 0"
-        tag, result = self.tag(site), result_of(statement)
+        tag = self.tag(site)
         self.emit(f"x{result} = {python}" if result else python)
         if result:
             masked = alu.masks and any(isinstance(value, int) and value >= 0 for value in values.values())
@@ -256,19 +294,12 @@ class Writer:
         self.constants[f"s{site.index}"] = site
         return f"s{site.index}"
 
-    def call(self, site: Site, keys: list[str]) -> str:
-        """The text for a site's call, given those for its keyed operands."""
-
+    def calls(self, site: Site) -> Calls:
         def make(key: int | tuple[int, ...]) -> Call:
             values = map(signed, key if isinstance(key, tuple) else (key,))
             return Call(site, site.fixed | dict(zip(site.keyed, values, strict=True)), len(site.late))
 
-        name, calls = f"c{site.index}", self.binder.calls(make)
-        self.constants[name] = calls if keys else calls[()]
-        if len(keys) == 1:  # indexing a subclass of dict is the slower way
-            self.constants[f"g{site.index}"] = calls.get
-            return f"(g{site.index}({keys[0]}) or {name}[{keys[0]}])"
-        return f"{name}[{', '.join(keys)}]" if keys else name
+        return self.binder.calls(make)
 
     def issue(self, site: Site) -> None:
         statement = site.statement
@@ -290,9 +321,9 @@ class Writer:
         if tag := self.tag(site, lambda name: kinds[name].is_late and isinstance(kinds[name].kind, Data)):
             self.flush()
             self.emit(f"if {tag} and {tag}.taint: items.append(Tainted({tag}.taint))")
-        self.logged.append(self.call(site, keys))
+        self.logged.append(_Logged(self.calls(site), tuple(keys)))
         self.late += late
-        if self.carried or len(self.logged) > 100 or site.has_result or statement.form.holds_dispatch:
+        if len(self.logged) > _RUN or site.has_result or statement.form.holds_dispatch:
             self.flush()
         if is_load(statement):
             result = result_of(statement)

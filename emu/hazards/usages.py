@@ -6,7 +6,7 @@ import numpy as np
 
 from ascemu.isa import Array
 
-from ..columns import as_array
+from ..columns import flattened
 from ..decode.ops import Op
 from ..memory.gm import Allocation
 from ..usage import How, Pattern, Usage
@@ -19,9 +19,7 @@ def usages(tensor: Allocation, logged: Iterable[Visit | Streak]) -> Iterator[Usa
         alike.setdefault((record.op, record.kind), []).append(record)
     patterns: dict[tuple[How, str], list[Pattern]] = {}
     for same in alike.values():
-        columns = {record.offset for record in same if isinstance(record, Visit)}
-        offsets = [as_array(column, 1) for column in columns if not isinstance(column, int)]
-        offsets.append(np.array([column for column in columns if isinstance(column, int)], np.int64))
+        offsets = [flattened({record.offset for record in same if isinstance(record, Visit)})]
         offsets += [record.offsets() for record in same if isinstance(record, Streak)]
         if len(spans := same[0].spans):
             patterns.setdefault(_how(same[0]), []).append(Pattern(spans, _distinct(np.concatenate(offsets))))

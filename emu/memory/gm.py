@@ -13,7 +13,7 @@ import numpy as np
 
 from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Location, Statement, common, merge
 
-from ..columns import Column
+from ..columns import Column, flattened
 from .pages import filled
 
 BASE = 1 << 36
@@ -67,7 +67,7 @@ class Allocation:
         self.undefined_by: Statement | None = None
         """The last instruction that stored undefined data here."""
         self._written = np.empty((0, 2), np.int64)
-        self._pending: dict[int, tuple[Array, list[int]]] = {}
+        self._pending: dict[int, tuple[Array, list[Column]]] = {}
         """For each pattern's id: its spans, and the offsets that they were written at."""
         self._waiting = 0
 
@@ -79,7 +79,7 @@ class Allocation:
     def note_write(self, spans: Array, offset: Column) -> None:
         """For a tensor that has no taints and is not all defined."""
         offsets = (self._pending.get(id(spans)) or self._pending.setdefault(id(spans), (spans, [])))[1]
-        offsets += (offset,) if isinstance(offset, int) else offset
+        offsets.append(offset)
         self._waiting += 1
         if self._waiting > 4096 + len(self._written):
             self.written()
@@ -90,7 +90,7 @@ class Allocation:
             return np.array([[0, self.size]])
         if self.taints is not None:
             return np.flatnonzero(np.diff(self.taints != UNWRITTEN, prepend=False, append=False)).reshape(-1, 2)
-        parts = [(np.array(at)[:, None, None] + spans).reshape(-1, 2) for spans, at in self._pending.values()]
+        parts = [(flattened(at)[:, None, None] + spans).reshape(-1, 2) for spans, at in self._pending.values()]
         self._written, self._pending, self._waiting = merge(np.concatenate([self._written, *parts])), {}, 0
         return self._written
 
