@@ -106,8 +106,8 @@ class Routine(NamedTuple):
     """How many bytes of each memory `run` must be given."""
     run: Callable[..., Sequence[tuple[int, int]]]
     """Takes the memories as arrays of [core, byte]; their taints, or None if all that it reads is defined; and a
-    function that gives the taint for unwritten bytes that a statement reads first, and for a cause. Gives the row and
-    the taint of each core in which undefined data has steered it."""
+    function that gives the taint for unwritten bytes that a statement reads first, given whether they are a register's.
+    Gives the row and the taint of each core in which undefined data has steered it."""
     undefines: bool
     """Whether it may store undefined data all the same."""
     ran: Mapping[Any, int]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ascemu.isa import Access, Array, effects
+from ascemu.isa import Access, Array, Statement, effects
 
-from ..memory.gm import Origins
+from ..memory.gm import Cause, Origins
 from ..memory.local import LocalMemory
 
 
@@ -26,11 +26,14 @@ def run_routine(
     def is_tainted(access: Access) -> bool:
         return bool(_under(access, taints[access.space]).any())
 
+    def taint_of(statement: Statement, is_register: bool) -> int:
+        return origins.taint(statement, Cause.UNSET if is_register else Cause.UNWRITTEN)
+
     if memory.views.get(key) == (routine, memory.version):
         routine.run(data, None, None)
     elif routine.undefines or any(map(is_tainted, routine.reads)):
         memory.version += 1
-        return routine.run(data, taints, origins.taint)
+        return routine.run(data, taints, taint_of)
     else:
         routine.run(data, None, None)
         for write in routine.writes:

@@ -11,7 +11,6 @@ import numpy as np
 
 from ascemu.isa import BYTES, UNWRITTEN, Array, Compute, Fence, Fetch, Put, Space, Statement
 
-from ..memory.gm import Cause
 from .graph import UNDEFINED, Graph, Node, as_bytes, scalars
 from .needs import Needs, forwards
 
@@ -145,7 +144,7 @@ class Program:
         self,
         data: Mapping[Space, Array],
         taints: Mapping[Space, Array] | None,
-        taint_of: Callable[[Statement, Cause], int],
+        taint_of: Callable[[Statement, bool], int],
     ) -> list[tuple[int, int]]:
         """As `effects.Routine.run`."""
         steering = np.zeros(len(data[Space.UB]), np.uint8)
@@ -190,7 +189,7 @@ def _follow(
     shadows: Sequence[Array],
     taints: Mapping[Space, Array],
     rows: slice,
-    taint_of: Callable[[Statement, Cause], int],
+    taint_of: Callable[[Statement, bool], int],
     steering: Array,
 ) -> list[Array]:
     """The taints of a batch's outputs. `steering` gains, for each core, one that reaches scalar code or an index."""
@@ -210,7 +209,7 @@ def _follow(
         results.append(np.maximum(results[0], read[-1]))  # those of its mask and indices alone, and with the data
     for result in results:
         if (fresh := result == UNWRITTEN).any():
-            result[fresh] = taint_of(batch.statement, Cause.UNWRITTEN if isinstance(step, Fetch) else Cause.UNSET)
+            result[fresh] = taint_of(batch.statement, not isinstance(step, Fetch))
     if (isinstance(step, Fetch) and step.is_scalar) or (isinstance(step, Put) and step.is_indexed):
         np.maximum(steering, results[0].max((1, 2)), out=steering)
     if isinstance(step, Put):
