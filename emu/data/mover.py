@@ -137,7 +137,7 @@ class Mover:
         if not tensor:
             if plan.step.compute is None:
                 return False
-            plan.windows[-1].write(plan.data[-1], plan.step.compute(*plan.data[:-1]))
+            _compute(plan, plan.data[:-1], plan.data[-1])
             return True
         if not plan.run or isinstance(offset, tuple) or not _is_untainted(plan, tensor):
             return False
@@ -165,7 +165,7 @@ class Mover:
                 if not plan or plan.clean.get(row) != memory.version or (tensor and not _is_untainted(plan, tensor)):
                     self.move(entry, row)
                 elif plan.step.compute:
-                    plan.windows[-1].write(target[one], plan.step.compute(*[view[one] for view in sources]))
+                    _compute(plan, [view[one] for view in sources], target[one])
                 else:
                     target[row] = sources[0][row]
                     if plan.writes_gm and tensor and not tensor.defined:
@@ -224,8 +224,7 @@ class Mover:
             if step.scalar:
                 values.append(_scalar(step, entry.late[op.site.data_column], row, cores))
             if step.compute:
-                if not step.in_place or step.in_place(*values, out=views[-1]) is None:
-                    windows[-1].write(views[-1], step.compute(*values))  # type: ignore[arg-type]
+                _compute(plan, values, views[-1])
             elif values:
                 windows[-1].write(views[-1], values[0])  # type: ignore[arg-type]
             if (peer := step.write.peer) is not None:
@@ -318,6 +317,13 @@ class Mover:
         else:
             return ""
         return effect.render(data.view(effect.access.dtype), taints.view(effect.access.dtype))
+
+
+def _compute(plan: _Plan, values: list[Any], target: Any) -> None:
+    step = plan.step
+    assert step.compute
+    if not step.in_place or step.in_place(*values, out=target) is None:
+        plan.windows[-1].write(target, step.compute(*values))
 
 
 def _prefers_batch(op: Op) -> bool:
