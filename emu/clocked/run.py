@@ -42,7 +42,6 @@ from ..rendezvous import Rendezvous
 from ..setup import Setup
 from ..timeline import Event, Timeline
 from ..timing.l2 import L2
-from ..timing.model import Queued
 from ..timing.recorder import Recorder
 from ..timing.scheduler import Scheduler
 from . import scalar
@@ -66,7 +65,10 @@ class _Syncs(Recorder):
 
     on_pipe = on_dispatch
 
-    def on_sync(self, queued: Queued, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
+    def on_handing_over(self, entry: Entry, pipe: int, time: float) -> None:
+        pass
+
+    def on_sync(self, entry: Entry, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
         self.run.schedule(self.run.cores[self.core].queues[pipe].popleft(), start, end)
         return self.scrap
 

@@ -22,8 +22,8 @@ def hangs(pipeline: Pipeline) -> Iterator[Hang]:
             yield Hang("queue", core, PIPES[S], op.site.statement, pipeline.now, _statements(rest), PIPES[op.queue])
     for pipe, queue in enumerate(pipeline.queues):
         if queue:
-            start = max(queue[0].dispatched, pipeline.free[pipe], pipeline.done[pipe])
-            yield _hang(core, pipe, queue[0].op, start, (queued.entry for queued in islice(queue, 1, None)))
+            start = max(pipeline.dispatched[pipe][0], pipeline.free[pipe], pipeline.done[pipe])
+            yield _hang(core, pipe, queue[0].op, start, islice(queue, 1, None))
 
 
 def _undispatched(pipeline: Pipeline) -> Iterator[Entry]:

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 
 from ascemu.isa import PIPES, Chip, TransferCost, costs
 
-from ..columns import Late
 from ..cores import Layout
 from ..decode.log import Chunk, Entry
 from ..decode.memo import Memo
@@ -40,19 +39,6 @@ class Stall(NamedTuple):
     cause: str
     until: float
     source: Event | None
-
-
-@dataclass(slots=True)
-class Queued:
-    """An entry in the queue of a pipe."""
-
-    op: Op
-    entry: Entry
-    late: Late
-    """Those of the pipeline's own cores."""
-    dispatched: float
-    handed: Event | None
-    """The event in which dispatch handed it over."""
 
 
 class Slack(NamedTuple):

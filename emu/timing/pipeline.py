@@ -12,7 +12,7 @@ from typing import Protocol
 
 from ascemu.isa import PIPES, Load, Space
 
-from ..columns import Late, pack, pick, take
+from ..columns import pack, pick, take
 from ..decode.log import Chunk, Entry
 from ..decode.ops import (
     ACCESS,
@@ -41,7 +41,7 @@ from .accesses import AccessTimes
 from .automatic import Automatic
 from .costs import Duration
 from .loads import Loads
-from .model import NEVER, Model, Queued, Stall, Stamp, later
+from .model import NEVER, Model, Stall, Stamp, later
 from .recorder import Recorder
 from .transfers import Served
 from .units import Units
@@ -95,7 +95,10 @@ class Pipeline:
         self.free, self.done = [start] * len(PIPES), [start] * len(PIPES)
         """When it can start the next op, and when all its work so far is complete."""
         self.busy, self.stall = [0.0] * len(PIPES), [0.0] * len(PIPES)
-        self.queues: list[deque[Queued]] = [deque() for _ in PIPES]
+        self.queues: list[deque[Entry]] = [deque() for _ in PIPES]
+        """The entries have only the late operands of the pipeline's own cores."""
+        self.dispatched: list[deque[float]] = [deque() for _ in PIPES]
+        """When each of those was. A record of the two would cost a tenth of all the time."""
         self.left = [deque([start] * depth, depth) for depth in model.depths]
         """When the latest entries left the queue."""
         self.is_blocked = [False] * len(PIPES)
@@ -127,11 +130,9 @@ class Pipeline:
         for name in _OWN_STATE:
             setattr(other, name, copy(getattr(self, name)))
         other.left = [times.copy() for times in self.left]
+        other.dispatched = [times.copy() for times in self.dispatched]
         other.fired = defaultdict(deque, {flag: times.copy() for flag, times in self.fired.items()})
-        other.queues = [
-            deque(Queued(it.op, it.entry, _of_rows(it.late, rows), it.dispatched, None) for it in queue)
-            for queue in self.queues
-        ]
+        other.queues = [deque(_of_rows(it, rows) if it.late else it for it in queue) for queue in self.queues]
         other.follow(self.chunk)
         return other
 
@@ -173,7 +174,7 @@ class Pipeline:
             self.is_starved = False
             return self._next_chunk()
         queues, depths, first, rows = self.queues, self.model.depths, position, self.rows
-        now, busy = self.now, 0
+        now, busy, dispatched = self.now, 0, self.dispatched
         is_led = self.is_led
         while position < len(entries):
             entry = entries[position]
@@ -207,11 +208,12 @@ class Pipeline:
                     elif op.kind in (SIGNAL, PIPE_WAIT) and len(self.cores) > 1:
                         self.must_part = True
                         break
-                handed = recorder.on_dispatch("scalar", op, entry.number, now, now + 1) if recorder else None
+                if recorder:
+                    recorder.on_handing_over(entry, pipe, now)
                 now += 1.0
                 busy += 1
-                late = _of_rows(entry.late, rows) if rows and entry.late else entry.late
-                queue.append(Queued(op, entry, late, now, handed))
+                queue.append(_of_rows(entry, rows) if rows and entry.late else entry)
+                dispatched[pipe].append(now)
                 if op.produces:
                     self.producers += 1
                 if op.is_marked:
@@ -296,7 +298,7 @@ class Pipeline:
         automatic, recorder = self.automatic, self.recorder
         for pipe in automatic.pipes_before(access.op):
             queue = self.queues[pipe]
-            if queue and queue[0].entry.number <= automatic.dispatched[pipe].number:
+            if queue and queue[0].number <= automatic.dispatched[pipe].number:
                 if self.asked or any(self.queues[it] and not self.is_blocked[it] for it in self.model.pipes):
                     return False
                 if self._awaits_others() and any(must_follow(it.op, access.op) for it in queue):
@@ -315,7 +317,7 @@ class Pipeline:
         return any(queue and queue[0].op.kind == PIPE_WAIT for queue in self.queues)
 
     def waits_ahead(self, wait: Entry) -> int:
-        return waits_ahead((it.op for queue in self.queues for it in queue if it.entry.number < wait.number), wait.op)
+        return waits_ahead((it.op for queue in self.queues for it in queue if it.number < wait.number), wait.op)
 
     def _stall(self, entry: Entry) -> Stall | None:
         """For what holds dispatch, or waits for a lock or for other cores. None if its end is not known yet."""
@@ -361,10 +363,11 @@ class Pipeline:
     def _run(self, pipe: int) -> None:
         """Take a pipe through its queue until that is empty, or the pipe is blocked."""
         queues, fired, is_blocked, recorder, model = self.queues, self.fired, self.is_blocked, self.recorder, self.model
-        queue, left, free, done = queues[pipe], self.left[pipe], self.free[pipe], self.done[pipe]
+        queue, dispatched, left = queues[pipe], self.dispatched[pipe], self.left[pipe]
+        free, done = self.free[pipe], self.done[pipe]
         while queue:
-            queued = queue[0]
-            op, start = queued.op, queued.dispatched
+            entry, start = queue[0], dispatched[0]
+            op = entry.op
             kind, source = op.kind, None
             if free > start:
                 start = free
@@ -384,24 +387,23 @@ class Pipeline:
                 else:
                     break
                 queue.popleft()
+                dispatched.popleft()
                 left.append(free)
                 continue
             if kind == WORK:
-                if op.is_dependent:  # it may have been resolved since its dispatch
-                    op = queued.op = queued.entry.op
                 if done > start and pipe in model.in_order:
                     start = done
-                if op.unit_flag and (start := self._unit_start(queued, start)) < 0:
+                if op.unit_flag and (start := self._unit_start(entry, start)) < 0:
                     break
                 if op.is_marked and pipe == V and self.automatic.needs_barrier(op, done <= start):
                     if recorder:
-                        recorder.on_pipe("automatic", queued, pipe, start, done, done, recorder.finishing[V])
+                        recorder.on_pipe("automatic", entry, pipe, start, done, done, recorder.finishing[V])
                     start = done
                 cost = model.costs[op]
                 if type(cost) is not Duration or cost.beside_load or cost.stalls_load or self.turns.takes_every_op:
                     self.turns.enqueue(self, pipe, start)
                     break
-                self.work(pipe, start, cost)
+                self.work(op, pipe, start, cost)
                 free, done = self.free[pipe], self.done[pipe]
                 continue
             idle_from = end = done if done > start else start
@@ -416,12 +418,12 @@ class Pipeline:
             elif kind == MODE:
                 free = end = end + model.mask_write
             elif kind == GET:
-                if (released := self.locks.get(queued.entry)) is None:
+                if (released := self.locks.get(entry)) is None:
                     break
                 end, source = released.time + model.flag_latency, released.event
                 free = end = end if end > start else start
             elif kind == PIPE_WAIT:
-                if (stall := self._stall(queued.entry)) is None:
+                if (stall := self._stall(entry)) is None:
                     break
                 free = end = max(stall.until, start)
                 source = stall.source
@@ -429,20 +431,21 @@ class Pipeline:
                 free = start  # a set, a signal or a release holds nothing back
             if end > idle_from:
                 self.stall[pipe] += end - idle_from
-            event = recorder.on_sync(queued, pipe, start, free, end, source) if recorder else None
+            event = recorder.on_sync(entry, pipe, start, free, end, source) if recorder else None
             queue.popleft()
+            dispatched.popleft()
             left.append(start if kind == MODE else free)
             if kind == SET:
                 self._fire(op, end, event)
             elif kind == SIGNAL:
                 self.turns.signal(self, op, Stamp(end, event))
             elif kind == RELEASE:
-                self._release(queued.entry, Stamp(end, event))
+                self._release(entry, Stamp(end, event))
         self.free[pipe], is_blocked[pipe] = free, bool(queue)
 
-    def _unit_start(self, queued: Queued, start: float) -> float:
+    def _unit_start(self, entry: Entry, start: float) -> float:
         """When an op with the unit flag can start: once the op before has handed its first unit over. -1 if not yet."""
-        op, flag, chip = queued.op, queued.op.unit_flag, self.model.chip
+        op, flag, chip = entry.op, entry.op.unit_flag, self.model.chip
         assert flag
         units = self.units = self.units or Units(chip.size(Space.L0C) // chip.arch.l0c_unit)
         if (handed := units.first_handed(flag)) is None:
@@ -451,13 +454,14 @@ class Pipeline:
         if ready > start:
             self.stall[op.pipe] += max(ready - max(start, self.done[op.pipe]), 0)
             if self.recorder:
-                self.recorder.on_pipe("unit-flag", queued, op.pipe, start, ready, ready, source).source = source
+                self.recorder.on_pipe("unit-flag", entry, op.pipe, start, ready, ready, source).source = source
         return max(ready, start)
 
-    def work(self, pipe: int, start: float, cost: Duration | Served) -> float:
+    def work(self, op: Op, pipe: int, start: float, cost: Duration | Served) -> float:
         """Run the op at the head of a pipe, and give the time at which it is complete."""
-        queued = self.queues[pipe].popleft()
-        op, done = queued.op, self.done[pipe]
+        entry = self.queues[pipe].popleft()
+        self.dispatched[pipe].popleft()
+        done = self.done[pipe]
         if isinstance(cost, Served):
             free = cost.free
         else:
@@ -474,7 +478,7 @@ class Pipeline:
             self.done[pipe] = end
         event = None
         if self.recorder:
-            event = self.recorder.on_pipe("work", queued, pipe, start, free, end)
+            event = self.recorder.on_pipe("work", entry, pipe, start, free, end)
             event.cost = getattr(op.effect, "cost", None)
             event.conflict = cost.conflict
             if isinstance(cost, Served):
@@ -487,7 +491,7 @@ class Pipeline:
         if op.produces:
             self.producers, self.produced = self.producers - 1, end
         if op.writes_gm and self.model.has_polls:
-            self.landed[queued.entry.number] = Stamp(end, event)
+            self.landed[entry.number] = Stamp(end, event)
             self.turns.on_write()
         return end
 
@@ -500,7 +504,8 @@ class Pipeline:
                 self.is_blocked[pipe] = pipe in self.asked
 
 
-def _of_rows(late: Late, rows: Sequence[int]) -> Late:
+def _of_rows(entry: Entry, rows: Sequence[int]) -> Entry:
+    late = entry.late
     if len(late) == 1 == len(rows):  # a core's own address, which is by far the commonest
-        return (pick(late[0], rows[0]),)
-    return [take(column, rows) for column in late]
+        return Entry(entry.op, (pick(late[0], rows[0]),), entry.number)
+    return Entry(entry.op, [take(column, rows) for column in late], entry.number)

@@ -5,9 +5,9 @@ from collections import deque
 from ascemu.isa import COUNTER_MODE, MASK, PIPES
 
 from ..columns import pick
+from ..decode.log import Entry
 from ..decode.ops import BARRIER, GET, IDLE, MODE, PIPE_WAIT, RELEASE, SET, SIGNAL, WAIT, Op, S
 from ..timeline import Event, Mask, Timeline
-from .model import Queued
 
 _KINDS = {
     SET: "set",
@@ -29,6 +29,8 @@ class Recorder:
         self.finishing: list[Event | None] = [None] * len(PIPES)
         """For each pipe: its work that completes last."""
         self.latest = first
+        self._handed: list[deque[Event]] = [deque() for _ in PIPES]
+        """For each entry in a queue: the event in which dispatch handed it over."""
         self._left: list[deque[Event]] = [deque(maxlen=256) for _ in PIPES]
         self._mask = Mask()
         """As dispatch has left it."""
@@ -62,6 +64,9 @@ class Recorder:
         self.ahead[S] = event
         return self._add(event)
 
+    def on_handing_over(self, entry: Entry, pipe: int, time: float) -> None:
+        self._handed[pipe].append(self.on_dispatch("scalar", entry.op, entry.number, time, time + 1))
+
     def _follow_mask(self, op: Op, dispatch: Event) -> None:
         if op.kind == MODE:
             changes, (bits, is_count) = op.effect.changes, self._mask
@@ -77,27 +82,29 @@ class Recorder:
         events = [event for event in self.ahead[1:] + self.finishing if event]
         return max(events, key=lambda event: event.end, default=None)
 
-    def on_sync(self, queued: Queued, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
+    def on_sync(self, entry: Entry, pipe: int, start: float, free: float, end: float, source: Event | None) -> Event:
         finishing = self.finishing[pipe]
         waited = source if source else finishing if finishing and finishing.end > start else None
-        event = self.on_pipe(_KINDS[queued.op.kind], queued, pipe, start, free, end, waited if end > start else None)
+        event = self.on_pipe(_KINDS[entry.op.kind], entry, pipe, start, free, end, waited if end > start else None)
         event.source = source if self.timeline.dropped == 0 else None
         return event
 
     def on_pipe(
-        self, kind: str, queued: Queued, pipe: int, start: float, free: float, end: float, after: Event | None = None
+        self, kind: str, entry: Entry, pipe: int, start: float, free: float, end: float, after: Event | None = None
     ) -> Event:
         """`after` is what it waited for beyond its turn on the pipe, if anything."""
-        op, number, dispatched = queued.op, queued.entry.number, queued.dispatched
+        handed = self._handed[pipe][0]
+        op, number, dispatched = entry.op, entry.number, handed.end
         ahead = self.ahead[pipe]
-        after = after or (ahead if ahead and ahead.free >= dispatched else queued.handed)
+        after = after or (ahead if ahead and ahead.free >= dispatched else handed)
         event = Event(kind, self.core, PIPES[pipe], op.site.statement, number, dispatched, start, free, end, after)
-        event.form, event.values = op.form, tuple(pick(column, 0) for column in queued.late)
+        event.form, event.values = op.form, tuple(pick(column, 0) for column in entry.late)
         event.reads, event.writes = op.reads, op.writes
-        event.mask = queued.handed.mask if queued.handed else None
+        event.mask = handed.mask
         if kind not in ("set", "signal", "release"):
             self.ahead[pipe] = event
         if kind not in ("unit-flag", "automatic"):
+            self._handed[pipe].popleft()
             self._left[pipe].append(event)
         finishing = self.finishing[pipe]
         if kind == "work" and (finishing is None or end >= finishing.end):

@@ -224,18 +224,20 @@ class Scheduler:
         self._push(time, pipeline, pipe)
 
     def _serve(self, pipeline: Pipeline, pipe: int, time: float) -> None:
-        queued, cores = pipeline.queues[pipe][0], pipeline.cores
-        op = self._observer.begin(cores[0], queued.op, time) if self._observer else queued.op
+        entry, cores = pipeline.queues[pipe][0], pipeline.cores
+        queued = entry.op  # the observer may replace it
+        op = self._observer.begin(cores[0], queued, time) if self._observer else queued
         cost: Route | Duration | Served | None = self.model.costs[op]
         if isinstance(cost, Route):
-            address = queued.late[op.site.gm_column]
+            address = entry.late[op.site.gm_column]
             if cost.cost.bypasses_l2:
                 address = pack([pick(address, row) | L2_BYPASS for row in range(len(cores))])
+            first = address if isinstance(address, int) else address[0]
             if len(cores) == 1:
-                served: Served | None = self._memory.serve(cost, pick(address, 0), cores[0], time)
+                served: Served | None = self._memory.serve(cost, first, cores[0], time)
             else:
                 served = self._serve_together(pipeline, cost, address, time)
-            cost = served and pipeline.loads.meet_copy(cost, pick(address, 0), time, served)
+            cost = served and pipeline.loads.meet_copy(cost, first, time, served)
         elif isinstance(cost, Duration) and (cost.beside_load or cost.stalls_load):
             cost, stall = pipeline.loads.meet_work(cost, time)
             self._memory.hold_back(stall * len(cores) / self.layout.slots)
@@ -243,7 +245,7 @@ class Scheduler:
             return
         del pipeline.asked[pipe]
         pipeline.is_blocked[pipe] = False
-        end = pipeline.work(pipe, time, cost)
+        end = pipeline.work(queued, pipe, time, cost)
         if self._observer:
             pipeline.done[pipe] = max(pipeline.done[pipe], self._observer.complete(end))
 
