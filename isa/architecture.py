@@ -51,6 +51,8 @@ class Architecture:
     library: Mapping[str, Instruction] = field(default_factory=dict)
     """Another generation's instructions, which only our own C++ headers may issue. Each stands for the library code
     that does the same on this one."""
+    tensor_calls_use_library: bool = False
+    """Whether the basic API is made of those. Otherwise only the high-level library may issue them."""
     caveat: str = "cycles on this chip are provisional"
     """What results say about the cycles of a chip whose file marks them as provisional."""
     described_by: "Architecture | None" = None

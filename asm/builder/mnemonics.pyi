@@ -20,24 +20,26 @@ class _st_atomic_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F
 class _fetch_add_types(_Typed[_F]): f32: _F; s32: _F; s64: _F; u32: _F; u64: _F
 class _fetch_exch_types(_Typed[_F]): u32: _F; u64: _F
 class _vaddrelu_types(_Typed[_F]): f16: _F; f32: _F; s16: _F
-class _vmla_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F
+class _vmla_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F; s16: _F; s32: _F; u16: _F; u32: _F
 class _vmaddrelu_types(_Typed[_F]): f16: _F; f32: _F
 class _vrelu_types(_Typed[_F]): f16: _F; f32: _F; s32: _F
 class _vcmpv_eq_types(_Typed[_F]): f16: _F; f32: _F; s32: _F; u8_f16: _F; u8_f32: _F; u8_s32: _F
+class _vcmpvs_eq_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F; u8_f16: _F; u8_f32: _F; u8_s16: _F; u8_s32: _F; u8_u16: _F; u8_u32: _F
 class _vcmpv_ne_types(_Typed[_F]): f16: _F; f32: _F; u8_f16: _F; u8_f32: _F
 class _vreducev2_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
-class _vreduce_types(_Typed[_F]): u16: _F; u32: _F
-class _vgather_types(_Typed[_F]): bf16: _F; bf16_u32: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F
+class _vreduce_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; u16: _F; u32: _F
+class _vgather_types(_Typed[_F]): bf16: _F; bf16_u32: _F; f16: _F; f16_u32: _F; f32: _F; f32_u32: _F; s16: _F; s16_u32: _F; s32: _F; s32_u32: _F; s8: _F; s8_u32: _F; u16: _F; u16_u32: _F; u32: _F; u32_u32: _F; u8: _F; u8_u32: _F
 class _vtranspose_types(_Typed[_F]): bf16: _F; f16: _F; s16: _F; u16: _F
+class _v4dtrans_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
+class _vbi_types(_Typed[_F]): f16: _F
 class _copy_gm_to_cbuf_multi_nd2nz_types(_Typed[_F]): bf16: _F; e1m2: _F; e2m1: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s4: _F; s64: _F; s8: _F; u16: _F; u32: _F; u64: _F; u8: _F
 class _copy_gm_to_ubuf_align_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _copy_matrix_cc_to_gm_b4_types(_Typed[_F]): f32: _F; s32: _F
 class _load_gm_to_cbuf_2dv2_types(_Typed[_F]): bf16: _F; e4m3: _F; e5m2: _F; e8m0: _F; f16: _F; f32: _F; hif8: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _mad_mx_types(_Typed[_F]): f32_e1m2: _F; f32_e1m2_e1m2: _F; f32_e1m2_e2m1: _F; f32_e2m1: _F; f32_e2m1_e1m2: _F; f32_e2m1_e2m1: _F; f32_e4m3: _F; f32_e4m3_e4m3: _F; f32_e4m3_e5m2: _F; f32_e5m2: _F; f32_e5m2_e4m3: _F; f32_e5m2_e5m2: _F
 class _copy_matrix_cc_to_ubuf_types(_Typed[_F]): f16: _F; f16_f32: _F; f16_s32: _F; f32: _F; s16: _F; s16_s32: _F; s32: _F; s8_s32: _F; u16: _F; u32: _F; u8_s32: _F
-class _copy_matrix_ubuf_to_cc_types(_Typed[_F]): f16: _F; f32: _F; f32_f16: _F; s16: _F; s32: _F; u16: _F; u32: _F
 class _img2col_cbuf_to_ca_types(_Typed[_F]): f16: _F; s8: _F; u8: _F
-class _img2col_cbuf_to_cb_types(_Typed[_F]): f16: _F
+class _pstu_types(_Typed[_F]): u16: _F; u32: _F
 class _vusqz_types(_Typed[_F]): s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vneg_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F
 class _vmod_types(_Typed[_F]): s16: _F; s32: _F; u16: _F; u32: _F
@@ -47,7 +49,6 @@ class _vexpdif_types(_Typed[_F]): f32: _F; f32_f16: _F
 class _vmulscvt_types(_Typed[_F]): f16_f32: _F
 class _vcvt_types(_Typed[_F]): bf16_e1m2: _F; bf16_e2m1: _F; bf16_f16: _F; bf16_f32: _F; e1m2_bf16: _F; e2m1_bf16: _F; e4m3_f32: _F; e5m2_f32: _F; f16_bf16: _F; f16_f32: _F; f16_hif8: _F; f16_s16: _F; f16_s8: _F; f16_u8: _F; f32_bf16: _F; f32_e4m3: _F; f32_e5m2: _F; f32_f16: _F; f32_hif8: _F; f32_s16: _F; f32_s32: _F; f32_s64: _F; hif8_f16: _F; hif8_f32: _F; s16_f16: _F; s16_f32: _F; s16_s32: _F; s16_s8: _F; s16_u32: _F; s32_bf16: _F; s32_f16: _F; s32_f32: _F; s32_s16: _F; s32_s64: _F; s32_s8: _F; s64_f32: _F; s64_s32: _F; s8_f16: _F; u16_s32: _F; u16_u32: _F; u16_u8: _F; u32_s16: _F; u32_u16: _F; u32_u8: _F; u8_f16: _F; u8_s16: _F; u8_s32: _F; u8_u16: _F; u8_u32: _F
 class _vtrc_types(_Typed[_F]): bf16: _F; f16: _F; f32: _F
-class _vci_types(_Typed[_F]): f16: _F; f32: _F; s16: _F; s32: _F; s8: _F; u16: _F; u32: _F; u8: _F
 class _vpack_types(_Typed[_F]): u16_s32: _F; u16_u32: _F; u32_s64: _F; u32_u64: _F; u8_s16: _F; u8_u16: _F
 class _vunpack_types(_Typed[_F]): s16_s8: _F; s32_s16: _F; s64_s32: _F; u16_u8: _F; u32_u16: _F; u64_u32: _F
 class _redux_add_types(_Typed[_F]): f32: _F; s32: _F; u32: _F
@@ -133,9 +134,14 @@ class _vadd:
 class _vadd_bf16:
     def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vaddrelu:
+    @overload
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
 class _vmla:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
+class _vmaddrelu:
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
 class _vadds:
     @overload
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
@@ -150,6 +156,13 @@ class _vmaxs:
     def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vaxpy_f32_f16:
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+class _vlrelu:
+    @overload
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, value: V, mask: LaneReg, mode: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
 class _vshl:
     @overload
     def __call__(self, dst: V, src: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
@@ -166,6 +179,11 @@ class _vabs:
     @overload
     def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vabs_s16:
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+class _vabs_s32:
     def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
 class _vrec:
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
@@ -189,11 +207,17 @@ class _vsel:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, mode: V = 0) -> None: ...
     @overload
     def __call__(self, dst: LaneReg, src0: LaneReg, src1: LaneReg, mask: LaneReg, /) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, mode: V = 0, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None) -> None: ...
 class _vcadd:
     @overload
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, mode: V = 0) -> None: ...
     @overload
     def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None) -> None: ...
 class _vcgadd:
     @overload
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None) -> None: ...
@@ -204,12 +228,31 @@ class _vcmax:
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, order: V = 0) -> None: ...
     @overload
     def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0, order: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None) -> None: ...
+class _vcmax_f32:
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, order: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, mode: V = ..., /) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_repeat_stride: V = 1, src_block_stride: V = 1, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0, order: V = 0) -> None: ...
 class _vreducev2:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, src0_block_stride: V = 1, pattern_mode: V = 0, src0_repeat_stride: V | None = None, src1_repeat_stride: V = 0) -> None: ...
 class _vreduce:
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, pattern_mode: V = 0, dst_repeat_stride: V = 8, src0_repeat_stride: V | None = None, src1_repeat_stride: V = 0) -> None: ...
+class _vconv_f162s16r:
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
 class _vaddreluconv_f322f16:
+    @overload
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, h: V = 0) -> None: ...
+    @overload
+    def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1, dst_block_stride: V = 1, src0_block_stride: V = 1, src1_block_stride: V = 1, dst_repeat_stride: V | None = None, src0_repeat_stride: V | None = None, src1_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0, h: V = 0) -> None: ...
 class _vector_dup:
     def __call__(self, dst: V, scalar: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V = 8) -> None: ...
 class _vbrcb:
@@ -241,12 +284,29 @@ class _scatter_vnchwconv_b16:
 class _scatter_vnchwconv_b8:
     def __call__(self, dst: V, src: V, repeat: V = 1, dst_stride: V = 0, src_stride: V = 0, dst_high_half: V = 0, src_high_half: V = 0) -> None: ...
 class _vbitsort:
+    @overload
     def __call__(self, dst: V, src0: V, src1: V, repeat: V = 1) -> None: ...
+    @overload
+    def __call__(self, dst: V, src: V, repeat: V = 1) -> None: ...
 class _vmrgsort4:
     @overload
     def __call__(self, dst: V, src0: V, src1: V, src2: V, src3: V, repeat: V = 1, len0: V = 0, len1: V = 0, len2: V = 0, len3: V = 0, exhausted: V = 0, valid: V = 15) -> None: ...
     @overload
     def __call__(self, dst: V, src0: V, src1: V, src2: V, src3: V, lengths: V, config: V) -> None: ...
+class _vconcat:
+    def __call__(self, dst: V, src: V, repeat: V = 1, field: V = 4) -> None: ...
+class _vcbd_s322s16:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0) -> None: ...
+class _vconv_deqs162b8:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0, high_half: V = 0) -> None: ...
+class _vpadding:
+    def __call__(self, dst: V, src: V, repeat: V = 1, dst_block_stride: V = 1, src_block_stride: V = 1, dst_repeat_stride: V | None = None, src_repeat_stride: V | None = None, repeat_stride_mode: V = 0, stride_size_mode: V = 0, pad_mode: V = 0, right: V = 0) -> None: ...
+class _v4dtrans:
+    def __call__(self, dst: V, src: V, pixels: V, channels: V, to_planes: V = 0) -> None: ...
+class _vbi:
+    def __call__(self, dst: V, src0: V, src1: V, terms: V, weighs_blocks: V, dst_block_stride: V, dst_offset: V, sums: V) -> None: ...
+class _set_cmpmask_u32:
+    def __call__(self, word: V) -> None: ...
 class _copy_gm_to_ubuf:
     @overload
     def __call__(self, dst: V, src: V, sid: V = 0, n_burst: V = 1, *, len_burst: V, src_gap: V = 0, dst_gap: V = 0) -> None: ...
@@ -676,7 +736,14 @@ class _vstas:
 class _vgather2:
     def __call__(self, dst: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
 class _vscatter:
+    @overload
     def __call__(self, src: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
+    @overload
+    def __call__(self, offsets: V, src: V, offset_addr: V, src_repeat_stride: V | None = None, repeat: V = 1) -> None: ...
+class _vscatter_e4m3:
+    def __call__(self, src: LaneReg, base: V, index: LaneReg, mask: LaneReg, /) -> None: ...
+class _vscatter_u32_bf16:
+    def __call__(self, offsets: V, src: V, offset_addr: V, src_repeat_stride: V | None = None, repeat: V = 1) -> None: ...
 class _vsqz:
     def __call__(self, dst: LaneReg, src: LaneReg, mask: LaneReg, store: V = ..., /) -> None: ...
 class _vusqz:
@@ -735,14 +802,14 @@ class _vmaxs_mixed(_Typed[_vmaxs]): bf16: _vadds_bf16; f16: _vmaxs; f32: _vmaxs;
 class _vaxpy_mixed(_Typed[_vadds]): f16: _vadds; f32: _vadds; f32_f16: _vaxpy_f32_f16
 class _vshl_mixed(_Typed[_vshl]): s16: _vshl; s32: _vshl; s8: _vadd_bf16; u16: _vshl; u32: _vshl; u8: _vadd_bf16
 class _vshr_mixed(_Typed[_vshr]): s16: _vshr; s32: _vshr; s8: _vadd_bf16; u16: _vshr; u32: _vshr; u8: _vadd_bf16
-class _vabs_mixed(_Typed[_vabs]): f16: _vabs; f32: _vabs; s16: _vabs_s16; s32: _vabs_s16; s8: _vabs_s16
-class _vnot_mixed(_Typed[_vabs]): bf16: _vabs_s16; e1m2: _vabs_s16; e2m1: _vabs_s16; e4m3: _vabs_s16; e5m2: _vabs_s16; e8m0: _vabs_s16; f16: _vabs_s16; f32: _vabs_s16; hif8: _vabs_s16; s16: _vabs; s32: _vabs_s16; s4: _vabs_s16; s8: _vabs_s16; u16: _vabs; u32: _vabs_s16; u8: _vabs_s16
+class _vabs_mixed(_Typed[_vabs]): f16: _vabs; f32: _vabs; s16: _vabs_s16; s32: _vabs_s32; s8: _vabs_s32
+class _vnot_mixed(_Typed[_vabs]): bf16: _vabs_s32; e1m2: _vabs_s32; e2m1: _vabs_s32; e4m3: _vabs_s32; e5m2: _vabs_s32; e8m0: _vabs_s32; f16: _vabs_s32; f32: _vabs_s32; hif8: _vabs_s32; s16: _vabs; s32: _vabs_s32; s4: _vabs_s32; s8: _vabs_s32; u16: _vabs; u32: _vabs_s32; u8: _vabs_s32
 class _vcmp_eq_mixed(_Typed[_vcmp_eq]): bf16: _vcmp_eq_bf16; f16: _vcmp_eq; f32: _vcmp_eq; s16: _vcmp_eq_bf16; s32: _vcmp_eq_bf16; s8: _vcmp_eq_bf16; u16: _vcmp_eq; u32: _vcmp_eq_bf16; u8: _vcmp_eq_bf16
 class _vsel_mixed(_Typed[_vsel]): bf16: _vcmp_eq_bf16; e1m2: _vcmp_eq_bf16; e2m1: _vcmp_eq_bf16; e4m3: _vcmp_eq_bf16; e5m2: _vcmp_eq_bf16; e8m0: _vcmp_eq_bf16; f16: _vsel; f32: _vsel; hif8: _vcmp_eq_bf16; s16: _vcmp_eq_bf16; s32: _vcmp_eq_bf16; s4: _vcmp_eq_bf16; s8: _vcmp_eq_bf16; u16: _vcmp_eq_bf16; u32: _vcmp_eq_bf16; u8: _vcmp_eq_bf16
-class _vcadd_mixed(_Typed[_vcadd]): f16: _vcadd; f32: _vcadd; s32: _vabs_s16; s32_s16: _vabs_s16; u32: _vabs_s16; u32_u16: _vabs_s16
-class _vcgadd_mixed(_Typed[_vcgadd]): f16: _vcgadd; f32: _vcgadd; s32: _vabs_s16; s32_s16: _vabs_s16; u32: _vabs_s16; u32_u16: _vabs_s16
-class _vcmax_mixed(_Typed[_vcmax]): f16: _vcmax; f32: _vcmax; s16: _vabs_s16; s32: _vabs_s16; u16: _vabs_s16; u32: _vabs_s16
-class _vcgmax_mixed(_Typed[_vcgadd]): f16: _vcgadd; f32: _vcgadd; s16: _vabs_s16; s32: _vabs_s16; u16: _vabs_s16; u32: _vabs_s16
+class _vcadd_mixed(_Typed[_vcadd]): f16: _vcadd; f32: _vcadd; s32: _vabs_s32; s32_s16: _vabs_s32; u32: _vabs_s32; u32_u16: _vabs_s32
+class _vcgadd_mixed(_Typed[_vcgadd]): f16: _vcgadd; f32: _vcgadd; s32: _vabs_s32; s32_s16: _vabs_s32; u32: _vabs_s32; u32_u16: _vabs_s32
+class _vcmax_mixed(_Typed[_vcmax]): f16: _vcmax; f32: _vcmax_f32; s16: _vabs_s32; s32: _vabs_s32; u16: _vabs_s32; u32: _vabs_s32
+class _vcgmax_mixed(_Typed[_vcgadd]): f16: _vcgadd; f32: _vcgadd; s16: _vabs_s32; s32: _vabs_s32; u16: _vabs_s32; u32: _vabs_s32
 class _vgatherb_mixed(_Typed[_vgatherb]): bf16: _vgatherb; bf16_u32: _vgatherb_bf16_u32; e1m2: _vgatherb_e1m2; e2m1: _vgatherb_e1m2; e4m3: _vgatherb_e1m2; e5m2: _vgatherb_e1m2; e8m0: _vgatherb_e1m2; f16: _vgatherb; f16_u32: _vgatherb_bf16_u32; f32: _vgatherb; f32_u32: _vgatherb_bf16_u32; hif8: _vgatherb_e1m2; s16: _vgatherb; s16_u32: _vgatherb_bf16_u32; s32: _vgatherb; s32_u32: _vgatherb_bf16_u32; s4: _vgatherb_e1m2; s64: _vgatherb_e1m2; s8: _vgatherb_e1m2; u16: _vgatherb; u16_u32: _vgatherb_bf16_u32; u32: _vgatherb; u32_u32: _vgatherb_bf16_u32; u64: _vgatherb_e1m2; u8: _vgatherb_e1m2
 class _copy_gm_to_ubuf_align_v2_mixed(_Typed[_copy_gm_to_ubuf_align_v2], _copy_gm_to_ubuf_align_v2): bf16: _copy_gm_to_ubuf_align_v2; e1m2: _copy_gm_to_ubuf_align_v2; e2m1: _copy_gm_to_ubuf_align_v2; e4m3: _copy_gm_to_ubuf_align_v2; e5m2: _copy_gm_to_ubuf_align_v2; e8m0: _copy_gm_to_ubuf_align_v2; f16: _copy_gm_to_ubuf_align_v2; f32: _copy_gm_to_ubuf_align_v2; hif8: _copy_gm_to_ubuf_align_v2; s16: _copy_gm_to_ubuf_align_v2; s32: _copy_gm_to_ubuf_align_v2; s4: _copy_gm_to_ubuf_align_v2; s64: _copy_gm_to_ubuf_align_v2; s8: _copy_gm_to_ubuf_align_v2; u16: _copy_gm_to_ubuf_align_v2; u32: _copy_gm_to_ubuf_align_v2; u64: _copy_gm_to_ubuf_align_v2; u8: _copy_gm_to_ubuf_align_v2
 class _copy_ubuf_to_gm_align_v2_mixed(_Typed[_copy_ubuf_to_gm_align_v2], _copy_ubuf_to_gm_align_v2): bf16: _copy_ubuf_to_gm_align_v2; e1m2: _copy_ubuf_to_gm_align_v2; e2m1: _copy_ubuf_to_gm_align_v2; e4m3: _copy_ubuf_to_gm_align_v2; e5m2: _copy_ubuf_to_gm_align_v2; e8m0: _copy_ubuf_to_gm_align_v2; f16: _copy_ubuf_to_gm_align_v2; f32: _copy_ubuf_to_gm_align_v2; hif8: _copy_ubuf_to_gm_align_v2; s16: _copy_ubuf_to_gm_align_v2; s32: _copy_ubuf_to_gm_align_v2; s4: _copy_ubuf_to_gm_align_v2; s64: _copy_ubuf_to_gm_align_v2; s8: _copy_ubuf_to_gm_align_v2; u16: _copy_ubuf_to_gm_align_v2; u32: _copy_ubuf_to_gm_align_v2; u64: _copy_ubuf_to_gm_align_v2; u8: _copy_ubuf_to_gm_align_v2
@@ -757,6 +824,7 @@ class _mad_mixed(_Typed[_mad]): f16: _mad_f16; f16_f16: _mad_f16; f32: _mad; f32
 class _copy_matrix_cc_to_gm_mixed(_Typed[_copy_matrix_cc_to_gm]): bf16_f32: _copy_matrix_cc_to_gm; bf16_s32: _copy_matrix_cc_to_gm_bf16_s32; e4m3_f32: _copy_matrix_cc_to_gm_bf16_s32; f16_f32: _copy_matrix_cc_to_gm; f16_s32: _copy_matrix_cc_to_gm; f32: _copy_matrix_cc_to_gm; hif8_f32: _copy_matrix_cc_to_gm_bf16_s32; s16_s32: _copy_matrix_cc_to_gm_s16_s32; s32: _copy_matrix_cc_to_gm; s8_f32: _copy_matrix_cc_to_gm; s8_s32: _copy_matrix_cc_to_gm; u8_f32: _copy_matrix_cc_to_gm; u8_s32: _copy_matrix_cc_to_gm
 class _copy_matrix_cc_to_cbuf_mixed(_Typed[_copy_matrix_cc_to_gm]): bf16_f32: _copy_matrix_cc_to_gm; bf16_s32: _copy_matrix_cc_to_cbuf_bf16_s32; e4m3_f32: _copy_matrix_cc_to_cbuf_bf16_s32; f16_f32: _copy_matrix_cc_to_gm; f16_s32: _copy_matrix_cc_to_gm; f32: _copy_matrix_cc_to_cbuf_bf16_s32; hif8_f32: _copy_matrix_cc_to_cbuf_bf16_s32; s16_s32: _copy_matrix_cc_to_gm_s16_s32; s32: _copy_matrix_cc_to_cbuf_bf16_s32; s8_f32: _copy_matrix_cc_to_gm; s8_s32: _copy_matrix_cc_to_gm; u8_f32: _copy_matrix_cc_to_gm; u8_s32: _copy_matrix_cc_to_gm
 class _copy_matrix_cc_to_ub_mixed(_Typed[_copy_matrix_cc_to_ub]): bf16_f32: _copy_matrix_cc_to_ub; bf16_s32: _copy_matrix_cc_to_ub_bf16_s32; e4m3_f32: _copy_matrix_cc_to_ub_bf16_s32; f16_f32: _copy_matrix_cc_to_ub; f16_s32: _copy_matrix_cc_to_ub; f32: _copy_matrix_cc_to_ub; hif8_f32: _copy_matrix_cc_to_ub_bf16_s32; s16_s32: _copy_matrix_cc_to_ub_s16_s32; s32: _copy_matrix_cc_to_ub; s8_f32: _copy_matrix_cc_to_ub; s8_s32: _copy_matrix_cc_to_ub; u8_f32: _copy_matrix_cc_to_ub; u8_s32: _copy_matrix_cc_to_ub
+class _vscatter_mixed(_Typed[_vscatter]): bf16: _vscatter; e4m3: _vscatter_e4m3; e5m2: _vscatter_e4m3; e8m0: _vscatter_e4m3; f16: _vscatter; f32: _vscatter; hif8: _vscatter_e4m3; s16: _vscatter; s32: _vscatter; s8: _vscatter; u16: _vscatter; u32: _vscatter; u32_bf16: _vscatter_u32_bf16; u32_f16: _vscatter_u32_bf16; u32_f32: _vscatter_u32_bf16; u32_s16: _vscatter_u32_bf16; u32_s32: _vscatter_u32_bf16; u32_s8: _vscatter_u32_bf16; u32_u16: _vscatter_u32_bf16; u32_u32: _vscatter_u32_bf16; u32_u8: _vscatter_u32_bf16; u8: _vscatter
 class _vcvt_s42s16_mixed(_Typed[_vcvt], _vcvt): s16_s4: _vcvt
 class _vcvt_s42f16_mixed(_Typed[_vcvt], _vcvt): f16_s4: _vcvt
 class _vcvt_s42bf16_mixed(_Typed[_vcvt], _vcvt): bf16_s4: _vcvt
@@ -827,11 +895,11 @@ class Mnemonics:
     vaddrelu: _vaddrelu_types[_vaddrelu]; vsubrelu: _vaddrelu_types[_vaddrelu]
     vmla: _vmla_types[_vmla]
     vmadd: _vmadd_mixed
-    vmaddrelu: _vmaddrelu_types[_vaddrelu]
+    vmaddrelu: _vmaddrelu_types[_vmaddrelu]
     vadds: _vadds_mixed; vmuls: _vadds_mixed
     vmaxs: _vmaxs_mixed; vmins: _vmaxs_mixed
     vaxpy: _vaxpy_mixed
-    vlrelu: _vmaddrelu_types[_vadds]
+    vlrelu: _vmaddrelu_types[_vlrelu]
     vshl: _vshl_mixed
     vshr: _vshr_mixed
     vabs: _vabs_mixed
@@ -842,11 +910,10 @@ class Mnemonics:
     vcmp_eq: _vcmp_eq_mixed; vcmp_ne: _vcmp_eq_mixed; vcmp_lt: _vcmp_eq_mixed; vcmp_le: _vcmp_eq_mixed
     vcmp_gt: _vcmp_eq_mixed; vcmp_ge: _vcmp_eq_mixed
     vcmpv_eq: _vcmpv_eq_types[_vcmpv_eq]
-    vcmpvs_eq: _vcmpv_eq_types[_vcmpvs_eq]
+    vcmpvs_eq: _vcmpvs_eq_types[_vcmpvs_eq]; vcmpvs_ne: _vcmpvs_eq_types[_vcmpvs_eq]; vcmpvs_lt: _vcmpvs_eq_types[_vcmpvs_eq]; vcmpvs_le: _vcmpvs_eq_types[_vcmpvs_eq]
+    vcmpvs_gt: _vcmpvs_eq_types[_vcmpvs_eq]; vcmpvs_ge: _vcmpvs_eq_types[_vcmpvs_eq]
     vcmpv_ne: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_lt: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_le: _vcmpv_ne_types[_vcmpv_eq]; vcmpv_gt: _vcmpv_ne_types[_vcmpv_eq]
     vcmpv_ge: _vcmpv_ne_types[_vcmpv_eq]
-    vcmpvs_ne: _vcmpv_ne_types[_vcmpvs_eq]; vcmpvs_lt: _vcmpv_ne_types[_vcmpvs_eq]; vcmpvs_le: _vcmpv_ne_types[_vcmpvs_eq]; vcmpvs_gt: _vcmpv_ne_types[_vcmpvs_eq]
-    vcmpvs_ge: _vcmpv_ne_types[_vcmpvs_eq]
     set_cmpmask: _set_cmpmask
     get_cmpmask: _get_cmpmask
     vsel: _vsel_mixed
@@ -867,22 +934,22 @@ class Mnemonics:
     vconv_f322s32z: _vrec; vconv_f322s64r: _vrec; vconv_f322s64a: _vrec; vconv_f322s64f: _vrec
     vconv_f322s64c: _vrec; vconv_f322s64z: _vrec; vconv_f162f32: _vrec; vconv_f162s32r: _vrec
     vconv_f162s32a: _vrec; vconv_f162s32f: _vrec; vconv_f162s32c: _vrec; vconv_f162s32z: _vrec
-    vconv_f162s16r: _vrec; vconv_f162s16a: _vrec; vconv_f162s16f: _vrec; vconv_f162s16c: _vrec
-    vconv_f162s16z: _vrec; vconv_f162s8: _vrec; vconv_f162s8r: _vrec; vconv_f162s8a: _vrec
-    vconv_f162s8f: _vrec; vconv_f162s8c: _vrec; vconv_f162s8z: _vrec; vconv_f162u8: _vrec
-    vconv_f162u8r: _vrec; vconv_f162u8a: _vrec; vconv_f162u8f: _vrec; vconv_f162u8c: _vrec
-    vconv_f162u8z: _vrec; vconv_f162s4: _vrec; vconv_f162s4r: _vrec; vconv_f162s4a: _vrec
-    vconv_f162s4f: _vrec; vconv_f162s4c: _vrec; vconv_f162s4z: _vrec; vconv_bf162f32: _vrec
-    vconv_bf162s32r: _vrec; vconv_bf162s32a: _vrec; vconv_bf162s32f: _vrec; vconv_bf162s32c: _vrec
-    vconv_bf162s32z: _vrec; vconv_s42f16: _vrec; vconv_s82f16: _vrec; vconv_u82f16: _vrec
-    vconv_s162f16: _vrec; vconv_s162f16r: _vrec; vconv_s162f16a: _vrec; vconv_s162f16f: _vrec
-    vconv_s162f16c: _vrec; vconv_s162f16z: _vrec; vconv_s162f32: _vrec; vconv_s322f32: _vrec
-    vconv_s322f32r: _vrec; vconv_s322f32a: _vrec; vconv_s322f32f: _vrec; vconv_s322f32c: _vrec
-    vconv_s322f32z: _vrec; vconv_s322s16: _vrec; vconv_s322s64: _vrec; vconv_s642s32: _vrec
-    vconv_s642f32r: _vrec; vconv_s642f32a: _vrec; vconv_s642f32f: _vrec; vconv_s642f32c: _vrec
-    vconv_s642f32z: _vrec; vconv_deq: _vrec; vconv_deqs162b8l: _vrec; vconv_deqs162b8h: _vrec
-    vconv_vdeqs162b8l: _vrec; vconv_vdeqs162b8h: _vrec
-    vmulconv_f162s8: _vmla; vmulconv_f162u8: _vmla
+    vconv_f162s16a: _vrec; vconv_f162s16f: _vrec; vconv_f162s16c: _vrec; vconv_f162s16z: _vrec
+    vconv_f162s8: _vrec; vconv_f162s8r: _vrec; vconv_f162s8a: _vrec; vconv_f162s8f: _vrec
+    vconv_f162s8c: _vrec; vconv_f162s8z: _vrec; vconv_f162u8: _vrec; vconv_f162u8r: _vrec
+    vconv_f162u8a: _vrec; vconv_f162u8f: _vrec; vconv_f162u8c: _vrec; vconv_f162u8z: _vrec
+    vconv_f162s4r: _vrec; vconv_f162s4a: _vrec; vconv_f162s4f: _vrec; vconv_f162s4c: _vrec
+    vconv_f162s4z: _vrec; vconv_bf162f32: _vrec; vconv_bf162s32r: _vrec; vconv_bf162s32a: _vrec
+    vconv_bf162s32f: _vrec; vconv_bf162s32c: _vrec; vconv_bf162s32z: _vrec; vconv_s42f16: _vrec
+    vconv_s82f16: _vrec; vconv_u82f16: _vrec; vconv_s162f16r: _vrec; vconv_s162f16a: _vrec
+    vconv_s162f16f: _vrec; vconv_s162f16c: _vrec; vconv_s162f16z: _vrec; vconv_s162f32: _vrec
+    vconv_s322f32: _vrec; vconv_s322f32r: _vrec; vconv_s322f32a: _vrec; vconv_s322f32f: _vrec
+    vconv_s322f32c: _vrec; vconv_s322f32z: _vrec; vconv_s322s16: _vrec; vconv_s322s64: _vrec
+    vconv_s642s32: _vrec; vconv_s642f32r: _vrec; vconv_s642f32a: _vrec; vconv_s642f32f: _vrec
+    vconv_s642f32c: _vrec; vconv_s642f32z: _vrec; vconv_deq: _vrec; vconv_deqs162b8l: _vrec
+    vconv_deqs162b8h: _vrec; vconv_vdeqs162b8l: _vrec; vconv_vdeqs162b8h: _vrec; vconv_s322f16: _vrec
+    vconv_f162s16r: _vconv_f162s16r; vconv_f162s4: _vconv_f162s16r; vconv_s162f16: _vconv_f162s16r
+    vmulconv_f162s8: _vmla; vmulconv_f162u8: _vmla; vadddeqrelu: _vmla
     vaddreluconv_f322f16: _vaddreluconv_f322f16; vaddreluconv_f162s8: _vaddreluconv_f322f16; vaddreluconv_s162s8: _vaddreluconv_f322f16; vsubreluconv_f322f16: _vaddreluconv_f322f16
     vsubreluconv_f162s8: _vaddreluconv_f322f16; vsubreluconv_s162s8: _vaddreluconv_f322f16
     vector_dup: _vreducev2_types[_vector_dup]
@@ -897,6 +964,13 @@ class Mnemonics:
     scatter_vnchwconv_b8: _scatter_vnchwconv_b8
     vbitsort: _vmaddrelu_types[_vbitsort]
     vmrgsort4: _vmaddrelu_types[_vmrgsort4]
+    vconcat: _vmaddrelu_types[_vconcat]; vextract: _vmaddrelu_types[_vconcat]
+    vcbd_s322s16: _vcbd_s322s16
+    vconv_deqs162b8: _vconv_deqs162b8; vconv_vdeqs162b8: _vconv_deqs162b8
+    vpadding: _vreduce_types[_vpadding]
+    v4dtrans: _v4dtrans_types[_v4dtrans]
+    vbi: _vbi_types[_vbi]
+    set_cmpmask_u32: _set_cmpmask_u32
     # copy
     copy_gm_to_ubuf: _copy_gm_to_ubuf; copy_cbuf_to_gm: _copy_gm_to_ubuf
     copy_ubuf_to_gm: _copy_ubuf_to_gm
@@ -960,10 +1034,10 @@ class Mnemonics:
     copy_matrix_cc_to_ub: _copy_matrix_cc_to_ub_mixed
     copy_matrix_cc_to_ub_s4: _copy_matrix_cc_to_gm_b4_types[_copy_matrix_cc_to_ub_bf16_s32]
     copy_matrix_cc_to_ubuf: _copy_matrix_cc_to_ubuf_types[_copy_matrix_cc_to_ubuf]; copy_vector_cc_to_ubuf: _copy_matrix_cc_to_ubuf_types[_copy_matrix_cc_to_ubuf]
-    copy_matrix_ubuf_to_cc: _copy_matrix_ubuf_to_cc_types[_copy_matrix_cc_to_ubuf]; copy_vector_ubuf_to_cc: _copy_matrix_ubuf_to_cc_types[_copy_matrix_cc_to_ubuf]
+    copy_matrix_ubuf_to_cc: _vmla_types[_copy_matrix_cc_to_ubuf]; copy_vector_ubuf_to_cc: _vmla_types[_copy_matrix_cc_to_ubuf]
     broadcast_ub_to_cc: _vrelu_types[_copy_cbuf_to_fbuf]
     img2col_cbuf_to_ca: _img2col_cbuf_to_ca_types[_img2col_cbuf_to_ca]; img2col_cbuf_to_ub: _img2col_cbuf_to_ca_types[_img2col_cbuf_to_ca]
-    img2col_cbuf_to_cb: _img2col_cbuf_to_cb_types[_img2col_cbuf_to_ca]
+    img2col_cbuf_to_cb: _vbi_types[_img2col_cbuf_to_ca]
     img2colv2_cbuf_to_ub: _img2col_cbuf_to_ca_types[_img2colv2_cbuf_to_ub]
     # register
     mem_bar: _mem_bar
@@ -982,7 +1056,7 @@ class Mnemonics:
     pld: _pld
     psts: _psts
     pst: _pst
-    pstu: _vreduce_types[_pstu]
+    pstu: _pstu_types[_pstu]
     vag_b8: _vag_b8; vag_b16: _vag_b8; vag_b32: _vag_b8
     vlds: _copy_gm_to_cbuf_multi_nd2nz_types[_vlds]
     vld: _copy_gm_to_cbuf_multi_nd2nz_types[_vld]
@@ -998,14 +1072,14 @@ class Mnemonics:
     vstu: _copy_gm_to_cbuf_multi_nd2nz_types[_vstu]
     vstas: _copy_gm_to_cbuf_multi_nd2nz_types[_vstas]
     vgather2: _load_gm_to_cbuf_2dv2_types[_vgather2]; vgather2_bc: _load_gm_to_cbuf_2dv2_types[_vgather2]
-    vscatter: _load_gm_to_cbuf_2dv2_types[_vscatter]
+    vscatter: _vscatter_mixed
     vsqz: _load_gm_to_cbuf_2dv2_types[_vsqz]
     vusqz: _vusqz_types[_vusqz]
     vstur: _copy_gm_to_cbuf_multi_nd2nz_types[_vstur]
     sprclr: _sprclr
     sprsts: _sprsts
     get_ar: _get_st_atomic_cfg
-    vneg: _vneg_types[_vabs_s16]
+    vneg: _vneg_types[_vabs_s32]
     vmod: _vmod_types[_vadd_bf16]
     vxor: _vxor_types[_vadd_bf16]
     vprelu: _vmaddrelu_types[_vadd_bf16]; vabsdif: _vmaddrelu_types[_vadd_bf16]
@@ -1028,7 +1102,7 @@ class Mnemonics:
     dhistv2: _dhistv2_mixed; chistv2: _dhistv2_mixed
     vbr: _vxor_types[_vbr]
     vdup: _vxor_types[_vdup]
-    vci: _vci_types[_vci]
+    vci: _v4dtrans_types[_vci]
     vmov: _vxor_types[_vmov]
     vselr: _vxor_types[_vselr]
     vintlv: _vxor_types[_pintlv_b8]; vdintlv: _vxor_types[_pintlv_b8]
@@ -1115,9 +1189,9 @@ class Mnemonics:
     CRMODE_F16_MUL: Expr; CRMODE_S32toF16_DEQSCALE_SPR: Expr; CRMODE_DEQSCALE_VDEQ8: Expr; CRMODE_DEQSCALE_DEQ8: Expr
     CRMODE_DEQSCALE_VDEQ16: Expr; CRMODE_DEQSCALE_DEQ16: Expr; CRMODE_DEQSCALE_VDEQS16: Expr; CRMODE_DEQSCALE_DEQS16: Expr
     CSIZE0: Expr; CSIZE1: Expr
+    def fmatrix(self, w: V = 0, h: V = 0, left: V = 0, right: V = 0, top: V = 0, bottom: V = 0) -> Expr: ...
     def merge_lengths(self, len0: V = 0, len1: V = 0, len2: V = 0, len3: V = 0) -> Expr: ...
     def merge_config(self, repeat: V = 0, valid: V = 0, exhausted: V = 0) -> Expr: ...
-    def fmatrix(self, w: V = 0, h: V = 0, left: V = 0, right: V = 0, top: V = 0, bottom: V = 0) -> Expr: ...
     def nd_para(self, nd_num: V = 0, src_nd_stride: V = 0, dst_nd_stride: V = 0) -> Expr: ...
     def fill_config(self, repeat: V = 0, block_num: V = 0, dst_gap: V = 0) -> Expr: ...
     def l3d_rpt(self, rpt_stride: V = 0, rpt_times: V = 0, rpt_mode: V = 0) -> Expr: ...

@@ -222,8 +222,10 @@ class Group:
     def _execute(self, entry: Entry) -> Parts | None:
         """Run an entry, or queue it. Gives the parts if it must wait, since a queue holds one core's entries only."""
         op, pipes = entry.op, self.pipes
-        if self.options.dirty and (fault := state.inherited(op, self.dispatch.setters, self.checker.findings)):
-            self._faults.report(entry, fault)
+        if self.options.dirty:
+            fault = state.inherited(op, self.dispatch.setters, self.checker.findings, self.shared.binder.chip.arch)
+            if fault:
+                self._faults.report(entry, fault)
         if not op.is_queued:
             self._on_scalar_unit(entry)
             return None

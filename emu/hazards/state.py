@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from ascemu.isa import Diagnostic, Fault, Location, Pipe, Setting, Space, Statement, mode, plural
+from ascemu.isa import Architecture, Diagnostic, Fault, Location, Pipe, Setting, Space, Statement, mode, plural
 
 from ..decode.log import Entry
 from ..decode.ops import QUERY, WAIT, Op
@@ -16,8 +16,10 @@ _MOST_NAMED = 4
 """States in one message. A wild word in CTRL leaves dozens."""
 
 
-def inherited(op: Op, setters: Mapping[Setting, Op], findings: Findings) -> Fault | None:
-    if op.kind == QUERY or not (unset := [s for s in op.uses if s in mode.CURES and s not in setters]):
+def inherited(op: Op, setters: Mapping[Setting, Op], findings: Findings, arch: Architecture) -> Fault | None:
+    """A chip that lacks the instruction to put a setting in order lacks the setting too."""
+    unset = [s for s in op.uses if mode.CURES.get(s) in arch.instructions and s not in setters]
+    if op.kind == QUERY or not unset:
         return None
     names, cures = " and ".join(s.name for s in unset), " and ".join(findings.called(op, mode.CURES[s]) for s in unset)
     message = f"this relies on what the last kernel on the core left in {names}"

@@ -42,7 +42,8 @@ def duration(cost: VectorCost | PathCost | costs.FunctionCost | costs.ThreadCost
         occupancy = chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"]
         wake, idle_after = chip.get(f"{key}.wake", 0), chip.get(f"{key}.idle_after", 0)
         return Duration(occupancy, chip[f"{key}.latency"], 0, wake, idle_after, chip.get(f"{key}.beside_load", 0))
-    if chip.arch.library and (cost.sources or cost.dest):  # its own sorts and transposes have no streams
+    # The chip's own sorts and transposes have no streams.
+    if chip.arch.tensor_calls_use_library and (cost.sources or cost.dest):
         from .functions import library_cycles
 
         return Duration(library_cycles(cost, chip), 0)

@@ -62,5 +62,6 @@ ARCHITECTURE = Architecture(
     fractal_orders={**A2.fractal_orders, Space.L0A: "nz"},
     ctrl_apart=(CTRL_OF_950,),
     library={it.mnemonic: it for it in vector.INSTRUCTIONS if it.mnemonic not in _REGISTERS},
+    tensor_calls_use_library=True,
     caveat="cycles on the 950 are less certain than on A2, since few measurements are public",
 )

@@ -62,6 +62,7 @@ def coupled_architecture(
         alignment={space: bytes for space, bytes in A2.alignment.items() if space in core.spaces},
         macros={"__CCE__": 1, **macros},
         types={name: dtype for name, dtype in A2.types.items() if dtype not in lacking_types},
+        library={it.mnemonic: it for it in A2.families["vector"]},
         caveat=f"cycles on {title} are uncalibrated, since no measurements are public",
         described_by=A2,
     )

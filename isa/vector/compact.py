@@ -37,7 +37,7 @@ class Compact(Form):
     src1_repeat_stride: BitsStride = 0
 
     def bind(self, at: Context) -> Effect:
-        return _Compaction(self, at, element_count(at)).bind()
+        return Compaction(self, at, element_count(at)).bind()
 
 
 class OldCompact(Form):
@@ -53,10 +53,10 @@ class OldCompact(Form):
     src1_repeat_stride: BitsStride = 0
 
     def bind(self, at: Context) -> Effect:
-        return _Compaction(self, at, None).bind()
+        return Compaction(self, at, None).bind()
 
 
-class _Compaction:
+class Compaction:
     """One step serves all repeats: none may read what an earlier one wrote."""
 
     def __init__(self, form: Compact | OldCompact, at: Context, count: int | None) -> None:
@@ -69,19 +69,29 @@ class _Compaction:
         self.count = register(RSVD_CNT, "<u8", 1)
 
     def bind(self) -> Effect:
-        form, run, source = self.form, self.run, self.source
+        form, run = self.form, self.run
         if not form.pattern_mode:
             require_aligned("src1", form.src1, BLOCK)
         if not run.elements:
             pointers = ("dst", "src0") if form.pattern_mode else ("dst", "src0", "src1")
             return Work((), self.price, [untouched(operand, getattr(form, operand)) for operand in pointers])
+        values = self.values()
+        return self._by_pattern(values) if form.pattern_mode else self._by_bits(values)
+
+    def values(self) -> Access:
+        run, source = self.run, self.source
         if run.width >= source.per_block:  # whole blocks need no array of lanes, so any number is quick to check
             self.at.check(lay_out(run._replace(width=run.width - run.width % source.per_block), (source,))[0])
-        if run.elements > MOST_LANES:
-            message = f"the mask and repeat ask for {run.elements} elements; the limit is {MOST_LANES}"
+        self.require_few_lanes()
+        return lay_out(run, (source,))[0]
+
+    def choices(self) -> Access:
+        return self.run.grouped(8).access("src1", self.form.src1, U8.storage, BLOCK * self.form.src1_repeat_stride)
+
+    def require_few_lanes(self) -> None:
+        if self.run.elements > MOST_LANES:
+            message = f"the mask and repeat ask for {self.run.elements} elements; the limit is {MOST_LANES}"
             raise Fault("operand-range", message, "repeat", "in counter mode the mask is an element count")
-        (values,) = lay_out(run, (source,))
-        return self._by_pattern(values) if form.pattern_mode else self._by_bits(values)
 
     def _by_pattern(self, values: Access) -> Work:
         first, step = _PATTERNS[self.form.pattern_mode]
@@ -100,7 +110,7 @@ class _Compaction:
 
     def _by_bits(self, values: Access) -> Dependent:
         form, run, width = self.form, self.run, self.run.width
-        choices = run.grouped(8).access("src1", form.src1, U8.storage, BLOCK * form.src1_repeat_stride)
+        choices = self.choices()
         reads = (values, choices)
         self.at.check(values)
         furthest = Access(Space.UB, "dst", form.dst, self.dtype, (run.elements,))

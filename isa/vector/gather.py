@@ -1,12 +1,13 @@
 """Gathers of elements and of blocks. `src` holds u32 byte offsets, and `offset_addr` is the table's address."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from functools import partial
+from typing import Annotated, ClassVar
 
 import numpy as np
 
 from ..costs import VectorCost
-from ..dtypes import U32, Array
+from ..dtypes import U8, U32, Array, DType
 from ..effects import Dependent, Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Pointer, bits, require_aligned
@@ -18,7 +19,34 @@ from .repeats import Overlap, in_order, judge
 Offsets = Annotated[int, Pointer(Space.UB, BLOCK, "packed u32 offsets into the table, in bytes")]
 
 
+def moved_lanes(dtype: DType) -> tuple[DType, int]:
+    """The type whose bits a gather or a scatter moves, and how many of them make a repeat."""
+    return (U8, 128) if dtype.bits == 8 else (raw(dtype), REPEAT // dtype.size)
+
+
+def used_offsets(runs: Sequence[Run], *arrays: Array) -> tuple[bytes, ...]:
+    used = (a if run.enabled is None else a * run.enabled for a, run in zip(arrays, runs, strict=True))
+    return tuple(array.tobytes() for array in used)
+
+
+def checked_offsets(operand: str, data: bytes, run: Run, lanes: int, size: int, are_short: bool = False) -> Array:
+    """One run's `used_offsets` of pieces of `size` bytes, as (repeat, lane)."""
+    index = np.frombuffer(data, np.uint32).reshape(run.repeats, run.width).astype(np.int64)
+
+    def first(wrong: Array) -> str:
+        repeat, lane = np.argwhere(wrong)[0]
+        return f"offset {(run.first + repeat) * lanes + lane} is {index[repeat, lane]}"
+
+    if (index % size).any():
+        raise Fault("misaligned", f"{first(index % size)}, no multiple of {size}", operand, "offsets count bytes")
+    if are_short and size < 4 and (index >= size << 16).any():
+        raise Fault("operand-range", f"{first(index >= size << 16)}, but must be less than {size << 16}", operand)
+    return index
+
+
 class Gather(Form):
+    has_short_indices: ClassVar[bool] = False
+    """Whether a lane narrower than 32 bits reaches only 65,536 elements."""
     dst: Ub
     src: Offsets
     offset_addr: Annotated[int, Pointer(Space.UB, about="the table, at a multiple of the element size")]
@@ -26,9 +54,9 @@ class Gather(Form):
     repeat: Repeat = 1
 
     def bind(self, at: Context) -> Effect:
-        dtype = raw(at.types[0]).storage
+        moved, lanes = moved_lanes(at.types[0])
+        dtype = moved.storage
         require_aligned("offset_addr", self.offset_addr, dtype.itemsize)
-        lanes = REPEAT // dtype.itemsize
         runs, dst = masked(at, self.repeat, lanes), vector(self, "dst", dtype, lanes)
         writes = [run.access("dst", self.dst, dtype, BLOCK * dst.repeat_stride) for run in runs]
         return _gather(self, at, runs, lanes, writes, cost("vgather", at.types[0], runs, (), dst))
@@ -63,10 +91,11 @@ def _gather(
     price: VectorCost,
     warnings: Sequence[Fault] = (),
 ) -> Effect:
-    """Each of a repeat's `lanes` has one offset, and fetches an equal share of its 256 bytes."""
+    """Each of a repeat's `lanes` has one offset, and fetches an element or a block."""
     if not runs:
         return Work((), price, [untouched(name, getattr(form, name)) for name in ("dst", "src", "offset_addr")])
-    size = REPEAT // lanes
+    size = writes[0].dtype.itemsize if isinstance(form, Gather) else BLOCK
+    are_short = isinstance(form, Gather) and form.has_short_indices
     offsets = [run.access("src", form.src, U32.storage, 4 * lanes) for run in runs]
     for access in (*offsets, *writes):
         at.check(access)
@@ -75,20 +104,10 @@ def _gather(
     misplaced, _ = judge(writes, offsets, rule) if size < BLOCK else judge([_whole_blocks(writes[0])], offsets, rule)
     faults = [*([misplaced] if misplaced else []), *warnings]
 
-    def decide(*arrays: Array) -> tuple[bytes, ...]:
-        used = (a if run.enabled is None else a * run.enabled for a, run in zip(arrays, runs, strict=True))
-        return tuple(array.tobytes() for array in used)
-
     def build(decision: tuple[bytes, ...]) -> Work:
         steps = []
         for run, write, data in zip(runs, writes, decision, strict=True):
-            index = np.frombuffer(data, np.uint32).reshape(run.repeats, run.width).astype(np.int64)
-            if (index % size).any():
-                repeat, lane = np.argwhere(index % size)[0]
-                message = (
-                    f"offset {(run.first + repeat) * lanes + lane} is {index[repeat, lane]}, no multiple of {size}"
-                )
-                raise Fault("misaligned", message, "src", "offsets count bytes")
+            index = checked_offsets("src", data, run, lanes, size, are_short)
             if size > write.dtype.itemsize:
                 index = index[..., None] + np.arange(0, size, write.dtype.itemsize)
             table = Access.scattered(Space.UB, "offset_addr", form.offset_addr, write.dtype, index, write.lanes)
@@ -96,7 +115,7 @@ def _gather(
         work = in_order(at, steps, {"offset_addr": Overlap.NONE})
         return Work(work.steps, price, [*work.touches, *offsets], [*work.faults, *faults])
 
-    return Dependent(tuple(offsets), decide, build, addresses=True)
+    return Dependent(tuple(offsets), partial(used_offsets, runs), build, addresses=True)
 
 
 _ALIASES = {f"{suffix[0]}.u32": suffix for suffix in B16 + B32}

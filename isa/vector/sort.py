@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,18 @@ _FETCHED = 32
 """Records of one list that a merge holds at a time: one repeat's worth of bytes."""
 
 
-def _keys(scores: Array, dtype: DType) -> Array:
+class Records(NamedTuple):
+    """What a merge works on."""
+
+    dtype: DType
+    size: int = RECORD
+    score: int = 0
+    """Which element of a record that is."""
+    count_bits: int = 16
+    """The width of each count in VMS4_SR."""
+
+
+def sort_keys(scores: Array, dtype: DType) -> Array:
     """From the bits of scores to integers that ascend in the order of the output. Both zeros are equal."""
     values = scores.view(dtype.storage)
     keys = ranks(values)
@@ -49,7 +60,7 @@ class Sort(Form):
             return Work((), price, [untouched(name, getattr(self, name)) for name in ("dst", "src0", "src1")])
 
         def records(scores: Array, first: Array, second: Array) -> Array:
-            order = _keys(scores, dtype).argsort(axis=-1, kind="stable")
+            order = sort_keys(scores, dtype).argsort(axis=-1, kind="stable")
             return np.take_along_axis(np.stack([first, second], -1), order[..., None], 2)
 
         def spread(marks: Sequence[Array], values: Sequence[Array]) -> Array:
@@ -65,12 +76,12 @@ class Sort(Form):
         return in_order(at, [step], dict.fromkeys(("src0", "src1"), Overlap.SHUFFLES))._replace(cost=price)
 
 
-def _merge_order(lists: Sequence[Array], dtype: DType) -> Array:
+def _merge_order(lists: Sequence[Array], kind: Records) -> Array:
     """The records of (..., record, element) lists in the order that they are taken, counted through all the lists.
 
     A record waits for those ahead of it in its list, so it ranks as the worst of them. That covers unsorted lists.
     """
-    keys = [np.maximum.accumulate(_keys(records[..., 0], dtype), -1) for records in lists]
+    keys = [np.maximum.accumulate(sort_keys(records[..., kind.score], kind.dtype), -1) for records in lists]
     return np.concatenate(keys, -1).argsort(axis=-1, kind="stable")
 
 
@@ -78,9 +89,9 @@ def _in_merge_order(lists: Sequence[Array], order: Array) -> Array:
     return np.take_along_axis(np.concatenate(lists, -2), order[..., None], -2)
 
 
-def _doubts(marks: Sequence[Array], order: Array) -> Array:
+def _doubts(marks: Sequence[Array], order: Array, kind: Records) -> Array:
     """For each place in the output, the mark of any undefined score that was the head of a list by then."""
-    scores = [each[..., 0] for each in marks]
+    scores = [each[..., kind.score] for each in marks]
     # Taking a record uncovers the next in its list, which has a say in all later places.
     following = [np.concatenate([each[..., 1:], np.zeros_like(each[..., :1])], -1) for each in scores]
     uncovered = np.take_along_axis(np.concatenate(following, -1), order, -1)
@@ -116,14 +127,19 @@ class Merge(Form):
             if known.get(name, 0) > LONGEST:
                 raise Fault("operand-range", f"{name} is {known[name]}, but a list holds 0 to {LONGEST} records", name)
 
+    def records(self, dtype: DType) -> Records:
+        return Records(dtype)
+
     def bind(self, at: Context) -> Effect:
         (dtype,) = at.types
+        kind = self.records(dtype)
+        require_aligned("dst", self.dst, kind.size)
         used = range(self.valid.bit_length())
         starts = [self.src0, self.src1, self.src2, self.src3][: len(used)]
         lengths = [self.len0, self.len1, self.len2, self.len3][: len(used)]
         for number in used:
-            require_aligned(f"src{number}", starts[number], RECORD)
-        adjacent = [self.src0 + RECORD * self.len0 * number for number in range(4)]
+            require_aligned(f"src{number}", starts[number], kind.size)
+        adjacent = [self.src0 + kind.size * self.len0 * number for number in range(4)]
         repeat, warnings = self.repeat, []
         if repeat > 1 and (self.exhausted or lengths != [self.len0] * 4 or starts != adjacent):
             help = "to repeat, it needs four adjacent lists of equal length, with valid 15 and exhausted 0"
@@ -131,7 +147,7 @@ class Merge(Form):
             repeat = 1
 
         def records(operand: str, start: int, count: int) -> Access:
-            shape, strides = (repeat, count, RECORD // dtype.size), (RECORD * sum(lengths), RECORD, dtype.size)
+            shape, strides = (repeat, count, kind.size // dtype.size), (kind.size * sum(lengths), kind.size, dtype.size)
             return Access(Space.UB, operand, start, raw(dtype).storage, shape, strides)
 
         lists = [records(f"src{number}", starts[number], lengths[number]) for number in used]
@@ -142,14 +158,14 @@ class Merge(Form):
             total = sum(taken)
             write, price = records("dst", self.dst, total), VectorCost("vmrgsort4", dtype, repeat * total)
             price = price._replace(refills=repeat * sum(max(count - 1, 0) // _FETCHED for count in taken))
-            counts = _count_step(reads if self.exhausted else (), taken, dtype)
+            counts = _count_step(reads if self.exhausted else (), taken, kind)
             if write.is_empty:
                 return Work([counts] if repeat else [], price, [write, *idle], warnings)
-            work = in_order(at, [_merge_step(reads, write, dtype)], {each.operand: Overlap.NONE for each in reads})
+            work = in_order(at, [_merge_step(reads, write, kind)], {each.operand: Overlap.NONE for each in reads})
             return Work([counts, *work.steps], price, [*work.touches, *idle], [*work.faults, *warnings])
 
         def until_exhausted(*arrays: Array) -> tuple[int, ...]:
-            (order,) = _merge_order(arrays, dtype)
+            (order,) = _merge_order(arrays, kind)
             ends = np.cumsum(lengths)
             stop = np.isin(order, ends - 1).argmax()
             return tuple(np.bincount(ends.searchsorted(order[: stop + 1], "right"), minlength=len(lengths)).tolist())
@@ -159,26 +175,27 @@ class Merge(Form):
         return build(lengths)
 
 
-def _merge_step(reads: tuple[Access, ...], write: Access, dtype: DType) -> Step:
+def _merge_step(reads: tuple[Access, ...], write: Access, kind: Records) -> Step:
     total = write.shape[1]
 
     def compute(*lists: Array) -> Array:
-        return _in_merge_order(lists, _merge_order(lists, dtype)[..., :total])
+        return _in_merge_order(lists, _merge_order(lists, kind)[..., :total])
 
     def spread(marks: Sequence[Array], lists: Sequence[Array]) -> Array:
-        order = _merge_order(lists, dtype)[..., :total]
-        worst: Array = np.maximum(_in_merge_order(marks, order), _doubts(marks, order)[..., None])
+        order = _merge_order(lists, kind)[..., :total]
+        worst: Array = np.maximum(_in_merge_order(marks, order), _doubts(marks, order, kind)[..., None])
         return worst
 
     return Step(reads, write, compute, spread=spread)
 
 
-def _count_step(deciding: tuple[Access, ...], taken: Sequence[int], dtype: DType) -> Step:
+def _count_step(deciding: tuple[Access, ...], taken: Sequence[int], kind: Records) -> Step:
     """VMS4_SR. Where the merge stops early, it depends on the scores of the `deciding` lists."""
-    counts = np.array([[*taken, 0, 0, 0, 0][:4]], np.uint16)
+    word = sum(count << kind.count_bits * number for number, count in enumerate(taken))
+    counts = np.array([[word]], np.uint64).view(np.uint16)
 
     def spread(marks: Sequence[Array], lists: Sequence[Array]) -> Array:
-        return _doubts(marks, _merge_order(lists, dtype))[..., sum(taken) - 1]
+        return _doubts(marks, _merge_order(lists, kind), kind)[..., sum(taken) - 1]
 
     return Step(deciding, register(VMS4_SR, "<u2", 4), lambda *lists: counts, spread=spread if deciding else None)
 
@@ -207,7 +224,7 @@ class PackedMerge(Form):
         return Merge(dst=self.dst, src0=self.src0, src1=self.src1, src2=self.src2, src3=self.src3, **fields)
 
 
-_ORDER = (
+SORT_ORDER = (
     "The two zeros are equal, and a NaN sorts first unless its sign bit is set. Then it sorts last, as pto-isa's "
     "padding needs on the chip."
 )
@@ -216,7 +233,7 @@ INSTRUCTIONS = (
         "vbitsort", Sort, FLOATS,
         "sort each 32 scores, with their indices, into 32 records of 8 bytes (score at byte 0, u32 index at byte 4): "
         "descending and stable. The mask is ignored",
-        "0, 512, 1024, 2", None, _ORDER, "With f16, bytes 2 and 3 of a record are written as zeros.",
+        "0, 512, 1024, 2", None, SORT_ORDER, "With f16, bytes 2 and 3 of a record are written as zeros.",
         "Every address needs only be a multiple of 32; one Ascend C note asks for more.",
     ),
     replace(
@@ -224,7 +241,7 @@ INSTRUCTIONS = (
             "vmrgsort4", Merge, FLOATS,
             "merge up to four descending lists of records into dst, the lowest-numbered list first on a tie. With "
             "exhausted it stops after the last record of any list. VMS4_SR counts the records taken from each",
-            "0, 256, 320, 384, 448, 1, 8, 8, 8, 8, 0, 15", None, _ORDER,
+            "0, 256, 320, 384, 448, 1, 8, 8, 8, 8, 0, 15", None, SORT_ORDER,
             "Unsorted lists go through the same loop: each step takes the highest head.",
             "With f16, bytes 2 and 3 of a record are copied.",
             "Lists need only start at a multiple of 8; the C API page says 32.",

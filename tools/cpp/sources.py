@@ -95,3 +95,5 @@ class Place(NamedTuple):
     """The innermost line in a library of the user's, if the stack ends there."""
     caller: str = ""
     """The header of ours that itself called the intrinsic, if one did."""
+    is_high_level: bool = False
+    """Whether the way there leads through our high-level library."""

@@ -30,6 +30,9 @@
 #if __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002
 #include "ascendc/coupled/copy.h"
 #endif
+#if __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002 || __NPU_ARCH__ == 3002
+#include "ascendc/coupled/vector.h"
+#endif
 // The parts of the high-level library that the program names; see toolchain/library.py.
 #include "kernel_tiling/kernel_tiling.h"
 #ifdef ASCEMU_LIBRARY

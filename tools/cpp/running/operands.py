@@ -37,7 +37,7 @@ Convert = Callable[[Any], Any]
 NOWHERE = 1 << 32
 """A device address that no allocation has, for a GM operand that points at something else."""
 _TENSOR_API = ("ascendc/", f"{LIBRARY}/")
-"""The headers that may use `Architecture.library`."""
+"""The headers for which `Architecture.tensor_calls_use_library` speaks."""
 
 
 class NoOverload(Exception):
@@ -74,7 +74,8 @@ class Signature(NamedTuple):
 
 def instruction_for(arch: Architecture, mnemonic: str, tags: Sequence[int], place: Place) -> Instruction:
     offered = arch.instructions
-    if mnemonic in arch.library and place.caller.startswith(_TENSOR_API):
+    is_tensor_call = arch.tensor_calls_use_library and place.caller.startswith(_TENSOR_API)
+    if mnemonic in arch.library and (is_tensor_call or place.is_high_level):
         offered = arch.library
     if mnemonic not in offered:
         reason = arch.refusals.get(mnemonic, "it has no such instruction")

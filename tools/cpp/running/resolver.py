@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ascemu.isa import WORD, Location
 
-from ..sources import Place, Sources
+from ..sources import LIBRARY, Place, Sources
 from ..toolchain.symbols import Symbol, sized_symbols
 
 Frames = dict[int, list[tuple[str, int]]]
@@ -95,4 +95,6 @@ def place_of(frames: Sequence[tuple[str, int]], sources: Sources, fallback: str)
     inner = (f"{short}:{line}" for file, line in frames[: own[0]] if (short := sources.in_library(file)))
     entered = sources.short(frames[own[0] - 1][0]) if own[0] else ""
     # The innermost is the intrinsic's own prototype.
-    return Place(location, entered, next(inner, ""), sources.short(frames[1][0]) if own[0] > 1 else "")
+    caller = sources.short(frames[1][0]) if own[0] > 1 else ""
+    is_high_level = any(sources.short(file).startswith(f"{LIBRARY}/") for file, _ in frames[: own[0]])
+    return Place(location, entered, next(inner, ""), caller, is_high_level)

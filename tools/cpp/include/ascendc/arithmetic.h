@@ -15,8 +15,9 @@ namespace AscendC {
     template <class T>                                                                                                \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count)                                    \
     {                                                                                                                 \
-        emu::Counted counted(count);                                                                                  \
-        emu::unary(mnemonic, dst.pointer(), src.pointer(), 1, {});                                                    \
+        for (emu::Parts parts(count, emu::LANES<T>); parts.next();) {                                                 \
+            emu::unary(mnemonic, parts.of(dst).pointer(), parts.of(src).pointer(), parts.repeat, {});                 \
+        }                                                                                                             \
     }
 ASCEMU_UNARY(Abs, "vabs")
 ASCEMU_UNARY(Exp, "vexp")
@@ -29,21 +30,27 @@ ASCEMU_UNARY(Sqrt, "vsqrt")
 #undef ASCEMU_UNARY
 
 // `As` is the type that the instruction sees.
-#define ASCEMU_BINARY_AS(Name, mnemonic, As)                                                                          \
+#define ASCEMU_BINARY_AS(Name, mnemonic, As, is_offered)                                                              \
     template <class T, bool SETS_MASK = true>                                                                         \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, emu::Mask mask,      \
               int64_t repeat, const BinaryRepeatParams& strides)                                                      \
     {                                                                                                                 \
+        if (!is_offered) return;                                                                                      \
         mask.set(SETS_MASK, emu::LANES<As>);                                                                          \
         emu::binary(mnemonic, dst.pointer(), src0.pointer(), src1.pointer(), repeat, strides);                        \
     }                                                                                                                 \
     template <class T>                                                                                                \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count)       \
     {                                                                                                                 \
-        emu::Counted counted(count);                                                                                  \
-        emu::binary(mnemonic, (As*)dst.pointer(), (As*)src0.pointer(), (As*)src1.pointer(), 1, {});                   \
+        if (!is_offered) return;                                                                                      \
+        for (emu::Parts parts(count, emu::LANES<As>); parts.next();) {                                                \
+            emu::binary(mnemonic, (As*)dst.pointer() + parts.first, (As*)src0.pointer() + parts.first,                \
+                        (As*)src1.pointer() + parts.first, parts.repeat, {});                                         \
+        }                                                                                                             \
     }
-#define ASCEMU_BINARY(Name, mnemonic) ASCEMU_BINARY_AS(Name, mnemonic, PrimT<T>)
+#define ASCEMU_BINARY(Name, mnemonic) ASCEMU_BINARY_AS(Name, mnemonic, PrimT<T>, true)
+#define ASCEMU_FUSED(Name, mnemonic) \
+    ASCEMU_BINARY_AS(Name, mnemonic, PrimT<T>, (emu::offered<emu::ON_310P, emu::ON_310B>(#Name)))
 ASCEMU_BINARY(Add, "vadd")
 ASCEMU_BINARY(Sub, "vsub")
 ASCEMU_BINARY(Mul, "vmul")
@@ -52,12 +59,13 @@ ASCEMU_BINARY(Max, "vmax")
 ASCEMU_BINARY(Min, "vmin")
 ASCEMU_BINARY(AddRelu, "vaddrelu")
 ASCEMU_BINARY(SubRelu, "vsubrelu")
-ASCEMU_BINARY(FusedMulAdd, "vmadd")
-ASCEMU_BINARY(MulAddRelu, "vmaddrelu")
-ASCEMU_BINARY(FusedMulAddRelu, "vmaddrelu")
+ASCEMU_FUSED(FusedMulAdd, "vmadd")
+ASCEMU_FUSED(MulAddRelu, "vmaddrelu")
+ASCEMU_FUSED(FusedMulAddRelu, "vmaddrelu")
 // On the chip these count 16-bit lanes, whatever the tensors' type.
-ASCEMU_BINARY_AS(And, "vand", int16_t)
-ASCEMU_BINARY_AS(Or, "vor", int16_t)
+ASCEMU_BINARY_AS(And, "vand", int16_t, true)
+ASCEMU_BINARY_AS(Or, "vor", int16_t, true)
+#undef ASCEMU_FUSED
 #undef ASCEMU_BINARY
 #undef ASCEMU_BINARY_AS
 
@@ -73,8 +81,9 @@ ASCEMU_BINARY_AS(Or, "vor", int16_t)
     template <__VA_ARGS__, bool SETS_MASK = true>                                                                     \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Scalar<T> scalar, int32_t count)             \
     {                                                                                                                 \
-        emu::Counted counted(count, SETS_MASK);                                                                       \
-        emu::with_scalar(mnemonic, dst.pointer(), src.pointer(), scalar, 1, {});                                      \
+        for (emu::Parts parts(count, emu::LANES<T>, SETS_MASK); parts.next();) {                                      \
+            emu::with_scalar(mnemonic, parts.of(dst).pointer(), parts.of(src).pointer(), scalar, parts.repeat, {});   \
+        }                                                                                                             \
     }
 #define ASCEMU_WITH_SCALAR(Name, mnemonic)                                                                            \
     ASCEMU_WITH_SCALAR_FORMS(Name, mnemonic, class T) ASCEMU_WITH_SCALAR_FORMS(Name, mnemonic, class T, class U)      \
@@ -102,8 +111,9 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> s
 template <class T, class U>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Scalar<U> scalar, int32_t count)
 {
-    emu::Counted counted(count);
-    Axpy<T, U, false>(dst, src, scalar, 0, 1, emu::DENSE_UNARY<T, U>);
+    for (emu::Parts parts(count, min(emu::LANES<T>, emu::LANES<U>)); parts.next();) {
+        Axpy<T, U, false>(parts.of(dst), parts.of(src), scalar, 0, parts.repeat, emu::DENSE_UNARY<T, U>);
+    }
 }
 
 ASCEMU_REFUSE_OTHER_SCALAR(Axpy, const LocalTensor<U>&, const LocalTensor<T>&, S, emu::Mask, int64_t,
@@ -143,12 +153,14 @@ constexpr const char* mul_cast()
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::Mask mask,      \
               int64_t repeat, const BinaryRepeatParams& strides)                                                      \
     {                                                                                                                 \
+        if (!emu::offered<emu::ON_310P, emu::ON_310B>(#Name)) return;                                                 \
         mask.set(SETS_MASK, min(emu::LANES<T>, emu::LANES<U>));                                                       \
         emu::binary(__VA_ARGS__, dst.pointer(), src0.pointer(), src1.pointer(), repeat, strides);                     \
     }                                                                                                                 \
     template <class T, class U>                                                                                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, uint32_t count)      \
     {                                                                                                                 \
+        if (!emu::offered<emu::ON_310P, emu::ON_310B>(#Name)) return;                                                 \
         emu::Counted counted(count);                                                                                  \
         Name<T, U, false>(dst, src0, src1, 0, 1, emu::DENSE_BINARY<T, U>);                                            \
     }

@@ -39,10 +39,20 @@ inline void convert(const char* to, Arg dst, const char* from, Arg src, RoundMod
     char mnemonic[24], letter = "nrfcazoh"[int(mode)];
     int end = snprintf(mnemonic, sizeof mnemonic, "vconv_%s2%s", from, to);
     const char* pair = mnemonic + sizeof "vconv";
-    if (!__builtin_strcmp(pair, "s322f16")) return unary("vconv_deq", dst, src, repeat, strides);
+    if (!__builtin_strcmp(pair, "s322f16")) {
+        if (!offered<ON_310P, ON_310B>("a Cast from int32_t to half")) return;
+        return unary(IS<ON_310B> ? mnemonic : "vconv_deq", dst, src, repeat, strides);
+    }
+    if (IS<ON_310P> && !__builtin_strcmp(mnemonic, "vconv_s322s16") && letter == 'n') {
+        return unary("vcbd_s322s16", dst, src, repeat, strides);
+    }
     const char* letters = roundings(pair);
     if (IS_950 && !__builtin_strchr(letters, letter)) {
         ascemu::refuse("on the 950, this Cast from %s to %s with CAST_%s is not emulated", from, to, modes[int(mode)]);
+    }
+    // A coupled chip has some of A2's conversions, and the emulator refuses the others by their names.
+    if (IS_COUPLED && !__builtin_strchr(letters, letter)) {
+        ascemu::refuse("this chip has no Cast from %s to %s with CAST_%s, and nor has A2", from, to, modes[int(mode)]);
     }
     if (!*letters) ascemu::refuse("A2 has no Cast from %s to %s; go by way of half or float", from, to);
     if (!__builtin_strchr(letters, letter)) {
@@ -67,8 +77,9 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
 template <class T, class U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count)
 {
-    emu::Counted counted(count);
-    Cast<T, U, false>(dst, src, mode, 0, 1, emu::DENSE_UNARY<T, U>);
+    for (emu::Parts parts(count, min(emu::LANES<T>, emu::LANES<U>)); parts.next();) {
+        Cast<T, U, false>(parts.of(dst), parts.of(src), mode, 0, parts.repeat, emu::DENSE_UNARY<T, U>);
+    }
 }
 
 struct VdeqInfo {
@@ -85,10 +96,23 @@ struct VdeqInfo {
     }
 };
 
-inline void SetDeqScale(half scale) { emu::on_vector("set_deqscale", {scale}); }
+namespace emu {
+inline void set_scale(Arg value)
+{
+    if (offered<ON_310P>("SetDeqScale")) on_vector("set_deqscale", {value});
+}
+
+template <class U>
+bool has_dequant(const char* call)
+{
+    return offered<ON_310P>(call) && (sizeof(PrimT<U>) == 2 || offered("dequantising int32_t"));
+}
+}  // namespace emu
+
+inline void SetDeqScale(half scale) { emu::set_scale(scale); }
 inline void SetDeqScale(float scale, int16_t offset, bool isSigned)
 {
-    emu::on_vector("set_deqscale", {emu::deq_word(scale, offset, isSigned)});
+    emu::set_scale(emu::deq_word(scale, offset, isSigned));
 }
 
 template <class T>
@@ -97,7 +121,7 @@ void SetDeqScale(const LocalTensor<T>& table, const VdeqInfo& info)
     for (int i = 0; i < VDEQ_TENSOR_SIZE; ++i) {
         table.SetValue(i, emu::deq_word(info.vdeqScale[i], info.vdeqOffset[i], info.vdeqSignMode[i]));
     }
-    emu::on_vector("set_deqscale", {table.GetPhyAddr() / 32});
+    emu::set_scale(table.GetPhyAddr() / 32);
 }
 
 #define ASCEMU_DEQUANT(Name)                                                                                          \
@@ -107,13 +131,20 @@ void SetDeqScale(const LocalTensor<T>& table, const VdeqInfo& info)
     {                                                                                                                 \
         constexpr const char* to_byte[2][2] = {{"vconv_deqs162b8l", "vconv_deqs162b8h"},                              \
                                                {"vconv_vdeqs162b8l", "vconv_vdeqs162b8h"}};                           \
+        if (!emu::has_dequant<U>(#Name)) return;                                                                      \
         mask.set(SETS_MASK, min(emu::LANES<T>, emu::LANES<U>));                                                       \
+        if (emu::IS<emu::ON_310P>) {                                                                                  \
+            return emu::tracked(HAS_TABLE ? "vconv_vdeqs162b8" : "vconv_deqs162b8",                                   \
+                                {dst.pointer(), src.pointer(), repeat, strides.dstBlkStride, strides.srcBlkStride,    \
+                                 strides.dstRepStride, strides.srcRepStride, 0, 0, IS_HIGH});                         \
+        }                                                                                                             \
         emu::unary(sizeof(PrimT<U>) == 4 ? "vconv_deq" : to_byte[HAS_TABLE][IS_HIGH], dst.pointer(), src.pointer(),   \
                    repeat, strides);                                                                                  \
     }                                                                                                                 \
     template <class T, class U, bool HAS_TABLE = true, bool IS_HIGH = true>                                           \
     void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count)                                   \
     {                                                                                                                 \
+        if (!emu::has_dequant<U>(#Name)) return;                                                                      \
         emu::Counted counted(count);                                                                                  \
         Name<T, U, false, HAS_TABLE, IS_HIGH>(dst, src, 0, 1, {1, 1, sizeof(PrimT<U>) == 4 ? 4 : 8, 8});              \
     }
@@ -123,9 +154,11 @@ ASCEMU_DEQUANT(CastDeq)
 
 namespace emu {
 
-// There is no one instruction for this. The sums pass through the scratch area, 32 repeats at a time.
+// The 310P has an instruction for this. Elsewhere the sums pass through the scratch area, 32 repeats at a time.
 inline void add_deq_relu(half* dst, int32_t* src0, int32_t* src1, int64_t repeat, const BinaryRepeatParams& p)
 {
+    if (!offered<ON_310P>("AddDeqRelu")) return;
+    if (IS<ON_310P>) return binary("vadddeqrelu", dst, src0, src1, repeat, p);
     constexpr int64_t most = TMP_UB_SIZE / 256;
     int32_t* sums = scratch<int32_t>().pointer();
     for (int64_t done = 0; done < repeat; done += most) {
@@ -161,6 +194,10 @@ void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, 
 template <class T, class U>
 void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count)
 {
+    if (emu::IS<emu::ON_310P>) {
+        emu::Counted counted(count);
+        return emu::add_deq_relu(dst.pointer(), src0.pointer(), src1.pointer(), 1, emu::DENSE_BINARY<T, U>);
+    }
     int32_t whole = count / 64 * 64;
     emu::Mask(64).set();
     emu::add_deq_relu(dst.pointer(), src0.pointer(), src1.pointer(), count / 64, emu::DENSE_BINARY<T, U>);

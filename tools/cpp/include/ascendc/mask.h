@@ -94,6 +94,43 @@ private:
     bool wanted;
 };
 
+// The instructions of a call that takes a count: one in counter mode. The 910A has no such mode, so there they are
+// whole repeats and then a masked one, whose mask stays set.
+class Parts {
+public:
+    uint32_t first = 0, repeat = 0;
+
+    // The two chips whose count is no mask cannot be told to keep the mask that there is.
+    ASCEMU_UNWATCHED Parts(uint32_t count, uint32_t lanes, bool sets_mask = true)
+        : counted(count, !IS<ON_910A> && (sets_mask || IS<ON_310B>)), count(count), lanes(lanes) {}
+    ASCEMU_UNWATCHED bool next()
+    {
+        if constexpr (!IS<ON_910A>) return !repeat++;
+        first += repeat * lanes;
+        if (first >= count) return false;
+        repeat = max(1u, min(255u, (count - first) / lanes));
+        Mask(min(lanes, count - first)).set();
+        return true;
+    }
+    template <class T>
+    ASCEMU_UNWATCHED decltype(auto) of(const LocalTensor<T>& tensor) const
+    {
+        if constexpr (IS<ON_910A>) return tensor[first];
+        else return tensor;
+    }
+
+private:
+    Counted counted;
+    uint32_t count, lanes;
+};
+
+// For a call that the vendor's API pages give to A2 and the 950, and to these of the coupled chips.
+template <Chip... COUPLED>
+ASCEMU_UNWATCHED bool offered(const char* call)
+{
+    return only_on<ON_A2, ON_950, COUPLED...>(call, "the vendor's API does not offer it there");
+}
+
 // The strides of contiguous operands, with a T for each result and a U for each source.
 template <class T, class U>
 constexpr UnaryRepeatParams DENSE_UNARY = {1, 1, SPAN<PrimT<T>, PrimT<U>>, SPAN<PrimT<U>, PrimT<T>>};

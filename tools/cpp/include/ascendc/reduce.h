@@ -14,6 +14,13 @@ constexpr const char* by_kind(ReduceType kind, const char* sum, const char* leas
     return kind == ReduceType::SUM ? sum : kind == ReduceType::MIN ? least : most;
 }
 
+inline bool has_order(ReduceOrder order)
+{
+    if (order == ReduceOrder::ORDER_INDEX_VALUE) return offered<ON_310P>("ORDER_INDEX_VALUE");
+    if (order == ReduceOrder::ORDER_ONLY_VALUE) return offered<ON_310B>("ORDER_ONLY_VALUE");
+    return order == ReduceOrder::ORDER_VALUE_INDEX || offered("ORDER_ONLY_INDEX");
+}
+
 }  // namespace emu
 
 template <ReduceType KIND, class T, class U, bool SETS_MASK = true>
@@ -21,10 +28,17 @@ void ReduceRepeat(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Mas
                   int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride,
                   ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)
 {
-    mask.set(SETS_MASK, emu::LANES<U>);
-    emu::tracked(emu::by_kind(KIND, "vcadd", "vcmin", "vcmax"),
-                 {dst.pointer(), src.pointer(), repeat, dstRepStride, srcBlkStride, srcRepStride,
-                  KIND == ReduceType::SUM ? 0 : int(order)});
+    using namespace emu;
+    constexpr bool is_sum = KIND == ReduceType::SUM;
+    if (!is_sum && !has_order(order)) return;
+    if (is_sum && sizeof(PrimT<U>) == 4 && !offered<ON_310P, ON_310B>("a sum of floats")) return;
+    mask.set(SETS_MASK, LANES<U>);
+    // The older chips have no operand after the strides, or else two more before the order.
+    Arg last[3];
+    if (is_sum ? !IS_COUPLED : !IS<ON_910A, ON_310P>) last[0] = is_sum ? 0 : int(order);
+    if (!is_sum && IS<ON_310P>) last[0] = last[1] = 0, last[2] = int(order);
+    tracked(by_kind(KIND, "vcadd", "vcmin", "vcmax"), {dst.pointer(), src.pointer(), repeat, dstRepStride,
+                                                       srcBlkStride, srcRepStride, last[0], last[1], last[2]});
 }
 
 template <ReduceType KIND, class T, class U, bool SETS_MASK = true>
@@ -93,6 +107,7 @@ T GetAccVal()
 template <class T>
 void GetReduceRepeatMaxMinSpr(T& value, T& index)
 {
+    if (emu::IS_COUPLED && !emu::only_on<emu::ON_A2>("the index of the best value", "no register keeps it")) return;
     uint64_t word = emu::ask_vector("get_max_min_cnt");
     value = emu::from_bits<T>(word);
     index = emu::from_bits<T>(word >> 32);
@@ -212,10 +227,21 @@ ASCEMU_EXTREME(ReduceMin, ReduceType::MIN)
 #undef ASCEMU_EXTREME
 
 // The two forms of ReduceSum add in different orders, as the vendor documents: this one repeat after repeat.
+// A coupled chip cannot, and adds the ragged end to the tree of the whole repeats.
 template <class T, bool SETS_MASK = true>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t count)
+void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count)
 {
     if (!count) return;
+    if constexpr (emu::IS_COUPLED) {
+        uint32_t repeats = max(count / emu::LANES<T>, 1u), whole = repeats * emu::LANES<T>;
+        ReduceSum(dst, src, work, min(count, emu::LANES<T>), repeats, 8);
+        emu::order(HardEvent::V_S);
+        if (count <= whole) return;
+        float body = emu::peek(dst, 0);
+        emu::order(HardEvent::S_V);
+        ReduceSum(dst, src[whole], work, count - whole, 1, 8);
+        return emu::deliver(dst, {PrimT<T>(body + float(emu::peek(dst, 0))), 0}, false);
+    }
     emu::Counted counted(count, SETS_MASK);
     emu::tracked("vcadd", {dst.pointer(), src.pointer(), 1, 1, 1, 8, 1});
     emu::order(HardEvent::V_S);
@@ -231,9 +257,13 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     emu::each_repeat<ReduceType::SUM>(work, src, mask, repeat, srcRepStride);
     for (uint32_t sums = repeat; sums > 1; sums = (sums + emu::LANES<T> - 1) / emu::LANES<T>) {
         emu::barrier(PIPE_V);
-        emu::Counted counted(sums);
-        if (sums < repeat && sums <= emu::LANES<T>) return WholeReduceSum<T, false>(dst, work, 0, 1, 1, 1, 8);
-        WholeReduceSum<T, false>(work, work, 0, 1, 1, 1, 8);
+        bool is_root = sums < repeat && sums <= emu::LANES<T>;
+        for (emu::Parts parts(sums, emu::LANES<T>); parts.next();) {
+            if (parts.first) emu::barrier(PIPE_V);
+            WholeReduceSum<T, false>(is_root ? dst : work[parts.first / emu::LANES<T>], parts.of(work), 0, parts.repeat,
+                                     1, 1, 8);
+        }
+        if (is_root) return;
     }
     emu::order(HardEvent::V_S);
     emu::deliver(dst, {emu::peek(work, 0), 0}, false);

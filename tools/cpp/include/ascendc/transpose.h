@@ -164,8 +164,16 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     if (p.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
     emu::require(p.transposeType >= TransposeType::TRANSPOSE_ND2ND_B16, "this kind of Transpose takes a tiling");
     if (p.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose(dst, src);
+    if (!emu::offered<emu::ON_310P>("a Transpose between NCHW and NHWC")) return;
     uint32_t pixels = p.hSize * p.wSize;
     if (p.cSize == 1) return DataCopy(dst, src, p.nSize * pixels);
+    if (emu::IS<emu::ON_310P>) {
+        for (uint32_t at = 0; at < p.nSize * p.cSize * pixels; at += p.cSize * pixels) {
+            emu::tracked("v4dtrans", {dst[at].pointer(), src[at].pointer(), pixels, p.cSize,
+                                      p.transposeType == TransposeType::TRANSPOSE_NHWC2NCHW});
+        }
+        return;
+    }
     const char* help = "hSize * wSize must fill blocks of 32 bytes";
     emu::whole_units(pixels, emu::PER_BLOCK<T>, "pixels", help, g_coreType != AIC);
     emu::TileTransposer<Bits>(work, p.cSize, pixels)

@@ -29,9 +29,19 @@ inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, in
     return 1 <= k && k <= inner;
 }
 
-// The full Sort merges through a copy of its records, and Concat has nothing to do on this chip.
-inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) { return 8 * count; }
-inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) { return 0; }
+// Concat has work only where it makes proposals of 8 elements. The vendor answers for the 310B as for those chips.
+inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count, uint32_t size)
+{
+    NpuArch chip = platform.GetCurNpuArch();
+    return chip == NpuArch::DAV_2201 || chip == NpuArch::DAV_3510 ? 0 : 8 * size * count;
+}
+
+// The full Sort merges through a copy of its proposals, or of its records of 8 bytes.
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count, uint32_t size)
+{
+    uint32_t proposals = GetConcatTmpSize(platform, count, size);
+    return proposals ? proposals : 8 * count;
+}
 
 // The Sort that takes a configuration is a later chip's. Hosts for both ask this, so it answers for A2's Sort.
 enum class SortType { RADIX_SORT, MERGE_SORT };

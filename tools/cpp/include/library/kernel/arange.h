@@ -11,7 +11,7 @@ void Arange(const LocalTensor<T>& dst, const T first, const T step, int32_t coun
     static_assert(SupportType<T, int16_t, int32_t, half, float>(), "Arange takes int16_t, int32_t, half or float");
     using Wide = std::conditional_t<std::is_integral_v<T>, int64_t, float>;
     constexpr int32_t block = emu::PER_BLOCK<T>;
-    if (g_coreType == AIC) return;
+    if (g_coreType == AIC || !emu::offered<emu::ON_310P>("Arange")) return;
     for (int32_t i = 0; i < min(count, block); ++i) dst.SetValue(i, Wide(first) + Wide(step) * i);
     emu::order(HardEvent::S_V);
     for (int64_t done = block; done < count; done *= 2) {

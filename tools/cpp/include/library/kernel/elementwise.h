@@ -3,6 +3,7 @@
 // A rehearsal finds how many slots the formula needs, and in which one its result ends. Where it can, the destination
 // itself serves as that slot. Halves are widened to floats on the way in, and rounded once on the way out.
 #pragma once
+#include "library/kernel/offered.h"
 #include "library/kernel/overlaps.h"
 #include "library/kernel/values.h"
 #include "library/structs/elementwise_scratch.h"
@@ -101,6 +102,7 @@ void run_as(const Elementwise& call, const LocalTensor<T>& dst, Extent extent, a
 {
     using Element = PrimT<T>;
     if (g_coreType == AIC) return;
+    require_offered(call.name);
     uint32_t count = extent.count;
     if (extent.count == Extent::ALL) {
         ((count = sources.is_scalar ? count : min(count, sources.rest.GetSize() / sizeof(Element))), ...);

@@ -72,7 +72,7 @@ void drop_out(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalT
 {
     static_assert(MODE <= 4, "dropOutMode is 0 to 4");
     uint32_t count = info.firstAxis * info.srcLastAxis;
-    if (g_coreType == AIC || !count) return;
+    if (g_coreType == AIC || !count || !offered<ON_310P>("DropOut")) return;
     if (MODE ? MODE > 2 : info.maskLastAxis < info.srcLastAxis) {
         select_by_bits(dst, src, mask, MODE ? MODE == 4 : 8 * info.maskLastAxis != info.srcLastAxis, info);
     } else if (!select_by_bytes("DropOut", dst, src, T(0), mask, CMPMODE::NE, scratch, needs::DropOut(count), info)) {

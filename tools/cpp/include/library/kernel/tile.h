@@ -3,6 +3,7 @@
 // A call is a series of *steps*, each of instructions that do not depend on each other. A barrier lies between two
 // steps, and none before the first.
 #pragma once
+#include "library/kernel/offered.h"
 #include "library/kernel/overlaps.h"
 #include "library/structs/row_scratch.h"
 
@@ -91,6 +92,7 @@ class Call {
 public:
     Call(const char* name, Scratch scratch, std::initializer_list<Tile> operands = {}) : name(name), scratch(scratch)
     {
+        require_offered(name);
         for (const Tile& operand : operands) spans[operand_count++] = operand.span();
         is_first_step = true;
         on_vector("set_mask_norm");
