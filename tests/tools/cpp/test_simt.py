@@ -109,3 +109,8 @@ def test_functions_wait_in_their_pipe_for_a_flag_that_is_set_later(simt):
 def test_the_same_atomics_serve_scalar_code(execute):
     ran = execute("simt_ascendc.asc", "atomics", "--chip", "950pr")
     assert (ran.status, ran.findings, ran.out.split()) == (0, [], ["4", "30", "-30", "0", "60"])
+
+
+def test_an_array_bounds_the_instructions_that_start_in_it(simt):
+    (found,) = simt("long-store").findings
+    assert found["code"] == "suspicious-operand" and "0 to 255 of half_as_long, which has 128" in found["message"]

@@ -7,7 +7,10 @@ from .tokens import DialectError, Tokens
 
 
 def buffer_names(line: str) -> list[str]:
-    """`q` of `InitBuffer(q, ...)`, and `t` of `t = a.Alloc<...>()` or `LocalTensor<T> t(...)`, in the line's order."""
+    """`q` of `InitBuffer(q, ...)`, and `t` of `t = a.Alloc<...>()` or `LocalTensor<T> t(...)`, in the line's order.
+
+    An array that is declared with `__ubuf__` counts too.
+    """
     tokens = Tokens(line)
     starts = set()
     for at, token in enumerate(tokens):
@@ -18,7 +21,14 @@ def buffer_names(line: str) -> list[str]:
             starts.add(sign - 1)
         elif token == "LocalTensor" and tokens[at + 1] == "<" and (closing := tokens.angle_partner(at + 1)):
             starts.update(_constructed(tokens, closing + 1))
+        elif token == "[" and _declares_arrays(tokens, tokens.previous(at, ";", "{") + 1, at):
+            starts.add(at - 1)
     return [name for at in sorted(starts) if (name := _dotted(tokens, at))]
+
+
+def _declares_arrays(tokens: Tokens, first: int, past: int) -> bool:
+    before = tokens.between(first, past)
+    return "__ubuf__" in before and not {"=", "("} & set(before)
 
 
 def _constructed(tokens: Tokens, at: int) -> Iterator[int]:

@@ -132,7 +132,6 @@ void use_element(Origin origin, int64_t address, uint32_t size)
 
 void for_ub_buffers(const std::function<void(uint64_t address, uint64_t size, Where where)>& act)
 {
-    constexpr int UB = 1;  // as AscendC::Hardware has it
     for (const Enrolled& buffer : enrolled()) {
         if (buffer.memory == UB) act(buffer.address, buffer.size, buffer.where);
     }

@@ -75,6 +75,7 @@ std::string_view trace_to_rehearse();
 extern uint64_t prices[QUEUE_CALL + 1], spent;
 
 // buffers.cpp
+constexpr int UB = 1;  // as AscendC::Hardware has it
 // The buffers that queues have handed out since the last call. They travel with the next.
 std::u16string& renewed();
 // All that have been enrolled so far.

@@ -242,6 +242,7 @@ uint64_t place_array(uint64_t size, uint64_t alignment)
     uint64_t address = (std::max(state.used, size ? state.claimed : 0) + alignment - 1) / alignment * alignment;
     if (!size && (shape.dynamic_bytes || !on_core)) state.dynamic = address, size = shape.dynamic_bytes;
     state.arrays.push_back({address, size});
+    if (!shape.is_pure && !is_running) declare(UB, address, (size + alignment - 1) / alignment * alignment);
     state.used = address + size + (shape.is_pure ? alignment : 0);
     return address;
 }
