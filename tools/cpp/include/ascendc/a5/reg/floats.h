@@ -120,11 +120,11 @@ void whole_div(F& dst, const F& a, const F& b, const MaskReg& mask)
 }
 
 template <class E>
-using Parts = Pair<Complex<E>>;
+using ComplexPair = Pair<Complex<E>>;
 
 #define ASCEMU_BY_PARTS(name)                                                                  \
     template <class E>                                                                         \
-    void pair_##name(Parts<E>& dst, const Parts<E>& a, const Parts<E>& b, const MaskReg& mask) \
+    void pair_##name(ComplexPair<E>& dst, const ComplexPair<E>& a, const ComplexPair<E>& b, const MaskReg& mask) \
     {                                                                                          \
         v##name(dst.low, a.low, b.low, mask, MODE_ZEROING);                                    \
         v##name(dst.high, a.high, b.high, mask, MODE_ZEROING);                                 \
@@ -147,14 +147,14 @@ inline constexpr auto hypotenuse = [](auto& dst, auto&& a, auto&& b, const MaskR
 };
 
 template <class E>
-void pair_mul(Parts<E>& dst, const Parts<E>& a, const Parts<E>& b, const MaskReg& mask)
+void pair_mul(ComplexPair<E>& dst, const ComplexPair<E>& a, const ComplexPair<E>& b, const MaskReg& mask)
 {
     in_floats(dst.low, mask, gap_of_products, a.low, b.low, a.high, b.high);
     in_floats(dst.high, mask, sum_of_products, a.low, b.high, a.high, b.low);
 }
 
 template <class E>
-void pair_div(Parts<E>& dst, const Parts<E>& a, const Parts<E>& b, const MaskReg& mask)
+void pair_div(ComplexPair<E>& dst, const ComplexPair<E>& a, const ComplexPair<E>& b, const MaskReg& mask)
 {
     auto over_norm = [](auto numerator) {
         return [=](auto& part, auto&& p, auto&& q, auto&& real, auto&& imag, const MaskReg& live) {
