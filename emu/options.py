@@ -71,7 +71,8 @@ class Options:
     """Is told what the code compares, and how near operands come to the limits of their fields."""
     fixing: Fixing | None = None
     """For a run whose fixes will be applied. It lists far more races, since each needs its own."""
-    # Shortcuts. Turning one off changes no value and no finding.
+    # Shortcuts. They change no finding, and no value but one that depends on the order of cores: that of a race, or the
+    # rounding of floating-point atomics. The chip does not fix that order either.
     share_work: bool = True
     """Check cores together while they issue the same instructions."""
     batch_data: bool = True

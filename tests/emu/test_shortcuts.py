@@ -118,3 +118,29 @@ def test_the_log_that_is_kept_does_not_grow_with_the_run(delay, monkeypatch):
 
     result = ascemu.run(ascemu.assemble(source, defines={"ROUNDS": 1500}), blocks=2, progress=count)
     assert result.ok and max(kept) < 6000  # of 18,000
+
+
+ATOMIC_SUM = """
+.blocks 6
+.input x, TYPE, 6, 3, 8
+.inout z, TYPE, 8
+.buffer xs, ub, 96
+        get_block_idx x1
+        copy_gm_to_ubuf xs, x + x1 * 96, len_burst=3
+        pipe_barrier ALL
+        set_atomic_TYPE
+        copy_ubuf_to_gm z, xs, len_burst=1
+        copy_ubuf_to_gm z, xs + 32, len_burst=1
+        copy_ubuf_to_gm z, xs + 64, len_burst=1
+        set_atomic_none
+"""
+
+
+@pytest.mark.parametrize(("name", "dtype", "tolerance"), [("s32", np.int32, 0), ("f32", np.float32, 18 * 2**-24)])
+@pytest.mark.parametrize("shares", [True, False])
+def test_the_order_of_atomics_changes_only_the_rounding_of_floats(name, dtype, tolerance, shares):
+    x = (np.random.default_rng(0).random((6, 3, 8)) * 1000).astype(dtype)
+    kernel = ascemu.assemble(ATOMIC_SUM.replace("TYPE", name))
+    result = ascemu.run(kernel, {"x": x, "z": np.zeros(8, dtype)}, share_work=shares)
+    assert result.ok
+    np.testing.assert_allclose(result.outputs["z"], x.sum((0, 1), np.float64), rtol=tolerance)

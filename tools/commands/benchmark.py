@@ -10,7 +10,7 @@ import click
 
 from ..common.terminal import say
 
-PARTS = ("growth", "speed", "shortcuts", "start")
+PARTS = ("growth", "speed", "large", "shortcuts", "start")
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
@@ -19,8 +19,9 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1", "MKL_
 def command(parts: tuple[str, ...]) -> None:
     """Measure the emulator's own speed and memory.
 
-    growth: time and peak memory at ten times the size. speed: against plain NumPy or Python. shortcuts: bundled
-    operators with and without them. start: start-up and the assembler. All four take about two minutes.
+    growth: time and peak memory at ten times the size. speed: against plain NumPy or Python. large: attention
+    and a matmul at full size. shortcuts: kernels with and without them. start: start-up and the assembler. All five
+    take about two minutes.
     """
     if any(os.environ.get(name) != value for name, value in _ONE_THREAD.items()):
         # NumPy is loaded by now, and both sides of a comparison must have one thread.
@@ -37,16 +38,21 @@ def command(parts: tuple[str, ...]) -> None:
     if "speed" in (parts or PARTS):
         say(f"{'speed':20}{'seconds':>9}{'plain':>9}{'ratio':>8}{'instructions':>14}")
         measures = {name: partial(benchmark.against_numpy, name) for name in benchmark.WORKLOADS}
-        measures["simt_gather"] = partial(benchmark.simt_gather, in_cpp=False)
+        measures["simt_gather"] = partial(benchmark.simt_gather)
         if shutil.which("g++"):
-            measures["simt_gather in C++"] = partial(benchmark.simt_gather, in_cpp=True)
-            measures["register_add in C++"] = partial(benchmark.register_add_in_cpp)
+            measures |= {name: partial(benchmark.cpp_against_numpy, name) for name in benchmark.CPP_WORKLOADS}
         for name, measure in measures.items():
             ours, theirs, instructions = measure()
             say(f"{name:20}{ours:9.3f}{theirs:9.3f}{ours / theirs:8.2f}{instructions:14,}")
+    if "large" in (parts or PARTS):
+        say(f"{'large':20}{'seconds':>9}{'instructions':>14}")
+        for name, sizes in benchmark.FULL_SIZES.items():
+            seconds, instructions = benchmark.at_full_size(name)
+            shape = ", ".join(f"{key} = {size}" for key, size in sizes.items())
+            say(f"{name:20}{seconds:9.1f}{instructions:14,}  {shape}")
     if "shortcuts" in (parts or PARTS):
         say(f"{'shortcuts':20}{'seconds':>9}{'without':>9}{'gain':>8}")
-        for name in benchmark.OPERATORS:
+        for name in ("add_small_tiles", *benchmark.OPERATORS):
             quick, slow = benchmark.with_and_without_shortcuts(name)
             say(f"{name:20}{quick:9.3f}{slow:9.3f}{slow / quick:8.1f}")
     if "start" in (parts or PARTS):

@@ -13,7 +13,7 @@ import numpy as np
 
 from ascemu import kernels
 from ascemu.asm import assemble, load
-from ascemu.emu import SHORTCUTS, resolve_shapes, run
+from ascemu.emu import SHORTCUTS, Result, resolve_shapes, run
 from ascemu.isa import Array, InputError, Kernel, load_chip
 
 from .. import front
@@ -37,6 +37,30 @@ def _generator(seed: int) -> Array:
     return np.array([total])
 
 
+def _by_element(x: Array, y: Array) -> Array:
+    return np.array([(a if a > 0 else 0) + b for a, b in zip(x.tolist(), y.tolist(), strict=True)], np.int32)
+
+
+def _pair(dtype: type, count: int) -> tuple[Array, Array]:
+    x, y = (np.random.default_rng(1).standard_normal((2, count), np.float32) * 100).astype(dtype)
+    return x, y
+
+
+def _table_and_index() -> tuple[Array, Array]:
+    table, index = kernels.find("gather_950").inputs(np.random.default_rng(1), n=1_000_000, size=1_000_000).values()
+    return table, index
+
+
+class CppWorkload(NamedTuple):
+    """Its kernel takes two inputs, and an output that is like the first."""
+
+    kernel: str
+    chip: str
+    blocks: int
+    inputs: Callable[[], tuple[Array, Array]]
+    plain: Callable[[Array, Array], Array]
+
+
 class Workload(NamedTuple):
     kernel: str
     defines: dict[str, int]
@@ -51,6 +75,16 @@ WORKLOADS = {
     "matmul": Workload("matmul", {}, lambda a, b: a.astype(np.float32) @ b.astype(np.float32).T, 1e-3),
     "scalar_loop": Workload("scalar_loop", {}, _generator),
     "register_add": Workload("register_add", {}, lambda x, y: x + y),
+}
+CPP_WORKLOADS = {
+    "cpp_small_tiles": CppWorkload("queue_add", "910b1", 48, partial(_pair, np.float16, 48 * 680 * 128), np.add),
+    "cpp_scalar_accesses": CppWorkload("by_element", "910b1", 48, partial(_pair, np.int32, 48 * 2048), _by_element),
+    "cpp_register_add": CppWorkload("register_add", "950pr", 64, partial(_pair, np.float32, 1 << 22), np.add),
+    "cpp_simt_gather": CppWorkload("gather", "950pr", 64, _table_and_index, lambda table, index: table[index]),
+}
+FULL_SIZES = {
+    "flash_attention": {"heads": 8, "queries": 4096, "keys": 4096, "dim": 128},
+    "matmul": {"m": 6144, "k": 6144, "n": 6144},
 }
 GROWTH = {
     "instructions": ("rounds", "ROUNDS", 5000),
@@ -95,39 +129,48 @@ def against_numpy(name: str) -> tuple[float, float, int]:
     arguments = _arguments(kernel)
     (theirs, wanted), (ours, result) = best_of(partial(plain, **arguments), partial(run, kernel, arguments))
     (got,) = result.outputs.values()
-    if not result.ok or not (np.allclose(got, wanted, 0, tolerance) if tolerance else np.array_equal(got, wanted)):
-        raise InputError(f"the benchmark {name} gave a wrong result")
+    _check(name, result, np.allclose(got, wanted, 0, tolerance) if tolerance else np.array_equal(got, wanted))
     return ours, theirs, result.instructions
 
 
-def register_add_in_cpp() -> tuple[float, float, int]:
-    """As `against_numpy`, without the build."""
-    kernel = front.load(FOLDER / "register_add.asc", chip="950pr")
-    x, y = _arguments(load(FOLDER / "register_add.s")).values()
-    launch = partial(kernel.run, [x, y, np.zeros_like(x)], blocks=64)
-    (theirs, wanted), (ours, result) = best_of(lambda: x + y, launch)
-    if not result.ok or not np.array_equal(result.outputs["z"], wanted):
-        raise InputError("the benchmark register_add gave a wrong result in C++")
-    return ours, theirs, result.instructions
-
-
-def simt_gather(in_cpp: bool) -> tuple[float, float, int]:
-    """As `against_numpy`, for a million elements of a table of as many."""
-    bundled = kernels.find("gather_950")
-    table, index = bundled.inputs(np.random.default_rng(1), n=1_000_000, size=1_000_000).values()
-    launch: Callable[[], Any] = partial(run, load(bundled.path), {"table": table, "index": index})
-    if in_cpp:
-        kernel = front.load(FOLDER / "gather.asc", chip="950pr")
-        launch = partial(kernel.run, [table, index, np.zeros_like(table)], blocks=64)
+def simt_gather() -> tuple[float, float, int]:
+    """As `against_numpy`."""
+    table, index = _table_and_index()
+    launch = partial(run, load(kernels.find("gather_950").path), {"table": table, "index": index})
     (theirs, wanted), (ours, result) = best_of(lambda: table[index], launch)
-    if not result.ok or not np.array_equal(result.outputs["y"], wanted):
-        raise InputError("the benchmark simt_gather gave a wrong result")
+    _check("simt_gather", result, np.array_equal(result.outputs["y"], wanted))
     return ours, theirs, result.instructions
+
+
+def cpp_against_numpy(name: str) -> tuple[float, float, int]:
+    """As `against_numpy`, without the build."""
+    file, chip, blocks, inputs, plain = CPP_WORKLOADS[name]
+    kernel, arrays = front.load(FOLDER / f"{file}.asc", chip=chip), inputs()
+    launch = partial(kernel.run, [*arrays, np.zeros_like(arrays[0])], blocks=blocks)
+    (theirs, wanted), (ours, result) = best_of(partial(plain, *arrays), launch)
+    _check(name, result, np.array_equal([*result.outputs.values()][-1], wanted))
+    return ours, theirs, result.instructions
+
+
+def _check(name: str, result: Result, is_right: bool) -> None:
+    if not (result.ok and is_right):
+        raise InputError(f"the benchmark {name} gave a wrong result")
+
+
+def at_full_size(name: str) -> tuple[float, int]:
+    """Seconds and instructions, for one run."""
+    kernel = load(kernels.find(name).path)
+    ((seconds, result),) = best_of(partial(run, kernel, _arguments(kernel, **FULL_SIZES[name])), times=1)
+    _check(name, result, all(np.isfinite(output).all() for output in result.outputs.values()))
+    return seconds, result.instructions
 
 
 def with_and_without_shortcuts(name: str) -> tuple[float, float]:
-    kernel = load(kernels.find(name).path)
-    launch = partial(run, kernel, _arguments(kernel, **OPERATORS[name]))
+    if name in OPERATORS:
+        kernel = load(kernels.find(name).path)
+    else:
+        kernel = load(FOLDER / f"{WORKLOADS[name].kernel}.s", defines=WORKLOADS[name].defines)
+    launch = partial(run, kernel, _arguments(kernel, **OPERATORS.get(name, {})))
     (quick, _), (slow, _) = best_of(launch, partial(launch, **NO_SHORTCUTS))
     return quick, slow
 
