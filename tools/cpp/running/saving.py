@@ -56,10 +56,20 @@ class Recording:
                 if issubclass(form := issue.statement.form, routines.Routine):
                     noun = "vector" if issubclass(form, routines.VectorRoutine) else "SIMT"
                     raise InputError(f"a launch with a {noun} function cannot be saved as assembly")
+                self._require_own(issue.statement)
                 run.append(Executed(issue, None))
                 self._count += 1
                 answer = yield issue
                 run[-1] = Executed(issue, answer.value if isinstance(answer, Doubt) else answer)
+
+    def _require_own(self, statement: Statement) -> None:
+        arch = self.memory.device.chip.arch
+        own = arch.instructions.get(statement.instruction.mnemonic)
+        if not own or statement.form not in own.forms or statement.types not in own.types:
+            raise InputError(
+                f"this launch cannot be saved as assembly: on {arch.title}, A2's {statement.name} only stands in for "
+                f"the library code that {statement.location} calls"
+            )
 
     def save(self, path: Path, protected: dict[str, str]) -> str:
         """Returns the command that replays it."""

@@ -64,6 +64,7 @@ EXACT = {
     "order": ((P,), joined(uint16(X[:128].argmax()), X[:128].max())),
     "sort_halves": ((P,), in_order(float16)),
     "sort_floats": ((P,), in_order(float32)),
+    "packed_words": ((P,), joined(*sorted(X[1:32:2].reshape(2, 8), key=lambda proposal: -proposal[4]))),
     "bytes": ((B,), X.view(uint8)[1::3][:N]),
     "shift": ((B,), x.view(int16) >> 3),
     "plain_cast": ((B,), x),
@@ -129,3 +130,17 @@ def test_a_call_that_the_chip_lacks_is_refused_with_those_that_have_it(chip, cas
     assert first.message.startswith(lacking)
     assert f"--chip {having}" in first.help
     assert f"--chip {chip}" not in first.help
+
+
+@pytest.mark.parametrize(("chip", "sizes"), [("910b1", "0 800"), (P, "1600 1600")])
+def test_the_host_asks_for_room_for_proposals(command, chip, sizes):
+    Path("ask.cpp").write_text("""
+        #include <stdio.h>
+        #include "tiling/tiling_api.h"
+        int main()
+        {
+            platform_ascendc::PlatformAscendC chip;
+            printf("%u %u", AscendC::GetConcatTmpSize(chip, 100, 2), AscendC::GetSortTmpSize(chip, 100, 2));
+        }
+    """)
+    assert command("exec", "ask.cpp", "--chip", chip).out == sizes

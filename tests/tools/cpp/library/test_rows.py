@@ -414,7 +414,7 @@ class TestSorting:
         run = Run(case, dtype, (m, n, k, is_largest, has_labels), room, padded(x, 32), labels, finished)
         run.gives({3: values, 4: ("i4", indices)}, tolerance=0)
 
-    def test_the_query_is_enough_for_a_full_sort(self):
+    def test_a_copy_of_the_records_is_enough_for_a_full_sort(self):
         x = uniform("f4", 160)
         run = Run("sort", "f4", (1, 160), LEAST, x, np.zeros(160, "u4"))
         run.gives({2: np.stack([-np.sort(-x), 0 * x], 1)}, tolerance=0)
