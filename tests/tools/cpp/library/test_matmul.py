@@ -37,18 +37,21 @@ def program(name):
     return cpp.load(PROGRAMS / f"matmul_{name}.asc")
 
 
-def launch(case, a, b, c, bias=None, extra=None, shape=(M, N, K), base=(32, 64, 64), blocks=0, **fields):
-    """It runs on a cube core alone, or else as a mix kernel of some blocks."""
+def arguments_of(case, a, b, c, bias=None, extra=None, shape=(M, N, K), base=(32, 64, 64), **fields):
     (m, n, k), bases = shape, dict(zip(["baseM", "baseN", "baseK"], base, strict=True))
     shapes = {"M": m, "N": n, "Ka": k, "Kb": k, "singleCoreM": m, "singleCoreN": n, "singleCoreK": k}
     fields = shapes | bases | {"isBias": bias is not None} | fields
     options = np.array([fields.pop(name, 0) for name in TILING + OPTIONS], "i4")
-    words = fields.pop("workspace_words", 17 << 18)
     assert not fields
     hashed = reduce(lambda rest, byte: (byte + 31 * rest) % 2**32, reversed(case.encode()), 0)
-    arguments = [*(it if it is None else np.ascontiguousarray(it) for it in (a, b, bias, extra, c)), options, hashed]
+    return [*(it if it is None else np.ascontiguousarray(it) for it in (a, b, bias, extra, c)), options, hashed]
+
+
+def launch(*given, blocks=0, workspace_words=17 << 18, **fields):
+    """It runs on a cube core alone, or else as a mix kernel of some blocks."""
+    arguments = arguments_of(*given, **fields)
     if blocks:
-        workspace = np.ones(words, "i4")  # as if an earlier launch had left its first message
+        workspace = np.ones(workspace_words, "i4")  # as if an earlier launch had left its first message
         return program("mix").run([*arguments, workspace], blocks=blocks, auto_sync=False, dirty=True)
     return program("cube").run(arguments, dirty=True)
 

@@ -24,6 +24,7 @@ public:
         };
         plan.l1 = size(Memory::L1), plan.l0c = size(Memory::L0_C), plan.ub = size(Memory::UB);
         plan.l0a = size(Memory::L0_A), plan.l0b = size(Memory::L0_B), plan.bt = size(Memory::BT);
+        plan.has_fixpipe = plan.bt > 0;
         whole = plan;
     }
     explicit MatmulApiTilingBase(const PlatformInfo& info) : MatmulApiTilingBase()
@@ -144,6 +145,7 @@ private:
     {
         using namespace ascemu::cube;
         if (!plan.a.bits() || !plan.c.bits() || plan.a.bits() != plan.b.bits()) return "the cube lacks these types";
+        if (!plan.has_fixpipe && plan.a.bits() != 16 && plan.a.bits() != 8) return "the cube lacks these types";
         if (!t.M && !t.N && !t.Ka) SetOrgShape(shape.m, shape.n, shape.k);
         plan.m.length = shape.m == -1 ? t.M : shape.m;
         plan.n.length = shape.n == -1 ? t.N : shape.n;
@@ -168,6 +170,7 @@ private:
         t.dbL0B = buffers(tile.n * tile.k * plan.a.bits(), plan.l0b);
         t.dbL0C = buffers(tile.m * tile.n * 32, plan.l0c);
         t.shareL1Size = t.depthA1 * plan.step_bytes(tile) + plan.column_bytes(tile);
+        t.shareUbSize = t.transLength = plan.workspace_bytes(tile);
         t.shareL0CSize = t.dbL0C * tile.m * tile.n * 4;
         return nullptr;
     }

@@ -24,6 +24,7 @@ struct Planner {
     matmul_tiling::MatTilingType a, b, c;
     Axis m, n, k;
     bool has_bias = false, has_scales = false, is_sparse = false, splits_k = false;
+    bool has_fixpipe = true;  // if not, tiles and the bias pass through UB
     int64_t cores = 1, l1 = 0, l0a = 0, l0b = 0, l0c = 0, ub = 0, bt = 0;
 
     // The lengths in which the cube's loads and stores move.
@@ -50,8 +51,9 @@ struct Planner {
         int64_t area = l0c / 4;
         // A kernel that takes tiles into UB needs room to work on them too.
         if (is_in_ub(c)) area = std::min(area, ub * 4 / c.bits());
+        if (!has_fixpipe) area = std::min(area, ub * 2 / c.bits());
         int64_t usual_m = side(m, single.m, 128, unit.m);
-        tile.n = side(n, single.n, std::min({int64_t(256), area / usual_m, has_bias ? bt / 4 : area}), unit.n);
+        tile.n = side(n, single.n, std::min({int64_t(256), area / usual_m, has_bias && has_fixpipe ? bt / 4 : area}), unit.n);
         tile.m = side(m, single.m, std::min<int64_t>(256, area / round_up(tile.n, unit.n)), unit.m);
         int64_t deepest = std::min(l0a / round_up(tile.m, unit.m), l0b / round_up(tile.n, unit.n)) * 4 / a.bits();
         if (int64_t bytes = step_bytes({tile.m, tile.n, 1})) {
@@ -74,9 +76,19 @@ struct Planner {
         if (rows * tile.k * a.bits() > 8 * l0a || columns * tile.k * a.bits() > 8 * l0b) {
             return "baseK is too deep for L0A or L0B";
         }
-        if (has_bias && columns * 4 > bt) return "baseN exceeds the bias table";
+        if (has_bias && has_fixpipe && columns * 4 > bt) return "baseN exceeds the bias table";
         if (step_bytes(tile) + column_bytes(tile) > l1) return "a tile's operands exceed L1";
+        if (!has_fixpipe && workspace_bytes(tile) > ub) return "a strip of a tile exceeds UB";
         return nullptr;
+    }
+
+    // Room for a tile within a quarter of UB, but at least for one strip of it, or for two squares of bytes.
+    int64_t workspace_bytes(Sizes tile) const
+    {
+        if (has_fixpipe) return 0;
+        int64_t group = square_side(c.bits()), strip = tile.m * group * c.bits() / 8;
+        int64_t strips = std::clamp<int64_t>(ub / 4 / strip, 1, parts(tile.n, group));
+        return std::max<int64_t>({strips * strip + 8 * has_scales * round_up(tile.n, group), 4 * tile.n, 2048});
     }
 
     int64_t shares(Sizes single) const

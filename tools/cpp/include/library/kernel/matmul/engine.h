@@ -3,7 +3,7 @@
 //     MTE2  loads a panel of A and of B into L1
 //     MTE1  cuts slices from the panel before into L0A and L0B
 //     M     multiplies the slice before
-//     FIX   converts and stores the tile before
+//     FIX   converts and stores the tile before; without a fixpipe, V and MTE3 do
 //
 // All Matmul objects of a cube core share one engine. Its panels lie at the end of L1, above the kernel's own buffers.
 #pragma once
@@ -72,7 +72,8 @@ struct Plan {
         int64_t least = is_fixed ? round_up(p.base_k, unit) : unit;
         require(fitting >= least || !(rows + columns), "Matmul needs room in L1", "the kernel's buffers take %d bytes",
                 l1_floor);
-        if (fitting < 2 * least) panels = 1;
+        // Two panels of each operand would take all four of the 910A's event ids.
+        if (fitting < 2 * least || chip::event_ids < 8) panels = 1;
         int64_t wanted = round_up(p.base_k * p.step_k, unit);
         panel = is_fixed ? p.base_k : max(unit, min(wanted, fitting / panels / unit * unit));
         a_bytes = traits.bytes(rows * round_up(panel, unit)), b_bytes = traits.bytes(columns * round_up(panel, unit));
@@ -121,7 +122,7 @@ public:
 
 private:
     struct Half {
-        Latch read{HardEvent::FIX_M};
+        Latch read{HAS_FIXPIPE ? HardEvent::FIX_M : HardEvent::V_M};
         const void* owner = nullptr;
     } halves[2];
     int latest = 1;
@@ -159,6 +160,7 @@ public:
         arrange(job);
         uint32_t first = tile.depth * p.base_k, end = traits.config.isPartialOutput ? min(first + p.base_k, p.k) : p.k;
         Start start = accumulates ? Start::SUM : p.bias_source != Source::NONE && !first ? Start::BIAS : Start::ZERO;
+        if (!HAS_FIXPIPE && start == Start::BIAS) broadcast_bias(traits, p, tile, sum), start = Start::SUM;
         for (uint32_t k = first; k < end; k += plan.panel) {
             uint32_t depth = min(plan.panel, end - k);
             Piece of_a{tile.row(p), tile.rows(p), k, depth}, of_b{tile.column(p), tile.columns(p), k, depth};
@@ -177,6 +179,7 @@ public:
     void store(const Job& job, Tile tile)
     {
         auto& [traits, p, extras, owner] = job;
+        if constexpr (!HAS_FIXPIPE) return traits.store_through_ub(traits, p, tile, sums.address(owner)), sums.release(owner);
         Span span = span_of(traits, p, tile);
         bool is_nz = traits.result_format == CubeFormat::NZ;
         bool has_scales = p.scale_source == Source::GM || p.scale_source == Source::L1;
@@ -327,6 +330,7 @@ private:
         Arg c = traits.sum(sum), x = traits.input(l0a), y = traits.input_b(l0b);
         bool has_bias = start == Start::BIAS, is_fresh = start == Start::ZERO;
         if constexpr (IS_950) issue("mad", {c, x, y, m, depth, n, 0, true, has_bias, is_fresh});
+        else if constexpr (!HAS_FIXPIPE) issue("mad", {c, x, y, m, depth, n, is_fresh});
         else if (traits.is_sparse) issue("mad_sp", {c, x, y, m, depth, n, 0, has_bias, is_fresh});
         else issue(traits.bits == 4 ? "mad_s4" : "mad", {c, x, y, m, depth, n, 0, !a.is_k_inner, has_bias, is_fresh});
         // A small product may still be under way when the next one starts.

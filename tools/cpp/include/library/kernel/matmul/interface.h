@@ -12,15 +12,29 @@ Arg typed(uint64_t address)
     return (T*)address;
 }
 
-template <class T, class Sum>
-void store_tile(uint64_t to, uint64_t from, const uint64_t* scales, bool has_scales, const FixpipeParamsV220& params,
-                CO2Layout layout, uint8_t atomic)
+template <class T>
+void under_atomic(uint8_t atomic, auto store)
 {
     if (atomic == 1) SetAtomicAdd<T>();
     if (atomic == 2) SetAtomicMax<T>();
     if (atomic == 3) SetAtomicMin<T>();
-    fixpipe(Hardware::GM, (T*)to, LocalTensor<Sum>(TPosition::CO1, from, 0), scales, has_scales, params, layout);
+    store();
     if (atomic) SetAtomicNone();
+}
+
+template <class T, class Sum>
+void store_tile(uint64_t to, uint64_t from, const uint64_t* scales, bool has_scales, const FixpipeParamsV220& params,
+                CO2Layout layout, uint8_t atomic)
+{
+    under_atomic<T>(atomic, [&] {
+        fixpipe(Hardware::GM, (T*)to, LocalTensor<Sum>(TPosition::CO1, from, 0), scales, has_scales, params, layout);
+    });
+}
+
+template <class T, class Sum>
+void store_through_ub(const Traits& traits, const Product& p, Tile tile, uint64_t from)
+{
+    if constexpr (!HAS_FIXPIPE) under_atomic<T>(p.atomic, [&] { Outlet<T, Sum>(traits, p, tile, from).store(); });
 }
 
 template <class T, class Sum>
@@ -59,6 +73,12 @@ class MatmulImpl : public emu::mm::BatchObject {
                       (SupportType<In, fp8_e4m3fn_t, fp8_e5m2_t>() && SupportType<InB, fp8_e4m3fn_t, fp8_e5m2_t>()),
                   "on the 950, Matmul's A and B are both half, bfloat16_t, float, int8_t or hifloat8_t, or both fp8");
     static_assert(!IS_SPARSE, "the 950's cube has no sparse product");
+#elif __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002
+    static_assert(std::is_same_v<In, InB> && SupportType<In, half, int8_t>(),
+                  "on the 310P and the 910A, Matmul's A and B are both half or both int8_t");
+    static_assert(SupportType<Out, Sum, half, In>(), "on the 310P and the 910A, C is float or half for inputs of half");
+    static_assert(!MM_CB::CopyA1 && !MM_CB::CopyB1 && !MM_CB::DataCopyOut && !CONFIG.isEnableChannelSplit,
+                  "the 310P and the 910A have no MatmulCallBackFunc and no isEnableChannelSplit");
 #else
     static_assert(std::is_same_v<In, InB> && SupportType<In, half, bfloat16_t, float, int8_t, int4b_t>(),
                   "on A2, Matmul's A and B are both half, bfloat16_t, float, int8_t or int4b_t");
@@ -71,6 +91,10 @@ class MatmulImpl : public emu::mm::BatchObject {
                   "on A2, Matmul's matrices are ND or NZ; A may also be a VECTOR, and C ND_ALIGN");
     static_assert(!CONFIG.intraBlockPartSum && !CONFIG.enableRelu && !CONFIG.isCO1Shared,
                   "intraBlockPartSum, enableRelu and isCO1Shared are for other chips than A2");
+    static_assert(!emu::IS_COUPLED || !(CONFIG.enableMixDualMaster || IS_SPARSE),
+                  "a coupled core has no enableMixDualMaster and no sparse product");
+    static_assert(!emu::IS<emu::ON_310B> || (emu::BITS<In> > 4 && sizeof(Out) > 1),
+                  "on the 310B, Matmul takes no int4b_t, and gives no int8_t");
     static_assert(CONFIG.bmmOutMode == SINGLE_BATCH, "Matmul's bmmOutMode is reserved, and is not emulated");
     static_assert(!CONFIG.isEnableChannelSplit || (C_TYPE::format == CubeFormat::NZ && std::is_same_v<Out, float>),
                   "isEnableChannelSplit needs a C of float in NZ");
@@ -83,7 +107,7 @@ class MatmulImpl : public emu::mm::BatchObject {
         MM_CB::CopyA1, MM_CB::CopyB1, MM_CB::DataCopyOut,
         emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, In>>,
         emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, InB>>, emu::mm::typed<Bias>, emu::mm::typed<Sum>,
-        emu::mm::store_tile<Out, Sum>,
+        emu::mm::store_tile<Out, Sum>, emu::mm::store_through_ub<Out, Sum>,
     };
 
 public:
@@ -134,7 +158,7 @@ public:
     {
         static_assert(C_TYPE::pos == TPosition::CO1 && std::is_same_v<T, Sum>,
                       "Iterate into a tensor needs a C in CO1, of float or int32_t as the inputs give");
-        emu::require(!client, "only a cube core can have Iterate write to its own tensor");
+        emu::require(!client && !emu::IS_COUPLED, "only a cube core can have Iterate write to its own tensor");
         if (!walk.is_under_way()) prepare(), emu::mm::engine.begin();
         if (!walk.next(TRAITS, p)) return false;
         if ASCEND_IS_AIC {
@@ -161,6 +185,7 @@ public:
     void GetTensorC(const GlobalTensor<Out>& c, const LocalTensor<Out>& copy, uint8_t enAtomic = 0,
                     bool enSequentialWrite = false)
     {
+        if constexpr (emu::IS_COUPLED) ascemu::refuse("GetTensorC to both GM and UB is not emulated on a coupled core");
         emu::require(client, "only a vector core can take Matmul's result in UB, after REGIST_MATMUL_OBJ");
         emu::order(HardEvent::MTE2_MTE3);
         get_tile(into(c, enAtomic, enSequentialWrite), SYNC);
@@ -261,9 +286,10 @@ private:
     void check_bias() const
     {
         bool is_widened = SupportType<Bias, half>() || (emu::IS_950 && SupportType<Bias, bfloat16_t>());
-        bool fits = SupportType<Bias, Sum>() || (is_widened && SupportType<Sum, float>());
+        bool fits = SupportType<Bias, Sum>() || (is_widened && SupportType<Sum, float>() && emu::HAS_FIXPIPE);
         emu::require(fits || !t.isBias,
-                     "Matmul's bias is float or half (on the 950 also bfloat16_t), or int32_t for integer inputs");
+                     "Matmul's bias is float, or int32_t for integer inputs; with a fixpipe also half, and on the 950 "
+                     "bfloat16_t");
     }
 };
 

@@ -1,6 +1,6 @@
 // An operand's way from GM into L1, and from there into L0A or L0B.
 #pragma once
-#include "product.h"
+#include "through_ub.h"
 
 namespace AscendC::emu::mm {
 
@@ -70,9 +70,46 @@ inline void rows_to_l1(const Traits& traits, const Operand& to, const Operand& f
     }
 }
 
+// Whether it is transposed on its way into L1, because no load out of there can do that.
+inline bool is_turned(const Traits& traits, const Operand& from)
+{
+    return !HAS_FIXPIPE && traits.bits == 8 && !from.is_k_inner;
+}
+
+// Without a copy that reorders, it takes one for each strip of 32 bytes, or else one for each row.
+inline void strips_to_l1(const Traits& traits, const Operand& to, const Operand& from, Rectangle part)
+{
+    uint32_t lines = parts(part.columns, traits.line());
+    uint64_t down = from.is_nz ? 32 : traits.bytes(from.pitch), across = from.is_nz ? 32 * from.pitch : 32;
+    uint64_t start = from.address + part.row * down + part.column / traits.line() * across;
+    if (!from.is_nz) start += traits.bytes(part.column % traits.line());
+    if (is_turned(traits, from)) {
+        for (uint32_t i = 0; i < lines; ++i) {
+            transposed_to_l1(to.address + 1024 * i, to.pitch, from.source, start + i * across, part.rows, down);
+        }
+        return;
+    }
+    bool is_in_ub = from.source == Source::UB;
+    const char* mnemonic = is_in_ub ? "copy_ubuf_to_cbuf" : "copy_gm_to_cbuf";
+    if (is_in_ub) order(HardEvent::MTE2_MTE3);
+    if (from.is_nz) {
+        strided(mnemonic, to.address, start, lines, part.rows, 32 * to.pitch, across);
+    } else if (down % 32 == 0) {
+        for (uint32_t i = 0; i < lines; ++i) {
+            strided(mnemonic, to.address + 32 * i * to.pitch, start + 32 * i, part.rows, 1, 32, down);
+        }
+    } else {
+        for (uint32_t row = 0; row < part.rows; ++row) {
+            strided(mnemonic, to.address + 32 * row, start + row * down, lines, 1, 32 * to.pitch, 32);
+        }
+    }
+    if (is_in_ub) order(HardEvent::MTE3_MTE2);
+}
+
 // Of a panel that holds a piece, in NZ.
 inline Operand panel_at(const Traits& traits, uint32_t address, const Operand& from, Piece piece)
 {
+    if (is_turned(traits, from)) return {address, uint32_t(round_up(piece.count, 32)), Source::L1, true, true};
     uint32_t unit = from.is_k_inner ? 16 : square_side(traits.bits);
     return {address, uint32_t(round_up(Rectangle(from, piece).rows, unit)), Source::L1, true, from.is_k_inner};
 }
@@ -80,6 +117,7 @@ inline Operand panel_at(const Traits& traits, uint32_t address, const Operand& f
 inline void load_panel(const Traits& traits, const Operand& to, const Operand& from, Piece piece)
 {
     Rectangle part(from, piece);
+    if constexpr (!HAS_FIXPIPE) return strips_to_l1(traits, to, from, part);
     uint32_t lines = parts(part.columns, traits.line());
     if (from.source == Source::SCALAR) {
         issue("create_cbuf_matrix", {(uint32_t*)to.address, 1 | uint64_t(lines * to.pitch) << 16, uint32_t(from.address)});
@@ -113,6 +151,9 @@ public:
     void to_l0a(uint64_t to) const
     {
         if constexpr (IS_950) return as_window("load_cbuf_to_ca", to);
+        if constexpr (!HAS_FIXPIPE) {
+            return from.is_k_inner ? by_rows("load_cbuf_to_ca", to, false) : as_it_is("load_cbuf_to_ca", to, true);
+        }
         if (from.is_k_inner || traits.bits >= 16) {
             return as_image(traits.bits == 4 ? "img2colv2_cbuf_to_ca_s4" : "img2colv2_cbuf_to_ca", to, !from.is_k_inner);
         }
@@ -125,7 +166,8 @@ public:
     void to_l0b(uint64_t to) const
     {
         if constexpr (IS_950) return as_window("load_cbuf_to_cb", to);
-        if (from.is_k_inner) return as_it_is(to);
+        if (from.is_k_inner) return as_it_is(traits.bits == 4 ? "load_cbuf_to_cb_s4" : "load_cbuf_to_cb", to, false);
+        if constexpr (!HAS_FIXPIPE) return by_rows("load_cbuf_to_cb", to, true);
         if (traits.bits >= 16) return as_image("img2colv2_cbuf_to_cb", to, false);
         uint32_t fractals = traits.line() / 16;  // in a square
         for (uint32_t i = 0; i < lines; ++i) {
@@ -163,12 +205,20 @@ private:
         issue(mnemonic, {traits.input(to), traits.input(start(0)), 0, 0, tall, wide, from.pitch / 16, pitch,
                          !from.is_k_inner});
     }
-    void as_it_is(uint64_t to) const
+    void by_rows(const char* mnemonic, uint64_t to, bool transposes) const
+    {
+        for (uint32_t i = 0; i < parts(part.rows, 16); ++i) {
+            issue(mnemonic, {traits.input(to + 512 * i * lines), traits.input(start(0)), i, lines, from.pitch / 16, 0, 0,
+                             transposes, 0});
+        }
+    }
+    // The fractals keep their order.
+    void as_it_is(const char* mnemonic, uint64_t to, bool transposes) const
     {
         uint32_t tall = parts(part.rows, 16), together = 16 * tall == from.pitch ? lines : 1;
         for (uint32_t i = 0; i < lines; i += together) {
-            issue(traits.bits == 4 ? "load_cbuf_to_cb_s4" : "load_cbuf_to_cb",
-                  {traits.input(to + 512 * i * tall), traits.input(start(i)), 0, together * tall, 1, 0, 0, 0, 0});
+            issue(mnemonic, {traits.input(to + 512 * i * tall), traits.input(start(i)), 0, together * tall, 1, 0, 0,
+                             transposes, 0});
         }
     }
 };

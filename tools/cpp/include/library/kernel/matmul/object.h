@@ -1,5 +1,5 @@
 // A Matmul object without its types. It gathers a product from the calls, and turns the rest into requests: a cube core
-// carries those out itself, and a vector core posts them.
+// or a coupled core carries those out itself, and a vector core posts them.
 #pragma once
 #include <new>
 
@@ -64,7 +64,7 @@ public:
     void SetHF32(bool isOn = false, int32_t transMode = 0)
     {
         p.is_hf32 = isOn, p.hf32_rounds_away = transMode == 1;
-        if ASCEND_IS_AIC SetHF32Mode(p.is_hf32), SetHF32TransMode(p.hf32_rounds_away);
+        if ASCEND_IS_NOT_AIV SetHF32Mode(p.is_hf32), SetHF32TransMode(p.hf32_rounds_away);
     }
     void SetSubBlockIdx(uint8_t index) { sub_block = index; }
     uint8_t GetSubBlockIdx() const { return sub_block; }
@@ -79,16 +79,19 @@ public:
         workspace = (uint8_t*)start, workspace_bytes = bytes_of<T>(count);
     }
     // Only chips without a fixpipe need this.
-    void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
+    void SetLocalWorkspace(const LocalTensor<uint8_t>& tensor) { room = tensor; }
 
     void WaitIterateAll() { await(); }
     void WaitIterateBatch() { await(); }
-    void WaitGetTensorC() { await_stores(), order(HardEvent::MTE2_V); }
+    void WaitGetTensorC()
+    {
+        if constexpr (!IS_COUPLED) await_stores(), order(HardEvent::MTE2_V);
+    }
     void End()
     {
-        if (holds_tile && (g_coreType == AIC || Client::is_open(client))) submit({Task::RELEASE});
+        if (holds_tile && (g_coreType != AIV || Client::is_open(client))) submit({Task::RELEASE});
         if (Client::is_open(client)) await_stores();
-        if ASCEND_IS_AIC engine.drain();
+        if ASCEND_IS_NOT_AIV engine.drain();
         holds_tile = false;
         restart();
     }
@@ -108,6 +111,7 @@ protected:
     Form form_a, form_b, form_c;
     Client* client = nullptr;
     uint8_t* workspace = nullptr;
+    LocalTensor<uint8_t> room;
     uint32_t own_pitch_c = 0;
     Walk walk;
     enum Role { LEFT, RIGHT, BIAS, SCALES, ROLES };
@@ -122,6 +126,11 @@ protected:
     // A tensor in L1 is used where it is. One in UB goes to the mirror later, once the shape is final.
     Operand reach(Role role, const Local& tensor, const void* start)
     {
+        if constexpr (IS_COUPLED) {
+            require(!HAS_FIXPIPE && tensor.memory() == Hardware::UB,
+                    "Matmul takes a LocalTensor only in UB on the 310P and the 910A, and none on the 310B");
+            return {uint64_t(start), 0, Source::UB};
+        }
         if (tensor.memory() == Hardware::L1) return {uint32_t(uint64_t(start)), 0, Source::L1};
         require(tensor.memory() == Hardware::UB && client, "Matmul takes a LocalTensor in L1, or in UB from a vector "
                 "core after REGIST_MATMUL_OBJ");
@@ -138,6 +147,7 @@ protected:
                            "%s is transposed, but its type does not allow that, so the chip's result may be wrong",
                            is_left ? "A" : "B");
         }
+        require(!IS_COUPLED || given.source != Source::SCALAR, "on this chip, Matmul's A and B cannot be scalars");
         require(!(transposes && is_left && traits.bits == 4), "an A of int4b_t cannot be transposed");
         given.is_nz = form.format == CubeFormat::NZ || given.source == Source::L1;
         given.is_k_inner = is_left != transposes;
@@ -165,6 +175,11 @@ protected:
         require(t.singleCoreM >= 0 && t.singleCoreN >= 0 && t.singleCoreK > 0, "Matmul's shape must be positive",
                 "it is %d x %d x %d", t.singleCoreM, t.singleCoreN, t.singleCoreK);
         require(p.a.source != Source::NONE && p.b.source != Source::NONE, "Matmul needs SetTensorA and SetTensorB");
+        // By the vendor's rule, although ours needs it in fewer cases.
+        bool needs_room = form_c.memory == Hardware::GM || form_c.format != CubeFormat::NZ || !p.a.is_nz || !p.b.is_nz ||
+                          p.bias_source == Source::GM;
+        require(HAS_FIXPIPE || !needs_room || room.GetLength(), "on this chip, Matmul needs SetLocalWorkspace",
+                "give it a tensor in UB, of the size that MatmulGetTmpBufSize gives");
         p.m = t.singleCoreM, p.n = t.singleCoreN, p.k = t.singleCoreK;
         p.base_m = t.baseM, p.base_n = t.baseN, p.base_k = t.baseK, p.is_n_first = t.iterateOrder == 1;
         p.step_m = max(t.stepM, 1), p.step_n = max(t.stepN, 1), p.step_k = max(min(t.stepKa, t.stepKb), 1);
@@ -200,8 +215,10 @@ protected:
         require(traits.conversion == traits.column_conversion || p.scale_source != Source::NONE,
                 "these types of Matmul need SetQuantScalar or SetQuantVector");
         require(to.atomic <= 3 && !(to.atomic && to.is_in_ub), "Matmul's enAtomic is 0 to 3, and needs a result in GM");
-        require(!to.is_in_ub || client, "only a vector core can take Matmul's result in UB, after REGIST_MATMUL_OBJ");
-        p.c = uint64_t(to.start), p.atomic = to.atomic, p.is_sequential = to.is_sequential;
+        require(!(to.is_in_ub && IS<ON_310B>), "on the 310B, Matmul's result goes to GM");
+        require(!to.is_in_ub || client || IS_COUPLED,
+                "only a vector core can take Matmul's result in UB, after REGIST_MATMUL_OBJ");
+        p.c = uint64_t(to.start), p.atomic = to.atomic, p.is_sequential = to.is_sequential, p.is_c_in_ub = to.is_in_ub;
         if (traits.result_format == CubeFormat::NZ) p.pitch_c = to.is_in_ub ? p.m : t.M;
         else p.pitch_c = stored_columns(traits, own_pitch_c ?: to.is_in_ub ? p.n : t.N);
     }
@@ -213,7 +230,8 @@ protected:
         if (is_dual) return submit_together(request);
         require_session();
         if (request.task == Task::MULTIPLY || request.task == Task::STORE || request.task == Task::COMPUTE) stage_all();
-        if ASCEND_IS_AIC carry_out(request, {traits, p, extras, this}, [] {});
+        if constexpr (!HAS_FIXPIPE) local_workspace = room;
+        if ASCEND_IS_NOT_AIV carry_out(request, {traits, p, extras, this}, [] {});
         else if (client) client->post(request, extras, answers);
     }
 
@@ -251,6 +269,7 @@ protected:
     // The result passes through the mirror, which this core may still be reading.
     void submit_for_ub(Request request, void* ub, Span span)
     {
+        if constexpr (IS_COUPLED) return submit(request);
         uint64_t end = span.runs ? span.offset + uint64_t(span.runs - 1) * span.pitch + span.length : 0;
         uint8_t* mirror = client->mirror_of(ub, traits.result_bytes(end));
         p.c = uint64_t(mirror);

@@ -8,6 +8,9 @@ namespace AscendC::emu::mm {
 
 using namespace ascemu::cube;
 
+struct Product;
+struct Tile;
+
 // What the template arguments fix. Each kind of core has its own copy, so none of it is ever sent.
 struct Traits {
     MatmulConfig config;
@@ -25,6 +28,8 @@ struct Traits {
     Typed input, input_b, bias, sum;
     void (*store)(uint64_t to, uint64_t from, const uint64_t* scales, bool has_scales, const FixpipeParamsV220&,
                   CO2Layout, uint8_t atomic);
+    // In its place, on a chip without a fixpipe.
+    void (*store_through_ub)(const Traits&, const Product&, Tile, uint64_t from);
 
     uint64_t bytes(uint64_t elements) const { return elements * bits / 8; }
     uint64_t result_bytes(uint64_t elements) const { return elements * result_bits / 8; }
@@ -34,7 +39,7 @@ struct Traits {
     int result_group() const { return config.isEnableChannelSplit ? 8 : square_side(result_bits); }
 };
 
-enum class Source : uint8_t { NONE, GM, L1, SCALAR };
+enum class Source : uint8_t { NONE, GM, L1, SCALAR, UB };
 
 struct Operand {
     uint64_t address = 0;  // or the bits of a scalar
@@ -51,7 +56,7 @@ struct Product {
     uint16_t base_m = 0, base_n = 0, base_k = 0, step_m = 1, step_n = 1, step_k = 1;
     Source bias_source = Source::NONE, scale_source = Source::NONE;
     uint8_t atomic = 0;
-    bool is_n_first = false, is_sequential = false;
+    bool is_n_first = false, is_sequential = false, is_c_in_ub = false;
     bool is_hf32 = false, hf32_rounds_away = false;
 };
 

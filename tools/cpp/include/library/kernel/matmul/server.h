@@ -81,7 +81,7 @@ private:
         char owners[MOST_OBJECTS];  // only their addresses count
     };
     const Traits* const* objects;
-    Desk desks[MOST_CLIENTS];
+    Desk desks[2];  // a coupled core never serves
     int quits = 0, clients = MOST_CLIENTS;
     bool is_hf32 = false, rounds_away = false;
 
