@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from ascemu.tools.cpp.toolchain.compiler import BuildError
 
 from ascemu.tools import cpp
-from ascemu.tools.cpp.toolchain.compiler import BuildError
 from tests.tools.cpp.library.test_matmul import PROGRAMS, TILING, TRANSPOSES, UNTOUCHED, arguments_of, nz, tiles, whole
 
 OLDER = ["310p3", "910a"]
@@ -60,7 +60,9 @@ class TestByHand:
         check(((image[:-1] + image[1:]).sum(1) / 2).repeat(32), chip, case, image, None)
 
     def test_the_310bs_fixpipe_writes_ub(self):
-        check(np.maximum(self.a @ self.b.T, 0).ravel()[:-1], "310b1", "fixpipe", self.a.astype("f2"), self.b.astype("f2"))
+        check(
+            np.maximum(self.a @ self.b.T, 0).ravel()[:-1], "310b1", "fixpipe", self.a.astype("f2"), self.b.astype("f2")
+        )
 
     def test_every_call_that_the_chip_lacks_is_listed(self):
         with pytest.raises(BuildError) as caught:
@@ -122,7 +124,9 @@ def test_operands_and_tiles_in_ub(chip, layout):
     a, b, bias = whole(64, 80), whole(80, 128), whole(128)
     expected = tiles(2 * (a @ b + bias), 32, 64).reshape(-1, 32, 64)
     expected = [nz(tile, 16) for tile in expected] if layout == "nz" else expected
-    check(expected, chip, f"fused_{layout}", a.astype("f2"), b.astype("f2"), bias=bias.astype("f4"), shape=(64, 128, 80))
+    check(
+        expected, chip, f"fused_{layout}", a.astype("f2"), b.astype("f2"), bias=bias.astype("f4"), shape=(64, 128, 80)
+    )
 
 
 @pytest.mark.parametrize(
