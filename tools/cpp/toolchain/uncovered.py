@@ -13,7 +13,7 @@ _NAMES = {
     "belongs to graph capture, which ascemu does not emulate": "aclmdlRI* ACL_MODEL_RI_*",
     "belongs to run-time compilation, which ascemu does not emulate": "aclrtc* acl/acl_rt_compile.h",
     "belongs to Ascend C's high-level library or its host tiling, which ascemu does not emulate": """
-        MatmulTypeWithScale MatmulWithScalePolicy Split[MN]MatmulPolicy Conv2D* Conv3D* Gemm Hccl*
+        Split[MN]MatmulPolicy Conv2D* Conv3D* Gemm Hccl*
         CubeResGroup* KfcWorkspace
         lib/*.h adv_api/*.h hccl/*.h register/*.h graph/*.h tiling/*.h tiling_api.h
     """,

@@ -143,6 +143,29 @@ def test_matmul_with_ragged_tiles_and_a_bias(by_library, types, is_turned):
     np.testing.assert_array_equal(result.outputs["c"], (a @ b.T + bias).ravel())
 
 
+@pytest.fixture(scope="module")
+def with_scales(compiler):
+    return ascemu.load(HERE / "cube.asc", name="with_scales", chip="950pr")
+
+
+@pytest.mark.parametrize("is_turned", [0, 1])
+@pytest.mark.parametrize("bits", [8, 4])
+def test_matmul_with_mx_scales(with_scales, bits, is_turned):
+    m, n, k = 70, 54, 320
+    a, b = (whole_numbers(seed, count, k).clip(-4, 4) for seed, count in ((8, m), (9, n)))
+    powers = np.random.default_rng(10).integers(-2, 3, (m + n, k // 32))
+    pairs = np.split((powers + 127).astype(uint8).view(int16), [m])
+    scales = np.concatenate([bytes_of(it.T if is_turned else it) for it in pairs])
+    types = (E4M3, E5M2) if bits == 8 else (ml_dtypes.float4_e2m1fn,) * 2
+    operands = [bytes_of((it.T if is_turned else it).astype(dtype)) for it, dtype in zip((a, b), types, strict=True)]
+    if bits == 4:
+        operands = [it[::2] | it[1::2] << 4 for it in operands]
+    result = with_scales.run([*operands, scales, np.zeros(m * n, float32), m, n, k, bits, is_turned])
+    scaled = np.concatenate([a, b]) * (2.0**powers).repeat(32, 1)
+    assert result.diagnostics == []
+    np.testing.assert_array_equal(result.outputs["c"], (scaled[:m] @ scaled[m:].T).ravel())
+
+
 def test_matmul_serves_a_vector_core_whose_operand_has_padded_rows(compiler):
     kernel = ascemu.load(HERE / "cube.asc", name="served", chip="950pr")
     a, b = whole_numbers(7, 2, 31, 31)

@@ -25,6 +25,7 @@ public:
         plan.l1 = size(Memory::L1), plan.l0c = size(Memory::L0_C), plan.ub = size(Memory::UB);
         plan.l0a = size(Memory::L0_A), plan.l0b = size(Memory::L0_B), plan.bt = size(Memory::BT);
         plan.has_fixpipe = plan.bt > 0;
+        has_mx = platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND950;
         whole = plan;
     }
     explicit MatmulApiTilingBase(const PlatformInfo& info) : MatmulApiTilingBase()
@@ -96,7 +97,10 @@ public:
         return plan.ub = part(ub, whole.ub), plan.bt = part(bt, whole.bt), 0;
     }
     int32_t SetTraverse(MatrixTraverse order) { return t.iterateOrder = order == MatrixTraverse::FIRSTN, 0; }
-    int32_t SetMadType(MatrixMadType type) { return type == MatrixMadType::MXMODE ? -1 : 0; }
+    // The kernel's types say all this again, and its panels make room for MX scales by themselves.
+    int32_t SetMadType(MatrixMadType type) { return type == MatrixMadType::MXMODE && !has_mx ? -1 : 0; }
+    int32_t SetScaleAType(TPosition, CubeFormat, bool = false) { return 0; }
+    int32_t SetScaleBType(TPosition, CubeFormat, bool = true) { return 0; }
     // The reference reserves it, and gives it no effect.
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
     // All but the order choose among the vendor's schedules.
@@ -136,6 +140,7 @@ protected:
 
 private:
     ascemu::cube::Planner whole;
+    bool has_mx;
     ascemu::cube::Sizes shape{-1, -1, -1};
 
     static int32_t describe(MatTilingType& matrix, MatTilingType given) { return matrix = given, given.bits() ? 0 : -1; }

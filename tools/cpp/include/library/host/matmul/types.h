@@ -59,7 +59,7 @@ struct MatTilingType {
             case DataType::DT_FLOAT16: case DataType::DT_BF16: case DataType::DT_BFLOAT16: return 16;
             case DataType::DT_INT8: case DataType::DT_HIFLOAT8: return 8;
             case DataType::DT_FLOAT8_E4M3FN: case DataType::DT_FLOAT8_E5M2: return 8;
-            case DataType::DT_INT4: return 4;
+            case DataType::DT_INT4: case DataType::DT_FLOAT4_E2M1: case DataType::DT_FLOAT4_E1M2: return 4;
             default: return 0;
         }
     }

@@ -93,6 +93,7 @@ private:
                 "one of a batch's counts must divide the other", "they are %d and %d", batch.count_a, batch.count_b);
         require(form_a.layout != LayoutMode::NONE, "a batch needs a LayoutMode in its MatmulType");
         prepare(), aim(to), restart();
+        require(!traits.is_mx, "a Matmul with scales takes no batches");
         plain = extras;
         extras.is_batch = true, extras.count_a = batch.count_a, extras.count_b = batch.count_b, extras.loops = batch.loops;
         extras.bias_stride = traits.config.isBiasBatch ? p.n : 0;

@@ -181,9 +181,18 @@ struct SparseMatmulType : MatmulType<POSITION, FORMAT, TYPE, IS_TRANS, LAYOUT, I
     static constexpr TPosition indexPosition = INDEX_POSITION;
 };
 
+template <TPosition POSITION, TPosition SCALE_POSITION, CubeFormat FORMAT, class TYPE, bool IS_TRANS = false,
+          TPosition SOURCE = TPosition::GM, CubeFormat SCALE_FORMAT = FORMAT, bool IS_SCALE_TRANS = IS_TRANS,
+          TPosition SCALE_SOURCE = SOURCE>
+struct MatmulTypeWithScale : MatmulType<POSITION, FORMAT, TYPE, IS_TRANS, LayoutMode::NONE, false, SOURCE> {
+    static constexpr TPosition scalePosition = SCALE_POSITION, srcScalePos = SCALE_SOURCE;
+    static constexpr CubeFormat scaleFormat = SCALE_FORMAT;
+    static constexpr bool isScaleTrans = IS_SCALE_TRANS;
+};
+
 template <class T>
 struct GetMmDstType {
-    using Type = std::conditional_t<std::is_integral_v<T> || emu::IS_INT4<T>, int32_t, float>;
+    using Type = std::conditional_t<std::is_integral_v<T> || std::is_same_v<T, int4b_t>, int32_t, float>;
 };
 
 constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }
@@ -244,6 +253,7 @@ namespace Detail {
         static constexpr emu::mm::Part part = emu::mm::Part::PART; \
     };
 ASCEMU_POLICY(MatmulPolicy, ALL)
+ASCEMU_POLICY(MatmulWithScalePolicy, ALL)
 ASCEMU_POLICY(NBuffer33MatmulPolicy, ALL)
 ASCEMU_POLICY(TrianUpperMatmulPolicy, UPPER)
 ASCEMU_POLICY(TrianLowerMatmulPolicy, LOWER)

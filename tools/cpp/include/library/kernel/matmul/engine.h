@@ -7,7 +7,7 @@
 //
 // All Matmul objects of a cube core share one engine. Its panels lie at the end of L1, above the kernel's own buffers.
 #pragma once
-#include "loads.h"
+#include "mx_scales.h"
 
 namespace AscendC::emu::mm {
 
@@ -49,13 +49,14 @@ struct Panels {
 struct Plan {
     uint32_t slice = 0, panel = 0, slices = 2, panels = 2;
     uint32_t a_bytes = 0, b_bytes = 0, a = 0, b = 0, bias = 0, scales = 0;
+    uint32_t a_scales = 0, b_scales = 0;  // where the MX scales start within a panel's bytes
 
     Plan() = default;
     Plan(const Job& job, uint32_t l1_floor)
     {
         namespace chip = ascemu::chip;
         auto& [traits, p, extras, owner] = job;
-        int64_t unit = traits.is_sparse ? 64 : square_side(traits.bits);
+        int64_t unit = traits.is_sparse ? 64 : traits.is_mx ? MX_DEPTH : square_side(traits.bits);
         int64_t rows = padded(traits, p.a, p.base_m), columns = padded(traits, p.b, p.base_n);
         int64_t deepest = min(chip::l0a_bytes / rows, chip::l0b_bytes / columns) * 8 / traits.bits;
         require(deepest >= unit, "Matmul's baseM and baseN must fit L0A and L0B");
@@ -66,7 +67,7 @@ struct Plan {
         scales = bias - round_up(8 * columns, 512);
         if (p.a.source == Source::L1) rows = 0;
         if (p.b.source == Source::L1) columns = 0;
-        int64_t fitting = (int64_t(scales) - l1_floor) * 8 / (max(rows + columns, 1) * traits.bits);
+        int64_t fitting = (int64_t(scales) - l1_floor) * 32 / (max(rows + columns, 1) * (4 * traits.bits + traits.is_mx));
         // A callback brings in one baseK at a time.
         bool is_fixed = traits.copy_a || traits.copy_b;
         int64_t least = is_fixed ? round_up(p.base_k, unit) : unit;
@@ -77,6 +78,10 @@ struct Plan {
         int64_t wanted = round_up(p.base_k * p.step_k, unit);
         panel = is_fixed ? p.base_k : max(unit, min(wanted, fitting / panels / unit * unit));
         a_bytes = traits.bytes(rows * round_up(panel, unit)), b_bytes = traits.bytes(columns * round_up(panel, unit));
+        if (traits.is_mx) {
+            a_scales = a_bytes, b_scales = b_bytes;
+            a_bytes += scale_bytes(rows, panel), b_bytes += scale_bytes(columns, panel);
+        }
         b = scales - panels * b_bytes, a = b - panels * a_bytes;
     }
     bool operator==(const Plan&) const = default;
@@ -274,6 +279,8 @@ private:
         } else if (is_new) {
             if (traits.is_sparse && !is_left) load_sparse_panel(traits, panel, from, piece, extras);
             else load_panel(traits, panel, from, piece);
+            if (traits.is_mx && is_left) load_scale_panel(panel.address + plan.a_scales, extras.scales_a, piece);
+            if (traits.is_mx && !is_left) load_scale_panel(panel.address + plan.b_scales, extras.scales_b, piece);
         }
         piece.first = piece.k = 0;
         return panel;
@@ -323,13 +330,17 @@ private:
         Slice(traits, a, {of_a.first, of_a.count, of_a.k + done, depth}).to_l0a(l0a);
         if (traits.is_sparse) load_sparse_slice(l0b, b, of_b.depth, done, depth);
         else Slice(traits, b, {of_b.first, of_b.count, of_b.k + done, depth}).to_l0b(l0b);
-        order(HardEvent::MTE1_M);
 
         // Whole fractals of rows, since m = 1 would mean that A is a plain vector.
         uint32_t m = padded_rows(traits, a, of_a.count), n = padded(traits, b, of_b.count);
+        if (traits.is_mx) {
+            load_scale_slice("load_cbuf_to_ca_mx", l0a, a.address + plan.a_scales, of_a.depth, {0, m, done, depth});
+            load_scale_slice("load_cbuf_to_cb_mx", l0b, b.address + plan.b_scales, of_b.depth, {0, n, done, depth});
+        }
+        order(HardEvent::MTE1_M);
         Arg c = traits.sum(sum), x = traits.input(l0a), y = traits.input_b(l0b);
         bool has_bias = start == Start::BIAS, is_fresh = start == Start::ZERO;
-        if constexpr (IS_950) issue("mad", {c, x, y, m, depth, n, 0, true, has_bias, is_fresh});
+        if constexpr (IS_950) issue(traits.is_mx ? "mad_mx" : "mad", {c, x, y, m, depth, n, 0, true, has_bias, is_fresh});
         else if constexpr (!HAS_FIXPIPE) issue("mad", {c, x, y, m, depth, n, is_fresh});
         else if (traits.is_sparse) issue("mad_sp", {c, x, y, m, depth, n, 0, has_bias, is_fresh});
         else issue(traits.bits == 4 ? "mad_s4" : "mad", {c, x, y, m, depth, n, 0, !a.is_k_inner, has_bias, is_fresh});

@@ -52,6 +52,11 @@ constexpr Form FORM = {GetPhyType(Type::pos), Type::format, Type::layout, Type::
 template <class Type, CubeFormat... ALLOWED>
 constexpr bool HAS_FORMAT = ((Type::format == ALLOWED) || ...);
 
+template <class Type>
+concept HasScales = requires { Type::scalePosition; };
+template <class Type>
+concept HasPlainScales = Type::scalePosition == TPosition::GM && Type::scaleFormat == CubeFormat::ND;
+
 }  // namespace emu::mm
 
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM,
@@ -67,11 +72,20 @@ class MatmulImpl : public emu::mm::BatchObject {
     using Target = emu::mm::Target;
     static constexpr MatmulConfig CONFIG = ToMatmulConfig(MM_CFG);
     static constexpr bool IS_SPARSE = requires { B_TYPE::indexPosition; };
+    static constexpr bool IS_MX = emu::mm::HasScales<A_TYPE> || emu::mm::HasScales<B_TYPE>;
 
 #if __NPU_ARCH__ == 3510
-    static_assert((std::is_same_v<In, InB> && SupportType<In, half, bfloat16_t, float, int8_t, hifloat8_t>()) ||
-                      (SupportType<In, fp8_e4m3fn_t, fp8_e5m2_t>() && SupportType<InB, fp8_e4m3fn_t, fp8_e5m2_t>()),
+    static constexpr bool ARE_FP8 =
+        SupportType<In, fp8_e4m3fn_t, fp8_e5m2_t>() && SupportType<InB, fp8_e4m3fn_t, fp8_e5m2_t>();
+    static_assert(IS_MX || ARE_FP8 ||
+                      (std::is_same_v<In, InB> && SupportType<In, half, bfloat16_t, float, int8_t, hifloat8_t>()),
                   "on the 950, Matmul's A and B are both half, bfloat16_t, float, int8_t or hifloat8_t, or both fp8");
+    static_assert(!IS_MX || ARE_FP8 ||
+                      (SupportType<In, fp4x2_e2m1_t, fp4x2_e1m2_t>() && SupportType<InB, fp4x2_e2m1_t, fp4x2_e1m2_t>()),
+                  "with scales, Matmul's A and B are both fp8 or both fp4");
+    static_assert(!IS_MX || (emu::mm::HasPlainScales<A_TYPE> && emu::mm::HasPlainScales<B_TYPE> && !MM_CB::CopyA1 &&
+                             !MM_CB::CopyB1 && !CONFIG.isPartialOutput),
+                  "Matmul's scales are emulated only in GM and in ND, and without callbacks for A and B or isPartialOutput");
     static_assert(!IS_SPARSE, "the 950's cube has no sparse product");
 #elif __NPU_ARCH__ == 1001 || __NPU_ARCH__ == 2002
     static_assert(std::is_same_v<In, InB> && SupportType<In, half, int8_t>(),
@@ -89,6 +103,7 @@ class MatmulImpl : public emu::mm::BatchObject {
                   emu::mm::HAS_FORMAT<B_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::SCALAR> &&
                   emu::mm::HAS_FORMAT<C_TYPE, CubeFormat::ND, CubeFormat::NZ, CubeFormat::ND_ALIGN>,
                   "on A2, Matmul's matrices are ND or NZ; A may also be a VECTOR, and C ND_ALIGN");
+    static_assert(emu::IS_950 || !IS_MX, "only the 950's Matmul takes scales");
     static_assert(!CONFIG.intraBlockPartSum && !CONFIG.enableRelu && !CONFIG.isCO1Shared,
                   "intraBlockPartSum, enableRelu and isCO1Shared are for other chips than A2");
     static_assert(!emu::IS_COUPLED || !(CONFIG.enableMixDualMaster || IS_SPARSE),
@@ -102,11 +117,12 @@ class MatmulImpl : public emu::mm::BatchObject {
     static_assert(std::is_same_v<Policy, typename Policy::Own>, "a MatmulPolicy of the kernel's own is not emulated");
 
     static constexpr emu::mm::Traits TRAITS = {
-        CONFIG, emu::BITS<In>, emu::BITS<Bias>, emu::BITS<Out>, C_TYPE::format, Policy::part, IS_SPARSE,
+        CONFIG, emu::BITS<In>, emu::BITS<Bias>, emu::BITS<Out>, C_TYPE::format, Policy::part, IS_SPARSE, IS_MX,
         A_TYPE::ibShare && B_TYPE::ibShare, emu::mm::conversion<Out, Sum>(false), emu::mm::conversion<Out, Sum>(true),
         MM_CB::CopyA1, MM_CB::CopyB1, MM_CB::DataCopyOut,
-        emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, In>>,
-        emu::mm::typed<std::conditional_t<emu::IS_INT4<In>, void, InB>>, emu::mm::typed<Bias>, emu::mm::typed<Sum>,
+        emu::mm::typed<std::conditional_t<std::is_same_v<In, int4b_t>, void, In>>,
+        emu::mm::typed<std::conditional_t<std::is_same_v<In, int4b_t>, void, InB>>,
+        emu::mm::typed<Bias>, emu::mm::typed<Sum>,
         emu::mm::store_tile<Out, Sum>, emu::mm::store_through_ub<Out, Sum>,
     };
 
@@ -145,6 +161,16 @@ public:
     void SetTensorB(const LocalTensor<InB>& b, bool transposes = false) { set_operand(false, at(b, RIGHT), transposes); }
     void SetTensorA(In value) { set_operand(true, {emu::word_of(value), 0, Source::SCALAR}, false); }
     void SetTensorB(InB value) { set_operand(false, {emu::word_of(value), 0, Source::SCALAR}, false); }
+#if __NPU_ARCH__ == 3510
+    void SetTensorScaleA(const GlobalTensor<fp8_e8m0_t>& scales, bool transposes = false)
+    {
+        set_mx_scales(true, scales.pointer(), transposes, A_TYPE::isScaleTrans);
+    }
+    void SetTensorScaleB(const GlobalTensor<fp8_e8m0_t>& scales, bool transposes = true)
+    {
+        set_mx_scales(false, scales.pointer(), transposes, B_TYPE::isScaleTrans);
+    }
+#endif
     void SetBias(const GlobalTensor<Bias>& bias) { check_bias(), set_bias(at(bias)); }
     void SetBias(const LocalTensor<Bias>& bias) { check_bias(), set_bias(at(bias, BIAS)); }
 

@@ -150,7 +150,7 @@ public:
 
     void to_l0a(uint64_t to) const
     {
-        if constexpr (IS_950) return as_window("load_cbuf_to_ca", to);
+        if constexpr (IS_950) return as_window(traits.bits == 4 ? "load_cbuf_to_ca_s4" : "load_cbuf_to_ca", to);
         if constexpr (!HAS_FIXPIPE) {
             return from.is_k_inner ? by_rows("load_cbuf_to_ca", to, false) : as_it_is("load_cbuf_to_ca", to, true);
         }
@@ -165,7 +165,7 @@ public:
     }
     void to_l0b(uint64_t to) const
     {
-        if constexpr (IS_950) return as_window("load_cbuf_to_cb", to);
+        if constexpr (IS_950) return as_window(traits.bits == 4 ? "load_cbuf_to_cb_s4" : "load_cbuf_to_cb", to);
         if (from.is_k_inner) return as_it_is(traits.bits == 4 ? "load_cbuf_to_cb_s4" : "load_cbuf_to_cb", to, false);
         if constexpr (!HAS_FIXPIPE) return by_rows("load_cbuf_to_cb", to, true);
         if (traits.bits >= 16) return as_image("img2colv2_cbuf_to_cb", to, false);

@@ -148,10 +148,21 @@ protected:
                            is_left ? "A" : "B");
         }
         require(!IS_COUPLED || given.source != Source::SCALAR, "on this chip, Matmul's A and B cannot be scalars");
-        require(!(transposes && is_left && traits.bits == 4), "an A of int4b_t cannot be transposed");
+        require(!(transposes && is_left && traits.bits == 4 && !traits.is_mx), "an A of int4b_t cannot be transposed");
         given.is_nz = form.format == CubeFormat::NZ || given.source == Source::L1;
         given.is_k_inner = is_left != transposes;
         (is_left ? p.a : p.b) = given;
+        restart();
+    }
+
+    void set_mx_scales(bool is_left, const void* start, bool transposes, bool may_transpose)
+    {
+        if (transposes && !may_transpose) {
+            ascemu::report({.code = "suspicious-operand", .help = "set SCALE_ISTRANS in its MatmulTypeWithScale"},
+                           "the scales of %s are transposed, but its type does not allow that, so the chip's result may "
+                           "be wrong", is_left ? "A" : "B");
+        }
+        (is_left ? extras.scales_a : extras.scales_b) = {uint64_t(start), 0, is_left != transposes};
         restart();
     }
 
@@ -189,6 +200,17 @@ protected:
         if (IS_950 && form_b.memory == Hardware::UB) p.b.pitch = pitch_in_ub(p.b, p.n);
         if (form_a.format == CubeFormat::VECTOR && p.a.source == Source::L1) p.a.pitch = 1;
         extras.index_pitch = round_up(t.N, 16);
+        if (traits.is_mx) prepare_mx_scales();
+    }
+
+    void prepare_mx_scales()
+    {
+        MxScales &a = extras.scales_a, &b = extras.scales_b;
+        require(a.address && b.address, "this Matmul needs SetTensorScaleA and SetTensorScaleB");
+        if (p.k % MX_DEPTH || p.a.source != Source::GM || p.b.source != Source::GM) {
+            ascemu::refuse("Matmul with scales is emulated only for a K that 64 divides, and for A and B in GM or UB");
+        }
+        a.pitch = a.is_k_inner ? parts(t.Ka, MX_DEPTH) : t.M, b.pitch = b.is_k_inner ? parts(t.Kb, MX_DEPTH) : t.N;
     }
 
     // Of a matrix with so many rows of A or columns of B.
@@ -226,7 +248,7 @@ protected:
     void submit(Request request, int answers = 0)
     {
         request.object = index, request.product = p;
-        request.has_extras = extras.is_batch || extras.index || extras.user_info || extras.user_data;
+        request.has_extras = traits.is_mx || extras.is_batch || extras.index || extras.user_info || extras.user_data;
         if (is_dual) return submit_together(request);
         require_session();
         if (request.task == Task::MULTIPLY || request.task == Task::STORE || request.task == Task::COMPUTE) stage_all();

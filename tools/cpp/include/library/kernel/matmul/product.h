@@ -17,7 +17,7 @@ struct Traits {
     int bits, bias_bits, result_bits;
     CubeFormat result_format;
     Part part;
-    bool is_sparse;
+    bool is_sparse, is_mx;
     bool is_joint;  // both vector cores ask for one product, which is computed once
     // The fixpipe's conversion, with one scale and with one for each column. They are equal if it takes none.
     QuantMode_t conversion, column_conversion;
@@ -68,14 +68,25 @@ struct Spacing {
     uint64_t offset(uint32_t index) const { return index / per_row * row_stride + uint64_t(index % per_row) * stride; }
 };
 
+// The elements along K that a pair of MX scales stands for.
+constexpr uint32_t MX_DEPTH = 64;
+
+// In GM. It is packed so that the extras fit one message.
+struct __attribute__((packed, aligned(4))) MxScales {
+    uint64_t address = 0;
+    uint32_t pitch : 31 = 0;  // in pairs
+    bool is_k_inner : 1 = false;
+};
+
 // What few products need, and so takes a second message.
 struct Extras {
     Spacing a, b, c;
     uint32_t count_a = 1, count_b = 1, loops = 1, bias_stride = 0;
     uint32_t summed = 1;  // how many neighbouring products add up to one result
-    uint32_t index_pitch = 0;
+    uint32_t index_pitch : 31 = 0;
+    bool is_batch : 1 = false;
     uint64_t index = 0, user_info = 0, user_data = 0;
-    bool is_batch = false;
+    MxScales scales_a, scales_b;
 };
 
 // Counted in tiles. `depth` counts baseK under isPartialOutput, and is otherwise 0.
