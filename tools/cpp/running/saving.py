@@ -68,7 +68,7 @@ class Recording:
         if not own or statement.form not in own.forms or statement.types not in own.types:
             raise InputError(
                 f"this launch cannot be saved as assembly: on {arch.title}, A2's {statement.name} only stands in for "
-                f"the library code that {statement.location} calls"
+                f"the library code that {statement.location.file}:{statement.location.line} calls"
             )
 
     def save(self, path: Path, protected: dict[str, str]) -> str:

@@ -20,6 +20,7 @@ void in_whole_repeats(uint32_t count, auto compare)
 {
     const char* help = "round the count up to a multiple of 256 bytes, and ignore the extra bits";
     uint32_t repeats = whole_units(count, LANES<T>, "elements", help, g_coreType != AIC);
+    if (IS<ON_310B>) SetMaskNorm();
     for (uint32_t done = 0; done < repeats; done += 252) {
         compare(done * LANES<T>, min(252u, repeats - done));
     }
