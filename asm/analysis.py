@@ -5,11 +5,11 @@ from functools import cached_property
 from os import PathLike
 from typing import NamedTuple
 
-from ascemu.isa import AssemblyError, Chip, Diagnostic, InputError, home_chip, load_chip
+from ascemu.isa import AssemblyError, Chip, Diagnostic, InputError, PathName, home_chip, load_chip
 
 from .passes import Defines, Passes
 from .references import Definition, find_definitions
-from .source import PathName, as_path
+from .source import as_path
 
 
 class Vocabulary(NamedTuple):

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from ascemu.isa import AssemblyError, Chip, InputError, Kernel
+from ascemu.isa import AssemblyError, Chip, InputError, Kernel, PathName
 
 from .analysis import analyse
 from .passes import Defines
 from .problems import Problem, Problems
-from .source import PathName, as_path, read_text
+from .source import as_path, read_text
 
 
 def assemble(

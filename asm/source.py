@@ -8,14 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ascemu.isa import CODES, InputError, Location, decode_text
+from ascemu.isa import CODES, InputError, Location, PathName, decode_text
 
 from . import limits
 from .parse import STRING, Parser, salvage
 from .problems import Problem, Problems, suggest
 from .syntax import Parsed
-
-PathName = str | os.PathLike[str]
 
 _COMMENT = re.compile(STRING + r'|"[^\n]*|(?:;|//|\#)[^\n]*|/\*(?s:.*?)(?:\*/|\Z)')
 _WAIVER = r"(?:;|//|\#|/\*)\s*waive:[ \t]*([\w-]*(?:[ \t]*,[ \t]*[\w-]+)*)"

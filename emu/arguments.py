@@ -79,8 +79,8 @@ def _resolve(kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array], bloc
     parameters = solver.solve()
     # First, because the kernel's own message says more than the impossible shape that would follow.
     for condition, message, at in kernel.requirements:
-        if not solver.value(condition, f"{at.file}:{at.line}: the condition"):
-            raise InputError(f"{at.file}:{at.line}: {message}{solver.explain(condition)}")
+        if not solver.value(condition, f"{at.file_line}: the condition"):
+            raise InputError(f"{at.file_line}: {message}{solver.explain(condition)}")
     shapes = {}
     for name, tensor in kernel.tensors.items():
         shapes[name] = shape = tuple(solver.value(d, f"the shape of {name}") for d in tensor.shape)
@@ -88,7 +88,7 @@ def _resolve(kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array], bloc
             raise InputError(f"{name} would have the shape {list(shape)}{solver.explain(*tensor.shape)}")
         if name in arrays and (misfit := _misfit(arrays[name].shape, shape)):
             raise InputError(f"{name} {misfit} {tensor.dtype}{list(shape)}{solver.explain(*tensor.shape)}")
-    sizes = {name: _size(kernel.tensors[name], shape) for name, shape in shapes.items()}
+    sizes = {name: kernel.tensors[name].dtype.bytes_for(math.prod(shape)) for name, shape in shapes.items()}
     _check_room(sizes, chip)
     why = ""
     if blocks is None:
@@ -96,10 +96,6 @@ def _resolve(kernel: Kernel, scalars: Scalars, arrays: Mapping[str, Array], bloc
     if isinstance(blocks, bool) or not isinstance(blocks, numbers.Integral) or not 1 <= int(blocks) <= BLOCK_LIMIT:
         raise InputError(f"the block count must be a whole number from 1 to {BLOCK_LIMIT}, not {blocks!r}{why}")
     return Arguments(parameters, shapes, sizes, {}, int(blocks))
-
-
-def _size(tensor: Tensor, shape: Shape) -> int:
-    return (math.prod(shape) * tensor.dtype.bits + 7) // 8
 
 
 def _misfit(given: Shape, declared: Shape) -> str:

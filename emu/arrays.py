@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ascemu.isa import BF16, DTYPES, NARROW_FLOATS, S4, Array, DType, InputError, import_array
+from ascemu.isa import BF16, DTYPES, NARROW_FLOATS, S4, Array, DType, InputError, import_array, is_array
 
 
 def as_array(name: str, dtype: DType, value: Any) -> Array:
     """An array of the tensor's type, in any byte order and layout. Lists are converted; arrays never are."""
     if isinstance(value, list | tuple | range | int | float):
         return _from_numbers(name, dtype, value)
-    if not any(hasattr(value, hook) for hook in ("__array__", "__array_interface__", "__dlpack__", "tobytes")):
+    if not (is_array(value) or hasattr(value, "tobytes")):
         raise InputError(f"{name} is a tensor and needs an array of {dtype}, not {type(value).__name__}")
     array = import_array(name, value)
     if dtype is S4 and array.dtype.name == "int4":

@@ -26,6 +26,7 @@ from ascemu.isa import (
     Space,
     export_array,
     import_array,
+    is_array,
     load_chip,
 )
 
@@ -41,7 +42,6 @@ from .setup import Setup, running
 from .timing.l2 import L2
 
 ChipLike = str | PathLike[str] | Chip
-_PROTOCOLS = ("__array__", "__array_interface__", "__dlpack__")
 
 
 class DeviceArray:
@@ -115,12 +115,12 @@ class Device:
         if not all(isinstance(size, Integral) and size >= 0 for size in sizes):
             raise InputError(f"a shape has whole numbers from 0, unlike {shape!r}")
         sizes = [int(size) for size in sizes]
-        allocation = self._allocate("an array", (math.prod(sizes) * element.bits + 7) // 8, "workspace")
+        allocation = self._allocate("an array", element.bytes_for(math.prod(sizes)), "workspace")
         return DeviceArray(self, allocation, tuple(sizes), element.numpy, element is S4, element)
 
     def array(self, values: Any, dtype: DTypeLike | DType | None = None) -> DeviceArray:
         """A copy of anything that `run` takes for a tensor. Only a list, or int8 meant as s4, needs `dtype`."""
-        if dtype is None and not any(hasattr(values, hook) for hook in _PROTOCOLS):
+        if dtype is None and not is_array(values):
             raise InputError(f"a {type(values).__name__} has no element type; give one, as in array(values, 'f16')")
         if dtype is None:
             values = import_array("the array", values)

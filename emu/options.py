@@ -89,8 +89,8 @@ class Options:
             hint = f"a kernel's arguments go in one dict, as in {{{name!r}: ...}}, and the options are"
             raise InputError(f"there is no option {name!r}; {hint} {', '.join(names)}")
         options = cls(**given)
-        for code in sorted(set(options.waive) - CODES.keys()):
-            raise InputError(f"cannot waive {code!r}; the codes are {', '.join(CODES)}")
+        if unknown := set(options.waive) - CODES.keys():
+            raise InputError(f"cannot waive {min(unknown)!r}; the codes are {', '.join(CODES)}")
         if options.instruction_limit is not None and options.instruction_limit < 1:
             raise InputError("the instruction limit must be at least 1")
         return options

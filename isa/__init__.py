@@ -65,8 +65,8 @@ from .effects import (
     Work,
 )
 from .elsewhere import chips_accepting, chips_that, chips_with
-from .exchange import export_array, import_array, narrowed
-from .footprint import Access, common, expand, merge, union
+from .exchange import export_array, import_array, is_array, narrowed
+from .footprint import Access, common, expand, merge, spans_where, union
 from .form import Choice, ConfigWord, Context, Data, Form, Instruction, Number, Operand, Pointer, Reg, Special
 from .generations import load_architecture
 from .kernel import Buffer, Kernel, Parameter, Requirement, Tensor
@@ -93,7 +93,7 @@ from .scalar.alu import HELPERS, Alu, calculate, convert, evaluate
 from .scalar.control import CALL_DEPTH, Jump
 from .scalar.system import PLACE, UNTIMED, Guard
 from .statement import REGISTERS, Argument, Bound, Expression, Formula, Register, Statement, Value
-from .text import decode_text, did_you_mean, plural
+from .text import PathName, decode_text, did_you_mean, listed, nearest_or_all, plural
 from .user_cache import cache_home, private_cache
 
 if TYPE_CHECKING:  # only some chips have threads, so it is imported when it is asked for
@@ -121,6 +121,7 @@ __all__ = [
     "evaluate", "expand", "export_array", "footprint",
     "first_chips", "home_chip", "import_array", "layouts", "load_architecture", "load_chip",
     "merge", "mode", "narrowed", "plural", "printf", "signed", "union", "cache_home", "private_cache",
+    "PathName", "is_array", "listed", "nearest_or_all", "spans_where",
 ]  # fmt: skip
 
 # A2's facts, under the names that were released. The project itself asks `Chip.arch` or `Kernel.arch`.

@@ -24,6 +24,15 @@ class Location(NamedTuple):
     def outermost(self) -> "Location":
         return self.caller.outermost if self.caller else self
 
+    @property
+    def chain(self) -> "tuple[Location, ...]":
+        """The lines that led here, the outermost first, and then this one."""
+        return (*self.caller.chain, self) if self.caller else (self,)
+
+    @property
+    def file_line(self) -> str:
+        return f"{self.file}:{self.line}"
+
     def to_dict(self) -> dict[str, Any]:
         links = {"caller": self.caller, "origin": self.origin}
         return {"file": self.file, "line": self.line} | {key: at.to_dict() for key, at in links.items() if at}
@@ -86,7 +95,7 @@ class Diagnostic:
     """What each line of `fix` does, whatever its language."""
 
     def __str__(self) -> str:
-        places = ", ".join(dict.fromkeys(f"{mark.location.file}:{mark.location.line}" for mark in self.marks))
+        places = ", ".join(dict.fromkeys(mark.location.file_line for mark in self.marks))
         label = f"{self.severity}[{self.code}]" if self.code else self.severity
         return f"{label}: {self.message} ({places})" if places else f"{label}: {self.message}"
 
@@ -167,6 +176,6 @@ class AssemblyError(InputError):
 
     def __str__(self) -> str:
         return "\n".join(
-            "".join(f"{at.file}:{at.line}: " for at, _, _ in d.marks[:1]) + d.message + (d.help and f" ({d.help})")
+            "".join(f"{at.file_line}: " for at, _, _ in d.marks[:1]) + d.message + (d.help and f" ({d.help})")
             for d in self.diagnostics
         )

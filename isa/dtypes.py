@@ -45,6 +45,9 @@ class DType:
         """Bytes in an element; 0 for s4."""
         return self.bits // 8
 
+    def bytes_for(self, count: int) -> int:
+        return (count * self.bits + 7) // 8
+
     @property
     def is_float(self) -> bool:
         """Whether it is one that can be computed with. To scalar code, a narrow float is just its bits."""

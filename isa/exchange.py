@@ -12,6 +12,10 @@ _CODE_OFFSET = ctypes.sizeof(ctypes.c_void_p) + 12
 _UINT, _BFLOAT = 1, 4
 
 
+def is_array(value: object) -> bool:
+    return any(hasattr(value, hook) for hook in ("__array__", "__array_interface__", "__dlpack__"))
+
+
 def import_array(name: str, value: Any) -> Array:
     try:
         return _import(value)

@@ -149,6 +149,11 @@ def merge(spans: Array) -> Array:
     return np.stack([spans[opens[:-1], 0], reach[opens[1:]]], 1)
 
 
+def spans_where(truths: Array) -> Array:
+    """The runs of truths, as rows of (start, end)."""
+    return np.flatnonzero(np.diff(truths, prepend=False, append=False)).reshape(-1, 2)
+
+
 def union(accesses: Iterable[Access]) -> Array:
     """The spans that any of the accesses touches."""
     spans = [access.spans for access in accesses]

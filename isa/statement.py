@@ -73,3 +73,9 @@ class Statement:
     @property
     def name(self) -> str:
         return ".".join([self.instruction.mnemonic, *(dtype.name for dtype in self.types)])
+
+    @property
+    def feeds_next(self) -> bool:
+        """Whether its result goes to a temporary, as when the assembler works out an operand for a later statement."""
+        result = self.operands.get("rd")
+        return isinstance(result, Register) and result.number >= REGISTERS

@@ -1,9 +1,12 @@
 """Text as users bring it, and the turns of phrase that all messages share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from os import PathLike
 
 from .diagnostic import InputError
+
+PathName = str | PathLike[str]
 
 
 def decode_text(raw: bytes) -> str:
@@ -34,3 +37,14 @@ def plural(count: int, noun: str) -> str:
 def did_you_mean(name: str, names: Iterable[str]) -> str:
     """The end of an error message, or nothing if no name is close."""
     return "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name[:100], list(names), 1))
+
+
+def nearest_or_all(name: str, names: Collection[str], lead: str = "there are") -> str:
+    """As `did_you_mean`, but if no name is close it lists them all."""
+    return did_you_mean(name, names) or f"; {lead} {', '.join(names) or 'none'}"
+
+
+def listed(phrases: Iterable[str]) -> str:
+    """As in `a, b and c`."""
+    *rest, last = phrases
+    return f"{', '.join(rest)} and {last}" if rest else last

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ascemu.isa import Array, InputError, did_you_mean
+from ascemu.isa import Array, InputError, nearest_or_all
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -79,8 +79,7 @@ def names() -> list[str]:
 def find(name: str) -> Bundled:
     stem = name.removesuffix(".s")
     if stem not in names():
-        hint = did_you_mean(stem, names()) or f"; there are {', '.join(names())}"
-        raise InputError(f"there is no bundled kernel {name!r}{hint}")
+        raise InputError(f"there is no bundled kernel {name!r}{nearest_or_all(stem, names())}")
     return Bundled(stem)
 
 

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
-import click
-
 from ascemu.emu import Result
-from ascemu.isa import REGISTERS, Jump, Kernel, Location, Register, Statement
+from ascemu.isa import Jump, Kernel, Location, Statement
 
+from .common.terminal import styled
 from .common.text import one_line
 
 NEVER = "#####"
@@ -61,9 +60,8 @@ def _is_repeated(kernel: Kernel, at: Location) -> bool:
 
 def _leads_on(previous: Statement, statement: Statement) -> bool:
     """Whether two statements of one line belong together, the first working out an operand."""
-    result = previous.operands.get("rd")
     has_jump = any(isinstance(each.instruction.function, Jump) for each in (previous, statement))
-    return has_jump or (isinstance(result, Register) and result.number >= REGISTERS)
+    return has_jump or previous.feeds_next
 
 
 def listing(file: str, text: str, counts: dict[int, int], only_missed: bool, colour: bool) -> Iterator[str]:
@@ -73,11 +71,11 @@ def listing(file: str, text: str, counts: dict[int, int], only_missed: bool, col
     near = {line + step for line in missed for step in range(-_CONTEXT, _CONTEXT + 1)}
     shown = [line for line in range(1, len(lines) + 1) if not only_missed or line in near]
     if shown:
-        yield click.style(one_line(file), bold=True) if colour else one_line(file)
+        yield styled(one_line(file), colour, bold=True)
     width, digits = max(len(NEVER), len(f"{max(counts.values(), default=0):,}")), len(str(len(lines)))
     for before, line in zip([0, *shown], shown, strict=False):
         if before and line > before + 1:
             yield f"{'...':>{width}}"
         count = "" if line not in counts else f"{counts[line]:,}" if counts[line] else NEVER
         row = f"{count:>{width}}  {line:>{digits}} | {one_line(lines[line - 1]).expandtabs()}".rstrip()
-        yield click.style(row, fg="red") if colour and count == NEVER else row
+        yield styled(row, colour and count == NEVER, fg="red")

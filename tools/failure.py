@@ -2,9 +2,7 @@
 
 import sys
 
-import click
-
-from .common.terminal import has_colour
+from .common.terminal import has_colour, styled
 from .common.text import harmless, one_line, table
 
 
@@ -24,14 +22,14 @@ def describe_failure(error: BaseException, format: str = "full") -> str:
         message = "this computer ran out of memory; try smaller tensors or fewer blocks"
     elif isinstance(error, OSError):
         message = f"{error.filename or 'cannot write the output'}: {error.strerror or error}"
-    return f"{click.style('error', fg='red', bold=True) if colour else 'error'}: {harmless(message)}"
+    return f"{styled('error', colour, fg='red', bold=True)}: {harmless(message)}"
 
 
 def _describe_interrupt(interrupt: KeyboardInterrupt) -> str:
     """Cores that stood at the same line share a row."""
     cores: dict[tuple[str, str], list[str]] = {}
     for name, at in getattr(interrupt, "positions", {}).items():
-        where = (f"{at.file}:{at.line}", " ".join(at.text.split())[:100]) if at else ("past its last line", "")
+        where = (at.file_line, " ".join(at.text.split())[:100]) if at else ("past its last line", "")
         cores.setdefault(where, []).append(name)
     rows = [
         [names[0] + (f" and {len(names) - 1} more" if names[1:] else ""), *map(one_line, where)]

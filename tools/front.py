@@ -2,24 +2,21 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from typing import Any
 
 from ascemu import asm, emu
-from ascemu.isa import Chip, InputError, Kernel
+from ascemu.isa import Chip, InputError, Kernel, PathName
 
 from .launch import is_cpp
 
-File = str | PathLike[str]
-
 
 def load(
-    path: File,
+    path: PathName,
     *,
     name: str | None = None,
     defines: Mapping[str, Any] | None = None,
-    include: Iterable[File] | File = (),
-    chip: File | Chip | None = None,
+    include: Iterable[PathName] | PathName = (),
+    chip: PathName | Chip | None = None,
 ) -> Any:
     """Assemble a `.s` file, or build a C++ file or the folder of an operator project.
 
@@ -40,7 +37,7 @@ def run(
     kernel: Any,
     args: Mapping[str, Any] | None = None,
     blocks: int | None = None,
-    chip: File | Chip | None = None,
+    chip: PathName | Chip | None = None,
     **options: Any,
 ) -> emu.Result:
     """Run what `load` or `assemble` gave, on a fresh device. The keyword options are the fields of `Options`.

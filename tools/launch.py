@@ -33,6 +33,7 @@ from .common.terminal import progress_line
 from .common.values import parse_number, parse_values
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cce", ".asc")
+_KEYWORDS = ("instruction_limit", "warm_l2", "dirty", "waive", "no_shortcuts", "name", "no_auto_sync")
 _NO_KERNELS = {
     **dict.fromkeys(CPP_SUFFIXES, "C++, which this command does not take; it is for assembly"),
     **dict.fromkeys(TENSOR_SUFFIXES, "data, not a kernel's source; pass a tensor with --arg NAME=FILE"),
@@ -95,6 +96,16 @@ class Request:
             if (value := getattr(self, name)) != getattr(plain, name):
                 words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
         return words
+
+
+def request_keywords(what: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The further keywords of a sweep or a hunt, as fields of a `Request`."""
+    if unknown := given.keys() - set(_KEYWORDS):
+        raise InputError(
+            f"{what} has no option {min(unknown)!r}; besides its keywords there are {', '.join(_KEYWORDS)}"
+        )
+    waive = given.get("waive", ())
+    return {**given, "waive": [waive] if isinstance(waive, str) else waive}
 
 
 class Held(NamedTuple):

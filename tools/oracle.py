@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascemu.emu import Result
-from ascemu.isa import BF16, F16, Array, DType, InputError, did_you_mean, import_array
+from ascemu.isa import BF16, F16, Array, DType, InputError, import_array, nearest_or_all
 
 from .compare import Comparison, Tolerance, compare
 from .launch import Held
@@ -70,7 +70,7 @@ class Oracle(NamedTuple):
             answer = dict(zip(list(result.outputs)[-len(arrays) :], arrays, strict=True))
         for name in answer:
             if name not in result.outputs:
-                hint = did_you_mean(str(name), result.outputs) or f"; there are {', '.join(result.outputs) or 'none'}"
+                hint = nearest_or_all(str(name), result.outputs)
                 raise InputError(f"the reference returned {name!r}, which is no output{hint}")
         return {name: _numbers(name, value) for name, value in answer.items()}
 

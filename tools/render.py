@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-import click
-
 from ascemu.isa import Columns, Diagnostic, Location, Mark, plural
 
+from .common.terminal import styled
 from .common.text import harmless, one_line, width
 
 FORMATS = ("full", "line")
@@ -42,7 +41,7 @@ def render_line(diagnostic: Diagnostic, *, assembly: bool = False) -> str:
         remarks.append(f"with {others}")
     also = f" ({'; '.join(remarks)})" if remarks else ""
     kind = f"{diagnostic.severity}[{diagnostic.code}]" if diagnostic.code else diagnostic.severity
-    return one_line(f"{_place(at) if at else 'ascemu'}: {kind}: {diagnostic.message}{also}")
+    return one_line(f"{at.file_line if at else 'ascemu'}: {kind}: {diagnostic.message}{also}")
 
 
 def render(diagnostic: Diagnostic, *, colour: bool = False, assembly: bool = False) -> str:
@@ -63,17 +62,9 @@ def _main_mark(diagnostic: Diagnostic, assembly: bool) -> Mark | None:
     return diagnostic.marks[0 if assembly else -1] if diagnostic.marks else None
 
 
-def _place(at: Location) -> str:
-    return f"{at.file}:{at.line}"
-
-
 def _way(at: Location) -> tuple[str, ...]:
     """A line and, since a macro's own line says little, the outermost call. A compiler's line stands for both."""
-    return tuple(dict.fromkeys(map(_place, [at.origin] if at.origin else [at, at.outermost])))
-
-
-def _callers(at: Location) -> list[Location]:
-    return [at.caller, *_callers(at.caller)] if at.caller else []
+    return tuple(dict.fromkeys(it.file_line for it in ([at.origin] if at.origin else [at, at.outermost])))
 
 
 def _excerpt(text: str, columns: Columns | None) -> tuple[str, int, int]:
@@ -100,7 +91,7 @@ class _Page:
         self.colour = colour
         self.assembly = assembly
         self.tint = "red" if diagnostic.is_error else "yellow"
-        places = [at for mark in diagnostic.marks for at in (mark.location, *_callers(mark.location))]
+        places = [at for mark in diagnostic.marks for at in mark.location.chain]
         self.margin = " " * max((len(str(at.line)) for at in places), default=1)
         self.lines: list[str] = []
         self.file = ""
@@ -125,7 +116,7 @@ class _Page:
         return "\n".join(self.lines)
 
     def _style(self, text: str, tint: str | None = None) -> str:
-        return click.style(text, fg=tint, bold=True) if self.colour else text
+        return styled(text, self.colour, fg=tint, bold=True)
 
     def _scope(self) -> str:
         blocks, count = self.diagnostic.blocks, self.diagnostic.count
@@ -134,7 +125,7 @@ class _Page:
         return text + (f", {plural(count, 'time')}" if count > max(len(blocks), 1) else "")
 
     def _arrow(self, arrow: str, at: Location, rest: str = "") -> None:
-        self.lines.append(f"{self.margin}{self._style(arrow, 'blue')} {one_line(_place(at))}{rest}")
+        self.lines.append(f"{self.margin}{self._style(arrow, 'blue')} {one_line(at.file_line)}{rest}")
         self.file = at.file
 
     def _gutter(self, text: str, number: int | str = "") -> None:
@@ -152,7 +143,7 @@ class _Page:
 
     def _mark(self, mark: Mark, number: str) -> None:
         self._source(mark.location, mark.columns, (number + mark.note).rstrip(), "^", self.tint)
-        callers = _callers(mark.location)
+        callers = list(reversed(mark.location.chain[:-1]))
         for depth, caller in enumerate(callers):
             if depth < _CALLERS - 1 or depth == len(callers) - 1:
                 how = "included" if caller.text.lstrip().lower().startswith(".include") else "expanded"
@@ -162,7 +153,7 @@ class _Page:
                 self._gutter(f"... through {len(callers) - _CALLERS:,} more")
         if origin := mark.location.origin:
             text = f": {_excerpt(origin.text.strip(), None)[0]}" if origin.text.strip() else ""
-            self._gutter(f"{number}compiled from {one_line(_place(origin))}{text}")
+            self._gutter(f"{number}compiled from {one_line(origin.file_line)}{text}")
 
     def _aside(self, label: str, text: str, tint: str | None = None) -> None:
         first, *rest = harmless(text).split("\n")

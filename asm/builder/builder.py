@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from ascemu.isa import DEFAULT_CHIP, Chip, DType, chip_names, home_chip, load_chip
+from ascemu.isa import DEFAULT_CHIP, Chip, DType, PathName, chip_names, home_chip, load_chip
 
 from ..check import mixed_core
-from ..source import PathName
 from . import values
 from .calls import refuse
 from .flow import Flow, checked_name

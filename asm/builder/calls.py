@@ -193,9 +193,7 @@ def _stand_in(file: str, lines: Sequence[EmittedLine]) -> str:
     """For a file that has no text: the assembly that each of its lines gave."""
     texts: dict[int, str] = {}
     for line in lines:
-        at: Location | None = line.call.location
-        while at:
+        for at in line.call.location.chain:
             if at.file == file:
                 texts.setdefault(at.line, line.text)
-            at = at.caller
     return "".join(texts.get(number, "") + "\n" for number in range(1, max(texts, default=0) + 1))

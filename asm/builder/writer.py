@@ -4,13 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ascemu.isa import CODES, AssemblyError, Chip, Columns, CoreKind, Kernel, Location
+from ascemu.isa import CODES, AssemblyError, Chip, Columns, CoreKind, Kernel, Location, PathName
 
 from ..assembler import assemble
 from ..listing import quote
 from ..passes import Defines
 from ..problems import suggest
-from ..source import PathName
 from .calls import BuilderCall, CallFinder, EmittedLine, Key, move_errors, move_kernel, refuse
 from .mnemonics import Mnemonics
 from .values import Label, LaneReg, expr

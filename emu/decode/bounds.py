@@ -21,7 +21,7 @@ class Extent(NamedTuple):
 
 class UseAfterFree(Fault):
     def __init__(self, operand: str, freed: Freed) -> None:
-        message = f"{operand} lies in {freed.name}, which was freed at {freed.at.file}:{freed.at.line}"
+        message = f"{operand} lies in {freed.name}, which was freed at {freed.at.file_line}"
         super().__init__("out-of-bounds", message, operand, "free it only once its last use has been synchronised")
         self.free = Mark(freed.at, "it is freed here")
 

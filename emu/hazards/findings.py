@@ -27,7 +27,7 @@ def finding(code: str, message: str, *marks: Mark, notes: Sequence[str] = (), he
 def line_of(statement: Statement) -> str:
     """For use in a sentence."""
     at, top = statement.location, statement.location.outermost
-    return f"line {at.line}" if at is top else f"line {top.line} (by way of {at.file}:{at.line})"
+    return f"line {at.line}" if at is top else f"line {top.line} (by way of {at.file_line})"
 
 
 def state_notes(op: Op, values: Mapping[Setting, int], setters: Mapping[Setting, Op]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from ascemu.isa import Architecture, Diagnostic, Fault, Location, Pipe, Setting, Space, Statement, mode, plural
+from ascemu.isa import Architecture, Diagnostic, Fault, Location, Pipe, Setting, Space, Statement, listed, mode, plural
 
 from ..decode.log import Entry
 from ..decode.ops import QUERY, WAIT, Op
@@ -37,17 +37,16 @@ def report_modes(values: Mapping[Setting, int], setters: Setters, cores: Sequenc
         ops = [op for left in lefts for op in map(setters.of, left.sources) if op]
         statements = tuple({op.site.statement.location: op.site.statement for op in ops}.values())
         marks = sorted((mark(statement, "set here") for statement in statements), key=lambda at: at.location.line)
-        message = f"the kernel ends with {_listed([left.state for left in lefts])}"
-        cures = _listed([findings.called(ops[0], left.cure) for left in lefts])
+        message = f"the kernel ends with {_first_few([left.state for left in lefts])}"
+        cures = _first_few([findings.called(ops[0], left.cure) for left in lefts])
         help = f"the next kernel on this core inherits it: end with {cures}"
         findings.report(finding("state-left-set", message, *marks, help=help), statements, cores)
 
 
-def _listed(phrases: list[str]) -> str:
+def _first_few(phrases: list[str]) -> str:
     if len(phrases) > _MOST_NAMED:
         phrases = [*phrases[:_MOST_NAMED], f"{len(phrases) - _MOST_NAMED} more"]
-    *first, last = phrases
-    return f"{', '.join(first)} and {last}" if first else last
+    return listed(phrases)
 
 
 def count_flag(pipes: Pipes, entry: Entry, cores: Sequence[Actor], findings: Findings) -> None:

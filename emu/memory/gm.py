@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Location, Statement, common, merge
+from ascemu.isa import L2_BYPASS, UNWRITTEN, Array, InputError, Location, Statement, common, merge, spans_where
 
 from ..columns import Column, flattened
 from .pages import filled
@@ -89,7 +89,7 @@ class Allocation:
         if self.defined:
             return np.array([[0, self.size]])
         if self.taints is not None:
-            return np.flatnonzero(np.diff(self.taints != UNWRITTEN, prepend=False, append=False)).reshape(-1, 2)
+            return spans_where(self.taints != UNWRITTEN)
         parts = [(flattened(at)[:, None, None] + spans).reshape(-1, 2) for spans, at in self._pending.values()]
         self._written, self._pending, self._waiting = merge(np.concatenate([self._written, *parts])), {}, 0
         return self._written
@@ -97,8 +97,7 @@ class Allocation:
     def unwritten(self, low: int, high: int) -> Array:
         """The spans of a range that nothing has written."""
         if self.taints is not None:
-            changes = np.diff(self.taints[low:high] == UNWRITTEN, prepend=False, append=False)
-            return np.flatnonzero(changes).reshape(-1, 2) + low
+            return spans_where(self.taints[low:high] == UNWRITTEN) + low
         edges = np.concatenate([[low], common(np.array([[low, high]]), self.written()).ravel(), [high]]).reshape(-1, 2)
         gaps: Array = edges[edges[:, 0] < edges[:, 1]]
         return gaps

@@ -86,7 +86,7 @@ def inside(fault: Fault, statement: Statement, earlier: Statement | None = None)
 def waits_for_outside(statement: Statement) -> str:
     at = statement.location
     return (
-        f"{at.file}:{at.line}: threads poll for a value that no thread of their block writes. A SIMT function runs to "
+        f"{at.file_line}: threads poll for a value that no thread of their block writes. A SIMT function runs to "
         "its end at once here, so waiting in one for another core or pipe is not emulated. Nor can the lanes of one "
         "warp wait for each other"
     )

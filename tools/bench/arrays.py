@@ -33,7 +33,7 @@ class Placed(NamedTuple):
 
     @property
     def size(self) -> int:
-        return (math.prod(self.shape) * self.dtype.bits + 7) // 8 if self.data is None else self.data.size
+        return self.dtype.bytes_for(math.prod(self.shape)) if self.data is None else self.data.size
 
 
 def place(space: str, array: Any, at: int | None = None, dtype: str | None = None) -> Placed:

@@ -62,7 +62,8 @@ class Bench:
         """
         __tracebackhide__ = True
         expected = {expect} if isinstance(expect, str) else set(expect)
-        for code in sorted(expected - CODES.keys()):
+        if unknown := expected - CODES.keys():
+            code = min(unknown)
             raise InputError(f"there is no finding {code!r}{did_you_mean(code, CODES)}")
         options = {name: named.pop(name) for name in _OPTIONS & named.keys()}
         options["function"] = named.pop(_FUNCTION, False)

@@ -5,7 +5,7 @@ from itertools import chain
 
 import click
 
-from ascemu.isa import DEFAULT_CHIP, InputError, did_you_mean
+from ascemu.isa import DEFAULT_CHIP, InputError, nearest_or_all
 
 from ..common.files import check_outputs, write_text
 from ..common.terminal import say
@@ -28,8 +28,7 @@ def command(kernels: tuple[str, ...], plot: str | None, figures: dict[str, str])
     known = calibration.cases()
     for name in kernels:
         if name not in known:
-            hint = did_you_mean(name, known) or f"; there are {', '.join(known)}"
-            raise InputError(f"there is no calibration kernel {name!r}{hint}")
+            raise InputError(f"there is no calibration kernel {name!r}{nearest_or_all(name, known)}")
     check_outputs([plot], {})
     chip = choose_chip(DEFAULT_CHIP, figures)
     changes, chosen = {key: chip[key] for key in figures}, [known[name] for name in kernels or known]

@@ -13,7 +13,8 @@ from ..common.terminal import FOUND_ERROR, complain
 from ..cpp.running.session import Session, Settings
 from ..cpp.toolkit import home, server
 from ..launch import choose_chip
-from .shared.hosts import counted, device_options, key_of, settings_of, show_findings, show_launch, write_json
+from ..reports.summary import counted
+from .shared.hosts import device_options, key_of, settings_of, show_findings, show_launch, write_launches
 from .shared.options import format_option
 
 _SIGNALLED = 128
@@ -49,7 +50,7 @@ def command(words: tuple[str, ...], **given: Any) -> None:
     finally:
         report.show()
     if json_file:
-        write_json(json_file, report.launches, status, report.of_hosts)
+        write_launches(json_file, report.launches, status, report.of_hosts)
     sys.exit(_SIGNALLED - status if status < 0 else status or report.status)
 
 

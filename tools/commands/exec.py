@@ -23,7 +23,7 @@ from ..cpp.toolchain.compiler import BuildError
 from ..cpp.toolchain.recipe import Recipe
 from ..cpp.wire import Message, Record
 from ..launch import choose_chip
-from .shared.hosts import device_options, key_of, settings_of, show_findings, show_launch, write_json
+from .shared.hosts import device_options, key_of, settings_of, show_findings, show_launch, write_launches
 from .shared.options import chip_option, format_option, pair_option
 from .shared.outputs import Outputs, output_options
 
@@ -94,7 +94,7 @@ def command(context: click.Context, /, **given: Any) -> None:
             status = session.run(program, context.meta["program"])
 
     if json_file:
-        write_json(json_file, session.launches, status, session.diagnostics)
+        write_launches(json_file, session.launches, status, session.diagnostics)
     if saved and (recording := session.recordings[chosen]):
         replay = recording.save(Path(saved).expanduser(), protected)
         complain(one_line(f"ascemu: saved launch {chosen}; replay it with: {replay}"))

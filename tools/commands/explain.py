@@ -8,7 +8,7 @@ import click
 
 from ascemu.isa import CODES, InputError, did_you_mean
 
-from ..common.terminal import has_colour, say
+from ..common.terminal import has_colour, say, styled
 from ..common.text import table
 from ..reference.explanations import EXPLANATIONS
 
@@ -39,18 +39,18 @@ def command(code: str | None, wrong: bool, right: bool) -> None:
         say("\n".join(line for line, _ in explanation.lines(right)))
         return
 
-    def styled(text: str, tint: str | None = None) -> str:
-        return click.style(text, fg=tint, bold=True) if colour else text
+    def bold(text: str, tint: str | None = None) -> str:
+        return styled(text, colour, fg=tint, bold=True)
 
-    parts = [styled(f"{CODES[name].severity}[{name}]: {CODES[name].meaning}"), textwrap.fill(explanation.text, 100)]
+    parts = [bold(f"{CODES[name].severity}[{name}]: {CODES[name].meaning}"), textwrap.fill(explanation.text, 100)]
     how = f"ascemu exec {explanation.options}".strip() if explanation.is_cpp else explanation.options
     options = f" (run with {how})" if how else ""
     for title, is_right, tint in (("Wrong", False, "red"), ("Right", True, "green")):
         lines = [
-            styled(f"  > {line}", tint) if differs else f"    {line}".rstrip()
+            bold(f"  > {line}", tint) if differs else f"    {line}".rstrip()
             for line, differs in explanation.lines(is_right)
         ]
-        parts.append("\n".join([styled(f"{title}{options}:"), *lines]))
+        parts.append("\n".join([bold(f"{title}{options}:"), *lines]))
     on_a_line = "" if explanation.is_cpp else f"write `; waive: {name}` on a line that it names, or "
     parts.append(f"To accept it, {on_a_line}pass --waive {name}.")
     say("\n\n".join(parts))

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ascemu import kernels
-from ascemu.isa import InputError, Location, plural
+from ascemu.isa import InputError, plural
 
 from ..common.files import check_outputs, writing
 from ..common.terminal import FOUND_ERROR, StatusLine, complain, has_colour, say
@@ -147,8 +147,8 @@ def _list_needless(trial: Trial, format: str) -> None:
         sys.exit(FOUND_ERROR)
     if format == "line":
         for lines, cycles, _ in found:
-            also = f" (with {', '.join(map(_place, lines[1:]))})" if lines[1:] else ""
-            say(one_line(f"{_place(lines[0])}: note: needless in this run, costs {plural(cycles, 'cycle')}{also}"))
+            also = f" (with {', '.join(at.file_line for at in lines[1:])})" if lines[1:] else ""
+            say(one_line(f"{lines[0].file_line}: note: needless in this run, costs {plural(cycles, 'cycle')}{also}"))
         return
     tried = f"{len(candidates):,} flag pairs and barriers" if len(candidates) != 1 else "1 flag pair or barrier"
     if not found:
@@ -158,14 +158,10 @@ def _list_needless(trial: Trial, format: str) -> None:
     for lines, cycles, together in found:
         for at in lines:
             lead = [f"{cycles:,}", "" if together else "*"] if at is lines[0] else ["", ""]
-            rows.append([*lead, one_line(_place(at)), one_line(" ".join(at.text.split()))[:100]])
+            rows.append([*lead, one_line(at.file_line), one_line(" ".join(at.text.split()))[:100]])
     say(f"this run stays clean without any one of these {len(found):,} of its {tried}:\n")
     say("\n".join(table(rows, ">")) + "\n")
     if spare := sum(not each.together for each in found):
         say("* needed once the unmarked ones are gone")
     say(f"without {'the unmarked ones' if spare else 'them'}: {whole.cycles:,} -> {plural(leanest.cycles, 'cycle')}")
     say("other arguments may need them: only this run's sizes, blocks and branches were checked")
-
-
-def _place(at: Location) -> str:
-    return f"{at.file}:{at.line}"

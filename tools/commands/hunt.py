@@ -1,13 +1,12 @@
 """`ascemu hunt`."""
 
-import json
 import sys
 
 import click
 
 from ascemu.isa import InputError, plural
 
-from ..common.files import check_outputs, is_stdout, spare_sources, write_text
+from ..common.files import check_outputs, is_stdout, spare_sources, write_json
 from ..common.terminal import FOUND_ERROR, StatusLine, has_colour, say
 from ..hunt.api import subject_of
 from ..hunt.report import describe
@@ -59,7 +58,7 @@ def command(
 
     def report() -> None:
         if json_file:
-            write_text(json_file, json.dumps(hunt.to_dict(), indent=2) + "\n")
+            write_json(json_file, hunt.to_dict())
         stream = sys.stderr if is_stdout(json_file) else sys.stdout
         say(describe(hunt, request.format, has_colour(stream), checks.words()), stream)
 

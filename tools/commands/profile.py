@@ -1,6 +1,5 @@
 """`ascemu profile`."""
 
-import json
 import re
 import shutil
 import sys
@@ -11,7 +10,7 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import InputError
 
-from ..common.files import is_stdout, spare_sources, write_text
+from ..common.files import is_stdout, spare_sources, write_json
 from ..common.terminal import FOUND_ERROR, can_draw, has_colour, say
 from ..jobs import prepare_any
 from ..launch import Request
@@ -84,7 +83,7 @@ def command(
     outputs.write(result, profile)
     if json_file:
         document = profile.to_dict() | ({"comparison": comparison} if comparison else {})
-        write_text(json_file, json.dumps(document, indent=2) + "\n")
+        write_json(json_file, document)
     stream = sys.stderr if is_stdout(json_file) or outputs.takes_stdout else sys.stdout
     colour, unicode, columns = has_colour(stream), can_draw(stream), shutil.get_terminal_size((120, 0)).columns
     text = (

@@ -1,6 +1,5 @@
 """`ascemu run`."""
 
-import json
 import math
 import sys
 from collections.abc import Mapping
@@ -8,9 +7,9 @@ from collections.abc import Mapping
 import click
 
 from ascemu.emu import Result, as_array
-from ascemu.isa import Array, InputError, did_you_mean
+from ascemu.isa import Array, InputError, nearest_or_all
 
-from ..common.files import is_stdout, spare_sources, write_text
+from ..common.files import is_stdout, spare_sources, write_json
 from ..common.tensors import check_tensor_name, read_tensor, write_tensor
 from ..common.terminal import FOUND_ERROR, can_draw, complain, has_colour, say
 from ..common.text import harmless
@@ -86,7 +85,7 @@ def command(
         write_tensor(path, tensors[name].dtype, array.reshape(job.tensors[name].shape))
     if json_file:
         extra = {"expectations": [comparison.to_dict() for comparison in comparisons]} if comparisons else {}
-        write_text(json_file, json.dumps(result.to_dict() | extra, indent=2) + "\n")
+        write_json(json_file, result.to_dict() | extra)
     outputs.write(result, comparisons=comparisons)
     is_diverted = is_stdout(json_file) or outputs.takes_stdout
     _print(job, result, comparisons, request.format, quiet, to_stderr=is_diverted)
@@ -99,7 +98,7 @@ def _outputs(job: AnyJob) -> list[str]:
 
 
 def _no_output(job: AnyJob, option: str, name: str) -> InputError:
-    hint = did_you_mean(name, _outputs(job)) or f"; it has {', '.join(_outputs(job)) or 'none'}"
+    hint = nearest_or_all(name, _outputs(job), "it has")
     return InputError(f"{option}: {job.kernel.name} has no output {name!r}{hint}")
 
 

@@ -1,6 +1,5 @@
 """`ascemu sweep`."""
 
-import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -12,7 +11,7 @@ import click
 
 from ascemu.isa import Kernel
 
-from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
+from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_json
 from ..common.tensors import TENSOR_SUFFIXES
 from ..common.terminal import FOUND_ERROR, WRONG_INPUT, StatusLine, has_colour, say
 from ..jobs import AnyKernel
@@ -91,7 +90,7 @@ def command(
     finally:  # after Ctrl-C too
         if sweep.counts:
             if json_file:
-                write_text(json_file, json.dumps(sweep.to_dict(), indent=2) + "\n")
+                write_json(json_file, sweep.to_dict())
             say(describe(sweep, top, request.format, has_colour(stream), template.request.command()), stream)
     if sweep.counts["error"] or sweep.counts["crashed"]:
         sys.exit(FOUND_ERROR)

@@ -1,5 +1,6 @@
 """Output files, which are checked before a run and appear whole or not at all."""
 
+import json
 import os
 import shutil
 import sys
@@ -19,13 +20,18 @@ def is_stdout(*names: str | None) -> bool:
     return any(name in (STDOUT, "/dev/stdout") for name in names)
 
 
-def write_text(path: str | Path, text: str) -> None:
-    """In UTF-8; `-` is standard output."""
+def write_text(path: str | Path, text: str | Iterable[str]) -> None:
+    """In UTF-8, whole or from pieces; `-` is standard output."""
+    pieces = [text] if isinstance(text, str) else text
     if path == STDOUT:
-        sys.stdout.write(text)
+        sys.stdout.writelines(pieces)
         return
     with writing(path) as file:
-        file.write(text.encode(errors="backslashreplace"))
+        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+
+
+def write_json(path: str, document: object) -> None:
+    write_text(path, json.dumps(document, indent=2) + "\n")
 
 
 @contextmanager

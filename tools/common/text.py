@@ -17,6 +17,12 @@ def one_line(text: str) -> str:
     return harmless(text).replace("\n", "\\n")
 
 
+def csv_cell(text: str) -> str:
+    """Harmless, and quoted where a spreadsheet would run it as a formula."""
+    text = one_line(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t") else text
+
+
 def width(text: str) -> int:
     """Columns on a terminal, where Chinese characters take two."""
     if text.isascii():

@@ -21,6 +21,7 @@ from ascemu.isa import (
     Chip,
     InputError,
     Location,
+    PathName,
     did_you_mean,
     home_chip,
     load_chip,
@@ -36,17 +37,15 @@ from .toolchain.recipe import Recipe
 from .toolchain.target import Target, target_of
 from .wire import DOUBLE, POINTER, TYPES
 
-File = str | PathLike[str]
-
 
 def load(
-    files: File | Sequence[File],
+    files: PathName | Sequence[PathName],
     name: str | None = None,
     *,
-    include: Iterable[File] | File = (),
+    include: Iterable[PathName] | PathName = (),
     defines: Mapping[str, object] | None = None,
     kind: str | None = None,
-    chip: File | Chip | None = None,
+    chip: PathName | Chip | None = None,
 ) -> "CppKernel":
     """Build a `__global__` function, or find it in the cache. Raises `BuildError`.
 

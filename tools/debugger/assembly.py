@@ -6,19 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ascemu.isa import (
-    REGISTERS,
     Body,
     CoreKind,
     InputError,
     Kernel,
     Location,
-    Register,
     Statement,
     did_you_mean,
     routines,
 )
 
-from .source import Arrival, Path, Source, Spots, chain, shared
+from .source import Arrival, Path, Source, Spots, shared
 
 _WORD = re.compile(r"\s*(?:[\w.]+\s*:\s*)*([\w.]*)")
 
@@ -27,11 +25,6 @@ def first_word(at: Location) -> str:
     """The mnemonic, the macro or the directive on a line."""
     match = _WORD.match(at.text)
     return match[1] if match else ""
-
-
-def _feeds_next(statement: Statement) -> bool:
-    result = statement.operands.get("rd")
-    return isinstance(result, Register) and result.number >= REGISTERS
 
 
 class _Part(NamedTuple):
@@ -80,7 +73,7 @@ class AssemblySource(Source):
 
     def _chain(self, kind: CoreKind, pc: int) -> Path:
         """A vector function's directive counts as the caller of its lines."""
-        own = chain(self.statements[kind][pc].location)
+        own = self.statements[kind][pc].location.chain
         if (function := self._parts[kind][pc].function) is None:
             return own
         outer = self._chain(kind, function)
@@ -107,7 +100,7 @@ class AssemblySource(Source):
         if before is None or shared(chains[before], chains[pc]) < depth:
             return True
         # `.rept` can put one line twice in a row.
-        return depth == len(chains[pc]) and not _feeds_next(self.statements[kind][before])
+        return depth == len(chains[pc]) and not self.statements[kind][before].feeds_next
 
     def last_of_line(self, kind: CoreKind, pc: int) -> int:
         """The statement that a line's run-time arithmetic leads up to."""
@@ -136,7 +129,7 @@ class AssemblySource(Source):
 
     def _enclosed_lines(self) -> Iterable[tuple[tuple[CoreKind, int, int], Location]]:
         for (kind, pc, depth), statement in self._enclosed():
-            yield from (((kind, pc, depth), at) for at in chain(statement.location)[depth - 1 :])
+            yield from (((kind, pc, depth), at) for at in statement.location.chain[depth - 1 :])
 
     def _labels(self) -> Iterable[tuple[str, CoreKind, int | None]]:
         """Each with the statement that follows it, if one does."""

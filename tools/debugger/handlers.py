@@ -11,7 +11,6 @@ from . import commands
 from .expressions import Address, Expression, Undefined
 from .formats import cells, formatted, split_format
 from .info import Info
-from .memory import bytes_of
 from .points import AtLine, Point
 from .session import Debugger
 from .standing import Stop
@@ -145,7 +144,7 @@ class Stopping:
             )
         else:
             if not rest and debugger.backtrace:
-                where = f"{debugger.backtrace[-1].file}:{debugger.backtrace[-1].line}"
+                where = debugger.backtrace[-1].file_line
             yield from self.console.detour(where)
             point = debugger.break_at(
                 self.console.where(where) or None, core=core, condition=condition, temporary=temporary
@@ -259,7 +258,7 @@ class Looking:
         if not (isinstance(found, Address) and found.element):
             yield f"{text} = {formatted(expression.number(scope), letter)}"
             return
-        size = bytes_of(found.element, 1)
+        size = found.element.bytes_for(1)
         data, undefined = scope.read(found, size)
         bits = int.from_bytes(data.tobytes(), "little")
         shown = formatted(bits, letter) if letter in ("x", "t") else cells(self.debugger.read(found, 1))[0]

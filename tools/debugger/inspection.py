@@ -18,11 +18,12 @@ from ascemu.isa import (
     Space,
     did_you_mean,
     effects,
+    spans_where,
 )
 
 from .expressions import TYPES, Address, Expression, Number
 from .formats import and_more
-from .memory import CoreScope, Masked, bytes_of, overlap
+from .memory import CoreScope, Masked, overlap
 from .motion import Motion
 from .points import Arrivals
 from .source import Spot
@@ -194,12 +195,12 @@ class Inspector:
             return 0
         *rows, columns = self._motion.stepper.shapes[address.tensor] or (1,)
         is_corner = rows and shape[0] > 0 and shape[1] < columns and not columns * dtype.bits % 8
-        return bytes_of(dtype, columns) if is_corner else 0
+        return dtype.bytes_for(columns) if is_corner else 0
 
     def span(self, address: Address, dtype: DType, shape: tuple[int, ...], layout: str | None) -> int:
         """Bytes from the start of what `read` gives to the start of the next such piece."""
         count, _ = self.scope.extent(address, dtype, shape, layout or self.layout(address, shape))
-        return self._pitch(address, dtype, shape, layout) * shape[0] or bytes_of(dtype, count)
+        return self._pitch(address, dtype, shape, layout) * shape[0] or dtype.bytes_for(count)
 
     def layout(self, address: Address, shape: tuple[int, ...]) -> str:
         return self.kernel.arch.fractal_orders.get(address.space, "nd") if len(shape) == 2 else "nd"
@@ -221,8 +222,7 @@ class Inspector:
                     mine[start:end] = unclaimed[start:end]
                 if mine.any():
                     unclaimed &= ~mine
-                    edges = np.flatnonzero(np.diff(mine, prepend=False, append=False))
-                    last.append(Write(task, cycle, edges.reshape(-1, 2)))
+                    last.append(Write(task, cycle, spans_where(mine)))
                 if not unclaimed.any():
                     break
         return Writers(last, int(unclaimed.sum()), self.pending(address, size))
@@ -237,7 +237,7 @@ class Inspector:
         return list(dict.fromkeys(task for task, touch in writes if len(overlap(touch, address, size))))
 
     def element_size(self, address: Address) -> int:
-        return bytes_of(self.dtype(address), 1)
+        return self.dtype(address).bytes_for(1)
 
     # Waiting.
 

@@ -35,10 +35,6 @@ BUILT_IN = ("cycle", "core", "block", "blocks", "subblock", "mask", "ctrl")
 _LANE_REGISTER = re.compile(rf"\$?({'|'.join(lanes.FILES)})(0|[1-9]\d{{0,3}})", re.IGNORECASE)
 
 
-def bytes_of(dtype: DType, count: int) -> int:
-    return -(-dtype.bits * count // 8)
-
-
 class CoreScope:
     def __init__(self, subject: Subject, stepper: Stepper, core: CoreView, cycle: int) -> None:
         self.stepper, self.core, self.cycle = stepper, core, cycle
@@ -176,7 +172,7 @@ class CoreScope:
         return whole._replace(offset=indices[0] * dtype.size, element=dtype)
 
     def load(self, address: Address, dtype: DType) -> Number:
-        data, undefined = self.read(self.locate(address), bytes_of(dtype, 1))
+        data, undefined = self.read(self.locate(address), dtype.bytes_for(1))
         if undefined.any():
             raise Undefined(f"{self.name(self.locate(address))} holds undefined data")
         value: Number = stored_values(dtype, data, 1)[0].item()
@@ -236,7 +232,7 @@ class CoreScope:
         if min(shape, default=0) < 1:
             raise InputError(f"cannot show {'x'.join(map(str, shape)) or 'no'} elements")
         count, line = self.extent(address, dtype, shape, layout)
-        data, undefined = self.read(address, bytes_of(dtype, count))
+        data, undefined = self.read(address, dtype.bytes_for(count))
         unknown = np.repeat(undefined, 2)[:count] if not dtype.size else undefined.reshape(count, -1).any(1)
         arrays = stored_values(dtype, data, count), unknown
         both = [it.reshape(shape) if layout == "nd" else LAYOUTS[layout](it, shape, line) for it in arrays]

@@ -10,7 +10,7 @@ from ascemu.emu import CoreView, Happening, Task
 from ascemu.isa import Diagnostic, DType, InputError, Location
 
 from .expressions import Address, Expression, Number, Undefined
-from .memory import CoreScope, Masked, bytes_of, overlap
+from .memory import CoreScope, Masked, overlap
 from .source import Arrival, Spot, Spots
 
 Scopes = Callable[[int], CoreScope]
@@ -212,7 +212,7 @@ class WatchBytes(Point):
             return happening.kind == "inside" and happening.core == self.core
         if happening.touch is None or not (self.address.tensor or happening.core == self.core):
             return False
-        return bool(len(overlap(happening.touch, self.address, bytes_of(self.dtype, self.count))))
+        return bool(len(overlap(happening.touch, self.address, self.dtype.bytes_for(self.count))))
 
 
 def changes(old: Masked, new: Masked) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:

@@ -30,10 +30,6 @@ class Arrival(NamedTuple):
     """The statement with which each line of the chain began, for a source that needs to remember it."""
 
 
-def chain(at: Location) -> Path:
-    return (*chain(at.caller), at) if at.caller else (at,)
-
-
 def shared(a: Path, b: Path) -> int:
     """How many lines two paths begin with in common."""
     return next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))

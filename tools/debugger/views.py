@@ -21,6 +21,7 @@ from ascemu.isa import (
     Pipe,
     plural,
     routines,
+    spans_where,
 )
 
 from ..common.text import table
@@ -28,7 +29,6 @@ from .expressions import Address
 from .formats import and_more, and_so_on, cells, number
 from .points import AtFinding, Hit, Point, WatchBytes, changes
 from .session import Debugger
-from .source import chain
 from .standing import Stop
 
 SHOWN = 8
@@ -47,15 +47,11 @@ def _ranges(spans: Array) -> str:
     return and_so_on(texts, 4)
 
 
-def _spans_of(truths: Array) -> str:
-    return _ranges(np.flatnonzero(np.diff(truths, prepend=False, append=False)).reshape(-1, 2))
-
-
 def mask_text(now: Mode) -> str:
     if now[COUNTER_MODE]:
         return plural(now[MASK] & WORD, "element")
     lanes = np.unpackbits(np.frombuffer(now[MASK].to_bytes(16, "little"), np.uint8), bitorder="little")
-    return "lanes " + (_spans_of(lanes > 0) or "none")
+    return "lanes " + (_ranges(spans_where(lanes > 0)) or "none")
 
 
 class Views:
@@ -152,9 +148,9 @@ class Views:
             first = " ".join(cells(values[:shown]))
             text = f"{self.debugger.dtype(found)}[{len(values)}] {first}{' ...' if len(values) > shown else ''}"
         else:
-            on = _spans_of(values.filled(0) > 0)
+            on = _ranges(spans_where(values.filled(0) > 0))
             text = f"b{8 * BYTES // len(values)}[{len(values)}] with " + (f"lanes {on} on" if on else "no lane on")
-        return f"{text} (lanes {_spans_of(undefined)} are undefined)" if undefined.any() else text
+        return f"{text} (lanes {_ranges(spans_where(undefined))} are undefined)" if undefined.any() else text
 
     def _hit(self, hit: Hit) -> Lines:
         point = hit.point
@@ -210,7 +206,7 @@ class Views:
         here = {at.line for at in self.debugger.backtrace if at.file == file}
         busy: dict[int, dict[str, None]] = {}
         for task in self.debugger.core.tasks:
-            for at in chain(task.statement.location) if task.pipe is not Pipe.S else ():
+            for at in task.statement.location.chain if task.pipe is not Pipe.S else ():
                 if at.file == file:
                     busy.setdefault(at.line, {})[task.pipe.name] = None
         lines = list(enumerate(self.source.lines(file), 1))[first - 1 : last]

@@ -7,12 +7,12 @@ from typing import Any
 
 from ascemu.asm import assemble, load
 from ascemu.emu import DeviceArray
-from ascemu.isa import Chip, InputError, load_chip
+from ascemu.isa import Chip, InputError, PathName, load_chip
 
 from ..launch import find_source, is_cpp
 from .mend import Mended, mend
 from .needless import Needless, groups, search
-from .trial import AssemblyTrial, Defines, Inputs, PathName, Trial
+from .trial import AssemblyTrial, Defines, Inputs, Trial
 
 
 def fix(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ascemu.emu import Result
 from ascemu.isa import Alu, Location, Statement, effects
 
-from .trial import Line, Trial, levels
+from .trial import Line, Trial
 
 EVENTS = 2_000_000
 """Sets are matched with their waits in a trace of at most this many events."""
@@ -57,10 +57,10 @@ def groups(trial: Trial) -> list[tuple[Location, ...]]:
                     ran.append(statement)
                 lowered = statement.location
             elif statement.location != lowered or not isinstance(statement.instruction.function, Alu):
-                busy.update(at[:2] for at in levels(statement.location))
+                busy.update(at[:2] for at in statement.location.chain)
     # The call of a macro that only synchronises can be deleted by itself. Otherwise it takes the line in the macro.
     line_of = {
-        it: next((at for at in levels(it.location) if at[:2] not in busy and trial.may_drop(at)), it.location)
+        it: next((at for at in it.location.chain if at[:2] not in busy and trial.may_drop(at)), it.location)
         for it in reversed(ran)
     }
     line_of = {statement: Location(at.file, at.line, at.text) for statement, at in line_of.items()}

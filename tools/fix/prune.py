@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 
 from ascemu.isa import Diagnostic
 
-from .trial import Trial, levels
+from .trial import Trial
 from .version import Fix, Version
 
 BATCHES = 16
@@ -51,7 +51,7 @@ def _blamed(batch: Sequence[Fix], errors: Iterable[Diagnostic], lean: Version) -
     for error in errors:
         if not error.conflict:
             continue
-        for first, second in zip(*(levels(mark.location) for mark in error.marks[:2]), strict=False):
+        for first, second in zip(*(mark.location.chain for mark in error.marks[:2]), strict=False):
             if first.file == second.file and first.line != second.line:
                 fixes = by_file[first.file]
                 after, until = (lean.origin(at.file, at.line).line for at in (first, second))

@@ -4,14 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, compress
-from os import PathLike
 from typing import Any
 
 from ascemu.asm import assemble
 from ascemu.emu import Result, run
-from ascemu.isa import Chip, Edit, Kernel, Location, with_lines
+from ascemu.isa import Chip, Edit, Kernel, Location, PathName, with_lines
 
-PathName = str | PathLike[str]
 Defines = Mapping[str, int | float | str]
 Line = tuple[str, int]
 
@@ -83,16 +81,11 @@ class AssemblyTrial(Trial):
         return run(kernel, inputs.args, inputs.blocks, inputs.chip, **{**inputs.options, **options})
 
 
-def levels(at: Location | None) -> list[Location]:
-    """A line and those that lead to it, the outermost first."""
-    return [*levels(at.caller), at] if at else []
-
-
 def without(kernel: Kernel, is_gone: Callable[[Location], bool]) -> Kernel:
     """Less the instructions of some lines. The text stays, since a macro that synchronises may also declare things."""
     lean = replace(kernel, code={}, labels={})
     for kind, code in kernel.code.items():
-        stays = [not any(map(is_gone, levels(statement.location))) for statement in code]
+        stays = [not any(map(is_gone, statement.location.chain)) for statement in code]
         moved = [0, *accumulate(map(int, stays))]
         lean.labels[kind] = {name: moved[index] for name, index in kernel.labels.get(kind, {}).items()}
         lean.code[kind] = [

@@ -4,16 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ascemu.isa import InputError
+from ascemu.isa import InputError, PathName
 
 from ..compare import Tolerance
-from ..launch import Request, is_cpp, load_source
+from ..launch import Request, is_cpp, load_source, request_keywords
 from ..oracle import Oracle
 from .search import Hunt
 from .subject import AssemblySubject, Subject
-
-PathName = str | os.PathLike[str]
-_OPTIONS = ("instruction_limit", "warm_l2", "dirty", "waive", "no_shortcuts", "name", "no_auto_sync")
 
 
 def subject_of(request: Request, given: Mapping[str, Any], blocks: str | None, required: Sequence[str]) -> Subject:
@@ -54,8 +51,7 @@ def hunt(
     """
     if not isinstance(kernel, str | os.PathLike):
         raise InputError(f"hunt takes a kernel's path, not a {type(kernel).__name__}")
-    for name in sorted(options.keys() - set(_OPTIONS)):
-        raise InputError(f"a hunt has no option {name!r}; besides its keywords there are {', '.join(_OPTIONS)}")
+    options = request_keywords("a hunt", options)
     if runs is not None and (not isinstance(runs, int) or runs < 1):
         raise InputError(f"runs must be a whole number from 1, not {runs!r}")
     tolerance = None if rtol is None and atol is None else Tolerance(0, rtol or 0, atol or 0)
@@ -66,7 +62,6 @@ def hunt(
     }
     given = {name: value for name, value in (args or {}).items() if name not in texts}
     folders = [include] if isinstance(include, str | os.PathLike) else include
-    options["waive"] = [waive] if isinstance(waive := options.get("waive", ()), str) else waive
     request = Request(
         os.fspath(kernel),
         None if chip is None else os.fspath(chip),

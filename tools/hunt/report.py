@@ -4,10 +4,9 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import click
-
 from ascemu.isa import plural
 
+from ..common.terminal import styled
 from ..common.text import one_line
 from ..coverage import missed_spans
 from ..render import render_all
@@ -34,7 +33,7 @@ def _failure(title: str, failure: Failure, format: str, colour: bool, options: S
     heading = one_line(f"{title}: {shlex.join([*failure.request.command(), *options])}")
     ordered = sorted(failure.diagnostics, key=lambda found: not found.is_error)
     shown = ordered if format == "line" else ordered[:_SHOWN]
-    lines = [click.style(heading, bold=True) if colour else heading, render_all(shown, format, colour=colour)]
+    lines = [styled(heading, colour, bold=True), render_all(shown, format, colour=colour)]
     if len(ordered) > len(shown):
         lines.append(f"... and {len(ordered) - len(shown):,} more, which that command shows")
     return "\n".join(lines)
@@ -51,7 +50,7 @@ def _summary(hunt: Hunt, colour: bool) -> str:
         "outputs": _outputs(hunt),
         "found": _verdict(hunt),
     }
-    lines = [click.style(title, bold=True) if colour else title]
+    lines = [styled(title, colour, bold=True)]
     for label, section in sections.items():
         lines += [f"  {'' if index else label:8} {one_line(line)}" for index, line in enumerate(section)]
     return "\n".join(lines)

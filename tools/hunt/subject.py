@@ -6,7 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from ascemu.emu import Margins, Result, resolve_shapes
-from ascemu.isa import BLOCK_LIMIT, Alu, Chip, Diagnostic, Expression, InputError, Kernel, did_you_mean, plural
+from ascemu.isa import (
+    BLOCK_LIMIT,
+    Alu,
+    Chip,
+    Diagnostic,
+    Expression,
+    InputError,
+    Kernel,
+    nearest_or_all,
+    plural,
+)
 
 from ..common.formulas import names_in, parse_formula
 from ..common.values import parse_number
@@ -111,8 +121,7 @@ class Subject(ABC):
         """The kernel's own conditions, and the user's."""
         known = [*(it.name for it in self.variables if not it.labels), *fixed]
         for name in (name for text in texts for name in names_in(text) if name not in known):
-            hint = did_you_mean(name, known) or f"; there are {', '.join(known) or 'none'}"
-            raise InputError(f"--require: {name} is no whole number among the arguments{hint}")
+            raise InputError(f"--require: {name} is no whole number among the arguments{nearest_or_all(name, known)}")
         self._conditions = Conditions([*own, *map(parse_formula, texts)], self.variables, fixed)
         self.numbers |= self._conditions.numbers
 

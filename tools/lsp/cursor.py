@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from ascemu.asm import Definition
-from ascemu.isa import Instruction, Location, Mark
+from ascemu.isa import Instruction, Mark
 
 from .moves import follow
 from .source import Source, Span
@@ -89,11 +89,11 @@ class Cursor:
 
     def declaration(self, definition: Definition) -> Mark:
         """For a name that a macro declares, that is the argument of the call."""
-        at: Location | None = definition.at.location
-        while at and not definition.at.columns:
+        if definition.at.columns:
+            return definition.at
+        for at in reversed(definition.at.location.chain):
             if name := re.search(rf"(?<![\w.]){re.escape(definition.name)}(?![\w.])", at.text):
                 return Mark(at, "", name.span())
-            at = at.caller
         return definition.at
 
     def meaning(self) -> Local | Definition | None:

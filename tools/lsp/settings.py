@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from ascemu.isa import Chip, InputError, did_you_mean, load_chip
+from ascemu.isa import Chip, InputError, load_chip, nearest_or_all
 
 from ..launch import Request
 
@@ -123,8 +123,7 @@ def _table(what: str, value: Any) -> dict[str, Any]:
 def _check_names(table: Mapping[str, Any], names: tuple[str, ...]) -> None:
     for name in table:
         if name not in names:
-            hint = did_you_mean(name, names) or f"; there are {', '.join(names)}"
-            raise InputError(f"there is no setting {name!r}{hint}")
+            raise InputError(f"there is no setting {name!r}{nearest_or_all(name, names)}")
 
 
 def _wrong(what: str, wanted: str, value: Any) -> InputError:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ascemu.emu import Event, Result
-from ascemu.isa import Location, Pipe, Statement, plural
+from ascemu.isa import Location, Pipe, Statement, listed, plural
 
 from ..common.text import byte_size
 from .banks import Remedy, find_remedy
@@ -48,11 +48,6 @@ def advise(result: Result, lanes: Lanes, path: CriticalPath, resources: Resource
     rules = [it.cores, it.balance, it.overlap, it.tiles, it.bursts, it.alignment, it.bypass, it.banks, it.barriers]
     rules += [it.lines, it.automatic, it.scalar]
     return sorted((advice for rule in rules for advice in rule()), key=lambda advice: -advice.cycles)
-
-
-def _listed(names: Iterable[str]) -> str:
-    *rest, last = names
-    return f"{', '.join(rest)} and {last}" if rest else last
 
 
 class _Advisor:
@@ -238,7 +233,7 @@ class _Advisor:
         cycles = min(cost, self.path.of("contention"))
         if once and cycles >= _WORTH * self.path.cycles:
             text = f"Evicting {byte_size(evicted)} of written lines takes "
-            text += f"{cost / self.resources.hbm_time:.0%} of HBM's busy time, while the loads of {_listed(once)} "
+            text += f"{cost / self.resources.hbm_time:.0%} of HBM's busy time, while the loads of {listed(once)} "
             text += "hardly ever hit L2. Add L2_BYPASS to their addresses, so that they push nothing out."
             yield self._advice("l2-bypass", "Bypass L2", text, cycles, (s for loads in once.values() for s in loads))
 
@@ -283,7 +278,7 @@ class _Advisor:
             ]
             if len(moves) > 6:
                 moves[6:] = [f"{len(moves) - 6} more (see --json)"]
-            change = f"Move {_listed(moves)}"
+            change = f"Move {listed(moves)}"
         room = "" if remedy.fits else " UB has no room for that, so shrink the tiles a little first."
         left = f"{remedy.after / remedy.before:.0%}" if remedy.after else "none"
         whose = "the kernel's" if buffers else "this instruction's"

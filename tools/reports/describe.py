@@ -23,9 +23,7 @@ def place(at: Location, kernel: Kernel) -> str:
 
 def stack(at: Location) -> list[Location]:
     """A line, then those that led to it: its callers, and the compiler's own lines. Each comes once."""
-    chain = [at]
-    while chain[-1].caller:
-        chain.append(chain[-1].caller)
+    chain = list(reversed(at.chain))
     chain += [link.origin for link in chain if link.origin]
     found: dict[tuple[str, int], Location] = {}
     for link in chain:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ascemu.emu import Hang, Result
-from ascemu.isa import REGISTERS, CoreKind, Pipe, Register, Statement
+from ascemu.isa import CoreKind, Pipe, Statement
 
 from ..coverage import line_counts
 from .accounting import Account, Part
@@ -64,12 +64,6 @@ class Line:
         }
 
 
-def _is_for_an_operand(statement: Statement) -> bool:
-    """Whether the assembler made it, to work out an expression in one of its own registers."""
-    results = (statement.operands.get(operand.name) for operand in statement.form.operands if operand.role == "result")
-    return any(isinstance(register, Register) and register.number >= REGISTERS for register in results)
-
-
 def _started(result: Result, hangs: Sequence[Hang]) -> Result:
     """With counts that leave out what was queued behind a hang, and the arithmetic for its operands."""
     held, counts = never_started(hangs), {}
@@ -77,7 +71,7 @@ def _started(result: Result, hangs: Sequence[Hang]) -> Result:
         own = counts[kind] = list(result.counts.get(kind, ()))
         lost = 0
         for index in reversed(range(len(own))):
-            if not _is_for_an_operand(code[index]):
+            if not code[index].feeds_next:
                 lost = held[code[index]]
             own[index] = max(own[index] - lost, 0)
     return replace(result, counts=counts)

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-import click
-
 from ascemu.isa import Pipe, plural
 
+from ..common.terminal import styled
 from ..common.text import one_line, table, width
 from .accounting import Account, by_cause
 from .analysis import Analysis
@@ -77,7 +76,7 @@ class _Page:
         self.counts = Counter(core.id.kind for core in profile.result.cores)
 
     def style(self, text: str, fg: str | None = None, bold: bool | None = None, dim: bool | None = None) -> str:
-        return click.style(text, fg=fg, bold=bold, dim=dim) if self.colour else text
+        return styled(text, self.colour, fg=fg, bold=bold, dim=dim)
 
     def _heading(self, title: str, note: str = "") -> str:
         return self.style(title, bold=True) + (self.style(f"  {one_line(note)}", dim=True) if note else "")

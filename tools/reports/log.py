@@ -73,7 +73,7 @@ def log_text(result: Result, writes: Writes | None = None) -> Iterator[str]:
 
 def _line(core: str, event: Event, result: Result, operands: Operands) -> str:
     is_own = event.statement and event.kind != "lead"
-    at = f"{event.statement.location.file}:{event.statement.location.line}" if event.statement and is_own else "-"
+    at = event.statement.location.file_line if event.statement and is_own else "-"
     text = f"{core} {event.number if is_own else '-':>6} {round(event.start):>9} {round(event.end):>9} "
     text += f"{event.pipe.name:4} {at} {event_name(event)} {operands.text(event)}"
     if event.kind in STALLS and event.source and event.end > event.start:

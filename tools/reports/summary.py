@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-import click
 import numpy as np
 
 from ascemu.emu import Result, type_name
-from ascemu.isa import Array, CoreKind, Location, plural
+from ascemu.isa import Array, CoreKind, Diagnostic, Location, plural
 
+from ..common.terminal import styled
 from ..common.text import one_line, table
 from ..coverage import missed_spans, never_run
 
@@ -50,11 +50,10 @@ def summary(
         "not run": _never_ran(result),
         "findings": [_verdict(result)],
     }
-    lines = [click.style(one_line(title), bold=True) if colour else one_line(title)]
+    lines = [styled(one_line(title), colour, bold=True)]
     for label, section in sections.items():
         lines += [f"  {'' if index else label:9} {one_line(line)}" for index, line in enumerate(section)]
-    if colour:
-        lines[-1] = click.style(lines[-1], fg="red" if result.errors else "yellow" if result.diagnostics else "green")
+    lines[-1] = styled(lines[-1], colour, fg="red" if result.errors else "yellow" if result.diagnostics else "green")
     return "\n".join(lines)
 
 
@@ -86,12 +85,10 @@ def lines_never_run(result: Result) -> list[Location]:
     ran = set()
     for kind in result.kernel.code:
         for statement, count in result.counted(kind):
-            at: Location | None = statement.location
-            while at:
+            for at in reversed(statement.location.chain):
                 places.setdefault((at.file, at.line), at)
                 if count:
                     ran.add((at.file, at.line))
-                at = at.caller
     return [places[key] for key in sorted(places.keys() - ran)]
 
 
@@ -171,11 +168,15 @@ def _pipes(result: Result, kind: CoreKind, shades: str) -> list[str]:
     return table(rows, "<<>>")
 
 
+def counted(diagnostics: Sequence[Diagnostic]) -> str:
+    errors = sum(diagnostic.is_error for diagnostic in diagnostics)
+    counts = {"error": errors, "warning": len(diagnostics) - errors}
+    return ", ".join(plural(count, noun) for noun, count in counts.items() if count) or "no findings"
+
+
 def _verdict(result: Result) -> str:
-    counts = {"error": len(result.errors), "warning": len(result.diagnostics) - len(result.errors)}
-    found = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
     codes = ", ".join(dict.fromkeys(diagnostic.code for diagnostic in result.diagnostics))
-    return (f"{found} ({codes})" if found else "none") + provisos(result)
+    return (f"{counted(result.diagnostics)} ({codes})" if result.diagnostics else "none") + provisos(result)
 
 
 def provisos(result: Result) -> str:

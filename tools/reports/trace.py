@@ -64,9 +64,9 @@ class _Tracer:
     def _source(self, statement: Statement | None) -> Record:
         if statement and statement not in self._sources:
             at, *callers = stack(statement.location)
-            self._sources[statement] = {"line": f"{at.file}:{at.line}", "source": at.text.strip()[:200]}
+            self._sources[statement] = {"line": at.file_line, "source": at.text.strip()[:200]}
             if callers:
-                self._sources[statement]["from"] = " < ".join(f"{caller.file}:{caller.line}" for caller in callers)
+                self._sources[statement]["from"] = " < ".join(caller.file_line for caller in callers)
         return self._sources[statement]
 
     def _slice(self, piece: Slice, lane: Record) -> Record:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ascemu.emu import CoreId, Event, Result
 from ascemu.isa import AIC, AIV, CORE, Architecture, Jump, Pipe, Statement
 
-from ..common.text import one_line
+from ..common.text import csv_cell
 from .accounting import Account
 from .analysis import Analysis
 from .describe import Operands, stack
@@ -65,9 +65,7 @@ def _union(spans: Iterable[tuple[float, float]]) -> float:
 
 def _cell(value: Cell) -> str:
     if isinstance(value, str):
-        text = one_line(value)
-        # A spreadsheet would run such text as a formula.
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t") else text
+        return csv_cell(value)
     return f"{value:.6f}" if isinstance(value, float) else str(value)
 
 

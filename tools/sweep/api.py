@@ -10,18 +10,16 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result
-from ascemu.isa import InputError, Kernel
+from ascemu.isa import InputError, Kernel, PathName, is_array
 
 from ..common.files import check_outputs
 from ..jobs import AnyKernel
-from ..launch import Request, choose_chip, no_argument, source_files
+from ..launch import Request, choose_chip, no_argument, request_keywords, source_files
 from .grid import POINT_LIMIT, Axis, Grid
 from .point import Made, Template
 from .running import Sweep
 
-PathName = str | os.PathLike[str]
 _TRIES = 64
-_OPTIONS = ("instruction_limit", "warm_l2", "dirty", "waive", "no_shortcuts", "name", "no_auto_sync")
 
 
 def sweep(
@@ -46,14 +44,11 @@ def sweep(
     `kernel` is a file, an operator's folder, a bundled kernel's name, a `Kernel`, a `Builder`, or a function that
     makes one of the last two from the defines. `check(arguments, result)` judges each run that found no error.
     """
-    for name in sorted(options.keys() - set(_OPTIONS)):
-        raise InputError(f"a sweep has no option {name!r}; besides its keywords there are {', '.join(_OPTIONS)}")
-    if isinstance(options.get("waive"), str):
-        options["waive"] = [options["waive"]]
+    options = request_keywords("a sweep", options)
     is_file = isinstance(kernel, str | os.PathLike)
     if not (is_file or isinstance(kernel, Made) or callable(kernel)):
         raise InputError(f"the kernel must be a file, a Kernel, a Builder or a function, not {type(kernel).__name__}")
-    tensors = {name: value for name, value in (args or {}).items() if _is_array(value) or _is_arrays(value)}
+    tensors = {name: value for name, value in (args or {}).items() if _is_tensor(value) or _is_tensors(value)}
     axes = [_axis("arg", name, value) for name, value in (args or {}).items() if name not in tensors]
     axes += [_axis("define", name, value) for name, value in (defines or {}).items()]
     axes += [_axis("figure", name, value) for name, value in (figures or {}).items()]
@@ -75,15 +70,13 @@ def sweep(
     return result
 
 
-def _is_array(value: object) -> bool:
-    return not isinstance(value, np.generic) and any(
-        hasattr(value, hook) for hook in ("__array__", "__array_interface__", "__dlpack__")
-    )
+def _is_tensor(value: object) -> bool:
+    return not isinstance(value, np.generic) and is_array(value)
 
 
-def _is_arrays(value: object) -> bool:
+def _is_tensors(value: object) -> bool:
     """As an operator takes for a list of tensors."""
-    return isinstance(value, list | tuple) and bool(value) and all(map(_is_array, value))
+    return isinstance(value, list | tuple) and bool(value) and all(map(_is_tensor, value))
 
 
 def _axis(kind: str, name: str, given: Any) -> Axis:

@@ -12,7 +12,7 @@ from typing import IO
 from ascemu.isa import InputError
 
 from ..common.files import STDOUT, write_text
-from ..common.text import one_line
+from ..common.text import csv_cell
 from .grid import RESULT_COLUMNS, Grid
 from .point import Outcome
 
@@ -20,9 +20,7 @@ from .point import Outcome
 def _cell(value: object) -> str:
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return "" if value is None else repr(value)
-    text = one_line(" ".join(value) if isinstance(value, tuple) else str(value))
-    # A spreadsheet would take it for a formula.
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith("\t") else text
+    return csv_cell(" ".join(value) if isinstance(value, tuple) else str(value))
 
 
 def _row(cells: Iterable[object]) -> str:

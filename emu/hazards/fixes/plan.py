@@ -118,7 +118,7 @@ class _Planner:
         # Straight after the first holds the second pipe up early, but cannot get behind a wait that this pipe ends.
         far = list(spots.after(core, first, second))
         may_stall = src is not dst and self.ids.may_stall(core, src, first, second)
-        for late in sorted(near + far, key=_depth):
+        for late in sorted(near + far, key=lambda spot: len(spot.beside.chain)):
             if src is not dst and gap_before(first) < late.gap <= gap_before(second):
                 # One pair serves all that race from this pipe, if its set follows the last of them.
                 producers = self._producers[core, src, dst]
@@ -174,10 +174,3 @@ class _Planner:
                     syncs += fx.SetFlag(flag), fx.WaitFlag(flag)
                 return syncs
         return []
-
-
-def _depth(spot: Spot) -> int:
-    depth, at = 0, spot.beside
-    while at.caller:
-        depth, at = depth + 1, at.caller
-    return depth

@@ -90,11 +90,6 @@ def _scrambled(number: int) -> int:
     return int.from_bytes(blake2b(b"%d" % number, digest_size=8).digest())
 
 
-def _levels(location: Location) -> list[Location]:
-    """The outermost call first."""
-    return [*_levels(location.caller), location] if location.caller else [location]
-
-
 class Spots:
     """Each method offers the outermost line first, so that a macro or an included file is only edited if it must be."""
 
@@ -108,14 +103,12 @@ class Spots:
         runs: dict[tuple[str, int], dict[CoreKind, list[list[int]]]] = {}
         for core, code in self.kernel.code.items():
             for index, statement in enumerate(code):
-                at: Location | None = statement.location
-                while at:
+                for at in statement.location.chain:
                     stretches = runs.setdefault((at.file, at.line), {}).setdefault(core, [])
                     if stretches and stretches[-1][1] >= index:
                         stretches[-1][1] = index + 1
                     else:
                         stretches.append([index, index + 1])
-                    at = at.caller
         return runs
 
     def _run(self, core: CoreKind, at: Location, index: int) -> Span:
@@ -142,7 +135,7 @@ class Spots:
     def before(self, core: CoreKind, index: int, other: int) -> Iterator[Spot]:
         """Spots on every way from the other statement to this one, close to this one."""
         location, paths = self.kernel.code[core][index].location, self.paths[core]
-        for at in _levels(location):
+        for at in location.chain:
             outline, start = self._outline(at.file), index
             if at is not location:
                 start, end = self._run(core, at, index)
@@ -158,7 +151,7 @@ class Spots:
     def after(self, core: CoreKind, index: int, other: int) -> Iterator[Spot]:
         """Spots on every way from this statement to the other, close to this one."""
         location = self.kernel.code[core][index].location
-        for at in _levels(location):
+        for at in location.chain:
             end = index + 1
             if at is not location:
                 start, end = self._run(core, at, index)
@@ -202,8 +195,10 @@ class Spots:
 
     def _at(self, core: CoreKind, gap: int) -> Iterator[Spot]:
         """Above the lines that begin with a statement, or below those that end with one."""
+        if not gap:
+            return
         index = (gap - 1) // 4
-        for at in _levels(self.kernel.code[core][index].location) if gap else ():
+        for at in self.kernel.code[core][index].location.chain:
             outline, (start, end) = self._outline(at.file), self._run(core, at, index)
             if gap == gap_before(start) and not outline.has_label(at.line):
                 yield from self._spot(at, outline.above(at.line), gap)

@@ -1,6 +1,5 @@
 """What `exec` and `env` share: the options of a host program's device, and how its launches are reported."""
 
-import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -10,19 +9,19 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import Chip, Diagnostic, plural
 
-from ...common.files import write_text
+from ...common.files import write_json
 from ...common.terminal import can_draw, complain, has_colour
 from ...common.text import one_line
 from ...cpp.running.session import TIMEOUT, Settings
 from ...render import render_all
-from ...reports.summary import provisos, summary, task_time
-from .options import Command, auto_sync_option, set_option
+from ...reports.summary import counted, provisos, summary, task_time
+from .options import Command, auto_sync_option, dirty_option, set_option, waive_option
 
 _DEVICE = (
     auto_sync_option,
     set_option,
-    click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding."),
-    click.option("--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left."),
+    waive_option,
+    dirty_option,
     click.option("--leaks", is_flag=True, help="Report device memory that the program never frees."),
     click.option(
         "--instruction-limit",
@@ -56,13 +55,13 @@ def settings_of(given: Mapping[str, Any], chip: Chip, **more: object) -> Setting
     return Settings(chip, not given["no_auto_sync"], given["timeout"], options | more, given["leaks"])
 
 
-def write_json(file: str, launches: Iterable[Result], status: int, diagnostics: Iterable[Diagnostic]) -> None:
+def write_launches(file: str, launches: Iterable[Result], status: int, diagnostics: Iterable[Diagnostic]) -> None:
     document = {
         "launches": [result.to_dict() for result in launches],
         "exit_status": status,
         "diagnostics": [diagnostic.to_dict() for diagnostic in diagnostics],
     }
-    write_text(file, json.dumps(document, indent=2) + "\n")
+    write_json(file, document)
 
 
 def key_of(diagnostic: Diagnostic) -> tuple[object, ...]:
@@ -91,9 +90,3 @@ def show_launch(number: int, result: Result, in_full: bool = False) -> None:
         f"{plural(result.cycles, 'cycle')}, {task_time(result)} ({estimates}), "
         f"{counted(result.diagnostics)}{provisos(result)}"
     )
-
-
-def counted(diagnostics: Sequence[Diagnostic]) -> str:
-    errors = sum(diagnostic.is_error for diagnostic in diagnostics)
-    counts = {"error": errors, "warning": len(diagnostics) - errors}
-    return ", ".join(plural(count, noun) for noun, count in counts.items() if count) or "no findings"

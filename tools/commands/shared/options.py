@@ -51,6 +51,10 @@ set_option = pair_option("--set", "figures", metavar="FIGURE=VALUE", help="Chang
 auto_sync_option = click.option(
     "--no-auto-sync", is_flag=True, help="Leave out the ordering that the vendor's compiler inserts in C++."
 )
+dirty_option = click.option(
+    "--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left."
+)
+waive_option = click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding.")
 format_option = click.option(
     "--format",
     type=click.Choice(FORMATS),
@@ -80,8 +84,8 @@ _RUN = (
         help="Stop after this many, over all cores.  [default: when a run has long made no progress]",
     ),
     click.option("--warm-l2", is_flag=True, help="Start with the tensors in L2, as a repeated launch does."),
-    click.option("--dirty", is_flag=True, help="Start with the mask, modes and memory that another kernel left."),
-    click.option("--waive", multiple=True, metavar="CODE", help="Do not report this kind of finding."),
+    dirty_option,
+    waive_option,
     click.option("--no-shortcuts", is_flag=True, help="Check, compute and time every core by itself."),
     auto_sync_option,
 )

@@ -9,7 +9,6 @@ The writers are imported only when they are asked for, since most runs ask for n
 """
 
 import os
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,7 +20,7 @@ import click
 from ascemu.emu import Result
 from ascemu.isa import InputError
 
-from ...common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_text, writing
+from ...common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_text
 from ...common.terminal import complain
 from ...reports.slices import EVENT_LIMIT, left_out
 from .options import Command, gather
@@ -117,9 +116,9 @@ class Outputs:
         if profile is None and (note := left_out(result)):
             complain(f"ascemu: {note}")
         if self.trace:
-            _write_pieces(self.trace, trace_text(result))
+            write_text(self.trace, trace_text(result))
         if self.log:
-            _write_pieces(self.log, log_text(result, self._writes if self.log_data else None))
+            write_text(self.log, log_text(result, self._writes if self.log_data else None))
         if self.report:
             write_text(self.report, page(profile := profile or Profile(result), comparisons=comparisons))
         if self.csv:
@@ -136,14 +135,6 @@ class Outputs:
             write_text(path, text)
         if old := {*folder.glob("simulator/*/*_exe.csv")} - tables.keys():
             complain(f"ascemu: the folder of --csv also holds {len(old):,} tables of an earlier run's other cores")
-
-
-def _write_pieces(path: str, pieces: Iterable[str]) -> None:
-    if path == STDOUT:
-        sys.stdout.writelines(pieces)
-        return
-    with writing(path) as file:
-        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
 
 
 def output_options(command: Command) -> Command:

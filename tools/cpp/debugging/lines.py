@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from ascemu.isa import CoreKind, InputError, Kernel, Location, Statement, did_you_mean
 
-from ...debugger.source import Arrival, Path, Source, Spots, chain, shared
+from ...debugger.source import Arrival, Path, Source, Spots, shared
 from ..dialect.tokens import Tokens
 from .outline import Outline
 
@@ -52,7 +52,7 @@ class CppSource(Source):
     def chains(self) -> dict[CoreKind, list[Path]]:
         for kind, code in self.kernel.code.items():
             for pc in range(len(self._chains[kind]), len(code)):
-                self._chains[kind].append(path := chain(code[pc].location))
+                self._chains[kind].append(path := code[pc].location.chain)
                 for search, spots in self._searches.values():
                     if depth := search(code[pc], path):
                         spots[kind, pc] = depth

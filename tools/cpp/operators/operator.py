@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result, describe_bytes, import_array
-from ascemu.isa import Array, Chip, Diagnostic, InputError, did_you_mean, home_chip, load_chip
+from ascemu.isa import Array, Chip, Diagnostic, InputError, PathName, did_you_mean, home_chip, load_chip
 
 from ..runnable import Runnable
 from ..running.session import Session
@@ -21,7 +21,6 @@ from .folders import Folders
 from .plan import Plan, Planner, place, reserve, size_of
 from .tiler import Tiler
 
-File = str | PathLike[str]
 _MOST_DIMENSIONS = 25
 """Of a `gert::Shape`."""
 _SHAPE_BYTES = 72
@@ -31,12 +30,12 @@ _WIDE_SIZES = 1 << 31
 
 
 def load(
-    folder: File,
+    folder: PathName,
     name: str | None = None,
     *,
-    include: Iterable[File] | File = (),
+    include: Iterable[PathName] | PathName = (),
     defines: Mapping[str, object] | None = None,
-    chip: File | Chip | None = None,
+    chip: PathName | Chip | None = None,
 ) -> "Operator":
     """Build a project's host code, or find it in the cache. `name` may be left out if it has one operator."""
     folders = [os.fspath(it) for it in ([include] if isinstance(include, str | PathLike) else include)]

@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-import numpy as np
-
 from ascemu.emu import POISON, Device, How, Usage, describe_bytes
-from ascemu.isa import Array, Diagnostic, InputError, Location, Mark, common, plural
+from ascemu.isa import Array, Diagnostic, InputError, Location, Mark, common, plural, spans_where
 
 from ..dialect.names import allocation_name
 from ..wire import GM_WINDOW, in_gm
@@ -121,7 +119,7 @@ class HostMemory:
             self.report(found)
         gaps = self.device.unwritten(address, fits)
         if where is not None:
-            gaps = common(gaps, spans_of(where) + address - block.address)
+            gaps = common(gaps, spans_where(where) + address - block.address)
         if len(gaps):
             text = f"nothing wrote {describe_bytes(gaps, block.name)}"
             marks = [Mark(block.at, "it is allocated here"), Mark(at, "the host copies them back")]
@@ -144,14 +142,9 @@ class HostMemory:
     def _report_stray(self, code: str, severity: str, verb: str, pointer: int, at: Location) -> None:
         text, marks = f"the host {verb} a pointer that aclrtMalloc did not give", [Mark(at)]
         if freed := self.device.memory.freed_at(pointer - GM_WINDOW):
-            text = f"the host {verb} {freed.name}, which was freed at {freed.at.file}:{freed.at.line}"
+            text = f"the host {verb} {freed.name}, which was freed at {freed.at.file_line}"
             marks.insert(0, Mark(freed.at, "it is freed here"))
         self.report(Diagnostic(code, severity, text, marks))
-
-
-def spans_of(where: Array) -> Array:
-    """The runs of truths."""
-    return np.flatnonzero(np.diff(where, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _address(pointer: int) -> int:

@@ -79,7 +79,7 @@ class Functions:
             instruction, at = self._sites.chip.arch.instructions[mnemonic], self._locate(kind, frames)
             at = at if at.line else self._launch
             if kind not in instruction.cores:
-                raise InputError(f"{at.file}:{at.line}: a SIMT function needs a vector core")
+                raise InputError(f"{at.file_line}: a SIMT function needs a vector core")
             self._statements[key] = Statement(instruction, instruction.forms[0], (), {}, at)
             if mnemonic == "simt":
                 self._sites.places[self._statements[key]] = self._sites.resolvers[kind].place(frames)

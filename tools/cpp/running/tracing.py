@@ -35,8 +35,8 @@ def issuing_lines(result: Result) -> dict[str, dict[int, int]]:
         for statement, count in zip(code, result.counts.get(kind, ()), strict=False):
             at = statement.location
             most[at] = max(count, most.get(at, 0))
-            while caller := at.caller:  # how often a call was made cannot be told from the loops in it
-                most[caller], at = max(min(count, 1), most.get(caller, 0)), caller
+            for caller in reversed(at.chain[:-1]):  # how often a call was made cannot be told from the loops in it
+                most[caller] = max(min(count, 1), most.get(caller, 0))
         for at, count in most.items():
             totals[at.file, at.line] += count
     return _by_file({(file, line): count for (file, line), count in totals.items() if line})

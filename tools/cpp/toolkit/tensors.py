@@ -6,9 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ascemu.emu import How, Pattern, Usage
-from ascemu.isa import Array, Location
+from ascemu.isa import Array, Location, spans_where
 
-from ..running.memory import spans_of
 from ..running.session import Session
 from ..running.streams import Job
 from ..wire import GM_WINDOW, Message, Record, Use
@@ -45,7 +44,9 @@ def _move(session: Session, message: Message, at: Location) -> bytes:
     if use == Use.REPLACES:
         return session.device.read(address, span)
     where = _bytes_of_view(sizes, strides, span)
-    pattern = Pattern(np.array([[0, span]]) if where is None else spans_of(where), np.array([address - block.address]))
+    pattern = Pattern(
+        np.array([[0, span]]) if where is None else spans_where(where), np.array([address - block.address])
+    )
     usage = Usage(block.name, block.address, How.WRITE if use == Use.WRITES else How.READ, [pattern])
     _submit(session, stream, Job("an operator of torch", at, [usage]))
     if use == Use.READS:

@@ -132,10 +132,9 @@ def _telling_lines(kernel: Kernel) -> dict[Location, Location]:
     leads_to: dict[Location, set[Location]] = defaultdict(set)
     for code in kernel.code.values():
         for statement in code:
-            call = None if isinstance(statement.instruction.function, Alu | Jump) else statement.location.caller
-            while call:
-                leads_to[call].add(statement.location)
-                call = call.caller
+            if not isinstance(statement.instruction.function, Alu | Jump):
+                for call in reversed(statement.location.chain[:-1]):
+                    leads_to[call].add(statement.location)
     telling = {}
     for call, lines in leads_to.items():
         if len(lines) == 1 and not (call.caller and len(leads_to[call.caller]) == 1):
