@@ -109,11 +109,12 @@ def match_operands(instruction: Instruction, line: ExpandedLine) -> tuple[type[F
         return usual, _match(instruction, usual, positional, named)
     except Problem as problem:
         first = problem
-    for form in instruction.forms[1:] if named else ():
-        try:
-            return form, _match(instruction, form, positional, named)
-        except Problem:
-            continue
+    if named:
+        for form in instruction.forms[1:]:
+            try:
+                return form, _match(instruction, form, positional, named)
+            except Problem:
+                continue
     first.notes += [
         usage(instruction, form).replace("it is", "or", 1) for form in instruction.forms if form is not usual
     ]

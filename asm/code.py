@@ -91,8 +91,9 @@ class Coder:
             check.check_core(self.arch, routine.instruction, self.core)
             before = self.problems.count
             inner.build()
-            for statement, problem in wrong_loops(inner.code) if self.problems.count == before else ():
-                self.problems.add(problem.at(statement.columns[""]), statement.location)
+            if self.problems.count == before:
+                for statement, problem in wrong_loops(inner.code):
+                    self.problems.add(problem.at(statement.columns[""]), statement.location)
             body = body_of(inner.code, inner.labels)
             written = {it.name: it for it in form.written()}
             given = take(line, *(name if it.required else f"{name}?" for name, it in written.items()))

@@ -59,7 +59,7 @@ def _unescape(match: re.Match[str]) -> str:
     return _ESCAPES[match[1]]
 
 
-class _Builder(Transformer[Token, Any]):
+class _Reducer(Transformer[Token, Any]):
     """Called as the parser reduces, so that no parse tree is built."""
 
     def head(self, parts: list[Any]) -> tuple[list[Token], tuple[Any, ...]]:
@@ -143,7 +143,7 @@ def _load(start: list[str], transformer: Transformer[Token, Any], more: str = ""
 
 @cache
 def _lark() -> Lark:
-    return _load(["head", "operand"], _Builder())
+    return _load(["head", "operand"], _Reducer())
 
 
 def expression_parser(transformer: Transformer[Token, Any], changes: str = "") -> Lark:

@@ -54,8 +54,10 @@ def stored_values(dtype: DType, data: Array, count: int) -> Array:
 
 
 def _check_range(name: str, dtype: DType, values: Array) -> None:
+    if not values.size:
+        return
     low, high = dtype.limits
-    for value in (values.min(), values.max()) if values.size else ():
+    for value in values.min(), values.max():
         if not low <= value <= high:
             raise InputError(f"{name} holds {value}, but {dtype} holds {low} to {high}")
 

@@ -207,8 +207,9 @@ class Device:
         chosen = Options.of(options)
         if not 1 <= blocks <= BLOCK_LIMIT:
             raise InputError(f"a launch has 1 to {BLOCK_LIMIT} blocks, not {blocks}")
-        for allocation in self.memory.allocations if chosen.warm_l2 else ():
-            self.l2.warm(allocation, False)
+        if chosen.warm_l2:
+            for allocation in self.memory.allocations:
+                self.l2.warm(allocation, False)
         setup = Setup(kernel, self.chip, self.memory, blocks, chosen, open_stream=open_stream)
         result = self._launch(setup, self.memory.allocations)
         result.addresses = {each.name: (each.address, each.size) for each in self.memory.allocations}

@@ -11,6 +11,11 @@ from .mode import Setting
 from .routines import Routine
 
 
+def refusing(mnemonics: str, reason: str) -> dict[str, str]:
+    """Entries of `Architecture.refusals`."""
+    return dict.fromkeys(mnemonics.split(), reason)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Architecture:
     name: str

@@ -221,7 +221,7 @@ def names(file: str) -> tuple[str, ...]:
 
 
 def element_size(types: Types) -> int:
-    """A pointer to a type of 4 bits counts pairs."""
+    """Pointers and copies see a pair of 4-bit elements, or no type at all, as a byte."""
     return max(types[0].size, 1) if types else 1
 
 

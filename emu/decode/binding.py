@@ -245,8 +245,9 @@ class Binder:
             reads, writes = ([], []) if getattr(effect, "is_rehearsal", False) else accesses_of(effect)
             for access in writes + reads:
                 self._check(site, form, access)
-            for pointed in effect.routine.pointed if isinstance(effect, Work) and effect.routine else ():
-                self._check_inside(*pointed)
+            if isinstance(effect, Work) and effect.routine:
+                for pointed in effect.routine.pointed:
+                    self._check_inside(*pointed)
         except Fault as fault:
             if fault.code == "instruction-limit":
                 self._endless[site.statement] = fault

@@ -36,8 +36,9 @@ class PeerChecker:
     def check_own(self, entry: Entry, clock: VectorClock, cores: Sequence[Actor]) -> None:
         """For what some cores do in their own memories."""
         for region in self._regions.of[entry.op]:
-            for core in cores if region.across and region.peer is None else ():
-                self._after_writes(core, _Use(Moment(core, entry.op.pipe, entry.number, clock), entry, region))
+            if region.across and region.peer is None:
+                for core in cores:
+                    self._after_writes(core, _Use(Moment(core, entry.op.pipe, entry.number, clock), entry, region))
 
     def check_write(self, entry: Entry, at: Moment, peer: int, owner: Actor, races: RaceChecker) -> None:
         """For all that an entry writes to one peer. `races` is that core's checker."""
@@ -46,18 +47,19 @@ class PeerChecker:
                 continue
             new = _Use(at, entry, region)
             for other in region.across:
-                for old in races.latest_uses(other) if other.peer is None else ():
-                    used = Moment(owner, other.pipe, old.number, ZERO)
-                    if used.ends_before(at):
-                        break
-                    self._report(_Use(used, old, other), new, owner)
+                if other.peer is None:
+                    for old in races.latest_uses(other):
+                        used = Moment(owner, other.pipe, old.number, ZERO)
+                        if used.ends_before(at):
+                            break
+                        self._report(_Use(used, old, other), new, owner)
             self._after_writes(owner, new)
             self.received.setdefault(owner, {}).setdefault(region, {})[at.core, entry.op.site.place] = new
 
     def _after_writes(self, owner: Actor, new: _Use) -> None:
         if received := self.received.get(owner):
             for other in new.region.across:
-                for old in received[other].values() if other in received else ():
+                for old in received.get(other, {}).values():
                     if old.at.core is not new.at.core and not old.at.ends_before(new.at):
                         self._report(old, new, owner)
 

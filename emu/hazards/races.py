@@ -87,7 +87,9 @@ class RaceChecker:
         pipes = self._pipes
         for region in regions:
             for pipe, rivals in region.rivals.items():
-                for rival in rivals if self._busy_to[pipe] > pipes.clocks[S][pipe] else ():
+                if self._busy_to[pipe] <= pipes.clocks[S][pipe]:
+                    continue
+                for rival in rivals:
                     old, started = self._automatic.get(rival, (None, ZERO))
                     if old and old.number > pipes.clocks[S][pipe] and is_automatic(old.op, access.op):
                         self._findings.note_automatic(old.op, access.op)

@@ -10,6 +10,7 @@ from ..dtypes import DTYPES, NARROW_FLOATS, Types, field, signed
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Packing, bits, each
+from ..lanes import element_size
 from ..machine import AIC, AIV, CoreKind, CoreSpec, Pipe, Space
 from ..mode import Mode, Setting
 from ..patterns import (
@@ -87,11 +88,6 @@ class Loops:
 def _require_blocks(axis: Axis, operand: str, what: str) -> None:
     if axis.size > 1 and axis.chip_stride % BLOCK:
         raise Fault("misaligned", f"{what} is {axis.chip_stride}, but must be a multiple of {BLOCK} bytes", operand)
-
-
-def element_size(types: Types) -> int:
-    """Copies see a pair of 4-bit elements, or no type at all, as a byte."""
-    return max(types[0].size, 1) if types else 1
 
 
 def _in_gm(operand: str, axes: list[Axis], length: int) -> Access:

@@ -33,8 +33,8 @@ from .quantize import HYBRID, QUANTS, WITHOUT_SHIFT, Conversion, KeepingNan, def
 
 LOOP3 = Setting("loop3_para")
 CHANNEL = Setting("channel_para")
-BY_ROWS, BY_COLUMNS = 1, 2
-"""Values of dual_dst_ctl."""
+BY_ROWS = 1
+"""A value of dual_dst_ctl. 2 splits by columns."""
 
 Off = Annotated[int, bits(64, "only 0 is emulated")]
 _LATER_STAGES = (

@@ -8,10 +8,11 @@ from ..dtypes import Types, field
 from ..effects import Effect, Fault, Step, Work
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, Packing, bits
+from ..lanes import element_size
 from ..machine import AIC, CoreSpec, Pipe, Space
 from ..mode import Setting
 from ..patterns import BLOCK, BYTE, L1, UNSIGNED, WHOLE_BLOCK, Gm, Sid, cdiv, fill, require, self_overlap, setter
-from .bursts import ANY_TYPE, CacheControl, element_size, through_l2
+from .bursts import ANY_TYPE, CacheControl, through_l2
 
 NZ_PARA = Setting("mte2_nz_para")
 SMALL_LINE = 4

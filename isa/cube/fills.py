@@ -97,7 +97,9 @@ def _setter(ending: str, dtype: DType, example: str) -> Instruction:
             return SetMode(_register(self.value, dtype))
 
     name, summary = f"set_l0_set_value_{ending}", f"write a value of type {dtype} to the fill register of set_*_2d"
-    inferred = ("The fill register starts undefined, and a 16-bit value goes to both its halves.",) * (dtype is F16)
+    inferred = (
+        ("The fill register starts undefined, and a 16-bit value goes to both its halves.",) if dtype is F16 else ()
+    )
     return Instruction(name, (SetFillValue,), Pipe.S, (AIC,), summary, f"{name} {example}", inferred=inferred)
 
 

@@ -11,6 +11,7 @@ from ..effects import Effect, Fault, Print, Query, Stop
 from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, Pointer, Result, Text, Values, Word
 from ..machine import AIC, AIV, BOTH, CoreKind, CoreSpec, Pipe, Space
+from ..text import plural
 from . import printf
 from .alu import Alu
 from .control import Bare
@@ -38,7 +39,7 @@ class Printf(Form):
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         wanted, given = len(printf.conversions(known["format"])), known.get("values")
         if isinstance(given, tuple) and wanted != len(given):
-            message = f"the format takes {wanted} value{'s' * (wanted != 1)}, but is given {len(given)}"
+            message = f"the format takes {plural(wanted, 'value')}, but is given {len(given)}"
             raise Fault("operand-range", message, "format")
 
     def bind(self, at: Context) -> Effect:

@@ -205,7 +205,7 @@ def _conversion(source: DType, target: DType, letters: str, letter: str) -> Inst
     mnemonic, mode = f"vconv_{source}2{target}{letter.strip('-')}", letter.replace("-", "r")
     summary, inferred = f"dst = src from {source} to {target}", [_IN_PLACE]
     if letters != "-":
-        summary += f", rounded {'to a whole number ' * (source is target)}{_MODES[mode]}"
+        summary += f", rounded {'to a whole number ' if source is target else ''}{_MODES[mode]}"
     if source is target:
         inferred.append("Every zero result is +0, as the vendor shows for -0.")
     elif source is F32 and target.is_float:
@@ -228,7 +228,7 @@ def _fused() -> Iterator[Instruction]:
     def one(name: str, form: type[Form], fused: Fused, what: str, *inferred: str) -> Instruction:
         source, target, _ = fused
         summary = f"dst = {what} in {source}, converted to {target} as vconv does in mode r"
-        summary += "; but NaN gives 0" * (source is F32) + "; the sum does not wrap" * (source is S16)
+        summary += {F32: "; but NaN gives 0", S16: "; the sum does not wrap"}.get(source, "")
         return define(f"{name}conv_{source}2{target}", form, ((),), summary, "0, 512, 1024, 2", fused, *inferred)
 
     for target in (S8, U8):

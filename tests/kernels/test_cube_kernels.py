@@ -8,9 +8,11 @@ from ml_dtypes import bfloat16
 
 import ascemu
 from ascemu import kernels
-from ascemu.asm import assemble, load
+from ascemu.asm import assemble
 from ascemu.emu import resolve_shapes
 from ascemu.isa import InputError, load_chip
+
+from .checking import built, checker
 
 MATMULS = ["matmul", "matmul_bf16", "matmul_s8"]
 ATTENTIONS = ["flash_attention", "flash_attention_serial"]
@@ -25,21 +27,7 @@ TOLERANCES = {
 }
 
 
-@cache
-def built(name, chip="910b1", **defines):
-    return load(kernels.find(name).path, defines=defines, chip=chip)
-
-
-def check(name, arguments, blocks=None, chip="910b1", **defines):
-    result = ascemu.run(built(name, chip, **defines), arguments, blocks=blocks, chip=chip, dirty=True)
-    assert result.diagnostics == []
-    expected = kernels.find(name).reference(**arguments)
-    assert result.outputs.keys() == expected.keys()
-    for key, want in expected.items():
-        got = result.outputs[key]
-        assert (got.dtype, got.shape) == (want.dtype, want.shape)
-        np.testing.assert_allclose(got.astype(np.float64), want.astype(np.float64), *TOLERANCES[name], equal_nan=False)
-    return result
+check = checker(TOLERANCES, equal_nan=False)
 
 
 def normal(dtype, **shapes):

@@ -8,9 +8,11 @@ from ml_dtypes import bfloat16
 
 import ascemu
 from ascemu import kernels
-from ascemu.asm import assemble, load
+from ascemu.asm import assemble
 from ascemu.emu import resolve_shapes
 from ascemu.isa import AssemblyError, InputError, load_chip
+
+from .checking import built, checker
 
 ADDS = {"add": np.float16, "add_single": np.float16, "add_f32": np.float32, "add_f32_single": np.float32}
 ACTIVATIONS = ["relu", "sigmoid", "tanh", "gelu"]
@@ -24,23 +26,7 @@ TOLERANCES = {
 }
 
 
-@cache
-def built(name, chip="910b1", **defines):
-    return load(kernels.find(name).path, defines=defines, chip=chip)
-
-
-def check(name, arguments, blocks=None, chip="910b1", **defines):
-    result = ascemu.run(built(name, chip, **defines), arguments, blocks=blocks, chip=chip, dirty=True)
-    assert result.diagnostics == []
-    with np.errstate(all="ignore"):
-        expected = kernels.find(name).reference(**arguments)
-    assert result.outputs.keys() == expected.keys()
-    rtol, atol = TOLERANCES.get(name, (0, 0))
-    for key, want in expected.items():
-        got = result.outputs[key]
-        assert (got.dtype, got.shape) == (want.dtype, want.shape)
-        np.testing.assert_allclose(got.astype(np.float64), want.astype(np.float64), rtol, atol)
-    return result
+check = checker(TOLERANCES, equal_nan=True)
 
 
 def normal(shape, dtype=np.float32, scale=1, mean=0, seed=0):

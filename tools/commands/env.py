@@ -86,7 +86,7 @@ class _Report:
         count = len(self.launches)
         if not (first or count):
             return
-        text = f"ascemu: {count:,} launch{'es' * (count != 1)}, {counted(list(first.values()))}"
+        text = f"ascemu: {count:,} {'launch' if count == 1 else 'launches'}, {counted(list(first.values()))}"
         if failed := sum(not result.ok for result in self.launches):
             text += f"; {failed:,} had an error"
         if waived := sum(result.waived for result in self.launches):

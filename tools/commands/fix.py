@@ -47,7 +47,7 @@ def command(request: Request, write: bool, output: str | None, no_prune: bool, n
       ascemu fix add.s --needless
       ascemu fix add_custom/ --arg 'x=f16[8,2048]' --arg 'y=f16[8,2048]'
     """
-    if write + (output is not None) + needless > 1:
+    if [write, output is not None, needless].count(True) > 1:
         raise InputError("give only one of --write, --output and --needless")
     if needless and no_prune:
         raise InputError("--needless inserts nothing, so --no-prune does not go with it")

@@ -37,6 +37,14 @@ class _Part(NamedTuple):
     """The place of its directive."""
 
 
+class _Start(NamedTuple):
+    """A statement that begins the line at some depth of its chain."""
+
+    kind: CoreKind
+    pc: int
+    depth: int
+
+
 class AssemblySource(Source):
     comment = ";"
 
@@ -109,27 +117,27 @@ class AssemblySource(Source):
             pc += 1
         return pc
 
-    def _all(self) -> Iterable[tuple[tuple[CoreKind, int, int], Location]]:
+    def _all(self) -> Iterable[tuple[_Start, Location]]:
         """Each line that a statement begins."""
         for kind, chains in self.chains.items():
             for pc, each in enumerate(chains):
                 for depth, at in enumerate(each, 1):
                     if self.starts(kind, pc, depth):
-                        yield (kind, pc, depth), at
+                        yield _Start(kind, pc, depth), at
                         if at.origin and not (pc and any(it.origin == at.origin for it in chains[pc - 1])):
-                            yield (kind, pc, depth), at.origin
+                            yield _Start(kind, pc, depth), at.origin
 
-    def _enclosed(self) -> Iterable[tuple[tuple[CoreKind, int, int], Statement]]:
+    def _enclosed(self) -> Iterable[tuple[_Start, Statement]]:
         """The statements inside SIMT functions. One is a single step, so each has the spot of its function."""
         for kind, code in self.kernel.code.items():
             for pc, routine in enumerate(code):
                 body = routine.operands.get("body")
                 if isinstance(body, Body) and not issubclass(routine.form, routines.VectorRoutine):
-                    yield from (((kind, pc, len(self.chains[kind][pc])), it) for it in body.code)
+                    yield from ((_Start(kind, pc, len(self.chains[kind][pc])), it) for it in body.code)
 
-    def _enclosed_lines(self) -> Iterable[tuple[tuple[CoreKind, int, int], Location]]:
-        for (kind, pc, depth), statement in self._enclosed():
-            yield from (((kind, pc, depth), at) for at in statement.location.chain[depth - 1 :])
+    def _enclosed_lines(self) -> Iterable[tuple[_Start, Location]]:
+        for start, statement in self._enclosed():
+            yield from ((start, at) for at in statement.location.chain[start.depth - 1 :])
 
     def _labels(self) -> Iterable[tuple[str, CoreKind, int | None]]:
         """Each with the statement that follows it, if one does."""
@@ -155,8 +163,10 @@ class AssemblySource(Source):
             if not (placed := [(kind, pc) for kind, pc in found if pc is not None]):
                 raise InputError(f"no instruction follows the label {where}")
             return {(kind, pc): self.entered(kind, pc) for kind, pc in placed}
-        words = {spot: first_word(at).lower() for spot, at in self._all() if at in self.chains[spot[0]][spot[1]]}
-        spots = {spot[:2]: spot[2] for spot, word in words.items() if where.lower() in (word, word.split(".")[0])}
+        words = {spot: first_word(at).lower() for spot, at in self._all() if at in self.chains[spot.kind][spot.pc]}
+        spots = {
+            (it.kind, it.pc): it.depth for it, word in words.items() if where.lower() in (word, word.split(".")[0])
+        }
         # A line may get its mnemonic from a macro's argument, or be one of Python.
         for kind, pc, depth in words:
             used = self.statements[kind][self.last_of_line(kind, pc)]

@@ -99,7 +99,7 @@ def _number(text: str) -> Number:
             raise InputError(f"{text} is not a number") from None
 
 
-class _Builder(Transformer[Token, Node]):
+class _Reducer(Transformer[Token, Node]):
     """Called as the parser reduces, with the rules of the assembler's grammar."""
 
     def choice(self, parts: list[Node]) -> Node:
@@ -147,7 +147,7 @@ class _Builder(Transformer[Token, Node]):
 
 @cache
 def _lark() -> Lark:
-    return expression_parser(_Builder(), _GRAMMAR)
+    return expression_parser(_Reducer(), _GRAMMAR)
 
 
 def _check_depth(depth: int) -> None:

@@ -125,7 +125,7 @@ class Forwards(WithPoints):
             nonlocal depth
             if function := self.function:
                 depth = is_there(self._path()) if is_entered(function.task) else 0
-            elif motion.happening[:2] == ("statement", core.index) and not is_deaf():
+            elif motion.happening.kind == "statement" and motion.happening.core == core.index and not is_deaf():
                 depth = is_there(self._path())
             return depth > 0 or core.is_done
 

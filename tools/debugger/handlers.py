@@ -306,13 +306,10 @@ class Looking:
         file, first = self.console.listed or ((here.file, here.line - 5) if here else (debugger.kernel.file, end))
         last = None
         if match := re.fullmatch(r"(?:(.+):)?(\d{1,9})(?:\s*,\s*(\d{1,9}))?", rest):
-            file = (
-                source.find_file(match[1])
-                if match[1]
-                else self.console.listed[0]
-                if self.console.listed
-                else debugger.kernel.file
-            )
+            if match[1]:
+                file = source.find_file(match[1])
+            elif not self.console.listed:
+                file = debugger.kernel.file
             first, last = (int(match[2]), int(match[3])) if match[3] else (int(match[2]) - 5, None)
         elif rest == "-":
             first -= 20 if self.console.listed else 10

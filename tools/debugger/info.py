@@ -70,11 +70,12 @@ class Info(Views):
             inner = sorted(walk.registers, key=lambda name: (name[0] == "p", int(name[1:])))
             inner += [name for name in lanes.names("a") if walk.scalar(name) is not None]
         has_scalars = not (debugger.function and self.source.out_of_reach)
-        for index in range(1, REGISTERS) if has_scalars and not wanted else ():
-            names = ", ".join(name for name, it in debugger.kernel.register_names.items() if it.number == index)
-            value = debugger.core.register(index)
-            if names or value or everything:
-                rows.append([f"x{index}", names, str(value), hex(value & WORD)])
+        if has_scalars and not wanted:
+            for index in range(1, REGISTERS):
+                names = ", ".join(name for name, it in debugger.kernel.register_names.items() if it.number == index)
+                value = debugger.core.register(index)
+                if names or value or everything:
+                    rows.append([f"x{index}", names, str(value), hex(value & WORD)])
         for name in (name for name in wanted if name not in inner):
             found = debugger.evaluate(name)
             rows.append([name, "", number(found), hex(found & WORD) if isinstance(found, int) else ""])
@@ -104,11 +105,12 @@ class Info(Views):
             setter = core.setters.get(setting)
             where = f"set at {self.source.name(setter.location)}" if setter else ""
             rows.append([setting.name.removeprefix("the "), texts.get(setting, hex(now[setting])), where])
-        for name in scope.arch.data_registers if is_vector else ():
-            try:
-                rows.append([name.upper(), hex(int(self.debugger.evaluate(f"${name}"))), "as V has left it so far"])
-            except Undefined:
-                continue
+        if is_vector:
+            for name in scope.arch.data_registers:
+                try:
+                    rows.append([name.upper(), hex(int(self.debugger.evaluate(f"${name}"))), "as V has left it so far"])
+                except Undefined:
+                    continue
         yield f"{scope.core.name}, as its next instruction will see them:"
         yield from some(table(rows), None)
 
@@ -119,10 +121,14 @@ class Info(Views):
         def standing(core: CoreView) -> tuple[str, str, str]:
             return "*" if core.index == debugger.core.index else "", self._at(core), debugger.state(core)
 
-        for key, alike in groupby(started, standing):
+        for (star, at, state), alike in groupby(started, standing):
             first, *others = alike
-            numbers = str(first.index) + "".join(f"-{it.index}" for it in others[-1:])
-            rows.append([key[0], numbers, first.name + "".join(f" to {it.name}" for it in others[-1:]), *key[1:]])
+            if others:
+                rows.append(
+                    [star, f"{first.index}-{others[-1].index}", f"{first.name} to {others[-1].name}", at, state]
+                )
+            else:
+                rows.append([star, str(first.index), first.name, at, state])
         yield from table(rows, "<>")
         if rest := debugger.core_count - len(started):
             yield f"{plural(rest, 'more core')} will start as these end."

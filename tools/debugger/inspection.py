@@ -108,9 +108,10 @@ class Inspector:
         kinds = "|".join(self.kernel.arch.cores)
         match = re.fullmatch(rf"(?:block(\d{{1,9}})\.?)?((?:{kinds})\d?)?", text)
         block = int(match[1]) if match and match[1] else self._current // each
-        for index in range(block * each, (block + 1) * each) if text and match and block < stepper.blocks else ():
-            if match and stepper.core_id(index).name.partition(".")[2].startswith(match[2] or ""):
-                return index
+        if text and match and block < stepper.blocks:
+            for index in range(block * each, (block + 1) * each):
+                if stepper.core_id(index).name.partition(".")[2].startswith(match[2] or ""):
+                    return index
         first, last = stepper.core_id(0).name, stepper.core_id(stepper.size - 1).name
         raise InputError(f"there is no core {text!r}; they go from 0 ({first}) to {stepper.size - 1} ({last})")
 
@@ -162,7 +163,7 @@ class Inspector:
     def rest(self, address: Address, dtype: DType) -> int:
         """How many elements there are from an address to the end of its buffer, slot or tensor."""
         end = address.end if address.end and address.end > address.offset else None
-        return max(((end or self.scope.size(*address[:2])) - address.offset) * 8 // dtype.bits, 1)
+        return max(((end or self.scope.size(address.space, address.tensor)) - address.offset) * 8 // dtype.bits, 1)
 
     def read(
         self,
@@ -212,9 +213,8 @@ class Inspector:
             raise InputError(f"who takes an address in a memory; `info registers` has the writer of {address.register}")
         self.scope.check(address, size)
         unclaimed, last = np.ones(size, bool), []
-        for cycle, (_, _, task, touch, *_) in reversed(
-            self._motion.writes[address.space, address.tensor or self._current]
-        ):
+        for cycle, happening in reversed(self._motion.writes[address.space, address.tensor or self._current]):
+            task, touch = happening.task, happening.touch
             assert task and touch
             if len(spans := overlap(touch, address, size)):
                 mine = np.zeros(size, bool)

@@ -134,10 +134,10 @@ class CoreScope:
             if undefined.all():
                 raise Undefined(f"nothing has written {name.upper()}")
             return int.from_bytes(data.tobytes(), "little")
-        mode, (_, block, subblock, _) = Mode(self.core.settings), self.core.id
-        ctrl = mode.whole_ctrl(self.arch.ctrl_apart)
-        values = self.cycle, self.core.index, block, self.stepper.blocks, subblock, mode[MASK], ctrl
-        return values[BUILT_IN.index(name)]
+        mode, id = Mode(self.core.settings), self.core.id
+        values = {"cycle": self.cycle, "core": self.core.index, "block": id.block, "blocks": self.stepper.blocks}
+        values |= {"subblock": id.subblock, "mask": mode[MASK], "ctrl": mode.whole_ctrl(self.arch.ctrl_apart)}
+        return values[name]
 
     def index(self, name: str, indices: list[int]) -> Value:
         if self._has(member := f"{name}[{indices[0]}]"):  # of a list, as operators take them
@@ -251,9 +251,10 @@ class CoreScope:
             yield address.register, 0
         if address.tensor:
             yield address.tensor, self.start(address.tensor)
-        for name, (start, size) in self.arch.data_registers.items() if address.space is Space.REG else ():
-            if 0 <= address.offset - start < size:
-                yield name.upper(), start
+        if address.space is Space.REG:
+            for name, (start, size) in self.arch.data_registers.items():
+                if 0 <= address.offset - start < size:
+                    yield name.upper(), start
         for buffer in self.buffers.values():
             if buffer.space is address.space and buffer.address <= address.offset < buffer.end:
                 slot = (address.offset - buffer.address) // buffer.pitch

@@ -113,7 +113,10 @@ class WhenTrue(Point):
         if happening.kind not in (("inside",) if self.is_inside else ("statement", "end")):
             return None
         was, now = core.index in self._true, self.holds(core.index, scopes)
-        (self._true.add if now else self._true.discard)(core.index)
+        if now:
+            self._true.add(core.index)
+        else:
+            self._true.discard(core.index)
         return Hit(self, core.index) if now and not was else None
 
 
@@ -141,7 +144,9 @@ class AtFinding(Point):
         return is_concerned and self.meets(function, self.sides)
 
     def check(self, happening: Happening, core: CoreView, scopes: Scopes) -> Hit | None:
-        for side in self.sides.get((core.id.kind, happening.pc), ()) if happening.kind in _ARRIVING else ():
+        if happening.kind not in _ARRIVING:
+            return None
+        for side in self.sides.get((core.id.kind, happening.pc), ()):
             if side.number is None:
                 is_due = self.arrivals(core).begins <= side.depth
             else:

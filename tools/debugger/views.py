@@ -206,8 +206,8 @@ class Views:
         here = {at.line for at in self.debugger.backtrace if at.file == file}
         busy: dict[int, dict[str, None]] = {}
         for task in self.debugger.core.tasks:
-            for at in task.statement.location.chain if task.pipe is not Pipe.S else ():
-                if at.file == file:
+            for at in task.statement.location.chain:
+                if at.file == file and task.pipe is not Pipe.S:
                     busy.setdefault(at.line, {})[task.pipe.name] = None
         lines = list(enumerate(self.source.lines(file), 1))[first - 1 : last]
         notes = {line: ",".join(pipes) for line, pipes in busy.items() if first <= line <= last}

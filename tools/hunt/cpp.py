@@ -185,8 +185,8 @@ class FunctionSubject(CppSubject):
 
     def run(self, point: Point, margins: Margins | None, limit: int | None) -> tuple[AnyJob, Result]:
         job, result = super().run(point, margins, limit)
-        for error in result.errors if self.unsized else ():
-            if error.code == "out-of-bounds" and self._is_beyond_ample(error.message, point, result):
+        for error in result.errors:
+            if self.unsized and error.code == "out-of-bounds" and self._is_beyond_ample(error.message, point, result):
                 raise InputError(f"it needs more than the {_AMPLE >> 20} MiB that a tensor of unknown size gets")
         return job, result
 

@@ -1,5 +1,6 @@
 """One hunt: the strategies take turns until the effort is spent, and each new failure is shrunk at once."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from random import Random
@@ -51,7 +52,7 @@ def _plain(text: str) -> int | float | str:
         number = parse_number(text)
     except InputError:
         return text
-    return number if number - number == 0 else text  # JSON has no inf
+    return number if isinstance(number, int) or math.isfinite(number) else text  # JSON has no inf
 
 
 class Hunt:

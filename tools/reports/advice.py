@@ -1,5 +1,6 @@
 """What to try next. Each rule looks at the run itself, and says how many cycles of the critical path are at stake."""
 
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -135,10 +136,10 @@ class _Advisor:
             single = [(late, early) for late, early in returns[core] if len(targets[early.statement]) == 1]
             lost = time[core] - max(occupancy.values())
             if len(single) >= _ROUNDS - 1 and lost >= 2 * _WORTH * self.path.cycles:
-                pair = Counter((late.pipe, early.pipe) for late, early in single).most_common(1)[0][0]
+                user, filler = pair = statistics.mode((late.pipe, early.pipe) for late, early in single)
                 single = [(late, early) for late, early in single if (late.pipe, early.pipe) == pair]
                 noun = self.chip.arch.cores[kind].noun
-                text = f"On the {noun} cores {pair[1].name} starts on a tile only once {pair[0].name} is done "
+                text = f"On the {noun} cores {filler.name} starts on a tile only once {user.name} is done "
                 text += f"with the one before, {len(single):,} times on the critical path. Double buffer: give the "
                 text += "tile's buffers slots=2, with a flag id for each slot, so that the pipes work side by side."
                 where = (event.statement for late, early in single for event in (early, late))

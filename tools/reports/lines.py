@@ -121,6 +121,7 @@ def by_line(result: Result, accounts: Iterable[Account], path: CriticalPath, han
             for line in credited.get(part.statement, ()):
                 line.stalls[account.pipe, part._replace(statement=None)] += cycles
     for link, cycles in path.links.items():
-        for line in credited.get(link.statement, ()) if link.cause != SCALAR_CODE else ():
-            line.critical += cycles
+        if link.cause != SCALAR_CODE:
+            for line in credited.get(link.statement, ()):
+                line.critical += cycles
     return sorted(lines.values(), key=lambda line: (line.file != result.kernel.file, line.file, line.number))

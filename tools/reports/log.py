@@ -27,6 +27,14 @@ class _Kept(NamedTuple):
     undefined: bytes
 
 
+class _Key(NamedTuple):
+    """The order of a core's lines. Scalar code comes ahead of the instruction that it leads to."""
+
+    number: int
+    is_instruction: bool
+    rank: int = 0
+
+
 class Writes:
     """Pass it as the `watch` option, and it keeps the first elements that each instruction writes."""
 
@@ -54,11 +62,11 @@ def log_text(result: Result, writes: Writes | None = None) -> Iterator[str]:
     if writes and writes.is_full:
         yield f"# Data is shown for the first {len(writes.kept):,} instructions only.\n"
     yield "# core, number, start, end, pipe, line, instruction and operands\n"
-    cores: dict[int, dict[tuple[int, bool, int], Event]] = defaultdict(dict)
+    cores: dict[int, dict[_Key, Event]] = defaultdict(dict)
     for event in timeline_of(result).events:
-        own, key = cores[event.core], (event.number or 1 << 62, event.kind != "lead", 0)
+        own, key = cores[event.core], _Key(event.number or 1 << 62, event.kind != "lead")
         if event.kind == "lead":
-            own[key[0], False, len(own)] = event
+            own[key._replace(rank=len(own))] = event
         elif event.kind not in ("queue", "unit-flag") and (key not in own or event.pipe is not Pipe.S):
             own[key] = event  # an instruction's time on its pipe stands for it, rather than its dispatch
     operands = Operands(result)
@@ -66,9 +74,9 @@ def log_text(result: Result, writes: Writes | None = None) -> Iterator[str]:
         core = result.cores[index].name
         for key in sorted(own):
             yield one_line(_line(core, own[key], result, operands)).rstrip() + "\n"
-            for kept in writes.kept.get((core, key[0]), ()) if writes and key[1] else ():
-                assert writes
-                yield one_line(f"    wrote {_data(kept, own[key], result, operands, writes.elements)}") + "\n"
+            if writes and key.is_instruction:
+                for kept in writes.kept.get((core, key.number), ()):
+                    yield one_line(f"    wrote {_data(kept, own[key], result, operands, writes.elements)}") + "\n"
 
 
 def _line(core: str, event: Event, result: Result, operands: Operands) -> str:

@@ -39,6 +39,16 @@ class Use:
     """How often it ran with each set of addresses and strides."""
 
 
+@dataclass
+class _Work:
+    """Of one pipe."""
+
+    amount: float = 0
+    """Bytes or operations."""
+    ideal: float = 0
+    """The cycles that it takes at the pipe's peak."""
+
+
 class Resource(NamedTuple):
     name: str
     amount: float
@@ -85,16 +95,16 @@ class Resources:
         self.core_time: dict[CoreKind, float] = defaultdict(float)
         """The recorded cycles of all cores of a kind."""
         self.evicted = self.hbm_time = 0.0
-        # For each pipe: bytes, operations or instructions, and the cycles that they take at its peak.
-        self._work: dict[tuple[CoreKind, Pipe], list[float]] = defaultdict(lambda: [0.0, 0.0])
+        self._work: dict[tuple[CoreKind, Pipe], _Work] = defaultdict(_Work)
         reach: dict[int, float] = {}
         for (core, pipe), events in lanes.items():
             kind = result.cores[core].id.kind
             reach[core] = max(reach.get(core, 0), max(event.end for event in events))
             work = self._work[kind, pipe]
             if pipe is Pipe.S:
-                work[1] += sum(event.end - event.start for event in events if event.kind in ("scalar", "lead"))
-            for event in events if pipe is not Pipe.S else ():
+                work.ideal += sum(event.end - event.start for event in events if event.kind in ("scalar", "lead"))
+                continue
+            for event in events:
                 if event.kind == "work" and event.statement:
                     self._count(event, self.uses.setdefault(event.statement, Use(kind, pipe)), work)
         for core, end in reach.items():
@@ -105,29 +115,29 @@ class Resources:
         self.hbm = Resource("HBM", self.hbm_time / self.cycles * hbm_peak, hbm_peak, "GB/s")
         """Its time, as reads: evictions and scattered bursts cost more than their bytes."""
         self.l2 = Resource("L2", moved / self.cycles * self._giga, chip["gm.l2_gbps"], "GB/s")
-        self.pipes = {key: self._pipe(*key) for key, (_, ideal) in self._work.items() if ideal}
+        self.pipes = {key: self._pipe(*key) for key, work in self._work.items() if work.ideal}
         self.bound, self.why = self._bound(path)
 
-    def _count(self, event: Event, use: Use, work: list[float]) -> None:
+    def _count(self, event: Event, use: Use, work: _Work) -> None:
         cost, chip, occupancy = event.cost, self.result.chip, event.free - event.start
         use.runs += 1
         use.occupancy += occupancy
         if isinstance(cost, costs.VectorCost):
             use.conflict += event.conflict
             use.shapes[cost] = use.shapes.get(cost, 0) + 1
-            work[0] += cost.operations
-            work[1] += occupancy - event.conflict
+            work.amount += cost.operations
+            work.ideal += occupancy - event.conflict
         elif isinstance(cost, costs.FunctionCost):
-            work[0] += cost.operations
-            work[1] += occupancy
+            work.amount += cost.operations
+            work.ideal += occupancy
         elif isinstance(cost, costs.ThreadCost):
-            work[1] += occupancy
+            work.ideal += occupancy
         elif isinstance(cost, costs.PathCost):
-            work[0] += cost.operations if event.pipe in (Pipe.M, Pipe.V) else cost.amount
-            work[1] += cost.amount / chip[f"path.{cost.path}.rate"]
+            work.amount += cost.operations if event.pipe in (Pipe.M, Pipe.V) else cost.amount
+            work.ideal += cost.amount / chip[f"path.{cost.path}.rate"]
         elif isinstance(cost, costs.TransferCost) and (traffic := event.traffic):
-            work[0] += cost.chip_bytes or traffic.size
-            work[1] += (cost.chip_bytes or traffic.size) / chip[f"port.{cost.port}.rate"]
+            work.amount += cost.chip_bytes or traffic.size
+            work.ideal += (cost.chip_bytes or traffic.size) / chip[f"port.{cost.port}.rate"]
             use.contention += event.contention
             use.line_wait += event.line_wait
             use.bytes += traffic.size
@@ -140,11 +150,11 @@ class Resources:
             self.hbm_time += traffic.in_hbm
 
     def _pipe(self, kind: CoreKind, pipe: Pipe) -> Resource:
-        (amount, ideal), name = self._work[kind, pipe], pipe_name(self.result, kind, pipe)
-        if not amount:
-            return Resource(name, ideal / self.core_time[kind], 1, "issue slots a cycle")
+        work, name = self._work[kind, pipe], pipe_name(self.result, kind, pipe)
+        if not work.amount:
+            return Resource(name, work.ideal / self.core_time[kind], 1, "issue slots a cycle")
         unit = "operations a cycle" if pipe in (Pipe.M, Pipe.V) else "bytes a cycle"
-        return Resource(name, amount / self.core_time[kind], amount / ideal, unit)
+        return Resource(name, work.amount / self.core_time[kind], work.amount / work.ideal, unit)
 
     def _bound(self, path: CriticalPath) -> tuple[Resource | None, str]:
         """A memory that is nearly saturated, or else the pipe that has most of the critical path; and the reason."""
@@ -161,10 +171,10 @@ class Resources:
 
     def roofline(self) -> list[Roof]:
         roofs = []
-        for (kind, pipe), (operations, ideal) in self._work.items():
-            if pipe in (Pipe.M, Pipe.V) and operations:
+        for (kind, pipe), work in self._work.items():
+            if pipe in (Pipe.M, Pipe.V) and (operations := work.amount):
                 moved = sum(use.bytes for use in self.uses.values() if use.kind is kind)
-                peak = operations / ideal * self.result.chip.cores(kind) * self._giga
+                peak = operations / work.ideal * self.result.chip.cores(kind) * self._giga
                 per_byte = operations / moved if moved else None
                 noun = self.result.chip.arch.cores[kind].noun
                 roofs.append(Roof(noun, int(operations), per_byte, operations / self.cycles * self._giga, peak))

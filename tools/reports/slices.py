@@ -133,6 +133,7 @@ def coverage(events: Sequence[Event], start: float, end: float, columns: int) ->
     for piece in slices(events):
         low, high = max((piece.start - start) * scale, 0), min((piece.end - start) * scale, columns)
         shares = busy if piece.cause in BUSY else stalled
-        for column in range(int(low), math.ceil(high)) if low < high else ():
-            shares[column] += min(high, column + 1) - max(low, column)
+        if low < high:
+            for column in range(int(low), math.ceil(high)):
+                shares[column] += min(high, column + 1) - max(low, column)
     return busy, stalled

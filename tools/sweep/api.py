@@ -20,6 +20,7 @@ from .point import Made, Template
 from .running import Sweep
 
 _TRIES = 64
+_LEAST = {"seed": 0, "blocks": 1}
 
 
 def sweep(
@@ -118,8 +119,8 @@ def vet(template: Template, axes: Sequence[Axis], kernel: "AnyKernel | None") ->
             if kind == "chip":
                 choose_chip(value, {})
                 files |= {value: "a chip file"} if value.lower().endswith(".toml") else {}
-            elif kind in ("seed", "blocks") and not (isinstance(value, int) and value >= (kind == "blocks")):
-                raise InputError(f"{kind} takes whole numbers from {int(kind == 'blocks')}, not {value!r}")
+            elif kind in _LEAST and not (isinstance(value, int) and value >= _LEAST[kind]):
+                raise InputError(f"{kind} takes whole numbers from {_LEAST[kind]}, not {value!r}")
             elif kind == "arg" and isinstance(value, str):
                 files[value] = f"the input {name}"
             elif kind == "blocks" and kernel and not isinstance(kernel, Kernel):

@@ -1,10 +1,11 @@
 """What the points of a sweep add up to. Nothing here depends on the order in which they end."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ascemu.isa import Diagnostic
 
@@ -28,13 +29,22 @@ class Finding:
         return self.diagnostic.to_dict() | {"points": [outcome.index for outcome in self.outcomes]}
 
 
+class _First(NamedTuple):
+    """A finding as the first of its points reported it."""
+
+    point: int
+    rank: int
+    """Among that point's findings."""
+    diagnostic: Diagnostic
+
+
 class Tally:
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.counts: Counter[str] = Counter()
         """Of the points that have ended, by status."""
         self._outcomes: dict[int, Outcome] = {}
-        self._merged: dict[Hashable, tuple[int, int, Diagnostic]] = {}
+        self._merged: dict[Hashable, _First] = {}
         self._indices: dict[Hashable, set[int]] = defaultdict(set)
         self._coverage: dict[str, Counter[int]] = defaultdict(Counter)
 
@@ -46,14 +56,14 @@ class Tally:
         if outcome.status != "ok" and not any(diagnostic.is_error for diagnostic in found):
             code = "check" if outcome.status == "error" else outcome.status
             found = [Diagnostic(code, "error", outcome.message), *found]
-        for place, diagnostic in enumerate(found):
+        for rank, diagnostic in enumerate(found):
             # Messages differ from point to point in their numbers, and two lines may meet in either order.
             lines = frozenset(mark.location for mark in diagnostic.marks)
             is_placed = lines and diagnostic.code != "instruction-limit"
             key = diagnostic.code, lines if is_placed else re.sub(r"(?<![\w:])[-\d][\w.,]*", "", diagnostic.message)
             self._indices[key].add(outcome.index)
-            if key not in self._merged or outcome.index < self._merged[key][0]:
-                self._merged[key] = outcome.index, place, diagnostic
+            if key not in self._merged or outcome.index < self._merged[key].point:
+                self._merged[key] = _First(outcome.index, rank, diagnostic)
         for file, counts in report.coverage.items():
             self._coverage[file].update(counts)
 
@@ -76,11 +86,14 @@ class Tally:
         return self.counts["ok"] == self.grid.size
 
     def _all(self, ran: bool) -> list[Finding]:
-        ordered = sorted(self._merged.items(), key=lambda item: (not item[1][2].is_error, *item[1][:2]))
+        firsts = self._merged
+        keys = sorted(
+            firsts, key=lambda key: (not firsts[key].diagnostic.is_error, firsts[key].point, firsts[key].rank)
+        )
         return [
-            Finding(diagnostic, [self._outcomes[index] for index in sorted(self._indices[key])])
-            for key, (first, _, diagnostic) in ordered
-            if ran == (self._outcomes[first].cycles is not None)
+            Finding(firsts[key].diagnostic, [self._outcomes[index] for index in sorted(self._indices[key])])
+            for key in keys
+            if ran == (self._outcomes[firsts[key].point].cycles is not None)
         ]
 
     @property
@@ -100,7 +113,7 @@ class Tally:
 
     def to_dict(self) -> dict[str, Any]:
         def plain(value: object) -> object:
-            return str(value) if isinstance(value, float) and value - value != 0 else value  # JSON has no inf
+            return str(value) if isinstance(value, float) and not math.isfinite(value) else value  # JSON has no inf
 
         return {
             "size": self.grid.size,

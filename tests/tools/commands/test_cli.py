@@ -142,7 +142,7 @@ def test_printed_text_cannot_steer_the_terminal(cli):
         ("run helo", "did you mean hello"),
         ("run doubel.s", "did you mean double.s"),
         ("run x.npy", "x.npy"),
-        ("run hello --chip 910", "there is no chip"),
+        ("run hello --chip 810", "there is no chip"),
         ("run hello --set gm.latency=1", "there is no figure"),
         ("run hello --blocks 0", "1 to 65535"),
         ("run hello --waive rase", "cannot waive"),

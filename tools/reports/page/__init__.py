@@ -16,7 +16,7 @@ from ..analysis import Analysis
 from ..hangs import is_deadlocked
 from ..resources import has_finished
 from . import findings, memory, tables
-from .lanes import SLICE_LIMIT, Lanes
+from .lanes import SLICE_LIMIT, DrawnLanes
 from .source import Json, Source
 
 _ASSETS = Path(__file__).parent.parent / "assets"
@@ -44,7 +44,7 @@ def _asset(name: str) -> str:
 def _data(profile: Analysis, slice_limit: int, comparisons: Sequence[Comparison]) -> Json:
     result, resources = profile.result, profile.resources
     source = Source(profile)
-    lanes = Lanes(profile, source, slice_limit)
+    lanes = DrawnLanes(profile, source, slice_limit)
     ending = "finished"
     if not has_finished(result):
         ending = "hung" if is_deadlocked(result) else "stopped"

@@ -10,14 +10,14 @@ from ...compare import Comparison
 from ...render import insertions
 from ..analysis import Analysis
 from ..describe import Operands
-from .lanes import Lanes
+from .lanes import DrawnLanes
 from .source import Json, Source
 
 FINDING_LIMIT = 200
 _WRITERS = 4
 
 
-def listed(profile: Analysis, source: Source, lanes: Lanes, comparisons: Sequence[Comparison]) -> list[Json]:
+def listed(profile: Analysis, source: Source, lanes: DrawnLanes, comparisons: Sequence[Comparison]) -> list[Json]:
     """Errors first. A wrong output follows the run's own errors, which may be its cause."""
     found = sorted(profile.result.diagnostics, key=lambda it: not it.is_error)[:FINDING_LIMIT]
     errors = [_finding(it, profile, source, lanes) for it in found if it.is_error]
@@ -30,7 +30,7 @@ def left_out(result: Result) -> str:
     return f"The first {FINDING_LIMIT} of {count:,} findings are shown." if count > FINDING_LIMIT else ""
 
 
-def _finding(found: Diagnostic, profile: Analysis, source: Source, lanes: Lanes) -> Json:
+def _finding(found: Diagnostic, profile: Analysis, source: Source, lanes: DrawnLanes) -> Json:
     subjects: Sequence[Event | Hang] = profile.hangs[:1] if found.code == "deadlock" else list(_events(found, profile))
     return {
         "severity": found.severity,
@@ -43,7 +43,7 @@ def _finding(found: Diagnostic, profile: Analysis, source: Source, lanes: Lanes)
     }
 
 
-def _mismatch(comparison: Comparison, profile: Analysis, source: Source, lanes: Lanes) -> Json:
+def _mismatch(comparison: Comparison, profile: Analysis, source: Source, lanes: DrawnLanes) -> Json:
     operands = Operands(profile.result)
     writers = {}
     for events in profile.lanes.values():

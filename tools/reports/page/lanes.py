@@ -39,7 +39,7 @@ class _Drawn(NamedTuple):
     """What ended a stall."""
 
 
-class Lanes:
+class DrawnLanes:
     def __init__(self, profile: Analysis, source: Source, limit: int) -> None:
         self.profile, self.source, self.result = profile, source, profile.result
         self.notes: list[str] = []
