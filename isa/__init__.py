@@ -4,7 +4,17 @@ from typing import TYPE_CHECKING
 
 from . import costs, effects, footprint, lanes, layouts, mode, routines
 from .architecture import Architecture
-from .chip import DEFAULT_CHIP, Chip, Figure, chip_names, first_chips, home_chip, load_chip
+from .chip import (
+    DEFAULT_CHIP,
+    FIRST_CHIPS,
+    Chip,
+    Figure,
+    chip_names,
+    first_chips,
+    home_chip,
+    load_chip,
+    refuse_unspecified,
+)
 from .costs import Cost, PathCost, Stream, TransferCost, VectorCost
 from .diagnostic import (
     CODES,
@@ -116,7 +126,7 @@ __all__ = [
     "BYTES", "Compute", "Fence", "Fetch", "Flow", "Gate", "LaneForm", "LaneStep", "Put", "Streaming", "Touch", "Turn",
     "VectorFunction", "Body", "Choice", "MemoryFence", "Reg", "lanes", "routines", "with_bodies",
     "with_lines", "E1M2", "E2M1", "E4M3", "E5M2", "E8M0", "HIF8", "NARROW_FLOATS",
-    "SignalCounter", "CORE", "chips_accepting", "chips_that", "chips_with",
+    "SignalCounter", "CORE", "chips_accepting", "chips_that", "chips_with", "FIRST_CHIPS", "refuse_unspecified",
     "calculate", "can_flag", "chip_names", "common", "convert", "costs", "decode_text", "did_you_mean", "effects",
     "evaluate", "expand", "export_array", "footprint",
     "first_chips", "home_chip", "import_array", "layouts", "load_architecture", "load_chip",

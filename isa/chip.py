@@ -81,7 +81,7 @@ def chip_names() -> list[str]:
 
 def _rank(name: str) -> tuple[bool, str, int, str]:
     """The default chip's relatives come first."""
-    return name < "9" or name == "910a", name[:3], len(name), name
+    return name < "9" or name in ("910a", "910prob"), name[:3], len(name), name
 
 
 def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:
@@ -96,11 +96,15 @@ def load_chip(chip: "str | PathLike[str] | Chip | None" = None) -> Chip:
     name = _ALIASES.get(name, name)
     if name in chip_names():
         return _bundled(name)
-    if name in _UNSPECIFIED:
-        raise InputError(_UNSPECIFIED[name])
+    refuse_unspecified(name)
     if not name.endswith(".toml"):
         raise InputError(f"there is no chip {str(chip)!r}; choose one of {', '.join(chip_names())}, or a .toml file")
     return _read(Path(chip))
+
+
+def refuse_unspecified(name: str) -> None:
+    if name in _UNSPECIFIED:
+        raise InputError(_UNSPECIFIED[name])
 
 
 def first_chips() -> dict[Architecture, Chip]:

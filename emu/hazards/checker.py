@@ -72,7 +72,7 @@ class Checker:
     ) -> None:
         self._kernel, self._chip, self._layout, self._origins, self.has_polls = kernel, chip, layout, origins, has_polls
         self.cores: list[Actor] = []
-        self.findings = Findings(options.waive, kernel.editor, bool(options.fixing))
+        self.findings = Findings(options.waive, kernel, bool(options.fixing))
         self.gm, self.writes = GlobalChecker(self.findings, layout.slots), WriteIndex()
         self.signals = Signals(layout, self.cores, self.findings, chip.arch.signal_limit)
         self.lock_use = LockUse(kernel, self.findings)

@@ -15,7 +15,7 @@ from .findings import Findings, finding, mark
 from .pipes import FlagState, Pipes
 from .polls import Watch
 from .signals import Signals
-from .wording import line
+from .wording import BY_COPIES, line
 
 
 class Stuck(NamedTuple):
@@ -45,7 +45,7 @@ def report(stuck: Sequence[Stuck], signals: Signals, layout: Layout, started: in
     waits: dict[Statement, _Wait] = {}
     waiting: dict[Statement, dict[Actor, None]] = {}
     for each in stuck:
-        for wait in (*_on_pipes(each, signals), *_in_polls(each), *_in_dispatch(each, signals)):
+        for wait in (*_on_pipes(each, signals), *_in_polls(each, findings), *_in_dispatch(each, signals)):
             waits.setdefault(wait.statement, wait)
             waiting.setdefault(wait.statement, {})[each.core] = None
 
@@ -115,13 +115,14 @@ def _hints(pipes: Pipes, wanted: FlagState) -> Iterator[str]:
         yield f"the nearest set that no wait matches is {nearest.flag}, at {line(nearest.last_set)}"
 
 
-def _in_polls(stuck: Stuck) -> Iterator[_Wait]:
+def _in_polls(stuck: Stuck, findings: Findings) -> Iterator[_Wait]:
     for watch in stuck.watched:
         if reading := watch.reading:
             cached = stuck.cache.holding(reading.tensor.address + reading.low)
             note = "no core that can still run writes there"
             if cached and cached.is_stale:
-                note = "global memory has changed, but the loop reads its old cache line: it needs a dcci"
+                cure = "it needs a dcci" if findings.may_advise("dcci") else BY_COPIES
+                note = f"global memory has changed, but the loop reads its old cache line: {cure}"
             where = f"bytes {reading.low} to {reading.high - 1} of {reading.tensor.name}"
             yield _wait(reading.op.site.statement, f"polls {where}", note)
         else:

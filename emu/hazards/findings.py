@@ -5,7 +5,7 @@ from copy import copy
 from functools import partial
 from typing import NamedTuple
 
-from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Editor, Fault, Mark, Setting, Statement, Sync
+from ascemu.isa import ATOMIC_TYPE, CODES, COUNTER_MODE, Diagnostic, Fault, Kernel, Mark, Setting, Statement, Sync
 
 from ..decode.ops import Op
 from .clocks import Actor
@@ -47,9 +47,9 @@ class _Found(NamedTuple):
 
 
 class Findings:
-    def __init__(self, waived: Collection[str], editor: Editor, is_fixing: bool = False) -> None:
+    def __init__(self, waived: Collection[str], kernel: Kernel, is_fixing: bool = False) -> None:
         self._limits = _TO_FIX if is_fixing else {}
-        self._waived_codes, self._editor = waived, editor
+        self._waived_codes, self._editor, self._arch = waived, kernel.editor, kernel.arch
         self._found: dict[Hashable, _Found] = {}
         self._of_code: dict[str, int] = {}
         self.waived: set[Hashable] = set()
@@ -120,6 +120,10 @@ class Findings:
     def called(self, op: Op, mnemonic: str) -> str:
         """What the author of an op's line calls some other instruction."""
         return self._editor.name(mnemonic, op.site.statement)
+
+    def may_advise(self, mnemonic: str) -> bool:
+        """Whether the chip has it."""
+        return mnemonic in self._arch.instructions
 
     def spelled(self, op: Op, sync: Sync) -> str:
         """How the author of an op's line writes a flag or a barrier."""

@@ -20,13 +20,19 @@ from .contention import contended, private_lines
 from .findings import Findings
 from .usages import usages
 from .visits import STORE, WRITE, WRITE_BACK, Streak, Visit, one_by_one
-from .wording import Side, describe_bytes, describe_pair, describe_race, plain_reason, race_code
+from .wording import BY_COPIES, Side, describe_bytes, describe_pair, describe_race, plain_reason, race_code
 
 SWEEP_AFTER = 30_000
 AUTOMATIC = "automatic"
 """In place of a code: the two would race, but the vendor's compiler orders them."""
 _CROWD = 4
 """Once a pair of lines is known to race between cores, an access is compared with only this many cores' accesses."""
+_COPY_UNIT = 32
+_PADDED_TAIL = (
+    f"a copy writes whole units of {_COPY_UNIT} bytes, so a ragged tail runs into the next block's part; "
+    f"give each block a multiple of {_COPY_UNIT} bytes, leave what remains to the last, and pad the tensor for that one"
+)
+_POLLING = "order them with a barrier that polls GM, as Ascend C's SyncAll does when it is given two workspaces"
 
 
 class _Access(NamedTuple):
@@ -206,6 +212,7 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, finding
     spans = common(*(access.visit.spans + (access.at.address - tensor.address) for access in (old, new)))
     shared, first, second = describe_bytes(spans, name), old.side(), new.side()
     notes, dcci = [f"both touch {shared}"], called(new.visit.op, "dcci")
+    has_dcci = findings.may_advise("dcci")
     if code in ("race", "missing-barrier"):
         return describe_race(first, second, name, shared, plain_reason)
     if WRITE_BACK in (old.visit.kind, new.visit.kind):
@@ -214,19 +221,31 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, finding
         size = int((old if old.visit.kind == WRITE_BACK else new).visit.spans[0, 1])
         message = f"a scalar store's cache line in {name} is written back whole, and can undo another write"
         notes = [f"the {size}-byte line that (1) dirties holds {shared}, which (2) may write while it is cached"]
-        st_dev = called(first.op, "st_dev")
-        help = f"keep the two in separate {size}-byte lines, or use {st_dev}; or order them, with a {dcci} in between"
+        help = f"keep the two in separate {size}-byte lines"
+        if findings.may_advise("st_dev"):
+            help += f", or use {called(first.op, 'st_dev')}"
+        if has_dcci:
+            help += f"; or order them, with a {dcci} in between"
     elif code == "cross-core-race":
         does, doing = ("writes" if second.writes else "reads"), ("writing" if first.writes else "reading")
         message = f"{second.core.name} {does} {name} while {first.core.name} may be {doing} it"
-        notes.append(f"before (2), its core waits for no signal that is sent after {first.pipe} has finished (1)")
+        has_signals = bool(first.op.site.core.signal_modes)
+        awaited = "signal that is sent" if has_signals else "word of GM that is written"
+        notes.append(f"before (2), its core waits for no {awaited} after {first.pipe} has finished (1)")
         if first.core.id.block != second.core.id.block and max(first.core.id.block, second.core.id.block) >= slots:
             notes.append(
                 f"only {slots} blocks run at once, but the chip does not promise which of them a later block follows; "
                 f"bytes that are chosen by {called(second.op, 'get_coreid')} are safe to use again"
+                if slots > 1
+                else "the blocks run one after another, but the chip does not promise in which order"
             )
-        signal, wait = called(first.op, "ffts_cross_core_sync"), called(second.op, "wait_flag_dev")
-        help = f"give each core its own bytes, or order them with {signal} and {wait}"
+        if has_signals:
+            signal, wait = called(first.op, "ffts_cross_core_sync"), called(second.op, "wait_flag_dev")
+            help = f"give each core its own bytes, or order them with {signal} and {wait}"
+        elif old.visit.kind == new.visit.kind == WRITE and (spans[:, 1] - spans[:, 0]).max() < _COPY_UNIT:
+            help = _PADDED_TAIL
+        else:
+            help = f"give each block its own bytes, or {_POLLING if slots > 1 else 'use two launches'}"
         if second.core.pipe_waits:
             help += f"; a wait holds only the pipe that it names, and (2) is on {second.pipe}"
         if second.core.polled:
@@ -234,9 +253,11 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, finding
     elif old.visit.kind == STORE and not (old.landed and old.landed.ends_before(new.at)):
         message = f"{name} is read while a scalar store to it may still sit in the data cache"
         help = f"run {dcci} on that address after the store, and before any flag or signal that announces it"
+        help = help if has_dcci else BY_COPIES
     else:
         message = f"a scalar load of {name} can hit a cache line that was filled before the write"
         help = f"run {dcci} on that address between the wait for (1) and the load"
+        help = help if has_dcci else BY_COPIES
     diagnostic = describe_pair(code, message, first, second, notes)
     diagnostic.help = help
     return diagnostic

@@ -11,6 +11,8 @@ from .clocks import Actor
 from .findings import finding, line_of, mark
 from .pipes import Pipes
 
+BY_COPIES = "a kernel cannot flush this chip's data cache, so move the value with a copy, by way of UB"
+
 
 class Side(NamedTuple):
     """One of two accesses in a report."""

@@ -1,4 +1,4 @@
-"""What `PlatformAscendC` tells a host program about the chip."""
+"""The chips as the vendor's toolkit names them, and what `PlatformAscendC` tells a host program about one."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,41 @@ from ascemu.isa import Chip, Space
 
 from .dialect.kinds import Kind
 
-SYSTEM_WORKSPACE = 16 << 20
-"""Bytes at the start of an operator's workspace. The kernel's part follows them."""
-FULL_NAMES = {"950pr": "950pr_9589"}
-"""The vendor's names of the bundled chips that have a shorter one here."""
+FULL_NAMES = {"950pr": "950PR_9589", "910prob": "910ProB"}
+"""The vendor's names of the bundled chips, where they are not just ours in capitals."""
+
+
+class ToolkitFacts(NamedTuple):
+    """What the vendor's toolkit lays down for one architecture."""
+
+    target: str
+    """For `--cce-aicore-arch`."""
+    configurations: tuple[str, ...]
+    """For an operator's `AddConfig`. A2 and A3 have the same cores, so either's serves for both."""
+    folders: tuple[str, ...]
+    """Those in `op_host` and `op_kernel` that hold its own code."""
+    of_others: str
+    """A pattern for the names of the sources that are for other chips."""
+    system_workspace: int = 16 << 20
+    """Bytes at the start of an operator's workspace. The kernel's part follows them."""
+
+
+_OF_LATER = r"arch(2[1-9]|3\d)|regbase|_apt$|ascend910b"
+_FACTS = {
+    "a2": ToolkitFacts(
+        "dav-c220", ("ascend910b", "ascend910_93"), ("arch22", "arch32", "ascend910b"), r"arch3[5-9]|regbase|_apt$"
+    ),
+    "a5": ToolkitFacts(
+        "dav-c310", ("ascend950", "ascend910_95"), ("arch35", "ascend950"), r"arch(2\d|3[26-9])|ascend910b"
+    ),
+    "c100": ToolkitFacts("dav-c100", ("ascend910",), ("arch10", "ascend910"), _OF_LATER, 2 << 20),
+    "m200": ToolkitFacts("dav-m200", ("ascend310p",), ("arch20", "ascend310p"), _OF_LATER, 2 << 20),
+    "m300": ToolkitFacts("dav-m300", ("ascend310b",), ("arch30", "ascend310b"), r"arch(2\d|3[1-9])|regbase|_apt$"),
+}
+
+
+def toolkit_facts(architecture: str) -> ToolkitFacts:
+    return _FACTS[architecture]
 
 
 class Platform(NamedTuple):
@@ -32,7 +63,7 @@ class Platform(NamedTuple):
 
 def soc_name(chip: Chip) -> str:
     """What `aclrtGetSocName` answers."""
-    return "Ascend" + FULL_NAMES.get(chip.name, chip.name).upper()
+    return "Ascend" + FULL_NAMES.get(chip.name, chip.name.upper())
 
 
 def platform_of(chip: Chip) -> Platform:

@@ -28,7 +28,7 @@ from ascemu.emu import (
 from ascemu.isa import DTYPES, U8, Array, Kernel, Tensor
 
 from ...debugger.source import Source
-from ..platform import SYSTEM_WORKSPACE
+from ..platform import toolkit_facts
 from ..running.cores import CppLaunch, LaunchRequest, Recorder
 from ..running.loaded import Loaded
 from ..running.memory import NOWHERE
@@ -88,8 +88,9 @@ class CppSubject:
         given = dict(_flattened({**args, "tiling": result.tiling["fields"]} if result.tiling else args))
         self._parameters = {name: _number(it) for name, it in given.items() if isinstance(it, Real | np.bool_)}
         self.starts: Mapping[str, int] = {}
-        if result.tiling and result.tiling["workspace"] > SYSTEM_WORKSPACE:
-            self.starts = {"workspace": SYSTEM_WORKSPACE}
+        kept = toolkit_facts(self.chip.arch.name).system_workspace
+        if result.tiling and result.tiling["workspace"] > kept:
+            self.starts = {"workspace": kept}
         session.saved.restore()
         self._shapes: dict[str, Shape] = {}
         self.kernel = self._own_kernel(self._tensors(given))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ascemu.isa import Architecture
 
 from .declarations import Parameter, name_before, parameters, parameters_opening
-from .kinds import FILE_DEFAULT, Kind, Stated, kind_of_key, stated_kind
+from .kinds import FILE_DEFAULT, Kind, Stated, is_coupled, kind_of_key, stated_kind
 from .tokens import Tokens
 
 WORKSPACE_MARK, HAVE_WORKSPACE, HAVE_TILING = "__kfc_workspace__", "ASCEMU_HAVE_WORKSPACE", "ASCEMU_HAVE_TILING"
@@ -55,6 +55,8 @@ def kernels_in(tokens: Tokens, default: Kind, arch: Architecture) -> Iterator[De
             stated[name] = kind
         if is_definition:
             kind = kind_of_key(tokens, whole, arch) or kind or Stated(default)
+            if is_coupled(arch):
+                kind = Stated(Kind.MIX)
             inputs = parameters(tokens, opening, closing)
             names = tuple(tokens.spelled(it.name.start, it.name.stop) for it in inputs)
             is_template = "template" in tokens.between(whole.start, opening)

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import Chip, InputError
+from ascemu.isa import Chip, Diagnostic, InputError
 
+from ..dialect.kinds import is_coupled
+from ..platform import toolkit_facts
 from .attributes import Attribute
 from .elements import ELEMENTS, ND, Element
 
-_SOCS = {"a2": ("ascend910b", "ascend910_93"), "a5": ("ascend950", "ascend910_95")}
-"""By architecture. A2 and A3 have the same cores, so either's configuration serves for both. The 950 has two names."""
 _SHOWN_BUILDS = 8
 SHAPES = "the computed shapes"
 """The name of the parameter where a kernel writes them, after its outputs."""
@@ -85,15 +85,23 @@ class Definition(NamedTuple):
     file: str
     function: str
     """The names of the kernel's source and of its entry."""
+    obstacles: Sequence[Diagnostic] = ()
+    """What keeps the vendor's build from making it for this chip, but need not keep it from a trial."""
 
     @classmethod
     def of(cls, described: Mapping[str, Any], chip: Chip) -> "Definition":
         name, configs = described["name"], {config["chip"]: config for config in described["configs"]}
-        fitting = _SOCS[chip.arch.name]
+        fitting = toolkit_facts(chip.arch.name).configurations
         socs = sorted(configs.keys() & fitting, key=lambda soc: not f"ascend{chip.name}".startswith(soc))
+        obstacles = []
         if not socs:
             others = f"; it has one for {', '.join(configs)}" if configs else ""
-            raise InputError(f"{name} has no AI Core configuration for {fitting[0]}{others}")
+            message = f"{name} has no AI Core configuration for {fitting[0]}{others}"
+            if not (configs and is_coupled(chip.arch)):
+                raise InputError(message)
+            socs = list(configs)
+            help = f'add AddConfig("{fitting[0]}"); to find any other obstacle, this run took {socs[0]}'
+            obstacles.append(Diagnostic("unsupported", "error", message, help=help))
         config = configs[socs[0]]
 
         def parameters(side: str) -> list[Parameter]:
@@ -107,7 +115,7 @@ class Definition(NamedTuple):
             for it in described["attributes"]
         ]
         file, function = settings.get("opFile.value", name), settings.get("opInterface.value", name)
-        return cls(name, inputs, parameters("outputs"), attributes, depends_on, file, function)
+        return cls(name, inputs, parameters("outputs"), attributes, depends_on, file, function, obstacles)
 
     @property
     def computed(self) -> list[str]:

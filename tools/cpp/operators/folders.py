@@ -8,13 +8,11 @@ from pathlib import Path
 
 from ascemu.isa import InputError
 
+from ..platform import toolkit_facts
 from ..sources import SIBLINGS, read_source
 from ..toolchain.cache import cached_links
 
 _SOURCES = ("*.cpp", "*.cc")
-_CHIP_FOLDERS = {"a2": (".", "arch22", "arch32", "ascend910b"), "a5": (".", "arch35", "ascend950")}
-"""By architecture, those of `op_host` and `op_kernel` that hold its code."""
-_OTHER_CHIPS = {"a2": re.compile(r"arch3[5-9]|regbase|_apt$"), "a5": re.compile(r"arch(2\d|3[26-9])|ascend910b")}
 _OTHER_LAYERS = re.compile(r"^aclnn_|_plugin$|^fallback_|^\.")
 """The names of sources that are left out."""
 _REGISTERED = re.compile(rb"\bIMPL_OP(?:_OPTILING|_INFERSHAPE)?\s*\(\s*(\w+)\s*\)")
@@ -26,7 +24,7 @@ _SIBLING = re.compile(rb'#\s*include\s*"\.\./(?:\.\./)*([\w-]+)/')
 
 class Folders:
     def __init__(self, folder: str, architecture: str = "a2") -> None:
-        self.project, self._architecture = Path(folder), architecture
+        self.project, self._facts = Path(folder), toolkit_facts(architecture)
         self.host, self.kernel = self.project / "op_host", self.project / "op_kernel"
         for needed in (self.host, self.kernel):
             if not needed.is_dir():
@@ -70,7 +68,7 @@ class Folders:
     def left_out(self) -> list[str]:
         """The host's sources for other chips."""
         paths = (path for pattern in _SOURCES for path in sorted(self.host.rglob(pattern)))
-        others = _OTHER_CHIPS[self._architecture]
+        others = re.compile(self._facts.of_others)
         return [str(path) for path in paths if others.search(str(path.relative_to(self.host).with_suffix("")))]
 
     def _registering_elsewhere(self) -> list[Path]:
@@ -133,12 +131,12 @@ class Folders:
         return next(filter(Path.is_dir, candidates), None)
 
     def _sources(self, folder: Path) -> list[Path]:
-        folders = [folder / chip for chip in _CHIP_FOLDERS[self._architecture]]
+        folders = [folder / chip for chip in (".", *self._facts.folders)]
         found = (path for it in folders for pattern in _SOURCES for path in sorted(it.glob(pattern)))
         return list(filter(self._is_ours, found))
 
     def _is_ours(self, source: Path) -> bool:
-        return not (_OTHER_CHIPS[self._architecture].search(source.stem) or _OTHER_LAYERS.search(source.stem))
+        return not (re.search(self._facts.of_others, source.stem) or _OTHER_LAYERS.search(source.stem))
 
 
 def squashed(name: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ascemu.emu import How, Usage
 from ascemu.isa import BLOCK_LIMIT, Chip, Diagnostic, InputError, Location, plural
 
-from ..platform import SYSTEM_WORKSPACE
+from ..platform import toolkit_facts
 from ..running.memory import NOWHERE, HostMemory
 from ..running.session import Call, Session
 from ..toolchain.compiler import BuildError
@@ -45,7 +45,7 @@ class Plan(NamedTuple):
     ) -> int:
         """Gives acl's status. `stream` and `at` are those of a host program's call."""
         memory, definition = session.memory, self.node.definition
-        for found in self.warnings:
+        for found in (*definition.obstacles, *self.warnings):
             session.report(replace(found))
         tensors, own, words = {**self.node.inputs, **self.node.outputs}, [], []
         for it in (*definition.inputs, *definition.outputs):
@@ -64,7 +64,11 @@ class Plan(NamedTuple):
         def argument(tag: int, size: int) -> bytes:
             return struct.pack("<Q", next(pending))[:size].ljust(size, b"\0")
 
-        status = session.call(self.kernel.program, Call(self.blocks, argument, stream, at, self.is_batch, self.shown()))
+        call = Call(self.blocks, argument, stream, at, self.is_batch, self.shown())
+        try:
+            status = session.call(self.kernel.program, call)
+        except BuildError as error:
+            raise BuildError([*definition.obstacles, *error.diagnostics]) if definition.obstacles else error from None
         self._explain_workspace(session.launches[-1].diagnostics)
         self._explain_tiling(session.launches[-1].diagnostics)
         self._check_inputs(session, pointers)
@@ -73,11 +77,13 @@ class Plan(NamedTuple):
         return status
 
     def _explain_workspace(self, diagnostics: Sequence[Diagnostic]) -> None:
-        for found in diagnostics if self.workspace <= SYSTEM_WORKSPACE else ():
+        kept = toolkit_facts(self.kernel.program.target.arch.name).system_workspace
+        for found in diagnostics if self.workspace <= kept else ():
             if re.search(r"lies in no tensor|\bof workspace,", found.message):
                 found.notes.append(
-                    f"the tiling asked for {self.workspace:,} bytes of workspace, and the kernel's part starts 16 MiB "
-                    "in; a tiling must add GetLibApiWorkSpaceSize() to what its kernel uses"
+                    f"the tiling asked for {self.workspace:,} bytes of workspace, and the kernel's part starts "
+                    f"{kept >> 20} MiB in; a tiling must add that much, mostly GetLibApiWorkSpaceSize(), to what its "
+                    "kernel uses"
                 )
 
     def _explain_tiling(self, diagnostics: Sequence[Diagnostic]) -> None:

@@ -31,7 +31,7 @@ def advise(result: Result, sites: Sites) -> None:
                 else:
                     diagnostic.help = f"if the loop is the library's own, {_IN_LIBRARY}"
             elif diagnostic.code == "race":
-                advise_on_queue(diagnostic, first, second, sites.buffers, kernel.sources)
+                advise_on_queue(diagnostic, first, second, sites.buffers, kernel)
         if any(sites.places[it].entered == _COUNTERS_HEADER and it.name.startswith("ld") for it in involved):
             _blame_counters(diagnostic)
         stray = next((sites.stray[statement] for statement in involved if statement in sites.stray), None)

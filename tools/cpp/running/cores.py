@@ -62,7 +62,7 @@ class CppLaunch:
             vector_cores=1 if request.kind is Kind.MIX_1_1 else max(core.per_group for core in arch.cores.values()),
             has_loose_buffers=True,
             arch=arch,
-            editor=CppEditor(sites.places, self.sources, sites.buffers),
+            editor=CppEditor(sites.places, self.sources, sites.buffers, arch.cores[arch.usual_kind].event_ids),
         )
         self.processes = Starter(loaded, self.kernel.block, request.blocks, self._orders)
         self._counts: dict[CoreId, bytes] = {}

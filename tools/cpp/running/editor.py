@@ -9,8 +9,8 @@ from ..dialect.insertion import insertion, uses_namespace
 from ..sources import Place, Sources
 from .buffers import Buffers
 
-_QUEUES_IDS = range(4)
-"""Queues take the lowest ids as they need them, so with other arguments they may hold more than in this run."""
+_NO_HARD_EVENT = ("S_M", "S_MTE1", "MTE1_S", "S_FIX", "MTE3_FIX")
+"""The pairs of pipes that have flags, but no name in Ascend C."""
 _MEMORY_TYPES = {"VLD": "VEC_LOAD", "VST": "VEC_STORE", "LD": "SCALAR_LOAD", "ST": "SCALAR_STORE"}
 
 
@@ -95,7 +95,9 @@ def _fence_call(api: Api, fence: effects.MemoryFence) -> str:
 
 
 class CppEditor(Editor):
-    def __init__(self, places: Mapping[Statement, Place], sources: Sources, buffers: Buffers) -> None:
+    def __init__(self, places: Mapping[Statement, Place], sources: Sources, buffers: Buffers, event_ids: int) -> None:
+        self._queues_ids = range(event_ids // 2)
+        """Queues take the lowest ids as they need them, so with other arguments they may hold more than in this run."""
         self._places, self._texts, self._buffers = places, sources.texts, buffers
 
     def name(self, mnemonic: str, about: Statement) -> str:
@@ -106,7 +108,7 @@ class CppEditor(Editor):
 
     def reserved_ids(self, about: Statement) -> Collection[int]:
         reserved = self._api(about).reserved_ids
-        return [*reserved, *_QUEUES_IDS] if self._buffers.uses else reserved
+        return [*reserved, *self._queues_ids] if self._buffers.uses else reserved
 
     def ahead_of(self, sync: Sync, about: Statement, each_turn: bool) -> Edit | None:
         if isinstance(sync, effects.MemoryFence) and about in self._places and self._places[about].library:
@@ -125,6 +127,8 @@ class CppEditor(Editor):
         elif isinstance(sync, effects.GetLock | effects.ReleaseLock):
             call = _lock_call(api, sync)
         else:
+            if api is ASCEND_C and f"{sync.flag.src.name}_{sync.flag.dst.name}" in _NO_HARD_EVENT:
+                api = INTRINSICS
             template = api.set_flag if isinstance(sync, effects.SetFlag) else api.wait_flag
             call = template.format(sync.flag.src.name, sync.flag.dst.name, sync.flag.id)
         if uses_namespace(self._texts.get(about.location.file, ""), about.location.line, "AscendC"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ascemu.isa import Diagnostic, Edit, Location, Pipe, Statement
+from ascemu.isa import Diagnostic, Edit, Kernel, Location, Pipe, Statement
 
 from ..dialect.insertion import insertion
 from ..dialect.queue_calls import queue_calls
@@ -18,25 +18,30 @@ _KINDS = {
     (Pipe.M, Pipe.FIX): "a CO1 queue",
 }
 """By producer and consumer."""
+_WITHOUT_FIXPIPE = _KINDS | {
+    (Pipe.MTE2, Pipe.MTE1): "an A1 or B1 queue",
+    (Pipe.MTE3, Pipe.MTE1): "a TQue<A1 or B1, depth, 1>, for data that comes by way of UB",
+    (Pipe.MTE1, Pipe.M): "an A2 or B2 queue",
+    (Pipe.M, Pipe.V): "a CO1 queue",
+}
 _CARGO = {(Pipe.MTE2, Pipe.V): "an input", (Pipe.V, Pipe.MTE3): "a result"}
 
 
-def advise_on_queue(
-    race: Diagnostic, first: Statement, second: Statement, buffers: Buffers, texts: Mapping[str, str]
-) -> None:
+def advise_on_queue(race: Diagnostic, first: Statement, second: Statement, buffers: Buffers, kernel: Kernel) -> None:
     assert race.conflict
     pipes = race.conflict.first_pipe, race.conflict.second_pipe
     shared = {queue for queue, _ in buffers.uses[first]} & {queue for queue, _ in buffers.uses[second]}
     if len(shared) != 1 or race.conflict.overtaken:
         return
     (queue,) = shared
+    kinds = _KINDS if any(Pipe.FIX in core.pipes for core in kernel.arch.cores.values()) else _WITHOUT_FIXPIPE
     stages = {stage for used, stage in buffers.uses[second] if used == queue}
     if pipes == (queue.producer, queue.consumer):
-        _missing_calls(race, queue, min(stages), second.location, texts.get(second.location.file, ""))
+        _missing_calls(race, queue, min(stages), second.location, kernel.sources.get(second.location.file, ""))
     elif pipes == (queue.consumer, queue.producer):
         race.help = f"{queue.name} orders a refill only by way of FreeTensor after (1), then AllocTensor before (2)"
-    elif route := next((route for route in (pipes, pipes[::-1]) if route in _KINDS), None):
-        _wrong_kind(race, queue, route, buffers)
+    elif route := next((route for route in (pipes, pipes[::-1]) if route in kinds), None):
+        _wrong_kind(race, queue, route, buffers, kinds)
 
 
 def _missing_calls(race: Diagnostic, queue: Queue, stage: Stage, at: Location, text: str) -> None:
@@ -55,10 +60,12 @@ def _missing_calls(race: Diagnostic, queue: Queue, stage: Stage, at: Location, t
         race.fix, race.syncs = [Edit(place.before_line, f"{place.indent}{line};", at.file) for line in lines], {}
 
 
-def _wrong_kind(race: Diagnostic, queue: Queue, route: tuple[Pipe, Pipe], buffers: Buffers) -> None:
+def _wrong_kind(
+    race: Diagnostic, queue: Queue, route: tuple[Pipe, Pipe], buffers: Buffers, kinds: Mapping[tuple[Pipe, Pipe], str]
+) -> None:
     """The queue's flags do not go between the two pipes that race."""
     own = queue.producer, queue.consumer
-    kind, ordered = _KINDS.get(own, "a queue"), f"{queue.producer.name} and {queue.consumer.name}"
+    kind, ordered = kinds.get(own, "a queue"), f"{queue.producer.name} and {queue.consumer.name}"
     users = {
         statement.instruction.pipe for statement, uses in buffers.uses.items() if any(used == queue for used, _ in uses)
     }
@@ -71,5 +78,5 @@ def _wrong_kind(race: Diagnostic, queue: Queue, route: tuple[Pipe, Pipe], buffer
             )
         return
     race.message += f": {_CARGO.get(route, 'the data')} goes through {kind}, which orders only {ordered}"
-    race.help = f"declare {queue.name} as {_KINDS[route]}, which orders {route[0].name} and {route[1].name}"
+    race.help = f"declare {queue.name} as {kinds[route]}, which orders {route[0].name} and {route[1].name}"
     race.fix, race.syncs = [], {}

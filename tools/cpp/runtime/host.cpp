@@ -245,9 +245,8 @@ aclError aclrtSynchronizeDevice() { return tell(SYNC_DEVICE, nullptr), launch_st
 
 aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value)
 {
-    uint64_t cores = request(QUERY, {CUBE_CORES});
-    if (attribute != ACL_DEV_ATTR_VECTOR_CORE_NUM) return give(value, cores);
-    return give(value, cores / chip::cube_cores_per_group * chip::vector_cores_per_group);
+    if (attribute != ACL_DEV_ATTR_VECTOR_CORE_NUM) return give(value, request(QUERY, {CUBE_CORES}));
+    return give(value, platform().vector_cores);
 }
 
 aclError aclrtCreateContext(aclrtContext* context, int32_t device)

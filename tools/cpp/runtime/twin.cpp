@@ -48,7 +48,6 @@ void release(void* pointer)
 
 const char* kind_for(const char* name, const char* built)
 {
-    if (chip::is_coupled) built = kind = "vector";  // all kinds are one there
     bool is_mix = !strncmp(built, "mix", 3);
     const char* chosen = kind ?: built;
     if (!is_mix && strcmp(chosen, built)) {
@@ -56,7 +55,7 @@ const char* kind_for(const char* name, const char* built)
                chosen, name, built, chosen);
     }
     // A function's address holds only in the host's own executable, which vector cores share under `ascemu exec`.
-    if (by_address && (IS_GUEST || (is_mix && strcmp(chosen, "vector")))) {
+    if (by_address && (IS_GUEST || (is_mix && !chip::is_coupled && strcmp(chosen, "vector")))) {
         refuse("ICPU_RUN_KF needs the name of this kernel, or a lambda that calls it, and not a pointer");
     }
     return chosen;

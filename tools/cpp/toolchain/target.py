@@ -18,6 +18,7 @@ from ascemu.isa import Architecture, Chip, Space
 from .. import wire
 from ..dialect.functions import choices_header
 from ..dialect.kinds import Kind, is_coupled
+from ..platform import toolkit_facts
 from .cache import cached_folder
 
 _MEMORIES = (Space.UB, Space.L1, Space.L0A, Space.L0B, Space.L0C, Space.BT, Space.FB)
@@ -64,6 +65,7 @@ def _architecture(arch: Architecture) -> str:
         "is_coupled": int(is_coupled(arch)),
         "event_ids": min(spec.event_ids for spec in arch.cores.values()),
         "cache_line_bytes": arch.cache_line,
+        "system_workspace_bytes": toolkit_facts(arch.name).system_workspace,
     }
     threads = ["#define ASCEMU_HAS_THREADS"] if "simt" in arch.instructions else []
     return _header("ascemu::chip", *_constants("int", facts), *threads)

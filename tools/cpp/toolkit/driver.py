@@ -3,13 +3,16 @@
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascemu.isa import DEFAULT_CHIP, Architecture, Chip, InputError, chip_names, load_chip
+from ascemu.isa import FIRST_CHIPS, Architecture, Chip, InputError, load_chip
 
 from ...common.files import write_text, writing
+from ..dialect.kinds import Kind, is_coupled
 from ..dialect.tokens import line_marks
+from ..platform import toolkit_facts
 from ..toolchain.build import Builder, workers
 from ..toolchain.cache import cached_folder, scratch_folder
 from ..toolchain.compiler import find_compiler
@@ -22,6 +25,11 @@ from .flags import Flags, parse
 
 _HOST_LIBRARIES = ("ATen", "torch/torch.h", "pybind11", "Python.h")
 """A folder with one of these has much code, and none for the device."""
+_TWO_MEANINGS = "Ascend910B"
+_WARNING = (
+    f"warning: {_TWO_MEANINGS} is taken for the 910b1, but to the vendor's compiler it is a chip of the 910A's kind; "
+    "write Ascend910B1 for the first, or Ascend910ProB for the second"
+)
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -36,6 +44,10 @@ def main(arguments: Sequence[str]) -> int:
     if flags.is_compile_only and flags.output and len(flags.sources) > 1:
         raise InputError("with -c, -o names the object of one source file")
     chip = _chip(flags)
+    if flags.kind is Kind.VECTOR and is_coupled(chip.arch):
+        raise InputError(
+            f"{flags.architecture}-vec is for separate vector cores, which are not emulated on {chip.arch.title}"
+        )
     objects = {source: _compile(source, flags, chip) for source in flags.sources}
     if flags.is_compile_only:
         for source, path in objects.items():
@@ -56,19 +68,21 @@ def main(arguments: Sequence[str]) -> int:
 def _chip(flags: Flags) -> Chip:
     """`ascemu env --chip` ranks above the chip that the build names, which ranks above its architecture."""
     named = flags.chip or os.environ.get("SOC_VERSION")
+    if flags.chip == _TWO_MEANINGS and not (home.chosen_chip() or flags.architecture):
+        print(_WARNING, file=sys.stderr)
     if chip := home.chosen_chip() or (load_chip(home.chip_named(named)) if named else None):
         if flags.architecture not in (None, *_names(chip.arch)):
             raise InputError(f"the build asks for {flags.architecture}, but {chip.name} is a {_names(chip.arch)[0]}")
         return chip
-    for chip in map(load_chip, [DEFAULT_CHIP, *chip_names()]):
+    for chip in map(load_chip, FIRST_CHIPS):
         if flags.architecture in (None, *_names(chip.arch)):
             return chip
-    known = sorted({_names(load_chip(name).arch)[0] for name in chip_names()})
-    raise InputError(f"the architecture {flags.architecture} is not emulated; choose {' or '.join(known)}")
+    known = sorted({_names(load_chip(name).arch)[0] for name in FIRST_CHIPS})
+    raise InputError(f"the architecture {flags.architecture} is not emulated; choose one of {', '.join(known)}")
 
 
 def _names(arch: Architecture) -> tuple[str, str]:
-    return f"dav-{arch.macros['__NPU_ARCH__']}", f"dav-c{arch.macros['__CCE_AICORE__']}"
+    return f"dav-{arch.macros['__NPU_ARCH__']}", toolkit_facts(arch.name).target
 
 
 def _object_name(source: str, flags: Flags) -> str:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ascemu.isa import DEFAULT_CHIP, Chip, InputError, chip_names, load_chip
+from ascemu.isa import DEFAULT_CHIP, Chip, InputError, chip_names, load_chip, refuse_unspecified
 
 from ...launch import choose_chip
 from ..platform import FULL_NAMES
@@ -26,7 +26,11 @@ _HOST_HEADERS = ("acl", "aclnn", "ascemu", "kernel_tiling", "library", "opdev", 
 _REFUSED_HEADERS = ("acl/acl_rt_compile.h", "acl/acl_mdl.h", "acl/acl_op.h", "acl/acl_op_compiler.h", "acl/acl_prof.h")
 """The host's own compiler would only say that they are missing."""
 _FAMILIES = ("910b", "910_93", "950dt")
-_OTHER_NAMES = {full: name for name, full in FULL_NAMES.items()} | dict.fromkeys(("950", "910_95"), "950pr")
+_OTHER_NAMES = {
+    "950": "950pr", "910_95": "950pr", "310P": "310p3", "310B": "310b1", "910": "910a",
+    # These differ only in their clocks.
+    "310P5": "310p3", "310P7": "310p3", "910ProA": "910a", "910PremiumA": "910a",
+} | {full: name for name, full in FULL_NAMES.items()}  # fmt: skip
 _COMPILER_FOLDERS = ("bin", "compiler/ccec_compiler/bin", "tools/bisheng_compiler/bin")
 _CMAKE_PLACES = {
     "ASC": ["lib/cmake/ASC"],
@@ -74,7 +78,8 @@ def chosen_chip() -> Chip | None:
 def chip_named(version: str | None) -> str:
     """The bundled chip for a project's `SOC_VERSION`, which may name only a family, as `ascend910b` does."""
     start = (version or DEFAULT_CHIP).lower().removeprefix("ascend")
-    start = _OTHER_NAMES.get(start, start)
+    start = next((name for other, name in _OTHER_NAMES.items() if other.lower() == start), start)
+    refuse_unspecified(start)
     names = [name for name in chip_names() if name == start or (start in _FAMILIES and name.startswith(start))]
     if not names:
         raise InputError(f"the project asks for {version}, but the chips are {', '.join(chip_names())}")
@@ -131,7 +136,7 @@ def _files() -> Iterator[tuple[str, bytes | Path]]:
     for package, places in _CMAKE_PLACES.items():
         for path in (_OURS / "cmake" / package).iterdir():
             yield from ((f"{place}/{path.name}", path.read_bytes()) for place in places)
-    chips = ";".join([*chip_names(), *FULL_NAMES.values()])
+    chips = ";".join([*chip_names(), *_OTHER_NAMES])
     yield "lib/cmake/ascemu.cmake", (_OURS / "cmake" / "ascemu.cmake").read_bytes().replace(b"@CHIPS@", chips.encode())
 
     for path in (_OURS / "torch_npu").rglob("*"):

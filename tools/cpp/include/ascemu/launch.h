@@ -4,6 +4,7 @@
 #include <typeinfo>
 
 #include "by_name.h"
+#include "ascemu/arch.h"
 #include "runtime.h"
 
 namespace ascemu {
@@ -17,7 +18,7 @@ void schedule(int mode);
 // What follows it in a kind of kernel that cannot signal between cores: how that kind is stated, and one that could.
 void lack_scheduler(const char* stated, const char* better);
 // What follows it in a kernel with a workspace. As in the vendor's wrapper, the system keeps the start of that.
-constexpr uint32_t SYSTEM_WORKSPACE_BYTES = 16 << 20;
+constexpr uint32_t SYSTEM_WORKSPACE_BYTES = chip::system_workspace_bytes;
 inline uint8_t* system_workspace;
 template <class T>
 void take_workspace(const T& parameter)

@@ -39,4 +39,6 @@ ASCEMU_UNWATCHED bool only_on(const char* call, const char* reason)
     return IS<HAVING...>;
 }
 
+constexpr const char* NOT_OFFERED = "the vendor's Ascend C leaves it out there";
+
 }  // namespace AscendC::emu

@@ -18,6 +18,21 @@ ASCEMU_UNWATCHED inline uint16_t not_matmuls(uint16_t id)
     }
     return id;
 }
+
+constexpr const char* ONE_CORE = "its one core runs the blocks one after another; use two launches";
+
+inline bool has_signals(const char* call)
+{
+    const char* others = "its cores send each other no signals; SyncAll with two workspaces, IBSet and IBWait poll GM";
+    return only_on<ON_A2, ON_950>(call, IS<ON_310B> ? ONE_CORE : others);
+}
+
+inline bool has_polls(const char* call) { return only_on<ON_A2, ON_950, ON_310P, ON_910A>(call, ONE_CORE); }
+
+inline bool has_turns(const char* call)
+{
+    return only_on<ON_A2, ON_950, ON_310P>(call, IS<ON_310B> ? ONE_CORE : "use IBSet and IBWait");
+}
 }  // namespace emu
 
 #if __NPU_ARCH__ == 3510
@@ -30,13 +45,13 @@ void CrossCoreWaitFlag(uint16_t id);
 template <uint8_t MODE, pipe_t PIPE>
 void CrossCoreSetFlag(uint16_t id)
 {
-    emu::signal_cores(PIPE, MODE, emu::not_matmuls(id));
+    if (emu::has_signals("CrossCoreSetFlag")) emu::signal_cores(PIPE, MODE, emu::not_matmuls(id));
 }
 
 template <uint8_t MODE = 0, pipe_t PIPE = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id)
 {
-    emu::issue("wait_flag_dev", {id});
+    if (emu::has_signals("CrossCoreWaitFlag")) emu::issue("wait_flag_dev", {id});
 }
 #endif
 
@@ -54,6 +69,7 @@ inline void SetSyncBaseAddr(uint64_t address) { emu::issue("set_ffts_base_addr",
 template <bool IS_AIV_ONLY = true>
 void SyncAll()
 {
+    if (!emu::has_signals("SyncAll without workspaces")) return;
     emu::barrier(PIPE_ALL);
     if (IS_AIV_ONLY) {
         CrossCoreSetFlag<0, PIPE_MTE3>(14), CrossCoreWaitFlag(14);
@@ -87,9 +103,9 @@ struct Slots {
         ascemu::Poll mark;
         return local.GetValue(0);
     }
-    void await(int32_t value) const
+    void await(int32_t value, int fetched) const
     {
-        do fetch();
+        do fetch(fetched);
         while (poll() != value);
     }
     void publish(int32_t value) const
@@ -151,7 +167,7 @@ inline bool has_arrived(int core, int32_t count, int32_t round)
 template <bool IS_AIV_ONLY = true>
 void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t usedCores = 0)
 {
-    if ASCEND_IS_AIC return;
+    if (g_coreType == AIC || !emu::has_polls("SyncAll")) return;
     int cores = usedCores ? usedCores : emu::vector_cores(IS_AIV_ONLY);
     int self = IS_AIV_ONLY ? get_block_idx() : GetBlockIdx();
     emu::Slots slots{workspace, scratch};
@@ -175,6 +191,7 @@ void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&
 template <bool IS_AIV_ONLY = true>
 void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block, int32_t id)
 {
+    if (!emu::has_polls("IBSet")) return;
     int cores = IS_AIV_ONLY ? 1 : ascemu::chip::vector_cores_per_group;
     emu::toggle({workspace[(GetBlockNum() * cores * id + block) * emu::Slots::WORDS], scratch}, 0);
 }
@@ -182,6 +199,7 @@ void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& s
 template <bool IS_AIV_ONLY = true>
 void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch, int32_t block, int32_t id)
 {
+    if (!emu::has_polls("IBWait")) return;
     int cores = IS_AIV_ONLY ? 1 : ascemu::chip::vector_cores_per_group;
     emu::toggle({workspace[(GetBlockNum() * cores * id + block) * emu::Slots::WORDS], scratch}, 1);
 }
@@ -189,8 +207,10 @@ void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& 
 // Blocks take turns in order. The first slot of the workspace, which starts as 0, says whose turn it is.
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch)
 {
-    if ASCEND_IS_AIC return;
+    if (g_coreType == AIC || !emu::has_turns("InitDetermineComputeWorkspace")) return;
     emu::barrier(PIPE_ALL);
+    // On the 310P the vendor's takes a slot of both for each block, and one more of UB. So ours touches as much.
+    if (emu::IS_COUPLED) scratch.SetValue(GetBlockNum() * emu::Slots::WORDS, 1);
     if (GetBlockIdx()) return;
     for (int i = 1; i < emu::Slots::WORDS; ++i) scratch.SetValue(i, 0);
     emu::Slots{workspace, scratch}.publish(0);
@@ -198,15 +218,15 @@ inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& workspace
 
 inline void WaitPreBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch)
 {
-    if ASCEND_IS_AIC return;
+    if (g_coreType == AIC || !emu::has_turns("WaitPreBlock")) return;
     emu::barrier(PIPE_ALL);
-    emu::Slots{workspace, scratch}.await(GetBlockIdx());
+    emu::Slots{workspace, scratch}.await(GetBlockIdx(), emu::IS_COUPLED ? GetBlockNum() : 1);
     emu::barrier(PIPE_ALL);
 }
 
 inline void NotifyNextBlock(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& scratch)
 {
-    if ASCEND_IS_AIC return;
+    if (g_coreType == AIC || !emu::has_turns("NotifyNextBlock")) return;
     emu::barrier(PIPE_ALL);
     emu::Slots{workspace, scratch}.publish((GetBlockIdx() + 1) % GetBlockNum());
 }

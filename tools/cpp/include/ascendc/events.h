@@ -40,8 +40,8 @@ constexpr bool has_pipe(pipe_t pipe)
 
 inline void barrier(pipe_t pipe)
 {
-    constexpr bool is_v_in_order = IS<ON_950, ON_310B>;
-    if (has_pipe(pipe) && !(is_v_in_order && pipe == PIPE_V)) issue("pipe_barrier", {pipe});
+    bool keeps_order = IS<ON_950, ON_310B> && pipe == PIPE_V || IS<ON_310B> && pipe == PIPE_S;
+    if (has_pipe(pipe) && !keeps_order) issue("pipe_barrier", {pipe});
 }
 
 inline void flag(const char* mnemonic, HardEvent event, int32_t id)
@@ -60,6 +60,11 @@ inline void wait(HardEvent event, int32_t id)
     if (source(event) != target(event)) flag("wait_flag", event, id);
 }
 
+inline bool has_fifth_id(const char* what)
+{
+    return only_on<ON_A2, ON_950, ON_310P, ON_310B>(what, "each pair of its pipes has four ids, 0 to 3");
+}
+
 // For each pair of pipes, a bit for each id in use.
 struct EventPool {
     static_assert(ascemu::chip::event_ids <= 8);
@@ -69,6 +74,7 @@ struct EventPool {
 
     TEventID lowest(HardEvent event)
     {
+        if (used[uint8_t(event)] == 0xf && !has_fifth_id("a fifth event id in use at once")) return 0;
         require(used[uint8_t(event)] != (1 << ascemu::chip::event_ids) - 1, "a pair of pipes has few event ids",
                 "all %d are in use; use fewer buffers at this position, or call FreeAllEvent or ReleaseEventID",
                 ascemu::chip::event_ids);
@@ -99,6 +105,7 @@ constexpr int32_t FIRST_RESERVED_ID = 6;
 // For an id from the user's code. The TPipe may give out any.
 ASCEMU_UNWATCHED inline int32_t chosen(HardEvent event, int32_t id)
 {
+    if (id >= 4 && id < 8 && !has_fifth_id("an event id above 3")) return id - 4;
     if (id < FIRST_RESERVED_ID || id >= ascemu::chip::event_ids || events.offered[uint8_t(event)] >> id & 1) return id;
     if (source(event) != target(event) && has_pipe(source(event)) && has_pipe(target(event))) {
         ascemu::report({.code = "suspicious-operand", .help = "use 0 to 5, or an id from the TPipe's FetchEventID"},

@@ -19,7 +19,14 @@ void fill_global(const GlobalTensor<T>& dst, uint64_t count, T value, uint32_t m
         Duplicate(spare.template ReinterpretCast<Lane>(), Lane(word_of(value)), step * sizeof(T) / sizeof(Lane));
         order(HardEvent::V_MTE3);
         for (uint64_t done = 0; done < count; done += step) {
-            store_bytes(dst[done].pointer(), spare.pointer(), 1, min(step, count - done) * sizeof(T), 0, 0);
+            uint32_t piece = min(step, count - done);
+            if constexpr (HAS_FIXPIPE) {
+                store_bytes(dst[done].pointer(), spare.pointer(), 1, piece * sizeof(T), 0, 0);
+            } else {  // as in the vendor's, scalar stores write what is no whole block
+                uint32_t whole = piece - piece % (ONE_BLK_SIZE / sizeof(T));
+                if (whole) DataCopy(dst[done], spare, whole);
+                for (uint32_t i = whole; i < piece; ++i) dst.SetValue(done + i, value);
+            }
         }
     }
 }
@@ -30,6 +37,7 @@ template <class T>
 void InitOutput(const GlobalTensor<T>& dst, uint32_t count, std::type_identity_t<T> value = 0)
 {
     static_assert(sizeof(T) <= 4, "on A2, InitOutput takes elements of at most 4 bytes");
+    if (!emu::only_on<emu::ON_A2, emu::ON_950>("InitOutput", "it does nothing there; copy zeros from UB")) return;
     emu::fill_global(dst, count, value, MAX_REPEAT_TIMES * ONE_BLK_SIZE);
 }
 

@@ -10,12 +10,22 @@ inline int64_t GetSubBlockNum() { return get_subblockdim(); }
 inline int64_t GetTaskRatio() { return get_subblockdim(); }
 inline int64_t GetTaskRation() { return get_subblockdim(); }
 inline int64_t GetBlockIdx() { return get_block_idx() * get_subblockdim() + get_subblockid(); }
-inline int64_t GetSystemCycle() { return emu::ask("get_sys_cnt"); }
-inline int64_t GetProgramCounter() { return 0; }
-inline void GetArchVersion(uint32_t& version) { version = emu::CORE_VERSION; }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
-inline void Trap() { emu::issue("trap"); }
+
+inline int64_t GetSystemCycle()
+{
+    using namespace emu;
+    return only_on<ON_A2, ON_950, ON_310B>("GetSystemCycle", NOT_OFFERED) ? ask("get_sys_cnt") : 0;
+}
+
+namespace emu {
+inline bool has_debug_call(const char* call) { return only_on<ON_A2, ON_950, ON_310P>(call, NOT_OFFERED); }
+}
+
+inline int64_t GetProgramCounter() { return emu::has_debug_call("GetProgramCounter"), 0; }
+inline void GetArchVersion(uint32_t& version) { emu::has_debug_call("GetArchVersion"), version = emu::CORE_VERSION; }
+inline void Trap() { emu::has_debug_call("Trap"), emu::issue("trap"); }
 
 #if __NPU_ARCH__ == 3510
 inline void InitSocState();  // in a5/system.h
@@ -35,6 +45,7 @@ template <int8_t LOW, int8_t HIGH>
 int64_t GetCtrlSpr()
 {
     static_assert(LOW == 48 && HIGH == 48, "on A2, GetCtrlSpr reaches only bit 48");
+    if (!emu::only_on<emu::ON_A2, emu::ON_950>("GetCtrlSpr", emu::NOT_OFFERED)) return 0;
     return emu::ask("get_ctrl") >> LOW & 1;
 }
 
@@ -42,7 +53,7 @@ template <int8_t LOW, int8_t HIGH>
 void SetCtrlSpr(int64_t value)
 {
     static_assert(LOW == 48 && HIGH == 48, "on A2, SetCtrlSpr reaches only bit 48");
-    emu::set_ctrl_bit(LOW, value & 1);
+    if (emu::only_on<emu::ON_A2, emu::ON_950>("SetCtrlSpr", emu::NOT_OFFERED)) emu::set_ctrl_bit(LOW, value & 1);
 }
 #endif
 
@@ -135,9 +146,17 @@ inline void GetStoreAtomicConfig(uint16_t& type, uint16_t& op)
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
-template <class T, CacheLine LINES, DcciDst KIND = DcciDst::CACHELINE_ALL>
+template <class T, CacheLine LINES>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor)
 {
+    dcci(tensor.GetPhyAddr(), LINES, DcciDst::CACHELINE_ALL);
+}
+
+template <class T, CacheLine LINES, DcciDst KIND>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor)
+{
+    using namespace emu;
+    if (IS<ON_310P>) only_on<ON_A2, ON_950, ON_310B>("DataCacheCleanAndInvalid with a DcciDst", "leave that out");
     dcci(tensor.GetPhyAddr(), LINES, KIND);
 }
 
@@ -167,8 +186,11 @@ void WriteGmByPassDCache(T* address, std::type_identity_t<T> value)
 }
 
 // There is no instruction cache to fill, and no next or previous task to overlap with.
-inline void ICachePreLoad(int64_t) {}
-inline int64_t GetICachePreloadStatus() { return 0; }
+inline void ICachePreLoad(int64_t) { emu::has_debug_call("ICachePreLoad"); }
+inline int64_t GetICachePreloadStatus()
+{
+    return emu::only_on<emu::ON_A2, emu::ON_950>("GetICachePreloadStatus", emu::NOT_OFFERED), 0;
+}
 template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX, bool = false>
 void SetNextTaskStart()
 {

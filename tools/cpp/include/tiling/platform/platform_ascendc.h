@@ -29,14 +29,22 @@ public:
     uint32_t GetCoreNumAic() const { return ascemu::platform().cube_cores; }
     uint32_t GetCoreNumAiv() const { return ascemu::platform().vector_cores; }
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
-    // The vendor answers ASCEND910B for A3 chips too.
-    SocVersion GetSocVersion() const { return is_950() ? SocVersion::ASCEND950 : SocVersion::ASCEND910B; }
+    SocVersion GetSocVersion() const
+    {
+        switch (GetCurNpuArch()) {
+            case NpuArch::DAV_1001: return SocVersion::ASCEND910;
+            case NpuArch::DAV_2002: return SocVersion::ASCEND310P;
+            case NpuArch::DAV_3002: return SocVersion::ASCEND310B;
+            case NpuArch::DAV_3510: return SocVersion::ASCEND950;
+            default: return SocVersion::ASCEND910B;  // the vendor's answer for A3 chips too
+        }
+    }
     NpuArch GetCurNpuArch() const { return NpuArch(ascemu::platform().architecture); }
     uint32_t GetVecRegLen() const { return is_950() ? 256 : 0; }
-    // Only other chips have these.
+    // The 310P's extra vector cores are not emulated.
     uint32_t GetCoreNumVector() const { return 0; }
 
-    uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
+    uint32_t GetLibApiWorkSpaceSize() const { return is_a2() || is_950() ? 16 << 20 : 2 << 20; }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return 1 << 20; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1 << 20; }
 
@@ -45,17 +53,19 @@ public:
     {
         ascemu::Platform chip = ascemu::platform();
         // A2 keeps bytes back for the library's messages between cores, and the 950 for its vector functions.
-        uint64_t of_l1 = is_950() ? 0 : 256, of_ub = is_950() ? 8192 : 256;
+        uint64_t of_l1 = is_a2() ? 256 : 0, of_ub = is_950() ? 8192 : of_l1;
         const uint64_t sizes[] = {
             chip.l0a, chip.l0b, chip.l0c, chip.l1 - of_l1, chip.l2, chip.ub - of_ub - reserved, chip.hbm,
             chip.fb, chip.bt, 0,
         };
         bytes = sizes[int(memory)];
     }
-    // Bytes a cycle for one core. The vendor publishes the same two figures for every A2 and A3 chip.
+    // Bytes a cycle for one core. The vendor publishes the same two figures for every A2, A3 and 910A chip.
     void GetCoreMemBw(CoreMemType memory, uint64_t& rate) const
     {
-        rate = memory == CoreMemType::L2 ? 110 : memory == CoreMemType::HBM ? 32 : 0;
+        bool is_310p = GetSocVersion() == SocVersion::ASCEND310P, is_310b = GetSocVersion() == SocVersion::ASCEND310B;
+        uint64_t l2 = is_310p ? 114 : is_310b ? 256 : 110, hbm = is_310p || is_310b ? 17 : 32;
+        rate = memory == CoreMemType::L2 ? l2 : memory == CoreMemType::HBM ? hbm : 0;
     }
 
     // 0 if a mix kernel would need more blocks than there are cube cores.
@@ -73,6 +83,7 @@ public:
 private:
     uint32_t reserved = 0;
 
+    bool is_a2() const { return GetCurNpuArch() == NpuArch::DAV_2201; }
     bool is_950() const { return GetCurNpuArch() == NpuArch::DAV_3510; }
 };
 

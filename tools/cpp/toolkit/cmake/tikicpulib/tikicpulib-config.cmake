@@ -6,7 +6,8 @@ set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "sh \"${ascemu_twin}/launch.sh\
 
 foreach(chip IN LISTS ASCEMU_CHIPS)
     string(TOUPPER ${chip} upper)
-    foreach(name Ascend${upper} Ascend${chip} ascend${upper} ascend${chip})
+    string(TOLOWER ${chip} lower)
+    foreach(name Ascend${upper} Ascend${chip} Ascend${lower} ascend${upper} ascend${lower})
         if(NOT TARGET tikicpulib::${name})
             add_library(tikicpulib::${name} INTERFACE IMPORTED)
             ascemu_runtime(tikicpulib::${name} INTERFACE)
