@@ -62,7 +62,7 @@ def _shared(a, b, space):
 def _is_automatic(a, b):
     """On a vector core the compiler orders V with V, and S with every pipe."""
     pipes = {a.pipe, b.pipe}
-    return a.automatic and b.automatic and a.core == b.core and a.core[0] == "aiv" and ("S" in pipes or pipes == {"V"})
+    return a.automatic and b.automatic and a.core == b.core and a.core[0] != "aic" and ("S" in pipes or pipes == {"V"})
 
 
 class Graph:

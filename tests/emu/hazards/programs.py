@@ -39,6 +39,7 @@ def plain(text, pipe, kind, **rest):
 
 class Program:
     chip = load_chip()
+    PIPES = PIPES
     KINDS = (["aiv"], ["aiv"], ["aic"], ["aic", "aiv"])
 
     def __init__(self, seed):
@@ -103,12 +104,14 @@ class Program:
         self.lines += ["add x3, x3, 1", f"blt x3, {self.rounds}, again"]
         return numbered
 
-    def _body(self, kind):
-        rng, pipes = self.rng, PIPES[kind]
-        makers = {
+    def _makers(self, kind):
+        return {
             "aiv": [self._vector, self._vector, self._load, self._store],
             "aic": [self._load, self._store, self._fractals, self._mad, self._fixpipe, self._unit_flag],
         }[kind]
+
+    def _body(self, kind):
+        rng, pipes, makers = self.rng, self.PIPES[kind], self._makers(kind)
         items = []
         for _ in range(rng.randint(2, 10)):
             made = self._scalar(kind) if rng.random() < self.scalars else rng.choice(makers)(kind)
@@ -116,7 +119,7 @@ class Program:
             items += [made[0]._replace(only=rng.randrange(self.blocks))] if is_single else made
         for _ in range(rng.choice([0, 2, 5, 9])):
             src, dst = rng.sample(pipes, 2)
-            if {src, dst} != {"M", "MTE3"}:
+            if {src, dst} not in ({"M", "MTE3"}, {"V", "FIX"}):
                 flag, at = (src, dst, rng.randrange(3)), rng.randint(0, len(items))
                 items.insert(at, plain("set_flag {}, {}, {}".format(*flag), src, "set", flag=flag))
                 wait_at = (

@@ -1,21 +1,24 @@
 """The checker against the brute-force graph.
 
-For more seeds: python -m tests.emu.hazards.test_random_programs [a5] 5000
+For more seeds: python -m tests.emu.hazards.test_random_programs [a5|310p|310b] 5000
 """
 
 import sys
 import traceback
 from collections import Counter
 
+import pytest
 from ascemu.tools.fix import fix
 
 import ascemu
 
 from .a5_programs import A5Program
+from .coupled_programs import Program310B, Program310P
 from .programs import Program
 from .traced import EVENTS, graph_of, pairs, reported
 
-SEEDS, A5_SEEDS = 70, 30
+SEEDS, A5_SEEDS, COUPLED_SEEDS = 70, 30, 16
+OTHER_CHIPS = {"a5": A5Program, "310p": Program310P, "310b": Program310B}
 MENDABLE = {"race", "missing-barrier"}
 
 
@@ -72,11 +75,17 @@ def test_the_checker_agrees_with_the_graph_on_the_950():
     assert all(tally[kind] for kind in ("clean", "race", "cross-core-race", "hangs", "mended", "replayed"))
 
 
+@pytest.mark.parametrize("make", [Program310P, Program310B])
+def test_the_checker_agrees_with_the_graph_on_a_coupled_core(make):
+    tally = Counter(kind for seed in range(COUPLED_SEEDS) for kind in check(seed, make))
+    assert all(tally[kind] for kind in ("race", "cross-core-race", "mended", "replayed"))
+
+
 if __name__ == "__main__":
-    total, is_a5 = Counter(), sys.argv[1] == "a5"
-    for seed in range(*map(int, sys.argv[1 + is_a5 :])):
+    total, make = Counter(), OTHER_CHIPS.get(sys.argv[1], Program)
+    for seed in range(*map(int, sys.argv[1 + (make is not Program) :])):
         try:
-            total.update(check(seed, A5Program if is_a5 else Program))
+            total.update(check(seed, make))
         except AssertionError as error:
             print("seed", seed, "fails at", traceback.extract_tb(error.__traceback__)[-1].line)
             total["failed"] += 1

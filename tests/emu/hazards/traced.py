@@ -6,7 +6,7 @@ import numpy as np
 from ascemu.emu.checked.group import Group
 from ascemu.isa.mode import Mode
 
-from ascemu.isa import PIPES_OF, Context, Pipe, Pointer, Register, Space, effects
+from ascemu.isa import Context, Pipe, Pointer, Register, Space, effects
 
 from .graph import LINE, Graph, Step
 
@@ -98,7 +98,7 @@ def _steps(result, kind, events, known, performed):
             effect = performed[event.core, event.number]
         settings = {**settings, **getattr(effect, "changes", {})}
         step, reads, writes = _step(statement, effect)
-        assert Pipe[step.pipe] in PIPES_OF[kind]
+        assert Pipe[step.pipe] in result.chip.arch.cores[kind].pipes
         step.large |= Pipe[step.pipe] in result.chip.arch.cores[kind].in_order and step.kind == "work"
         step.peer = next((write.peer for write in writes), None)
         late = [operand for operand in statement.form.operands if operand.is_late]

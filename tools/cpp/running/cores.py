@@ -81,7 +81,7 @@ class CppLaunch:
             raise
         finally:
             self.processes.stop()
-        self.sites.obstacles.refuse()
+        self.sites.obstacles.refuse(*(it for it in result.errors if it.code == "operand-range"))
         # The process of a core that hangs has run on past that place, so its own counts would say too much.
         if self._counts and not any(core.stopped_at for core in result.cores):
             result.lines = self.loaded.lines.counts((core.kind, counts) for core, counts in self._counts.items())

@@ -25,6 +25,7 @@ void fill_global(const GlobalTensor<T>& dst, uint64_t count, T value, uint32_t m
             } else {  // as in the vendor's, scalar stores write what is no whole block
                 uint32_t whole = piece - piece % (ONE_BLK_SIZE / sizeof(T));
                 if (whole) DataCopy(dst[done], spare, whole);
+                if (whole < piece) order(HardEvent::MTE3_S);
                 for (uint32_t i = whole; i < piece; ++i) dst.SetValue(done + i, value);
             }
         }
