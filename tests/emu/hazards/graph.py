@@ -60,9 +60,10 @@ def _shared(a, b, space):
 
 
 def _is_automatic(a, b):
-    """On a vector core the compiler orders V with V, and S with every pipe."""
+    """Except on a cube core, the compiler orders V with V, and S with V, MTE2 and MTE3."""
     pipes = {a.pipe, b.pipe}
-    return a.automatic and b.automatic and a.core == b.core and a.core[0] != "aic" and ("S" in pipes or pipes == {"V"})
+    is_covered = pipes == {"V"} or {"S"} <= pipes <= {"S", "V", "MTE2", "MTE3"}
+    return a.automatic and b.automatic and a.core == b.core and a.core[0] != "aic" and is_covered
 
 
 class Graph:

@@ -1,0 +1,104 @@
+"""Ascend C on coupled cores: one build, barriers by polling, and what a chip lacks. The facts are the vendor's."""
+
+import re
+from functools import cache, reduce
+from pathlib import Path
+
+import numpy as np
+import pytest
+from ascemu.tools.cpp.dialect.kinds import Kind
+from ascemu.tools.cpp.dialect.rewrite import rewrite
+from ascemu.tools.cpp.dialect.tokens import DialectError
+from ascemu.tools.cpp.toolchain.compiler import BuildError
+
+from ascemu.isa import load_chip
+from ascemu.tools import cpp
+
+pytestmark = pytest.mark.usefixtures("compiler")
+
+
+@cache
+def program(chip):
+    return cpp.load(Path(__file__).with_name("door.asc"), chip=chip)
+
+
+def launch(case, blocks=1, number=0, chip="310p3"):
+    hashed = reduce(lambda rest, byte: (byte + 31 * rest) % 2**32, reversed(case.encode()), 0)
+    return program(chip).run([np.zeros(2048, "i4"), number, hashed], blocks=blocks, chip=chip)
+
+
+def clean(*arguments, **options):
+    result = launch(*arguments, **options)
+    assert result.diagnostics == []
+    return result.outputs["memory"]
+
+
+def obstacles(case, chip):
+    """For each, its first word and the chips that it names."""
+    with pytest.raises(BuildError) as error:
+        launch(case, chip=chip)
+    return {(it.message.split(" is not")[0], *re.findall(r"--chip (\w+)", it.help)) for it in error.value.diagnostics}
+
+
+def test_a_coupled_core_is_neither_kind_and_has_its_own_positions():
+    assert clean("facts")[:7].tolist() == [0, 2002, 1, 2, 1, 1, 1]
+
+
+@pytest.mark.parametrize("chip", ["310p3", "910a"])
+@pytest.mark.parametrize("case", ["sync_all", "pairs"])
+def test_a_barrier_by_polling_orders_the_cores(case, chip):
+    assert clean(case, 3, chip=chip)[520:560:16].tolist() == [2, 3, 1]
+
+
+def test_blocks_take_turns():
+    assert clean("turns", 3)[512] == 123
+
+
+@pytest.mark.parametrize("case", ["no_barrier", "wrong_pair"])
+def test_without_the_barrier_they_race(case):
+    (found,) = launch(case, 3).diagnostics
+    assert found.code == "cross-core-race" and "SyncAll" in found.help and "CrossCore" not in found.help
+
+
+def test_a_barrier_of_more_blocks_than_cores_hangs():
+    (found,) = launch("sync_all", 9).diagnostics
+    assert found.code == "deadlock" and "1 block never got a core: only 8 run at once" in found.notes
+
+
+def test_a_fill_ends_in_scalar_stores():
+    assert clean("fill")[:12].tolist() == [7] * 11 + [0]
+
+
+@pytest.mark.parametrize(("flags", "event"), [(2, "M_V"), (1, "V_M")])
+def test_a_missing_flag_round_l0c(flags, event):
+    assert clean("products", 1, 3, chip="910a").view("f4")[:512:256].tolist() == [8, 16]
+    (race,) = (found for found in launch("products", 1, flags, chip="910a").errors if found.code == "race")
+    assert [bool(re.search(rf"{event}>\(EVENT_ID[0-3]\)", edit.text)) for edit in race.fix] == [True, True]
+
+
+def test_padded_tails():
+    (found,) = launch("tails", 2).diagnostics
+    assert found.code == "cross-core-race" and "multiple of 32 bytes" in found.help
+
+
+def test_advice_names_a_flush_only_where_there_is_one():
+    helps = {chip: launch("stale", 2, chip=chip).diagnostics[0].help for chip in ("310p3", "910a")}
+    assert "DataCacheCleanAndInvalid" in helps["310p3"] and "with a copy" in helps["910a"]
+
+
+def test_one_run_lists_all_that_the_chip_lacks():
+    separate = "910b1", "950pr"
+    lacked = {(name, *separate) for name in ("SyncAll without workspaces", "CrossCoreSetFlag", "ld_dev")}
+    assert obstacles("obstacles", "310p3") == lacked | {("the 310P has no bf16", *separate, "310b1")}
+    assert ("an event id above 3", *separate, "310p3", "310b1") in obstacles("obstacles", "910a")
+
+
+def test_queues_have_four_ids_on_the_910a():
+    assert launch("five_buffers").diagnostics == []
+    assert [name for name, *_ in obstacles("five_buffers", "910a")] == ["a fifth event id in use at once"]
+
+
+def test_the_extra_vector_cores_are_refused():
+    source = "__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); }"
+    with pytest.raises(DialectError, match="extra vector cores"):
+        rewrite(source, Kind.MIX, load_chip("310p3").arch)
