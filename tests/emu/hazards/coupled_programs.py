@@ -36,7 +36,9 @@ class CoupledProgram(Program):
         """UB and L1."""
         rng = self.rng
         size, dst, src = rng.randint(1, 16), rng.randrange(0, 1536, 32), rng.randrange(0, 1536, 32)
-        name, pipe, source, target = rng.choice([("ubuf_to_cbuf", "MTE3", "ub", "l1"), ("cbuf_to_ubuf", "MTE1", "l1", "ub")])
+        name, pipe, source, target = rng.choice(
+            [("ubuf_to_cbuf", "MTE3", "ub", "l1"), ("cbuf_to_ubuf", "MTE1", "l1", "ub")]
+        )
         touched = {"reads": {source: span(src, 32 * size)}, "writes": {target: span(dst, 32 * size)}}
         return [plain(f"copy_{name} {dst}, {src}, 0, 1, {size}, 0, 0", pipe, "work", **touched)]
 
