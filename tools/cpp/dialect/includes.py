@@ -1,12 +1,15 @@
 """The headers that a source file names, whichever branch of an #if names them."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..sources import INCLUDE
 from .tokens import Tokens, directives
 
 _INCLUDING = ("include", "include_next", "import", "embed")
 _TESTING = ("__has_include", "__has_include_next")
+_OUR_HEADERS = os.fsencode(INCLUDE).decode("latin-1")
 
 
 class Header(NamedTuple):
@@ -38,3 +41,8 @@ def _header(tokens: Tokens, at: int, is_included: bool) -> Header:
     if tokens[at] == "<" and not tokens.reads(0, "define"):  # in a macro, its parts may be parameters
         return Header(tokens.text[tokens.end(at) :].partition(">")[0], False, is_included)
     return Header(None, False, is_included)
+
+
+def is_ours(tokens: Tokens, at: int) -> bool:
+    """Whether a token of a preprocessed file comes from one of our headers."""
+    return tokens.place(at)[0].startswith(_OUR_HEADERS)

@@ -136,11 +136,11 @@ def guessed_kind(texts: Iterable[str], arch: Architecture) -> Kind:
 def _telling_words(tokens: Tokens) -> Iterator[str]:
     """All but the test in `if ASCEND_IS_AIV { return; }`, which turns that kind of core away."""
     for word, uses in tokens.uses.items():
-        if not word.startswith("ASCEND_IS_") or not all(_returns_after(tokens, at) for at in uses):
+        if not word.startswith("ASCEND_IS_") or not all(returns_after(tokens, at) for at in uses):
             yield word
 
 
-def _returns_after(tokens: Tokens, at: int) -> bool:
+def returns_after(tokens: Tokens, at: int) -> bool:
     while tokens[at + 1] in (")", "{"):
         at += 1
     return tokens[at + 1] == "return"

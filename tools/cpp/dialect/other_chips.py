@@ -5,6 +5,8 @@ from fnmatch import fnmatchcase
 from ascemu.isa import Architecture
 
 from .edits import Edits
+from .includes import is_ours
+from .kinds import is_coupled, returns_after
 from .tokens import Tokens
 
 _OF_THE_950 = """
@@ -30,7 +32,7 @@ _LACKING = {
 
 def lacking(architecture: str) -> dict[str, str]:
     """By reason, the names that it explains wherever no header defines them, with a shell's wildcards."""
-    return _LACKING.get(architecture, _LACKING["a2"])
+    return _LACKING.get(architecture, {"is for the 950": _OF_THE_950})
 
 
 def defer_refusals(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
@@ -39,6 +41,16 @@ def defer_refusals(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     for reason, patterns in lacking(arch.name).items():
         for name in sorted(name for name in names if any(fnmatchcase(name, it) for it in patterns.split())):
             _defer(tokens, edits, name, reason)
+
+
+def warn_of_dead_branches(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
+    """On a coupled core `if ASCEND_IS_AIV` never holds, which silently drops the work of a kernel that was for A2."""
+    for at in tokens.find("g_coreType") if is_coupled(arch) else ():
+        kind = at + 4 if tokens.reads(at + 2, "AscendC", "::") else at + 2
+        is_if = tokens[at - 1] == "(" and tokens[at - 2] in ("if", "constexpr")
+        is_test = tokens[at + 1] == "==" and tokens[kind] in ("AIC", "AIV") and tokens[kind + 1] == ")"
+        if is_if and is_test and not returns_after(tokens, kind) and not is_ours(tokens, at):
+            edits.insert_before(at, f"::AscendC::emu::pass_branch_for(::AscendC::{tokens[kind]}); ")
 
 
 def _defer(tokens: Tokens, edits: Edits, name: str, reason: str) -> None:

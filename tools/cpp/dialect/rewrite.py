@@ -4,21 +4,20 @@ Each rule in `_RULES` looks up the rare token that its construct must have, read
 All rules see the tokens as they came. prelude.h keeps the dialect's words alive through preprocessing.
 """
 
-import os
 import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascemu.isa import Architecture, Space
 
-from ..sources import INCLUDE
 from .declarations import Parameter, name_before
 from .edits import Edits
 from .functions import count_loops, open_scopes
+from .includes import is_ours
 from .instantiations import rewrite_instantiations
 from .kernels import HAVE_TILING, HAVE_WORKSPACE, WORKSPACE_MARK, Function, kernels_in, schedule_modes
 from .kinds import Kind, kind_specifiers
-from .other_chips import defer_refusals
+from .other_chips import defer_refusals, warn_of_dead_branches
 from .overloads import merge_overloads
 from .pipe_marks import WITH_PIPES, WITHOUT_PIPES, honour_pipe_marks
 from .prototypes import prototypes
@@ -47,7 +46,6 @@ _ERASED_PHRASES = {
 _AFTER_PARAMETERS = ("const", "noexcept", "override", "requires", "final", "__attribute__")
 _WIDE_INTEGERS = ("uint64_t", "int64_t", "uintptr_t", "intptr_t", "size_t", "long")
 """A narrower one drops the window by itself."""
-_OUR_HEADERS = os.fsencode(INCLUDE).decode("latin-1")
 _REGISTER_READS = {"SYS_CNT": '::ascemu::ask("get_sys_cnt", nullptr, 0)', "PC": "0"}
 
 
@@ -90,6 +88,7 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
         rewrite_threads(tokens, edits, arch)
     honour_pipe_marks(tokens, edits)
     defer_refusals(tokens, edits, arch)
+    warn_of_dead_branches(tokens, edits, arch)
     merge_overloads(tokens, edits, _ADDRESS_SPACES)
     erased = {at for span in _erased(tokens) for at in span}
     rewrite_specializations(tokens, edits, erased)
@@ -161,7 +160,7 @@ def _numbers(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     for at in tokens.find(*_ub_variables(tokens)):
         operand = tokens.run_start(at, "(", "&")
         last = operand - 2 if tokens[operand - 1] in (")", ">") else operand - 1
-        if tokens[last] not in _WIDE_INTEGERS or tokens.place(at)[0].startswith(_OUR_HEADERS):
+        if tokens[last] not in _WIDE_INTEGERS or is_ours(tokens, at):
             continue
         first = tokens.run_start(last, "unsigned", "long", "std", "::")
         number = f"::ascemu::Number<{tokens.spelled(first, last + 1)}>"
@@ -320,7 +319,7 @@ def _aggregates(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
         name = at - 4
         if tokens.reads(name + 1, "(", ")", "=") and tokens[name - 1] not in ("~", "::", "explicit"):
             calls = [it for it in tokens.uses[tokens[name]] if tokens[it + 1] == "(" and tokens[it - 1] != "~"]
-            if calls == [name] and not tokens.place(at)[0].startswith(_OUR_HEADERS):
+            if calls == [name] and not is_ours(tokens, at):
                 edits.replace(name, at + 1, "void ascemu_no_constructor() const {}")
 
 

@@ -41,7 +41,10 @@ def obstacles(case, chip):
 
 
 def test_a_coupled_core_is_neither_kind_and_has_its_own_positions():
-    assert clean("facts")[:7].tolist() == [0, 2002, 1, 2, 1, 1, 1]
+    result = launch("facts")
+    assert result.outputs["memory"][:7].tolist() == [0, 2002, 1, 2, 1, 1, 1]
+    warnings = [(found.severity, found.help.split()[-1]) for found in result.diagnostics]
+    assert warnings == [("warning", "ASCEND_IS_NOT_AIC"), ("warning", "ASCEND_IS_NOT_AIV")]
 
 
 @pytest.mark.parametrize("chip", ["310p3", "910a"])

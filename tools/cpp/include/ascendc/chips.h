@@ -39,6 +39,16 @@ ASCEMU_UNWATCHED bool only_on(const char* call, const char* reason)
     return IS<HAVING...>;
 }
 
+// The dialect's rules put this into each `if` of the user's that asks for one kind of core, if the core is coupled.
+constexpr void pass_branch_for(int32_t kind)
+{
+    if (std::is_constant_evaluated()) return;
+    const char* help = kind == AIV ? "if the code is for the vector unit of any chip, write ASCEND_IS_NOT_AIC"
+                                   : "if the code is for the cube unit of any chip, write ASCEND_IS_NOT_AIV";
+    ascemu::report({.code = "suspicious-operand", .help = help},
+                   "this branch never runs: a coupled core is no %s", kind == AIV ? "AIV" : "AIC");
+}
+
 constexpr const char* NOT_OFFERED = "the vendor's Ascend C leaves it out there";
 
 }  // namespace AscendC::emu

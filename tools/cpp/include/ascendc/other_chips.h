@@ -37,9 +37,10 @@ template <CO2Layout LAYOUT = CO2Layout::ROW_MAJOR>
 using FixpipeParamsC310 = FixpipeParamsArch3510<LAYOUT>;
 
 namespace emu {
-[[noreturn]] inline void for_other_chips(const char* name)
+inline void for_other_chips(const char* name)
 {
-    ascemu::refuse("%s is for other chips than A2 and A3", name);
+    if (IS<ON_A2>) ascemu::refuse("%s is for other chips than A2 and A3", name);
+    only_on<ON_950>(name, NOT_OFFERED);
 }
 }  // namespace emu
 

@@ -64,12 +64,14 @@ template <SaturationMode MODE>
 void SetSaturationFlag(bool saturates)
 {
     static_assert(emu::IS_950 || MODE != SaturationMode::FLOAT8, "A2 has no floats of 8 bits");
+    if (!emu::only_on<emu::ON_A2, emu::ON_950>("SetSaturationFlag", emu::NOT_OFFERED)) return;
     emu::set_ctrl_bit(int(MODE), saturates == (MODE == SaturationMode::INT));
 }
 
 template <SaturationMode MODE>
 bool GetSaturationFlag()
 {
+    if (!emu::only_on<emu::ON_A2, emu::ON_950>("GetSaturationFlag", emu::NOT_OFFERED)) return false;
     return (emu::ask("get_ctrl") >> int(MODE) & 1) == (MODE == SaturationMode::INT);
 }
 
@@ -100,7 +102,7 @@ struct AscendCUtils {
     static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t bytes) { return DEFAULT_C0_SIZE / bytes; }
-    static void SetOverflow(uint64_t keepsInfinity) { SetSaturationFlag<SaturationMode::FLOAT>(!keepsInfinity); }
+    static void SetOverflow(uint64_t keepsInfinity) { emu::set_ctrl_bit(int(SaturationMode::FLOAT), keepsInfinity); }
 };
 
 template <class T>
