@@ -65,7 +65,7 @@ def test_automatic_ordering_follows_the_compilers_option(env):
     [
         ("--npu-arch=dav-9999", "dav-9999 is not emulated"),
         ("--npu-soc=Ascend123", "asks for Ascend123"),
-        ("--npu-soc=Ascend910", "asks for Ascend910,"),
+        ("--npu-soc=Ascend610", "asks for Ascend610,"),
         ("--cce-pto-auto-enable", "--cce-pto-auto-enable is not emulated"),
         ("-Dfault=", "triple.cpp:13"),
     ],
