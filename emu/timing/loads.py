@@ -1,6 +1,7 @@
 """What one core's copies from GM have to do with its other work. All of it must come in order of time."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ascemu.isa import L2_BYPASS, Space
 
@@ -32,7 +33,15 @@ class Loads:
 
     def meet_work(self, cost: Duration, start: float) -> tuple[Duration, float]:
         """Its cost now, and the cycles for which it holds a copy up."""
-        lost = cost.occupancy * cost.beside_load if start < self.into_l1 else 0
         stall = cost.stalls_load if start < self.into_ub else 0
         self.stalled += stall
-        return cost._replace(occupancy=cost.occupancy + lost, conflict=cost.conflict + lost), stall
+        return self.slowed(cost, start), stall
+
+    def slowed(self, cost: Duration, start: float) -> Duration:
+        return _beside_load(cost) if cost.beside_load and start < self.into_l1 else cost
+
+
+@lru_cache(maxsize=1024)
+def _beside_load(cost: Duration) -> Duration:
+    lost = cost.occupancy * cost.beside_load
+    return cost._replace(occupancy=cost.occupancy + lost, conflict=cost.conflict + lost)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Protocol
 
-from ascemu.isa import PIPES, Load, Space
+from ascemu.isa import PIPES, Load, Pipe, Space
 
 from ..columns import pack, pick, take
 from ..decode.log import Chunk, Entry
@@ -46,6 +46,7 @@ from .recorder import Recorder
 from .transfers import Served
 from .units import Units
 
+_LOADING = Pipe.MTE2.slot
 _OWN_STATE = (
     "free", "done", "busy", "stall", "is_blocked", "asked", "landed", "accesses", "units", "automatic", "loads",
     "locks",
@@ -400,9 +401,14 @@ class Pipeline:
                         recorder.on_pipe("automatic", entry, pipe, start, done, done, recorder.finishing[V])
                     start = done
                 cost = model.costs[op]
-                if type(cost) is not Duration or cost.beside_load or cost.stalls_load or self.turns.takes_every_op:
+                if type(cost) is not Duration or cost.stalls_load or self.turns.takes_every_op:
                     self.turns.enqueue(self, pipe, start)
                     break
+                if cost.beside_load:
+                    if not self._knows_loads(pipe, start):
+                        self.turns.enqueue(self, pipe, start)
+                        break
+                    cost = self.loads.slowed(cost, start)
                 self.work(op, pipe, start, cost)
                 free, done = self.free[pipe], self.done[pipe]
                 continue
@@ -442,6 +448,13 @@ class Pipeline:
             elif kind == RELEASE:
                 self._release(entry, Stamp(end, event))
         self.free[pipe], is_blocked[pipe] = free, bool(queue)
+
+    def _knows_loads(self, pipe: int, time: float) -> bool:
+        """Whether every copy from GM that starts by some time is timed, so that a pipe need not wait for its turn."""
+        if self.free[_LOADING] > time or self.asked.get(_LOADING, time) > time:
+            return True
+        head = self.queues[_LOADING][0].op if self.is_blocked[_LOADING] else None
+        return head is not None and head.kind == WAIT and head.effect.flag.src is PIPES[pipe]
 
     def _unit_start(self, entry: Entry, start: float) -> float:
         """When an op with the unit flag can start: once the op before has handed its first unit over. -1 if not yet."""
