@@ -11,6 +11,7 @@ from ascemu.tools.cli import cli
 from click.testing import CliRunner
 
 DOCS = Path(__file__).parent.parent / "docs"
+READMES = [DOCS.parent / "README.md", DOCS.parent / "README.zh.md"]
 
 
 @pytest.mark.parametrize(("part", "count", "failing"), [(0, 8, "run wrong.s"), (1, 5, "hunt scale.asc")])
@@ -30,16 +31,38 @@ def test_the_tutorial(tmp_path, monkeypatch, part, count, failing):
     assert all(excerpt in sources for excerpt in re.findall(r"```(?:asm|cpp)\n(.*?)```", page, re.DOTALL))
 
 
-def test_the_race_report_in_the_readme(tmp_path, monkeypatch):
+@pytest.mark.parametrize("readme", READMES, ids=lambda readme: readme.name)
+def test_the_race_report_in_the_readme(tmp_path, monkeypatch, readme):
     monkeypatch.chdir(tmp_path)
-    page = (DOCS.parent / "README.md").read_text(encoding="utf-8")
+    page = readme.read_text(encoding="utf-8")
     source, report = re.search(r"```asm\n(.*?)```.*?\$ ascemu run abs.s\n(.*?)```", page, re.DOTALL).groups()
     Path("abs.s").write_text(source)
     assert CliRunner().invoke(cli, ["run", "abs.s"]).output.startswith(report)
 
 
+def test_the_readmes_have_the_same_sections_links_and_commands():
+    def outline(readme):
+        page = readme.read_text(encoding="utf-8")
+        return re.findall(r"^#+ |\]\(docs/[^)]*\)|`ascemu [^`]*`", page, re.MULTILINE)
+
+    english, chinese = map(outline, READMES)
+    assert english == chinese
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 def test_links_between_the_pages_lead_somewhere():
-    for page in [*DOCS.rglob("*.md"), *DOCS.parent.glob("*.md")]:
-        text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-        targets = re.findall(r"\]\((?!https?:)([^)#]+)", text)
-        assert [target for target in targets if not (page.parent / target).exists()] == [], page
+    broken = []
+    for page in [*DOCS.rglob("*.md"), *READMES]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.relative_to(DOCS.parent)}: {path}#{anchor}")
+    assert broken == []

@@ -67,6 +67,6 @@ def test_a_damaged_source_is_refused_or_still_makes_the_round_trip(seed):
 
 def test_the_examples_of_the_manual_assemble():
     manual = (Path(__file__).parents[2] / "docs" / "assembly.md").read_text(encoding="utf-8")
-    add, fills = map(assemble, re.findall(r"```asm\n(.*?)```", manual, re.DOTALL))
+    add, fills, _ = map(assemble, re.findall(r"```asm\n(.*?)```", manual, re.DOTALL))
     assert add.name == "add"
     assert [s.name for s in fills.code["aiv"][1::2]] == [f"vector_dup.{t}" for t in ("f32", "f16", "u16", "f16")]

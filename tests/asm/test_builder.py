@@ -328,8 +328,9 @@ def test_every_instruction_is_a_method_and_in_the_stub():
 
 
 def test_the_examples_in_the_manual_run(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    for name in ("builder.md", "python.md"):
+        page = (Path(__file__).parents[2] / "docs" / name).read_text(encoding="utf-8")
+        exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert "vmuls.f32 xs, xs, factor, repeat=TILE / 256" in capsys.readouterr().out
     assert [option.name for option in fields(ascemu.emu.Options) if f"`{option.name}`" not in page] == []
     assert [key for key in ascemu.run(ascemu.assemble("halt")).to_dict() if f"`{key}`" not in page] == []
