@@ -21,6 +21,7 @@ from .lookup import CONTIGUOUS, WORKED_OUT, example, operand_list, operand_rows,
 
 REGENERATE = "python -m ascemu.tools.reference docs"
 _BANNER = f"<!-- Generated from the definitions in isa/ by `{REGENERATE}`. -->"
+_NAMES_IN_A_ROW = 10
 
 
 def _plain(text: str) -> str:
@@ -36,6 +37,12 @@ def _markdown_table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 def _code(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
+
+
+def _rows_of_names(names: Sequence[str], fact: str) -> list[list[str]]:
+    """Rows of a table that say one thing of many names, with few enough in each to be read."""
+    starts = range(0, len(names), _NAMES_IN_A_ROW)
+    return [[_code(names[start : start + _NAMES_IN_A_ROW]), "the same" if start else fact] for start in starts]
 
 
 def _groups(arch: Architecture, family: Sequence[Instruction]) -> list[list[Instruction]]:
@@ -68,6 +75,26 @@ def _of(chip: Chip) -> str:
     return f" of {chip.arch.title}" if home_chip(chip) else ""
 
 
+def _chip_option(chip: Chip) -> str:
+    return f" --chip {chip.name}" if home_chip(chip) else ""
+
+
+def _constants_table(constants: Mapping[str, int]) -> str:
+    """Names whose values count up share a row, since those are the choices for one operand."""
+    runs: list[list[str]] = []
+    for name, value in constants.items():
+        if runs and value == constants[runs[-1][-1]] + 1:
+            runs[-1].append(name)
+        else:
+            runs.append([name])
+    rows = []
+    for run in runs:
+        first, last = constants[run[0]], constants[run[-1]]
+        shown = str(first) if first < 1 << 16 else hex(first)
+        rows.append([_code(run), shown if first == last else f"{shown} to {last}"])
+    return _markdown_table(["names", "values, in order"], rows)
+
+
 def _registers(arch: Architecture) -> list[str]:
     if not arch.keywords:
         return []
@@ -83,10 +110,10 @@ def _registers(arch: Architecture) -> list[str]:
 
 
 def _family_page(chip: Chip, name: str, family: Sequence[Instruction]) -> list[str]:
-    arch, option = chip.arch, f" --chip {chip.name}" if home_chip(chip) else ""
+    arch = chip.arch
     lead = (
-        f"Instructions that take the same operands share a section; `ascemu isa{option} MNEMONIC` prints an example "
-        "for each. "
+        "Instructions that take the same operands share a section; "
+        f"`ascemu isa{_chip_option(chip)} MNEMONIC` prints an example for each. "
         "See also [how to read these pages](README.md) and [what is inferred](../inferred.md)."
     )
     return [
@@ -99,7 +126,8 @@ def _family_page(chip: Chip, name: str, family: Sequence[Instruction]) -> list[s
 def _index_page(chip: Chip) -> list[str]:
     arch = chip.arch
     families = [
-        [f"[{name}]({name}.md)", _code(each.mnemonic for each in family)] for name, family in arch.families.items()
+        [f"[{name}]({name}.md)", str(len(family)), f"`ascemu isa{_chip_option(chip)} {name}`"]
+        for name, family in arch.families.items()
     ]
     packings = [
         [
@@ -113,6 +141,8 @@ def _index_page(chip: Chip) -> list[str]:
         f"# Instruction reference{_of(chip)}",
         "Vector, copy, cube and sync instructions have the names and the operand order of the vendor's CCE intrinsics. "
         "The vendor publishes no scalar instruction set, so that one is our own.",
+        _markdown_table(["family", "instructions", "to list them"], families),
+        "## How to read these pages",
         "- Operands are listed in positional order, and any may be given as `name=value`. One in brackets may be "
         "left out; those after it then need their names.\n"
         "- An overload is chosen by its exact number of positional operands, or by naming an operand that only it "
@@ -121,12 +151,12 @@ def _index_page(chip: Chip) -> list[str]:
         "- A type is a suffix: `vadd.f16`. With two, the destination's comes first: `mad.f32.f16`.\n"
         "- Addresses are in bytes. A constant outside its range is an assembly error; a register's value outside it "
         "is the finding `operand-range`.",
-        _markdown_table(["family", "instructions"], families),
         *_registers(arch),
         "## Named constants",
-        ", ".join(f"`{name}` {value if value < 1 << 16 else hex(value)}" for name, value in arch.constants.items()),
+        _constants_table(arch.constants),
         "## Packed words",
-        "These functions may stand in any expression. Trailing arguments default to 0.",
+        "Some instructions take several fields in one word. These functions pack such words, in any expression. "
+        "Arguments may be named, and those left out are 0. Only constant arguments are checked against their range.",
         _markdown_table(["function", "bits of each argument", "always set"], packings),
         *_refused(arch.refusals),
     ]
@@ -136,7 +166,7 @@ def _refused(refusals: Mapping[str, str]) -> list[str]:
     names: dict[str, list[str]] = {}
     for name, reason in refusals.items():
         names.setdefault(reason, []).append(name)
-    rows = [[_code(same), _plain(reason)] for reason, same in names.items()]
+    rows = [row for reason, same in names.items() for row in _rows_of_names(same, _plain(reason))]
     return ["## Refused intrinsics", _markdown_table(["intrinsics", "why"], rows)]
 
 
@@ -154,8 +184,8 @@ def _differences_page(chip: Chip, base: Architecture) -> list[str]:
     if narrowed:
         rows = [[_code(it.mnemonic for it in same), types] for types, same in _by(narrowed, type_suffixes).items()]
         parts += ["## Instructions with other types", _markdown_table(["instructions", "types"], rows)]
-    if constants := [f"`{name}` {value}" for name, value in arch.constants.items() if name not in base.constants]:
-        parts += ["## More named constants", ", ".join(constants)]
+    if constants := {name: value for name, value in arch.constants.items() if name not in base.constants}:
+        parts += ["## More named constants", _constants_table(constants)]
     parts += _refused({name: why for name, why in arch.refusals.items() if name not in base.refusals})
     if rows := _choices(new):
         parts += ["## Inferred behaviour", _markdown_table(["instructions", "our choice"], rows)]
