@@ -85,6 +85,8 @@ class MatrixToUb(Form):
         result, source = at.types[0], at.types[-1]
         mode = MODES[min(self.modes(at.types)) if self.mode is None else self.mode]
         src, dst = self.sides(result, source, (self.n_burst, self.len_burst, self.rows, LINES))
+        at.check(src)
+        at.check(dst)
         cost = PathCost("l0c_to_ub", self.n_burst * self.len_burst * self.rows * LINES * max(source.size, result.size))
         if mode is MODES[0]:
             return Work([Step((src,), dst)], cost)

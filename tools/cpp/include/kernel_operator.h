@@ -13,6 +13,7 @@
 #include "ascendc/pipe.h"
 #include "ascendc/reduce.h"
 #include "ascendc/scalar.h"
+#include "ascendc/slices.h"
 #include "ascendc/sort.h"
 #include "ascendc/transpose.h"
 #if __NPU_ARCH__ == 3510

@@ -184,7 +184,10 @@ public:
     void store(const Job& job, Tile tile)
     {
         auto& [traits, p, extras, owner] = job;
-        if constexpr (!HAS_FIXPIPE) return traits.store_through_ub(traits, p, tile, sums.address(owner)), sums.release(owner);
+        if constexpr (!HAS_FIXPIPE) {
+            traits.store_through_ub(traits, p, tile, sums.address(owner));
+            return sums.release(owner);
+        }
         Span span = span_of(traits, p, tile);
         bool is_nz = traits.result_format == CubeFormat::NZ;
         bool has_scales = p.scale_source == Source::GM || p.scale_source == Source::L1;

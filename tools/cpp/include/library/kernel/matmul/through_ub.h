@@ -37,10 +37,10 @@ inline uint64_t row_in_ub(Source source, uint64_t from, uint32_t bytes)
 inline void broadcast_bias(const Traits& traits, const Product& p, Tile tile, uint64_t sum)
 {
     uint64_t bias = row_in_ub(p.bias_source, p.bias + 4 * tile.column(p), 4 * tile.columns(p));
-    uint32_t tall = parts(tile.rows(p), 16);
+    uint32_t tall = parts(tile.rows(p), 16), wide = parts(tile.columns(p), 16);
     order(HardEvent::M_V), barrier(PIPE_V);
     for (uint32_t i = 0; i < tall; ++i) {
-        issue("broadcast_ub_to_cc", {traits.sum(sum + 1024 * i), traits.sum(bias), parts(tile.columns(p), 16), 1, 0, tall - 1});
+        issue("broadcast_ub_to_cc", {traits.sum(sum + 1024 * i), traits.sum(bias), wide, 1, 0, tall - 1});
     }
     order(HardEvent::V_M), barrier(PIPE_V);
 }
@@ -107,13 +107,14 @@ private:
     // Two columns of L0C give the two halves of a strip of bytes.
     void convert(uint64_t to, uint32_t strip) const
     {
-        for (uint32_t half = 0, column = strip * GROUP; half < GROUP / 16 && column < tile.columns(p); ++half, column += 16) {
+        for (uint32_t column = strip * GROUP; column < min((strip + 1) * GROUP, tile.columns(p)); column += 16) {
+            bool is_second = column % GROUP;
             DataCopyEnhancedParams how{.blockMode = BlockMode::BLOCK_MODE_MATRIX, .deqValue = p.scales,
-                                       .sidStoreMode = uint8_t(half), .deqTensorAddr = scales + 8 * column};
+                                       .sidStoreMode = is_second, .deqTensorAddr = scales + 8 * column};
             using enum DeqScale;
             if (p.scale_source == Source::SCALAR) how.deqScale = sizeof(T) == 1 ? DEQ8 : DEQ16;
             else if (p.scale_source != Source::NONE) how.deqScale = sizeof(T) == 1 ? VDEQ8 : VDEQ16;
-            if (half) barrier(PIPE_V);
+            if (is_second) barrier(PIPE_V);
             move_sums(Hardware::UB, (T*)to, Hardware::L0C, (Sum*)(sum + 4 * column * height), {1, height / 16, 0, 0}, how);
         }
     }
