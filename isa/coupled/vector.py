@@ -50,7 +50,7 @@ M200 = (
 )
 
 C100 = (
-    _OLDER.without("set_mask_count set_mask_norm", "it has no counter mode; use whole repeats, and a mask for the rest")
+    _OLDER.without("set_mask_count", "it has no counter mode; use whole repeats, and a mask for the rest")
     .without("vmaxs vmins vcmpvs_*", "it compares only two vectors; fill one with vector_dup")
     .without("vlrelu vaddrelu vsubrelu v*reluconv_*", "it lacks this fused instruction; use the separate ones")
     .without("vconv_*deqs162b8?", "it does not quantise s16")
