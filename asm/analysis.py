@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from os import PathLike
 from typing import NamedTuple
 
-from ascemu.isa import AssemblyError, Chip, Diagnostic, InputError, PathName, home_chip, load_chip
+from ascemu.isa import AssemblyError, Chip, Diagnostic, InputError, PathName, home_chip, load_chip, path_list
 
 from .passes import Defines, Passes
 from .references import Definition, find_definitions
@@ -64,7 +63,7 @@ def analyse(
         raise InputError(f"assemble takes the text of a source, not {type(text).__name__}; load takes a path")
     if not isinstance(defines or {}, Mapping):
         raise InputError(f"defines must be a dict from names to values, not {type(defines).__name__}")
-    folders = [as_path(folder) for folder in ([include] if isinstance(include, str | PathLike) else include or ())]
+    folders = [as_path(folder) for folder in path_list(include or ())]
 
     def attempt(chip: Chip) -> Analysis:
         passes = Passes(str(file), chip)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from numbers import Integral
-from os import PathLike
 from typing import Any, cast
 
 import numpy as np
@@ -23,6 +22,7 @@ from ascemu.isa import (
     InputError,
     Kernel,
     Location,
+    PathName,
     Space,
     export_array,
     import_array,
@@ -41,7 +41,7 @@ from .result import Result
 from .setup import Setup, running
 from .timing.l2 import L2
 
-ChipLike = str | PathLike[str] | Chip
+ChipLike = PathName | Chip
 
 
 class DeviceArray:

@@ -103,7 +103,7 @@ from .scalar.alu import HELPERS, Alu, calculate, convert, evaluate
 from .scalar.control import CALL_DEPTH, Jump
 from .scalar.system import PLACE, UNTIMED, Guard
 from .statement import REGISTERS, Argument, Bound, Expression, Formula, Register, Statement, Value
-from .text import PathName, decode_text, did_you_mean, listed, nearest_or_all, plural
+from .text import PathName, decode_text, did_you_mean, listed, nearest_or_all, path_list, plural
 from .user_cache import cache_home, private_cache
 
 if TYPE_CHECKING:  # only some chips have threads, so it is imported when it is asked for
@@ -131,7 +131,7 @@ __all__ = [
     "evaluate", "expand", "export_array", "footprint",
     "first_chips", "home_chip", "import_array", "layouts", "load_architecture", "load_chip",
     "merge", "mode", "narrowed", "plural", "printf", "signed", "union", "cache_home", "private_cache",
-    "PathName", "is_array", "listed", "nearest_or_all", "spans_where",
+    "PathName", "is_array", "listed", "nearest_or_all", "path_list", "spans_where",
 ]  # fmt: skip
 
 # A2's facts, under the names that were released. The project itself asks `Chip.arch` or `Kernel.arch`.

@@ -9,6 +9,11 @@ from .diagnostic import InputError
 PathName = str | PathLike[str]
 
 
+def path_list(given: PathName | Iterable[PathName]) -> list[PathName]:
+    """For an argument that takes one path or several."""
+    return [given] if isinstance(given, str | PathLike) else list(given)
+
+
 def decode_text(raw: bytes) -> str:
     """A text file as editors save it: UTF-8, UTF-16 or UTF-32 with or without a mark, or GBK; any line ending."""
     head = raw[:256]

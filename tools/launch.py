@@ -145,11 +145,11 @@ class Job:
     def check_golden(self, name: str, golden: Array) -> None:
         resolve_shapes(self.kernel, self.arguments | {name: golden}, self.blocks, self.chip)
 
-    def run(self, kernel: Kernel | None = None, **options: Any) -> Result:
-        """Run it, or a changed kernel on the same arguments, with progress on a terminal."""
+    def run(self, **options: Any) -> Result:
+        """With progress on a terminal."""
         with progress_line() as progress:
             options = {"progress": progress, **self.options, **options}
-            return run(kernel or self.kernel, self.arguments, blocks=self.blocks, chip=self.chip, **options)
+            return run(self.kernel, self.arguments, blocks=self.blocks, chip=self.chip, **options)
 
 
 def is_cpp(path: object) -> bool:

@@ -74,8 +74,9 @@ class Runner:
         for tensor, each in touches.items():
             ops = (it for touch in each for it in self._ops(op.site, touch, tensor, far, heard))
             parts = [Entry(it, (), entry.number, entry.round, tensor=tensor) for it in ops]
-            for part in sorted(parts, key=lambda it: not it.op.writes) if core.stale.leases else ():
-                core.stale.run(part, core.local)  # what some thread writes counts as fresh for all
+            if core.stale.leases:
+                for part in sorted(parts, key=lambda it: not it.op.writes):
+                    core.stale.run(part, core.local)  # what some thread writes counts as fresh for all
             self._check_memory(ran, tensor, each, near, core, taints if function.is_native else None)
             for part in parts:
                 self._show(part, clock, core, ran)
@@ -111,8 +112,9 @@ class Runner:
             rows = np.concatenate([touch.rows for touch in touches])
             order = rows.argsort(kind="stable")
             rows, offsets = rows[order], np.concatenate([touch.offsets for touch in touches])[order]
-        for race in races(ran.log, ran.lines, traits, rows, offsets) if writes else ():
-            self._report_race(race, ran, tensor, core.actor)
+        if writes:
+            for race in races(ran.log, ran.lines, traits, rows, offsets):
+                self._report_race(race, ran, tensor, core.actor)
         if taints is not None:
             loads = undefined.follow(ran.lines, ran.log["line"][rows], offsets, taints, self._memory.origins)
             for statement, taint in loads:
@@ -180,8 +182,8 @@ class Runner:
         rows = ran.log[[race.earlier, race.later]]
         lines, (first, second) = [ran.lines[number] for number in rows["line"]], rows["thread"].tolist()
         name, start = tensor.name if tensor else "UB", 0
-        for buffer in () if tensor else self._binder.kernel.buffers.values():
-            if buffer.space is Space.UB and buffer.address <= race.offset < buffer.end:
+        for buffer in self._binder.kernel.buffers.values():
+            if not tensor and buffer.space is Space.UB and buffer.address <= race.offset < buffer.end:
                 name, start = buffer.name, buffer.address
         verbs = ["writes" if line.kind & WRITES else "reads" for line in lines]
         marks = [

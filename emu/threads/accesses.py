@@ -34,7 +34,7 @@ def _traits(instruction: Instruction) -> tuple[int, Space]:
     if isinstance(instruction.function, simt.Atomic):
         return ATOMIC, space
     is_uncached = any(operand.name == "offset" for operand in form.operands)
-    return (READS if form.has_result() else WRITES) | VOLATILE * is_uncached, space
+    return (READS if form.has_result() else WRITES) | (VOLATILE if is_uncached else 0), space
 
 
 def _elements(data: Array, size: int) -> Array:

@@ -201,7 +201,7 @@ class GlobalFlags:
         """For the next run, with its traits across blocks."""
         if not (self._bytes or (traits & FENCED).any()):
             return Heard()
-        sizes = np.array([line.size * (line.space is Space.GM) for line in lines])[log["line"]]
+        sizes = np.array([line.size if line.space is Space.GM else 0 for line in lines])[log["line"]]
 
         def bytes_of(chosen: Array) -> list[int]:
             found: list[int] = np.unique(expand(log["address"][chosen] % L2_BYPASS, sizes[chosen])).tolist()
@@ -213,6 +213,7 @@ class GlobalFlags:
         for byte in polled.tolist():
             others |= self._bytes[byte]
         for chosen, told in (sets & (traits & FENCED > 0), own), (sets & (traits & (FENCED | ACQUIRED) > 0), others):
-            for byte in bytes_of(chosen) if told else ():
-                self._bytes[byte] = self._bytes.get(byte, 0) | told
+            if told:
+                for byte in bytes_of(chosen):
+                    self._bytes[byte] = self._bytes.get(byte, 0) | told
         return Heard(own, others, np.stack([polled, polled + 1], 1))

@@ -36,7 +36,8 @@ def duration(cost: VectorCost | PathCost | costs.FunctionCost | costs.ThreadCost
         issue = cost.instructions / chip["simt.rate"] + cost.local_atomics * chip["simt.local_atomic"]
         memory = cost.cache_lines * chip["simt.line"] + cost.global_atomics * chip["simt.global_atomic"]
         fixed = chip["simt.start"] + cost.barriers * chip["simt.barrier"]
-        return Duration(fixed + max(issue, memory) + chip["simt.latency"] * bool(cost.cache_lines), 0)
+        latency = chip["simt.latency"] if cost.cache_lines else 0
+        return Duration(fixed + max(issue, memory) + latency, 0)
     if isinstance(cost, PathCost):
         key = f"path.{cost.path}"
         occupancy = chip.get(f"{key}.fixed", 0) + cost.amount / chip[f"{key}.rate"]
@@ -92,9 +93,10 @@ def _bank_cycles(
             cycle += 1
         written = blocks((dest,), repeat) if dest else []
         # The delay is only known for instructions that can take a repeat each cycle.
-        for banks in written if rate == 1 and sources else ():
-            for turn, bank in enumerate(banks):
-                writing.setdefault(cycle - 1 + delay + turn, set()).add(bank)
+        if rate == 1 and sources:
+            for banks in written:
+                for turn, bank in enumerate(banks):
+                    writing.setdefault(cycle - 1 + delay + turn, set()).add(bank)
         cycle = max([cycle, *(start + len(banks) for banks in written)])
         total += max(rate, cycle - start)
     return total

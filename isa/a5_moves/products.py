@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cube.dots import dot_products
-from ..cube.products import Product, cells, native_product, round_hf32
+from ..cube.products import Product, cells, native_product, round_hf32, rows_of_a
 from ..dtypes import E8M0, F32, Array, DType
 from ..numerics import arith
 from ..numerics.narrow import values_of
@@ -31,11 +31,6 @@ def _by_byte(dtype: DType) -> Array:
     """For each byte, the one or two values in it."""
     values, codes = values_of(dtype).astype(np.float64), np.arange(256)
     return values[codes[:, None] if dtype.size else np.stack([codes & 15, codes >> 4], 1)]
-
-
-def _lines_of_a(a: Array) -> Array:
-    """As (core, row, k)."""
-    return a.reshape(len(a), a.shape[1] * a.shape[2], -1)
 
 
 def _lines_of_b(b: Array) -> Array:
@@ -61,7 +56,7 @@ class NarrowProduct(NamedTuple):
     is_scaled: bool
 
     def compute(self, a: Array, b: Array, *others: Array) -> Array:
-        a, b = _lines_of_a(a), _lines_of_b(b)
+        a, b = rows_of_a(a), _lines_of_b(b)
         rows, columns = self._values(a, self.left), self._values(b, self.right)
         if self.is_scaled:
             rows, columns = self._scaled(rows, others[0]), self._scaled(columns, others[1])
@@ -94,15 +89,15 @@ class NarrowProduct(NamedTuple):
 
     def _scaled(self, values: Array, scales: Array) -> Array:
         """A power of two keeps every product exact in f64."""
-        factors = _by_byte(E8M0)[_lines_of_a(scales), 0]
+        factors = _by_byte(E8M0)[rows_of_a(scales), 0]
         scaled: Array = values * factors.repeat(GROUP, -1)[..., : self.k]
         return scaled
 
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
         a, b, *others = marks
         depth = -(-self.k * self.left.bits // 8)
-        rows, columns = _lines_of_a(a)[..., :depth].max(-1), _lines_of_b(b)[..., :depth].max(-1)
+        rows, columns = rows_of_a(a)[..., :depth].max(-1), _lines_of_b(b)[..., :depth].max(-1)
         if self.is_scaled:
-            of_rows, of_columns = (_lines_of_a(it)[..., : -(-self.k // GROUP)].max(-1) for it in others[:2])
+            of_rows, of_columns = (rows_of_a(it)[..., : -(-self.k // GROUP)].max(-1) for it in others[:2])
             rows, columns, others = np.maximum(rows, of_rows), np.maximum(columns, of_columns), others[2:]
         return cells(self.m, self.n, rows[:, None, :, None], columns.reshape(len(b), -1, 1, 16), *others)

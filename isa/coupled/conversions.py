@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..cube.quantize import field_of
 from ..dtypes import F16, F32, S8, S16, S32, U8, U16, U32, U64, Array, DType, Types
 from ..effects import UNWRITTEN
 from ..form import each
@@ -48,10 +49,6 @@ _TABLE_RELU, _WORD_RELU = 15, 47
 """Bits of DEQSCALE."""
 
 
-def _field(words: Array, high: int, low: int) -> Array:
-    return (words >> low & (1 << high - low + 1) - 1).astype(np.int32)
-
-
 class Conversion(NamedTuple):
     """Its reads are the values, and then any table of factors."""
 
@@ -71,8 +68,8 @@ class Conversion(NamedTuple):
         result, source = self.types[0], self.types[-1]
         factors = table[0] if table else np.array([self.register or 0], np.uint64)
         if self.mode.factor is U64:
-            shifted = (x >> _field(factors, 35, 32) + 1).clip(*S16.limits)
-            x = shifted if result is S16 else np.where(_field(factors, 36, 36), shifted, x)
+            shifted = (x >> field_of(factors, 35, 32) + 1).clip(*S16.limits)
+            x = shifted if result is S16 else np.where(field_of(factors, 36, 36), shifted, x)
         if result not in (S16, S32):
             x = arith.to_f32(x, source)
             if self.mode.factor is U64:
@@ -85,8 +82,8 @@ class Conversion(NamedTuple):
             return arith.from_f32(x, result, self.keep_infinity)
         if result.bits == 8:
             whole = np.rint(np.nan_to_num(x)).clip(-256, 255).astype(np.int32)
-            least = -128 * _field(factors, 46, 46)
-            x = (whole + (_field(factors, 45, 37) ^ 256) - 256).clip(least, least + 255)
+            least = -128 * field_of(factors, 46, 46)
+            x = (whole + (field_of(factors, 45, 37) ^ 256) - 256).clip(least, least + 255)
         return x.astype(result.storage)
 
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:

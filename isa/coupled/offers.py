@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
+from ..architecture import refusing
 from ..dtypes import DType, Types
 from ..form import Instruction, Packing
 
@@ -24,7 +25,7 @@ class Offer:
 
     def refusing(self, mnemonics: str, reason: str) -> "Offer":
         """For the vendor's intrinsics that it never had among its instructions."""
-        return replace(self, refusals={**self.refusals, **dict.fromkeys(mnemonics.split(), reason)})
+        return replace(self, refusals={**self.refusals, **refusing(mnemonics, reason)})
 
     def taking(self, patterns: str, types: tuple[Types, ...]) -> "Offer":
         """Some instructions take only those of their suffixes that are among these."""

@@ -51,8 +51,8 @@ def native_product(a: Array, b: Array, start: Array | None, k: int, out: Array |
     return result
 
 
-def _rows(a: Array) -> Array:
-    """A as (row, k)."""
+def rows_of_a(a: Array) -> Array:
+    """As (core, row, k)."""
     return a.reshape(len(a), a.shape[1] * a.shape[2], -1)
 
 
@@ -90,7 +90,7 @@ class Product(NamedTuple):
     def compute(self, a: Array, b: Array, start: Array | None = None) -> Array:
         if not self.dtype.is_float:
             a, b = (unpack_s4(a), unpack_s4(b)) if self.dtype is S4 else (a, b)
-            return _saturated(_rows(a)[..., : self.k], _panels(b)[..., : self.k, :], start)
+            return _saturated(rows_of_a(a)[..., : self.k], _panels(b)[..., : self.k, :], start)
         if self.hf32:
             a, b = round_hf32(a, self.ties_away), round_hf32(b, self.ties_away)
         if (finished := native_product(a, b, start, self.k)) is not None:
@@ -114,7 +114,7 @@ class Product(NamedTuple):
 
     def _accumulate(self, a: Array, b: Array, start: Array | None, result: Array) -> None:
         line, limits = a.shape[-1], exact_limits(a, b, self.dtype, self.hf32)
-        left = _rows(arith.to_f64(a, self.dtype))
+        left = rows_of_a(arith.to_f64(a, self.dtype))
         right = arith.to_f64(b, self.dtype).reshape(*b.shape[:2], -1, line).swapaxes(2, 3)
         sums, wide = np.empty((2, *result.shape))
         flat = [array.reshape(*left.shape[:2], -1) for array in (sums, wide)]
@@ -133,7 +133,7 @@ class Product(NamedTuple):
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
         a, b, *start = marks
         depth = self.k // 2 if self.dtype is S4 else self.k
-        rows, columns = _rows(a)[..., :depth].max(-1), _panels(b)[..., :depth, :].max(-2)
+        rows, columns = rows_of_a(a)[..., :depth].max(-1), _panels(b)[..., :depth, :].max(-2)
         return cells(self.m, self.n, rows[:, None, :, None], columns[:, :, None], *start)
 
 
@@ -147,12 +147,12 @@ class SparseProduct(NamedTuple):
     def compute(self, a: Array, b: Array, indices: Array, start: Array | None = None) -> Array:
         first, second = self._chosen(indices)
         pairs = self._doubled(b).astype(np.int16)
-        return _saturated(_rows(a)[..., : self.k], first * pairs[0] + second * pairs[1], start)
+        return _saturated(rows_of_a(a)[..., : self.k], first * pairs[0] + second * pairs[1], start)
 
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:
         a, b, indices, *start = marks
         columns = self._doubled(np.maximum(b, indices.repeat(4, -1))).max((0, -2))
-        rows, used = _rows(a)[:, None, :, : self.k], np.logical_or(*self._chosen(values[2])).astype(np.float32)
+        rows, used = rows_of_a(a)[:, None, :, : self.k], np.logical_or(*self._chosen(values[2])).astype(np.float32)
         through_a = [((rows == mark) @ used > 0) * mark for mark in np.unique(rows)]
         return cells(self.m, self.n, columns[:, :, None], *through_a, *start)
 

@@ -51,7 +51,7 @@ QUANTS = {
 }
 
 
-def _field(words: Array, high: int, low: int) -> Array:
+def field_of(words: Array, high: int, low: int) -> Array:
     return (words >> low & (1 << high - low + 1) - 1).astype(np.int32)
 
 
@@ -88,8 +88,8 @@ class Conversion(NamedTuple):
         words = tables[0] if self.quant.words == "vector" else np.array([self.word or 0], np.uint64)
         slopes = tables[-1] if self.relu == PRELU else np.array([self.alpha or 0], np.uint32)
         if self.quant.source is S32:
-            shifted = (x >> _field(words, 35, 32) + 1).clip(*S16.limits)
-            x = shifted if self.result is S16 else np.where(_field(words, 36, 36), shifted, x)
+            shifted = (x >> field_of(words, 35, 32) + 1).clip(*S16.limits)
+            x = shifted if self.result is S16 else np.where(field_of(words, 36, 36), shifted, x)
         if self.result in (S16, S32):
             below = _rounded(x.astype(np.float32) * _factor(slopes), *self.result.limits) if self.relu > RELU else 0
             return (np.where(x < 0, below, x) if self.relu else x).astype(self.result.storage)
@@ -100,9 +100,9 @@ class Conversion(NamedTuple):
         if self.result.is_float:
             return arith.from_f32(y, self.result, self.keep_infinity)
         if self.result is S4:
-            return pack_s4((_rounded(y, -16, 15) + (_field(words, 41, 37) ^ 16) - 16).clip(*S4.limits))
-        least = -128 * _field(words, 46, 46)
-        offset: Array = _rounded(y, -256, 255) + (_field(words, 45, 37) ^ 256) - 256
+            return pack_s4((_rounded(y, -16, 15) + (field_of(words, 41, 37) ^ 16) - 16).clip(*S4.limits))
+        least = -128 * field_of(words, 46, 46)
+        offset: Array = _rounded(y, -256, 255) + (field_of(words, 45, 37) ^ 256) - 256
         return offset.clip(least, least + 255).astype(self.result.storage)
 
     def spread(self, marks: Sequence[Array], values: Sequence[Array]) -> Array:

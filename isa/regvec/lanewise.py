@@ -92,6 +92,8 @@ class Lanewise(Zeroing):
             return zeroed(values, arrays[count])
 
         flows = [*flows, lowest_bits("mask", width)] if flows else gated(inputs, width)
+        operands = (*inputs, "mask")
         if merges:
+            operands += ("dst",)
             flows.append(Flow("dst", gate=Gate("mask", width, is_inverted=True)))
-        return [Compute((*inputs, "mask", *["dst"][:merges]), ("dst",), quiet(compute), flows, scalar)]
+        return [Compute(operands, ("dst",), quiet(compute), flows, scalar)]

@@ -74,7 +74,7 @@ def command(
 
     if earlier:
         before = Profile(earlier.run(trace=outputs.max_events)).to_dict()
-    result = job.run(None, **outputs.options() | {"trace": outputs.max_events})
+    result = job.run(**outputs.options() | {"trace": outputs.max_events})
 
     profile, cores = Profile(result), _cores(result, block)
     if window and window[0] >= result.cycles:

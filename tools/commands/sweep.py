@@ -12,6 +12,7 @@ import click
 from ascemu.isa import Kernel
 
 from ..common.files import STDOUT, check_outputs, is_stdout, spare_sources, write_json
+from ..common.lists import split_outside
 from ..common.tensors import TENSOR_SUFFIXES
 from ..common.terminal import FOUND_ERROR, WRONG_INPUT, StatusLine, has_colour, say
 from ..jobs import AnyKernel
@@ -104,7 +105,6 @@ reword(command, _AS_LISTS, without=["blocks", "seed"])
 
 def _cpp_argument(kernel: "Built", name: str, text: str) -> Axis | None:
     from ..cpp.job import is_tensor, takes_one_value
-    from ..cpp.shapes import split_outside
 
     if not takes_one_value(kernel, name) or os.path.exists(text):
         return None

@@ -22,15 +22,21 @@ def parse_list(text: str, value: Callable[[str], Any] = parse_item) -> list[Sequ
     return [_range(*found.groups()) if (found := _RANGE.fullmatch(item)) else [value(item)] for item in _items(text)]
 
 
+def split_outside(text: str, brackets: str = "[]") -> list[str]:
+    """At the commas that no such brackets enclose."""
+    parts, depth = [""], 0
+    for char in text:
+        if char in brackets:
+            depth += 1 if char == brackets[0] else -1
+        if char == "," and depth <= 0:
+            parts.append("")
+        else:
+            parts[-1] += char
+    return [part.strip() for part in parts]
+
+
 def _items(text: str) -> list[str]:
-    """A comma in parentheses belongs to an expression."""
-    items, start, depth = [], 0, 0
-    for match in re.finditer("[(),]", text):
-        depth += (match[0] == "(") - (match[0] == ")")
-        if match[0] == "," and depth <= 0:
-            items.append(text[start : match.start()].strip())
-            start = match.end()
-    items.append(text[start:].strip())
+    items = split_outside(text, "()")
     if any(re.fullmatch(r"0\d\d", item) for item in items[1:]):
         raise InputError("commas separate values, so write a number such as 1,024 without them")
     if not all(items):

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -20,18 +19,18 @@ from ascemu.isa import (
     Array,
     Chip,
     InputError,
-    Location,
     PathName,
     did_you_mean,
     home_chip,
     load_chip,
+    path_list,
 )
 
 from .dialect.kernels import Function
 from .dialect.kinds import Kind
 from .runnable import Runnable
-from .running.memory import HostMemory
-from .running.session import Call, Session, Settings
+from .running.memory import NOWHERE, HostMemory
+from .running.session import Invocation, Session, Settings
 from .toolchain.build import Builder, Program, entry_name
 from .toolchain.recipe import Recipe
 from .toolchain.target import Target, target_of
@@ -54,8 +53,8 @@ def load(
     """
     if kind is not None and kind not in tuple(Kind):
         raise InputError(f"kind must be one of {', '.join(Kind)}, not {kind!r}")
-    paths = [os.fspath(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
-    folders = [os.fspath(folder) for folder in ([include] if isinstance(include, str | PathLike) else include)]
+    paths = [os.fspath(file) for file in path_list(files)]
+    folders = [os.fspath(folder) for folder in path_list(include)]
     recipe = Recipe(paths, folders, defines=dict(defines or {}), kind=Kind(kind) if kind else None)
     return build(recipe, name, load_chip(chip))
 
@@ -67,9 +66,10 @@ def build(recipe: Recipe, name: str | None, chip: Chip) -> "CppKernel":
         (name,) = kernels
     if name is None or entry_name(name) not in kernels or not re.fullmatch(r"[\w:]+\s*(<.*>)?", name):
         listed = f"; it has {', '.join(kernels)}" if kernels else ""
-        wanted = (
-            f"has no kernel {name!r}" if name else "needs a kernel's name" if kernels else "has no __global__ function"
-        )
+        if name:
+            wanted = f"has no kernel {name!r}"
+        else:
+            wanted = "needs a kernel's name" if kernels else "has no __global__ function"
         raise InputError(f"{recipe.files[0]} {wanted}{listed}")
     return CppKernel(name, _parameters(kernels[entry_name(name)]), builder.build(name), home_chip(chip))
 
@@ -111,10 +111,10 @@ class CppKernel(Runnable):
         blocks = 1 if blocks is None else blocks
         self.check_blocks(blocks)
         passed = _Arguments(session.memory, self.named(args))
-        session.call(self._program_for(session.device.chip), Call(int(blocks), passed.next))
+        session.call(self._program_for(session.device.chip), Invocation(int(blocks), passed.next))
         result = session.launches[-1]
         for name, (pointer, array) in passed.arrays.items():
-            data = session.memory.read(pointer, array.nbytes, Location("", 0))
+            data = session.memory.read(pointer, array.nbytes, NOWHERE)
             # The device ends here, so its own bytes can be the output.
             result.outputs[name] = np.frombuffer(memoryview(data.obj), array.dtype).reshape(array.shape)
         return result
@@ -132,7 +132,7 @@ class CppKernel(Runnable):
 
         if self.parameters:
             with suppress(StopIteration), Session(Settings()) as session:
-                session.call(self.program, Call(1, note))
+                session.call(self.program, Invocation(1, note))
         return dict(zip(self.parameters, tags, strict=True))
 
     def _program_for(self, chip: Chip) -> Program:
@@ -201,6 +201,6 @@ class _Arguments:
             raise InputError(
                 f"{name} ({array.size:,} of {type_name(array.dtype)}) does not fit the chip's global memory"
             )
-        self.memory.write(pointer, np.ravel(array).view(np.uint8).data, Location("", 0))
+        self.memory.write(pointer, np.ravel(array).view(np.uint8).data, NOWHERE)
         self.arrays[name] = pointer, array
         return pointer

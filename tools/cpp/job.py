@@ -14,7 +14,7 @@ import numpy as np
 from ascemu.emu import Result
 from ascemu.isa import Array, Chip, InputError, did_you_mean
 
-from ..common.lists import parse_item
+from ..common.lists import parse_item, split_outside
 from ..common.tensors import TENSOR_SUFFIXES, read_tensor
 from ..common.terminal import progress_line
 from ..common.values import parse_values
@@ -24,7 +24,7 @@ from .function import CppKernel
 from .operators import Operator
 from .operators.folders import Folders
 from .operators.operator import names_of
-from .shapes import TYPES, Typed, dtype_of, size_names, split_outside
+from .shapes import TYPES, Typed, dtype_of, size_names
 from .toolchain.recipe import Recipe
 
 Built = CppKernel | Operator
@@ -45,7 +45,7 @@ class CppJob:
     files: dict[str, str]
     tensors: dict[str, Held]
 
-    def run(self, kernel: None = None, **options: Any) -> Result:
+    def run(self, **options: Any) -> Result:
         with progress_line() as progress:
             options = {"progress": progress, **self.options, **options}
             return self.kernel.run(self.arguments, blocks=self.blocks, chip=self.chip, **options)
@@ -141,7 +141,9 @@ def about(name: str) -> Iterator[None]:
 
 def _value(job: CppJob, name: str, text: str, sizes: Mapping[str, int]) -> Any:
     if isinstance(job.kernel, CppKernel):
-        return _tensor(job, name, text, sizes) if is_tensor(text) else None if text == "nullptr" else number(text)
+        if is_tensor(text):
+            return _tensor(job, name, text, sizes)
+        return None if text == "nullptr" else number(text)
     definition = job.kernel.definition
     for attribute in definition.attributes:
         if attribute.name == name:
@@ -186,8 +188,9 @@ def _tensor(job: CppJob, name: str, text: str, sizes: Mapping[str, int]) -> Arra
         if math.prod(size or 1 for size in shape) > _MOST_MADE_UP:
             raise InputError(f"made-up data may have at most {_MOST_MADE_UP:,} elements")
         job.random.append(name)
-        made = random_tensor(name, dtype, shape, job.seed) if dtype.name != "bool" else None
-        return random_tensor(name, TYPES["s8"], shape, job.seed) < 0 if made is None else made
+        if dtype.name == "bool":
+            return random_tensor(name, TYPES["s8"], shape, job.seed) < 0
+        return random_tensor(name, dtype, shape, job.seed)
     job.files[file] = f"the input {name}"
     if (array := read_tensor(file, dtype)).size != math.prod(shape):
         raise InputError(f"{file} has {array.size:,} elements, which is not {list(shape)}")

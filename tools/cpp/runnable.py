@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from ascemu.emu import Result
-from ascemu.isa import Chip, load_chip
+from ascemu.isa import Chip, PathName, load_chip
 
 from .running.session import TIMEOUT, Session, Settings
 
@@ -28,7 +27,7 @@ class Runnable(ABC):
         args: Any = None,
         *,
         blocks: int | None = None,
-        chip: str | PathLike[str] | Chip | None = None,
+        chip: PathName | Chip | None = None,
         auto_sync: bool = True,
         timeout: int = TIMEOUT,
         **options: Any,

@@ -10,6 +10,7 @@ from ascemu.emu import type_name
 from ascemu.isa import DTYPES, S4, DType, InputError
 
 from ..common.formulas import names_in, value_of
+from ..common.lists import split_outside
 
 _OTHER_TYPES = {"bool": "bool", "f64": "float64", "complex64": "complex64"}
 TYPES = {name: dtype for name, dtype in DTYPES.items() if dtype is not S4}
@@ -49,18 +50,6 @@ class Typed(NamedTuple):
     def __str__(self) -> str:
         typed = f"{self.type}[{','.join(self.sizes)}]"
         return f"{self.file}:{typed}" if self.file else typed
-
-
-def split_outside(text: str, brackets: str = "[]") -> list[str]:
-    """At the commas that no such brackets enclose."""
-    parts, depth = [""], 0
-    for char in text:
-        depth += (char == brackets[0]) - (char == brackets[1])
-        if char == "," and not depth:
-            parts.append("")
-        else:
-            parts[-1] += char
-    return [part.strip() for part in parts]
 
 
 def size_names(texts: Iterable[str]) -> list[str]:

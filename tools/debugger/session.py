@@ -2,11 +2,10 @@
 
 import weakref
 from collections.abc import Mapping
-from os import PathLike
 from typing import Any, Self
 
 from ascemu.emu import DeviceArray, Result
-from ascemu.isa import Chip, Diagnostic, Kernel, load_chip
+from ascemu.isa import Chip, Diagnostic, Kernel, PathName, load_chip
 
 from .backwards import Backwards
 from .forwards import Forwards
@@ -38,7 +37,7 @@ class Debugger(Forwards, Backwards):
         args: Mapping[str, Any] | None = None,
         *,
         blocks: int | None = None,
-        chip: str | PathLike[str] | Chip | None = None,
+        chip: PathName | Chip | None = None,
         replay: int = 0,
         **options: Any,
     ) -> None:

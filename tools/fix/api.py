@@ -7,7 +7,7 @@ from typing import Any
 
 from ascemu.asm import assemble, load
 from ascemu.emu import DeviceArray
-from ascemu.isa import Chip, InputError, PathName, load_chip
+from ascemu.isa import Chip, InputError, PathName, load_chip, path_list
 
 from ..launch import find_source, is_cpp
 from .mend import Mended, mend
@@ -67,8 +67,7 @@ def _inputs(
 ) -> Inputs:
     if isinstance(args, Mapping) and any(isinstance(value, DeviceArray) for value in args.values()):
         raise InputError("the kernel is run many times from the same start, so pass NumPy arrays, not a device's")
-    folders = [include] if isinstance(include, str | PathLike) else list(include)
-    return Inputs(args, blocks, None if chip is None else load_chip(chip), defines, folders, options)
+    return Inputs(args, blocks, None if chip is None else load_chip(chip), defines, path_list(include), options)
 
 
 def trial_of(source: PathName, name: str | None, inputs: Inputs) -> Trial:

@@ -21,8 +21,9 @@ def pruned(trial: Trial, version: Version) -> Version:
     fixes = list(reversed(version.fixes))
     if len(fixes) > BATCHES:
         fixes.sort(key=lambda fix: (fix[-1].edit.file, fix[-1].edit.before_line), reverse=True)
-    for start in range(min(BATCHES, len(fixes))) if len(fixes) > 1 else ():
-        version = _without(trial, version, fixes[start::BATCHES])
+    if len(fixes) > 1:
+        for start in range(min(BATCHES, len(fixes))):
+            version = _without(trial, version, fixes[start::BATCHES])
     return version
 
 

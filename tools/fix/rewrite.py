@@ -23,7 +23,7 @@ class Rewrite:
         self.is_intact = saved is not None
         """Whether the file still holds that text."""
         whole = text if saved is None else saved
-        self._mark = _BOM * whole.startswith(_BOM)
+        self._mark = _BOM if whole.startswith(_BOM) else ""
         old = _LINE.findall(whole.removeprefix(_BOM))
         new = defaultdict(list)
         for edit in edits:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ascemu.isa import InputError, PathName
+from ascemu.isa import InputError, PathName, path_list
 
 from ..compare import Tolerance
 from ..launch import Request, is_cpp, load_source, request_keywords
@@ -61,12 +61,11 @@ def hunt(
         name: _text(value) for name, value in (args or {}).items() if isinstance(value, str | range | set | int | float)
     }
     given = {name: value for name, value in (args or {}).items() if name not in texts}
-    folders = [include] if isinstance(include, str | os.PathLike) else include
     request = Request(
         os.fspath(kernel),
         None if chip is None else os.fspath(chip),
         defines=defines or {},
-        include=tuple(os.fspath(folder) for folder in folders),
+        include=tuple(os.fspath(folder) for folder in path_list(include)),
         arguments=texts,
         seed=seed,
         **options,

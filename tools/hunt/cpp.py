@@ -11,10 +11,11 @@ from typing import Any
 from ascemu.emu import Margins, Result
 from ascemu.isa import Chip, InputError, decode_text
 
+from ..common.lists import split_outside
 from ..cpp import CppKernel, Operator
 from ..cpp.job import Built, about, check_names, is_tensor, takes_one_value
 from ..cpp.running.session import Session, Settings
-from ..cpp.shapes import TYPES, Typed, split_outside
+from ..cpp.shapes import TYPES, Typed
 from ..cpp.wire import DOUBLE, POINTER
 from ..cpp.wire import TYPES as TAGGED
 from ..jobs import AnyJob

@@ -243,8 +243,8 @@ def pages() -> dict[str, str]:
     return {path: "\n\n".join([_BANNER, *page]) + "\n" for path, page in parts.items()}
 
 
-def stale_pages(docs: Path) -> list[str]:
-    return [name for name, text in pages().items() if not _holds(docs / name, text)]
+def stale_pages(docs: Path) -> dict[str, str]:
+    return {name: text for name, text in pages().items() if not _holds(docs / name, text)}
 
 
 def _holds(path: Path, text: str) -> bool:
@@ -260,7 +260,7 @@ def stub_is_current() -> bool:
 @click.option("--check", is_flag=True, help="Write nothing, and fail if a page is out of date.")
 def main(docs: Path, check: bool) -> None:
     """Write the instruction reference into the folder DOCS, the Python builder's type stub and the TextMate grammar."""
-    stale = {docs / name: text for name, text in pages().items() if not _holds(docs / name, text)}
+    stale = {docs / name: text for name, text in stale_pages(docs).items()}
     if not stub_is_current():
         stale[builder.STUB] = builder.stub(REGENERATE)
     if not _holds(GRAMMAR, text := grammar(REGENERATE)):

@@ -12,14 +12,14 @@ DOCS = Path(__file__).parents[3] / "docs"
 
 
 def test_the_generated_pages_are_current():
-    assert stale_pages(DOCS) == [], f"run {REGENERATE}"
+    assert list(stale_pages(DOCS)) == [], f"run {REGENERATE}"
 
 
 def test_a_changed_page_is_noticed(tmp_path):
     for name, text in pages().items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "edited" * (name == "inferred.md"), encoding="utf-8")
-    assert stale_pages(tmp_path) == ["inferred.md"]
+    assert list(stale_pages(tmp_path)) == ["inferred.md"]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,9 @@ from .tokens import Tokens
 
 def open_scopes(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     """Libraries call a `__simd_vf__` function directly, so it opens its own scope, at the line of its caller."""
-    for at in tokens.find("__simd_vf__") if arch.keywords else ():
+    if not arch.keywords:
+        return
+    for at in tokens.find("__simd_vf__"):
         edits.replace(at, at + 1, "__attribute__((noinline))")
         while tokens[at] not in ("{", ";", ""):
             at = tokens.partner(at) + 1 if tokens[at] == "(" else at + 1
@@ -20,7 +22,9 @@ def open_scopes(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
 
 def count_loops(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     """On the chip an address register follows the hardware's loops. Here it is given their variables."""
-    for name, instruction in arch.instructions.items() if arch.keywords else ():
+    if not arch.keywords:
+        return
+    for name, instruction in arch.instructions.items():
         first = instruction.forms[0].operands[:1]
         if first and first[0].kind == Reg("a", "out"):
             for at in tokens.find(name):

@@ -12,7 +12,7 @@ _NO_CODE = ("constexpr", "static", "static_assert", "using", "typedef", "const",
 _CONDITIONAL = re.compile(r"\s*#\s*(if|endif)")
 
 
-class Call(NamedTuple):
+class CallStatement(NamedTuple):
     """A statement with a call in it, which so has code unless the compiler has left it out."""
 
     line: int
@@ -21,7 +21,7 @@ class Call(NamedTuple):
 
 class Body(NamedTuple):
     lines: range
-    calls: list[Call]
+    calls: list[CallStatement]
 
 
 def device_bodies(text: str) -> list[Body]:
@@ -59,7 +59,7 @@ def _under_an_if(written: list[str], span: range) -> Iterator[int]:
             yield line
 
 
-def _calls(tokens: Tokens, lines: list[int], body: int, end: int) -> Iterator[Call]:
+def _calls(tokens: Tokens, lines: list[int], body: int, end: int) -> Iterator[CallStatement]:
     first = at = body + 1
     while at < end:
         if tokens[at] in ("if", "for", "while", "switch") and tokens[opening := tokens.next(at, "(", "{")] == "(":
@@ -71,7 +71,7 @@ def _calls(tokens: Tokens, lines: list[int], body: int, end: int) -> Iterator[Ca
             # A name in capitals is a macro, which may stand for nothing.
             is_call = opening < at and tokens[opening - 1] != "sizeof" and not tokens[first].isupper()
             if is_call and opening > first and tokens[first] not in _NO_CODE:
-                yield Call(lines[opening], range(lines[first], lines[at] + 1))
+                yield CallStatement(lines[opening], range(lines[first], lines[at] + 1))
             first = at = at + 1
         else:
             at = tokens.partner(at) + 1 if tokens[at] == "(" else at + 1

@@ -60,7 +60,9 @@ def _variables(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
         if tokens[first - 1] in _ENDS and tokens[end] == ";" and end > at + 2 and tokens[end - 1].isidentifier():
             if "," in tokens.between(at, end) and "<" not in tokens.between(at, end):
                 raise tokens.error(at, "declare each variable in UB by itself")
-            type = "volatile " * ("volatile" in tokens.between(first, at)) + tokens.spelled(at + 1, end - 1)
+            type = tokens.spelled(at + 1, end - 1)
+            if "volatile" in tokens.between(first, at):
+                type = f"volatile {type}"
             address = f'::ascemu::reserve("__ubuf__", sizeof({type}), {arch.alignment[Space.UB]})'
             edits.replace(first, end, f"static auto& {tokens[end - 1]} = *reinterpret_cast<{type}*>({address})")
 

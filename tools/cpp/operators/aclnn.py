@@ -54,9 +54,9 @@ class Aclnn:
                     f"{operator.name} has a hand-written op_api layer, which ascemu does not emulate; "
                     f"run the operator itself, with ascemu run {operator.folders.project}"
                 )
-            for name in operator.definition.computed:
+            if computed := operator.definition.computed:
                 raise InputError(
-                    f"the kernel computes the shape of {name}, which only ascemu run gives back, not aclnn"
+                    f"the kernel computes the shape of {computed[0]}, which only ascemu run gives back, not aclnn"
                 )
         self._planners = [operator.planner(chip) for operator in operators]
         self._prepared: dict[int, _Prepared] = {}

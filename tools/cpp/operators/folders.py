@@ -75,10 +75,11 @@ class Folders:
         """The sources in folders beside the project that register a function for an operator of its name."""
         project, found = self.project.resolve(), []
         for folder in sorted(project.parent.glob(f"*/{self.host.name}")):
-            for path in self._sources(folder) if folder.parent != project else ():
-                names = (match[1].decode() for match in _REGISTERED.finditer(read_source(str(path))))
-                if squashed(project.name) in map(squashed, names):
-                    found.append(path)
+            if folder.parent != project:
+                for path in self._sources(folder):
+                    names = (match[1].decode() for match in _REGISTERED.finditer(read_source(str(path))))
+                    if squashed(project.name) in map(squashed, names):
+                        found.append(path)
         return found
 
     def _included(self, file: Path) -> Iterator[Path]:

@@ -3,15 +3,15 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
 from ascemu.emu import Result, describe_bytes, import_array
-from ascemu.isa import Array, Chip, Diagnostic, InputError, PathName, did_you_mean, home_chip, load_chip
+from ascemu.isa import Array, Chip, Diagnostic, InputError, PathName, did_you_mean, home_chip, load_chip, path_list
 
 from ..runnable import Runnable
+from ..running.memory import UNWRITTEN_HELP
 from ..running.session import Session
 from ..toolchain.recipe import Recipe
 from ..wire import GM_WINDOW
@@ -38,7 +38,7 @@ def load(
     chip: PathName | Chip | None = None,
 ) -> "Operator":
     """Build a project's host code, or find it in the cache. `name` may be left out if it has one operator."""
-    folders = [os.fspath(it) for it in ([include] if isinstance(include, str | PathLike) else include)]
+    folders = [os.fspath(it) for it in path_list(include)]
     given = Recipe([], folders, defines=dict(defines or {}))
     return Operator(Folders(os.path.expanduser(folder)), given, name, load_chip(chip))
 
@@ -191,8 +191,7 @@ def _read_back(session: Session, plan: Plan, name: str, tensor: Tensor, address:
     if found := device.undefined(address, size):
         session.report(found)
     if len(gaps := device.unwritten(address, size)):
-        help = "look for a block that returns early, a tiling key with no branch, or an offset that wraps"
         text = f"nothing wrote {describe_bytes(gaps, name)}"
         notes = [note] if (note := plan.kernel.missing_branch(plan.key)) else []
-        session.report(Diagnostic("unwritten-output", "warning", text, [], notes, help))
+        session.report(Diagnostic("unwritten-output", "warning", text, [], notes, UNWRITTEN_HELP))
     return np.frombuffer(device.view(address, size), tensor.element.numpy).reshape(tensor.shape).copy()

@@ -12,7 +12,7 @@ from ascemu.isa import BLOCK_LIMIT, Chip, Diagnostic, InputError, Location, plur
 
 from ..platform import toolkit_facts
 from ..running.memory import NOWHERE, HostMemory
-from ..running.session import Call, Session
+from ..running.session import Invocation, Session
 from ..toolchain.compiler import BuildError
 from ..toolchain.recipe import Recipe
 from .definition import SHAPES, Build, Definition, Option, Parameter, Tensor, Tensors
@@ -64,7 +64,7 @@ class Plan(NamedTuple):
         def argument(tag: int, size: int) -> bytes:
             return struct.pack("<Q", next(pending))[:size].ljust(size, b"\0")
 
-        call = Call(self.blocks, argument, stream, at, self.is_batch, self.shown())
+        call = Invocation(self.blocks, argument, stream, at, self.is_batch, self.shown())
         try:
             status = session.call(self.kernel.program, call)
         except BuildError as error:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count
 from typing import NamedTuple
 
 from ascemu.emu import Extent, Renewal
 from ascemu.isa import Buffer, Location, Pipe, Space, Statement
 
+from ...common.text import unused_name
 from ..dialect.names import buffer_names
 from ..wire import MOST_ENROLLED, Message, Stage
 from .resolver import Resolver
@@ -66,7 +66,7 @@ class Buffers:
             for lost in [old for old in self.named.values() if _overlap(new, old)]:
                 del self.named[lost.name]
         else:
-            name = next(free for n in count(1) if (free := name if n == 1 else f"{name}_{n}") not in self.named)
+            name = unused_name(name, self.named)
             self.named[name] = new._replace(name=name)
         self._seen[new] = name
 

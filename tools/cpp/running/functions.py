@@ -28,7 +28,7 @@ from ascemu.isa import (
 from ..dialect.functions import choices
 from ..sources import Place
 from ..wire import ORIGIN_SHIFT, POINTER, TYPES, UB_WINDOW, Message, Tag
-from .operands import Convert, NoOverload, as_declared, converter, refusal, signature
+from .operands import Convert, NoOverload, as_declared, converter, refusal, signature, wrong_types
 from .resolver import Resolver
 
 _MOST_OPERANDS = 16
@@ -198,9 +198,7 @@ def _suffix(instruction: Instruction, form: type[Form], operands: Sequence[Opera
             return known[:count]
         if alias := instruction.aliases.get(".".join(map(str, known[:count]))):
             return alias
-    offered = ", ".join(" from ".join(map(str, types)) for types in instruction.types)
-    found = " and ".join(dict.fromkeys(map(str, known))) or "no element type"
-    raise NoOverload(f"{instruction.mnemonic} works on {offered}, but its operands have {found}")
+    raise wrong_types(instruction, "operands", known)
 
 
 def _plan(number: int, site: _Site) -> bytes:

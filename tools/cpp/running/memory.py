@@ -2,16 +2,17 @@
 
 from bisect import bisect_right, insort
 from collections.abc import Callable, Iterator
-from itertools import count
 from typing import NamedTuple
 
 from ascemu.emu import POISON, Device, How, Usage, describe_bytes
 from ascemu.isa import Array, Diagnostic, InputError, Location, Mark, common, plural, spans_where
 
+from ...common.text import unused_name
 from ..dialect.names import allocation_name
 from ..wire import GM_WINDOW, in_gm
 
 NOWHERE = Location("", 0)
+UNWRITTEN_HELP = "look for a block that returns early, a tiling key with no branch, or an offset that wraps"
 
 
 class Block(NamedTuple):
@@ -35,7 +36,7 @@ class HostMemory:
     def allocate(self, size: int, name: str, padding: int = 0, at: Location = NOWHERE) -> int:
         """The pointer, or 0 if there is no room."""
         taken = {block.name for block in self.blocks}
-        name = next(free for n in count(1) if (free := name if n == 1 else f"{name}_{n}") not in taken)
+        name = unused_name(name, taken)
         try:
             address: int = self.device.allocate(name, size, padding, self.dirty)
         except InputError:
@@ -124,8 +125,7 @@ class HostMemory:
             text = f"nothing wrote {describe_bytes(gaps, block.name)}"
             marks = [Mark(block.at, "it is allocated here"), Mark(at, "the host copies them back")]
             notes = [f"they hold {'a poison' if self.dirty else 'zeros'} here, and anything on the chip"]
-            help = "look for a block that returns early, a tiling key with no branch, or an offset that wraps"
-            self.report(Diagnostic("unwritten-output", "warning", text, marks, notes, help))
+            self.report(Diagnostic("unwritten-output", "warning", text, marks, notes, UNWRITTEN_HELP))
         return self.device.view(address, fits)
 
     def leaks(self) -> Iterator[Diagnostic]:

@@ -34,7 +34,7 @@ from ..toolchain.compiler import BuildError
 from ..wire import DOUBLE, GM_WINDOW, POINTER, TEXT, TYPES, in_gm
 
 Convert = Callable[[Any], Any]
-NOWHERE = 1 << 32
+_STRAY = 1 << 32
 """A device address that no allocation has, for a GM operand that points at something else."""
 _TENSOR_API = ("ascendc/", f"{LIBRARY}/")
 """The headers for which `Architecture.tensor_calls_use_library` speaks."""
@@ -172,14 +172,19 @@ def _suffix(instruction: Instruction, form: type[Form], given: list[tuple[Operan
         return alias
     # Pointers to bits, offsets and indices do not count. Two kinds of data do not mix.
     mixed = len(set(pair)) > 1 and (all(dtype.is_float for dtype in pair) or max(map(len, allowed)) > 1)
-    for dtype in () if mixed else known or values:
-        if (dtype,) in allowed:
-            return (dtype,)
+    if not mixed:
+        for dtype in known or values:
+            if (dtype,) in allowed:
+                return (dtype,)
     if () in allowed:
         return ()
-    offered = ", ".join(" from ".join(map(str, types)) for types in allowed)
+    raise wrong_types(instruction, "pointers", known)
+
+
+def wrong_types(instruction: Instruction, what: str, known: Sequence[DType]) -> NoOverload:
+    offered = ", ".join(" from ".join(map(str, types)) for types in instruction.types)
     found = " and ".join(dict.fromkeys(map(str, known))) or "no element type"
-    raise NoOverload(f"{instruction.mnemonic} works on {offered}, but its pointers have {found}")
+    return NoOverload(f"{instruction.mnemonic} works on {offered}, but its {what} have {found}")
 
 
 def _number(tag: int) -> Convert:
@@ -199,7 +204,7 @@ def converter(operand: Operand, tag: int, types: Types) -> Convert:
         return str
     if isinstance(kind, Pointer):
         if kind.space is Space.GM:
-            return lambda pointer: pointer - GM_WINDOW if in_gm(pointer) else NOWHERE
+            return lambda pointer: pointer - GM_WINDOW if in_gm(pointer) else _STRAY
         return (lambda pointer: pointer) if kind.packed else (lambda pointer: pointer & 0xFFFF_FFFF)
     if isinstance(kind, Data):
         dtype: DType = kind.dtype or (types[-1] if types else F32)

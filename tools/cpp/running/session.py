@@ -44,7 +44,7 @@ class Settings:
     """Whether to report the device memory that a program never frees."""
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     """A launch of the kernel that a program was built to expose."""
 
     blocks: int
@@ -114,7 +114,7 @@ class Session:
             for leak in self.memory.leaks():
                 self.report(leak)
 
-    def call(self, program: Program, call: Call) -> int:
+    def call(self, program: Program, call: Invocation) -> int:
         """Gives acl's status for the launch."""
         count = len(self.launches)
         for kind in program.executables:  # they get ready while the host fetches the arguments
@@ -130,7 +130,7 @@ class Session:
             self._loaded.append(loaded := Loaded(program, self._output))
         return loaded
 
-    def _host(self, program: Program, arguments: tuple[str, ...], call: Call | None) -> tuple[int, bool]:
+    def _host(self, program: Program, arguments: tuple[str, ...], call: Invocation | None) -> tuple[int, bool]:
         """Its exit status, and whether it ended by a failure that it reported."""
         loaded = self.load(program)
         with closing(loaded.start_host([os.path.splitext(program.file)[0], *arguments])) as host:
@@ -142,7 +142,7 @@ class Session:
             self.report(Diagnostic("crash", "error", f"the host program was ended by: {signal.strsignal(-status)}"))
         return status, has_failed
 
-    def _serve(self, channel: Channel, loaded: Loaded, call: Call | None) -> bool:
+    def _serve(self, channel: Channel, loaded: Loaded, call: Invocation | None) -> bool:
         """Until the host ends. Says whether that was by a failure that it reported."""
         while True:
             try:
@@ -166,7 +166,7 @@ class Session:
             return True
 
     def answer(
-        self, op: Record, message: Message, at: Location, loaded: Loaded | None = None, call: Call | None = None
+        self, op: Record, message: Message, at: Location, loaded: Loaded | None = None, call: Invocation | None = None
     ) -> int | bytes:
         """To a request of the host's. A launch needs the program that it is in."""
         chip, streams = self.device.chip, self.runtime.streams

@@ -124,8 +124,9 @@ def _files() -> Iterator[tuple[str, bytes | Path]]:
     for root, names in ((INCLUDE, _HOST_HEADERS), (target.common_folder, ["ascemu"]), (target.chip_folder, ["ascemu"])):
         for path in (path for name in names for path in (root / name).rglob("*.h")):
             # No one chooses among the library's headers for another compiler, so it gets them all.
-            is_choosing = b"#ifdef ASCEMU_LIBRARY" in (text := path.read_bytes())
-            yield f"include/{path.relative_to(root)}", b"#define ASCEMU_LIBRARY\n" * is_choosing + text
+            if b"#ifdef ASCEMU_LIBRARY" in (text := path.read_bytes()):
+                text = b"#define ASCEMU_LIBRARY\n" + text
+            yield f"include/{path.relative_to(root)}", text
     yield from ((f"include/{name}", text.encode()) for name, text in library.including(library.provided()).items())
 
     yield "include/register/tilingdata_base.h", b'#include "tiling/tiling_api.h"\n'
