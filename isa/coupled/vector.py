@@ -3,6 +3,8 @@
 What each chip has follows the vendor's platform files (`Ascend310P3.ini` and its like) and asc-devkit's API pages.
 """
 
+from dataclasses import replace
+
 from .. import vector
 from ..dtypes import F16, F32, S32
 from ..form import each
@@ -61,7 +63,7 @@ C100 = (
     .without("vld_va_reg", "it fills the VA registers only with set_va_reg_sb")
     .refusing("vscatter", "it has no gathers or scatters")
     .refusing(_OF_THE_310P, "it came with the 310P")
-    .plus(*older_forms.C100)
+    .plus(*older_forms.C100, replace(A2_VECTOR["set_mask_norm"], example="set_mask_norm"))
     .taking("vadd vsub vmul vmax vmin", each(F16, F32, S32))
     .taking("vadds vmuls", FLOATS)
     .taking("vrelu vcmax vcmin vcgadd vcgmax vcgmin vcpadd vconcat vextract vbitsort vmrgsort4", each(F16))
