@@ -46,6 +46,8 @@ from .recorder import Recorder
 from .transfers import Served
 from .units import Units
 
+_SENDING = frozenset({SET, SIGNAL, RELEASE})
+"""These hold nothing back."""
 _LOADING = Pipe.MTE2.slot
 _OWN_STATE = (
     "free", "done", "busy", "stall", "is_blocked", "asked", "landed", "accesses", "units", "automatic", "loads",
@@ -170,63 +172,66 @@ class Pipeline:
 
     def _dispatch(self) -> bool:
         """Hand entries to their pipes for as long as there is room. False if nothing moved."""
-        entries, position, recorder = self.chunk.entries, self.position, self.recorder
-        if position == len(entries):
-            self.is_starved = False
+        entries, first, recorder = self.chunk.entries, self.position, self.recorder
+        self.is_starved = False
+        if first == len(entries):
             return self._next_chunk()
-        queues, depths, first, rows = self.queues, self.model.depths, position, self.rows
-        now, busy, dispatched = self.now, 0, self.dispatched
-        is_led = self.is_led
-        while position < len(entries):
+        queues, dispatched, lefts, depths = self.queues, self.dispatched, self.left, self.model.depths
+        now, busy, stall, rows, led = self.now, 0, 0.0, self.rows, first if self.is_led else -1
+        for position in range(first, len(entries)):
             entry = entries[position]
             op = entry.op
-            if entry.lead and not is_led:
+            if entry.lead and position != led:
                 if recorder:
                     recorder.on_dispatch("lead", op, entry.number, now, now + entry.lead)
                 now += entry.lead
                 busy += entry.lead
-            is_led = True
             pipe = op.queue
             if pipe == S:
                 self.now = now
                 if not self._scalar(entry):
                     break
                 now = self.now
-            else:
-                queue, left = queues[pipe], self.left[pipe]
-                waiting = len(queue)
-                if waiting == depths[pipe]:
-                    break
-                if (room := left[waiting]) > now:  # the queue is full until that entry has left it
-                    if recorder:
-                        leaving = recorder.leaving(pipe, len(left) - waiting)
-                        recorder.on_dispatch("queue", op, entry.number, now, room, leaving)
-                    self.stall[S] += room - now
-                    now = room
-                if op.kind >= SIGNAL:
-                    if op.kind in (GET, RELEASE):
-                        self.locks.issue(entry)
-                    elif op.kind in (SIGNAL, PIPE_WAIT) and len(self.cores) > 1:
-                        self.must_part = True
-                        break
+                continue
+            queue = queues[pipe]
+            waiting = len(queue)
+            if waiting == depths[pipe]:
+                break
+            if (room := lefts[pipe][waiting]) > now:  # the queue is full until that entry has left it
                 if recorder:
-                    recorder.on_handing_over(entry, pipe, now)
-                now += 1.0
-                busy += 1
-                queue.append(_of_rows(entry, rows) if rows and entry.late else entry)
-                dispatched[pipe].append(now)
-                if op.produces:
-                    self.producers += 1
-                if op.is_marked:
-                    self.automatic.dispatched[pipe] = entry
-            position += 1
-            is_led = False
-        self.now, self.position, self.is_led = now, position, is_led
+                    leaving = recorder.leaving(pipe, depths[pipe] - waiting)
+                    recorder.on_dispatch("queue", op, entry.number, now, room, leaving)
+                stall += room - now
+                now = room
+            if not op.is_flag and not self._note(entry, pipe):
+                break
+            if recorder:
+                recorder.on_handing_over(entry, pipe, now)
+            now += 1.0
+            busy += 1
+            queue.append(_of_rows(entry, rows) if rows and entry.late else entry)
+            dispatched[pipe].append(now)
+        else:
+            position = len(entries)
+        self.now, self.position, self.is_led = now, position, position < len(entries)
         self.busy[S] += busy
-        self.is_starved = False
-        if position < len(entries):
-            return position > first
-        return self._next_chunk() or position > first
+        self.stall[S] += stall
+        return (not self.is_led and self._next_chunk()) or position > first
+
+    def _note(self, entry: Entry, pipe: int) -> bool:
+        """Keep track of an entry that is about to join a queue. False if its cores must first be told apart."""
+        op = entry.op
+        if op.kind >= SIGNAL:
+            if op.kind in (GET, RELEASE):
+                self.locks.issue(entry)
+            elif op.kind in (SIGNAL, PIPE_WAIT) and len(self.cores) > 1:
+                self.must_part = True
+                return False
+        if op.produces:
+            self.producers += 1
+        if op.is_marked:
+            self.automatic.dispatched[pipe] = entry
+        return True
 
     def _next_chunk(self) -> bool:
         following = self.chunk.next
@@ -363,82 +368,41 @@ class Pipeline:
 
     def _run(self, pipe: int) -> None:
         """Take a pipe through its queue until that is empty, or the pipe is blocked."""
-        queues, fired, is_blocked, recorder, model = self.queues, self.fired, self.is_blocked, self.recorder, self.model
-        queue, dispatched, left = queues[pipe], self.dispatched[pipe], self.left[pipe]
-        free, done = self.free[pipe], self.done[pipe]
+        queue, dispatched, left = self.queues[pipe], self.dispatched[pipe], self.left[pipe]
+        free, done, recorder = self.free[pipe], self.done[pipe], self.recorder
         while queue:
-            entry, start = queue[0], dispatched[0]
-            op = entry.op
-            kind, source = op.kind, None
+            op, start = queue[0].op, dispatched[0]
+            kind = op.kind
             if free > start:
                 start = free
-            if op.is_flag and not recorder:  # as below, less what only a trace needs
-                idle_from = done if done > start else start
-                if kind == SET:
-                    free = start
-                    fired[op.flag].append(Stamp(idle_from, None))
-                    if is_blocked[op.releases] and queues[op.releases][0].op.kind == WAIT:
-                        is_blocked[op.releases] = False
-                elif sets := fired[op.flag]:
-                    free = sets.popleft().time + model.flag_latency
-                    if free > idle_from:
-                        self.stall[pipe] += free - idle_from
-                    elif free < start:
-                        free = start
-                else:
-                    break
-                queue.popleft()
-                dispatched.popleft()
-                left.append(free)
-                continue
             if kind == WORK:
-                if done > start and pipe in model.in_order:
-                    start = done
-                if op.unit_flag and (start := self._unit_start(entry, start)) < 0:
+                if not self._start_work(op, pipe, start):
                     break
-                if op.is_marked and pipe == V and self.automatic.needs_barrier(op, done <= start):
-                    if recorder:
-                        recorder.on_pipe("automatic", entry, pipe, start, done, done, recorder.finishing[V])
-                    start = done
-                cost = model.costs[op]
-                if type(cost) is not Duration or cost.stalls_load or self.turns.takes_every_op:
-                    self.turns.enqueue(self, pipe, start)
-                    break
-                if cost.beside_load:
-                    if not self._knows_loads(pipe, start):
-                        self.turns.enqueue(self, pipe, start)
-                        break
-                    cost = self.loads.slowed(cost, start)
-                self.work(op, pipe, start, cost)
                 free, done = self.free[pipe], self.done[pipe]
                 continue
-            idle_from = end = done if done > start else start
+            end = idle_from = done if done > start else start
+            source = None
             if kind == WAIT:
-                if not fired[op.flag]:
+                if not (fired := self.fired[op.flag]):
                     break
-                set_ = fired[op.flag].popleft()
-                end, source = set_.time + model.flag_latency, set_.event
+                set_ = fired.popleft()
+                end, source = set_.time + self.model.flag_latency, set_.event
                 free = end = end if end > start else start
+            elif kind in _SENDING:
+                free = start
             elif kind == BARRIER:
                 free = end
             elif kind == MODE:
-                free = end = end + model.mask_write
-            elif kind == GET:
-                if (released := self.locks.get(entry)) is None:
-                    break
-                end, source = released.time + model.flag_latency, released.event
-                free = end = end if end > start else start
-            elif kind == PIPE_WAIT:
-                if (stall := self._stall(entry)) is None:
-                    break
+                free = end = end + self.model.mask_write
+            elif stall := self._stall(queue[0]):
                 free = end = max(stall.until, start)
                 source = stall.source
             else:
-                free = start  # a set, a signal or a release holds nothing back
+                break
             if end > idle_from:
                 self.stall[pipe] += end - idle_from
+            entry = queue.popleft()
             event = recorder.on_sync(entry, pipe, start, free, end, source) if recorder else None
-            queue.popleft()
             dispatched.popleft()
             left.append(start if kind == MODE else free)
             if kind == SET:
@@ -447,7 +411,29 @@ class Pipeline:
                 self.turns.signal(self, op, Stamp(end, event))
             elif kind == RELEASE:
                 self._release(entry, Stamp(end, event))
-        self.free[pipe], is_blocked[pipe] = free, bool(queue)
+        self.free[pipe], self.is_blocked[pipe] = free, bool(queue)
+
+    def _start_work(self, op: Op, pipe: int, start: float) -> bool:
+        """For the op at the head of a pipe. False if it must wait: for a unit flag, or for its turn in the chip."""
+        done = self.done[pipe]
+        if done > start and pipe in self.model.in_order:
+            start = done
+        if op.unit_flag and (start := self._unit_start(self.queues[pipe][0], start)) < 0:
+            return False
+        if op.is_marked and pipe == V and self.automatic.needs_barrier(op, done <= start):
+            if recorder := self.recorder:
+                recorder.on_pipe("automatic", self.queues[V][0], V, start, done, done, recorder.finishing[V])
+            start = done
+        cost = self.model.costs[op]
+        if type(cost) is Duration and not (cost.stalls_load or self.turns.takes_every_op):
+            if not cost.beside_load:
+                self.work(op, pipe, start, cost)
+                return True
+            if self._knows_loads(pipe, start):
+                self.work(op, pipe, start, self.loads.slowed(cost, start))
+                return True
+        self.turns.enqueue(self, pipe, start)
+        return False
 
     def _knows_loads(self, pipe: int, time: float) -> bool:
         """Whether every copy from GM that starts by some time is timed, so that a pipe need not wait for its turn."""
