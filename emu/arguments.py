@@ -5,16 +5,7 @@ import numbers
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ascemu.isa import (
-    BLOCK_LIMIT,
-    Array,
-    Chip,
-    InputError,
-    Kernel,
-    Space,
-    Tensor,
-    did_you_mean,
-)
+from ascemu.isa import BLOCK_LIMIT, Array, Chip, InputError, Kernel, Space, Tensor, did_you_mean
 
 from .arrays import as_array, stored_bytes, stored_values
 from .memory.host import host_memory

@@ -101,7 +101,9 @@ class Order:
         for index, bits in self._touched(self._needs.picks(node), within):
             loads, stores = self._lines[step.space, first + index]
             for known in (loads, stores) if is_store else (stores,):
-                for earlier in [earlier for earlier, theirs in known.items() if theirs & bits] if known else ():
+                if not known:
+                    continue
+                for earlier in [earlier for earlier, theirs in known.items() if theirs & bits]:
                     rivals.add(earlier)
                     if is_store:
                         known[earlier] &= ~bits

@@ -155,9 +155,10 @@ class _Unit:
     @staticmethod
     def _start(ports: Sequence[_Calendar], price: _Price, ready: int, now: int) -> int:
         chosen, start = ports[0], ports[0].first_free(ready, price)
-        for other in () if price.is_single or start == ready else ports[1:]:
-            if (cycle := other.first_free(ready, price)) < start:
-                chosen, start = other, cycle
+        if not price.is_single and start != ready:
+            for other in ports[1:]:
+                if (cycle := other.first_free(ready, price)) < start:
+                    chosen, start = other, cycle
         chosen.book(start, price, now)
         return start
 

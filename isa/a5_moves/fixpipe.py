@@ -15,18 +15,7 @@ from ..footprint import Access, union
 from ..form import Context, Form, Number, Pointer, bits
 from ..machine import CoreSpec, Space
 from ..mode import KEEP_INFINITY, KEEP_NAN, Setting
-from ..patterns import (
-    BYTE,
-    L1,
-    Gm,
-    Sid,
-    Ub,
-    require,
-    require_multiple,
-    self_overlap,
-    space_of,
-    up,
-)
+from ..patterns import BYTE, L1, Gm, Sid, Ub, require, require_multiple, self_overlap, space_of, up
 from .between import SubBlock
 from .bursts import CacheControl, avoiding_l2
 from .quantize import HYBRID, QUANTS, WITHOUT_SHIFT, Conversion, KeepingNan, default_for

@@ -13,19 +13,7 @@ from ..footprint import Access
 from ..form import Context, Form, Instruction, Number, Pointer, bits, each
 from ..machine import AIC, CoreSpec, Pipe, Space
 from ..mode import Setting
-from ..patterns import (
-    BLOCK,
-    BYTE,
-    L1,
-    UNSIGNED,
-    Gm,
-    Sid,
-    bursts,
-    require,
-    require_multiple,
-    self_overlap,
-    setter,
-)
+from ..patterns import BLOCK, BYTE, L1, UNSIGNED, Gm, Sid, bursts, require, require_multiple, self_overlap, setter
 from .bursts import CacheControl, through_l2
 
 TYPES = (*LOAD_TYPES, *each(E4M3, E5M2, HIF8, E8M0))

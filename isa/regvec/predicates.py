@@ -9,19 +9,7 @@ import numpy as np
 from ..dtypes import BF16, F16, F32, S16, S32, U16, U32, Array
 from ..effects import Fault
 from ..form import Choice, Context, Data, Instruction, bits, each
-from ..lanes import (
-    BYTES,
-    Advance,
-    Compute,
-    Flow,
-    Gate,
-    LaneForm,
-    LaneStep,
-    Post,
-    PredicateIn,
-    PredicateOut,
-    VectorIn,
-)
+from ..lanes import BYTES, Advance, Compute, Flow, Gate, LaneForm, LaneStep, Post, PredicateIn, PredicateOut, VectorIn
 from ..mode import MASK
 from .access import bytes_of
 from .common import IN_ORDER, Half, define

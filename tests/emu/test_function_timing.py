@@ -21,8 +21,8 @@ def busy(body, chip=CHIP):
     return ascemu.run(ascemu.assemble(source), chip=chip).cores[0].pipes["V"].busy
 
 
-def each_pass(body, before="vbr.f32 v0, 1", chip=CHIP):
-    short, long = (busy(f"{before}\nvloop x1, {count}\n{body}\nendloop", chip) for count in (100, 200))
+def each_pass(body, chip=CHIP):
+    short, long = (busy(f"vbr.f32 v0, 1\nvloop x1, {count}\n{body}\nendloop", chip) for count in (100, 200))
     return (long - short) / 100
 
 

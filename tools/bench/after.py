@@ -7,15 +7,7 @@ from typing import Any
 import numpy as np
 
 from ascemu.emu import Result, as_array, stored_values
-from ascemu.isa import (
-    BYTES,
-    U8,
-    Array,
-    DType,
-    InputError,
-    did_you_mean,
-    lanes,
-)
+from ascemu.isa import BYTES, U8, Array, DType, InputError, did_you_mean, lanes
 
 from ..compare import Tolerance, compare
 from .arrays import Placed, dtype_named, place

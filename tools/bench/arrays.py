@@ -7,16 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascemu.emu import as_array, stored_bytes, type_name
-from ascemu.isa import (
-    DTYPES,
-    NARROW_FLOATS,
-    S4,
-    Array,
-    DType,
-    InputError,
-    Space,
-    load_chip,
-)
+from ascemu.isa import DTYPES, NARROW_FLOATS, S4, Array, DType, InputError, Space, load_chip
 
 PADDING = 256
 """A plain array is padded to whole repeats of a vector instruction."""

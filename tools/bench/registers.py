@@ -9,16 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascemu.isa import (
-    BYTES,
-    Array,
-    InputError,
-    Kernel,
-    Reg,
-    Statement,
-    lanes,
-    with_bodies,
-)
+from ascemu.isa import BYTES, Array, InputError, Kernel, Reg, Statement, lanes, with_bodies
 
 from .arrays import Placed, empty, padded, place
 

@@ -5,16 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ascemu.isa import (
-    Body,
-    CoreKind,
-    InputError,
-    Kernel,
-    Location,
-    Statement,
-    did_you_mean,
-    routines,
-)
+from ascemu.isa import Body, CoreKind, InputError, Kernel, Location, Statement, did_you_mean, routines
 
 from .source import Arrival, Path, Source, Spots, shared
 

@@ -6,17 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ascemu.emu import Margins, Result, resolve_shapes
-from ascemu.isa import (
-    BLOCK_LIMIT,
-    Alu,
-    Chip,
-    Diagnostic,
-    Expression,
-    InputError,
-    Kernel,
-    nearest_or_all,
-    plural,
-)
+from ascemu.isa import BLOCK_LIMIT, Alu, Chip, Diagnostic, Expression, InputError, Kernel, nearest_or_all, plural
 
 from ..common.formulas import names_in, parse_formula
 from ..common.values import parse_number

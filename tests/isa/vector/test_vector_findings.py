@@ -121,11 +121,11 @@ def test_repeats_that_feed_each_other_still_run_in_order(bench):
     assert after["x"][::128].tolist() == [0, 1, 2, 3]
 
 
-def undefined_lanes(bench, source, dtype="f32", count=64, **arrays):
+def undefined_lanes(bench, source, **arrays):
     """Where z is undefined afterwards. Only the first 20 of x's 64 values are defined."""
     source = "set_vector_mask 0, 0xfffff\nvector_dup.f32 x, 1\nset_vector_mask -1, -1\n" + source
     source = source.replace("\n", "\npipe_barrier V\n")
-    after = bench.run(source, x=empty("ub", "f32", 64), y=f32([2] * 64), z=empty("ub", dtype, count), **arrays)
+    after = bench.run(source, x=empty("ub", "f32", 64), y=f32([2] * 64), z=empty("ub", "f32", 64), **arrays)
     return np.flatnonzero(after.unwritten("z")).tolist()
 
 

@@ -111,8 +111,8 @@ class Document:
 
 
 class Editor:
-    def __init__(self, root: Path, capabilities=CAPABILITIES, options=None, settings=None):
-        self.folder, self.settings = root, settings
+    def __init__(self, root: Path, capabilities=CAPABILITIES, options=None):
+        self.folder, self.settings = root, None
         self.documents, self.published, self.messages, self.log = {}, {}, [], []
         self.status = None
         self._loop = asyncio.new_event_loop()

@@ -78,7 +78,9 @@ class Plan(NamedTuple):
 
     def _explain_workspace(self, diagnostics: Sequence[Diagnostic]) -> None:
         kept = toolkit_facts(self.kernel.program.target.arch.name).system_workspace
-        for found in diagnostics if self.workspace <= kept else ():
+        if self.workspace > kept:
+            return
+        for found in diagnostics:
             if re.search(r"lies in no tensor|\bof workspace,", found.message):
                 found.notes.append(
                     f"the tiling asked for {self.workspace:,} bytes of workspace, and the kernel's part starts "

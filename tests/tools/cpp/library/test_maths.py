@@ -132,9 +132,9 @@ OF_TWO = {
 }
 
 
-def samples(function, dtype, count, seed=0):
+def samples(function, dtype, count):
     """A third each: even over the range, even over its part within 10 of zero, and even in the exponent."""
-    random, most = np.random.default_rng(seed), float(np.finfo(dtype).max)
+    random, most = np.random.default_rng(0), float(np.finfo(dtype).max)
     low, high = max(function.low, -most), min(function.high, most)
     spread = np.exp(random.uniform(np.log(max(low, 1e-9)), np.log(high), count))
     spread = np.where(-spread >= low, spread * random.choice([-1, 1], count), spread)
