@@ -10,6 +10,7 @@ from ascemu.emu import CoreView, FunctionView, Task
 from ascemu.isa import (
     REGISTERS,
     U8,
+    Architecture,
     Array,
     DType,
     InputError,
@@ -18,6 +19,7 @@ from ascemu.isa import (
     Space,
     did_you_mean,
     effects,
+    load_chip,
     spans_where,
 )
 
@@ -188,7 +190,7 @@ class Inspector:
             starts = (address._replace(offset=address.offset + row * pitch) for row in range(shape[0]))
             rows: Masked = np.ma.stack([self.scope.values(start, element, shape[1:], "nd") for start in starts])
             return rows
-        return self.scope.values(address, element, shape, layout or self.layout(address, shape))
+        return self.scope.values(address, element, shape, layout or self.layout(address, shape, self.kernel.arch))
 
     def _pitch(self, address: Address, dtype: DType, shape: tuple[int, ...], layout: str | None) -> int:
         """Bytes from row to row, if the shape asks for a corner of a tensor."""
@@ -200,11 +202,13 @@ class Inspector:
 
     def span(self, address: Address, dtype: DType, shape: tuple[int, ...], layout: str | None) -> int:
         """Bytes from the start of what `read` gives to the start of the next such piece."""
-        count, _ = self.scope.extent(address, dtype, shape, layout or self.layout(address, shape))
+        count, _ = self.scope.extent(address, dtype, shape, layout or self.layout(address, shape, self.kernel.arch))
         return self._pitch(address, dtype, shape, layout) * shape[0] or dtype.bytes_for(count)
 
-    def layout(self, address: Address, shape: tuple[int, ...]) -> str:
-        return self.kernel.arch.fractal_orders.get(address.space, "nd") if len(shape) == 2 else "nd"
+    @staticmethod
+    def layout(address: Address, shape: tuple[int, ...], arch: Architecture | None = None) -> str:
+        """The one that a memory usually has, by default on the default chip."""
+        return (arch or load_chip().arch).fractal_orders.get(address.space, "nd") if len(shape) == 2 else "nd"
 
     def who(self, where: Where, size: int = 1) -> Writers:
         """Who last wrote each of some bytes, and who is about to."""

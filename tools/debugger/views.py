@@ -243,7 +243,7 @@ class Views:
         texts = cells(values, in_hex)
         room = max(map(len, texts))
         columns = shape[-1] if len(shape) > 1 else 16 if room < 6 else 8 if room < 14 else 4
-        used = layout or debugger.layout(address, shape)
+        used = layout or debugger.layout(address, shape, scope.arch)
         title = f"{scope.name(address)} as {dtype}[{', '.join(map(str, shape))}]"
         if used != "nd":
             title += f", out of the layout {used}"
