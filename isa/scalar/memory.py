@@ -162,7 +162,7 @@ INSTRUCTIONS = (
     ),
     Instruction(
         "st_atomic", (StoreAtomic,), Pipe.S, BOTH, "add value to one element of GM, atomically",
-        _WORD + "st_dev.s32 7, word\nset_st_atomic_cfg ATOMIC_S32, ATOMIC_SUM\nst_atomic.s32 1, word",
+        _WORD + "st.gm.s32 word, 7\ndcci word\nset_st_atomic_cfg ATOMIC_S32, ATOMIC_SUM\nst_atomic.s32 1, word",
         each(F32, F16, S16, S32, S8, BF16),
         inferred=("It acts at once and in the suffix's type; the chip adds at the line's next dcci.",),
     ),
