@@ -184,7 +184,8 @@ class Mover:
         """The furthest first, since a memory is copied each time that it grows."""
         ends: list[tuple[int, Space]] = []
         for op in ops:
-            ends += [(end, space) for space, end in op.routine.reach.items()] if op.routine else ()
+            if op.routine:
+                ends += [(end, space) for space, end in op.routine.reach.items()]
             ends += [(it.end, it.access.space) for _, windows in self._windows[op] for it in windows]
         for end, space in sorted(ends, reverse=True):
             if space is not Space.GM:

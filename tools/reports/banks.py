@@ -84,7 +84,9 @@ class _Search:
 
     def _make_room(self, moves: dict[str, int]) -> dict[str, int]:
         """Push on the buffers that a move runs into, by whole rounds of the groups so that theirs stay the same."""
-        for index, buffer in enumerate(self.buffers if self.is_named else ()):
+        if not self.is_named:
+            return moves
+        for index, buffer in enumerate(self.buffers):
             for earlier in self.buffers[:index]:
                 if earlier.end <= buffer.address:
                     overlap = earlier.end + moves.get(earlier.name, 0) - buffer.address - moves.get(buffer.name, 0)

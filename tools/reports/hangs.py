@@ -20,8 +20,9 @@ def hangs_of(result: Result) -> list[Hang]:
     """
     hangs = list(timeline_of(result).hangs)
     waiting = {hang.core for hang in hangs}
-    for index, core in enumerate(result.cores if is_deadlocked(result) else ()):
-        if core.stopped_at and index not in waiting:
+    may_poll = is_deadlocked(result)
+    for index, core in enumerate(result.cores):
+        if may_poll and core.stopped_at and index not in waiting:
             at_line = [it for it in result.kernel.code[core.id.kind] if it.location == core.stopped_at]
             hangs += [Hang("poll", index, Pipe.S, it, core.start + core.cycles) for it in at_line[-1:]]
     return sorted(hangs, key=lambda hang: (hang.core, hang.pipe is Pipe.S))

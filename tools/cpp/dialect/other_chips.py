@@ -45,7 +45,9 @@ def defer_refusals(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
 
 def warn_of_dead_branches(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     """On a coupled core `if ASCEND_IS_AIV` never holds, which silently drops the work of a kernel that was for A2."""
-    for at in tokens.find("g_coreType") if is_coupled(arch) else ():
+    if not is_coupled(arch):
+        return
+    for at in tokens.find("g_coreType"):
         kind = at + 4 if tokens.reads(at + 2, "AscendC", "::") else at + 2
         is_if = tokens[at - 1] == "(" and tokens[at - 2] in ("if", "constexpr")
         is_test = tokens[at + 1] == "==" and tokens[kind] in ("AIC", "AIV") and tokens[kind + 1] == ")"
