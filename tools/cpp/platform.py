@@ -33,9 +33,9 @@ _FACTS = {
     "a5": ToolkitFacts(
         "dav-c310", ("ascend950", "ascend910_95"), ("arch35", "ascend950"), r"arch(2\d|3[26-9])|ascend910b"
     ),
-    "c100": ToolkitFacts("dav-c100", ("ascend910",), ("arch10", "ascend910"), _OF_LATER, 2 << 20),
+    "c100": ToolkitFacts("dav-c100", ("ascend910",), ("ascend910",), _OF_LATER, 2 << 20),
     "m200": ToolkitFacts("dav-m200", ("ascend310p",), ("arch20", "ascend310p"), _OF_LATER, 2 << 20),
-    "m300": ToolkitFacts("dav-m300", ("ascend310b",), ("arch30", "ascend310b"), r"arch(2\d|3[1-9])|regbase|_apt$"),
+    "m300": ToolkitFacts("dav-m300", ("ascend310b",), ("ascend310b",), _OF_LATER),
 }
 
 

@@ -39,6 +39,7 @@ class Stated(NamedTuple):
         return _WITH_SCHEDULER.get(self.spelling)
 
 
+EXTRA_CORES = "asks for the 310P's extra vector cores, which are not emulated; leave it out to use the other cores"
 FILE_DEFAULT = "KERNEL_TASK_TYPE_DEFAULT"
 """It also holds for the other kernels of its file."""
 _BY_KEY = "KERNEL_TASK_TYPE"
@@ -114,8 +115,7 @@ def _argument(tokens: Tokens, call: int, first: int, arch: Architecture) -> Stat
     if is_coupled(arch) and argument == "AICORE":
         return Stated(Kind.MIX)
     if argument == "MIX_VECTOR_CORE":
-        message = f"{spelled} asks for the 310P's extra vector cores, which ascemu does not emulate"
-        raise tokens.error(call, f"{message}; leave it out, and the blocks run on the usual cores")
+        raise tokens.error(call, f"{spelled} {EXTRA_CORES}")
     if argument not in _ARGUMENTS:
         raise tokens.error(call, f"{spelled} is no kind of kernel that {arch.title} has")
     return Stated(_ARGUMENTS[argument], "__mix__" if tokens[call] == "__mix__" else tokens[closing - 1])

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from ascemu.isa import InputError
 
-from ..dialect.kinds import Kind
+from ..dialect.kinds import EXTRA_CORES, Kind
 from .elements import ELEMENTS
 
 _LIST = 1
 """`ASCENDC_TPL_UI_LIST`. The other ways to give values start with ranges."""
 _KINDS = {0: Kind.VECTOR, 1: Kind.CUBE, 4: Kind.VECTOR, 5: Kind.CUBE, 6: Kind.MIX_1_1, 7: Kind.MIX}
+_WITH_VECTOR_CORES = 11
 _ANY = -1
 """It stands for the type of an input or an output."""
 _NAMED = {"false": 0, "true": 1, "any": _ANY}
@@ -49,6 +50,8 @@ def instance_for(key: int, text: str) -> Instance:
     for choice in map(_parameters, selected[1].split(";")[1:] if selected else [""]):
         if all({values[it.name], _ANY} & {*it.values} for it in choice if it.name in values):
             kind = next((values.get(it.name, it.values[0]) for it in choice if it.sort == "kind"), _ANY)
+            if kind == _WITH_VECTOR_CORES:
+                raise InputError(f"ASCENDC_TPL_MIX_VECTOR_CORE {EXTRA_CORES}")
             return Instance(arguments, _KINDS.get(kind), next((it.name for it in choice if it.sort == "struct"), ""))
     chosen = ", ".join(f"{name} = {value}" for name, value in arguments.items())
     raise InputError(f"the tiling chose {chosen}, but ASCENDC_TPL_SEL selects no such kernel")

@@ -68,6 +68,10 @@ def test_a_barrier_of_more_blocks_than_cores_hangs():
     assert found.code == "deadlock" and "1 block never got a core: only 8 run at once" in found.notes
 
 
+def test_ub_spills_to_l1():
+    assert clean("spill")[:9].tolist() == [5] * 8 + [0]
+
+
 def test_a_fill_ends_in_scalar_stores():
     assert clean("fill")[:12].tolist() == [7] * 11 + [0]
 

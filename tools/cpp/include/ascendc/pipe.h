@@ -220,22 +220,35 @@ public:
         return {POSITION, uint32_t(emu::bytes_of<PrimT<T>>(offset)), uint32_t(count)};
     }
 
-    // Spilling UB to a workspace in global memory. `extent` is a count of elements or a DataCopyParams.
+    // Spilling UB to a workspace in global memory, or on older chips to L1. `extent` is a count of elements or a DataCopyParams.
     template <class T>
     void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t)
     {
         spill = workspace.template ReinterpretCast<uint8_t>();
+        spills_to_l1 = false;
+    }
+    void InitSpmBuffer(int32_t bytes)
+    {
+        using namespace emu;
+        spills_to_l1 = only_on<ON_310P, ON_910A>("InitSpmBuffer in L1", "give it a workspace in GM");
+        if (spills_to_l1) spill_in_l1 = {TPosition::A1, arena.take(Hardware::L1, bytes), uint32_t(bytes)};
     }
     template <class T, class Extent = DataCopyParams>
     void WriteSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0)
     {
         emu::order(HardEvent::V_MTE3), emu::order(HardEvent::MTE2_MTE3);
-        DataCopy(spill.ReinterpretCast<T>()[offset], tensor, extent);
-        emu::order(HardEvent::MTE3_MTE2), emu::order(HardEvent::MTE3_V);
+        if (!emu::HAS_FIXPIPE && spills_to_l1) DataCopy(spill_in_l1.ReinterpretCast<T>()[offset], tensor, extent);
+        else DataCopy(spill.ReinterpretCast<T>()[offset], tensor, extent);
+        emu::order(spills_to_l1 ? HardEvent::MTE3_MTE1 : HardEvent::MTE3_MTE2), emu::order(HardEvent::MTE3_V);
     }
     template <class T, class Extent = DataCopyParams>
     void ReadSpmBuffer(const LocalTensor<T>& tensor, const Extent& extent, int32_t offset = 0)
     {
+        if (!emu::HAS_FIXPIPE && spills_to_l1) {
+            emu::order(HardEvent::V_MTE1);
+            DataCopy(tensor, spill_in_l1.ReinterpretCast<T>()[offset], extent);
+            return emu::order(HardEvent::MTE1_V), emu::order(HardEvent::MTE1_MTE3);
+        }
         emu::order(HardEvent::V_MTE2);
         DataCopy(tensor, spill.ReinterpretCast<T>()[offset], extent);
         emu::order(HardEvent::MTE2_V), emu::order(HardEvent::MTE2_MTE3);
@@ -244,8 +257,9 @@ public:
 private:
     // The vendor's TPipe holds these M_MTE1 flags set on a cube core and on the 310B, for its Matmul.
     static constexpr int PRIMED = g_coreType == AIC || emu::IS<emu::ON_310B> ? 3 : 0;
-    bool is_live = false;
+    bool is_live = false, spills_to_l1 = false;
     GlobalTensor<uint8_t> spill;
+    LocalTensor<uint8_t> spill_in_l1;
 };
 
 inline TPipe* GetTPipePtr() { return emu::current_pipe; }
