@@ -130,6 +130,7 @@ def _files() -> Iterator[tuple[str, bytes | Path]]:
     yield from ((f"include/{name}", text.encode()) for name, text in library.including(library.provided()).items())
 
     yield "include/register/tilingdata_base.h", b'#include "tiling/tiling_api.h"\n'
+    yield "include/graph/tensor.h", b'#include "library/host/tensor_shape.h"\n'
     yield "include/securec.h", b'#include "ascemu/securec.h"\n'
     for name in _REFUSED_HEADERS:
         yield f"include/{name}", f'#error "{uncovered.explained(name)}"\n'.encode()

@@ -200,35 +200,36 @@ template <class T>
 class GlobalTensor : public emu::Shaped {
 public:
     using PrimType = PrimT<T>;
+    PrimType* address_ = nullptr;  // public in the vendor's too, and kernels use it
 
     void SetGlobalBuffer(const PrimType* buffer, uint64_t count = 0)
     {
-        address = const_cast<PrimType*>(buffer);
+        address_ = const_cast<PrimType*>(buffer);
         size = count;
         bypass = 0;
     }
-    PrimType* GetPhyAddr(uint64_t offset = 0) const { return address + (emu::IS_INT4<PrimType> ? offset / 2 : offset); }
+    PrimType* GetPhyAddr(uint64_t offset = 0) const { return address_ + offset / (emu::IS_INT4<PrimType> ? 2 : 1); }
     uint64_t GetSize() const { return size; }
-    PrimType GetValue(uint64_t index) const { return emu::get(address + index); }
+    PrimType GetValue(uint64_t index) const { return emu::get(address_ + index); }
     // Unlike its neighbours, this one is not ordered by the vendor's compiler.
     void SetValue(uint64_t index, PrimType value) const
     {
-        ascemu::end_loan(uint64_t(address + index));
-        ascemu::store(address + index, value);
+        ascemu::end_loan(uint64_t(address_ + index));
+        ascemu::store(address_ + index, value);
     }
-    PrimType& operator()(uint64_t index) const { return *ascemu::lend(address + index); }
+    PrimType& operator()(uint64_t index) const { return *ascemu::lend(address_ + index); }
 
     GlobalTensor operator[](uint64_t offset) const
     {
         GlobalTensor rest = *this;
-        rest.address = GetPhyAddr(offset);
+        rest.address_ = GetPhyAddr(offset);
         return rest;
     }
     template <class U>
     GlobalTensor<U> ReinterpretCast() const
     {
         GlobalTensor<U> other;
-        other.SetGlobalBuffer(reinterpret_cast<PrimT<U>*>(address), size * emu::BITS<PrimType> / emu::BITS<PrimT<U>>);
+        other.SetGlobalBuffer(reinterpret_cast<PrimT<U>*>(address_), size * emu::BITS<PrimType> / emu::BITS<PrimT<U>>);
         return other;
     }
     template <CacheRwMode = CacheRwMode::RW>
@@ -238,10 +239,9 @@ public:
     }
 
     // What an instruction takes as its operand.
-    PrimType* pointer() const { return reinterpret_cast<PrimType*>(reinterpret_cast<uint64_t>(address) + bypass); }
+    PrimType* pointer() const { return reinterpret_cast<PrimType*>(reinterpret_cast<uint64_t>(address_) + bypass); }
 
 private:
-    PrimType* address = nullptr;
     uint64_t size = 0, bypass = 0;
 };
 

@@ -1,4 +1,5 @@
 // The toolkit's headers, as the host's own compiler meets them.
+#include "graph/tensor.h"
 #include "acl/acl.h"
 #include "aclnn/acl_meta.h"
 #include "kernel_tiling/kernel_tiling.h"
