@@ -6,22 +6,35 @@ import numpy as np
 
 from ascemu.isa import Array, expand
 
-from ..columns import as_array
+from ..columns import as_array, spread
 from ..decode.ops import Op
 from .clocks import Actor
 from .visits import WRITE, Streak, Visit
 
 
 def private_lines(logged: Iterable[Visit | Streak]) -> set[int]:
-    """If every access goes through a scalar cache: the lines that only one core uses, which cannot go wrong."""
+    """The lines that only one core uses, and only through its scalar cache. They cannot go wrong."""
     owners: dict[int, Actor | None] = {}
+    uncached, size = [], 0
     for record in logged:
         if not record.stays:
-            return set()
+            uncached.append(record)
+            continue
+        size = record.stays[0].size
         for core, stay in zip(record.cores, record.stays, strict=True):
             if owners.setdefault(stay.offset, core) is not core:
                 owners[stay.offset] = None
-    return {offset for offset, owner in owners.items() if owner}
+    lines = np.array(sorted(offset for offset, owner in owners.items() if owner), np.int64)
+    if len(lines) and uncached:
+        reaches = [
+            (offset + it.op.gm_low, offset + it.op.gm_high)
+            for it in uncached
+            for offset in spread(it.offset, len(it.cores))
+        ]
+        low, high = np.sort(reaches, axis=0).T
+        # Every reach that starts before a line's end must also have ended by its start.
+        lines = lines[low.searchsorted(lines + size) == high.searchsorted(lines, "right")]
+    return set(lines.tolist())
 
 
 def contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:

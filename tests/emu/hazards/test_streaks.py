@@ -29,6 +29,15 @@ on:     add x2, x2, 1
         copy_ubuf_to_gm z, us, len_burst=1
 """
 
+# The loop writes bytes 64 to 127, while a copy reads 32 bytes.
+BESIDE_A_COPY = """
+.inout z, u32, 64
+        copy_gm_to_ubuf 0, z + {start}, len_burst=1
+next:   st.gm.u32 z + 64 + x2 * 4, x2
+        add x2, x2, 1
+        blt x2, 16, next
+"""
+
 
 def run(source, size):
     return ascemu.run(ascemu.assemble(source), {"z": np.zeros(size, np.uint32)})
@@ -42,6 +51,12 @@ def test_cores_that_store_into_lines_of_their_own_are_clean():
 
 def test_cores_whose_runs_of_stores_meet_in_one_line_race():
     assert {error.code for error in run(STORES.format(pitch=68), 128).errors} == {"cross-core-race"}
+
+
+@pytest.mark.parametrize(("start", "codes"), [(32, []), (33, ["race"]), (127, ["race"]), (128, [])])
+def test_a_copy_meets_only_the_lines_that_it_reaches(start, codes):
+    result = run(BESIDE_A_COPY.format(start=start), 64)
+    assert [error.code for error in result.errors] == codes
 
 
 @pytest.mark.parametrize(("after", "codes"), [(6, ["race"]), (7, []), (15, [])])
