@@ -57,6 +57,22 @@ def test_nesting_has_a_limit(source, words):
         rewrite(source(257), Kind.VECTOR, A2)
 
 
+@pytest.mark.parametrize("source", ["; template void f<1>", "() = default;"])
+def test_half_a_declaration_at_either_end_is_left_to_the_compiler(source):
+    assert rewrite(source, Kind.VECTOR, A2).text == source
+
+
+def test_each_of_thousands_of_loops_gives_an_address_register_its_own_variables():
+    inner = "".join(f"for (int i{n} = 0; i{n} < 3; ++i{n}) {{ a = vag_b32(1, 2); }}\n" for n in range(3000))
+    text = rewrite(f"void f() {{ for (int o = 0; ; ) {{ {inner} }} }}", Kind.VECTOR, load_chip("950pr").arch).text
+    assert re.findall(r"counted_by<\d+>\((.*?)\)", text) == [f"o, i{n}" for n in range(3000)]
+
+
+def test_loops_without_braces_have_a_limit_too():
+    with pytest.raises(DialectError, match="loops may nest at most 256"):
+        rewrite("for (i = 0; ; ) " * 257 + "a = vag_b32(1);", Kind.VECTOR, load_chip("950pr").arch)
+
+
 def test_headers_are_found_in_directives_only():
     text = """#include "a#1.h" // #include "no.h"
         /* #include "no.h" */ puts("#include <no.h>");
@@ -79,6 +95,7 @@ def test_headers_are_found_in_directives_only():
         ("pipe.InitBuffer(this->in, 2, n); p->InitBuffer<T>(s.out, n); // InitBuffer(old, 1)", ["in", "s.out"]),
         ("auto a = mem.Alloc<half>(n), b = mem.template Alloc<T, 4>(); mem.Alloc(1);", ["a", "b"]),
         ("pipe.InitBuffer(", []),
+        ("pipe.InitBuffer(q, 1, 32); LocalTensor<decltype(pick(a,", ["q"]),
     ],
 )
 def test_buffers_take_their_variables_names(line, names):

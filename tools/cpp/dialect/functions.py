@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ascemu.isa import Architecture, Choice, Reg
 
 from .edits import Edits
-from .tokens import Tokens
+from .tokens import NESTING_LIMIT, Tokens
 
 
 def open_scopes(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
@@ -26,19 +26,23 @@ def count_loops(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
         return
     for name, instruction in arch.instructions.items():
         first = instruction.forms[0].operands[:1]
-        if first and first[0].kind == Reg("a", "out"):
-            for at in tokens.find(name):
-                indices = ", ".join(_loop_indices(tokens, at))
-                edits.replace(at, at + 1, f"::ascemu::lanes::counted_by<{instruction.function}>({indices})")
+        if first and first[0].kind == Reg("a", "out") and tokens.find(name):
+            for at, indices in _in_loops(tokens, name):
+                edits.replace(at, at + 1, f"::ascemu::lanes::counted_by<{instruction.function}>({', '.join(indices)})")
 
 
-def _loop_indices(tokens: Tokens, inner: int) -> Iterator[str]:
-    """Of the `for` loops around a token, outermost first."""
-    for at in tokens.find("for"):
-        if at < inner < _statement_end(tokens, at):
-            assignment = tokens.next(at, "=", ";", ":")
-            if tokens[assignment] == "=":
-                yield tokens[assignment - 1]
+def _in_loops(tokens: Tokens, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Each use of a name, with the variables of the `for` loops around it, outermost first."""
+    variables: dict[int, str] = {}
+    ends: dict[int, int] = {}
+    for at in tokens.find("for", name):
+        ends = {loop: end for loop, end in ends.items() if end > at}
+        if tokens[at] == name:
+            yield at, [variables[loop] for loop in ends]
+        elif tokens[assignment := tokens.next(at, "=", ";", ":")] == "=":
+            variables[at], ends[at] = tokens[assignment - 1], _statement_end(tokens, at)
+            if len(ends) > NESTING_LIMIT:
+                raise tokens.error(at, f"loops may nest at most {NESTING_LIMIT} deep")
 
 
 def _statement_end(tokens: Tokens, at: int) -> int:

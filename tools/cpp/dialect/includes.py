@@ -45,4 +45,4 @@ def _header(tokens: Tokens, at: int, is_included: bool) -> Header:
 
 def is_ours(tokens: Tokens, at: int) -> bool:
     """Whether a token of a preprocessed file comes from one of our headers."""
-    return tokens.place(at)[0].startswith(_OUR_HEADERS)
+    return tokens.file(at).startswith(_OUR_HEADERS)

@@ -20,7 +20,7 @@ def rewrite_instantiations(tokens: Tokens, edits: Edits, erased: Container[int])
         if tokens[at - 1] not in (";", "{", "}") or tokens[at + 1] in ("<", "class", "struct"):
             continue
         opening = parameters_opening(tokens, at)
-        if opening > tokens.next(at, ";") or tokens[opening - 1] != ">":
+        if opening >= tokens.next(at, ";") or tokens[opening - 1] != ">":
             continue
         name, closing = name_before(tokens, opening), tokens.partner(opening)
         given, heads = len(parameters(tokens, name + 1, opening - 1)), heads_of(tokens[name])

@@ -19,8 +19,8 @@ def buffer_names(line: str) -> list[str]:
             starts.add(first + 2 if tokens.reads(first, "this", "->") else first)
         elif token == "Alloc" and tokens[sign := tokens.previous(at, "=", ";")] == "=":
             starts.add(sign - 1)
-        elif token == "LocalTensor" and tokens[at + 1] == "<" and (closing := tokens.angle_partner(at + 1)):
-            starts.update(_constructed(tokens, closing + 1))
+        elif token == "LocalTensor" and tokens[at + 1] == "<":
+            starts.update(_constructed(tokens, at + 1))
         elif token == "[" and _declares_arrays(tokens, tokens.previous(at, ";", "{") + 1, at):
             starts.add(at - 1)
     return [name for at in sorted(starts) if (name := _dotted(tokens, at))]
@@ -31,9 +31,10 @@ def _declares_arrays(tokens: Tokens, first: int, past: int) -> bool:
     return "__ubuf__" in before and not {"=", "("} & set(before)
 
 
-def _constructed(tokens: Tokens, at: int) -> Iterator[int]:
-    """The variables of a declaration that give their constructors arguments."""
-    with suppress(DialectError):  # the arguments may go on in the next line
+def _constructed(tokens: Tokens, angle: int) -> Iterator[int]:
+    """The variables that give their constructors arguments, in a declaration whose type has a `<` at an index."""
+    with suppress(DialectError):  # the type or the arguments may go on in the next line
+        at = (tokens.angle_partner(angle) or len(tokens)) + 1
         while tokens[at].isidentifier() and tokens[at + 1] in ("(", "{"):
             yield at
             at = tokens.partner(at + 1) + 2

@@ -25,7 +25,7 @@ class _Overload(NamedTuple):
 
 def merge_overloads(tokens: Tokens, edits: Edits, spaces: Collection[str]) -> None:
     for *others, last in _clashes(tokens, spaces):
-        tests = [_test(tokens, overload, last, spaces, [*others, last]) for overload in (*others, last)]
+        tests = _tests(tokens, [*others, last], spaces)
         if len(set(tests)) < len(tests) or not all(it.name for it in last.inputs):
             continue  # g++ names the two
         arguments = ", ".join(tokens[it.name.start] for it in last.inputs)
@@ -57,17 +57,15 @@ def _clashes(tokens: Tokens, spaces: Collection[str]) -> Iterator[list[_Overload
     return (group for group in alike.values() if len(group) > 1)
 
 
-def _test(tokens: Tokens, overload: _Overload, last: _Overload, spaces: Collection[str], group: list[_Overload]) -> str:
-    """Whether the arguments of the last are meant for an overload."""
-
-    def space(of: _Overload, number: int) -> str:
-        return next((tokens[at] for at in of.inputs[number].type if tokens[at] in spaces), "")
-
-    return " && ".join(
-        _TESTS.get(space(overload, number), _ELSEWHERE).format(tokens[parameter.name.start])
-        for number, parameter in enumerate(last.inputs)
-        if len({space(other, number) for other in group}) > 1
-    )
+def _tests(tokens: Tokens, group: list[_Overload], spaces: Collection[str]) -> list[str]:
+    """For each overload: whether the arguments of the last are meant for it."""
+    tests: list[list[str]] = [[] for _ in group]
+    for alike in zip(*(overload.inputs for overload in group), strict=True):
+        named = [next((tokens[at] for at in it.type if tokens[at] in spaces), "") for it in alike]
+        if len(set(named)) > 1:
+            for own, space in zip(tests, named, strict=True):
+                own.append(_TESTS.get(space, _ELSEWHERE).format(tokens[alike[-1].name.start]))
+    return [" && ".join(own) for own in tests]
 
 
 def _template_names(tokens: Tokens, overload: _Overload) -> str:

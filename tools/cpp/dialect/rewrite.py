@@ -317,9 +317,9 @@ def _aggregates(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     """In C++17, unlike C++20, a struct whose only constructor is `S() = default` can still be filled from braces."""
     for at in tokens.find("default"):
         name = at - 4
-        if tokens.reads(name + 1, "(", ")", "=") and tokens[name - 1] not in ("~", "::", "explicit"):
-            calls = [it for it in tokens.uses[tokens[name]] if tokens[it + 1] == "(" and tokens[it - 1] != "~"]
-            if calls == [name] and not is_ours(tokens, at):
+        if name >= 0 and tokens.reads(name + 1, "(", ")", "=") and tokens[name - 1] not in ("~", "::", "explicit"):
+            calls = (it for it in tokens.uses[tokens[name]] if tokens[it + 1] == "(" and tokens[it - 1] != "~")
+            if all(it == name for it in calls) and not is_ours(tokens, at):
                 edits.replace(name, at + 1, "void ascemu_no_constructor() const {}")
 
 

@@ -2,9 +2,9 @@
 
 from ascemu.isa import Architecture, Space
 
-from ..sources import INCLUDE
 from .declarations import name_before, parameters_opening
 from .edits import Edits
+from .includes import is_ours
 from .tokens import Tokens, is_word
 from .ub_pointers import follow_pointers
 
@@ -20,18 +20,14 @@ _ATOMICS = [
 def rewrite_threads(tokens: Tokens, edits: Edits, arch: Architecture) -> None:
     _bounds(tokens, edits)
     _variables(tokens, edits, arch)
-    if any(_is_users(tokens, at) for at in tokens.find("threadIdx", "GetThreadIdx", "this_thread_block")):
+    if any(not is_ours(tokens, at) for at in tokens.find("threadIdx", "GetThreadIdx", "this_thread_block")):
         _assignments(tokens, edits)
-        follow_pointers(tokens, edits, _ATOMICS, lambda at: _is_users(tokens, at))
+        follow_pointers(tokens, edits, _ATOMICS, lambda at: not is_ours(tokens, at))
         _library_calls(tokens, edits)
         _unheeded_atomics(tokens, edits)
     for at in tokens.find("threadIdx"):
-        if tokens[at + 1] == "." and tokens[at - 1] not in ("::", ".", "->") and _is_users(tokens, at):
+        if tokens[at + 1] == "." and tokens[at - 1] not in ("::", ".", "->") and not is_ours(tokens, at):
             edits.replace(at, at + 1, "::ascemu::simt::thread_index()")
-
-
-def _is_users(tokens: Tokens, at: int) -> bool:
-    return not tokens.place(at)[0].startswith(str(INCLUDE))
 
 
 def _bounds(tokens: Tokens, edits: Edits) -> None:
@@ -77,7 +73,7 @@ def _assignments(tokens: Tokens, edits: Edits) -> None:
         if not (is_through_pointer and is_plain and tokens[end] == ";" and end > at + 2) or "auto" in target:
             continue
         is_declaration = is_word(target[0]) and target[0] != "else" and (is_word(target[1]) or target[1] in ("::", "<"))
-        if not is_declaration and _is_one_expression(tokens, at + 1, end) and _is_users(tokens, at):
+        if not is_declaration and _is_one_expression(tokens, at + 1, end) and not is_ours(tokens, at):
             edits.insert_after(at, " ::ascemu::simt::held(")
             edits.insert_before(end, ")")
 
@@ -96,7 +92,7 @@ def _unheeded_atomics(tokens: Tokens, edits: Edits) -> None:
         is_governed = tokens[first - 1] == ")" and tokens[tokens.partner(first - 1) - 1] in ("if", "for", "while")
         if (is_governed or tokens[first - 1] in (*_ENDS, "else")) and tokens[at + 1] == "(":
             closing = tokens.partner(at + 1)
-            if tokens[closing + 1] == ";" and _is_users(tokens, at):
+            if tokens[closing + 1] == ";" and not is_ours(tokens, at):
                 edits.insert_after(closing, ", ::ascemu::simt::unheeded()")
 
 
@@ -105,5 +101,5 @@ def _library_calls(tokens: Tokens, edits: Edits) -> None:
     maths = ("sincosf", "modff", "frexpf", "remquof") if tokens.find("sincospif") else ()
     for at in tokens.find("clock", *maths):
         is_call = tokens[at + 1] == "(" and (tokens[at - 1] == "return" or not is_word(tokens[at - 1]))
-        if is_call and tokens[at - 1] not in ("::", ".", "->") and _is_users(tokens, at):
+        if is_call and tokens[at - 1] not in ("::", ".", "->") and not is_ours(tokens, at):
             edits.replace(at, at + 1, f"::ascemu::simt::{tokens[at]}")

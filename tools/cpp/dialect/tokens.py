@@ -135,10 +135,17 @@ class Tokens:
     def place(self, at: int) -> tuple[str, int]:
         """The file and line. The file is empty if no line mark names one."""
         position = self.start(at)
-        if count := bisect_right(self.marks, position, key=lambda mark: mark.end):
-            mark = self.marks[count - 1]
+        if mark := self._mark_before(at):
             return mark.file, mark.line + self.text.count("\n", mark.end, position) - 1
         return "", self.text.count("\n", 0, position) + 1
+
+    def file(self, at: int) -> str:
+        """As `place` gives it, without the cost of counting lines."""
+        return mark.file if (mark := self._mark_before(at)) else ""
+
+    def _mark_before(self, at: int) -> LineMark | None:
+        count = bisect_right(self.marks, self.start(at), key=lambda mark: mark.end)
+        return self.marks[count - 1] if count else None
 
     def error(self, at: int, message: str) -> DialectError:
         return DialectError(message, *self.place(at))
