@@ -15,8 +15,8 @@ from ascemu.tools.commands.chips import chip_file
 
 import ascemu
 from ascemu import kernels
-from ascemu.emu import Options, Stepper, resolve_shapes
-from ascemu.isa import INSTRUCTIONS, PIPES_OF, Alu, Data, Jump, Number, Pointer, load_chip
+from ascemu.emu import Options, Preload, Stepper, resolve_shapes
+from ascemu.isa import INSTRUCTIONS, PIPES_OF, Alu, Choice, Data, Jump, Number, Pointer, Reg, Space, load_chip
 
 SEEDS = range(int(os.environ.get("ASCEMU_FUZZ", 4)))
 WILD = [0, 1, 2, 8, 16, 31, 32, 255, 256, 4095, 65535, 196608, 2**31, 2**32 - 1, 2**44, 2**63 - 1, -1, -32, -(2**63)]
@@ -98,6 +98,97 @@ def test_shortcuts_change_nothing_in_random_programs(seed):
             assert seen[0] == seen[1] == seen[2], source
             compared += 1
     assert compared
+
+
+def wild_operand(rng, kind, old):
+    """In place of the text `old`. The registers from x20 on hold wild values, which only the run can know."""
+    if isinstance(kind, Reg):
+        return f"{kind.file}{rng.randrange(3)}"
+    if isinstance(kind, Choice):
+        return rng.choice(list(kind.members))
+    if not isinstance(kind, Pointer | Number | Data):
+        return old
+    if rng.random() < 0.35:
+        return f"x{rng.randint(20, 25)}"
+    if isinstance(kind, Number):
+        return str(min(max(rng.choice(WILD), kind.low), kind.high))
+    return rng.choice([str(rng.choice(WILD)), f"{old} + {rng.choice([1, 32, 512, -32])}"])
+
+
+def wild_example(rng, instruction):
+    """Its example, which gives it all that it needs, with another type or some other operands."""
+    lines = instruction.example.splitlines()
+    for at, line in enumerate(lines):
+        name, _, rest = line.partition(" ")
+        if not f"{name}.".startswith(f"{instruction.mnemonic}."):
+            continue
+        if rng.random() < 0.4:
+            name = ".".join([instruction.mnemonic, *map(str, rng.choice(instruction.types))])
+        fields, operands = re.split(r", (?![^(]*\))", rest) if rest else [], instruction.forms[0].written()
+        for index in sorted(rng.sample(range(len(operands)), min(len(operands), rng.randint(1, 2)))):
+            each = operands[index]
+            if index < len(fields) and "=" not in fields[index]:
+                fields[index] = wild_operand(rng, each.kind, fields[index])
+            elif "vf" not in instruction.within and f"{each.name}=" not in rest:
+                fields.append(f"{each.name}={wild_operand(rng, each.kind, '0')}")
+        lines[at] = f"{name} {', '.join(fields)}"
+    return [f".{instruction.cores[-1]}", *(f"mov x{n}, {rng.choice(WILD)}" for n in range(20, 26)), *lines]
+
+
+def runs_or_is_refused(rng, lines, chip):
+    """Gives whether it ran."""
+    source = "\n".join(lines)
+    options = rng.choice([{}, {}, {"trace": 100}, {"replay": 1}, {"dirty": True}])
+    try:
+        kernel = ascemu.assemble(source, chip=chip)
+        spaces = {space for kind in kernel.code for space in chip.arch.cores[kind].spaces} & {Space.UB, Space.L1}
+        preload = [Preload(space, 0, np.arange(8192).astype(np.uint8)) for space in spaces]
+        result = ascemu.run(
+            kernel, ones_for(kernel, chip), blocks=2, preload=preload, instruction_limit=5000, **options
+        )
+        assert json.loads(json.dumps(result.to_dict()))["cycles"] >= 0
+    except ascemu.InputError:
+        return False
+    except Exception as error:
+        error.add_note(f"{source}\n{options} on the {chip.name}")
+        raise
+    return True
+
+
+def ones_for(kernel, chip):
+    shapes = resolve_shapes(kernel, {}, 2, chip).shapes
+    return {it.name: np.ones(shapes[it.name], it.dtype.numpy) for it in kernel.tensors.values()}
+
+
+def own_instructions(chip):
+    return [each for name, each in chip.arch.instructions.items() if each is not INSTRUCTIONS.get(name)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize(("name", "count"), [("950pr", 60), ("310p3", 15), ("310b1", 10), ("910a", 10)])
+def test_the_other_chips_examples_with_wild_operands(name, count, seed):
+    rng, chip = random.Random(seed), load_chip(name)
+    chosen = rng.choices(own_instructions(chip), k=count)
+    assert sum(runs_or_is_refused(rng, wild_example(rng, each), chip) for each in chosen) > count // 3
+
+
+STRAY_LINES = [
+    ".vf", ".endvf", ".simt 33", ".simt x1, x2", ".endsimt", "vloop x1, 3", "endloop", ".chip", ".chip 310p3", ".aic",
+    ".aiv", "out:", "beq x1, 0, out", "call out", "halt", ".equ v0, 1", ".equ NORM, 3", "mov x1, v0", "syncthreads",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("name", ["950pr", "310p3"])
+def test_stray_directives_in_and_around_functions_and_sections(name, seed):
+    rng, chip, ran = random.Random(seed), load_chip(name), 0
+    for each in rng.choices(own_instructions(chip), k=30):
+        lines = [f".chip {name}", f".{each.cores[-1]}", *each.example.splitlines()]
+        for stray in rng.choices(STRAY_LINES, k=rng.randint(1, 2)):
+            at = rng.randint(1, len(lines))
+            lines[at : at + rng.choice([0, 0, 1])] = [stray]
+        ran += runs_or_is_refused(rng, lines, chip)
+    assert ran < 30
 
 
 DEPENDENT_HEAD = """
