@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement
+from ascemu.isa import Array, Diagnostic, Fault, Occurrence, Space, Statement, Work, costs
 
 from ..decode.binding import Binder
 from ..decode.bounds import UseAfterFree, in_padding
@@ -45,16 +45,21 @@ class Runner:
         self._flags = GlobalFlags()
         self._sites: dict[Hashable, Site] = {}
         self._reached: set[Hashable] = set()
+        self._has_met_endless = False
         self.counts: Counter[Statement] = Counter()
 
     def run(self, entry: Entry, clock: VectorClock, core: Core) -> bool:
         """The entry gets an op with the cost of this run. Says whether it aborts the task."""
         op, reached = entry.op, len(self._reached)
+        if self._has_met_endless:  # the task is aborted, and each further core would take as long to be stopped
+            entry.op = Op(op.site, Work(cost=costs.ThreadCost(0, 0, 0, 0, 0), drains=True), op.form)
+            return True
         ub, taints = (it[0] for it in core.local.get(Space.UB, 0, self._binder.chip.size(Space.UB)))
         function = op.effect.threads
         say, use = partial(self._print, core), partial(self._checker.uses_undefined, core.actor)
         around = Surroundings(self._binder, self._places, self._memory, self._blocks, core.actor.id, use, say)
         ran = run_threads(function, around, ub, taints, self._watchdog.limit)
+        self._has_met_endless = ran.is_endless
         core.local.version += not function.is_native
         self.counts.update(ran.counts)
         for fault in ran.faults:

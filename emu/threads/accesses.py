@@ -45,7 +45,7 @@ class Accesses:
     def __init__(self, around: Surroundings, ub: Array, ub_taints: Array, threads: int) -> None:
         self._around, self._ub, self._ub_taints = around, ub, ub_taints
         self._lines: dict[Line, int] = {}
-        self._chunks: list[Array] = []
+        self._log = bytearray()
         self._meetings = np.zeros(threads, np.int32)
         self.phase = self.rows = 0
         self.changes = 0
@@ -53,7 +53,7 @@ class Accesses:
         self.has_polled = False
 
     def log(self) -> tuple[Array, list[Line]]:
-        return np.frombuffer(b"".join(chunk.tobytes() for chunk in self._chunks), ROW), list(self._lines)
+        return np.frombuffer(self._log, ROW), list(self._lines)
 
     def meet(self, warps: Array) -> None:
         """`warps` has a truth for each."""
@@ -63,7 +63,7 @@ class Accesses:
         rows = np.empty(len(threads), ROW)
         rows["address"], rows["line"] = addresses, self._lines.setdefault(line, len(self._lines))
         rows["thread"], rows["phase"], rows["meeting"] = threads, self.phase, self._meetings[threads]
-        self._chunks.append(rows)
+        self._log += rows.tobytes()
         self.rows += len(rows)
 
     def perform(

@@ -57,6 +57,10 @@ class Ran(NamedTuple):
     printed: Sequence[str] = ()
     """By threads that run elsewhere."""
 
+    @property
+    def is_endless(self) -> bool:
+        return any(fault.code == "instruction-limit" for fault in self.faults)
+
 
 class Native(Protocol):
     """A function whose threads run elsewhere, such as in a C++ process. They change bytes, and leave taints alone."""

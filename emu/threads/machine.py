@@ -18,7 +18,11 @@ from .log import DROPS, FENCE, IN_BLOCK, MOST_ROWS, WARP, Line, Ran, inside, nev
 from .places import outside_slot
 
 _MOST_STEPS = 2_000_000
-"""Statements that parties may run, unless the run has an instruction limit."""
+"""Statements that parties may run, unless the run has an instruction limit. A `printf` counts for each thread."""
+_ATOMICS_PER_STEP = 8
+"""They run one thread after another, and so many take about as long as any other statement."""
+_ROWS_OF_ENDLESS = 1 << 20
+"""How much is checked of the log of a function that was stopped. All of it would take gigabytes."""
 _IDLE_TURNS = 3
 Parties = dict[int, Array]
 """For each statement, a truth for each thread."""
@@ -95,7 +99,8 @@ class Machine:
             is_aborted = True
         log, lines = self._accesses.log()
         faults = list(self._faults.values())
-        return Ran(log, lines, self._count, self._instructions, faults, is_aborted, counts=self._counts)
+        ran = Ran(log, lines, self._count, self._instructions, faults, is_aborted, counts=self._counts)
+        return ran._replace(log=log[:_ROWS_OF_ENDLESS].copy()) if ran.is_endless else ran
 
     def _run_phases(self, limit: int | None) -> None:
         parties: Parties = {0: np.ones(self._count, bool)}
@@ -239,6 +244,8 @@ class Machine:
         if "offset" in inputs:
             addresses = addresses + inputs.pop("offset")
         self._check_slots(step.statement, threads, addresses)
+        if isinstance(step.function, simt.Atomic):
+            self._turns += len(threads) // _ATOMICS_PER_STEP
         if loaded := self._accesses.perform(
             step.statement, threads, addresses, list(inputs.values()), taints, step.result in self._used
         ):
@@ -288,6 +295,7 @@ class Machine:
         form, inputs = step.statement.form, self._read(step, threads)
         text = str(step.statement.operands.get("format", getattr(form, "format", "")))
         if not form.holds_dispatch:
+            self._turns += len(threads)
             for position in range(len(threads)):
                 self._around.print(printf.render(text, *(int(it[position]) for it in inputs)))
         elif not inputs:

@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
+from ascemu.emu.threads import machine
 from ascemu.emu.threads.flags import traits_of
 from ascemu.emu.threads.log import ATOMIC, FENCE, READS, ROW, WRITES, Line
 from ascemu.emu.threads.races import races
@@ -166,6 +167,23 @@ def test_threads_print_in_order():
 
 def test_an_endless_loop_is_stopped():
     assert named(launch("again:\njmp again", instruction_limit=1000)) == [("instruction-limit", "jmp")]
+
+
+def test_an_endless_loop_is_run_on_one_core_only():
+    result = launch('bne x1, 0, again\nprintf "here\\n"\nagain:\njmp again', blocks=5, instruction_limit=1000)
+    assert named(result) == [("instruction-limit", "jmp")] and result.stdout == "here\n"
+
+
+@pytest.mark.parametrize(("line", "rounds"), [('printf "."', 1), ("atomic_add.gm.u32 x2, g, 1", 8)])
+def test_work_that_threads_do_one_by_one_brings_the_limit_nearer(line, rounds, monkeypatch):
+    monkeypatch.setattr(machine, "_MOST_STEPS", 50)
+    assert named(launch(f"again:\n{line}\nadd x3, x3, 1\nblt x3, {rounds}, again")) == [("instruction-limit", "blt")]
+
+
+def test_the_first_accesses_of_an_endless_loop_are_still_checked(monkeypatch):
+    monkeypatch.setattr(machine, "_ROWS_OF_ENDLESS", 64)
+    result = launch("again:\nst.gm.u32 g + 512, 1\nst.ub.u32 u + 512, 1\njmp again", instruction_limit=100)
+    assert sorted(named(result)) == [("instruction-limit", "jmp"), ("out-of-bounds", "st.gm.u32")]
 
 
 def test_a_poll_that_no_thread_ends_is_refused():
