@@ -32,6 +32,7 @@ _PADDED_TAIL = (
     f"a copy writes whole units of {_COPY_UNIT} bytes, so a ragged tail runs into the next block's part; "
     f"give each block a multiple of {_COPY_UNIT} bytes, leave what remains to the last, and pad the tensor for that one"
 )
+_EXACT_STORE = "copy_ubuf_to_gm_align"
 _POLLING = "order them with a barrier that polls GM, as Ascend C's SyncAll does when it is given two workspaces"
 
 
@@ -244,6 +245,8 @@ def _describe(code: str, tensor: Allocation, old: _Access, new: _Access, finding
             help = f"give each core its own bytes, or order them with {signal} and {wait}"
         elif old.visit.kind == new.visit.kind == WRITE and (spans[:, 1] - spans[:, 0]).max() < _COPY_UNIT:
             help = _PADDED_TAIL
+            if findings.may_advise(_EXACT_STORE):
+                help += f"; or store only the block's own bytes, with {called(second.op, _EXACT_STORE)}"
         else:
             help = f"give each block its own bytes, or {_POLLING if slots > 1 else 'use two launches'}"
         if second.core.pipe_waits:

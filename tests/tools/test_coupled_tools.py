@@ -61,6 +61,17 @@ def test_the_profile_has_both_units_and_says_that_it_is_uncalibrated(tmp_path, m
     (tmp_path / "k.s").write_text(SOURCE)
     said = CliRunner().invoke(cli, ["profile", "k.s", "--chip", "310b1", "--report", "k.html", "--trace", "k.json"])
     assert all("uncalibrated" in text for text in (said.output, (tmp_path / "k.html").read_text()))
+    assert "uncalibrated" in json.loads((tmp_path / "k.json").read_text())["otherData"]["timing_caveat"]
     assert {"mad.f32.f16", "vadd.f16"} <= {
         it["name"] for it in json.loads((tmp_path / "k.json").read_text())["traceEvents"]
     }
+
+
+def test_a_sweep_and_a_fix_say_that_their_cycles_are_uncalibrated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "k.s").write_text(SOURCE.replace("set_flag  V", ";").replace("wait_flag V", ";"))
+    assert "310B are uncalibrated" in CliRunner().invoke(cli, ["fix", "k.s", "--chip", "310b1", "--write"]).output
+    said = CliRunner().invoke(cli, ["sweep", "k.s", "--chip", "310p3,910a", "-j1", "--json", "k.json"])
+    caveats = json.loads((tmp_path / "k.json").read_text())["timing_caveats"]
+    assert [caveat.split()[3] for caveat in caveats] == ["310P", "910A"]
+    assert all(caveat in said.output for caveat in caveats)

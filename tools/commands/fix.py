@@ -129,6 +129,8 @@ def _verdict(mended: Mended, written: list[str]) -> str:
             f"before: {plural(len(before.errors), 'error')}, {plural(before.cycles, 'cycle')}",
             f"after:  {plural(left, 'error')}, {plural(after.cycles, 'cycle')}",
         ]
+        if after.chip.caveat:
+            lines.append(after.chip.caveat)
         if left:
             lines.append("the errors above have the line numbers of the mended source")
     if unchecked := len(lines_never_run(after)):
@@ -164,4 +166,6 @@ def _list_needless(trial: Trial, format: str) -> None:
     if spare := sum(not each.together for each in found):
         say("* needed once the unmarked ones are gone")
     say(f"without {'the unmarked ones' if spare else 'them'}: {whole.cycles:,} -> {plural(leanest.cycles, 'cycle')}")
+    if whole.chip.caveat:
+        say(whole.chip.caveat)
     say("other arguments may need them: only this run's sizes, blocks and branches were checked")

@@ -23,6 +23,8 @@ def trace_text(result: Result) -> Iterator[str]:
     """The file in pieces, an event on each line."""
     about = {"kernel": result.kernel.name, "chip": result.chip.name, "clock_mhz": result.chip.clock_mhz}
     about |= {"cycles": result.cycles, "left_out": left_out(result)}
+    if result.chip.caveat:
+        about["timing_caveat"] = result.chip.caveat
     yield f'{{"displayTimeUnit":"ns","otherData":{json.dumps(about)},"traceEvents":['
     encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
     for index, record in enumerate(_Tracer(result).records()):

@@ -44,6 +44,7 @@ class Report:
     outcome: Outcome
     diagnostics: list[Diagnostic] = field(default_factory=list)
     coverage: dict[str, dict[int, int]] = field(default_factory=dict)
+    caveat: str = ""
 
 
 def crashed(index: int, why: str | BaseException) -> Report:
@@ -85,7 +86,7 @@ class Template:
         outcome.codes = tuple(sorted({diagnostic.code for diagnostic in found}))
         if self.check and not errors and (objection := self._objection(job.arguments, result)):
             outcome.status, outcome.message = "error", objection
-        return Report(outcome, found, line_counts(result))
+        return Report(outcome, found, line_counts(result), result.chip.caveat)
 
     def _objection(self, arguments: dict[str, Any], result: Result) -> str:
         assert self.check

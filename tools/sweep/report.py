@@ -39,7 +39,7 @@ def describe(
         parts = [_finding(tally, each, colour, rerun) for each in found[:SHOWN]]
         if len(found) > SHOWN:
             parts.append(f"... and {len(found) - SHOWN:,} more; --format line lists them all")
-    parts += ["\n".join(_ranking(tally, top)), "\n".join([totals(tally), *_coverage(tally)])]
+    parts += ["\n".join([*_ranking(tally, top), *sorted(tally.caveats)]), "\n".join([totals(tally), *_coverage(tally)])]
     return "\n\n".join(filter(None, parts))
 
 

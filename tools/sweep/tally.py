@@ -43,6 +43,8 @@ class Tally:
         self.grid = grid
         self.counts: Counter[str] = Counter()
         """Of the points that have ended, by status."""
+        self.caveats: set[str] = set()
+        """Why the cycles on some of the chips cannot be trusted."""
         self._outcomes: dict[int, Outcome] = {}
         self._merged: dict[Hashable, _First] = {}
         self._indices: dict[Hashable, set[int]] = defaultdict(set)
@@ -53,6 +55,8 @@ class Tally:
         outcome.point = self.grid.point(outcome.index)
         self._outcomes[outcome.index] = outcome
         self.counts[outcome.status] += 1
+        if report.caveat:
+            self.caveats.add(report.caveat)
         if outcome.status != "ok" and not any(diagnostic.is_error for diagnostic in found):
             code = "check" if outcome.status == "error" else outcome.status
             found = [Diagnostic(code, "error", outcome.message), *found]
@@ -125,4 +129,5 @@ class Tally:
             "findings": [finding.to_dict() for finding in self.findings],
             "failures": [failure.to_dict() for failure in self.failures],
             "coverage": {file: {str(n): c for n, c in counts.items()} for file, counts in self.coverage.items()},
+            **({"timing_caveats": sorted(self.caveats)} if self.caveats else {}),
         }

@@ -95,6 +95,7 @@ def test_padded_tails_that_overlap_get_advice_that_the_chip_can_follow(run, chip
     (found,) = run(f".chip {chip}\n{source}copy_ubuf_to_gm y + x1 * 48, 0, 0, 1, 2, 0, 0").errors
     assert found.code == "cross-core-race" and "bytes 48 to 63 of y" in found.notes[0]
     assert "multiple of 32 bytes" in found.help and "ffts" not in found.help
+    assert ("copy_ubuf_to_gm_align" in found.help) == (chip == "310b1")
 
 
 @pytest.mark.parametrize("chip", OLDER)

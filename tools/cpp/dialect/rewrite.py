@@ -62,8 +62,11 @@ def has_device_code(text: str) -> bool:
     return bool(tokens.find("__global__", "__gm__", "__ubuf__", "__aicore__") or _launch_signs(tokens))
 
 
-def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
-    """`default` is the kind of a kernel when neither it nor its file states one. Raises `DialectError`."""
+def rewrite(text: str, default: Kind, arch: Architecture, warning: str = "") -> Rewritten:
+    """`default` is the kind of a kernel when neither it nor its file states one, and each starts with `warning`.
+
+    Raises `DialectError`.
+    """
     tokens = Tokens(text, is_preprocessed=True)
     edits, kernels = Edits(tokens), []
     modes = schedule_modes(tokens)
@@ -71,7 +74,7 @@ def rewrite(text: str, default: Kind, arch: Architecture) -> Rewritten:
         if mode := modes.get(body) or modes.get(kernel.name):
             edits.insert_after(body, f" ::ascemu::schedule{mode};")
         # Each kernel first tells the runtime its name and kind.
-        opening = f' if (::ascemu::enter(__func__, "{kernel.kind}")) return;'
+        opening = f' if (::ascemu::enter(__func__, "{kernel.kind}")) return;{warning}'
         if stated.with_scheduler:
             opening += f' ::ascemu::lack_scheduler("{stated.spelling}", "{stated.with_scheduler}");'
         if workspace:

@@ -58,6 +58,7 @@ ASCEND_C = Api(
     "AscendC::PipeBarrier<PIPE_ALL>()",
     {
         "dcci": "DataCacheCleanAndInvalid",
+        "copy_ubuf_to_gm_align": "DataCopyPad",
         "st_dev": "WriteGmByPassDCache",
         "ffts_cross_core_sync": "CrossCoreSetFlag",
         "wait_flag_dev": "CrossCoreWaitFlag",

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from ascemu.isa import Architecture, CoreKind, Diagnostic, InputError, Mark, decode_text
 
+from ..dialect import left_out
 from ..dialect.includes import headers_named
 from ..dialect.kernels import Function
-from ..dialect.kinds import Kind, guessed_kind
+from ..dialect.kinds import Kind, guessed_kind, is_coupled
 from ..dialect.prototypes import prototypes
 from ..dialect.rewrite import Rewritten, has_device_code, rewrite
-from ..dialect.tokens import DialectError
+from ..dialect.tokens import DialectError, line_marks
 from ..sources import HERE, INCLUDE, Sources, read_source
 from . import by_name, library
 from .cache import look_up, scratch_folder, store
@@ -140,9 +141,16 @@ class Translator:
             text = self.compiler.run([*flags, f"-iquote{os.path.dirname(file) or '.'}", copy], self.sources)
         return text.replace(str(copy), "<recoded>")
 
+    def _warning(self, text: str) -> str:
+        if not is_coupled(self.arch):
+            return ""
+        paths = {mark.file: os.fsdecode(mark.file.encode("latin-1")) for mark in line_marks(text)}
+        users = (file for file, path in paths.items() if self.sources.is_users(path))
+        return left_out.warning((file, self.sources.text(paths[file])) for file in users)
+
     def _rewrite(self, text: str, default: Kind) -> Rewritten:
         try:
-            return rewrite(text, default, self.arch)
+            return rewrite(text, default, self.arch, self._warning(text))
         except DialectError as error:
             at = self.sources.location(os.fsdecode(error.file.encode("latin-1")), error.line)
             raise BuildError([Diagnostic("compile", "error", str(error), [Mark(at)])]) from None

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from ascemu.tools.cpp.dialect.kinds import Kind
+from ascemu.tools.cpp.dialect.left_out import left_out
 from ascemu.tools.cpp.dialect.rewrite import rewrite
 from ascemu.tools.cpp.dialect.tokens import DialectError
 from ascemu.tools.cpp.toolchain.compiler import BuildError
@@ -98,6 +99,35 @@ def test_one_run_lists_all_that_the_chip_lacks():
     lacked = {(name, *separate) for name in ("SyncAll without workspaces", "CrossCoreSetFlag", "ld_dev")}
     assert obstacles("obstacles", "310p3") == lacked | {("the 310P has no bf16", *separate, "310b1")}
     assert ("an event id above 3", *separate, "310p3", "310b1") in obstacles("obstacles", "910a")
+
+
+def test_scalars_have_no_bf16_either():
+    assert obstacles("scalar_bf16", "310p3") == {("bfloat16_t", "910b1", "950pr", "310b1")}
+
+
+@pytest.mark.parametrize(
+    ("source", "lines"),
+    [
+        ("//\n#ifdef __DAV_VEC__\nwork();\n#endif", [2]),
+        ("#if A\n#elif defined(__DAV_CUBE__)\nwork();\n#else\n#endif", [2]),
+        ("#ifndef __DAV_VEC__\nreturn;\n#endif", [1]),
+        ("#ifdef __DAV_C220_VEC__\nwork();\n#endif", [1]),
+        ("#ifdef __DAV_C220_VEC__\nwork();\n#else\nother();\n#endif", []),
+        ("#if !defined(__DAV_CUBE__)\nwork();\n#endif", []),
+        ("#ifdef __DAV_CUBE__\nreturn;\n#endif", []),
+        ("#if __NPU_ARCH__ == 2201\n#ifdef __DAV_VEC__\nwork();\n#endif\n#endif", []),
+    ],
+)
+def test_which_tests_of_macros_lose_work(source, lines):
+    assert [line for _, line in left_out(source)] == lines
+
+
+def test_a_kernel_that_loses_its_work_to_a_macro_is_not_clean(tmp_path):
+    (path := tmp_path / "k.asc").write_text(
+        "__global__ void k(__gm__ int* z) {\n#ifdef __DAV_VEC__\n*z = 1;\n#endif\n}"
+    )
+    (found,) = cpp.load(path, chip="310p3").run([np.zeros(1, "i4")], blocks=2, chip="310p3").diagnostics
+    assert found.severity == "warning" and "__DAV_VEC__" in found.message and "k.asc:2 is left out" in found.message
 
 
 def test_queues_have_four_ids_on_the_910a():

@@ -49,6 +49,15 @@ constexpr void pass_branch_for(int32_t kind)
                    "this branch never runs: a coupled core is no %s", kind == AIV ? "AIV" : "AIC");
 }
 
+// For scalars. Instructions are refused by the emulator.
+template <class T>
+void require_scalar_type()
+{
+    if constexpr (std::is_same_v<std::remove_cv_t<T>, bfloat16_t>) {
+        only_on<ON_A2, ON_950, ON_310B>("bfloat16_t", "it has no bf16");
+    }
+}
+
 constexpr const char* NOT_OFFERED = "the vendor's Ascend C leaves it out there";
 
 }  // namespace AscendC::emu

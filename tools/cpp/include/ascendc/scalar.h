@@ -52,8 +52,17 @@ To Cast(std::type_identity_t<From> value)
     else return conv_f322s32a(value);
 }
 
-inline bfloat16_t Cast(float value) { return value; }
-inline float Cast(bfloat16_t value) { return value; }
+inline bfloat16_t Cast(float value)
+{
+    emu::require_scalar_type<bfloat16_t>();
+    return value;
+}
+
+inline float Cast(bfloat16_t value)
+{
+    emu::require_scalar_type<bfloat16_t>();
+    return value;
+}
 
 // The older names.
 template <int BIT>
@@ -75,8 +84,8 @@ To ScalarCast(std::type_identity_t<From> value)
 }
 
 inline int64_t ScalarCountLeadingZero(uint64_t word) { return clz(word); }
-inline bfloat16_t ToBfloat16(float value) { return value; }
-inline float ToFloat(bfloat16_t value) { return value; }
+inline bfloat16_t ToBfloat16(float value) { return Cast(value); }
+inline float ToFloat(bfloat16_t value) { return Cast(value); }
 
 template <class T>
 constexpr uint64_t GetScalarBitcodeValue(T value)

@@ -51,6 +51,7 @@ constexpr uint32_t whole_blocks(uint32_t bytes) { return (bytes + 31) / 32 * 32;
 template <class T>
 T get(T* pointer)
 {
+    if constexpr (IS_COUPLED) require_scalar_type<T>();
     ascemu::AutoSync mark;
     return ascemu::load(pointer);
 }
@@ -58,6 +59,7 @@ T get(T* pointer)
 template <class T>
 void put(T* pointer, std::type_identity_t<T> value)
 {
+    if constexpr (IS_COUPLED) require_scalar_type<T>();
     ascemu::AutoSync mark;
     ascemu::store(pointer, value);
 }
@@ -214,6 +216,7 @@ public:
     // Unlike its neighbours, this one is not ordered by the vendor's compiler.
     void SetValue(uint64_t index, PrimType value) const
     {
+        if constexpr (emu::IS_COUPLED) emu::require_scalar_type<PrimType>();
         ascemu::end_loan(uint64_t(address_ + index));
         ascemu::store(address_ + index, value);
     }
