@@ -40,6 +40,8 @@ OVERRULE = 60
 
 CURES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_norm", ATOMIC_TYPE: "set_atomic_none"}
 """The settings that a kernel cannot take on trust, each with the instruction that puts it in order."""
+CAUSES = {MASK: "set_vector_mask", COUNTER_MODE: "set_mask_count", ATOMIC_TYPE: "set_atomic_f32"}
+"""For each of those, an instruction that upsets it. A chip without that one has no such state to inherit."""
 DIRTY = {MASK: (1 << 128) // 3, ATOMIC_TYPE: ATOMIC_TYPES.index(F16)}
 """What a careless kernel might leave: every other lane off, and atomics on."""
 _CHANGED_BITS = {

@@ -17,8 +17,7 @@ _MOST_NAMED = 4
 
 
 def inherited(op: Op, setters: Mapping[Setting, Op], findings: Findings, arch: Architecture) -> Fault | None:
-    """A chip that lacks the instruction to put a setting in order lacks the setting too."""
-    unset = [s for s in op.uses if mode.CURES.get(s) in arch.instructions and s not in setters]
+    unset = [s for s in op.uses if mode.CAUSES.get(s) in arch.instructions and s not in setters]
     if op.kind == QUERY or not unset:
         return None
     names, cures = " and ".join(s.name for s in unset), " and ".join(findings.called(op, mode.CURES[s]) for s in unset)

@@ -30,7 +30,7 @@ def test_a_listing_names_it_too():
     assert ascemu.run(ascemu.assemble(ascemu.listing(ascemu.assemble(SOURCE)))).chip.name == "950pr"
 
 
-@pytest.mark.parametrize("line", [".chip pentium", ".chip 950", '.chip "my.toml"'])
+@pytest.mark.parametrize("line", [".chip pentium", ".chip 951", '.chip "my.toml"'])
 def test_only_bundled_chips_can_be_named(line):
     with pytest.raises(ascemu.AssemblyError, match="a bundled chip is needed"):
         ascemu.assemble(line)
