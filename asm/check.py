@@ -38,7 +38,7 @@ def find_instruction(arch: Architecture, word: str, macros: Collection[str]) -> 
             return instruction, _types(arch, instruction, parts[length:])
     stem = parts[0]
     if stem in arch.refusals:
-        raise Problem(f"{stem} is not available: {arch.refusals[stem]}", chips_with(stem))
+        raise Problem(f"{stem} is not available on {arch.title}: {arch.refusals[stem]}", chips_with(stem))
     if stem in macros:
         raise Problem(f"the macro {stem} is called before its definition", "move the definition up")
     if relatives := [mnemonic for mnemonic in arch.instructions if mnemonic.startswith(stem + ".")]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ascemu.isa import Chip, Diagnostic, Kernel, Space, Statement
+from ascemu.isa import Chip, Diagnostic, Kernel, Pipe, Space, Statement
 
 from ..cores import Layout
 from ..decode.ops import Op
@@ -42,6 +42,8 @@ def describe_undefined(origin: Origin, arrival: Statement, what: str, operand: s
         # The chip does keep them, and a kernel may count on that.
         return replace(found, severity="warning", notes=[note], help=help)
     help = "look for a load that is shorter than what is used of it, or for a tail that should be masked off"
+    if reader and reader.instruction.pipe is Pipe.M:
+        help = "load all of both matrices; and unless a product starts from zero, it adds to what L0C must already hold"
     return finding("uninitialized-read", f"bytes that nothing wrote reach {what}", *marks, help=help)
 
 

@@ -32,7 +32,7 @@ CUBES = replace(REAL, arch=replace(A2, title="Cubes", cores={AIC: A2.cores[AIC]}
 @pytest.mark.parametrize(
     ("chip", "source", "message"),
     [
-        (CHIP, "vexp.f16 0, 0", "vexp is not available: it was left out"),
+        (CHIP, "vexp.f16 0, 0", "vexp is not available on Small: it was left out"),
         (CHIP, "mov x1, x2 % 3", "needs rem at run time, which is not available: it was left out"),
         (CHIP, "set_flag V, S, 4", "ids 0 to 3"),
         (CHIP, ".buffer a, ub, 32, at=32", "multiple of 256"),

@@ -43,5 +43,5 @@ def command(mnemonic: str | None, chip: str | None) -> None:
     others = [it for other, it in first_chips().items() if _named(other, word) or word in other.families]
     hint = "".join(f"; for {it.arch.title}, add --chip {it.name}" for it in others)
     if name in arch.refusals:
-        raise InputError(f"{name} is not emulated: {arch.refusals[name]}{hint}")
+        raise InputError(f"{name} is not available on {arch.title}: {arch.refusals[name]}{hint}")
     raise InputError(f"there is no instruction {mnemonic!r}{hint or did_you_mean(name, arch.instructions)}")

@@ -82,6 +82,12 @@ def test_a_missing_flag_round_l0c_is_found_and_mended(chip, missing, message, pa
     assert any(pair in edit.text.replace("PIPE_", "") for edit in mended.edits)
 
 
+def test_a_product_that_adds_to_an_unwritten_l0c():
+    result = ascemu.run(ascemu.assemble(products().replace("16, 16, 16, 1", "16, 16, 16, 0"), chip="310p3"), ONES)
+    (found,) = result.diagnostics
+    assert found.code == "uninitialized-read" and "L0C" in found.help
+
+
 def test_a_fix_on_the_910a_goes_round_when_all_four_ids_are_taken():
     source = products(forward="", held=flags("set", "M, V", range(4)), freed=flags("wait", "M, V", range(4)))
     mended = fix(source, ONES, chip="910a")

@@ -101,6 +101,11 @@ def test_one_run_lists_all_that_the_chip_lacks():
     assert ("an event id above 3", *separate, "310p3", "310b1") in obstacles("obstacles", "910a")
 
 
+def test_a_call_that_goes_through_the_end_of_ub_warns_of_a_buffer_there():
+    (found,) = launch("full_ub").diagnostics
+    assert found.severity == "warning" and f"overwrites UB from byte {248 * 1024} on" in found.message
+
+
 def test_scalars_have_no_bf16_either():
     assert obstacles("scalar_bf16", "310p3") == {("bfloat16_t", "910b1", "950pr", "310b1")}
 

@@ -157,9 +157,19 @@ inline void binary(const char* mnemonic, Arg dst, Arg src0, Arg src1, int64_t re
                        p.src0RepStride, p.src1RepStride, last});
 }
 
+// By the buffers of the kernel's TPipe.
+inline uint32_t taken_of(Hardware memory);
+
 template <class T>
 LocalTensor<T> scratch()
 {
+    if constexpr (IS_COUPLED) {
+        if (uint32_t end = taken_of(Hardware::UB); end > TMP_UB_OFFSET) {
+            ascemu::report({.code = "suspicious-operand", .help = "leave the last 8 KiB of UB free"},
+                           "this call overwrites UB from byte %u on, but the TPipe's buffers reach byte %u",
+                           TMP_UB_OFFSET, end - 1);
+        }
+    }
     return {TPosition::VECCALC, TMP_UB_OFFSET, TMP_UB_SIZE / sizeof(T)};
 }
 

@@ -264,11 +264,13 @@ private:
 
 inline TPipe* GetTPipePtr() { return emu::current_pipe; }
 
+inline uint32_t emu::taken_of(Hardware memory) { return events.has_owner ? current_pipe->arena.taken[int(memory)] : 0; }
+
 // All of UB that the TPipe has not given out, but for a message slot at its end.
 template <class T, TPosition POSITION>
 bool PopStackBuffer(LocalTensor<T>& tensor)
 {
-    uint32_t start = emu::events.has_owner ? GetTPipePtr()->arena.taken[int(Hardware::UB)] : 0;
+    uint32_t start = emu::taken_of(Hardware::UB);
     uint32_t end = TOTAL_UB_SIZE - 128;
     tensor.SetAddr({end - min(start, end), start, nullptr, uint8_t(POSITION)});
     // Without an origin, it would be bounded by whichever buffer a later InitBuffer puts there.

@@ -170,9 +170,6 @@ inline uint64_t extent_of(const Traits& traits, const Operand& operand, uint32_t
     return traits.bytes((rows - 1) * operand.pitch + columns);
 }
 
-// By the kernel's own buffers.
-inline uint32_t taken_of(Hardware memory) { return events.has_owner ? GetTPipePtr()->arena.taken[int(memory)] : 0; }
-
 // A flag that is set now, and waited for only when its buffer is next needed. It stays set between calls, so it takes
 // the highest free id: a kernel fetches or picks the lowest, and may have done so already.
 struct Latch {
