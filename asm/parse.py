@@ -97,7 +97,7 @@ class _Reducer(Transformer[Token, Any]):
         try:
             return _number(parts[0])
         except ValueError:
-            if parts[0].lower() in chip_names():
+            if parts[0].lower() in chip_names(with_aliases=True):
                 return str(parts[0])
             help = "numbers look like 42, 0x2a, 0b101 or 1.5e-3, and a name cannot start with a digit"
             raise Problem(f"{parts[0]} is not a number", help, columns=_span(parts[0])) from None

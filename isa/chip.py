@@ -74,9 +74,10 @@ class Chip:
         return replace(self, figures={**self.figures, **changed})
 
 
-def chip_names() -> list[str]:
+def chip_names(with_aliases: bool = False) -> list[str]:
     """The other bundled files hold what the chips of an architecture share."""
-    return sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=_rank)
+    names = sorted((path.stem for path in FOLDER.glob("[0-9]*.toml")), key=_rank)
+    return [*names, *_ALIASES] if with_aliases else names
 
 
 def _rank(name: str) -> tuple[bool, str, int, str]:

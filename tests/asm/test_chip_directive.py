@@ -34,3 +34,8 @@ def test_a_listing_names_it_too():
 def test_only_bundled_chips_can_be_named(line):
     with pytest.raises(ascemu.AssemblyError, match="a bundled chip is needed"):
         ascemu.assemble(line)
+
+
+@pytest.mark.parametrize(("family", "model"), [("950", "950pr"), ("310P", "310p3"), ("310b", "310b1")])
+def test_a_family_names_its_usual_model(family, model):
+    assert ascemu.assemble(f".chip {family}\nmov x1, 950").chip.name == model

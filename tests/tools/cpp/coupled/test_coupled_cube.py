@@ -64,6 +64,12 @@ class TestByHand:
             np.maximum(self.a @ self.b.T, 0).ravel()[:-1], "310b1", "fixpipe", self.a.astype("f2"), self.b.astype("f2")
         )
 
+    def test_the_older_way_out_of_l0c_names_its_chips(self):
+        with pytest.raises(BuildError) as caught:
+            launch("310b1", "through_v", None, None, np.zeros(1024, "f4"))
+        (found,) = caught.value.diagnostics
+        assert "Fixpipe" in found.message and "310p3" in found.help
+
     def test_every_call_that_the_chip_lacks_is_listed(self):
         with pytest.raises(BuildError) as caught:
             launch("310p3", "lacking", None, None, np.zeros(1024, "f4"))

@@ -244,6 +244,10 @@ void copy(Hardware to, T* dst, Hardware from, T* src, const DataCopyParams& p, c
 {
     if constexpr (!HAS_FIXPIPE) {
         if (to == Hardware::L0C || from == Hardware::L0C) return move_sums(to, dst, from, src, p, how);
+    } else if (how.blockMode != BlockMode::BLOCK_MODE_NORMAL && (to == Hardware::L0C || from == Hardware::L0C)) {
+        only_on<ON_310P, ON_910A>("a DataCopy of L0C with DataCopyEnhancedParams",
+                                  "its results leave L0C by Fixpipe, and a bias goes through position C2");
+        return;
     }
     bursts(to, dst, from, src, p.blockCount, p.blockLen, p.srcStride, p.dstStride);
 }
