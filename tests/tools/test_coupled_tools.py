@@ -75,3 +75,8 @@ def test_a_sweep_and_a_fix_say_that_their_cycles_are_uncalibrated(tmp_path, monk
     caveats = json.loads((tmp_path / "k.json").read_text())["timing_caveats"]
     assert [caveat.split()[3] for caveat in caveats] == ["310P", "910A"]
     assert all(caveat in said.output for caveat in caveats)
+
+
+def test_blocks_that_take_turns_count_as_one_core(tmp_path):
+    (path := tmp_path / "k.s").write_text(SOURCE)
+    assert " 1 coupled core " in CliRunner().invoke(cli, ["run", str(path), "--chip", "310b1"]).output

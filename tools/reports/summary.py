@@ -157,7 +157,8 @@ def _pipes(result: Result, kind: CoreKind, shades: str) -> list[str]:
     if not total:
         return []
     spec = result.chip.arch.cores[kind]
-    rows = [["", plural(len(cores), f"{spec.noun} core"), "busy", "stalled"]]
+    used = min(len(cores), result.chip.cores(kind))  # further blocks take turns on these
+    rows = [["", plural(used, f"{spec.noun} core"), "busy", "stalled"]]
     for pipe in spec.pipes:
         times = [core.pipes[pipe.name] for core in cores if pipe.name in core.pipes]
         busy, stall = sum(time.busy for time in times) / total, sum(time.stall for time in times) / total
