@@ -209,10 +209,11 @@ class Trail:
 
     def nearby(self, row: int) -> Iterator[Write]:
         """The writes to what one core's recent copies have read."""
-        for entry, _, nearby in self._recent:
+        # A loop that spins makes the same copy again and again.
+        distinct = {(entry.op, entry.tensor, entry.offset, order): nearby for entry, order, nearby in self._recent}
+        for (op, _, offsets, _), nearby in distinct.items():
             if nearby:
-                offset = pick(entry.offset, row)
-                low, high = offset + entry.op.gm_low, offset + entry.op.gm_high
+                low, high = pick(offsets, row) + op.gm_low, pick(offsets, row) + op.gm_high
                 yield from (write for write in nearby[row] if span_at(write.spans, low, high))
 
     def add(self, entry: Entry, cores: int) -> None:
