@@ -1,4 +1,4 @@
-"""An instruction-level emulator and assembler for the Ascend AI Core (A2/A3, 910B)."""
+"""An instruction-level emulator and assembler for the Ascend AI Core (A2/A3, 950, 310P, 310B, 910A)."""
 
 from importlib import import_module
 from pathlib import Path

@@ -108,7 +108,7 @@ def _drop_output() -> None:
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="ascemu")
 def cli() -> None:
-    """Emulator and assembler for the Ascend AI Core (A2/A3, 910B).
+    """Emulator and assembler for the Ascend AI Core (A2/A3, 950, 310P, 310B, 910A).
 
     \b
     Start with:
