@@ -5,10 +5,11 @@ An operand is *late* if it changes no footprint: a GM address, or a scalar value
 """
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
-from ascemu.isa import Array
+from ascemu.isa import Array, signed
 
 Column = int | range | tuple[int, ...]
 Late = Sequence[Column]
@@ -25,12 +26,15 @@ def partition(keys: Iterable[Hashable]) -> Parts:
 
 
 def transpose(rows: Sequence[list[int]]) -> list[Column]:
-    """One list of values for each core, as columns."""
-    if len(rows) == 1 or not rows[0]:
-        return list(rows[0])
-    if len(rows[0]) < 8:
-        return [pack(values) for values in zip(*rows, strict=True)]
-    table = np.array(rows, np.int64)
+    """One list of values for each core, as columns. A value may have more than 64 bits, and is then wrapped."""
+    if len(rows) == 1 or len(rows[0]) < 8:
+        if max(map(int.bit_length, chain.from_iterable(rows)), default=0) > 63:
+            rows = [list(map(signed, row)) for row in rows]
+        return list(rows[0]) if len(rows) == 1 else [pack(values) for values in zip(*rows, strict=True)]
+    try:
+        table = np.array(rows, np.int64)
+    except OverflowError:
+        return transpose([list(map(signed, row)) for row in rows])
     steps = np.diff(table, axis=0)
     # A difference may have wrapped, so only modest values count as evenly spaced.
     even = (steps == steps[0]).all(0) & ((steps[0] == 0) | (np.abs(table >> 1).max(0) < 1 << 60))

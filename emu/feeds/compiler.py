@@ -8,22 +8,23 @@ nothing and any statement can be jumped to. Its other variables are:
 
 - `x5`: register 5. Beside it `t5` is its `Tag`, and `u5` the note that its load is over once `x5` is read. Those two
   exist only where a load can reach.
-- `k3_4_5`: what register 5 held when an item was logged that has not been appended yet.
+- `k3_5`: what register 5 held for a run of calls that has not been appended yet.
 - `h12`: how often the block that starts at statement 12 has run.
 - `n`, `e`: the scalar instructions that no item counts yet, and their cycles beyond one each.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
-from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, Alu, Data, Guard, Register, Space, signed
+from ascemu.isa import CALL_DEPTH, HELPERS, PLACE, REGISTERS, Alu, Data, Guard, Jump, Register, Space, signed
 
 from ..decode.binding import Binder, Call, Calls
 from ..decode.memo import Memo
 from ..decode.sites import Site
-from .feed import END, TURN, Item, ScalarWork, Tainted, combine
+from .feed import END, TURN, ScalarWork, Tainted, combine
 from .flow import Flow, Loop, inputs_of, is_load, result_of
+from .runs import Run, Sum
 
 SPIN = 100_000
 """Scalar instructions in a row after which a turn ends, at the next backward jump."""
@@ -36,25 +37,6 @@ def _scalar_work(counts: int | tuple[int, int]) -> ScalarWork:
     """From `n`, or from `n` and `e`."""
     instructions, extra = counts if isinstance(counts, tuple) else (counts, 0)
     return ScalarWork(instructions, instructions + extra)
-
-
-class _Logged(NamedTuple):
-    """An item that the code is yet to append."""
-
-    table: Mapping[Any, Item]
-    keys: tuple[str, ...]
-    """The text of each value that chooses it from the table."""
-
-
-def _chooser(logged: Sequence[_Logged], keys: Sequence[str]) -> Callable[[Any], tuple[Item, ...]]:
-    """Gives several items from the values of all their keys. A key is a tuple, or the value itself if there is one."""
-    places = [(table, [keys.index(key) for key in own]) for table, own in logged]
-
-    def choose(key: Any) -> tuple[Item, ...]:
-        values = (key,) if len(keys) == 1 else key
-        return tuple(table[values[at[0]] if len(at) == 1 else tuple(values[i] for i in at)] for table, at in places)
-
-    return choose
 
 
 def _nested(loops: Sequence[Loop]) -> dict[int, int]:
@@ -86,8 +68,9 @@ class Writer:
         self.constants["work"] = self.work
         self.index = self.depth = 0
         # Within a block: what is yet to be appended or counted, and how often each register may have overflowed.
-        self.logged: list[_Logged] = []
-        self.late: list[str] = []
+        self.run, self.end_of_block = Run(), 0
+        self.sums: dict[int, Sum] = {}
+        """By temporary: the values for the next call that have not been worked out."""
         self.counted = self.extra = 0
         self.carried = False
         self.loose: dict[int, int] = {}
@@ -160,7 +143,7 @@ class Writer:
         return isinstance(site.statement.instruction.function, Alu) and not self._extra(site)
 
     def block(self, start: int, loop: Loop) -> None:
-        self.index, self.carried, self.loose = start, True, {}
+        self.index, self.end_of_block, self.carried, self.loose = start, self.block_end[start], True, {}
         if self.stepping:
             self.emit(f"items.append({self.ticks()}); n = e = 0; yield {start}")
         self.emit(f"h{start} += 1")
@@ -195,32 +178,50 @@ class Writer:
             self.emit(f"items.append({self.ticks(self.counted, self.extra)}); n = e = 0")
             self.carried = False
         elif self.counted:
-            self.logged.append(_Logged({(): self.work[self.counted, self.extra]}, ()))
+            self.run.add({(): self.work[self.counted, self.extra]}, [])
         self.counted = self.extra = 0
 
     def flush(self) -> None:
-        """Append the items of a run of statements. One look-up gives them all, since a loop meets few such runs."""
-        if self.logged:
-            name, keys = f"run{len(self.lines)}", list(dict.fromkeys(key for it in self.logged for key in it.keys))
-            runs = self.constants[name] = self.binder.runs(_chooser(self.logged, keys))
-            if keys:
-                self.emit(f"items += {name}[{', '.join(keys)}]")
-            else:
-                self.constants[name] = runs[()]
-                self.emit(f"items += {name}")
-        if self.late:
-            self.emit(f"late += ({', '.join(self.late)},)")
-        self.logged, self.late = [], []
+        run, self.run = self.run, Run()
+        if len(run):
+            name, table = f"run{len(self.lines)}", self.binder.runs(run.chooser())
+            self.constants[name] = table if run.variables else table[()]
+            self.emit(f"items += {name}[{', '.join(run.variables)}]" if run.variables else f"items += {name}")
+        if run.late:
+            self.emit(f"late += ({', '.join(map(str, run.late))},)")
 
     def set_aside(self, register: int) -> None:
-        """Before a register is written: keep its value for the items that are yet to be appended."""
-        old, new = f"x{register}", f"k{len(self.late)}_{len(self.logged)}_{register}"
-        if old in self.late or any(old in it.keys for it in self.logged):
-            self.emit(f"{new} = {old}")
-            self.late = [new if text == old else text for text in self.late]
-            self.logged = [
-                _Logged(table, tuple(new if it == old else it for it in keys)) for table, keys in self.logged
-            ]
+        """Before a register is written: keep its value for the run."""
+        if self.run.rename(f"x{register}", kept := f"k{len(self.run)}_{register}"):
+            self.emit(f"{kept} = x{register}")
+
+    def defer_sum(self, site: Site) -> bool:
+        """If a statement only adds a constant to a register for the next call's sake, leave that to the run."""
+        code, result, values = self.flow.code, result_of(site.statement), self.operands(site).values()
+        registers = [value.number for value in values if isinstance(value, Register)]
+        if self.stepping or site.statement.instruction.function.python != "{a} + {b}" or len(registers) != 1:
+            return False
+        if result < REGISTERS or result in self.exposed or registers[0] >= REGISTERS or self.tag(site):
+            return False
+        is_taken = result in self.flow.loaded[self.index].derived  # its old tag would have to be cleared
+        has_call = False
+        for index in range(self.index + 1, self.end_of_block):
+            function, writes = code[index].instruction.function, result_of(code[index])
+            reads = any(register == result for _, register in inputs_of(code[index]))
+            if has_call or isinstance(function, Alu | Jump | Guard):
+                is_taken |= reads or (not has_call and (writes == registers[0] or not isinstance(function, Alu)))
+            else:
+                has_call = True
+            if is_taken or writes == result:
+                break
+        if is_taken or not has_call:
+            return False
+        self.sums[result] = Sum(f"x{registers[0]}", sum(value for value in values if isinstance(value, int)))
+        self.loose.pop(result, None)
+        return True
+
+    def operand(self, value: int | Register) -> Sum:
+        return self.sums.get(value.number, Sum(_text(value))) if isinstance(value, Register) else Sum(_text(value))
 
     def close(self) -> None:
         """Bring the variables up to date, as they must be between blocks."""
@@ -258,10 +259,12 @@ class Writer:
     def calculate(self, site: Site) -> None:
         statement = site.statement
         alu: Alu = statement.instruction.function
-        if result := result_of(statement):
-            self.set_aside(result)
         self.counted += 1
         self.extra += self._extra(site)
+        if self.defer_sum(site):
+            return
+        if result := result_of(statement):
+            self.set_aside(result)
         values = self.operands(site)
         if alu.compares or alu.divides:
             self.note_margin(site, is_division=alu.divides)
@@ -315,15 +318,19 @@ class Writer:
             self.emit("else:")
             self.depth += 1
             self.carried = True
-        # A key is wrapped only when it is first met.
-        keys, late = [_text(value) for value in site.keyed.values()], [self.exact(value) for value in site.late]
+        # A key is wrapped only when it is first met, and a late operand when the batch is read.
+        if self.stepping:
+            for value in site.late:
+                self.exact(value)
+        keys, late = list(map(self.operand, site.keyed.values())), list(map(self.operand, site.late))
+        self.sums.clear()
         self.log_ticks()
         if tag := self.tag(site, lambda name: kinds[name].is_late and isinstance(kinds[name].kind, Data)):
             self.flush()
             self.emit(f"if {tag} and {tag}.taint: items.append(Tainted({tag}.taint))")
-        self.logged.append(_Logged(self.calls(site), tuple(keys)))
-        self.late += late
-        if len(self.logged) > _RUN or site.has_result or statement.form.holds_dispatch:
+        self.run.add(self.calls(site), keys)
+        self.run.late += late
+        if len(self.run) > _RUN or site.has_result or statement.form.holds_dispatch:
             self.flush()
         if is_load(statement):
             result = result_of(statement)
