@@ -32,7 +32,7 @@ def transpose(rows: Sequence[list[int]]) -> list[Column]:
             rows = [list(map(signed, row)) for row in rows]
         return list(rows[0]) if len(rows) == 1 else [pack(values) for values in zip(*rows, strict=True)]
     try:
-        table = np.array(rows, np.int64)
+        table = np.fromiter(chain.from_iterable(rows), np.int64, len(rows) * len(rows[0])).reshape(len(rows), -1)
     except OverflowError:
         return transpose([list(map(signed, row)) for row in rows])
     steps = np.diff(table, axis=0)

@@ -142,11 +142,10 @@ def merge(spans: Array) -> Array:
     """Rows of (start, end) in any order, as sorted and disjoint ones."""
     if len(spans) < 2:
         return spans
-    spans = spans[spans[:, 0].argsort(kind="stable")]
-    reach = np.maximum.accumulate(spans[:, 1])
+    starts, ends = np.sort(spans[:, 0]), np.sort(spans[:, 1])  # a gap is where as many have ended as have started
     opens = np.ones(len(spans) + 1, bool)
-    opens[1:-1] = spans[1:, 0] > reach[:-1]
-    return np.stack([spans[opens[:-1], 0], reach[opens[1:]]], 1)
+    opens[1:-1] = starts[1:] > ends[:-1]
+    return np.stack([starts[opens[:-1]], ends[opens[1:]]], 1)
 
 
 def spans_where(truths: Array) -> Array:

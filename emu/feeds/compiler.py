@@ -199,7 +199,7 @@ class Writer:
         """If a statement only adds a constant to a register for the next call's sake, leave that to the run."""
         code, result, values = self.flow.code, result_of(site.statement), self.operands(site).values()
         registers = [value.number for value in values if isinstance(value, Register)]
-        if self.stepping or site.statement.instruction.function.python != "{a} + {b}" or len(registers) != 1:
+        if self.stepping or not site.statement.instruction.function.is_sum or len(registers) != 1:
             return False
         if result < REGISTERS or result in self.exposed or registers[0] >= REGISTERS or self.tag(site):
             return False

@@ -11,6 +11,9 @@ from ..decode.ops import Op
 from .clocks import Actor
 from .visits import WRITE, Streak, Visit
 
+_MOST_SPANS = 1 << 22
+"""More are mostly repeats of each other, and are left to the search that knows that."""
+
 
 def private_lines(logged: Iterable[Visit | Streak]) -> set[int]:
     """The lines that only one core uses, and only through its scalar cache. They cannot go wrong."""
@@ -37,6 +40,23 @@ def private_lines(logged: Iterable[Visit | Streak]) -> set[int]:
     return set(lines.tolist())
 
 
+def _offsets(visits: list[Visit]) -> Array:
+    if all(len(visit.cores) == 1 for visit in visits):
+        return np.array([visit.offset for visit in visits])
+    return np.concatenate([as_array(visit.offset, len(visit.cores)) for visit in visits])
+
+
+def _are_apart(patterns: list[tuple[Array, Array]]) -> bool:
+    """Whether no two of some spans share a byte, as in most outputs. Each pattern is offsets, and the spans at each."""
+    if sum(len(offsets) * len(spans) for offsets, spans in patterns) > _MOST_SPANS:
+        return False
+    starts, ends = (
+        np.sort(np.concatenate([np.add.outer(offsets, spans[:, side]).ravel() for offsets, spans in patterns]))
+        for side in (0, 1)
+    )
+    return bool((starts[1:] >= ends[:-1]).all())
+
+
 def contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
     """Each access that shares bytes with a conflicting one: its visit, its core's row, and its patches.
 
@@ -45,16 +65,15 @@ def contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
     alike: dict[tuple[Op, int], list[int]] = {}
     for index, visit in enumerate(visits):
         alike.setdefault((visit.op, visit.kind), []).append(index)
+    offsets_of = {key: _offsets([visits[index] for index in indices]) for key, indices in alike.items()}
+    if _are_apart([(offsets, visits[alike[key][0]].spans) for key, offsets in offsets_of.items()]):
+        return
     atomics = {"": 1}
     spans, owners, weights, sorts, footprint_of, visit_of = [], [], [], [], [], []
     footprints = 0
     for (op, kind), indices in alike.items():
         sizes = [len(visits[index].cores) for index in indices]
-        if max(sizes) == 1:
-            offsets = np.array([visits[index].offset for index in indices])
-        else:
-            offsets = np.concatenate([as_array(visits[i].offset, n) for i, n in zip(indices, sizes, strict=True)])
-        distinct, inverse, counts = np.unique(offsets, return_inverse=True, return_counts=True)
+        distinct, inverse, counts = np.unique(offsets_of[op, kind], return_inverse=True, return_counts=True)
         pattern = visits[indices[0]].spans
         spans.append((distinct[:, None, None] + pattern).reshape(-1, 2))
         owners.append(np.repeat(np.arange(len(distinct)) + footprints, len(pattern)))
@@ -64,9 +83,6 @@ def contended(visits: list[Visit]) -> Iterator[tuple[int, int, list[int]]]:
         visit_of.append(np.repeat(indices, sizes))
         footprints += len(distinct)
     span, owner, weight, sort = map(np.concatenate, (spans, owners, weights, sorts))
-    ordered = span[span[:, 0].argsort()]
-    if weight.max() == 1 and (ordered[1:, 0] >= ordered[:-1, 1]).all():
-        return
     edges, ends = np.unique(span, return_inverse=True)
     ends = ends.reshape(-1, 2)
 

@@ -25,6 +25,10 @@ class Alu(NamedTuple):
     timed_as: str = ""
     """A key under `[scalar]` in the chip file, if it takes more than one cycle."""
 
+    @property
+    def is_sum(self) -> bool:
+        return self.python == "{a} + {b}"
+
 
 def _quotient(a: int, b: int) -> int:
     return a // b if (a < 0) == (b < 0) else -(-a // b)
