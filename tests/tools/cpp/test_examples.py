@@ -7,7 +7,10 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+import ascemu
 
 ROOT = Path(__file__).parents[3]
 
@@ -33,3 +36,10 @@ def test_each_kind_of_user_has_a_command(compiler, command, monkeypatch, kind, p
     assert ran.status == 0, ran.err
     assert printed in ran.out
     assert "warning" not in ran.err
+
+
+def test_a_kernel_beside_a_main_does_not_count_the_hosts_lines_as_unchecked(compiler):
+    x = np.ones(10000, np.float16)
+    result = ascemu.load(ROOT / "docs" / "examples" / "add.asc").run([x, x, x, len(x)], blocks=8)
+    (counts,) = (lines for file, lines in result.lines.items() if file.endswith("add.asc"))
+    assert counts[10] == 8 and max(counts) <= 11  # the kernel ends on line 11

@@ -62,7 +62,8 @@ def hooked(assembly: str, dump: str, counts_blocks: bool) -> str:
     files = {number: file for number, file in named.items() if is_users(file)}
 
     parts = assembly.split("\t.type\t")
-    codes = {part.partition(",")[0]: part for part in parts[1:]}
+    # The debugging sections at the end name every function, though they use none.
+    codes = {part.partition(",")[0]: part.partition("\t.section\t.debug_info")[0] for part in parts[1:]}
     on_device = _reached(codes) or codes
     numbers = iter(range(len(assembly)))
 
