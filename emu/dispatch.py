@@ -100,7 +100,7 @@ class Dispatch:
         self.number, self.rounds[op.site.index] = entry.number, entry.round
         self.instructions += op.site.is_timed
         self.lead = self.taint = 0
-        if op.is_flag:
+        if op.only_orders:
             return ()
         if op.changes_mode:
             if mode.CTRL in op.effect.changes:

@@ -165,7 +165,7 @@ class Group:
             if item.renewed:
                 self.stale.renew(item.renewed, dispatch.number + 1, bool(pipes.parked))
             entry = dispatch.decode(item, columns[column : column + item.width] if item.width else ())
-            if entry.op.is_flag and not pipes.parked and pipes.pass_flag(entry):
+            if entry.op.only_orders and not pipes.parked and pipes.pass_at_once(entry):
                 entries.append(entry)
                 dispatch.commit(entry)
                 continue

@@ -75,7 +75,7 @@ class Watchdog:
         self.since_progress += instructions * cores
         efforts, each, has_progressed = self._efforts, max(instructions - len(entries), 0) * _SCALAR, False
         for entry in entries:
-            if entry.op.is_flag:
+            if entry.op.only_orders:
                 each += _CALL
                 continue
             each += efforts[entry.op]

@@ -35,7 +35,19 @@ ALL = -1
 class _Plan:
     """A step with its views of one group's memory. Those of GM are None, and made for each address."""
 
-    __slots__ = ("clean", "data", "is_indexed", "is_plain", "taints", "reads_gm", "run", "step", "windows", "writes_gm")
+    __slots__ = (
+        "clean",
+        "data",
+        "is_direct",
+        "is_indexed",
+        "is_plain",
+        "taints",
+        "reads_gm",
+        "run",
+        "step",
+        "windows",
+        "writes_gm",
+    )
 
     def __init__(self, step: Step, windows: list[Window], memory: LocalMemory) -> None:
         self.step, self.windows = step, windows
@@ -44,8 +56,9 @@ class _Plan:
         self.reads_gm, self.writes_gm = any(view is None for view in self.data[:-1]), self.data[-1] is None
         self.is_indexed = any(window.index is not None for window in windows[:-1])
         is_copy = len(windows) == 2 and windows[-1].index is None and windows[-1].lanes is None
-        self.is_plain = not (self.is_indexed or step.scalar) and (not self.writes_gm if step.compute else is_copy)
-        self.is_plain &= step.write.peer is None
+        self.is_direct = not (self.is_indexed or step.scalar) and step.write.peer is None
+        """Whether its views are all that it needs."""
+        self.is_plain = self.is_direct and (not self.writes_gm if step.compute else is_copy)
         self.run = _as_run(step, memory) if self.is_plain and (self.reads_gm or self.writes_gm) else None
         self.clean: dict[int, int] = {}
         """For a core's row: the memory's version at which all its on-chip bytes were last seen to be defined."""
@@ -119,27 +132,35 @@ class Mover:
         if cores > 1 and (not self._batch or (is_bulky and not any(_prefers_batch(it.op) for it in entries))):
             self._run_by_core(entries)
             return
+        overwritten = _overwritten(entries)
         for entry in entries:
             if cores > 1 and entry.tensor and (entry.op.atomic or isinstance(entry.offset, tuple)):
                 for row in range(cores):
                     self.move(entry, row)
-            elif not self._move_plainly(entry):
+            elif not (self._copy_run(entry) if entry.tensor else self._move_on_chip(entry, entry in overwritten)):
                 self.move(entry, ALL)
 
-    def _move_plainly(self, entry: Entry) -> bool:
-        """The quick way for one plain step on all cores, with every byte defined. False if the entry is no such."""
+    # Two quick ways, for all cores and with every byte defined. Each gives False if an entry is not of its kind.
+
+    def _move_on_chip(self, entry: Entry, skips_registers: bool) -> bool:
+        plans, version = self.memory.views.get(entry.op), self.memory.version
+        if not plans or not all(plan.is_direct and plan.clean.get(ALL) == version for plan in plans):
+            return False
+        for plan in plans:
+            if skips_registers and plan.step.write.space is Space.REG:
+                continue
+            if plan.step.compute:
+                _compute(plan, plan.data[:-1], plan.data[-1])
+            elif plan.step.reads:
+                plan.windows[-1].write(plan.data[-1], plan.data[0])
+        return True
+
+    def _copy_run(self, entry: Entry) -> bool:
         plans, tensor, offset = self.memory.views.get(entry.op), entry.tensor, entry.offset
-        if not plans or len(plans) > 1 or entry.overread:
+        if not (plans and tensor) or len(plans) > 1 or entry.overread or isinstance(offset, tuple):
             return False
         plan = plans[0]
-        if not plan.is_plain or plan.clean.get(ALL) != self.memory.version:
-            return False
-        if not tensor:
-            if plan.step.compute is None:
-                return False
-            _compute(plan, plan.data[:-1], plan.data[-1])
-            return True
-        if not plan.run or isinstance(offset, tuple) or not _is_untainted(plan, tensor):
+        if not (plan.run and plan.clean.get(ALL) == self.memory.version and _is_untainted(plan, tensor)):
             return False
         start, local = plan.run
         first, pitch = (offset, 0) if isinstance(offset, int) else (offset.start, offset.step)
@@ -325,6 +346,14 @@ def _compute(plan: _Plan, values: list[Any], target: Any) -> None:
     assert step.compute
     if not step.in_place or step.in_place(*values, out=target) is None:
         plan.windows[-1].write(target, step.compute(*values))
+
+
+def _overwritten(entries: Sequence[Entry]) -> set[Entry]:
+    """Those whose special registers the same op fills again before anything looks. Finding a maximum is costly."""
+    filling = [entry for entry in entries if entry.op.produces]
+    if not filling or any(read.space is Space.REG for op in {entry.op for entry in entries} for read in op.reads):
+        return set()
+    return {*filling} - {*{entry.op: entry for entry in filling}.values()}
 
 
 def _prefers_batch(op: Op) -> bool:

@@ -52,7 +52,7 @@ class Op:
         "_gm_spans", "atomic", "changes_mode", "drains", "effect", "faults", "flag", "form", "gm_align", "gm_high",
         "gm_low", "in_gm", "is_deferred", "is_dependent", "is_marked", "is_plain", "is_queued", "kind", "pipe",
         "produces", "queue", "reads", "releases", "routine", "site", "size", "unit_flag", "uses", "writes", "writes_gm",
-        "cache", "drops_cache", "threads", "writes_peer", "is_unasked", "is_flag",
+        "cache", "drops_cache", "threads", "writes_peer", "is_unasked", "only_orders",
     )  # fmt: skip
 
     def __init__(
@@ -101,8 +101,9 @@ class Op:
         self.threads: Any = getattr(effect, "threads", None)
         self.is_dependent = isinstance(effect, fx.Dependent)
         self.is_deferred: bool = getattr(effect, "deferred", False)
-        self.is_flag = self.kind in (SET, WAIT) and self.pipe != S and not (faults or uses or self.is_deferred)
-        """Whether it is an ordinary set or wait on a pipe. Most of a kernel's instructions are."""
+        self.only_orders = self.kind in (SET, WAIT, BARRIER) and self.pipe != S
+        """Whether it is an ordinary set, wait or barrier on a pipe. Most of a kernel's instructions are."""
+        self.only_orders &= not (faults or uses or self.is_deferred)
         self.is_unasked = False
         """As for its call. The binder sets this."""
         self.is_plain = not (faults or in_gm or self.is_dependent or self.threads)

@@ -1,7 +1,9 @@
 """The feed of an assembled kernel: each kind of core's code is compiled once, and every core runs it as a generator."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
+from types import CodeType
 from typing import Any
 
 from ascemu.isa import REGISTERS, Alu, CoreKind, Guard, Jump, Location, signed
@@ -15,6 +17,12 @@ from .flow import Flow
 from .waiting import Waiting
 
 _FILE_NAME = "<kernel>"
+
+
+@lru_cache(maxsize=8)
+def _compiled(source: str) -> CodeType:
+    """Tests, sweeps and hunts launch one kernel many times."""
+    return compile(source, _FILE_NAME, "exec")
 
 
 class _Program:
@@ -33,7 +41,7 @@ class _Program:
             self.sites[index].feeds_poll = True
         writer = Writer(self.sites, flow, binder, stepping, spin)
         self.leaders, self.statement_at = writer.leaders, writer.statement_at
-        exec(compile("\n".join(writer.lines), _FILE_NAME, "exec"), writer.constants)
+        exec(_compiled("\n".join(writer.lines)), writer.constants)
         self.run: Callable[..., Code] = writer.constants["run"]
 
     def counts(self, block_counts: Sequence[int]) -> list[int]:

@@ -112,9 +112,12 @@ class Pipes:
                 self.clocks[pipe] = raised(clock, pipe, entry.number)
         return clock
 
-    def pass_flag(self, entry: Entry) -> bool:
-        """Start and count a set or a wait in one go. False, with nothing done, if it must wait or may be wrong."""
-        op, state = entry.op, self.flags.get(entry.op.flag)
+    def pass_at_once(self, entry: Entry) -> bool:
+        """Start and count an op that only orders. False, with nothing done, if it must wait or may be wrong."""
+        op = entry.op
+        if op.kind == BARRIER:
+            return self.start(entry, self.clocks[S]) is not None
+        state = self.flags.get(op.flag)
         if state is None or not (state.fired if op.kind == WAIT else state.sets == state.waits):
             return False
         pipe, clocks = op.pipe, self.clocks

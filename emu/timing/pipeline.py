@@ -203,7 +203,7 @@ class Pipeline:
                     recorder.on_dispatch("queue", op, entry.number, now, room, leaving)
                 stall += room - now
                 now = room
-            if not op.is_flag and not self._note(entry, pipe):
+            if not op.only_orders and not self._note(entry, pipe):
                 break
             if recorder:
                 recorder.on_handing_over(entry, pipe, now)
