@@ -99,17 +99,17 @@ class Core:
         self.unit = feed.start(self.actor.id, self)
         self._surplus: _Surplus | None = None
 
-    def keep_step_with(self, other: "Core") -> bool:
-        """If its batch only goes on further than another core's, keep the rest back. Gives whether they now agree."""
-        unit, count, width = self.unit, len(other.unit.items), len(other.unit.late)
-        if len(unit.items) == count:
-            return self.status is other.status and unit.items == other.unit.items
-        may_wait = other.status is Status.READY and self.status in (Status.READY, Status.ENDING)
-        if not may_wait or unit.items[:count] != other.unit.items:
-            return False
-        self._surplus, self.status = _Surplus(unit.items[count:], unit.late[width:], self.status), Status.READY
-        del unit.items[count:], unit.late[width:]
-        return True
+    @property
+    def may_wait(self) -> bool:
+        """Whether the end of its batch can be left for its next turn."""
+        return self.status is Status.READY or self.status is Status.ENDING
+
+    def keep_back(self, count: int, width: int) -> None:
+        """Leave all but so many items, and their late operands, for its next turn."""
+        unit = self.unit
+        if len(unit.items) > count or self.status is Status.ENDING:
+            self._surplus, self.status = _Surplus(unit.items[count:], unit.late[width:], self.status), Status.READY
+            del unit.items[count:], unit.late[width:]
 
     def take_turn(self) -> None:
         if self._surplus:

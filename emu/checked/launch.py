@@ -7,12 +7,12 @@ when enough has piled up, or when a core asks for the time.
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from ascemu.isa import Space
 
-from ..columns import Column, Parts, partition, take, transpose
+from ..columns import Column, partition, take, transpose
 from ..data.mover import Windows
 from ..decode.binding import Call
 from ..decode.ops import PIPE_WAIT
@@ -40,15 +40,18 @@ _OVER = (Status.DONE, Status.STUCK, Status.ABORTED)
 _DORMANT = (Status.POLLING, Status.HELD)
 
 
-def _in_step(cores: Sequence[Core]) -> Parts:
-    """The cores that have issued the same. One that has stopped sooner, say to look at a new page, stays with them."""
-    leaders: list[Core] = []
-    follows: dict[Core, Core] = {}
-    for core in sorted(cores, key=lambda core: len(core.unit.items)):
-        follows[core] = next((leader for leader in leaders if core.keep_step_with(leader)), core)
-        if follows[core] is core:
-            leaders.append(core)
-    return partition(follows[core] for core in cores)
+def _common_length(batches: Sequence[list[Item]]) -> int:
+    common = min(batches, key=len)
+    for batch in batches:
+        if batch[: len(common)] != common:
+            common = common[: next(index for index, item in enumerate(common) if item != batch[index])]
+    return len(common)
+
+
+def _beginning(core: Core) -> Hashable:
+    """Equal for cores that can go at least one more step together."""
+    items = core.unit.items
+    return items[0] if core.may_wait and items else (core.status, *items)
 
 
 class Launch:
@@ -209,21 +212,29 @@ class Launch:
         while True:  # a unit also stops for each value that it loads, which need not end the turn
             for core in cores:
                 core.take_turn()
-            items, status = cores[0].unit.items, cores[0].status
-            agree = all(core.status is status and core.unit.items == items for core in cores)
-            parts = [] if agree else _in_step(cores)
+            items = cores[0].unit.items
             is_up = bool(items) and isinstance(items[-1], ScalarWork)
             budget -= TURN if is_up else len(items)
-            if len(parts) > 1:
-                groups = [child for part in group.split(parts) for child in self._offer(part)]
-            else:
-                groups = self._offer(group)
+            groups = self._offer_common(group)
             if groups != [group] or group.status is not Status.READY or budget <= 0:
                 break
             if any(core.has_polled for core in cores):
                 break
         self._settle(groups)
         return True
+
+    def _offer_common(self, group: Group) -> list[Group]:
+        """Cores stay together for as long as their batches agree. One may just have stopped sooner, at a new page."""
+        cores = group.cores
+        items, status = cores[0].unit.items, cores[0].status
+        if all(core.status is status and core.unit.items == items for core in cores):
+            return self._offer(group)
+        if all(core.may_wait for core in cores) and (count := _common_length([core.unit.items for core in cores])):
+            width = sum(item.width for item in items[:count] if isinstance(item, Call))
+            for core in cores:
+                core.keep_back(count, width)
+            return self._offer(group)
+        return [child for part in group.split(partition(map(_beginning, cores))) for child in self._offer_common(part)]
 
     def _offer(self, group: Group) -> list[Group]:
         """Where cores poll, writes to GM wait for the end of the round, so that a poll's first look comes early."""
