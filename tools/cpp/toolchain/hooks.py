@@ -28,6 +28,8 @@ _SYMBOL = "ascemu_block"
 _FUNCTION = re.compile(r"^;; Function .* \((\S+), funcdef_no=", re.MULTILINE)
 _FILE = re.compile(r'\t\.file (\d+) "((?:[^"\\]|\\.)*)"\n')
 _PLACE = re.compile(r"\t\.loc (\d+) (\d+)")
+_TEXT = re.compile(r"\t\.(?:file|string|ascii)\b.*")
+"""A path or a message may hold a function's name, such as `main`."""
 _ANY_CALL = re.compile(r"\t.*__sanitizer_cov_trace_.*\n")
 _BLOCK_CALL = re.compile(rf"\t.*{CALLBACK}.*\n")
 _WORKING = re.compile(r"\t(?!(?:jmp|nop|b)\b)\w")
@@ -92,7 +94,7 @@ def _reached(codes: Mapping[str, str]) -> set[str]:
     pending = [name for name, code in codes.items() if _KERNEL_MARK in code]
     found = set(pending)
     while pending:
-        words = set(re.findall(r"\w+", codes[pending.pop()]))
+        words = set(re.findall(r"\w+", _TEXT.sub("", codes[pending.pop()])))
         # A constructor or a destructor is called by one name, and defined by another.
         words |= {re.sub(r"([CD])1(?=[EI])", r"\g<1>2", word) for word in words if word.startswith("_Z")}
         pending += (new := (words & codes.keys()) - found)
