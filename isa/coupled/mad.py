@@ -1,22 +1,21 @@
 """The matrix product of the 310P and the 910A: no unit flag and no bias table, but sums in f16 and unsigned factors."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
 from ..copy.overloads import overload
 from ..cube.fractals import LINES, line_elements
-from ..cube.mad import InitVal, Multiply
+from ..cube.mad import Dense, InitVal
 from ..cube.products import Product
-from ..dtypes import F16, F32, S4, S8, S32, U8, U32, Array, Types
+from ..dtypes import F16, F32, S4, S8, S32, U8, U32, Array
 from ..effects import Effect, Work
 from ..footprint import Access
 from ..form import Context, Instruction, Pointer, require_aligned
-from ..machine import AIC, CoreSpec, Pipe, Space
+from ..machine import AIC, Pipe, Space
 from ..numerics import arith
-from ..patterns import BYTE, cdiv, require_multiple
+from ..patterns import BYTE, cdiv
 
 
 class HalfProduct(Product):
@@ -38,15 +37,10 @@ class UnsignedProduct(Product):
         return saturated
 
 
-class Mad(Multiply):
+class Mad(Dense):
     dst: Annotated[int, Pointer(Space.L0C, 512, "C in zN, on a multiple of 256 elements")]
     cmatrix_init_val: InitVal = 1
     cmatrix_source = 0
-
-    @classmethod
-    def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
-        if not types:
-            require_multiple(known, "k", 2, "for s4")
 
     def bind(self, at: Context) -> Effect:
         if not (self.m and self.k and self.n):
@@ -55,9 +49,7 @@ class Mad(Multiply):
         require_aligned("dst", self.dst, LINES * LINES * result.size)
         at.check(Access(Space.L0C, "dst", self.dst, BYTE, (1,)))  # its high bits hold no bias here
         line = line_elements(left)
-        a = self.left(left, cdiv(self.k, line))
-        if self.m == 1:
-            a = Access(Space.L0A, "src0", self.src0, a.dtype, (1, 1, *a.shape[2:]))
+        a = self.left_or_vector(left, cdiv(self.k, line))
         product = {F16: HalfProduct, U32: UnsignedProduct}.get(result, Product)(left, self.m, self.k, self.n)
         return self.work(at, product, (a, self.right(other[0] if other else left, self.k)), result, line)
 

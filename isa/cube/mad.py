@@ -73,24 +73,30 @@ class Multiply(Form):
         )
 
 
-class Mad(Multiply):
-    k_direction_align: Annotated[int, bits(1, "f32: 1 when each row of A's fractals is padded to an even count")] = 0
-    cmatrix_source: Source = 0
-    cmatrix_init_val: InitVal = 1
+class Dense(Multiply):
+    """Without a suffix it multiplies s4, and with m = 1 its A is a plain vector."""
 
     @classmethod
     def check_constants(cls, known: Mapping[str, Any], types: Types, core: CoreSpec) -> None:
         if not types:
             require_multiple(known, "k", 2, "for s4")
 
+    def left_or_vector(self, dtype: DType, row_fractals: int) -> Access:
+        a = self.left(dtype, row_fractals)
+        return Access(Space.L0A, "src0", self.src0, a.dtype, (1, 1, *a.shape[2:])) if self.m == 1 else a
+
+
+class Mad(Dense):
+    k_direction_align: Annotated[int, bits(1, "f32: 1 when each row of A's fractals is padded to an even count")] = 0
+    cmatrix_source: Source = 0
+    cmatrix_init_val: InitVal = 1
+
     def bind(self, at: Context) -> Effect:
         if not (self.m and self.k and self.n):
             return Work()
         dtype = at.types[-1] if at.types else S4
         line = line_elements(dtype)
-        a = self.left(dtype, up(cdiv(self.k, line), 2 if self.k_direction_align and dtype is F32 else 1))
-        if self.m == 1:
-            a = Access(Space.L0A, "src0", self.src0, a.dtype, (1, 1, *a.shape[2:]))
+        a = self.left_or_vector(dtype, up(cdiv(self.k, line), 2 if self.k_direction_align and dtype is F32 else 1))
         hf32 = dtype is F32 and at.mode.ctrl_bit(HF32)
         product = Product(dtype, self.m, self.k, self.n, hf32, hf32 and at.mode.ctrl_bit(HF32_TIES_AWAY))
         depth = line // 2 if dtype is F32 and not hf32 else line
