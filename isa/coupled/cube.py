@@ -6,9 +6,8 @@ from .. import cube
 from ..dtypes import F16, S8, S16, U8, U16
 from ..form import each
 from . import conversions, fixpipe, img2col, loads, mad, results
-from .offers import Offer
+from .offers import UNDOCUMENTED, Offer
 
-_UNDOCUMENTED = "the vendor does not document it well enough for it to be emulated"
 _UNZIP = "load_unzip_index_from_gm load_gm_to_cbuf_unzip load_gm_to_cb_unzip"
 _A2 = Offer(cube.INSTRUCTIONS).refusing("copy_matrix_cbuf_to_cc", "it has no path from L1 to L0C")
 
@@ -20,7 +19,7 @@ M300 = (
         "it has no path from UB to L0C; a bias goes through the bias table",
     )
     .refusing("img2colv2_cbuf_to_ub", "its img2col writes only L0A and L0B")
-    .refusing("load_image_to_cbuf set_fix_clip_relu set_fixp_addr", _UNDOCUMENTED)
+    .refusing("load_image_to_cbuf set_fix_clip_relu set_fixp_addr", UNDOCUMENTED)
     .without("*_sp", "the vendor offers no sparse matrices on it")
     .without("set_l1_3d_size", "its img2col does not wrap its addresses")
     .plus(*loads.M300, *fixpipe.INSTRUCTIONS)
@@ -46,7 +45,7 @@ _NARROW = each(S8, U8, F16, S16, U16)
 M200 = (
     _OLDER.plus(mad.MAD_M200, mad.MAD_S4, *img2col.TILES)
     .taking(_LOADS, _NARROW)
-    .refusing(f"load_image_to_cbuf img2colv2_cbuf_to_cb_s4 {_UNZIP}", _UNDOCUMENTED)
+    .refusing(f"load_image_to_cbuf img2colv2_cbuf_to_cb_s4 {_UNZIP}", UNDOCUMENTED)
 )
 C100 = (
     _OLDER.plus(mad.MAD_C100, *loads.C100)

@@ -8,6 +8,8 @@ from ..architecture import refusing
 from ..dtypes import DType, Types
 from ..form import Instruction, Packing
 
+UNDOCUMENTED = "the vendor does not document it well enough for it to be emulated"
+
 
 @dataclass(frozen=True)
 class Offer:

@@ -10,12 +10,11 @@ from ..dtypes import F16, F32, S32
 from ..form import each
 from ..vector.forms import FLOATS
 from . import older_forms, proposals, rearranging, tensor_calls
-from .offers import Offer
+from .offers import UNDOCUMENTED, Offer
 from .older_forms import A2_VECTOR
 
 _A2 = Offer(vector.INSTRUCTIONS)
 _NO_TOTAL = "it keeps no total of the repeats' sums; reduce those sums again"
-_UNDESCRIBED = "the vendor does not document it well enough for it to be emulated"
 _OF_THE_310P = "vpadding v4dtrans vbi vcbd_s322s16 vconv_deqs162b8 vconv_vdeqs162b8"
 
 _OLDEST_CONVERSIONS = {
@@ -38,7 +37,7 @@ _OLDER = (
     .without("vbrcb", "it has no instruction that spreads elements over blocks")
     .without("vgatherb", "it has no gather of blocks")
     .without("get_acc_val", _NO_TOTAL)
-    .refusing("viou vaadd vrpac vmergech rpn_cor rpn_cor_diag", _UNDESCRIBED)
+    .refusing("viou vaadd vrpac vmergech rpn_cor rpn_cor_diag", UNDOCUMENTED)
     .taking("vcmp_* vcmpv_* vcmpvs_*", FLOATS)
     .plus(*proposals.INSTRUCTIONS)
 )
@@ -47,7 +46,7 @@ M200 = (
     _OLDER.without("vreducev2", "it has the older vreduce")
     .without("vconv_*deqs162b8?", "it has vconv_deqs162b8 and vconv_vdeqs162b8, whose last operand names the half")
     .refusing("vconv_s322s16", "it calls this vcbd_s322s16")
-    .refusing("vaddreluconv_vdeqs162b8 vsubreluconv_vdeqs162b8", _UNDESCRIBED)
+    .refusing("vaddreluconv_vdeqs162b8 vsubreluconv_vdeqs162b8", UNDOCUMENTED)
     .plus(*older_forms.M200, *rearranging.M200)
 )
 
