@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
-from ascemu.isa import PIPES, Diagnostic, Flag, Mark
+from ascemu.isa import Diagnostic, Flag, Mark
 
 from ..feeds.feed import Feed
 from ..hazards import fixes
@@ -11,9 +11,9 @@ from ..hazards.deadlock import Stuck
 from ..hazards.findings import Findings, finding
 from ..hazards.wording import describe_bytes
 from ..options import Fixing
-from ..result import CoreResult, PipeTime, Result
+from ..result import CoreResult, Result
 from ..setup import Setup
-from ..timing.scheduler import CoreTime, Scheduler
+from ..timing.scheduler import Scheduler
 from .core import Summary
 from .watchdog import Watchdog
 
@@ -60,11 +60,10 @@ def _unwritten(setup: Setup) -> Iterator[Diagnostic]:
 def result(
     setup: Setup, feed: Feed, scheduler: Scheduler, summaries: Sequence[Summary], diagnostics: list[Diagnostic]
 ) -> Result:
-    cores, present = [], {pipe.name for core in setup.chip.arch.cores.values() for pipe in core.pipes}
+    cores = []
     for index, summary in enumerate(summaries):
         id = scheduler.layout.id(index)
-        time = scheduler.results.get(index) or CoreTime(0, 0, {pipe.name: PipeTime() for pipe in PIPES})
-        time = time._replace(pipes={name: it for name, it in time.pipes.items() if name in present})
+        time = scheduler.time_of(index)
         counts = feed.counts(id.kind, summary.tally) if setup.options.trace else None
         cores.append(CoreResult(id, *time, summary.instructions, summary.stopped_at, counts, summary.state))
     totals = {kind: [0] * len(setup.kernel.code.get(kind, ())) for kind in setup.kernel.block}

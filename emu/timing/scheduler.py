@@ -78,7 +78,9 @@ class Scheduler:
         self.takes_every_op = observer is not None
         self.timeline = Timeline() if trace else None
         self.pipelines: dict[int, Pipeline] = {}
-        self.results: dict[int, CoreTime] = {}
+        self._results: dict[int, CoreTime] = {}
+        self._listed = [pipe for pipe in PIPES if any(pipe in core.pipes for core in chip.arch.cores.values())]
+        """The pipes that the chip has. Every core's time names them all."""
         self.end = 0.0
         self.has_shared = False
         self.next_block = 0
@@ -208,7 +210,7 @@ class Scheduler:
         self._slot_of[self.next_block] = slot.number
         for core in self.layout.block(self.next_block):
             chunk = self._logs.pop(core)
-            if core in self.pipelines or core in self.results:
+            if core in self.pipelines or core in self._results:
                 continue
             shares = self._may_share and self.layout.slots == self.layout.blocks and _is_long(chunk)
             pipeline = Pipeline(self.model, self, chunk.cores if shares else [core], chunk, time)
@@ -323,14 +325,19 @@ class Scheduler:
     def _sum_up(self, pipeline: Pipeline) -> None:
         start, end = round(pipeline.start), round(pipeline.end)
         pipes = {}
-        for pipe, busy, stall in zip(PIPES, pipeline.busy, pipeline.stall, strict=True):
+        for pipe in self._listed:
+            busy, stall = pipeline.busy[pipe.slot], pipeline.stall[pipe.slot]
             whole = min(round(busy), end - start)
             pipes[pipe.name] = PipeTime(whole, min(round(busy + stall), end - start) - whole)
-        self.results.update(dict.fromkeys(pipeline.cores, CoreTime(start, end - start, pipes)))
+        self._results.update(dict.fromkeys(pipeline.cores, CoreTime(start, end - start, pipes)))
         if pipeline.end >= self.end:
             self.end = pipeline.end
             if self.timeline and pipeline.recorder:
                 self.timeline.last = pipeline.recorder.latest
+
+    def time_of(self, core: int) -> CoreTime:
+        """All zeros for one that never started."""
+        return self._results.get(core) or CoreTime(0, 0, {pipe.name: PipeTime() for pipe in self._listed})
 
     def close(self) -> None:
         """Time what is left. Cores that never finish count up to where they stand."""
