@@ -48,7 +48,7 @@ CACHE_LIMIT = 50_000
 """Calls and ops that are kept. Past it they are all dropped, and made again as needed."""
 
 
-Run = TypeVar("Run")
+Made = TypeVar("Made")
 
 
 class ModeState:
@@ -133,23 +133,20 @@ class Binder:
 
     def calls(self, make: Callable[[Any], Call]) -> Calls:
         """A table for one site, which is emptied when the cache is full."""
-
-        def counted(key: Any) -> Call:
-            self._make_room()
-            return make(key)
-
-        self._tables.append(Calls(counted))
+        self._tables.append(Calls(self._counted(make)))
         return self._tables[-1]
 
-    def runs(self, make: Callable[[Any], Run]) -> Memo[Any, Run]:
+    def runs(self, make: Callable[[Any], Made]) -> Memo[Any, Made]:
         """The same for several calls in a row."""
+        self._runs.append(table := Memo(self._counted(make)))
+        return table
 
-        def counted(key: Any) -> Run:
+    def _counted(self, make: Callable[[Any], Made]) -> Callable[[Any], Made]:
+        def counted(key: Any) -> Made:
             self._make_room()
             return make(key)
 
-        self._runs.append(table := Memo(counted))
-        return table
+        return counted
 
     def known(self, value: Value) -> int | Register:
         """An operand as far as it is known at launch."""
